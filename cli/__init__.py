@@ -1,0 +1,1 @@
+"""The `jetfall` command: wiring only, with lazy imports."""

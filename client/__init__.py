@@ -1,0 +1,1 @@
+"""The player's program: its core, its socket and its window."""

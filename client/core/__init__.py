@@ -1,0 +1,1 @@
+"""The client without I/O: clock, prediction and interpolation."""

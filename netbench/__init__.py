@@ -1,0 +1,1 @@
+"""Link models, the virtual network, headless clients, measures and benchmarks."""

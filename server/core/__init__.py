@@ -1,0 +1,1 @@
+"""The server without I/O: datagrams and the time go in, datagrams come out."""

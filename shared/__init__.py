@@ -1,0 +1,1 @@
+"""What the server, the client and the bots have in common."""

@@ -1,0 +1,16 @@
+"""Where Jetfall keeps things on disk."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def home_folder() -> Path:
+    """Settings, keys and recordings. `JETFALL_HOME` moves it."""
+    return Path(os.environ.get("JETFALL_HOME") or platformdirs.user_data_dir("jetfall", False))
+
+
+def cache_folder() -> Path:
+    """Compiled code and downloaded maps, all safe to delete. `JETFALL_CACHE` moves it."""
+    return Path(os.environ.get("JETFALL_CACHE") or platformdirs.user_cache_dir("jetfall", False))

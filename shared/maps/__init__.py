@@ -1,0 +1,1 @@
+"""Map files, built-in maps, generation and import."""

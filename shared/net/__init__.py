@@ -1,0 +1,1 @@
+"""The encrypted connection and its reliable channel, with no I/O."""

@@ -1,0 +1,1 @@
+"""The bytes of inputs, snapshots and control messages."""
