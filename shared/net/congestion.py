@@ -1,0 +1,80 @@
+"""Decides how much of the reliable stream may be in flight, and when a segment counts as lost.
+
+Snapshots share the link, so a growing queue is the main signal to slow down. Loss alone is a
+weak one: radio links lose packets at any speed.
+"""
+
+import math
+from collections import deque
+
+from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES
+from jetfall.shared.net.packets import SEGMENT_HEADER
+
+SEGMENT_BYTES = MAX_GAME_PAYLOAD_BYTES - SEGMENT_HEADER.size
+MIN_WINDOW_BYTES = 2 * SEGMENT_BYTES
+FIRST_WINDOW_BYTES = 8 * SEGMENT_BYTES
+MAX_WINDOW_BYTES = 256 * SEGMENT_BYTES
+SHRINK_FACTOR = 0.6
+STEADY_GROWTH_PER_TRIP = 0.125
+MAX_QUEUE_S = 0.1
+# The least of this many round trips shows the queue without the jitter.
+QUEUE_SAMPLES = 4
+# Above the first share the window returns to its first size; above the second, to its least.
+HEAVY_LOSS, CRUSHING_LOSS = 0.15, 0.5
+LOSS_GAIN, TRIP_GAIN, SPREAD_GAIN = 1 / 16, 1 / 8, 1 / 4
+FIRST_RESEND_S = 1.0
+MIN_RESEND_MARGIN_S = 0.07
+MAX_BACKOFF_S = 2.0
+
+
+class Congestion:
+    def __init__(self) -> None:
+        self.window_bytes: float = FIRST_WINDOW_BYTES
+        self.round_trip_s: float | None = None
+        self._spread_s = 0.0
+        self._base_trip_s = math.inf
+        self._recent_trips_s: deque[float] = deque(maxlen=QUEUE_SAMPLES)
+        self._loss = 0.0
+        self._growth_per_trip = 1.0
+        self._steady_until = -math.inf
+
+    def resend_after_s(self, silence_s: float = 0.0) -> float:
+        """How long a segment may go unacknowledged. It backs off while no ack comes at all."""
+        if self.round_trip_s is None:
+            return FIRST_RESEND_S
+        usual_s = self.round_trip_s + max(4 * self._spread_s, MIN_RESEND_MARGIN_S)
+        return max(usual_s, min(silence_s / 3, MAX_BACKOFF_S))
+
+    def on_round_trip(self, trip_s: float) -> None:
+        if self.round_trip_s is None:
+            self.round_trip_s, self._spread_s = trip_s, trip_s / 4
+        self._spread_s += (abs(trip_s - self.round_trip_s) - self._spread_s) * SPREAD_GAIN
+        self.round_trip_s += (trip_s - self.round_trip_s) * TRIP_GAIN
+        self._base_trip_s = min(self._base_trip_s, trip_s)
+        self._recent_trips_s.append(trip_s)
+
+    def on_delivered(self, size_bytes: int, window_is_full: bool, now: float) -> None:
+        self._loss -= self._loss * LOSS_GAIN
+        trip_s = min(self._recent_trips_s, default=self._base_trip_s)
+        if trip_s <= self._base_trip_s + MAX_QUEUE_S:
+            if window_is_full and (
+                self._loss < HEAVY_LOSS or self.window_bytes < FIRST_WINDOW_BYTES
+            ):
+                grown = self.window_bytes + size_bytes * self._growth_per_trip
+                self.window_bytes = min(grown, MAX_WINDOW_BYTES)
+        elif window_is_full and self.window_bytes > MIN_WINDOW_BYTES:
+            self._shrink(MIN_WINDOW_BYTES, now)
+        elif now >= self._steady_until:
+            self._base_trip_s = trip_s  # the delay is not of our making: the path got longer
+
+    def on_lost(self, now: float) -> None:
+        self._loss += (1 - self._loss) * LOSS_GAIN
+        if self._loss > HEAVY_LOSS:
+            floor = MIN_WINDOW_BYTES if self._loss > CRUSHING_LOSS else FIRST_WINDOW_BYTES
+            self._shrink(floor, now)
+
+    def _shrink(self, floor_bytes: int, now: float) -> None:
+        if now >= self._steady_until and self.window_bytes > floor_bytes:
+            self.window_bytes = max(floor_bytes, self.window_bytes * SHRINK_FACTOR)
+            self._growth_per_trip = STEADY_GROWTH_PER_TRIP
+            self._steady_until = now + self.resend_after_s()

@@ -1,0 +1,177 @@
+"""One end of an encrypted connection: game datagrams, reliable messages, keepalives, closing.
+
+The listener or dialer that owns it routes datagrams to it and calls the handler.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+from jetfall.shared.net import limits
+from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES, Address, Datagram
+from jetfall.shared.net.lane import Direction, Lane
+from jetfall.shared.net.noise import SessionKeys
+from jetfall.shared.net.packets import (
+    CONTROL,
+    GAME,
+    PING_FRAME,
+    CloseCode,
+    Frame,
+    ProtocolError,
+    pack_value,
+)
+from jetfall.shared.net.reliable import Receiver, Sender
+from jetfall.shared.text import clean_text
+
+# Both lanes use one key, so their nonces lie in separate halves of the 64 bits.
+_CONTROL_NONCES = 1 << 63
+
+
+class Connection:
+    __slots__ = (
+        "_close_code",
+        "_receiver",
+        "_sender",
+        "_spoke_at",
+        "_spoken_bytes",
+        "address",
+        "close_reason",
+        "control",
+        "game",
+        "handshake_hash",
+        "heard_at",
+        "id",
+        "wake",
+    )
+
+    def __init__(
+        self,
+        label: bytes,
+        address: Address,
+        keys: SessionKeys,
+        first: int,
+        dropped: Counter[str],
+        now: float,
+        *,
+        is_server: bool,
+    ) -> None:
+        self.id = int.from_bytes(label, "little")
+        self.address = address
+        self.handshake_hash = keys.handshake_hash
+        self.close_reason: str | None = None
+        self.heard_at = self._spoke_at = now
+        # Called when `poll` has new work, so that an owner of many can skip the idle ones.
+        self.wake: Callable[[], None] = lambda: None
+        up = Direction(ChaCha20Poly1305(keys.up), label)
+        down = Direction(ChaCha20Poly1305(keys.down), b"")
+        outgoing, incoming = (down, up) if is_server else (up, down)
+        self.game = Lane(GAME, first, outgoing, incoming, dropped)
+        self.control = Lane(CONTROL, _CONTROL_NONCES + first, outgoing, incoming, dropped)
+        self._sender = Sender(limits.DOWNSTREAM if is_server else limits.UPSTREAM, first)
+        self._receiver = Receiver(limits.UPSTREAM if is_server else limits.DOWNSTREAM, first)
+        self._spoken_bytes = 0
+        self._close_code = CloseCode.CLOSED
+
+    def send_game(self, payload: bytes) -> bytes:
+        """The datagram to send to `address`. It arrives at most once, in any order."""
+        if len(payload) > MAX_GAME_PAYLOAD_BYTES:
+            raise ValueError(f"a game payload has at most {MAX_GAME_PAYLOAD_BYTES} bytes")
+        return self.game.seal(payload)
+
+    def send_message(self, value: Any) -> None:
+        """Queues a msgpack value. Past a size or backlog limit, it closes the connection."""
+        self.send_packed(pack_value(value))
+
+    def send_packed(self, packed: bytes) -> None:
+        """Queues the result of `pack_value`, which many connections can share without a copy."""
+        if self.close_reason is None:
+            try:
+                self._sender.queue(packed)
+            except ProtocolError as error:
+                self.close(str(error))
+            self.wake()
+
+    def close(self, reason: str, code: CloseCode = CloseCode.CLOSED) -> None:
+        """Stops delivery now. The next poll sends queued messages once, and then the reason."""
+        if self.close_reason is None:
+            self.close_reason = clean_text(reason, limits.MAX_REASON_CHARACTERS)
+            self._close_code = code
+            self.wake()
+
+    @property
+    def sent_bytes(self) -> int:
+        return self.game.sealed_bytes + self.control.sealed_bytes
+
+    @property
+    def received_bytes(self) -> int:
+        return self.game.opened_bytes + self.control.opened_bytes
+
+    @property
+    def game_received(self) -> int:
+        return self.game.opened
+
+    @property
+    def game_expected(self) -> int:
+        return self.game.expected
+
+    @property
+    def backlog_bytes(self) -> int:
+        """Message bytes that the peer has not acknowledged yet."""
+        return self._sender.backlog_bytes
+
+    @property
+    def incoming_progress(self) -> tuple[int, int]:
+        """Bytes so far and in all of a partly received message, or (0, 0)."""
+        return self._receiver.progress
+
+    # The rest is for the listener and the dialer.
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._sender.backlog_bytes or self._receiver.acks_owed)
+
+    def seal(self, frame: bytes) -> Datagram:
+        return self.control.seal(frame), self.address
+
+    def receive_frame(self, frame: bytes, now: float) -> list[Any]:
+        """Takes a frame of the reliable stream, and returns the messages that it completes."""
+        try:
+            if frame[0] == Frame.SEGMENT:
+                self.wake()
+                return self._receiver.on_segment(frame, now)
+            if frame[0] == Frame.ACK:
+                self._sender.on_ack(frame, now)
+            elif frame[0] != Frame.PING:
+                raise ProtocolError("a frame of an unknown type was sent")
+        except ProtocolError as error:
+            self.close(str(error))
+        return []
+
+    def poll(self, now: float) -> list[Datagram]:
+        """Acknowledgements, new segments and resends."""
+        frames = [self._receiver.make_ack()] if self._receiver.acks_owed else []
+        if self._sender.backlog_bytes:
+            frames += self._sender.poll(now)
+        return [self.seal(frame) for frame in frames]
+
+    def keep_alive(self, now: float) -> list[Datagram]:
+        """A ping, if nothing else has been sent for a while."""
+        is_silent = self.sent_bytes == self._spoken_bytes
+        if is_silent and now - self._spoke_at < limits.KEEPALIVE_S:
+            return []
+        datagrams = [self.seal(PING_FRAME)] if is_silent else []
+        self._spoke_at, self._spoken_bytes = now, self.sent_bytes
+        return datagrams
+
+    def farewell(self, copies: int) -> list[Datagram]:
+        frame = bytes([Frame.CLOSE, self._close_code]) + (self.close_reason or "").encode()
+        self._sender = Sender(limits.UPSTREAM, 0)  # frees the backlog
+        return [self.seal(frame) for _ in range(copies)]
+
+
+def read_close(frame: bytes) -> tuple[int, str]:
+    """The code and the cleaned reason in a close frame."""
+    reason = clean_text(frame[2:].decode(errors="replace"), limits.MAX_REASON_CHARACTERS)
+    return int.from_bytes(frame[1:2]), reason

@@ -1,0 +1,275 @@
+"""The server's side of every connection. It takes datagrams and the time, and returns datagrams."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from jetfall.shared.net import limits, noise, packets, status
+from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram, Entropy
+from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.connection import Connection, read_close
+from jetfall.shared.net.gate import Gate
+from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, Frame, ProtocolError
+from jetfall.shared.net.peers import Peer, PeerTable
+
+TIMED_OUT_REASON = "timed out"
+SERVER_ERROR_REASON = "the server had an internal error"
+# Timeouts and keepalives are looked at this often, so most polls touch only busy connections.
+_SWEEP_S = 0.25
+_LABEL = slice(1, 1 + packets.ID_BYTES)
+_log = logging.getLogger(__name__)
+
+
+class ListenerHandler(Protocol):
+    def status(self) -> dict[str, Any]:
+        """The answer to a status query: at most 1,000 bytes of msgpack."""
+
+    def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
+        """Called once, after the password passed. A string refuses with that reason."""
+
+    def on_game(self, connection: Connection, payload: bytes, now: float) -> None: ...
+
+    def on_message(self, connection: Connection, value: Any, now: float) -> None: ...
+
+    def on_close(self, connection: Connection, reason: str) -> None:
+        """Called exactly once for each admitted connection, never from inside `close`."""
+
+
+class Listener:
+    def __init__(
+        self,
+        private_key: bytes,
+        password: str,
+        version: str,
+        handler: ListenerHandler,
+        entropy: Entropy,
+        first_sequence: int = 0,
+    ) -> None:
+        """An empty password lets anyone in. All counters start at the 32-bit `first_sequence`."""
+        self.dropped: Counter[str] = Counter()
+        self._key = noise.KeyPair(private_key)
+        self.public_key = self._key.public
+        self._version = packets.encode_version(version)
+        self._handler = handler
+        self._entropy = entropy
+        self._first_sequence = first_sequence
+        self._gate = Gate(self._version, password, entropy, self.dropped)
+        self._peers = PeerTable()
+        self._awake: dict[bytes, Peer] = {}
+        self._next_sweep = -math.inf
+        self._status: bytes | None = None
+        self._status_budget = Bucket(limits.STATUS_REPLIES)
+        self._log_budget = Bucket(limits.LOGGED_ERRORS)
+
+    @property
+    def guest_count(self) -> int:
+        """Connections held that are half open or already closed."""
+        return len(self._peers.by_label) - len(self._peers.admitted)
+
+    def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
+        """Takes any datagram, and returns the replies to send at once."""
+        kind = data[0] if 0 < len(data) <= MAX_DATAGRAM_BYTES else None
+        if kind != GAME and kind != CONTROL:
+            reply = self._answer_stranger(kind, data, address, now)
+            return () if reply is None else ((reply, address),)
+        peer = self._peers.by_label.get(data[_LABEL])
+        if peer is None:
+            self.dropped["unknown_connection"] += 1
+            return ()
+        connection = peer.connection
+        payload = (connection.game if kind == GAME else connection.control).open(data)
+        if payload is None:
+            return ()
+        connection.heard_at = now
+        replies: Sequence[Datagram] = ()
+        if kind == GAME and peer.is_admitted and connection.close_reason is None:
+            try:
+                self._handler.on_game(connection, payload, now)
+            except Exception:
+                self._on_handler_error(connection, now)
+        else:
+            replies = self._receive_frame(peer, payload if kind == CONTROL else b"", address, now)
+        if address != connection.address:
+            return [*replies, *peer.challenge_path(address, len(data), self._entropy, now)]
+        return replies
+
+    def poll(self, now: float) -> list[Datagram]:
+        """Call once a tick: reliable traffic, resends, keepalives, closes and timeouts."""
+        self._status = None
+        datagrams = self._sweep(now) if now >= self._next_sweep else []
+        for label in list(self._awake):
+            peer = self._awake.pop(label)
+            if not peer.is_admitted:
+                continue
+            datagrams += peer.connection.poll(now)
+            if peer.connection.close_reason is not None:
+                datagrams += self._finish(peer, limits.CLOSE_COPIES, now)
+            elif peer.connection.is_busy:
+                self._awake[label] = peer
+        return datagrams
+
+    def close_all(self, reason: str, now: float) -> list[Datagram]:
+        """Ends every connection, and returns the last datagrams to send before stopping."""
+        for peer in self._peers.admitted.values():
+            peer.connection.close(reason)
+        return self.poll(now)
+
+    def _answer_stranger(
+        self, kind: int | None, data: bytes, address: Address, now: float
+    ) -> bytes | None:
+        if kind == packets.KNOCK:
+            return self._gate.answer_knock(data, address, now)
+        if kind == packets.OFFER:
+            return self._answer_offer(data, address, now)
+        if kind == packets.STATUS_REQUEST and (header := status.reply_header(data)):
+            return self._answer_status(header, now)
+        self.dropped["malformed"] += 1
+        return None
+
+    def _answer_status(self, header: bytes, now: float) -> bytes | None:
+        if not self._status_budget.take(now):
+            self.dropped["status_rate"] += 1
+            return None
+        if self._status is None:
+            self._status = b""
+            try:
+                self._status = packets.pack_value(self._handler.status())
+            except Exception:
+                self._on_handler_error(None, now)
+        if not 0 < len(self._status) <= packets.STATUS_REQUEST_LAYOUT.size - len(header):
+            self.dropped["status_unusable"] += 1
+            return None
+        return header + self._status
+
+    def _answer_offer(self, data: bytes, address: Address, now: float) -> bytes | None:
+        checked = self._gate.read_offer(data, address, now)
+        if checked is None:
+            return None
+        ticket, offer = checked
+        if (known := self._peers.by_offer.get(offer)) is not None:
+            self.dropped["replayed"] += known.answer is None
+            return known.answer
+        if not self._gate.allow_handshake(address, now):
+            return None
+        try:
+            return self._open_connection(ticket, offer, address, now)
+        except noise.HandshakeError:
+            self.dropped["forged"] += 1
+            return None
+
+    def _open_connection(self, ticket: bytes, offer: bytes, address: Address, now: float) -> bytes:
+        label = self._entropy(packets.ID_BYTES)
+        while label in self._peers.by_label:
+            label = self._entropy(packets.ID_BYTES)
+        message, keys = noise.write_answer(
+            packets.MAGIC + self._version,
+            offer,
+            noise.KeyPair(self._entropy(noise.KEY_BYTES)),
+            self._key,
+            packets.ANSWER_PAYLOAD.pack(label, self._first_sequence),
+        )
+        answer = packets.ANSWER_LAYOUT.pack(packets.ANSWER, ticket, message)
+        connection = Connection(
+            label, address, keys, self._first_sequence, self.dropped, now, is_server=True
+        )
+        peer = Peer(connection, label, offer, answer)
+        connection.wake = partial(self._awake.__setitem__, label, peer)
+        self._peers.add_guest(peer, now)
+        return answer
+
+    def _receive_frame(
+        self, peer: Peer, frame: bytes, address: Address, now: float
+    ) -> Sequence[Datagram]:
+        connection = peer.connection
+        frame_type = frame[0] if frame else None
+        peer.answer = None
+        if frame_type == Frame.RESPONSE:
+            peer.confirm_path(frame[1:], address)
+        elif frame_type == Frame.CLOSE:
+            connection.close(read_close(frame)[1])
+            return self._finish(peer, 0, now)
+        elif connection.close_reason is not None:
+            return self._repeat_farewell(peer, now)
+        elif frame_type == Frame.LOGIN:
+            return self._receive_login(peer, frame, now)
+        elif frame and peer.is_admitted:
+            self._deliver(connection, connection.receive_frame(frame, now), now)
+        else:
+            self.dropped["unexpected"] += 1
+        return ()
+
+    def _receive_login(self, peer: Peer, frame: bytes, now: float) -> Sequence[Datagram]:
+        connection = peer.connection
+        if not peer.is_admitted:
+            hello_start = 1 + packets.PROOF_BYTES
+            is_right = self._gate.check_password(connection, frame[1:hello_start], now)
+            if is_right is None:
+                return ()
+            if not is_right:
+                connection.close("wrong password", CloseCode.WRONG_PASSWORD)
+                return self._finish(peer, 1, now)
+            if (refusal := self._ask_handler(connection, frame[hello_start:], now)) is not None:
+                connection.close(refusal, CloseCode.REFUSED)
+                return self._finish(peer, 1, now)
+            self._peers.admit(peer)
+        return (connection.seal(packets.PING_FRAME),)
+
+    def _ask_handler(self, connection: Connection, packed_hello: bytes, now: float) -> str | None:
+        try:
+            hello = packets.unpack_value(packed_hello)
+        except ProtocolError:
+            hello = None
+        if not isinstance(hello, dict):
+            return "the greeting could not be read"
+        try:
+            return self._handler.admit(connection, hello, now)
+        except Exception:
+            self._on_handler_error(None, now)
+            return SERVER_ERROR_REASON
+
+    def _deliver(self, connection: Connection, messages: list[Any], now: float) -> None:
+        try:
+            for value in messages:
+                if connection.close_reason is None:
+                    self._handler.on_message(connection, value, now)
+        except Exception:
+            self._on_handler_error(connection, now)
+
+    def _sweep(self, now: float) -> list[Datagram]:
+        self._next_sweep = now + _SWEEP_S
+        self._peers.expire_guests(now)
+        datagrams = []
+        for peer in self._peers.admitted.values():
+            if now - peer.connection.heard_at > limits.TIMEOUT_S:
+                peer.connection.close(TIMED_OUT_REASON)
+            else:
+                datagrams += peer.connection.keep_alive(now)
+        return datagrams
+
+    def _finish(self, peer: Peer, copies: int, now: float) -> list[Datagram]:
+        """Tells the handler and the client. As a guest, the peer can be told again."""
+        was_admitted = peer.is_admitted
+        peer.told_closed_at = now
+        self._peers.add_guest(peer, now)
+        if was_admitted:
+            try:
+                self._handler.on_close(peer.connection, peer.connection.close_reason or "")
+            except Exception:
+                self._on_handler_error(None, now)
+        return peer.connection.farewell(copies)
+
+    def _repeat_farewell(self, peer: Peer, now: float) -> Sequence[Datagram]:
+        if peer.told_closed_at is None or now - peer.told_closed_at < limits.RETRY_S / 2:
+            return ()
+        peer.told_closed_at = now
+        return peer.connection.farewell(1)
+
+    def _on_handler_error(self, connection: Connection | None, now: float) -> None:
+        self.dropped["handler_error"] += 1
+        if self._log_budget.take(now):
+            _log.exception("Error %d in serving a connection", self.dropped["handler_error"])
+        if connection is not None:
+            connection.close(SERVER_ERROR_REASON)
