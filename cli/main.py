@@ -1,0 +1,32 @@
+"""The `jetfall` command. Each module here adds its commands, and imports the rest when run."""
+
+import os
+import sys
+
+import typer
+
+from jetfall.cli.output import say
+from jetfall.shared.errors import BadInputError, RunFailedError
+
+app = typer.Typer(
+    help="Jetpack-and-ski capture the flag: server, client, bots and network benchmark.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _root() -> None:
+    pass
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except (BadInputError, RunFailedError) as error:
+        say(f"jetfall: {error}")
+        sys.exit(2 if isinstance(error, BadInputError) else 1)

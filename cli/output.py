@@ -1,0 +1,68 @@
+"""What every command prints: one JSON object on standard output, or text for a person."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+def say(text: str) -> None:
+    """Tell the person something that is not the result."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_result(result: Mapping[str, Any], as_json: bool) -> None:
+    """A person gets the plain values; lists and nested objects are left to the JSON."""
+    if as_json:
+        print(json.dumps(result, allow_nan=False))
+        return
+    plain = {key: value for key, value in result.items() if not isinstance(value, list | dict)}
+    width = max(map(len, plain), default=0)
+    for key, value in plain.items():
+        print(f"{key:<{width}}  {format_value(value)}")
+
+
+def format_value(value: object) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.3f}" if isinstance(value, float) else str(value)
+
+
+@contextmanager
+def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yields a function that takes the amount done: a bar on a terminal, tenths in a log."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(label, total=total)
+            yield lambda done: bar.update(task, completed=done)
+        return
+    tenths_shown = 0
+
+    def show(done: float) -> None:
+        nonlocal tenths_shown
+        if (tenths := int(10 * done / max(total, 1e-9))) > tenths_shown:
+            tenths_shown = tenths
+            say(f"{label}: {10 * tenths}%")
+
+    yield show
+
+
+def prepare_kernels() -> None:
+    """Ready the compiled code of every module imported so far, so that none compiles in play."""
+    from jetfall.shared.compiled.kernel import entries, prepare_entries
+
+    if missing := [each for each in entries() if not each.is_cached]:
+        say("Compiling the game for this machine. Later starts skip this.")
+        with progress("Compiling", len(missing)) as show:
+            for done, each in enumerate(missing, 1):
+                each.prepare()
+                show(done)
+    prepare_entries()

@@ -1,0 +1,62 @@
+"""Compiled code on disk, keyed by the content of every source file that it could depend on.
+
+Numba's own cache watches only a function's own file, and so serves stale callees.
+"""
+
+import hashlib
+import inspect
+import os
+import pickle
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import config, serialize
+from numba.core.registry import cpu_target
+
+from jetfall.shared.folders import cache_folder
+from jetfall.shared.sources import digest_with_imports
+
+_STALE_AFTER_S = 30 * 24 * 3600
+
+
+def load(function: Callable[..., Any], form: str) -> Any:
+    """What was saved for this function, or None if nothing whole was."""
+    try:
+        return pickle.loads(_path(function, form).read_bytes())
+    except (OSError, EOFError, pickle.UnpicklingError):
+        return None
+
+
+def save(function: Callable[..., Any], form: str, compiled: Any) -> None:
+    """Save atomically. A full or read-only cache folder only costs the next start its time."""
+    path = _path(function, form)
+    with suppress(OSError):
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _remove_stale_siblings(path.parent)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(serialize.dumps(compiled))
+        partial.replace(path)
+
+
+def has(function: Callable[..., Any], form: str) -> bool:
+    return _path(function, form).exists()
+
+
+def _path(function: Callable[..., Any], form: str) -> Path:
+    sources = digest_with_imports(Path(inspect.getfile(function)))
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    build = (sources, processor, numba.__version__, sys.version, config.BOUNDSCHECK)
+    key = hashlib.sha256(repr(build).encode()).hexdigest()[:16]
+    return cache_folder() / "kernels" / function.__module__ / key / f"{function.__name__}.{form}"
+
+
+def _remove_stale_siblings(newest: Path) -> None:
+    for sibling in newest.parent.iterdir():
+        if sibling.stat().st_mtime < newest.stat().st_mtime - _STALE_AFTER_S:
+            shutil.rmtree(sibling, ignore_errors=True)

@@ -1,0 +1,29 @@
+"""Enumerations that are plain integers inside kernels, so they index, combine and store freely."""
+
+from enum import EnumType, IntEnum
+from typing import Any
+
+from numba import types
+from numba.core.datamodel import models, register_default
+from numba.core.typing.typeof import typeof_impl
+
+
+class _CodeMeta(EnumType):
+    pass
+
+
+class Code(IntEnum, metaclass=_CodeMeta):
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").title()
+
+
+class _CodeClassType(types.IntEnumClass):  # type: ignore[misc]
+    @property
+    def member_type(self) -> Any:
+        return types.int64
+
+
+register_default(_CodeClassType)(models.OpaqueModel)
+typeof_impl.register(_CodeMeta)(lambda codes, context: _CodeClassType(codes, types.int64))
+typeof_impl.register(Code)(lambda code, context: types.int64)

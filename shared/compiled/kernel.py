@@ -1,0 +1,155 @@
+"""The decorators that compile a function: `@kernel`, and `@entry` for those that Python calls.
+
+A kernel has one signature, taken from its annotations. It allocates nothing, raises nothing and
+takes positional arguments only. Called by another kernel, it is kept as LLVM code for the caller
+to link. Machine code is made only for what Python calls, which keeps the first start short.
+"""
+
+import inspect
+import typing
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import from_dtype, types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.typing.templates import make_concrete_template
+
+from jetfall.shared.compiled import cache
+from jetfall.shared.compiled.record import Array
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No reference counts, since nothing allocates; and no exception from a division by zero.
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PLAIN_TYPES = {
+    None: types.none,
+    bool: types.boolean,
+    int: types.int64,
+    float: types.float64,
+    bytes: types.Bytes(types.uint8, 1, "C", readonly=True),
+    Array[int]: types.CPointer(types.int64),
+    Array[float]: types.CPointer(types.float64),
+}
+
+
+def _numba_type(annotation: Any) -> Any:
+    if annotation in _PLAIN_TYPES:
+        return _PLAIN_TYPES[annotation]
+    if typing.get_origin(annotation) is tuple:
+        return types.Tuple([_numba_type(part) for part in typing.get_args(annotation)])
+    if typing.get_origin(annotation) is np.ndarray:  # np.ndarray[tuple[int, int], np.dtype[...]]
+        shape, dtype = typing.get_args(annotation)
+        item = from_dtype(np.dtype(typing.get_args(dtype)[0]))
+        return types.Array(item, len(typing.get_args(shape)), "C")
+    if hasattr(annotation, "_numba_type_"):
+        return annotation._numba_type_
+    fields = inspect.get_annotations(annotation, eval_str=True).values()  # a NamedTuple
+    return types.BaseTuple.from_types([_numba_type(field) for field in fields], annotation)
+
+
+class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code that the final caller will optimise and turn into machine code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _EntryCache:
+    """Our cache, in the shape that Numba's dispatcher expects."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        saved = cache.load(self._function, "entry")
+        return saved and compiler.CompileResult._rebuild(context, *saved)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:
+            raise TypeError(f"{self._function.__name__} reads a global that is not a constant")
+        cache.save(self._function, "entry", compiled._reduce())
+
+
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A function that is compiled, or read from the cache, when it is first needed."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function, targetoptions=dict(_OPTIONS))
+        self._cache = _EntryCache(function)
+
+    @cached_property
+    def _signature(self) -> Any:
+        hints = inspect.get_annotations(self.py_func, eval_str=True)
+        result = _numba_type(hints.pop("return"))
+        return result(*(_numba_type(hint) for hint in hints.values()))
+
+    @property
+    def is_cached(self) -> bool:
+        return bool(self.overloads) or cache.has(self.py_func, "entry")
+
+    def prepare(self) -> None:
+        """Make it callable from Python."""
+        with global_compiler_lock:
+            if not self.overloads:
+                self.compile(self._signature)
+                self.disable_compile()
+
+    def _compile_for_args(self, *arguments: Any) -> Any:
+        self.prepare()
+        return self
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when another kernel names this one."""
+        descriptor, library = self._linkable()
+        self.targetctx.insert_user_function(self, descriptor, [library])
+        return types.Function(make_concrete_template(self.__name__, self, [self._signature]))
+
+    def _linkable(self) -> tuple[Any, Any]:
+        codegen = self.targetctx.codegen()
+        if saved := cache.load(self.py_func, "link"):
+            return saved[0], _LinkOnlyLibrary._unserialize(codegen, saved[1])
+        flags = compiler.Flags()
+        self.targetdescr.options.parse_as_flags(flags, {**_OPTIONS, "no_cpython_wrapper": True})
+        flags.no_compile = True
+        library = _LinkOnlyLibrary(codegen, self.__name__)
+        arguments, result = self._signature.args, self._signature.return_type
+        descriptor = compiler.compile_extra(
+            self.typingctx, self.targetctx, self.py_func, arguments, result, flags, {}, library
+        ).fndesc
+        descriptor.typemap = descriptor.calltypes = None
+        cache.save(self.py_func, "link", (descriptor, library.serialize_using_bitcode()))
+        return descriptor, library
+
+
+_entries: list[Kernel] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that other kernels call. Python may too, at the price of a compile."""
+    return cast(Function, Kernel(function))
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls during play. `prepare_entries` readies it before."""
+    _entries.append(Kernel(function))
+    return cast(Function, _entries[-1])
+
+
+def entries() -> list[Kernel]:
+    """Every entry of the modules imported so far."""
+    return list(_entries)
+
+
+def prepare_entries() -> None:
+    for each in _entries:
+        each.prepare()

@@ -1,0 +1,181 @@
+"""Fixed-size records: one declaration serves Python, kernels, numpy and the type checker.
+
+    class Shot(Record):
+        position: Vec3
+        born_tick: int
+
+    class Salvo(Record):
+        shots: Array[Shot] = array(24)
+
+A field is a `bool`, `int`, `float`, `Vec3` or record, or an array of any but `bool`, or of `U8`,
+`I16` or `F32`. A record starts as zeros and holds no pointer, so its bytes are its whole state.
+It is a ctypes structure, whose fields Python reads far faster than those of a numpy record.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import inspect
+import struct
+import typing
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.core.datamodel import models, register_default
+from numba.extending import NativeValue, unbox
+from numpy.typing import NDArray
+
+from jetfall.shared.compiled.vector import VEC3_TYPE, Vec3
+
+Item = TypeVar("Item")
+U8 = Annotated[int, "uint8"]
+I16 = Annotated[int, "int16"]
+F32 = Annotated[float, "float32"]
+SLOT_BYTES = 8
+
+
+class Array(Generic[Item]):
+    """What an array field offers, in Python and in kernels. Kernels do not check the index."""
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> Item: ...
+        def __setitem__(self, index: int, value: Item) -> None: ...
+        def __iter__(self) -> Iterator[Item]: ...
+        def __len__(self) -> int: ...
+
+
+class _Length(NamedTuple):
+    items: int
+
+
+def array(length: int) -> Any:
+    """Give an array field its length."""
+    return _Length(length)
+
+
+class RecordType(types.Record):  # type: ignore[misc]
+    """A record as Numba sees it, known by its class name, which is the same in every process."""
+
+    def __init__(self, name: str, fields: list[tuple[str, dict[str, Any]]], size: int) -> None:
+        self.fields = dict(self._normalize_fields(fields))
+        self.size, self.bitwidth, self.aligned = size, size * 8, True
+        types.Type.__init__(self, name)
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[()]]:
+        return self.name, ()
+
+    def can_convert_to(self, context: Any, other: Any) -> None:
+        """Numba would accept any record that merely starts with the same fields."""
+
+
+register_default(RecordType)(models.RecordModel)
+
+
+@unbox(RecordType)  # type: ignore[untyped-decorator]
+def _unbox(record_type: RecordType, record: Any, call: Any) -> Any:
+    view = call.pyapi.alloca_buffer()
+    failed = cgutils.is_not_null(call.builder, call.pyapi.get_buffer(record, view))
+    # A Py_buffer starts with the address of its data.
+    pointer_type = call.context.get_value_type(record_type).as_pointer()
+    address = call.builder.load(call.builder.bitcast(view, pointer_type))
+    return NativeValue(address, failed, lambda: call.pyapi.release_buffer(view))
+
+
+class _Vec3Storage(ctypes.Structure):
+    _fields_ = tuple((axis, ctypes.c_double) for axis in Vec3._fields)
+
+
+class _Layout(NamedTuple):
+    ctype: Any
+    numba_type: Any
+    dtype: np.dtype[Any]
+
+
+_SCALARS: dict[Any, _Layout] = {
+    int: _Layout(ctypes.c_int64, types.int64, np.dtype(np.int64)),
+    float: _Layout(ctypes.c_double, types.float64, np.dtype(np.float64)),
+    bool: _Layout(ctypes.c_bool, types.boolean, np.dtype(np.bool_)),
+    U8: _Layout(ctypes.c_uint8, types.uint8, np.dtype(np.uint8)),
+    I16: _Layout(ctypes.c_int16, types.int16, np.dtype(np.int16)),
+    F32: _Layout(ctypes.c_float, types.float32, np.dtype(np.float32)),
+    Vec3: _Layout(_Vec3Storage, VEC3_TYPE, np.dtype((np.float64, 3))),
+}
+
+
+def _layout_of(annotation: Any, default: Any = None) -> _Layout:
+    if typing.get_origin(annotation) is Array:
+        item = _layout_of(typing.get_args(annotation)[0])
+        shape = (default.items,)
+        in_kernels = types.NestedArray(item.numba_type, shape)
+        return _Layout(item.ctype * default.items, in_kernels, np.dtype((item.dtype, shape)))
+    if annotation in _SCALARS:
+        return _SCALARS[annotation]
+    return _Layout(annotation, annotation._numba_type_, annotation.dtype)
+
+
+def _vec3_property(offset: int) -> property:
+    unpack, pack, new = _VEC3_BYTES.unpack_from, _VEC3_BYTES.pack_into, tuple.__new__
+    return property(
+        lambda record: new(Vec3, unpack(record, offset)),
+        lambda record, vector: pack(record, offset, *vector),
+    )
+
+
+_VEC3_BYTES = struct.Struct("3d")
+
+
+class _RecordMeta(type(ctypes.Structure)):  # type: ignore[misc]
+    def __new__(mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
+        # Without slots, a misspelt field would silently become a new attribute.
+        return super().__new__(mcs, name, bases, {**namespace, "__slots__": ()})
+
+    def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
+        super().__init__(name, bases, namespace)
+        if bases != (ctypes.Structure,):
+            cls._lay_out(namespace)
+
+    def _lay_out(cls, namespace: dict[str, Any]) -> None:
+        hints = inspect.get_annotations(cls, eval_str=True)
+        cls.notes = {name: namespace[name] for name in hints if name in namespace}
+        layouts = {name: _layout_of(hint, cls.notes.get(name)) for name, hint in hints.items()}
+        c_fields, offsets, size = [], {}, 0
+        for name, layout in layouts.items():
+            # Every field starts a new slot, so that the wire codec can reach it by number.
+            padding = -ctypes.sizeof(layout.ctype) % SLOT_BYTES
+            c_fields += [(name, layout.ctype), (f"_after_{name}", ctypes.c_uint8 * padding)]
+            offsets[name] = size
+            size += ctypes.sizeof(layout.ctype) + padding
+        cls._fields_ = c_fields
+        for name in (name for name, hint in hints.items() if hint is Vec3):
+            setattr(cls, name, _vec3_property(offsets[name]))
+        typed = [(n, {"type": layouts[n].numba_type, "offset": offsets[n]}) for n in layouts]
+        cls._numba_type_ = RecordType(f"{cls.__module__}.{cls.__name__}", typed, size)
+        formats = [layout.dtype for layout in layouts.values()]
+        described = {"names": list(layouts), "formats": formats, "offsets": list(offsets.values())}
+        cls.dtype = np.dtype({**described, "itemsize": size})  # type: ignore[call-overload]
+
+
+class Record(ctypes.Structure, metaclass=_RecordMeta):
+    """Base of all records. Fields may be given by keyword."""
+
+    dtype: ClassVar[np.dtype[Any]]
+    notes: ClassVar[dict[str, Any]]  # whatever a declaration put after each field's `=`
+
+    def clone(self) -> Self:
+        return type(self).from_buffer_copy(self)
+
+    def as_numpy(self) -> NDArray[Any]:
+        """A view for work on whole columns, such as `world.as_numpy()["players"]["health"]`."""
+        return np.frombuffer(memoryview(self), self.dtype).reshape(())
+
+    def load(self, other: Self | bytes) -> None:
+        """Overwrite this record with another's state."""
+        memoryview(self).cast("B")[:] = memoryview(other).cast("B")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_buffer_copy, (bytes(self),)

@@ -1,0 +1,26 @@
+"""The sizes and rates that more than one part of Jetfall must agree on."""
+
+TICK_S = 0.032
+TEAMS = 2
+MAX_PLAYERS = 128
+MAX_SPECTATORS = 16
+MAX_NAME_CHARS = 24
+MAX_CHAT_CHARS = 200
+
+INPUT_QUEUE_TICKS = 6  # how early an input may arrive
+DRAW_DELAY_TICKS = 4  # how far behind the newest snapshot other players are drawn
+EXTRAPOLATION_TICKS = 3
+REWIND_TICKS = 16
+SUBTICKS = 64  # steps of a tick in the view time that an input names
+
+MAX_SHOTS_PER_PLAYER = 24
+EVENT_RING = 4096
+
+CELL_M = 8.0
+MAX_TERRAIN_POINTS = 1025  # along one side: 8 km
+MIN_HEIGHT_M = -1000.0
+MAX_HEIGHT_M = 3000.0
+CEILING_M = 4000.0
+MAX_SOLIDS = 1024
+MAX_SPAWNS_PER_TEAM = 32
+MAX_STATIONS_PER_TEAM = 8

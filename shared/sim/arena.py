@@ -1,0 +1,72 @@
+"""A map in the form that kernels read. It never changes during a match.
+
+The terrain's south-west corner is at (0, 0). Its cells are cut into two triangles along the
+diagonal from south-west to north-east.
+"""
+
+from jetfall.shared.compiled.record import F32, Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import (
+    MAX_SOLIDS,
+    MAX_SPAWNS_PER_TEAM,
+    MAX_STATIONS_PER_TEAM,
+    MAX_TERRAIN_POINTS,
+    TEAMS,
+)
+
+MAX_PLANES = 8
+
+
+class Bounds(Record):
+    low: Vec3
+    high: Vec3
+
+
+class Plane(Record):
+    """Points with `dot(normal, point) > offset` are outside."""
+
+    normal: Vec3
+    offset: float
+    sideways: float  # the length of the normal's horizontal part
+
+
+class Solid(Record):
+    """A convex structure. Its planes include a level one at its very top."""
+
+    bounds: Bounds
+    plane_count: int
+    planes: Array[Plane] = array(MAX_PLANES)
+
+
+class Cluster(Record):
+    """Solids `first` to `last - 1`, which stand close together and are skipped together."""
+
+    bounds: Bounds
+    first: int
+    last: int
+
+
+class Spawn(Record):
+    position: Vec3
+    yaw: int
+
+
+class Base(Record):
+    stand: Vec3
+    spawn_count: int
+    spawns: Array[Spawn] = array(MAX_SPAWNS_PER_TEAM)
+    station_count: int
+    stations: Array[Vec3] = array(MAX_STATIONS_PER_TEAM)
+
+
+class Arena(Record):
+    columns: int  # height points from west to east
+    rows: int
+    summit: float  # the greatest height of the terrain
+    area: Bounds  # flags stay inside; z is not used
+    bases: Array[Base] = array(TEAMS)
+    cluster_count: int
+    clusters: Array[Cluster] = array(MAX_SOLIDS)
+    solid_count: int
+    solids: Array[Solid] = array(MAX_SOLIDS)
+    heights: Array[F32] = array(MAX_TERRAIN_POINTS**2)  # at row * columns + column

@@ -1,0 +1,125 @@
+"""Paths and bodies against the terrain and the structures together.
+
+A body meets the terrain with its feet. It meets a structure as an upright cylinder, which is
+done by moving each plane outward and tracing the feet alone.
+"""
+
+from typing import NamedTuple
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.arena import Arena, Bounds, Plane, Solid
+from jetfall.shared.sim.terrain import SKIN_M, Hit, clearance, normal_at, trace_terrain
+from jetfall.shared.sim.vectors import UP, ZERO, dot
+
+CONTACT_M = 0.03  # a body this close to a surface touches it
+FLOOR_NORMAL_Z = 0.1  # anything steeper is a wall, which nobody stands on
+
+
+class Size(NamedTuple):
+    radius: float
+    height: float
+
+
+class Contact(NamedTuple):
+    """A body's feet once clear of every surface, and the normal under them, or zero in air."""
+
+    feet: Vec3
+    normal: Vec3
+
+
+@kernel
+def _may_touch(bounds: Bounds, start: Vec3, end: Vec3, size: Size) -> bool:
+    margin = 1.5 * size.radius + CONTACT_M  # a corner moves out by √2 radii
+    low, high = bounds.low, bounds.high
+    return not (
+        min(start.x, end.x) > high.x + margin
+        or max(start.x, end.x) < low.x - margin
+        or min(start.y, end.y) > high.y + margin
+        or max(start.y, end.y) < low.y - margin
+        or min(start.z, end.z) > high.z + CONTACT_M
+        or max(start.z, end.z) < low.z - size.height - CONTACT_M
+    )
+
+
+@kernel
+def _gap(plane: Plane, feet: Vec3, size: Size) -> float:
+    growth = size.radius * plane.sideways + size.height * max(0.0, -plane.normal.z)
+    return dot(plane.normal, feet) - plane.offset - growth
+
+
+@kernel
+def gap_to_solid(solid: Solid, feet: Vec3, size: Size) -> tuple[float, Vec3]:
+    """The gap to the plane that best separates a body from a solid (negative inside it)."""
+    widest, normal = -1e30, UP
+    for index in range(solid.plane_count):
+        gap = _gap(solid.planes[index], feet, size)
+        if gap > widest:
+            widest, normal = gap, solid.planes[index].normal
+    return widest, normal
+
+
+@kernel
+def _trace_solid(solid: Solid, start: Vec3, end: Vec3, size: Size) -> tuple[float, Vec3]:
+    enter, leave, stop, normal = -1.0, 1.0, 1.0, UP
+    for index in range(solid.plane_count):
+        plane = solid.planes[index]
+        before, after = _gap(plane, start, size), _gap(plane, end, size)
+        if before >= 0.0 and after >= 0.0:
+            return 1.0, UP
+        if before >= 0.0 and before / (before - after) > enter:
+            enter, normal = before / (before - after), plane.normal
+            stop = max(0.0, (before - SKIN_M) / (before - after))
+        elif before < 0.0 <= after:
+            leave = min(leave, before / (before - after))
+    if enter < 0.0:  # it starts inside, and may only move toward the nearest way out
+        normal = gap_to_solid(solid, start, size)[1]
+        return (0.0 if dot(normal, end - start) < -1e-9 else 1.0), normal
+    return (stop if enter < leave else 1.0), normal
+
+
+@kernel
+def trace_body(arena: Arena, start: Vec3, end: Vec3, size: Size) -> Hit:
+    hit = trace_terrain(arena, start, end)
+    for cluster_index in range(arena.cluster_count):
+        cluster = arena.clusters[cluster_index]
+        if not _may_touch(cluster.bounds, start, end, size):
+            continue
+        for index in range(cluster.first, cluster.last):
+            if _may_touch(arena.solids[index].bounds, start, end, size):
+                fraction, normal = _trace_solid(arena.solids[index], start, end, size)
+                if fraction < hit.fraction:
+                    hit = Hit(fraction, normal, index)
+    return hit
+
+
+@kernel
+def trace(arena: Arena, start: Vec3, end: Vec3) -> Hit:
+    return trace_body(arena, start, end, Size(0.0, 0.0))
+
+
+@kernel
+def line_is_clear(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    return trace(arena, start, end).fraction == 1.0
+
+
+@kernel
+def find_contact(arena: Arena, feet: Vec3, size: Size) -> Contact:
+    floor = ZERO
+    for cluster_index in range(arena.cluster_count):
+        cluster = arena.clusters[cluster_index]
+        if not _may_touch(cluster.bounds, feet, feet, size):
+            continue
+        for index in range(cluster.first, cluster.last):
+            if _may_touch(arena.solids[index].bounds, feet, feet, size):
+                gap, normal = gap_to_solid(arena.solids[index], feet, size)
+                feet += normal * max(0.0, SKIN_M - gap)
+                if gap <= CONTACT_M and normal.z > max(floor.z, FLOOR_NORMAL_Z):
+                    floor = normal
+    gap = clearance(arena, feet)
+    if gap <= CONTACT_M:
+        feet += UP * max(0.0, SKIN_M - gap)
+        normal = normal_at(arena, feet.x, feet.y)
+        if normal.z > floor.z:
+            floor = normal
+    return Contact(feet, floor)

@@ -1,0 +1,29 @@
+"""The ring of things that happened, for snapshots, bots, recordings and effects."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import clear
+from jetfall.shared.limits import EVENT_RING
+from jetfall.shared.sim.state import Event, Events, World
+
+
+@kernel
+def next_event(events: Events) -> Event:
+    event = events.ring[events.count % EVENT_RING]
+    events.count += 1
+    clear(event)
+    return event
+
+
+@kernel
+def announce(world: World, kind: int, actor: int, target: int, detail: int) -> Event:
+    """Add an event, and return it for the caller to fill in the rest."""
+    event = next_event(world.events)
+    event.kind, event.tick = kind, world.tick
+    event.actor, event.target, event.detail = actor, target, detail
+    return event
+
+
+def events_since(events: Events, count: int) -> list[Event]:
+    """Those added since `events.count` was `count`. They are views, which the ring will reuse."""
+    ring, last = events.ring, events.count
+    return [ring[number % EVENT_RING] for number in range(max(count, last - EVENT_RING), last)]

@@ -1,0 +1,172 @@
+"""The flags: taking, carrying, throwing, dropping, returning and capturing."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import clear
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TEAMS, TICK_S
+from jetfall.shared.sim.angles import look_direction
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY, Drop, FlagState, Happening, Phase
+from jetfall.shared.sim.collision import line_is_clear, trace
+from jetfall.shared.sim.events import announce
+from jetfall.shared.sim.hitboxes import pose_at
+from jetfall.shared.sim.movement import centre_of
+from jetfall.shared.sim.state import Flag, Input, World
+from jetfall.shared.sim.terrain import SKIN_M, clearance
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, dot, length, lerp, nearest_on_segment
+from jetfall.shared.sim.weapons import aim_of
+
+_CLOTH_HEIGHT_M = 1.0  # a flag is touched this far above its foot
+_BOUNCE = 0.3
+_REST_SPEED = 2.0
+_REST_NORMAL_Z = 0.3
+_BARRED_S = 1.0  # or a throw would be caught by the thrower at once
+_GRAB_POINTS = 2
+_RETURN_POINTS = 3
+_CAPTURE_POINTS = 15
+
+
+@kernel
+def is_in_area(arena: Arena, point: Vec3) -> bool:
+    low, high = arena.area.low, arena.area.high
+    return low.x <= point.x <= high.x and low.y <= point.y <= high.y
+
+
+@kernel
+def send_home(world: World, arena: Arena, team: int) -> None:
+    flag = world.standing.flags[team]
+    clear(flag)
+    flag.carrier, flag.position = NOBODY, arena.bases[team].stand
+
+
+@kernel
+def _keep_in_area(flag: Flag, arena: Arena) -> None:
+    if not is_in_area(arena, flag.position):
+        low, high, outside = arena.area.low, arena.area.high, flag.position
+        inside = Vec3(clamp(outside.x, low.x, high.x), clamp(outside.y, low.y, high.y), outside.z)
+        flag.position = inside + UP * max(0.0, SKIN_M - clearance(arena, inside))
+        flag.velocity = UP * min(-0.1, flag.velocity.z)
+
+
+@kernel
+def drop_flag(world: World, arena: Arena, seat: int, reason: int, toss: Vec3) -> None:
+    """Does nothing unless the player carries the flag."""
+    team = 1 - world.players[seat].team
+    flag, body = world.standing.flags[team], world.players[seat].pawn.body
+    if flag.carrier != seat:
+        return
+    flag.state, flag.carrier = FlagState.DROPPED, NOBODY
+    flag.position = centre_of(body, world.tuning)
+    # Never exactly zero, which means at rest.
+    flag.velocity = body.velocity + toss + UP * 1e-3
+    flag.return_tick = world.tick + ticks_in(world.tuning.match.flag_return)
+    flag.dropper, flag.dropper_barred_until = seat, world.tick + ticks_in(_BARRED_S)
+    _keep_in_area(flag, arena)
+    announce(world, Happening.FLAG_DROPPED, seat, team, reason).position = flag.position
+
+
+@kernel
+def throw_flag(world: World, arena: Arena, seat: int, order: Input) -> None:
+    yaw, pitch = aim_of(order)
+    toss = look_direction(yaw, pitch) * world.tuning.match.flag_throw
+    drop_flag(world, arena, seat, Drop.THROWN, toss)
+
+
+@kernel
+def _tumble(flag: Flag, arena: Arena, gravity: float) -> None:
+    if length(flag.velocity) == 0.0:
+        return
+    flag.velocity -= UP * (gravity * TICK_S)
+    end = flag.position + flag.velocity * TICK_S
+    hit = trace(arena, flag.position, end)
+    flag.position = lerp(flag.position, end, hit.fraction)
+    if hit.fraction < 1.0:
+        into = dot(flag.velocity, hit.normal)
+        flag.velocity = (flag.velocity - hit.normal * (2.0 * into)) * _BOUNCE
+        if hit.normal.z > _REST_NORMAL_Z and length(flag.velocity) < _REST_SPEED:
+            flag.velocity = ZERO
+    _keep_in_area(flag, arena)
+
+
+@kernel
+def _touches(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
+    """Tested along the whole of this tick's move, which at speed is longer than the reach."""
+    pawn = world.players[seat].pawn
+    centre, cloth = centre_of(pawn.body, world.tuning), flag.position + UP * _CLOTH_HEIGHT_M
+    before = pose_at(world, world.tick - 1, seat)
+    moved = pawn.body.position - before.position if before.life == pawn.life else ZERO
+    nearest = nearest_on_segment(centre - moved, centre, cloth)
+    in_reach = length(nearest - cloth) <= world.tuning.match.flag_touch
+    return in_reach and line_is_clear(arena, nearest, cloth)
+
+
+@kernel
+def _touch_own_flag(world: World, arena: Arena, seat: int) -> None:
+    player, flags = world.players[seat], world.standing.flags
+    own, theirs = player.team, 1 - player.team
+    if flags[own].state == FlagState.DROPPED:
+        announce(world, Happening.FLAG_RETURNED, seat, own, 0).position = flags[own].position
+        send_home(world, arena, own)
+        player.tally.returns += 1
+        player.tally.score += _RETURN_POINTS
+    elif flags[theirs].carrier == seat:
+        announce(world, Happening.FLAG_CAPTURED, seat, theirs, 0).position = flags[own].position
+        send_home(world, arena, theirs)
+        world.standing.captures[own] += 1
+        player.tally.captures += 1
+        player.tally.score += _CAPTURE_POINTS
+
+
+@kernel
+def _take(world: World, arena: Arena, seat: int, team: int) -> None:
+    player, flag = world.players[seat], world.standing.flags[team]
+    barred = seat == flag.dropper and world.tick < flag.dropper_barred_until
+    if barred or not is_in_area(arena, player.pawn.body.position):
+        return
+    announce(world, Happening.FLAG_TAKEN, seat, team, flag.state).position = flag.position
+    if flag.state == FlagState.HOME:
+        player.tally.grabs += 1
+        player.tally.score += _GRAB_POINTS
+    flag.state, flag.carrier, flag.velocity = FlagState.CARRIED, seat, ZERO
+    player.pawn.protected_until = 0
+
+
+@kernel
+def _follow_carrier(world: World, arena: Arena, flag: Flag) -> None:
+    pawn = world.players[flag.carrier].pawn
+    flag.position = pawn.body.position
+    if not pawn.alive:
+        drop_flag(world, arena, flag.carrier, Drop.KILLED, ZERO)
+    elif not is_in_area(arena, pawn.body.position):
+        drop_flag(world, arena, flag.carrier, Drop.OUT_OF_AREA, ZERO)
+
+
+@kernel
+def _offer_to_players(world: World, arena: Arena, team: int) -> None:
+    flag = world.standing.flags[team]
+    for turn in range(world.seat_limit):
+        seat = (turn + world.tick) % world.seat_limit  # so that no seat always wins a tie
+        player = world.players[seat]
+        if flag.state == FlagState.CARRIED:
+            return
+        if player.pawn.alive and _touches(world, arena, seat, flag):
+            if player.team == team:
+                _touch_own_flag(world, arena, seat)
+            else:
+                _take(world, arena, seat, team)
+
+
+@kernel
+def advance_flags(world: World, arena: Arena) -> None:
+    for team in range(TEAMS):
+        flag = world.standing.flags[team]
+        if flag.state == FlagState.CARRIED:
+            _follow_carrier(world, arena, flag)
+        elif flag.state == FlagState.DROPPED and world.tick >= flag.return_tick:
+            announce(world, Happening.FLAG_RETURNED, NOBODY, team, 0).position = flag.position
+            send_home(world, arena, team)
+        elif flag.state == FlagState.DROPPED:
+            _tumble(flag, arena, world.tuning.movement.gravity)
+        if world.standing.phase != Phase.OVER:
+            _offer_to_players(world, arena, team)

@@ -1,0 +1,114 @@
+"""Tuning values by name, such as `strider.lateral_jet_control`, with their ranges checked."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from jetfall.shared.compiled.record import SLOT_BYTES, Record
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.codes import Frame, Weapon
+from jetfall.shared.sim.tuning import (
+    Declared,
+    FrameTuning,
+    MatchTuning,
+    MovementTuning,
+    Tuning,
+    WeaponTuning,
+)
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    default: float
+    low: float
+    high: float
+    unit: str
+    meaning: str
+    whole: bool
+    slot: int
+
+    def check(self, value: object) -> float:
+        if isinstance(value, bool) and (self.low, self.high) == (0, 1):
+            value = int(value)
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise BadInputError(f"{self.name} must be a number, not {value!r:.40}")
+        if not self.low <= value <= self.high:
+            allowed = f"{self.low:g} to {self.high:g} {self.unit}".rstrip()
+            raise BadInputError(f"{self.name} must be from {allowed}, not {value!r:.40}")
+        if self.whole and value != int(value):
+            raise BadInputError(f"{self.name} must be a whole number, not {value}")
+        return int(value) if self.whole else float(value)
+
+    def _slots(self, tuning: Tuning) -> Any:
+        return memoryview(tuning).cast("B").cast("q" if self.whole else "d")
+
+    def read(self, tuning: Tuning) -> float:
+        value: float = self._slots(tuning)[self.slot]
+        return value
+
+    def write(self, tuning: Tuning, value: object) -> None:
+        self._slots(tuning)[self.slot] = self.check(value)
+
+
+def _offset(record: type[Record], field: str) -> int:
+    return int(record.dtype.fields[field][1])  # type: ignore[index]
+
+
+def _section(name: str, record: type[Record], offset: int, row: int | None) -> Iterator[Knob]:
+    declared: Declared
+    for field, declared in record.notes.items():
+        default = declared.default if row is None else declared.default[row]
+        named = {f"{name}.{field}": default}
+        if isinstance(default, tuple):
+            named = {f"{name}.{field}_{w.name.lower()}": default[w] for w in Weapon}
+        whole = record.dtype[field].base.kind == "i"
+        first_slot = (offset + _offset(record, field)) // SLOT_BYTES
+        for slot, (full_name, value) in enumerate(named.items(), first_slot):
+            if value is not None:
+                value = value if whole else float(value)
+                yield Knob(full_name, value, *declared[1:5], whole, slot)  # type: ignore[call-arg]
+
+
+def _all_knobs() -> Iterator[Knob]:
+    yield from _section("movement", MovementTuning, _offset(Tuning, "movement"), None)
+    yield from _section("match", MatchTuning, _offset(Tuning, "match"), None)
+    for field, record, rows in (("frames", FrameTuning, Frame), ("weapons", WeaponTuning, Weapon)):
+        for row in rows:
+            offset = _offset(Tuning, field) + row * record.dtype.itemsize
+            yield from _section(row.name.lower(), record, offset, row)
+
+
+KNOBS = {knob.name: knob for knob in _all_knobs()}
+
+
+def find_knob(name: str) -> Knob:
+    if name not in KNOBS:
+        nearest = difflib.get_close_matches(str(name)[:80], KNOBS, n=1, cutoff=0)[0]
+        raise BadInputError(f"there is no tuning value {name!r:.80}; did you mean {nearest}?")
+    return KNOBS[name]
+
+
+def _defaults() -> Tuning:
+    tuning = Tuning()
+    for knob in KNOBS.values():
+        knob.write(tuning, knob.default)
+    return tuning
+
+
+_DEFAULTS = _defaults()
+
+
+def make_tuning(changes: Mapping[str, object] | None = None) -> Tuning:
+    """The defaults, with these values changed."""
+    tuning = _DEFAULTS.clone()
+    for name, value in (changes or {}).items():
+        find_knob(name).write(tuning, value)
+    return tuning
+
+
+def changes_in(tuning: Tuning) -> dict[str, float]:
+    """The values that differ from the defaults."""
+    values = {name: knob.read(tuning) for name, knob in KNOBS.items()}
+    return {name: value for name, value in values.items() if value != KNOBS[name].default}

@@ -1,0 +1,159 @@
+"""One tick of one body. Server, prediction and the bots' plans all call `move_body`.
+
+Forces act half before the slide and half after it, which keeps the energy of a Glide.
+"""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import TURN, cosine, heading
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import Button
+from jetfall.shared.sim.collision import Size, find_contact, trace_body
+from jetfall.shared.sim.jets import burn
+from jetfall.shared.sim.sliding import deflect, slide
+from jetfall.shared.sim.state import POSITION_STEPS, VELOCITY_STEPS, Body, Input
+from jetfall.shared.sim.terrain import SKIN_M, clearance
+from jetfall.shared.sim.tuning import MAX_AIR_TICKS, Tuning
+from jetfall.shared.sim.vectors import (
+    UP,
+    ZERO,
+    along_plane,
+    dot,
+    length,
+    lerp,
+    limited,
+    rounded,
+    unit,
+)
+
+EYE_SHARE = 0.9  # of the body's height
+_SEPARATING_SPEED = 0.2  # well above what rounding leaves along a normal
+_CLING_SPEED_SHARE = 1.25  # of running speed; anything faster flies off a crest
+_CLING_SLOPE = 2.0
+
+
+@kernel
+def size_of(tuning: Tuning, frame: int) -> Size:
+    return Size(tuning.frames[frame].width * 0.5, tuning.frames[frame].height)
+
+
+@kernel
+def eye_of(body: Body, tuning: Tuning) -> Vec3:
+    return body.position + UP * (tuning.frames[body.frame].height * EYE_SHARE)
+
+
+@kernel
+def centre_of(body: Body, tuning: Tuning) -> Vec3:
+    return body.position + UP * (tuning.frames[body.frame].height * 0.5)
+
+
+@kernel
+def wish_of(order: Input) -> Vec3:
+    """The level direction that the move keys ask for, or zero."""
+    if order.forward == 0 and order.right == 0:
+        return ZERO
+    ahead = heading(order.yaw)
+    return unit(ahead * order.forward + Vec3(ahead.y, -ahead.x, 0.0) * order.right)
+
+
+@kernel
+def _is_runnable(tuning: Tuning, normal: Vec3) -> bool:
+    return normal.z >= cosine(int(tuning.movement.runnable_slope * TURN / 360.0) + 1)
+
+
+@kernel
+def _floor_under(body: Body, arena: Arena, size: Size) -> Vec3:
+    """The normal of the surface that the body touches and is not leaving, or zero."""
+    contact = find_contact(arena, body.position, size)
+    body.position = contact.feet
+    return contact.normal if dot(body.velocity, contact.normal) <= _SEPARATING_SPEED else ZERO
+
+
+@kernel
+def _run(body: Body, tuning: Tuning, order: Input, wish: Vec3, floor: Vec3) -> None:
+    frame = tuning.frames[body.frame]
+    speed = frame.run_speed if order.forward > 0 else frame.side_speed
+    wanted = unit(wish - UP * (dot(wish, floor) / floor.z)) * speed
+    change = wanted - along_plane(body.velocity, floor)
+    body.velocity += limited(change, frame.run_acceleration * TICK_S)
+
+
+@kernel
+def _accelerate_half_tick(body: Body, acceleration: Vec3, floor: Vec3) -> None:
+    body.velocity += acceleration * (TICK_S * 0.5)
+    if dot(acceleration, floor) < 0.0:
+        body.velocity = along_plane(body.velocity, floor)
+
+
+@kernel
+def _limit_speed(body: Body, tuning: Tuning, floor: Vec3) -> None:
+    rules, velocity = tuning.movement, body.velocity
+    if floor.z == 0.0 and velocity.z > rules.rise_decay_above:
+        excess = min(velocity.z, rules.top_rise) - rules.rise_decay_above
+        decay = excess * tuning.frames[body.frame].rise_decay * TICK_S
+        velocity = Vec3(velocity.x, velocity.y, min(velocity.z, rules.top_rise) - max(0.0, decay))
+    body.velocity = limited(velocity, rules.top_speed)
+
+
+@kernel
+def _cling(body: Body, tuning: Tuning, arena: Arena, size: Size) -> Vec3:
+    """Keep a runner on the ground over a crest. Returns the floor, or zero if there is none."""
+    speed = length(body.velocity)
+    if speed > tuning.frames[body.frame].run_speed * _CLING_SPEED_SHARE:
+        return ZERO
+    below = body.position - UP * (speed * TICK_S * _CLING_SLOPE + 5.0 * SKIN_M)
+    hit = trace_body(arena, body.position, below, size)
+    if hit.fraction == 1.0 or not _is_runnable(tuning, hit.normal):
+        return ZERO
+    body.position = lerp(body.position, below, hit.fraction)
+    body.velocity = unit(along_plane(body.velocity, hit.normal)) * speed
+    return hit.normal
+
+
+@kernel
+def _round_for_wire(body: Body, arena: Arena) -> None:
+    position = rounded(body.position, POSITION_STEPS)
+    gap = clearance(arena, position)
+    if gap < 0.0:  # on a cliff, a step sideways is many steps down
+        position = rounded(position + UP * (SKIN_M - gap), POSITION_STEPS)
+    body.position = position
+    body.velocity = rounded(body.velocity, VELOCITY_STEPS)
+
+
+@kernel
+def move_body(body: Body, order: Input, tuning: Tuning, arena: Arena) -> float:
+    """Returns the damage that an impact did, for the caller to apply."""
+    frame, rules = tuning.frames[body.frame], tuning.movement
+    size, wish = size_of(tuning, body.frame), wish_of(order)
+    floor = _floor_under(body, arena, size) if body.grounded else ZERO
+    has_footing = floor.z > 0.0 and _is_runnable(tuning, floor)
+
+    jump = order.buttons & Button.JUMP != 0
+    if jump and has_footing and not body.jump_held:
+        body.velocity += UP * frame.jump_speed
+        floor = ZERO
+    body.jump_held = jump
+    running = has_footing and not jump
+    if running:
+        _run(body, tuning, order, wish, floor)
+
+    thrust = burn(body, tuning, order.buttons & Button.JET != 0, wish)
+    acceleration = thrust - UP * rules.gravity
+    on_foot = running and not body.jetting  # feet hold a slope against gravity
+    _accelerate_half_tick(body, floor * -1.0 if on_foot else acceleration, floor)
+    _limit_speed(body, tuning, floor)
+    impact = slide(body, tuning, arena, size)
+
+    floor = _floor_under(body, arena, size)
+    if on_foot and floor.z == 0.0:
+        floor = _cling(body, tuning, arena, size)
+    impact = max(impact, deflect(body, tuning, floor))
+    _accelerate_half_tick(body, floor * -1.0 if on_foot else acceleration, floor)
+    body.velocity = limited(body.velocity, rules.top_speed)
+    _round_for_wire(body, arena)
+
+    hurts = body.air_ticks >= rules.impact_air_ticks and impact > rules.impact_speed
+    body.grounded = floor.z > 0.0
+    body.air_ticks = 0 if body.grounded else min(body.air_ticks + 1, MAX_AIR_TICKS)
+    return impact * frame.impact_damage if hurts else 0.0

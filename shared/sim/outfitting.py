@@ -1,0 +1,105 @@
+"""Loadouts, and the two places where a player gets one: spawns and stations."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import clear
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, Frame, Happening, Weapon
+from jetfall.shared.sim.collision import find_contact
+from jetfall.shared.sim.damage import set_health
+from jetfall.shared.sim.events import announce
+from jetfall.shared.sim.movement import size_of
+from jetfall.shared.sim.state import POSITION_STEPS, Loadout, Player, World
+from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.vectors import length, rounded
+from jetfall.shared.sim.weapons import carries
+
+# Free slots fill in this order.
+USUAL_WEAPONS = tuple(
+    int(Weapon[name]) for name in ("IMPULSE", "CANNON", "LANCE", "MORTAR", "GRENADE", "SHOCK")
+)
+_REFIT_EVERY_S = 2.0
+
+
+@kernel
+def may_carry(frame: int, weapon: int) -> bool:
+    if weapon == Weapon.LANCE:
+        return frame == Frame.STRIDER
+    return weapon != Weapon.MORTAR or frame == Frame.BULWARK
+
+
+@kernel
+def weapons_for(loadout: Loadout, tuning: Tuning) -> int:
+    """The chosen weapons that the frame can take, then the usual ones in any slots left."""
+    carried, free_slots = 0, tuning.frames[loadout.frame].weapon_slots
+    for wanted in (loadout.weapons, -1):
+        for weapon in USUAL_WEAPONS:
+            if (
+                free_slots
+                and (wanted & ~carried) >> weapon & 1
+                and may_carry(loadout.frame, weapon)
+            ):
+                carried |= 1 << weapon
+                free_slots -= 1
+    return carried
+
+
+@kernel
+def _outfit(player: Player, tuning: Tuning) -> None:
+    arms = player.pawn.arms
+    player.pawn.body.frame = player.loadout.frame
+    arms.carried = weapons_for(player.loadout, tuning)
+    for weapon in range(WEAPONS):
+        arms.ammo[weapon] = tuning.frames[player.loadout.frame].ammo[weapon]
+    for weapon in USUAL_WEAPONS:
+        if not carries(arms, arms.weapon):
+            arms.weapon = weapon
+
+
+@kernel
+def spawn(world: World, arena: Arena, seat: int) -> None:
+    player, tuning = world.players[seat], world.tuning
+    pawn, base = player.pawn, arena.bases[player.team]
+    place = base.spawns[int(draw(world.seed, world.tick, seat) * base.spawn_count)]
+    clear(pawn.body)
+    clear(pawn.arms)
+    _outfit(player, tuning)
+    feet = find_contact(arena, place.position, size_of(tuning, pawn.body.frame)).feet
+    pawn.body.position = rounded(feet, POSITION_STEPS)
+    pawn.body.energy = int(tuning.frames[pawn.body.frame].energy)
+    set_health(player, tuning.frames[pawn.body.frame].health)
+    pawn.alive = True
+    pawn.life += 1
+    pawn.protected_until = world.tick + ticks_in(tuning.match.protection)
+    pawn.spawn_yaw = player.yaw = place.yaw
+    player.pitch = player.marked_until = 0
+    clear(player.doubt)
+    announce(world, Happening.SPAWN, seat, NOBODY, pawn.body.frame).position = pawn.body.position
+
+
+@kernel
+def _needs_refit(player: Player, tuning: Tuning) -> bool:
+    pawn = player.pawn
+    for weapon in range(WEAPONS):
+        if pawn.arms.ammo[weapon] < tuning.frames[pawn.body.frame].ammo[weapon]:
+            return True
+    wanted = weapons_for(player.loadout, tuning)
+    return pawn.body.frame != player.loadout.frame or pawn.arms.carried != wanted
+
+
+@kernel
+def use_stations(world: World, arena: Arena, seat: int) -> None:
+    player, tuning = world.players[seat], world.tuning
+    pawn, base = player.pawn, arena.bases[player.team]
+    for index in range(base.station_count):
+        if length(base.stations[index] - pawn.body.position) > tuning.match.station_reach:
+            continue
+        if world.tick >= player.next_refit_tick and _needs_refit(player, tuning):
+            _outfit(player, tuning)
+            pawn.pushes += 1
+            player.next_refit_tick = world.tick + ticks_in(_REFIT_EVERY_S)
+            announce(world, Happening.REFIT, seat, NOBODY, pawn.body.frame)
+        repaired = pawn.health + tuning.match.station_repair * TICK_S
+        set_health(player, min(repaired, tuning.frames[pawn.body.frame].health))
+        return

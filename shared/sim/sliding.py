@@ -1,0 +1,82 @@
+"""Carrying a body along its velocity for one tick, and what surfaces do to that velocity."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import CEILING_M, CELL_M, TICK_S
+from jetfall.shared.sim.angles import TURN, sine
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.collision import FLOOR_NORMAL_Z, Size, trace_body
+from jetfall.shared.sim.state import Body
+from jetfall.shared.sim.terrain import NO_SOLID, SKIN_M, Hit
+from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, length, lerp, unit
+
+_MAX_BUMPS = 5
+_STEP_M = 0.5  # a ledge this low is stepped onto
+_EDGE_M = 2.0  # the wall that keeps bodies on the terrain
+
+
+@kernel
+def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
+    """Turn the velocity along a surface. Returns the speed that it had into the surface."""
+    velocity = body.velocity
+    into = -dot(velocity, normal)
+    if into <= 0.0:
+        return 0.0
+    speed = length(velocity)
+    velocity += normal * into
+    crease = sine(int(tuning.movement.crease_angle * TURN / 360.0))
+    # The terrain's triangles stand for a smooth hill, which would cost no speed.
+    gentle = normal.z > FLOOR_NORMAL_Z and into < speed * crease
+    body.velocity = unit(velocity) * speed if gentle else velocity
+    return into
+
+
+@kernel
+def _step_up(body: Body, arena: Arena, size: Size, hit: Hit) -> bool:
+    if hit.solid == NO_SOLID or abs(hit.normal.z) > FLOOR_NORMAL_Z:
+        return False
+    rise = arena.solids[hit.solid].bounds.high.z + SKIN_M - body.position.z
+    above = body.position + UP * rise
+    if not 0.0 < rise <= _STEP_M or trace_body(arena, body.position, above, size).fraction < 1.0:
+        return False
+    body.position = above
+    return True
+
+
+@kernel
+def _keep_on_map(body: Body, arena: Arena) -> None:
+    free, velocity = body.position, body.velocity
+    held = Vec3(
+        clamp(free.x, _EDGE_M, (arena.columns - 1) * CELL_M - _EDGE_M),
+        clamp(free.y, _EDGE_M, (arena.rows - 1) * CELL_M - _EDGE_M),
+        min(free.z, CEILING_M),
+    )
+    body.position = held
+    body.velocity = Vec3(
+        velocity.x if held.x == free.x else 0.0,
+        velocity.y if held.y == free.y else 0.0,
+        velocity.z if held.z == free.z else 0.0,
+    )
+
+
+@kernel
+def slide(body: Body, tuning: Tuning, arena: Arena, size: Size) -> float:
+    """Returns the greatest speed into any surface that was met."""
+    impact, left_s, last_normal = 0.0, TICK_S, ZERO
+    for _ in range(_MAX_BUMPS):
+        end = body.position + body.velocity * left_s
+        hit = trace_body(arena, body.position, end, size)
+        body.position = lerp(body.position, end, hit.fraction)
+        left_s *= 1.0 - hit.fraction
+        if hit.fraction == 1.0:
+            break
+        if _step_up(body, arena, size, hit):
+            continue
+        impact = max(impact, deflect(body, tuning, hit.normal))
+        if dot(body.velocity, last_normal) < -1e-6:  # wedged between two surfaces
+            groove = unit(cross(last_normal, hit.normal))
+            body.velocity = groove * dot(body.velocity, groove)
+        last_normal = hit.normal
+    _keep_on_map(body, arena)
+    return impact

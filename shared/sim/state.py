@@ -1,0 +1,206 @@
+"""The whole state of a match. A copy of `World` is a keyframe, and its hash a checksum."""
+
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_SHOTS_PER_PLAYER, TEAMS
+from jetfall.shared.sim.codes import WEAPONS
+from jetfall.shared.sim.tuning import Tuning
+
+# Predicted state is rounded to these steps every tick, so the wire carries it exactly.
+POSITION_STEPS = 1024.0
+VELOCITY_STEPS = 256.0
+ENERGY_STEPS = 256.0
+HEALTH_STEPS = 4096.0
+# A shot starts from these coarser steps, and everyone simulates it from there.
+COARSE_POSITION_STEPS = 64.0
+COARSE_VELOCITY_STEPS = 16.0
+
+HISTORY_RING = 32  # a power of two above the rewind window
+
+
+class Input(Record):
+    """What a person or a bot asks for in one tick."""
+
+    forward: int  # -1, 0 or 1
+    right: int
+    yaw: int
+    pitch: int
+    buttons: int
+    weapon: int
+    # The rest matters only over a network, and stays zero for a bot.
+    view_lag: int  # how long before this tick the player saw the others, in SUBTICKS
+    has_muzzle: bool  # the client fired a ray this tick, from `muzzle`
+    muzzle: Vec3
+    late_ticks: int  # a press came this late, and brings its own aim
+    late_yaw: int
+    late_pitch: int
+
+
+class Inputs(Record):
+    seats: Array[Input] = array(MAX_PLAYERS)
+
+
+class Body(Record):
+    """All that movement reads and writes."""
+
+    position: Vec3  # of the feet
+    velocity: Vec3
+    energy: float
+    frame: int
+    air_ticks: int
+    grounded: bool
+    jetting: bool
+    jump_held: bool
+
+
+class Arms(Record):
+    weapon: int
+    carried: int  # one bit for each weapon
+    drawn_tick: int  # when the last switch ends
+    spin_ticks: int
+    loaded_tick: Array[int] = array(WEAPONS)
+    ammo: Array[int] = array(WEAPONS)
+
+
+class Pawn(Record):
+    """The part of a player that its own client receives exactly, and predicts."""
+
+    body: Body
+    arms: Arms
+    alive: bool
+    health: float
+    life: int  # counts spawns in this seat, whoever sat in it
+    pushes: int  # counts changes of motion that the client could not predict
+    respawn_tick: int
+    protected_until: int
+    spawn_yaw: int
+
+
+class Shot(Record):
+    position: Vec3
+    velocity: Vec3
+    weapon: int
+    born_tick: int
+
+
+class Salvo(Record):
+    """One player's shots in flight."""
+
+    count: int
+    shots: Array[Shot] = array(MAX_SHOTS_PER_PLAYER)
+
+
+class Loadout(Record):
+    frame: int
+    weapons: int  # one bit for each weapon; 0 takes the frame's usual set
+
+
+class Tally(Record):
+    score: int
+    kills: int
+    deaths: int
+    assists: int
+    grabs: int
+    captures: int
+    returns: int
+    shots: int
+    hits: int
+    damage: float
+
+
+class Grudge(Record):
+    """An enemy who did harm lately, and earns an assist until `until_tick`."""
+
+    seat: int
+    until_tick: int
+
+
+class Doubt(Record):
+    """How wrong a client may honestly be about its own position, after pushes."""
+
+    speed: float
+    from_tick: int
+    until_tick: int
+
+
+class Player(Record):
+    seated: bool
+    team: int
+    pawn: Pawn
+    yaw: int
+    pitch: int
+    buttons: int  # as held in the last tick
+    loadout: Loadout  # taken up at the next spawn or station
+    died_tick: int
+    marked_until: int
+    next_spot_tick: int
+    next_refit_tick: int
+    doubt: Doubt
+    grudges: Array[Grudge] = array(4)
+    tally: Tally
+    salvo: Salvo
+
+
+class Pose(Record):
+    """Where a player could be hit in one tick."""
+
+    position: Vec3
+    life: int  # 0 when there was nobody to hit
+    frame: int
+    team: int
+
+
+class Moment(Record):
+    poses: Array[Pose] = array(MAX_PLAYERS)
+
+
+class Flag(Record):
+    state: int
+    carrier: int
+    position: Vec3
+    velocity: Vec3
+    return_tick: int
+    dropper: int
+    dropper_barred_until: int
+
+
+class Standing(Record):
+    """What everybody may know about the match."""
+
+    phase: int
+    phase_end_tick: int
+    captures: Array[int] = array(TEAMS)
+    flags: Array[Flag] = array(TEAMS)
+
+
+class Event(Record):
+    """See `Happening` for what each field means."""
+
+    kind: int
+    tick: int
+    actor: int
+    target: int
+    detail: int
+    amount: float
+    shot_tick: int
+    position: Vec3
+    vector: Vec3
+
+
+class Events(Record):
+    count: int  # of all there ever were; number n is at n % EVENT_RING
+    ring: Array[Event] = array(EVENT_RING)
+
+
+class World(Record):
+    tick: int  # the next to be run
+    seed: int
+    authoritative: bool  # a client's world predicts one seat, and harms nobody
+    rewind: bool
+    capture_limit_applies: bool
+    seat_limit: int  # above every seat in use
+    tuning: Tuning
+    standing: Standing
+    players: Array[Player] = array(MAX_PLAYERS)
+    history: Array[Moment] = array(HISTORY_RING)
+    events: Events
