@@ -12,16 +12,18 @@ from jetfall.shared.net.packets import SEGMENT_HEADER
 
 SEGMENT_BYTES = MAX_GAME_PAYLOAD_BYTES - SEGMENT_HEADER.size
 MIN_WINDOW_BYTES = 2 * SEGMENT_BYTES
-FIRST_WINDOW_BYTES = 8 * SEGMENT_BYTES
+FIRST_WINDOW_BYTES = 6 * SEGMENT_BYTES
 MAX_WINDOW_BYTES = 256 * SEGMENT_BYTES
 SHRINK_FACTOR = 0.6
-STEADY_GROWTH_PER_TRIP = 0.125
+STEADY_GROWTH_PER_TRIP = 0.25
 MAX_QUEUE_S = 0.1
 # The least of this many round trips shows the queue without the jitter.
 QUEUE_SAMPLES = 4
-# Above the first share the window returns to its first size; above the second, to its least.
-HEAVY_LOSS, CRUSHING_LOSS = 0.15, 0.5
-LOSS_GAIN, TRIP_GAIN, SPREAD_GAIN = 1 / 16, 1 / 8, 1 / 4
+# Above this share of loss, the stream slows to a trickle.
+HEAVY_LOSS = 0.15
+TRICKLE_BYTES_PER_S = 16_000
+MAX_TRICKLE_WINDOW_BYTES = 16 * SEGMENT_BYTES
+LOSS_GAIN, TRIP_GAIN, SPREAD_GAIN = 1 / 32, 1 / 8, 1 / 4
 FIRST_RESEND_S = 1.0
 MIN_RESEND_MARGIN_S = 0.07
 MAX_BACKOFF_S = 2.0
@@ -55,25 +57,30 @@ class Congestion:
 
     def on_delivered(self, size_bytes: int, window_is_full: bool, now: float) -> None:
         self._loss -= self._loss * LOSS_GAIN
-        trip_s = min(self._recent_trips_s, default=self._base_trip_s)
-        if trip_s <= self._base_trip_s + MAX_QUEUE_S:
-            if window_is_full and (
-                self._loss < HEAVY_LOSS or self.window_bytes < FIRST_WINDOW_BYTES
-            ):
-                grown = self.window_bytes + size_bytes * self._growth_per_trip
-                self.window_bytes = min(grown, MAX_WINDOW_BYTES)
-        elif window_is_full and self.window_bytes > MIN_WINDOW_BYTES:
-            self._shrink(MIN_WINDOW_BYTES, now)
-        elif now >= self._steady_until:
-            self._base_trip_s = trip_s  # the delay is not of our making: the path got longer
+        if not self._recent_trips_s:
+            return
+        queued_s = self._base_trip_s + MAX_QUEUE_S
+        if self._recent_trips_s[-1] <= queued_s:
+            if window_is_full and (self._loss < HEAVY_LOSS or self.window_bytes < self._floor()):
+                growth = max(self._growth_per_trip, SEGMENT_BYTES / self.window_bytes)
+                self.window_bytes = min(self.window_bytes + size_bytes * growth, MAX_WINDOW_BYTES)
+        elif (trip_s := min(self._recent_trips_s)) > queued_s:
+            if window_is_full and self.window_bytes > MIN_WINDOW_BYTES:
+                self._shrink(MIN_WINDOW_BYTES, now)
+            elif now >= self._steady_until:
+                self._base_trip_s = trip_s  # the delay is not of our making: the path got longer
 
     def on_lost(self, now: float) -> None:
         self._loss += (1 - self._loss) * LOSS_GAIN
         if self._loss > HEAVY_LOSS:
-            floor = MIN_WINDOW_BYTES if self._loss > CRUSHING_LOSS else FIRST_WINDOW_BYTES
-            self._shrink(floor, now)
+            self._shrink(self._floor(), now)
 
-    def _shrink(self, floor_bytes: int, now: float) -> None:
+    def _floor(self) -> float:
+        """The least window that loss alone can force."""
+        trickle_bytes = TRICKLE_BYTES_PER_S * (self.round_trip_s or FIRST_RESEND_S)
+        return max(MIN_WINDOW_BYTES, min(trickle_bytes, MAX_TRICKLE_WINDOW_BYTES))
+
+    def _shrink(self, floor_bytes: float, now: float) -> None:
         if now >= self._steady_until and self.window_bytes > floor_bytes:
             self.window_bytes = max(floor_bytes, self.window_bytes * SHRINK_FACTOR)
             self._growth_per_trip = STEADY_GROWTH_PER_TRIP

@@ -167,7 +167,8 @@ class Connection:
 
     def farewell(self, copies: int) -> list[Datagram]:
         frame = bytes([Frame.CLOSE, self._close_code]) + (self.close_reason or "").encode()
-        self._sender = Sender(limits.UPSTREAM, 0)  # frees the backlog
+        self._sender.discard()
+        self._receiver.discard()
         return [self.seal(frame) for _ in range(copies)]
 
 

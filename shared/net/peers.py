@@ -41,7 +41,7 @@ class Peer:
 
 
 class PeerTable:
-    """Admitted peers stay until they end. Guests expire, and the oldest makes room for a new one."""
+    """Admitted peers stay until they end. Guests expire, and the oldest gives way to a new one."""
 
     def __init__(self) -> None:
         self.by_label: dict[bytes, Peer] = {}

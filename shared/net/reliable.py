@@ -83,6 +83,12 @@ class Sender:
                 self._flight_bytes -= size
             self.congestion.on_delivered(size, window_is_full, now)
 
+    def discard(self) -> None:
+        """Frees the backlog of a closed connection."""
+        self.backlog_bytes = 0
+        self._unsent.clear()
+        self._unacked.clear()
+
     def _find_lost(self, now: float) -> None:
         overdue = now - self.congestion.resend_after_s(now - self._waiting_since)
         while self._sent_at:
@@ -164,6 +170,11 @@ class Receiver:
         self.acks_owed -= 1
         held = self._held_bits.to_bytes((self._held_bits.bit_length() + 7) // 8, "little")
         return ACK_HEADER.pack(Frame.ACK, self._missing & 0xFFFF, self._echo) + held
+
+    def discard(self) -> None:
+        """Frees the unfinished messages of a closed connection."""
+        self._held.clear()
+        self._stream.clear()
 
     def _take_messages(self, now: float) -> list[Any]:
         messages = []
