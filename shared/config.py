@@ -1,0 +1,227 @@
+"""The TOML file of `--config`: tuning values, their A/B variants, and server settings."""
+
+import difflib
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import tomli_w
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.knobs import KNOBS, find_knob
+from jetfall.shared.text import clean_text
+
+CONFIG_VERSION = 1
+MAX_CONFIG_BYTES = 256 * 1024
+MAX_VARIANTS = 16
+MAX_VARIANT_NAME_CHARS = 24
+MAX_ROTATION_MAPS = 256
+MAX_SERVER_NAME_CHARS = 64
+
+_MAX_MESSAGE_CHARS = 400
+_TUNING_TABLES = tuple(dict.fromkeys(name.partition(".")[0] for name in KNOBS))
+_SEAT_RANGES = {"bots": range(MAX_PLAYERS + 1), "max_players": range(1, MAX_PLAYERS + 1)}
+_FILE_MARK = re.compile(r"[./\\]")  # no built-in map has one of these in its name
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+
+
+class ServerSettings(_Model):
+    """The `[server]` table. None leaves the choice to the command line or the default."""
+
+    name: Annotated[str, Field(min_length=1, max_length=MAX_SERVER_NAME_CHARS)] | None = None
+    maps: Annotated[list[str], Field(max_length=MAX_ROTATION_MAPS)] = []  # files are absolute
+    bots: int | None = None
+    max_players: int | None = None
+    difficulty: str | None = None
+    allow_spectators: bool = False
+    rotate_variants: bool = False
+
+    @field_validator("bots", "max_players")
+    @classmethod
+    def _check_seats(cls, seats: int | None, info: ValidationInfo) -> int | None:
+        allowed = _SEAT_RANGES[str(info.field_name)]
+        if seats is not None and seats not in allowed:
+            raise BadInputError(
+                f"server.{info.field_name} must be from {allowed[0]} to {allowed[-1]}, not {seats}"
+            )
+        return seats
+
+    @field_validator("maps")
+    @classmethod
+    def _locate_maps(cls, maps: list[str], info: ValidationInfo) -> list[str]:
+        return [_locate_map(name, info.context or Path()) for name in maps]
+
+
+class Config(_Model):
+    tuning: dict[str, float] = {}  # by knob name, such as `strider.run_speed`
+    variants: dict[str, dict[str, float]] = {}  # each is changes on top of `tuning`
+    server: ServerSettings = ServerSettings()
+
+    @field_validator("tuning", mode="plain")
+    @classmethod
+    def _check_tuning(cls, tuning: Mapping[str, object]) -> dict[str, float]:
+        return _checked(tuning)
+
+    @field_validator("variants", mode="plain")
+    @classmethod
+    def _check_variants(cls, variants: Mapping[str, Any]) -> dict[str, dict[str, float]]:
+        if len(variants) > MAX_VARIANTS:
+            raise BadInputError(f"there are {len(variants)} variants; the limit is {MAX_VARIANTS}")
+        return {name: _checked_variant(name, changes) for name, changes in variants.items()}
+
+    @model_validator(mode="after")
+    def _check_rotation(self) -> Self:
+        if self.server.rotate_variants and not self.variants:
+            raise BadInputError("server.rotate_variants is on, but there is no [variants] table")
+        return self
+
+
+def load_config(path: Path) -> Config:
+    try:
+        return _config_from(_read_tables(path), path.parent)
+    except BadInputError as error:
+        raise BadInputError(clean_text(f"{path}: {error}", _MAX_MESSAGE_CHARS)) from None
+
+
+def save_config(config: Config, path: Path) -> None:
+    """Write a file that loads back equal. A failure leaves the old file as it was."""
+    server = config.server.model_dump(exclude_defaults=True)
+    if config.server.maps:
+        server["maps"] = [_portable(name, path.parent.resolve()) for name in config.server.maps]
+    variants = {name: _as_tables(changes) for name, changes in config.variants.items()}
+    tables = {"server": server, **_as_tables(config.tuning), "variants": variants}
+    document = {"version": CONFIG_VERSION} | {key: table for key, table in tables.items() if table}
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        partial.write_text(tomli_w.dumps(document), encoding="utf-8")
+        partial.replace(path)
+    except OSError as error:
+        raise BadInputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _read_tables(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_CONFIG_BYTES + 1)
+        if len(data) > MAX_CONFIG_BYTES:
+            raise BadInputError(f"a config file may have at most {MAX_CONFIG_BYTES // 1024} KB")
+        return tomllib.loads(data.decode(json.detect_encoding(data)))  # it goes by the BOM
+    except OSError as error:
+        raise BadInputError(f"cannot read it: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInputError("it is not Unicode text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInputError(f"it is not valid TOML: {error}") from None
+
+
+def _config_from(tables: dict[str, Any], folder: Path) -> Config:
+    _check_version(tables.pop("version", CONFIG_VERSION))
+    server = _table("server", tables.pop("server", {}))
+    _check_keys(server, ServerSettings.model_fields, "server.")
+    variants = _table("variants", tables.pop("variants", {}))
+    _check_keys(tables, ["version", "server", "variants", *_TUNING_TABLES], "")
+    fields = {
+        "tuning": _flattened(tables, ""),
+        "variants": {name: _variant_from(name, each) for name, each in variants.items()},
+        "server": server,
+    }
+    try:
+        return Config.model_validate(fields, context=folder)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise BadInputError(f"{key} = {first['input']!r:.40}: {first['msg'].lower()}") from None
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise BadInputError(f"version must be {CONFIG_VERSION}, not {version!r:.40}")
+    if version > CONFIG_VERSION:
+        raise BadInputError(
+            f"it is version {version}, and this release reads {CONFIG_VERSION}; upgrade Jetfall"
+        )
+
+
+def _table(name: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadInputError(f"{name:.80} must be a table, written [{name:.80}]")
+    return value
+
+
+def _check_keys(table: Mapping[str, object], known: Iterable[str], prefix: str) -> None:
+    """Full names are offered too, since a right key is often just under the wrong heading."""
+    for key in table:
+        if key not in known:
+            full_names = [*KNOBS, *(f"server.{name}" for name in ServerSettings.model_fields)]
+            meanings = {name.partition(".")[2]: name for name in reversed(full_names)}
+            meanings |= {name: prefix + name for name in known}
+            nearest = difflib.get_close_matches(key[:80].lower(), meanings, n=1, cutoff=0)[0]
+            raise BadInputError(f"there is no {prefix}{key:.80}; did you mean {meanings[nearest]}?")
+
+
+def _variant_from(name: str, value: object) -> dict[str, object]:
+    tables = _table(f"variants.{name}", value)
+    _check_keys(tables, _TUNING_TABLES, f"variants.{name:.40}.")
+    return _flattened(tables, f"variants.{name}.")
+
+
+def _flattened(tables: Mapping[str, object], prefix: str) -> dict[str, object]:
+    return {
+        f"{heading}.{key}": value
+        for heading, table in tables.items()
+        for key, value in _table(prefix + heading, table).items()
+    }
+
+
+def _as_tables(values: Mapping[str, float]) -> dict[str, dict[str, float]]:
+    tables: dict[str, dict[str, float]] = {}
+    for name, value in values.items():
+        heading, _, key = name.partition(".")
+        tables.setdefault(heading, {})[key] = value
+    return tables
+
+
+def _checked(values: Mapping[str, object]) -> dict[str, float]:
+    return {name: find_knob(name).check(value) for name, value in values.items()}
+
+
+def _checked_variant(name: str, changes: Mapping[str, object]) -> dict[str, float]:
+    if not name or clean_text(name, MAX_VARIANT_NAME_CHARS) != name:
+        raise BadInputError(
+            f"a variant's name must be 1 to {MAX_VARIANT_NAME_CHARS} plain characters, "
+            f"not {name!r:.40}"
+        )
+    try:
+        return _checked(changes)
+    except BadInputError as error:
+        raise BadInputError(f"in variant {name}, {error}") from None
+
+
+def _locate_map(name: str, folder: Path) -> str:
+    if not name or not name.isprintable():  # in "maps\new.toml", TOML reads \n as a line break
+        raise BadInputError(f"server.maps has {name!r:.80}; write a map's name, or a path with /")
+    if not _FILE_MARK.search(name):
+        return name
+    return str((folder / name.replace("\\", "/")).resolve())
+
+
+def _portable(name: str, folder: Path) -> str:
+    """A map beside the config file is named from there, so that the two can move together."""
+    path = Path(name)
+    return f"./{path.relative_to(folder).as_posix()}" if path.is_relative_to(folder) else name
