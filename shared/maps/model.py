@@ -10,6 +10,9 @@ from jetfall.shared.limits import CELL_M
 
 Point = tuple[float, float, float]
 
+BIOMES = ("alpine", "desert", "tundra")
+PARTS = ("wall", "tower", "deck", "ramp", "block")
+
 
 @dataclass(frozen=True)
 class Structure:
