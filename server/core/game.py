@@ -1,0 +1,195 @@
+"""The server without its connections: seats, bots, tuning, and one match after another."""
+
+import logging
+from collections.abc import Mapping
+
+from jetfall.bots.crew import Crew
+from jetfall.server.core.observer import Observer
+from jetfall.server.core.roster import Member, Roster
+from jetfall.server.core.settings import Settings, check_bots, check_difficulty
+from jetfall.server.core.stage import Stage
+from jetfall.shared.match import Match, Outfit, Retune, Seat, StartPhase, Vacate, tally_values
+from jetfall.shared.sim.codes import Phase
+from jetfall.shared.sim.knobs import make_tuning
+from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.worlds import new_world
+from jetfall.shared.wire.messages import TuningChange
+
+TUNING_NOTICE_TICKS = 48  # time for the message to reach every client, resends included
+_HOUSEKEEPING_TICKS = 16
+_MAX_LOGGED_BOT_ERRORS = 5
+_log = logging.getLogger(__name__)
+
+
+class Game:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.roster = Roster(settings.seats)
+        self.observers: list[Observer] = []
+        self.wanted_players = settings.bots
+        self.difficulty = settings.difficulty
+        self.tuning = dict(settings.tuning)
+        self.coming_tuning: list[TuningChange] = []
+        self.match_number = 0
+        self.bot_errors = 0
+        self._rotation_index = 0
+        self._begin_match(settings.stages[0], settings.first_tick)
+
+    def tick(self) -> None:
+        """People's inputs are already in `match.inputs`."""
+        match = self.match
+        tick = match.world.tick
+        if self.coming_tuning and self.coming_tuning[0].tick <= tick:
+            self.tuning = self.coming_tuning.pop(0).tuning
+            match.apply(Retune(self.tuning))
+        self._let_bots_think()
+        commands = match.step()
+        for observer in self.observers:
+            observer.on_tick(commands)
+
+    def keep_house(self) -> None:
+        """Call between ticks: it may change teams, or replace the match."""
+        world = self.match.world
+        if world.tick % _HOUSEKEEPING_TICKS:
+            return
+        if world.standing.phase == Phase.OVER and world.tick >= world.standing.phase_end_tick:
+            self._rotation_index = (self._rotation_index + 1) % len(self.settings.stages)
+            self.start_match(self.settings.stages[self._rotation_index])
+        self._even_teams()
+
+    def start_match(self, stage: Stage) -> None:
+        for observer in self.observers:
+            observer.on_match_ending()
+        self.match_number += 1
+        self._begin_match(stage, self.match.world.tick)
+        for observer in self.observers:
+            observer.on_match_start()
+
+    def retune(self, tuning: Mapping[str, float]) -> int:
+        """Set all values, as changes from the defaults. Returns the tick of the switch."""
+        make_tuning(tuning)
+        change = TuningChange(self.match.world.tick + TUNING_NOTICE_TICKS, dict(tuning))
+        self.coming_tuning = [each for each in self.coming_tuning if each.tick < change.tick]
+        self.coming_tuning.append(change)
+        for observer in self.observers:
+            observer.on_tuning_change(change)
+        return change.tick
+
+    def set_bots(self, players: int) -> None:
+        check_bots(players, self.roster.seats)
+        self.wanted_players = players
+        self._even_teams()
+
+    def set_difficulty(self, difficulty: str) -> None:
+        check_difficulty(difficulty)
+        self.difficulty = difficulty
+        self.crew.set_difficulty(difficulty)
+
+    def add_person(self, name: str, team: int | None = None) -> Member | None:
+        """Reserve a seat, a bot's if need be. `embody` puts the person into the world."""
+        roster = self.roster
+        team = roster.team_for_person() if team is None else team
+        if len(roster.members) >= min(max(self.wanted_players, 1), roster.seats):
+            if bot := roster.spare_bot(team, self._carriers()):
+                self._remove(bot)
+            elif len(roster.members) >= roster.seats:
+                return None
+        member = roster.add(name, team)
+        self._tell_of(member)
+        return member
+
+    def remove_person(self, member: Member) -> None:
+        self._remove(member)
+        self._even_teams()
+
+    def embody(self, member: Member) -> None:
+        if not member.has_body:
+            member.has_body = True
+            self.match.inputs.seats[member.seat] = Input()
+            self.match.apply(Seat(member.seat, member.team, member.tally))
+            if member.outfit:
+                self.match.apply(member.outfit)
+            if member.is_bot:
+                self.crew.add(member.seat)
+
+    def outfit(self, member: Member, frame: int, weapons: int) -> None:
+        member.outfit = Outfit(member.seat, frame, weapons)
+        if member.has_body:
+            self.match.apply(member.outfit)
+
+    def move_to_team(self, member: Member, team: int) -> None:
+        had_body = member.has_body
+        self._disembody(member)
+        member.team = team
+        if had_body:
+            self.embody(member)
+        self._tell_of(member)
+
+    def _begin_match(self, stage: Stage, tick: int) -> None:
+        settings, seed = self.settings, self.settings.seed + self.match_number
+        world = new_world(stage.arena, make_tuning(self.tuning), seed, tick)
+        world.rewind, world.capture_limit_applies = settings.rewind, not settings.fixed_duration
+        self.stage, self.first_tick = stage, tick
+        self.match = Match(world, stage.arena)
+        self.crew = Crew(stage.atlas, seed, self.difficulty)
+        if not settings.fixed_duration:
+            self.match.apply(StartPhase(Phase.WARM_UP))
+        for member in self.roster.members.values():
+            member.has_body, member.tally = False, None
+        for bot in self.roster.bots:
+            self.embody(bot)
+        self._even_teams()
+
+    def _let_bots_think(self) -> None:
+        try:
+            for outfit in self.crew.think(self.match.world, self.match.inputs):
+                self.match.apply(outfit)
+        except Exception:
+            # The bots keep their last inputs for this tick, and the people play on.
+            self.bot_errors += 1
+            if self.bot_errors <= _MAX_LOGGED_BOT_ERRORS:
+                _log.exception("The bots failed to think")
+
+    def _even_teams(self) -> None:
+        roster = self.roster
+        while len(roster.members) < self.wanted_players:
+            bot = roster.add(None, roster.smaller_team())
+            self.embody(bot)
+            self._tell_of(bot)
+        while len(roster.members) > self.wanted_players:
+            if (spare := roster.spare_bot(1 - roster.smaller_team(), self._carriers())) is None:
+                break
+            self._remove(spare)
+        smaller = roster.smaller_team()
+        if roster.size(1 - smaller) - roster.size(smaller) > 1 and (mover := self._mover(smaller)):
+            self.move_to_team(mover, smaller)
+
+    def _mover(self, smaller_team: int) -> Member | None:
+        """A bot if there is one; otherwise a person who is waiting to respawn anyway."""
+        bot = self.roster.spare_bot(1 - smaller_team, self._carriers())
+        if bot and bot.team != smaller_team:
+            return bot
+        players = self.match.world.players
+        larger = (person for person in self.roster.people if person.team != smaller_team)
+        return next((person for person in larger if not players[person.seat].pawn.alive), None)
+
+    def _carriers(self) -> list[int]:
+        return [flag.carrier for flag in self.match.world.standing.flags]
+
+    def _disembody(self, member: Member) -> None:
+        if member.has_body:
+            member.has_body = False
+            member.tally = tally_values(self.match.world.players[member.seat].tally)
+            self.match.apply(Vacate(member.seat))
+            if member.is_bot:
+                self.crew.remove(member.seat)
+
+    def _remove(self, member: Member) -> None:
+        self._disembody(member)
+        del self.roster.members[member.seat]
+        for observer in self.observers:
+            observer.on_member_left(member)
+
+    def _tell_of(self, member: Member) -> None:
+        for observer in self.observers:
+            observer.on_member(member)

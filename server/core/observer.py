@@ -1,0 +1,28 @@
+"""How recorders and measures follow a game. They are called inside the tick, so they are brief."""
+
+from jetfall.server.core.roster import Member
+from jetfall.shared.match import Command
+from jetfall.shared.wire.messages import Chat, TuningChange
+
+
+class Observer:
+    def on_match_ending(self) -> None:
+        """`game.match` is about to be replaced."""
+
+    def on_match_start(self) -> None:
+        """`game.match` and `game.stage` are new, and have run no tick."""
+
+    def on_tick(self, commands: list[Command]) -> None:
+        """A tick has run, after these commands and on `game.match.inputs`."""
+
+    def on_member(self, member: Member) -> None:
+        """A player came, or changed team."""
+
+    def on_member_left(self, member: Member) -> None:
+        """A player gave up a seat."""
+
+    def on_tuning_change(self, change: TuningChange) -> None:
+        """A change has been set for a tick in the near future."""
+
+    def on_chat(self, chat: Chat) -> None:
+        """Somebody, or the server, said something."""

@@ -1,0 +1,74 @@
+"""Who has which seat and team, and whom to add, move or remove to keep the teams even."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import count
+
+from jetfall.shared.limits import MAX_NAME_CHARS, TEAMS
+from jetfall.shared.match import Outfit
+
+_BOT_NAMES = """
+    Alder Basalt Cinder Drift Ember Flint Gale Heron Ibex Jasper Kestrel Larch Mistral Nimbus
+    Osprey Pike Quartz Rook Sleet Talus Umber Vesper Wren Xenon Yarrow Zephyr Cairn Fjord Garnet
+    Merlin Scree Tarn
+""".split()  # noqa: SIM905
+
+
+@dataclass(eq=False)
+class Member:
+    seat: int
+    name: str
+    team: int
+    is_bot: bool
+    has_body: bool = False  # a person has none while loading the map
+    outfit: Outfit | None = None
+    tally: dict[str, float] | None = None  # to start from, on coming back
+
+
+class Roster:
+    def __init__(self, seats: int) -> None:
+        self.seats = seats
+        self.members: dict[int, Member] = {}
+
+    @property
+    def people(self) -> list[Member]:
+        return [member for member in self.members.values() if not member.is_bot]
+
+    @property
+    def bots(self) -> list[Member]:
+        return [member for member in self.members.values() if member.is_bot]
+
+    def add(self, name: str | None, team: int) -> Member:
+        """With no name, it is a bot."""
+        seat = next(seat for seat in count() if seat not in self.members)
+        unique = self._unique(name or _BOT_NAMES[seat % len(_BOT_NAMES)])
+        self.members[seat] = Member(seat, unique, team, is_bot=name is None)
+        return self.members[seat]
+
+    def size(self, team: int) -> int:
+        return sum(member.team == team for member in self.members.values())
+
+    def smaller_team(self) -> int:
+        return min(range(TEAMS), key=self.size)
+
+    def team_for_person(self) -> int:
+        """People are split evenly, and bots make up the numbers."""
+        people = [member.team for member in self.people]
+        return min(range(TEAMS), key=lambda team: (people.count(team), self.size(team)))
+
+    def has_room_on(self, team: int, member: Member) -> bool:
+        """Whether the teams could still be made even, by moving bots alone."""
+        others = [person.team for person in self.people if person is not member]
+        return others.count(team) + 1 <= others.count(1 - team) + len(self.bots) + 1
+
+    def spare_bot(self, team: int, carriers: Collection[int]) -> Member | None:
+        """The last bot that carries no flag, from `team` if it has one."""
+        spare = [bot for bot in self.bots if bot.seat not in carriers]
+        return max(spare, key=lambda bot: (bot.team == team, bot.seat), default=None)
+
+    def _unique(self, name: str) -> str:
+        taken = {member.name.casefold() for member in self.members.values()}
+        numbered = (f"{name[: MAX_NAME_CHARS - 4]} {number}" for number in count(2))
+        if name.casefold() not in taken:
+            return name
+        return next(other for other in numbered if other.casefold() not in taken)

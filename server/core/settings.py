@@ -1,0 +1,53 @@
+"""What a host decides before a server starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from jetfall.bots.crew import DIFFICULTIES
+from jetfall.server.core.stage import Stage
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_PLAYERS
+
+DEFAULT_MAX_PLAYERS = 32
+
+
+@dataclass(frozen=True)
+class Settings:
+    stages: tuple[Stage, ...]  # the rotation
+    name: str = "Jetfall"
+    bots: int = 0  # fills the match to this many players
+    max_players: int | None = None
+    difficulty: str = "normal"
+    seed: int = 0
+    tuning: Mapping[str, float] = field(default_factory=dict)  # changes from the defaults
+    fixed_duration: bool = False  # no warm-up and no capture limit
+    password: str = field(default="", repr=False)
+    allow_spectators: bool = False
+    # For experiments and soak tests.
+    rewind: bool = True
+    input_fifo: bool = True
+    first_tick: int = 0
+    first_sequence: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.seats <= MAX_PLAYERS:
+            raise BadInputError(f"a match has 1 to {MAX_PLAYERS} players, not {self.seats}")
+        check_bots(self.bots, self.seats)
+        check_difficulty(self.difficulty)
+
+    @property
+    def seats(self) -> int:
+        if self.max_players is None:
+            return max(DEFAULT_MAX_PLAYERS, self.bots)
+        return self.max_players
+
+
+def check_bots(bots: int, seats: int) -> None:
+    if not 0 <= bots <= seats:
+        raise BadInputError(f"bots must be from 0 to the player limit of {seats}, not {bots}")
+
+
+def check_difficulty(difficulty: str) -> None:
+    if difficulty not in DIFFICULTIES:
+        choices = ", ".join(DIFFICULTIES)
+        raise BadInputError(f"difficulty must be one of {choices}, not {difficulty!r:.40}")

@@ -1,0 +1,28 @@
+"""A map with all that a server works out from it. Making one takes too long for a tick."""
+
+from dataclasses import dataclass
+
+from jetfall.bots.atlas import Atlas, survey
+from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.catalog import load_map
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.maps.packing import map_hash, pack_map
+from jetfall.shared.sim.arena import Arena
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    game_map: GameMap
+    arena: Arena
+    atlas: Atlas
+    packed: bytes
+    hash: str
+
+
+def set_stage(game_map: GameMap) -> Stage:
+    arena, packed = build_arena(game_map), pack_map(game_map)
+    return Stage(game_map, arena, survey(game_map, arena), packed, map_hash(packed))
+
+
+def load_stage(spec: str) -> Stage:
+    return set_stage(load_map(spec))

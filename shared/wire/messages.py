@@ -1,0 +1,163 @@
+"""Reliable messages. Each travels as a msgpack array: its name, then its fields in order."""
+
+from functools import cache
+from importlib.metadata import version
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+
+from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS, MAX_PLAYERS, TEAMS
+from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.sources import rules_digest
+from jetfall.shared.text import clean_text
+
+MAX_TITLE_CHARS = 64
+SPECTATORS = -1  # in place of a team
+
+Name = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_NAME_CHARS))]
+Title = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_TITLE_CHARS))]
+Line = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_CHAT_CHARS))]
+SeatNumber = Annotated[int, Field(ge=0, lt=MAX_PLAYERS)]
+SeatOrNobody = Annotated[int, Field(ge=NOBODY, lt=MAX_PLAYERS)]
+Team = Annotated[int, Field(ge=0, lt=TEAMS)]
+Side = Annotated[int, Field(ge=SPECTATORS, lt=TEAMS)]
+Tick = Annotated[int, Field(ge=0, lt=2**40)]
+Count = Annotated[int, Field(ge=0, lt=2**32)]
+MapHash = Annotated[str, Field(pattern="^[0-9a-f]{8,64}$")]
+
+
+class Hello(NamedTuple):
+    """Sent with the login, as a map. The token lets a player come back to the same score."""
+
+    name: Name
+    token: Annotated[bytes, Field(min_length=16, max_length=16)]
+    spectate: bool = False
+
+
+# From the server.
+
+
+class MatchStart(NamedTuple):
+    """Snapshots follow once the client answers `Ready`. Any before `first_tick` are stale."""
+
+    number: Count
+    server_name: Title
+    map_name: Title
+    map_hash: MapHash
+    first_tick: Tick
+    seat: SeatOrNobody
+    tuning: dict[str, float]
+
+
+class MapData(NamedTuple):
+    packed: bytes
+
+
+class TuningChange(NamedTuple):
+    tick: Tick
+    tuning: dict[str, float]
+
+
+class RosterRow(NamedTuple):
+    seat: SeatNumber
+    name: Name
+    team: Team
+    is_bot: bool
+
+
+class Roster(NamedTuple):
+    """Changes to who is playing. The first on a connection lists everybody."""
+
+    seated: list[RosterRow]
+    left: list[SeatNumber]
+
+
+class ScoreRow(NamedTuple):
+    seat: SeatNumber
+    score: Count = 0
+    kills: Count = 0
+    deaths: Count = 0
+    assists: Count = 0
+    captures: Count = 0
+    returns: Count = 0
+
+
+class Scores(NamedTuple):
+    changed: list[ScoreRow]
+
+
+class Pings(NamedTuple):
+    round_trips_ms: list[tuple[SeatNumber, Count]]
+
+
+class Chat(NamedTuple):
+    """From NOBODY with no name, it is the server speaking."""
+
+    seat: SeatOrNobody
+    name: Name
+    text: Line
+    team_only: bool
+
+
+class Paused(NamedTuple):
+    paused: bool
+
+
+# From the client.
+
+
+class NeedMap(NamedTuple):
+    number: Count
+
+
+class Ready(NamedTuple):
+    number: Count
+
+
+class ChooseLoadout(NamedTuple):
+    frame: Annotated[int, Field(ge=0, lt=FRAMES)]
+    weapons: Annotated[int, Field(ge=0, lt=2**WEAPONS)]
+
+
+class ChooseSide(NamedTuple):
+    side: Side
+
+
+class Say(NamedTuple):
+    text: Line
+    team_only: bool
+
+
+FROM_SERVER = (MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused)
+FROM_CLIENT = (NeedMap, Ready, ChooseLoadout, ChooseSide, Say)
+_KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}
+
+
+@cache
+def protocol_version() -> str:
+    """Programs with the same one predict and speak alike."""
+    return f"{version('jetfall')}+{rules_digest()}"
+
+
+def encode(message: tuple[Any, ...]) -> list[Any]:
+    return [type(message).__name__, *message]
+
+
+def decode(value: object, allowed: tuple[type, ...]) -> Any:
+    """The message, with its ranges checked and its text cleaned, or None if it is not one."""
+    if not isinstance(value, list | tuple) or not value or not isinstance(value[0], str):
+        return None
+    kind = _KINDS.get(value[0])
+    return validate(kind, value[1:]) if kind is not None and kind in allowed else None
+
+
+def validate(kind: type, fields: object) -> Any:
+    try:
+        return _adapter(kind).validate_python(fields)
+    except ValidationError:
+        return None
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

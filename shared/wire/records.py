@@ -1,0 +1,77 @@
+"""What game datagrams carry, as records."""
+
+from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.state import Input, Pawn, Standing
+
+SNAPSHOT_RING = 64  # ticks of snapshots that each side remembers
+MAX_BASELINE_AGE = 48  # less than the ring, so that reordering cannot overwrite a baseline
+ACK_BITS = 32
+MAX_INPUTS_PER_PACKET = 16
+NO_TICK = -(2**40)
+AIM_SHIFT = 8  # others' angles lose this many low bits
+HEALTH_LEVELS = 15
+LOSS_STEPS = 200  # a loss travels in halves of a percent
+
+
+class Stance(Code):
+    """Bits of `Sighting.stance`."""
+
+    GROUNDED = 1
+    JETTING = 2
+    GLIDING = 4
+    FIRING = 8  # a stream of bullets, which are not sent one by one
+
+
+class Sighting(Record):
+    """Another player at one tick. If not `shown` (dead, hidden or gone), the rest is zero."""
+
+    tick: int
+    shown: bool
+    life: int
+    team: int
+    frame: int
+    weapon: int
+    health: int  # in HEALTH_LEVELS
+    protected: bool
+    marked: bool
+    stance: int
+    yaw: int
+    pitch: int
+    position: Vec3
+    velocity: Vec3
+
+
+class Track(Record):
+    """One seat's sightings, each at its tick modulo the ring."""
+
+    ring: Array[Sighting] = array(SNAPSHOT_RING)
+
+
+class View(Record):
+    """The part of a snapshot that is always there, as a difference from an acknowledged one."""
+
+    tick: int
+    pawn: Pawn
+    standing: Standing
+    uplink_loss: int  # in LOSS_STEPS
+
+
+class SnapshotHeader(Record):
+    tick: int
+    baseline_age: int  # 0 for none
+    seat_bits: int
+    inputs_held: int  # the server has every input up to this many ticks ahead
+    has_timing: bool  # of the input packet that arrived latest for its tick:
+    timed_tick: int  # its newest input
+    timed_age_ms: int  # how long before this snapshot's deadline it arrived
+
+
+class InputPacket(Record):
+    snapshot_tick: int  # the newest snapshot decoded
+    earlier_snapshots: int  # bit n is set if the one n + 1 ticks before it was too
+    held_ms: int  # between that snapshot's arrival and this packet
+    newest_tick: int
+    count: int
+    inputs: Array[Input] = array(MAX_INPUTS_PER_PACKET)  # the oldest first
