@@ -9,6 +9,7 @@ import os
 import pickle
 import shutil
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -27,8 +28,8 @@ _STALE_AFTER_S = 30 * 24 * 3600
 def load(function: Callable[..., Any], form: str) -> Any:
     """What was saved for this function, or None if nothing whole was."""
     try:
-        return pickle.loads(_path(function, form).read_bytes())
-    except (OSError, EOFError, pickle.UnpicklingError):
+        return pickle.loads(zlib.decompress(_path(function, form).read_bytes()))
+    except (OSError, zlib.error):  # zlib's checksum keeps damaged machine code from running
         return None
 
 
@@ -40,7 +41,7 @@ def save(function: Callable[..., Any], form: str, compiled: Any) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             _remove_stale_siblings(path.parent)
         partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(serialize.dumps(compiled))
+        partial.write_bytes(zlib.compress(serialize.dumps(compiled), level=1))
         partial.replace(path)
 
 
@@ -48,10 +49,14 @@ def has(function: Callable[..., Any], form: str) -> bool:
     return _path(function, form).exists()
 
 
+def sources_of(function: Callable[..., Any]) -> str:
+    """A digest of all that the function could depend on, as it was when first asked for."""
+    return digest_with_imports(Path(inspect.getfile(function)))
+
+
 def _path(function: Callable[..., Any], form: str) -> Path:
-    sources = digest_with_imports(Path(inspect.getfile(function)))
     processor = cpu_target.target_context.codegen().magic_tuple()
-    build = (sources, processor, numba.__version__, sys.version, config.BOUNDSCHECK)
+    build = (sources_of(function), processor, numba.__version__, sys.version, config.BOUNDSCHECK)
     key = hashlib.sha256(repr(build).encode()).hexdigest()[:16]
     return cache_folder() / "kernels" / function.__module__ / key / f"{function.__name__}.{form}"
 

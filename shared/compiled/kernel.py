@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import binding as llvm
 from numba import from_dtype, types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -61,6 +62,13 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _finalize_final_module(self) -> None:
         self._finalized = True
 
+    def restore(self, bitcode: bytes) -> None:
+        self._final_module = llvm.parse_bitcode(bitcode)
+        self._finalize_final_module()
+
+    def bitcode(self) -> bytes:
+        return bytes(self.serialize_using_bitcode()[-1])
+
 
 class _EntryCache:
     """Our cache, in the shape that Numba's dispatcher expects."""
@@ -85,6 +93,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function, targetoptions=dict(_OPTIONS))
         self._cache = _EntryCache(function)
+        cache.sources_of(function)  # read now, or an upgrade mid-run would file old code as new
 
     @cached_property
     def _signature(self) -> Any:
@@ -115,19 +124,19 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         return types.Function(make_concrete_template(self.__name__, self, [self._signature]))
 
     def _linkable(self) -> tuple[Any, Any]:
-        codegen = self.targetctx.codegen()
+        library = _LinkOnlyLibrary(self.targetctx.codegen(), self.__name__)
         if saved := cache.load(self.py_func, "link"):
-            return saved[0], _LinkOnlyLibrary._unserialize(codegen, saved[1])
+            library.restore(saved[1])
+            return saved[0], library
         flags = compiler.Flags()
         self.targetdescr.options.parse_as_flags(flags, {**_OPTIONS, "no_cpython_wrapper": True})
         flags.no_compile = True
-        library = _LinkOnlyLibrary(codegen, self.__name__)
         arguments, result = self._signature.args, self._signature.return_type
         descriptor = compiler.compile_extra(
             self.typingctx, self.targetctx, self.py_func, arguments, result, flags, {}, library
         ).fndesc
         descriptor.typemap = descriptor.calltypes = None
-        cache.save(self.py_func, "link", (descriptor, library.serialize_using_bitcode()))
+        cache.save(self.py_func, "link", (descriptor, library.bitcode()))
         return descriptor, library
 
 

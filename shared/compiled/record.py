@@ -129,7 +129,13 @@ def _vec3_property(offset: int) -> property:
 _VEC3_BYTES = struct.Struct("3d")
 
 
-class _RecordMeta(type(ctypes.Structure)):  # type: ignore[misc]
+if TYPE_CHECKING:
+    from _ctypes import _PyCStructType as _StructureMeta
+else:
+    _StructureMeta = type(ctypes.Structure)
+
+
+class _RecordMeta(_StructureMeta, type):
     def __new__(mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
         # Without slots, a misspelt field would silently become a new attribute.
         return super().__new__(mcs, name, bases, {**namespace, "__slots__": ()})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Never
 
 from numba import types
 from numba.core import cgutils
@@ -44,6 +44,9 @@ class Vec3(_Axes, metaclass=_Vec3Class):
 
     def __mul__(self, factor: float) -> Vec3:  # type: ignore[override]
         return Vec3(self.x * factor, self.y * factor, self.z * factor)
+
+    def __rmul__(self, factor: Never) -> Never:  # type: ignore[override]
+        raise TypeError("write the number on the right of a Vec3")  # a tuple would repeat itself
 
 
 class Vec3Type(types.Type):  # type: ignore[misc]

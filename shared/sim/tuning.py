@@ -75,7 +75,7 @@ class FrameTuning(Record):
     )  # fmt: skip
 
 
-_ = None
+_: Any = None
 
 
 class WeaponTuning(Record):
