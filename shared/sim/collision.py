@@ -79,8 +79,8 @@ def _trace_solid(solid: Solid, start: Vec3, end: Vec3, size: Size) -> tuple[floa
 
 
 @kernel
-def trace_body(arena: Arena, start: Vec3, end: Vec3, size: Size) -> Hit:
-    hit = trace_terrain(arena, start, end)
+def trace_solids(arena: Arena, start: Vec3, end: Vec3, size: Size, hit: Hit) -> Hit:
+    """The first structure on a path, if it comes before `hit`."""
     for cluster_index in range(arena.cluster_count):
         cluster = arena.clusters[cluster_index]
         if not _may_touch(cluster.bounds, start, end, size):
@@ -91,6 +91,11 @@ def trace_body(arena: Arena, start: Vec3, end: Vec3, size: Size) -> Hit:
                 if fraction < hit.fraction:
                     hit = Hit(fraction, normal, index)
     return hit
+
+
+@kernel
+def trace_body(arena: Arena, start: Vec3, end: Vec3, size: Size) -> Hit:
+    return trace_solids(arena, start, end, size, trace_terrain(arena, start, end))
 
 
 @kernel

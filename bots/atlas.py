@@ -1,0 +1,168 @@
+"""All that bots know of a map before a match: its route fields and its rally points."""
+
+import ctypes
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import map_coordinates
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from jetfall.bots.chart import FIELDS_PER_TEAM, LANES, LATTICE_M, NO_NODE, RALLIES, Chart
+from jetfall.bots.graph import Graph, build_graph
+from jetfall.shared.limits import CELL_M, TEAMS
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.sim.arena import Arena
+
+Floats = NDArray[np.float64]
+
+_LANE_SIDES = (0, 1, -1)
+_LANE_BOW = 0.16  # of the distance between the stands
+_LANE_WIDTH_M = 120.0
+_LANE_PULL = 0.5  # the most that being out of lane adds to a price
+
+_RALLY_RANGE_M = 165.0  # from the enemy's stand
+_RALLY_OFF_ROUTE_M = 70.0
+# What a rally point is charged, in metres of going.
+_RALLY_RANGE_PRICE = 4.0
+_RALLY_ON_ROUTE_PRICE = 3.0
+_RALLY_EXPOSED_PRICE = 80.0
+_RALLY_SLOPE_PRICE = 100.0
+_RALLY_BARRED_PRICE = 1e5
+_RALLY_CANDIDATES = 200
+_EYE_M = 2.5
+_SIGHT_SAMPLES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    """Shareable between matches. Nothing may write to it."""
+
+    arena: Arena
+    chart: Chart
+    lanes: tuple[tuple[int, Floats], ...]
+
+    def routes(self) -> list[tuple[int, Floats]]:
+        """Each team's ways to the other's stand, as (team, N x 3 points)."""
+        return [(team, points.copy()) for team, points in self.lanes]
+
+
+@dataclass(frozen=True)
+class _Field:
+    costs: Floats
+    next_nodes: NDArray[np.int32]  # negative at the destination, and where there is no way
+
+    def way_from(self, node: int) -> list[int]:
+        way = [node]
+        while self.next_nodes[way[-1]] >= 0:
+            way.append(int(self.next_nodes[way[-1]]))
+        return way
+
+
+def survey(game_map: GameMap, arena: Arena) -> Atlas:
+    bases = game_map.bases
+    places = [place for base in bases for place in (base.stand, *base.stations)]
+    graph = build_graph(game_map, arena, np.array(places, dtype=np.float64))
+    first = len(graph.nodes) - len(places)
+    stands = (first, first + 1 + len(bases[0].stations))
+    backward = [_backward(graph, stands, side) for side in _LANE_SIDES]
+    lanes = [[_search(matrix, [stand]) for matrix in backward] for stand in stands]
+    fields, rallies, ways = [], [], []
+    for team, (home, away) in enumerate((stands, stands[::-1])):
+        own_ways = [graph.nodes[lane.way_from(home)] for lane in lanes[1 - team]]
+        own_rallies = _rallies(game_map, graph, team, own_ways[0], lanes[team][0].costs)
+        stations = [home + 1 + index for index in range(len(bases[team].stations))] or [home]
+        fields += lanes[team]
+        fields += [_search(backward[0], [rally]) for rally in own_rallies]
+        fields.append(_search(backward[0], stations))
+        rallies += own_rallies
+        ways += [(team, np.vstack([way[:-1], graph.nodes[[away]]])) for way in own_ways]
+    return Atlas(arena, _chart(graph, fields, rallies), tuple(ways))
+
+
+def _along_and_across(points: Floats, start: Floats, end: Floats) -> tuple[Floats, Floats]:
+    """Level coordinates on the line between two places: a fraction of it, and metres left of it."""
+    (x, y), (east, north) = (points - start)[:, :2].T, (end - start)[:2]
+    span_m = max(1.0, np.hypot(east, north))
+    return (x * east + y * north) / span_m**2, (y * east - x * north) / span_m
+
+
+def _backward(graph: Graph, stands: tuple[int, int], side: int) -> csr_array:
+    """The edges reversed, and priced to favour a lane that bows out to one side."""
+    prices = graph.prices
+    if side:
+        start, end = graph.nodes[list(stands)]
+        along, across_m = _along_and_across(graph.nodes, start, end)
+        bow_m = side * _LANE_BOW * np.linalg.norm(end - start) * np.sin(np.pi * along.clip(0, 1))
+        astray = np.minimum(1.0, np.abs(across_m - bow_m) / _LANE_WIDTH_M)
+        prices = prices * (1.0 + _LANE_PULL * astray)[graph.ends]
+    return csr_array((prices, (graph.ends, graph.starts)), shape=(len(graph.nodes),) * 2)
+
+
+def _search(backward: csr_array, destinations: list[int]) -> _Field:
+    found = dijkstra(backward, indices=destinations, return_predecessors=True, min_only=True)
+    return _Field(found[0], found[1])
+
+
+def _rallies(game_map: GameMap, graph: Graph, team: int, route: Floats, costs: Floats) -> list[int]:
+    """A node on each side of the route: short of the enemy's stand, level, and hidden from it."""
+    home, away = (np.array(game_map.bases[each].stand) for each in (team, 1 - team))
+    lattice = graph.nodes[: graph.columns * graph.rows]
+    range_m = min(_RALLY_RANGE_M, float(np.linalg.norm(away - home)) / 2)
+    off_range_m = np.abs(np.linalg.norm((lattice - away)[:, :2], axis=1) - range_m)
+    near = np.argsort(off_range_m, kind="stable")[:_RALLY_CANDIDATES]
+    points = lattice[near]
+    off_route_m = np.linalg.norm(points[:, None, :2] - route[None, :, :2], axis=2).min(axis=1)
+    west, south, east, north = game_map.area
+    inside = ((points[:, :2] > (west, south)) & (points[:, :2] < (east, north))).all(axis=1)
+    prices = (
+        np.minimum(costs[near], _RALLY_BARRED_PRICE)
+        + _RALLY_RANGE_PRICE * off_range_m[near]
+        + _RALLY_ON_ROUTE_PRICE * np.maximum(0.0, _RALLY_OFF_ROUTE_M - off_route_m)
+        + _RALLY_EXPOSED_PRICE * _in_sight(game_map, points, away)
+        + _RALLY_SLOPE_PRICE * _slopes(game_map, points)
+        + _RALLY_BARRED_PRICE * ~inside
+        + np.maximum(0.0, away[2] - points[:, 2])  # a climb is left for the run in
+    )
+    _, across_m = _along_and_across(points, home, away)
+    wrong_sides = (side * across_m < 0 for side in (1, -1))
+    return [int(near[np.argmin(prices + _RALLY_BARRED_PRICE * wrong)]) for wrong in wrong_sides]
+
+
+def _heights(game_map: GameMap, points: Floats) -> Floats:
+    cells = np.stack([points[..., 1], points[..., 0]]) / CELL_M
+    heights: Floats = map_coordinates(game_map.heights, cells, order=1, mode="nearest")
+    return heights
+
+
+def _in_sight(game_map: GameMap, points: Floats, watcher: Floats) -> NDArray[np.bool_]:
+    lines = np.linspace(points, watcher, _SIGHT_SAMPLES)
+    return np.asarray((lines[..., 2] + _EYE_M > _heights(game_map, lines)).all(axis=0))
+
+
+def _slopes(game_map: GameMap, points: Floats) -> Floats:
+    around = points[:, None] + LATTICE_M * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+    return np.asarray(np.ptp(_heights(game_map, around), axis=1) / (2 * LATTICE_M))
+
+
+def _chart(graph: Graph, fields: list[_Field], rallies: list[int]) -> Chart:
+    assert len(fields) == TEAMS * FIELDS_PER_TEAM == TEAMS * (LANES + RALLIES + 1)
+    count, limits = len(graph.nodes), (graph.columns - 1, graph.rows - 1)
+    column, row = (graph.nodes[:, :2] // LATTICE_M).clip(0, limits).astype(np.int64).T
+    squares = row * graph.columns + column
+    order = np.argsort(squares, kind="stable")
+    renumbered = np.argsort(order)
+    # Sized for the largest map. Numpy's zeros take no memory until they are written.
+    chart = Chart.from_buffer(np.zeros(ctypes.sizeof(Chart), np.uint8).data)
+    chart.columns, chart.rows, chart.node_count = graph.columns, graph.rows, count
+    view = chart.as_numpy()
+    view["rallies"][:] = graph.nodes[rallies]
+    view["nodes"][:count] = graph.nodes[order]
+    firsts = np.searchsorted(squares[order], np.arange(graph.columns * graph.rows + 1))
+    view["first_node"][: len(firsts)] = firsts
+    for index, field in enumerate(fields):
+        part, onward = slice(index * count, (index + 1) * count), field.next_nodes[order]
+        view["costs"][part] = field.costs[order]
+        view["next_nodes"][part] = np.where(onward < 0, NO_NODE, renumbered[onward.clip(0)])
+    return chart

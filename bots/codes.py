@@ -1,0 +1,51 @@
+"""The bots' enumerations."""
+
+from jetfall.shared.compiled.code import Code
+
+
+class Role(Code):
+    """Dealt at each spawn."""
+
+    ATTACKER = 0
+    DEFENDER = 1
+    CHASER = 2
+
+
+class Intention(Code):
+    """What the coordinator wants of a bot now."""
+
+    RESPAWN = 0
+    RALLY = 1
+    GRAB = 2  # the runner of a wave
+    BREAK = 3  # shell the defence
+    ESCORT = 4
+    CARRY = 5
+    HOLD = 6  # keep the enemy's flag alive until ours is home
+    FETCH = 7  # the enemy's flag, from the ground
+    GUARD = 8
+    CHASE = 9
+    RETURN = 10  # our flag, from the ground
+    REFIT = 11
+
+
+class Nerve(Code):
+    """A fighter's energy state."""
+
+    ENGAGE = 0
+    PANIC = 1  # nearly dry: no jets and no fire until the tank recovers
+    DISENGAGE = 2  # outplaced or outnumbered: leave downhill
+
+
+class Gait(Code):
+    """A way of working the keys. The pilot chooses among sequences of them."""
+
+    CRUISE = 0  # whichever of the others suits the moment
+    RUN = 1
+    GLIDE = 2
+    HOP = 3
+    BURN = 4  # jump, and jet toward the waypoint
+    LIFT = 5  # jump, and jet straight up
+    CARVE = 6  # Glide, and jet toward the waypoint
+
+
+GAITS = len(Gait)

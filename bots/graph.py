@@ -1,0 +1,164 @@
+"""The graph that routes are searched in: a lattice on the terrain, and a 3D web on structures.
+
+The web has nodes around the foot and the top of every structure, joined wherever a body fits. So
+gates, ramps, roofs and pits need no marking.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from jetfall.bots.chart import LATTICE_M, MAX_STRUCTURE_NODES
+from jetfall.bots.ways import flat_distance, passes_structures, way_is_open
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.maps.arenas import axes_of
+from jetfall.shared.maps.model import GameMap, Structure
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.collision import Size, trace_solids
+from jetfall.shared.sim.flags import is_in_area
+from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at, normal_at
+from jetfall.shared.sim.vectors import UP, length, lerp
+
+Points = np.ndarray[tuple[int, int], np.dtype[np.float64]]
+Indexes = np.ndarray[tuple[int], np.dtype[np.int64]]
+Prices = np.ndarray[tuple[int], np.dtype[np.float64]]
+
+_STEPS = [(x, y) for x, y in product(range(-2, 3), repeat=2) if np.gcd(x, y) == 1]
+_FOOT_MARGIN_M = 2.5
+_TOP_MARGIN_M = 1.0
+_SPACING_M = 12.0
+_MAX_ALONG_SIDE = 9
+_MERGE_M = 2.0
+_WEB_NEIGHBOURS = 28
+_LATTICE_NEIGHBOURS = 9
+
+# In metres of level going.
+_CLIMB_PRICE = 1.0  # for each metre up
+_CLIFF_PRICE = 3.0  # for each metre up beyond 45°, which takes jets
+_SIDEHILL_PRICE = 0.8  # for each metre across a wall-steep slope
+_FLIGHT_PRICE = 0.6  # for each metre without a floor
+_OUTSIDE_PRICE = 8.0  # for each metre where a flag may not go
+_FLOORLESS_M = 3.0
+
+
+class Graph(NamedTuple):
+    nodes: NDArray[np.float64]  # the lattice row by row, then the web, then the places
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    prices: NDArray[np.float64]
+    columns: int
+    rows: int
+
+
+def build_graph(game_map: GameMap, arena: Arena, places: NDArray[np.float64]) -> Graph:
+    """`places` become the last nodes."""
+    columns, rows = (max(1, int(side // LATTICE_M)) for side in game_map.size_m)
+    north, east = (np.mgrid[:rows, :columns].reshape(2, -1) + 0.5) * LATTICE_M
+    lattice = np.column_stack([east, north, np.full(east.size, -np.inf)])
+    settle(arena, lattice)
+    web = np.vstack([_web(game_map, arena)[: MAX_STRUCTURE_NODES - len(places)], places])
+    nodes = np.vstack([lattice, web])
+    starts, ends = np.hstack([_lattice_edges(columns, rows), _web_edges(lattice, web)])
+    prices = np.empty(len(starts))
+    price_edges(arena, nodes, starts, ends, prices)
+    kept = np.isfinite(prices)
+    return Graph(nodes, starts[kept], ends[kept], prices[kept], columns, rows)
+
+
+def _lattice_edges(columns: int, rows: int) -> NDArray[np.int64]:
+    numbers = np.arange(rows * columns).reshape(rows, columns)
+    edges = []
+    for x, y in _STEPS:
+        starts = numbers[max(0, -y) : rows - max(0, y), max(0, -x) : columns - max(0, x)].ravel()
+        edges.append(np.stack([starts, starts + y * columns + x]))
+    return np.hstack(edges)
+
+
+def _outline(structure: Structure, margin_m: float, height_m: float) -> NDArray[np.float64]:
+    """Points around a structure, at a height above its underside."""
+    sides = []
+    for extent_m in structure.size[:2]:
+        count = min(_MAX_ALONG_SIDE, 2 + int(extent_m // _SPACING_M))
+        sides.append(np.linspace(-1, 1, count) * (extent_m / 2 + margin_m))
+    offsets = [(x, y) for x in sides[0] for y in sides[1][[0, -1]]]
+    offsets += [(x, y) for x in sides[0][[0, -1]] for y in [*sides[1][1:-1], 0.0]]
+    (along, across), (x, y) = np.array(axes_of(structure)), np.array(offsets).T[:, :, None]
+    points: NDArray[np.float64] = np.add(structure.at, (0, 0, height_m)) + x * along + y * across
+    return points
+
+
+def _web(game_map: GameMap, arena: Arena) -> NDArray[np.float64]:
+    if not game_map.structures:
+        return np.empty((0, 3))
+    feet = np.vstack([_outline(each, _FOOT_MARGIN_M, each.size[2]) for each in game_map.structures])
+    settle(arena, feet)
+    tops = [_outline(each, _TOP_MARGIN_M, each.size[2]) for each in game_map.structures]
+    points = np.vstack([feet, *tops])
+    settled = points.copy()
+    settle(arena, settled)
+    points[:, 2] = np.maximum(points[:, 2], settled[:, 2])
+    _, distinct = np.unique(points // _MERGE_M, axis=0, return_index=True)
+    return points[np.sort(distinct)]
+
+
+def _web_edges(lattice: NDArray[np.float64], web: NDArray[np.float64]) -> NDArray[np.int64]:
+    own = np.arange(len(web)) + len(lattice)
+    pairs = []
+    for others, first, wanted in (
+        (web, len(lattice), _WEB_NEIGHBOURS),
+        (lattice, 0, _LATTICE_NEIGHBOURS),
+    ):
+        count = min(wanted, len(others))
+        _, nearest = KDTree(others, balanced_tree=False).query(web, count)
+        pairs.append(np.stack([own.repeat(count), nearest.ravel() + first]))
+    one_way, total = np.hstack(pairs), len(lattice) + len(web)
+    starts, ends = np.hstack([one_way, one_way[::-1]])
+    return np.stack(np.divmod(np.unique((starts * total + ends)[starts != ends]), total))
+
+
+@kernel
+def _floor_below(arena: Arena, point: Vec3) -> float:
+    ground = Vec3(point.x, point.y, height_at(arena, point.x, point.y))
+    if point.z <= ground.z:
+        return ground.z
+    hit = trace_solids(arena, point, ground, Size(0.0, 0.0), Hit(1.0, UP, NO_SOLID))
+    return lerp(point, ground, hit.fraction).z
+
+
+@entry
+def settle(arena: Arena, points: Points) -> None:
+    """Put each point on the floor below it, or on the terrain above it."""
+    for index in range(len(points)):
+        point = Vec3(points[index, 0], points[index, 1], points[index, 2])
+        points[index, 2] = _floor_below(arena, point)
+
+
+@kernel
+def _price(arena: Arena, start: Vec3, end: Vec3) -> float:
+    path, middle = end - start, lerp(start, end, 0.5)
+    run_m, rise_m = flat_distance(start, end), max(0.0, path.z)
+    normal = normal_at(arena, middle.x, middle.y)
+    rate = 1.0 + _SIDEHILL_PRICE * abs(normal.x * path.y - normal.y * path.x) / max(run_m, 1.0)
+    if not is_in_area(arena, middle):
+        rate += _OUTSIDE_PRICE
+    if passes_structures(arena, start, end):
+        floorless = middle.z - _floor_below(arena, middle + UP) > _FLOORLESS_M
+        rate += _FLIGHT_PRICE if floorless else 0.0
+    return length(path) * rate + _CLIMB_PRICE * rise_m + _CLIFF_PRICE * max(0.0, rise_m - run_m)
+
+
+@entry
+def price_edges(
+    arena: Arena, nodes: Points, starts: Indexes, ends: Indexes, prices: Prices
+) -> None:
+    """An edge that a structure blocks costs infinity."""
+    for edge in range(len(starts)):
+        first, last = starts[edge], ends[edge]
+        start = Vec3(nodes[first, 0], nodes[first, 1], nodes[first, 2])
+        end = Vec3(nodes[last, 0], nodes[last, 1], nodes[last, 2])
+        is_open = way_is_open(arena, start, end)
+        prices[edge] = _price(arena, start, end) + 1e-3 if is_open else np.inf

@@ -1,0 +1,140 @@
+"""Choosing a weapon, turning the view and pulling the trigger, within a person's limits."""
+
+from jetfall.bots.aiming import NO_SOLUTION, intercept
+from jetfall.bots.codes import Intention, Nerve
+from jetfall.bots.mind import Bot, Contact, Team
+from jetfall.bots.senses import is_marked, whereabouts
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import QUARTER_TURN, TURN, pitch_of, signed_angle, yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, Button, Weapon
+from jetfall.shared.sim.collision import trace
+from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.state import Input, Pawn, World
+from jetfall.shared.sim.terrain import clearance
+from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.vectors import length, lerp
+from jetfall.shared.sim.weapons import can_pay_for, carries
+
+# By weapon: the ranges in metres at which it is used, and how well it does against a target on
+# the ground and one in the air.
+_NEAREST_M = (6.0, 0.0, 90.0, 0.0, 45.0, 100.0)
+_FARTHEST_M = (110.0, 110.0, 250.0, 13.0, 130.0, 250.0)
+_GROUND_MERIT = (1.0, 0.6, 0.7, 1.5, 1.05, 1.2)
+_AIR_MERIT = (0.5, 1.0, 0.7, 1.5, 0.2, 0.3)
+_HELD_MERIT = 0.25  # a switch costs time
+_AIRBORNE_M = 5.0
+_LANCE_CHARGE_SHARE = 0.75
+_CHOICE_S = 0.8
+_RAISE_TICKS = 10  # it looks at the target this long before the weapon is loaded
+_WOBBLE_TICKS = 12  # an error of aim lasts this long
+_ON_TARGET = TURN // 180
+_STEPS_PER_DEGREE = TURN / 360.0
+_SPOT_TICKS = 16
+
+
+@kernel
+def _merit(pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool) -> float:
+    if not carries(pawn.arms, weapon) or not can_pay_for(pawn, tuning, weapon):
+        return 0.0
+    if not _NEAREST_M[weapon] <= distance <= _FARTHEST_M[weapon]:
+        return 0.0
+    charge = pawn.body.energy / tuning.frames[pawn.body.frame].energy
+    if weapon == Weapon.LANCE and charge < _LANCE_CHARGE_SHARE:
+        return 0.0
+    merit = _AIR_MERIT[weapon] if airborne else _GROUND_MERIT[weapon]
+    return merit + _HELD_MERIT if weapon == pawn.arms.weapon else merit
+
+
+@kernel
+def _choose_weapon(bot: Bot, world: World, arena: Arena, pawn: Pawn, target: Contact) -> bool:
+    """Returns whether the chosen weapon is of use against the target."""
+    gunner, distance = bot.gunner, length(target.position - pawn.body.position)
+    if world.tick >= gunner.weapon_tick:
+        airborne = not target.grounded and clearance(arena, target.position) > _AIRBORNE_M
+        best, gunner.weapon = 0.0, pawn.arms.weapon
+        for weapon in range(WEAPONS):
+            merit = _merit(pawn, world.tuning, weapon, distance, airborne)
+            if merit > best:
+                best, gunner.weapon = merit, weapon
+        gunner.weapon_tick = world.tick + ticks_in(_CHOICE_S)
+    return _merit(pawn, world.tuning, gunner.weapon, distance, False) > 0.0
+
+
+@kernel
+def turn_view(bot: Bot, order: Input, yaw: int, pitch: int) -> bool:
+    """Returns whether the view got there."""
+    most = int(bot.skill.turn_degrees_per_s * TICK_S * _STEPS_PER_DEGREE)
+    across, up = signed_angle(yaw - order.yaw), pitch - order.pitch
+    order.yaw = (order.yaw + max(-most, min(most, across))) & (TURN - 1)
+    order.pitch = max(
+        1 - QUARTER_TURN, min(QUARTER_TURN - 1, order.pitch + max(-most, min(most, up)))
+    )
+    return max(abs(across), abs(up)) <= most + _ON_TARGET
+
+
+@kernel
+def _wobble(luck: int, tick: int, axis: int) -> float:
+    """From -1 to 1, drifting smoothly."""
+    beat, share = tick // _WOBBLE_TICKS, tick % _WOBBLE_TICKS / _WOBBLE_TICKS
+    return 2.0 * (draw(luck, beat, axis) * (1.0 - share) + draw(luck, beat + 1, axis) * share) - 1.0
+
+
+@kernel
+def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Vec3) -> bool:
+    """It gets most of the way, and does not burst in the shooter's face."""
+    gun, eye = world.tuning.weapons[weapon], eye_of(pawn.body, world.tuning)
+    if gun.radius == 0.0:
+        return True
+    distance = length(point - eye)
+    free_m = distance * trace(arena, eye, point).fraction
+    return free_m > gun.radius and (gun.gravity > 0.0 or free_m > distance - gun.radius)
+
+
+@kernel
+def _holds_fire(bot: Bot, world: World, pawn: Pawn, target: Contact) -> bool:
+    """A bot with a flag to reach needs its view for steering."""
+    waypoint = bot.pilot.course.waypoints[bot.pilot.course.leg]
+    if waypoint.touch_m > 0.0 and length(waypoint.position - pawn.body.position) < 30.0:
+        return True
+    return bot.gunner.nerve == Nerve.PANIC and bot.intention == Intention.BREAK
+
+
+@kernel
+def shoot(
+    bot: Bot, team: Team, world: World, arena: Arena, pawn: Pawn, order: Input, luck: int
+) -> int:
+    """Turn the view to the target, if it is worth a shot soon. Returns the buttons to hold."""
+    gunner, skill, tick = bot.gunner, bot.skill, world.tick
+    bot.pilot.aiming = False
+    if gunner.target == NOBODY:
+        return 0
+    target = scratch_copy(team.contacts[gunner.target])
+    target.position = whereabouts(target, tick + 1)
+    noticed = min(1.0, TICK_S / max(skill.reaction_s * 0.5, TICK_S))
+    gunner.sensed_velocity = lerp(gunner.sensed_velocity, target.velocity, noticed)
+    spot = Button.SPOT if tick % _SPOT_TICKS == 0 and not is_marked(world, gunner.target) else 0
+    useful = _choose_weapon(bot, world, arena, pawn, target)
+    weapon = order.weapon = gunner.weapon
+    loaded_tick = max(pawn.arms.loaded_tick[weapon], pawn.arms.drawn_tick)
+    if not useful or loaded_tick > tick + _RAISE_TICKS or _holds_fire(bot, world, pawn, target):
+        return spot
+    target.velocity = gunner.sensed_velocity * (1.0 + skill.lead_error * _wobble(luck, tick, 0))
+    body = scratch_copy(pawn.body)
+    body.position += body.velocity * TICK_S  # a shot leaves after this tick's move
+    direction, point, seconds = intercept(body, target, world.tuning, arena, weapon)
+    if seconds == NO_SOLUTION:
+        return spot
+    error = skill.aim_error_degrees * _STEPS_PER_DEGREE
+    yaw = yaw_of(direction) + int(error * _wobble(luck, tick, 1))
+    pitch = pitch_of(direction) + int(error * _wobble(luck, tick, 2))
+    bot.pilot.aiming, bot.pilot.view_yaw = True, yaw
+    ready = turn_view(bot, order, yaw, pitch) and tick >= gunner.ready_tick
+    spins = world.tuning.weapons[weapon].spin_up > 0.0
+    if ready and (spins or tick >= loaded_tick) and weapon == pawn.arms.weapon:
+        return spot | Button.FIRE if _shot_is_safe(world, arena, pawn, weapon, point) else spot
+    return spot

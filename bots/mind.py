@@ -1,0 +1,131 @@
+"""All that the bots remember. A copy of `Minds` beside a copy of the world replays exactly."""
+
+from jetfall.bots.temper import Persona, Skill
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS, TEAMS
+from jetfall.shared.sim.state import Loadout
+
+MAX_WAYPOINTS = 4
+
+
+class Contact(Record):
+    """An enemy as a team last saw it."""
+
+    known_until: int
+    seen_tick: int
+    position: Vec3
+    velocity: Vec3
+    frame: int
+    grounded: bool
+
+
+class Errand(Record):
+    """Where a bot's tactics send it."""
+
+    field: int  # the route field that leads there, or NO_FIELD
+    goal: Vec3
+    touch_m: float  # how near it must come, or 0 if the goal is only a direction
+    pace: float  # speed above this is unwanted
+
+
+class Waypoint(Record):
+    position: Vec3
+    touch_m: float  # 0 for a corner, which may be cut
+    beyond_m: float  # the length of the course after it
+
+
+class Course(Record):
+    """The next stretch of a route, straightened."""
+
+    count: int
+    leg: int  # the waypoint that the bot is making for
+    pace: float
+    waypoints: Array[Waypoint] = array(MAX_WAYPOINTS)
+
+
+class Manoeuvre(Record):
+    """One gait until `switch_tick`, a second until `end_tick`, and then a cruise."""
+
+    first_gait: int
+    second_gait: int
+    switch_tick: int
+    end_tick: int
+    veer: int  # an angle off the waypoint's bearing, during the first gait
+
+
+class Helm(Record):
+    """What a manoeuvre asks for at the moment."""
+
+    gait: int  # never CRUISE
+    bearing: int
+
+
+class Pilot(Record):
+    course: Course
+    manoeuvre: Manoeuvre
+    helm: Helm
+    fighting: bool  # so speed is a defence
+    aiming: bool  # so the view is not free to steer with
+    may_jet: bool
+    view_yaw: int
+    plan_tick: int  # when it plans again
+    steps: int  # of movement, spent on all its tries
+
+
+class Gunner(Record):
+    target: int  # a seat in sight, or NOBODY
+    ready_tick: int  # when it has reacted to the target
+    sensed_velocity: Vec3  # the target's, which trails the truth by the reaction time
+    weapon: int
+    weapon_tick: int  # when it may choose again
+    nerve: int
+    nerve_tick: int  # when a disengagement ends
+
+
+class Progress(Record):
+    """For noticing that a bot gets nowhere."""
+
+    anchor: Vec3
+    anchor_tick: int
+    detour: Vec3
+    detour_until: int
+
+
+class Bot(Record):
+    active: bool  # false for a person's seat, and for an empty one
+    skill: Skill
+    persona: Persona
+    dealt: bool  # it has its role for the life that it is in or waiting for
+    life: int
+    role: int
+    loadout: Loadout  # that it wants
+    intention: int
+    ward: int  # the seat that it escorts
+    side: int  # 1 or -1: its flank as an escort, and the way that it circles
+    lane: int  # as a carrier
+    lane_tick: int  # when it may choose again
+    health: float  # as of the last tick
+    alert_until: int  # it was hurt, and looks all round
+    errand: Errand
+    route_tick: int  # when it plots its course again
+    progress: Progress
+    pilot: Pilot
+    gunner: Gunner
+
+
+class Team(Record):
+    contacts: Array[Contact] = array(MAX_PLAYERS)
+    rally: int
+    waiting_since: int  # when the first attacker reached the rally, or 0
+    wave_until: int  # a wave is under way before this tick
+    waves: int
+    runner: int
+    breaker: int
+
+
+class Minds(Record):
+    seed: int
+    bot_count: int
+    teams: Array[Team] = array(TEAMS)
+    bots: Array[Bot] = array(MAX_PLAYERS)

@@ -1,0 +1,103 @@
+"""Turns an errand into a course: a few waypoints, with the corners that cannot be cut."""
+
+from jetfall.bots.chart import LATTICE_M, NO_FIELD, NO_NODE, Chart, next_node, stand_field
+from jetfall.bots.mind import MAX_WAYPOINTS, Course, Errand
+from jetfall.bots.ways import flat_distance, on_ground, way_is_open
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.vectors import length, lerp
+
+_LEG_M = 130.0  # the longest straight that replaces a stretch of route
+_COURSE_M = 170.0
+_ENTRY_RATE = 1.3  # about what the graph charges for a metre
+_ENTRY_CLIMB_RATE = 2.5
+_MAX_HOPS = 32
+_FAR = 1e30
+
+
+@kernel
+def entry_node(chart: Chart, arena: Arena, field: int, position: Vec3) -> int:
+    """The nearby node with an open way to it that leads soonest to the field's end."""
+    column = min(max(int(position.x / LATTICE_M), 0), chart.columns - 1)
+    row = min(max(int(position.y / LATTICE_M), 0), chart.rows - 1)
+    west, east = max(0, column - 1), min(chart.columns, column + 2)
+    best, least = NO_NODE, _FAR
+    for each_row in range(max(0, row - 1), min(chart.rows, row + 2)):
+        square = each_row * chart.columns
+        for node in range(chart.first_node[square + west], chart.first_node[square + east]):
+            path = chart.nodes[node] - position
+            cost = chart.costs[field * chart.node_count + node] + length(path) * _ENTRY_RATE
+            cost += max(0.0, path.z) * _ENTRY_CLIMB_RATE
+            if cost < least and way_is_open(arena, position, chart.nodes[node]):
+                best, least = node, cost
+    return best
+
+
+@kernel
+def add_waypoint(course: Course, position: Vec3, touch_m: float) -> None:
+    if course.count == MAX_WAYPOINTS:
+        return
+    added = course.waypoints[course.count]
+    added.position, added.touch_m, added.beyond_m = position, touch_m, 0.0
+    if course.count:
+        leg_m = length(position - course.waypoints[course.count - 1].position)
+        for earlier in range(course.count):
+            course.waypoints[earlier].beyond_m += leg_m
+    course.count += 1
+
+
+@kernel
+def _follow_field(course: Course, chart: Chart, arena: Arena, field: int, start: Vec3) -> bool:
+    """Add the field's corners, short of its end. Returns whether the course gets there."""
+    node, corner = entry_node(chart, arena, field, start), start
+    if node == NO_NODE:
+        return True
+    for _ in range(_MAX_HOPS):
+        onward = next_node(chart, field, node)
+        if onward == NO_NODE:
+            return True
+        ahead = chart.nodes[onward]
+        if flat_distance(corner, ahead) > _LEG_M or not way_is_open(arena, corner, ahead):
+            corner = chart.nodes[node]
+            add_waypoint(course, corner, 0.0)
+            if course.count == MAX_WAYPOINTS or flat_distance(start, corner) > _COURSE_M:
+                return False
+        node = onward
+    add_waypoint(course, chart.nodes[node], 0.0)
+    return False
+
+
+@kernel
+def _go_round(course: Course, chart: Chart, arena: Arena, start: Vec3, goal: Vec3) -> bool:
+    """Reach a goal that has no field by its own way to a stand, walked backward."""
+    nearer = flat_distance(goal, arena.bases[1].stand) < flat_distance(goal, arena.bases[0].stand)
+    field = stand_field(1 if nearer else 0, 0)
+    node, after = entry_node(chart, arena, field, goal), goal
+    for _ in range(_MAX_HOPS):
+        if node == NO_NODE or flat_distance(goal, chart.nodes[node]) > _COURSE_M:
+            break
+        if way_is_open(arena, start, chart.nodes[node]):
+            add_waypoint(course, chart.nodes[node], 0.0)
+            if length(after - goal) > 0.0:
+                add_waypoint(course, after, 0.0)
+            return way_is_open(arena, after, goal)
+        node, after = next_node(chart, field, node), chart.nodes[node]
+    _follow_field(course, chart, arena, field, start)
+    return course.count == 0
+
+
+@kernel
+def plot_course(course: Course, chart: Chart, arena: Arena, errand: Errand, start: Vec3) -> None:
+    course.count, course.leg, course.pace = 0, 0, errand.pace
+    goal, touch_m, arrives = errand.goal, errand.touch_m, True
+    distance = flat_distance(start, goal)
+    if errand.field == NO_FIELD and distance > _COURSE_M:
+        goal, touch_m = on_ground(arena, lerp(start, goal, _COURSE_M / distance)), 0.0
+    if errand.field == NO_FIELD:
+        if not way_is_open(arena, start, goal):
+            arrives = _go_round(course, chart, arena, start, goal)
+    elif distance > _LEG_M or not way_is_open(arena, start, goal):
+        arrives = _follow_field(course, chart, arena, errand.field, start)
+    if arrives:
+        add_waypoint(course, goal, touch_m)

@@ -1,0 +1,52 @@
+"""Deals a role and a loadout to each bot for its next life, from what its team lacks."""
+
+from jetfall.bots.codes import Role
+from jetfall.bots.mind import Minds
+from jetfall.bots.ways import flat_distance
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import Frame, Weapon
+from jetfall.shared.sim.state import World
+
+_HOME_M = 150.0
+_PLAYERS_PER_DEFENDER = 4
+_PLAYERS_PER_CHASER = 8
+_SIDEARMS = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON
+_ATTACK_WEAPONS = _SIDEARMS | 1 << Weapon.GRENADE
+_CHASE_WEAPONS = _SIDEARMS | 1 << Weapon.LANCE
+
+
+@kernel
+def role_of(minds: Minds, world: World, arena: Arena, seat: int) -> int:
+    """A person who stays near the stand in a heavier frame is taken to be defending."""
+    if minds.bots[seat].active:
+        return minds.bots[seat].role
+    player = world.players[seat]
+    at_home = flat_distance(player.pawn.body.position, arena.bases[player.team].stand) < _HOME_M
+    heavy = player.pawn.body.frame != Frame.STRIDER
+    return Role.DEFENDER if at_home and heavy and player.pawn.alive else Role.ATTACKER
+
+
+@kernel
+def deal_role(minds: Minds, world: World, arena: Arena, seat: int) -> None:
+    size, defenders, chasers, bulwarks = 0, 0, 0, 0
+    for other in range(world.seat_limit):
+        mate, mind = world.players[other], minds.bots[other]
+        if not mate.seated or mate.team != world.players[seat].team:
+            continue
+        size += 1
+        if other != seat and (mind.dealt or not mind.active):
+            role = role_of(minds, world, arena, other)
+            frame = mind.loadout.frame if mind.active else mate.pawn.body.frame
+            defenders += role == Role.DEFENDER
+            chasers += role == Role.CHASER
+            bulwarks += frame == Frame.BULWARK
+    bot, loadout = minds.bots[seat], minds.bots[seat].loadout
+    bot.dealt, bot.role = True, Role.ATTACKER
+    loadout.frame, loadout.weapons = Frame.STRIDER, _ATTACK_WEAPONS
+    wanted_defenders = (size + 1) // _PLAYERS_PER_DEFENDER
+    if defenders < wanted_defenders:
+        bot.role, loadout.weapons = Role.DEFENDER, 0
+        loadout.frame = Frame.BULWARK if bulwarks < wanted_defenders // 2 else Frame.RANGER
+    elif chasers < (size + 3) // _PLAYERS_PER_CHASER:
+        bot.role, loadout.weapons = Role.CHASER, _CHASE_WEAPONS

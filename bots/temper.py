@@ -1,0 +1,55 @@
+"""What makes one bot differ from another: its skill and its persona."""
+
+from jetfall.shared.compiled.record import Record
+from jetfall.shared.errors import BadInputError
+
+
+class Skill(Record):
+    """The human limits of a bot's aim."""
+
+    reaction_s: float  # from seeing a target to firing, and to noticing that it turned
+    aim_error_degrees: float  # the most to either side
+    lead_error: float  # the most that it misjudges a target's speed by, as a share
+    turn_degrees_per_s: float
+
+
+class Persona(Record):
+    """What a bot values. The pilot's weights are in metres of progress."""
+
+    speed_weight: float  # for each m/s toward the waypoint at the end of a try
+    drift_weight: float  # against each m/s across it
+    height_weight: float  # for each metre
+    energy_weight: float  # for each unit in a half-full tank
+    motion_weight: float  # for each m/s in any direction, in a fight
+    cruise_speed: float  # the pace that time in the air is judged against
+    fight_range_m: float
+    engage_share: float  # of the tank; a panic ends here
+    panic_share: float
+
+
+_SKILLS = {
+    "easy": Skill(reaction_s=0.6, aim_error_degrees=5.0, lead_error=0.45, turn_degrees_per_s=300),
+    "normal": Skill(reaction_s=0.3, aim_error_degrees=2.5, lead_error=0.25, turn_degrees_per_s=540),
+    "hard": Skill(reaction_s=0.18, aim_error_degrees=1.2, lead_error=0.12, turn_degrees_per_s=800),
+}
+DIFFICULTIES = tuple(_SKILLS)
+
+
+def skill_for(difficulty: str) -> Skill:
+    if difficulty not in _SKILLS:
+        raise BadInputError(f"difficulty must be {', '.join(DIFFICULTIES)}, not {difficulty!r:.40}")
+    return _SKILLS[difficulty].clone()
+
+
+def usual_persona() -> Persona:
+    return Persona(
+        speed_weight=2.5,
+        drift_weight=1.0,
+        height_weight=1.5,
+        energy_weight=0.8,
+        motion_weight=1.5,
+        cruise_speed=25.0,
+        fight_range_m=35.0,
+        engage_share=0.4,
+        panic_share=0.15,
+    )

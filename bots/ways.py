@@ -1,0 +1,58 @@
+"""Whether a body can go straight from one point to another. Hills are crossed; walls are not."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.collision import Size, trace_solids
+from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at
+from jetfall.shared.sim.vectors import UP, length, lerp, level
+
+_STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
+_PIECE_M = 12.0
+_RADIUS_M = 0.55  # under that of any body, so that one against a wall still has ways
+_HEIGHT_M = 1.6
+
+
+@kernel
+def flat_distance(start: Vec3, end: Vec3) -> float:
+    return length(level(end - start))
+
+
+@kernel
+def on_ground(arena: Arena, point: Vec3) -> Vec3:
+    return Vec3(point.x, point.y, height_at(arena, point.x, point.y))
+
+
+@kernel
+def above_ground(arena: Arena, point: Vec3) -> Vec3:
+    return Vec3(point.x, point.y, max(point.z, height_at(arena, point.x, point.y)))
+
+
+@kernel
+def passes_structures(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    for index in range(arena.cluster_count):
+        low, high = arena.clusters[index].bounds.low, arena.clusters[index].bounds.high
+        if (
+            min(start.x, end.x) < high.x + _RADIUS_M
+            and max(start.x, end.x) > low.x - _RADIUS_M
+            and min(start.y, end.y) < high.y + _RADIUS_M
+            and max(start.y, end.y) > low.y - _RADIUS_M
+        ):
+            return True
+    return False
+
+
+@kernel
+def way_is_open(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """The line is draped over the terrain, so that it cannot pass under a wall."""
+    if not passes_structures(arena, start, end):
+        return True
+    pieces = int(flat_distance(start, end) / _PIECE_M) + 1
+    size, nothing = Size(_RADIUS_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    before = start + UP * _STRIDE_M
+    for piece in range(1, pieces + 1):
+        after = above_ground(arena, lerp(start, end, piece / pieces)) + UP * _STRIDE_M
+        if trace_solids(arena, before, after, size, nothing).fraction < 1.0:
+            return False
+        before = after
+    return True
