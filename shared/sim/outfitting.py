@@ -3,7 +3,7 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.arena import Arena, Spawn
 from jetfall.shared.sim.chance import draw
 from jetfall.shared.sim.codes import NOBODY, WEAPONS, Frame, Happening, Weapon
 from jetfall.shared.sim.collision import find_contact
@@ -58,10 +58,15 @@ def _outfit(player: Player, tuning: Tuning) -> None:
 
 
 @kernel
+def spawn_place(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+    base = arena.bases[world.players[seat].team]
+    return base.spawns[int(draw(world.seed, tick, seat) * base.spawn_count)]
+
+
+@kernel
 def spawn(world: World, arena: Arena, seat: int) -> None:
     player, tuning = world.players[seat], world.tuning
-    pawn, base = player.pawn, arena.bases[player.team]
-    place = base.spawns[int(draw(world.seed, world.tick, seat) * base.spawn_count)]
+    pawn, place = player.pawn, spawn_place(world, arena, seat, world.tick)
     clear(pawn.body)
     clear(pawn.arms)
     _outfit(player, tuning)
