@@ -15,10 +15,11 @@ from jetfall.shared.maps.landforms import (
     with_pad,
 )
 from jetfall.shared.maps.landmarks import spire, stones
-from jetfall.shared.maps.layout import Layout, assemble
+from jetfall.shared.maps.layout import Layout, fair_heights, furnish
 from jetfall.shared.maps.model import GameMap
 
 _POINTS = 257
+_MIDDLE = (1024.0, 1024.0)
 
 _HIGHLAND_APART_M = 704.0
 _HIGHLAND_SLOPE = 29.6  # leaves room under 30° for the rounding of heights
@@ -34,7 +35,7 @@ def highland() -> GameMap:
     """Each base crowns a rise, with a dip before it and behind it, and a hill on either hand."""
     half_m = _HIGHLAND_APART_M / 2
     layout = Layout(
-        _POINTS,
+        _MIDDLE,
         stand=(-half_m, 0.0),
         yaw=0.0,
         fort=RING,
@@ -52,14 +53,14 @@ def highland() -> GameMap:
     for spot in layout.stands:
         terrain = with_pad(terrain, spot, RING.pad_m)
     terrain = no_steeper_than(terrain, _HIGHLAND_SLOPE, layout.stands, RING.pad_m)
-    return assemble("highland", "alpine", layout, terrain)
+    return furnish("highland", "alpine", layout, fair_heights(terrain))
 
 
 def tallow() -> GameMap:
     """The valley runs north. Its flanks are steepest under the bases, and ease into ski runs."""
     south_m = math.sqrt((_TALLOW_APART_M / 2) ** 2 - _TALLOW_BENCH_M**2)
     layout = Layout(
-        _POINTS,
+        _MIDDLE,
         stand=(-_TALLOW_BENCH_M, -south_m),
         yaw=0.0,
         fort=BUNKER,
@@ -79,4 +80,4 @@ def tallow() -> GameMap:
     for spot in layout.stands:
         uplands *= fade(distances_m(uplands.shape, *spot), BUNKER.pad_m, BUNKER.pad_m + 130.0)
     terrain = floor + _TALLOW_RISE_M * fade(out_m, foot_m, brow_m) + uplands
-    return assemble("tallow", "desert", layout, terrain)
+    return furnish("tallow", "desert", layout, fair_heights(terrain))

@@ -1,6 +1,8 @@
 """Makes a fair map from a seed."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,8 +18,7 @@ from jetfall.shared.maps.landforms import (
     no_steeper_than,
     with_pad,
 )
-from jetfall.shared.maps.landmarks import spire, stones
-from jetfall.shared.maps.layout import Landmark, Layout, assemble
+from jetfall.shared.maps.layout import BORDER_M, Layout, fair_heights, furnish, layout_between
 from jetfall.shared.maps.model import BIOMES, GameMap
 
 DEFAULT_SIZE_M = 2048.0
@@ -26,9 +27,8 @@ MAX_SIZE_M = (MAX_TERRAIN_POINTS - 1) * CELL_M
 MAX_SEED = 2**64 - 1
 
 _APART_M = (600.0, 950.0)  # at the default size; it grows with the root of the size
-_RUN_OUT_M = 340.0  # from a stand to the edge of the play area
-_MIN_RUN_OUT_M = 200.0
-_BORDER_M = 64.0  # of terrain outside the play area, at least
+_MIN_RUN_OUT_M = 200.0  # from a stand to the edge of the play area
+_FORTS = (RING, BUNKER, PODIUM, CROWN)
 
 Rng = np.random.Generator
 # From the distances along and to the left of the line between the stands, and half its length.
@@ -74,57 +74,40 @@ STYLES: dict[str, tuple[Relief, float]] = {
 
 
 def generate_map(seed: int, size_m: float = DEFAULT_SIZE_M, style: str | None = None) -> GameMap:
-    _check_request(seed, size_m, style)
-    rng = np.random.default_rng(seed)
-    chance_style, biome = str(rng.choice(list(STYLES))), str(rng.choice(BIOMES))
-    layout = _layout(rng, size_m)
-    terrain = _terrain(rng, layout, *STYLES[style or chance_style])
-    return assemble(f"random:{seed}", biome, layout, terrain)
-
-
-def _check_request(seed: int, size_m: float, style: str | None) -> None:
+    check_size(size_m)
     if not 0 <= seed <= MAX_SEED:
         raise BadInputError(f"a map's seed must be from 0 to {MAX_SEED}")
-    if not MIN_SIZE_M <= size_m <= MAX_SIZE_M:
-        raise BadInputError(f"the size must be {MIN_SIZE_M:g} to {MAX_SIZE_M:g} m, not {size_m:g}")
     if style is not None and style not in STYLES:
         raise BadInputError(f"there is no style {style!r}; choose from {', '.join(STYLES)}")
+    rng, points = np.random.default_rng(seed), 2 * round(size_m / CELL_M / 2) + 1
+    chance_style, biome = str(rng.choice(list(STYLES))), str(rng.choice(BIOMES))
+    layout = _layout(rng, points)
+    terrain = _terrain(rng, points, layout, style or chance_style)
+    return furnish(f"random:{seed}", biome, layout, fair_heights(terrain))
 
 
-def _layout(rng: Rng, size_m: float) -> Layout:
-    half_cells = round(size_m / CELL_M / 2)
-    room_m = half_cells * CELL_M - _BORDER_M
-    half_m = rng.uniform(*_APART_M) / 2 * (size_m / DEFAULT_SIZE_M) ** 0.5
-    half_m = min(half_m, room_m - _MIN_RUN_OUT_M)
-    yaw = float(rng.integers(360))
-    ahead = complex(np.exp(1j * np.radians(yaw)))
-    stand = -half_m * ahead
-    reach_x, reach_y = (
-        float(round(min(room_m, max(abs(offset_m), 0.5 * half_m) + _RUN_OUT_M)))
-        for offset_m in (stand.real, stand.imag)
-    )
-    landmarks: list[Landmark] = []
-    for build, side in ((spire, 1.0), (stones, -1.0)):
-        spot = complex(rng.uniform(-0.5, -0.3), side * rng.uniform(0.35, 0.6)) * half_m * ahead
-        landmarks.append((build, (spot.real, spot.imag)))
-    forts = (RING, BUNKER, PODIUM, CROWN)
-    return Layout(
-        points=2 * half_cells + 1,
-        stand=(stand.real, stand.imag),
-        yaw=yaw,
-        fort=forts[rng.integers(len(forts))],
-        reach=(reach_x, reach_y),
-        landmarks=landmarks,
-        has_arch=bool(rng.integers(2)),
-    )
+def check_size(size_m: float) -> None:
+    if not MIN_SIZE_M <= size_m <= MAX_SIZE_M:
+        raise BadInputError(f"the size must be {MIN_SIZE_M:g} to {MAX_SIZE_M:g} m, not {size_m:g}")
 
 
-def _terrain(rng: Rng, layout: Layout, relief: Relief, slope_degrees: float) -> Field:
-    along, left = field_axes(layout.points, layout.yaw)
-    half_m = float(np.hypot(*layout.stand))
-    terrain = relief(rng, along, left, half_m) + 1.1 * hills(rng, layout.points, 160.0)
+def _layout(rng: Rng, points: int) -> Layout:
+    middle_m = (points - 1) * CELL_M / 2
+    half_m = rng.uniform(*_APART_M) / 2 * (2 * middle_m / DEFAULT_SIZE_M) ** 0.5
+    half_m = min(half_m, middle_m - BORDER_M - _MIN_RUN_OUT_M)
+    yaw = math.radians(rng.integers(360))
+    east, north = round(half_m * math.cos(yaw)), round(half_m * math.sin(yaw))
+    first, second = ((middle_m + side * east, middle_m + side * north) for side in (-1, 1))
+    layout = layout_between((points, points), first, second, _FORTS[rng.integers(len(_FORTS))])
+    return replace(layout, has_arch=bool(rng.integers(2)))
+
+
+def _terrain(rng: Rng, points: int, layout: Layout, style: str) -> Field:
+    (relief, slope_degrees), half_m = STYLES[style], math.hypot(*layout.stand)
+    along, left = field_axes(points, layout.yaw)
+    terrain = relief(rng, along, left, half_m) + 1.1 * hills(rng, points, 160.0)
     terrain += 22.0 * mounds(along, left, (half_m, 0.0), 150.0)  # a slope to set off down
-    terrain += 60.0 * fade(beyond(layout.points, layout.area), 0.0, 420.0)
+    terrain += 60.0 * fade(beyond(points, layout.area), 0.0, 420.0)
     for spot in layout.stands:
         terrain = with_pad(terrain, spot, layout.fort.pad_m)
     return no_steeper_than(terrain, slope_degrees, layout.stands, layout.fort.pad_m)

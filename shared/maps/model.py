@@ -10,6 +10,7 @@ from jetfall.shared.limits import CELL_M
 
 Point = tuple[float, float, float]
 
+MAX_MAP_NAME_CHARS = 48
 BIOMES = ("alpine", "desert", "tundra")
 PARTS = ("wall", "tower", "deck", "ramp", "block")
 

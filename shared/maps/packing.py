@@ -1,52 +1,101 @@
 """A map as the bytes that a server sends and a recording keeps. docs/maps.md has the layout."""
 
 import hashlib
-from dataclasses import asdict
+import struct
 
 import msgpack
 import numpy as np
 import zstandard
-from numpy.typing import NDArray
 
-from jetfall.shared.maps.ground import HEIGHT_STEPS
-from jetfall.shared.maps.model import GameMap, SpawnPoint, Structure, TeamBase
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_TERRAIN_POINTS
+from jetfall.shared.maps.checks import check_terrain_size
+from jetfall.shared.maps.ground import HEIGHT_STEPS, Field, Heights
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.maps.schema import Plan, map_from, parse, plan_of
+from jetfall.shared.text import clean_text
 
 PACKED_VERSION = 1
+MAX_PLAN_BYTES = 256 * 1024  # the most solids take 135 KB
+MAX_PACKED_BYTES = 4 * 1024 * 1024  # the largest terrain, of pure noise, takes 2.6 MB
+
 _MAGIC = b"JFMP"
+_HEADER = struct.Struct("<4sBHH")  # magic, version, rows, columns
 _WORD = np.dtype("<u4")
+_MAX_BODY_BYTES = MAX_TERRAIN_POINTS**2 * _WORD.itemsize + MAX_PLAN_BYTES
+_LEVEL = 9
+_MAX_MESSAGE_CHARS = 300
 
 
 def pack_map(game_map: GameMap) -> bytes:
-    layout = asdict(game_map)
-    layout["heights"] = [*game_map.heights.shape, _encode_heights(game_map.heights)]
-    compressor = zstandard.ZstdCompressor(level=9, write_checksum=True)
-    return _MAGIC + bytes([PACKED_VERSION]) + compressor.compress(msgpack.packb(layout))
+    body = _encode_heights(game_map.heights) + msgpack.packb(plan_of(game_map))
+    compressor = zstandard.ZstdCompressor(level=_LEVEL, write_checksum=True)
+    return _HEADER.pack(_MAGIC, PACKED_VERSION, *game_map.heights.shape) + compressor.compress(body)
 
 
 def unpack_map(data: bytes) -> GameMap:
-    body = msgpack.unpackb(zstandard.decompress(data[len(_MAGIC) + 1 :]), use_list=False)
-    first, second = (
-        TeamBase(base["stand"], tuple(SpawnPoint(**s) for s in base["spawns"]), base["stations"])
-        for base in body["bases"]
-    )
-    structures = tuple(Structure(**each) for each in body["structures"])
-    heights = _decode_heights(*body["heights"])
-    return GameMap(body["name"], heights, body["area"], (first, second), structures, body["biome"])
+    """The bytes may be anything; what comes back is a playable map."""
+    try:
+        rows, columns = _read_header(data)
+        body, split = _decompress(data[_HEADER.size :]), rows * columns * _WORD.itemsize
+        plan = _read_plan(body[split:])
+        return map_from(plan, _decode_heights(body[:split], rows, columns))
+    except BadInputError as error:
+        message = f"the map cannot be used: {error}"
+        raise BadInputError(clean_text(message, _MAX_MESSAGE_CHARS)) from None
 
 
 def map_hash(packed: bytes) -> str:
+    """SHA-256, in lower-case hex."""
     return hashlib.sha256(packed).hexdigest()
 
 
-def _encode_heights(heights: NDArray[np.float32]) -> bytes:
+def _read_header(data: bytes) -> tuple[int, int]:
+    if len(data) > MAX_PACKED_BYTES:
+        raise BadInputError(f"it is larger than the limit of {MAX_PACKED_BYTES >> 20} MB")
+    if len(data) < _HEADER.size:
+        raise BadInputError("it is truncated")
+    magic, version, rows, columns = _HEADER.unpack_from(data)
+    if magic != _MAGIC or version == 0:
+        raise BadInputError("it is not a Jetfall map")
+    if version > PACKED_VERSION:
+        raise BadInputError(
+            f"it is version {version}, and this release reads {PACKED_VERSION}; upgrade Jetfall"
+        )
+    check_terrain_size(rows, columns)
+    return rows, columns
+
+
+def _decompress(frame: bytes) -> bytes:
+    try:
+        # The library allocates the size that a frame declares, and holds the frame to it.
+        if not 0 < zstandard.frame_content_size(frame) <= _MAX_BODY_BYTES:
+            raise BadInputError(f"it must unpack to a stated size of 1 to {_MAX_BODY_BYTES} bytes")
+        return zstandard.ZstdDecompressor().decompress(frame, allow_extra_data=False)
+    except zstandard.ZstdError:
+        raise BadInputError("it is truncated or damaged") from None
+
+
+def _read_plan(data: bytes) -> Plan:
+    if len(data) > MAX_PLAN_BYTES:
+        raise BadInputError(f"its bases and structures take over {MAX_PLAN_BYTES >> 10} KB")
+    try:
+        document = msgpack.unpackb(data)
+    except (ValueError, OverflowError):
+        raise BadInputError("its bases and structures are truncated or damaged") from None
+    return parse(Plan, document)
+
+
+def _encode_heights(heights: Heights) -> bytes:
+    """What is left after predicting each height from three neighbours is nearly all zeros."""
     steps = np.rint(heights * HEIGHT_STEPS).astype(np.int32)
     twists = np.diff(np.diff(np.pad(steps, (1, 0)), axis=0), axis=1)
     zigzag = ((twists << 1) ^ (twists >> 31)).astype(_WORD, order="C")
     return zigzag.view(np.uint8).reshape(-1, _WORD.itemsize).T.tobytes()
 
 
-def _decode_heights(rows: int, columns: int, data: bytes) -> NDArray[np.float32]:
+def _decode_heights(data: bytes, rows: int, columns: int) -> Field:
     planes = np.frombuffer(data, np.uint8).reshape(_WORD.itemsize, -1)
     zigzag = planes.T.copy().view(_WORD).reshape(rows, columns).astype(np.int64)
     twists = (zigzag >> 1) ^ -(zigzag & 1)
-    return np.asarray(twists.cumsum(axis=0).cumsum(axis=1) / HEIGHT_STEPS, dtype=np.float32)
+    return np.asarray(twists.cumsum(axis=0).cumsum(axis=1) / HEIGHT_STEPS)
