@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from jetfall.cli import maps
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -15,6 +16,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+app.add_typer(maps.app, name="map")
 
 
 @app.callback()

@@ -70,7 +70,9 @@ def import_image(
             f"{made.worn_share:.0%} of the ground was too steep to run on, and was worn down. "
             "A smaller range of heights or a larger --size gives gentler slopes."
         )
-    _write(made.game_map, out, as_json, no_data_share=made.no_data_share, worn_share=made.worn_share)
+    _write(
+        made.game_map, out, as_json, no_data_share=made.no_data_share, worn_share=made.worn_share
+    )
 
 
 @app.command()

@@ -52,7 +52,10 @@ class Layout:
 
 def layout_between(shape: tuple[int, int], first: Spot, second: Spot, fort: FortStyle) -> Layout:
     """Forts that face each other, on terrain with that many rows and columns."""
-    middle, half = (complex(*second) + complex(*first)) / 2, (complex(*second) - complex(*first)) / 2
+    middle, half = (
+        (complex(*second) + complex(*first)) / 2,
+        (complex(*second) - complex(*first)) / 2,
+    )
     rows, columns = shape
     reach_x, reach_y = (
         min(max(abs(offset_m), abs(half) / 2) + _RUN_OUT_M, min(at_m, far_m - at_m) - BORDER_M)
