@@ -1,0 +1,75 @@
+"""`jetfall match`: bots against bots, as fast as the machine goes."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_PLAYERS
+
+if TYPE_CHECKING:
+    from jetfall.lab.matches import Figures, MatchJob
+
+_MAX_RUNS = 10_000
+_MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
+
+
+def match(
+    bots: Annotated[
+        int | None, typer.Option(min=1, max=MAX_PLAYERS, help="Players.  [default: 16]")
+    ] = None,
+    duration: Annotated[float, typer.Option(help="Game seconds.")] = 240.0,
+    seed: Annotated[int, typer.Option(min=0, help="Of the first run.")] = 1,
+    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds to play.")] = 1,
+    map_name: Annotated[
+        str | None,
+        typer.Option("--map", help="A built-in name, random:SEED or a file.  [default: highland]"),
+    ] = None,
+    difficulty: Annotated[str | None, typer.Option(help="easy, normal or hard.")] = None,
+    config: Annotated[Path | None, typer.Option(help="Tuning values, as for a server.")] = None,
+    telemetry: Annotated[Path | None, typer.Option(help="Log the first run as JSON lines.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the first run as a PNG.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="[default: every core]")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play bots against bots without a network, and report how they did."""
+    from jetfall.lab.executor import local_executor, run_jobs
+    from jetfall.lab.matches import MatchJob, run_match, summarise
+    from jetfall.shared.config import Config, load_config
+
+    chosen = load_config(config) if config else Config()
+    job = MatchJob(
+        map=map_name or next(iter(chosen.server.maps), MatchJob.map),
+        bots=bots or chosen.server.bots or MatchJob.bots,
+        duration_s=duration,
+        seed=seed,
+        difficulty=difficulty or chosen.server.difficulty or MatchJob.difficulty,
+        tuning=chosen.tuning,
+    )
+    if plot and job.bots * duration > _MAX_PLOT_BOT_SECONDS:
+        raise BadInputError(f"a plot shows at most {_MAX_PLOT_BOT_SECONDS:,} bots times seconds")
+    prepare_kernels()
+    job.settings()  # a bad map is refused here, before any file is written or worker started
+    results = [_run_watched(job, telemetry, plot)] if telemetry or plot else []
+    jobs = [replace(job, seed=seed + run) for run in range(len(results), runs)]
+    with local_executor(len(jobs), workers) as executor, progress("Playing", len(jobs)) as show:
+        results += run_jobs(executor, run_match, jobs, show)
+    print_result(summarise(results), as_json)
+
+
+def _run_watched(job: "MatchJob", telemetry: Path | None, plot: Path | None) -> "Figures":
+    from jetfall.lab.watching import watch_match
+
+    try:
+        with ExitStack() as files:
+            log: BinaryIO | None = files.enter_context(telemetry.open("wb")) if telemetry else None
+            picture = files.enter_context(plot.open("wb")) if plot else None
+            return watch_match(job, log, picture)
+    except OSError as error:
+        raise BadInputError(
+            f"cannot write {error.filename or 'a file'}: {error.strerror}"
+        ) from None

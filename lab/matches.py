@@ -1,0 +1,116 @@
+"""Headless matches between bots, on the server's own game, and their figures."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import fmean
+from typing import Any
+
+from jetfall.lab.gauges import Gauges, read_gauges
+from jetfall.server.core.game import Game
+from jetfall.server.core.settings import Settings, check_difficulty
+from jetfall.server.core.stage import load_stage
+from jetfall.shared.compiled.kernel import prepare_entries
+from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.limits import TEAMS, TICK_S
+from jetfall.shared.sim.codes import Drop
+from jetfall.shared.sim.knobs import find_knob
+from jetfall.shared.sim.worlds import state_hash
+
+Figures = dict[str, Any]
+MAX_DURATION_S = find_knob("match.time_limit").high
+_MEANS = (
+    *("kills", "grabs", "captures", "combat_speed", "stuck_share"),
+    *("gather_s", "realtime_factor"),
+)
+
+stage_for = lru_cache(maxsize=2)(load_stage)
+
+
+@dataclass(frozen=True)
+class MatchJob:
+    map: str = "highland"
+    bots: int = 16
+    duration_s: float = 240.0
+    seed: int = 1
+    difficulty: str = "normal"
+    tuning: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_difficulty(self.difficulty)
+        if not 0 < self.duration_s <= MAX_DURATION_S:
+            limit = f"above 0 and at most {MAX_DURATION_S:g} s"
+            raise BadInputError(f"the duration must be {limit}, not {self.duration_s:g}")
+
+    def settings(self) -> Settings:
+        # The match is as long as the run, whatever the time limit.
+        tuning = {**self.tuning, "match.time_limit": MAX_DURATION_S}
+        return Settings(
+            stages=(stage_for(self.map),),
+            bots=self.bots,
+            difficulty=self.difficulty,
+            seed=self.seed,
+            tuning=tuning,
+            fixed_duration=True,
+        )
+
+
+def run_match(job: MatchJob) -> Figures:
+    return play(job, Game(job.settings()))
+
+
+def play(job: MatchJob, game: Game, after_tick: Callable[[], None] = lambda: None) -> Figures:
+    prepare_entries()
+    gauges, minds, world, arena = Gauges(), game.crew.minds, game.match.world, game.match.arena
+    ticks, started = max(1, round(job.duration_s / TICK_S)), time.process_time()
+    for _ in range(ticks):
+        game.tick()
+        read_gauges(gauges, minds, world, arena)
+        after_tick()
+    spent_s = time.process_time() - started
+    if game.bot_errors:
+        raise RunFailedError(f"the bots failed to think in {game.bot_errors} ticks")
+    return {
+        "seed": job.seed,
+        **figures_of(gauges),
+        "realtime_factor": _ratio(ticks * TICK_S, spent_s),
+        "state_hash": state_hash(world),
+    }
+
+
+def figures_of(gauges: Gauges) -> Figures:
+    endings = {"captured": sum(gauges.captures)}
+    endings |= {reason.name.lower(): gauges.drops[reason] for reason in Drop}
+    gathered = all(gauges.gather_ticks)
+    return {
+        "kills": gauges.kills,
+        "grabs": gauges.grabs,
+        "captures": sum(gauges.captures),
+        "combat_speed": _ratio(gauges.combat_speed_sum, gauges.combat_ticks),
+        "stuck_share": _ratio(gauges.stuck_ticks, gauges.bot_ticks),
+        "gather_s": fmean(gauges.gather_ticks) * TICK_S if gathered else None,
+        "team_captures": list(gauges.captures),
+        "carry_endings": endings,
+    }
+
+
+def summarise(runs: Sequence[Figures]) -> Figures:
+    """Means over the runs that measured each figure, and shares of the totals."""
+    measured = {name: [run[name] for run in runs if run[name] is not None] for name in _MEANS}
+    captures = [sum(run["team_captures"][team] for run in runs) for team in range(TEAMS)]
+    endings = {
+        how: sum(run["carry_endings"][how] for run in runs) for how in runs[0]["carry_endings"]
+    }
+    return {
+        **{name: fmean(values) if values else None for name, values in measured.items()},
+        "runs_without_gathering": len(runs) - len(measured["gather_s"]),
+        "carrier_death_share": _ratio(endings["killed"], sum(endings.values())),
+        "first_team_capture_share": _ratio(captures[0], sum(captures)),
+        "carry_endings": endings,
+        "runs": list(runs),
+    }
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
