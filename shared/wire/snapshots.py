@@ -68,7 +68,11 @@ def code_header(bits: Bits, header: SnapshotHeader, near_tick: int) -> None:
 
 @kernel
 def _code_vector(bits: Bits, vector: Vec3, guess: Vec3, steps: float, order: int) -> Vec3:
-    x, y, z = nearest_int(guess.x * steps), nearest_int(guess.y * steps), nearest_int(guess.z * steps)
+    x, y, z = (
+        nearest_int(guess.x * steps),
+        nearest_int(guess.y * steps),
+        nearest_int(guess.z * steps),
+    )
     x += code_signed(bits, nearest_int(vector.x * steps) - x, order)
     y += code_signed(bits, nearest_int(vector.y * steps) - y, order)
     z += code_signed(bits, nearest_int(vector.z * steps) - z, order)

@@ -1,0 +1,102 @@
+"""The client's two clocks: when to send each input, and which tick to draw the others at."""
+
+from collections import deque
+
+from jetfall.shared.limits import DRAW_DELAY_TICKS, INPUT_QUEUE_TICKS, TICK_S
+
+_SLEW = 0.05  # of real time
+_JUMP_TICKS = 3
+_LASTING_SAMPLES = 6
+_WINDOW_SAMPLES = 64
+_IGNORED_WORST = 2  # so that one stall does not lengthen the queue
+# On top of the slowest delivery: each whole tick lets one more lost packet be made good.
+_SPARE_TICKS_BY_LOSS = ((0.18, 4.1), (0.06, 3.1), (0.0, 2.15), (-1.0, 1.1))
+_MAX_LEAD_TICKS = INPUT_QUEUE_TICKS - 0.75
+
+
+class InputClock:
+    """Tick `n` is sent at `zero_at + n * TICK_S`, so that it reaches the server just in time.
+
+    Each report gives the `zero_at` with which that packet would have had no time to spare.
+    That does not depend on how the clock has been steered since, so steering cannot oscillate.
+    """
+
+    def __init__(self, zero_at: float, now: float) -> None:
+        self.zero_at = zero_at
+        self.is_locked = False
+        self.jumps = 0
+        self.jitter_s = 0.0
+        self.queue_ticks = 0.0  # how long an input now waits at the server, on average
+        self._target = zero_at
+        self._steered_at = now
+        self._samples: deque[float] = deque(maxlen=_WINDOW_SAMPLES)
+
+    def tick_at(self, now: float) -> float:
+        return (now - self.zero_at) / TICK_S
+
+    def time_of(self, tick: int) -> float:
+        return self.zero_at + tick * TICK_S
+
+    def steer(self, now: float) -> None:
+        reach = (now - self._steered_at) * _SLEW
+        self._steered_at = now
+        self.zero_at += max(-reach, min(reach, self._target - self.zero_at))
+
+    def report(self, last_moment: float, loss: float) -> None:
+        samples = self._samples
+        samples.append(last_moment)
+        if len(samples) < _LASTING_SAMPLES:
+            return
+        must_jump = not self.is_locked or self._has_shifted()
+        if must_jump:
+            self._samples = deque(list(samples)[-_LASTING_SAMPLES:], _WINDOW_SAMPLES)
+        self._aim(loss)
+        if must_jump:
+            self.zero_at, self.is_locked = self._target, True
+            self.jumps += 1
+
+    def _aim(self, loss: float) -> None:
+        ranked = sorted(self._samples)
+        usual = ranked[len(ranked) // 2]
+        slowest = ranked[_IGNORED_WORST * len(ranked) // _WINDOW_SAMPLES]
+        spare = next(ticks for least, ticks in _SPARE_TICKS_BY_LOSS if loss > least)
+        self._target = max(slowest - spare * TICK_S, usual - _MAX_LEAD_TICKS * TICK_S)
+        self.jitter_s, self.queue_ticks = usual - slowest, (usual - self.zero_at) / TICK_S
+
+    def _has_shifted(self) -> bool:
+        """Whether every recent input came too late, or far earlier than it needed to."""
+        too_early = self.zero_at + (max(1.0, self._lead_ticks()) + _JUMP_TICKS) * TICK_S
+        if self.zero_at <= self._samples[-1] <= too_early:
+            return False
+        recent = list(self._samples)[-_LASTING_SAMPLES:]
+        return max(recent) < self.zero_at or min(recent) > too_early
+
+    def _lead_ticks(self) -> float:
+        return self.queue_ticks + (self.zero_at - self._target) / TICK_S
+
+
+_ARRIVAL_WEIGHT = 1 / 32
+_SHIFT_TICKS = 2
+_LASTING_S = 0.25
+
+
+class DrawClock:
+    """Runs a fixed number of ticks behind the usual arrival of snapshots."""
+
+    def __init__(self, tick: int, now: float) -> None:
+        self._zero_at = now - tick * TICK_S
+        self._arrivals = 1
+        self._fitted_at = now
+
+    def tick_at(self, now: float) -> float:
+        return (now - self._zero_at) / TICK_S - DRAW_DELAY_TICKS
+
+    def note_arrival(self, tick: int, now: float) -> None:
+        error = now - tick * TICK_S - self._zero_at
+        if abs(error) < _SHIFT_TICKS * TICK_S:
+            self._fitted_at = now
+            self._arrivals += 1
+            self._zero_at += error * max(_ARRIVAL_WEIGHT, 1 / self._arrivals)
+        elif error < 0 or now - self._fitted_at > _LASTING_S:
+            # A backlog comes oldest first, so each early arrival is a better guess than the last.
+            self._zero_at, self._arrivals, self._fitted_at = self._zero_at + error, 4, now

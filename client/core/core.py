@@ -1,0 +1,186 @@
+"""The whole client as a function of datagrams, controls and time. A driver needs four calls:
+
+`receive` for each datagram, `update` each frame or at `wake_at`, `scene` to draw, and `close`.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from jetfall.client.core.playing import Mechanisms, Playing
+from jetfall.client.core.replica import TUNING_SPELLS, Verdict
+from jetfall.client.core.scene import Scene
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.maps.packing import map_hash, unpack_map
+from jetfall.shared.net.address import Address, Datagram, Entropy
+from jetfall.shared.net.dialer import Dialer, Ending, EndingKind
+from jetfall.shared.net.loss import LossMeter
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.state import Input
+from jetfall.shared.wire import messages
+from jetfall.shared.wire.messages import Hello, MatchStart, RosterRow, ScoreRow
+
+_KEPT_MESSAGES = 256
+_LOSS_READ_EVERY_S = 0.5
+
+
+class MapSource(Protocol):
+    """Where maps are kept between joins, by their hash."""
+
+    def get(self, packed_hash: str, /) -> bytes | None: ...
+
+    def put(self, packed: bytes, /) -> object: ...
+
+
+@dataclass(frozen=True)
+class Joining:
+    addresses: Sequence[Address]
+    hello: Hello
+    password: str = field(default="", repr=False)
+    key_pin: bytes | None = None
+    mechanisms: Mechanisms = field(default_factory=Mechanisms)
+
+
+class ClientCore:
+    def __init__(self, joining: Joining, maps: MapSource, entropy: Entropy, now: float) -> None:
+        login = (joining.password, joining.key_pin, messages.protocol_version())
+        self.dialer = Dialer(joining.addresses, *login, joining.hello._asdict(), self, entropy, now)
+        self.start: MatchStart | None = None
+        self.game_map: GameMap | None = None
+        self.playing: Playing | None = None  # None while a map loads
+        self.paused = False
+        self.roster: dict[int, RosterRow] = {}
+        self.scores: dict[int, ScoreRow] = {}
+        self.pings_ms: dict[int, int] = {}
+        self.inbox: deque[Any] = deque(maxlen=_KEPT_MESSAGES)  # chat, and all else for a person
+        self.downlink_loss = LossMeter()
+        self.on_snapshot: Callable[[int], None] | None = None  # gets each `Verdict`
+        self.wake_at = now
+        self._mechanisms = joining.mechanisms
+        self._maps = maps
+        self._loaded: tuple[str, GameMap, Arena] | None = None
+        self._early_tuning: list[messages.TuningChange] = []
+        self._fault: Ending | None = None
+        self._loss_read_at = now
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.dialer.ending and (self._fault or self.dialer.ending)
+
+    def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
+        return self.dialer.receive(data, address, now)
+
+    def update(self, controls: Input, now: float) -> list[Datagram]:
+        """A spectator puts its camera's position in `controls.muzzle`, to get detail near it."""
+        connection, playing = self.dialer.connection, self.playing
+        datagrams: list[Datagram] = []
+        self.wake_at = now + TICK_S
+        if connection and playing and not self.paused and connection.close_reason is None:
+            for payload in playing.run_due_ticks(controls, now):
+                datagrams.append((connection.send_game(payload), connection.address))
+            if (tick_at := playing.next_tick_at) is not None and tick_at > now:
+                self.wake_at = min(tick_at, now + 2 * TICK_S)
+            if now - self._loss_read_at > _LOSS_READ_EVERY_S:
+                self._loss_read_at = now
+                self.downlink_loss.read(connection)
+        datagrams += self.dialer.poll(now)
+        return datagrams
+
+    def scene(self, now: float) -> Scene | None:
+        """None until the first snapshot of a match. The same record is refilled by each call."""
+        playing = self.playing
+        return playing.stage(now) if playing and playing.replica.newest_tick >= 0 else None
+
+    def send(self, message: tuple[Any, ...]) -> None:
+        """One of `messages.FROM_CLIENT`. It is dropped if there is no connection yet."""
+        if self.dialer.connection:
+            self.dialer.connection.send_message(messages.encode(message))
+
+    def close(self, reason: str = "left") -> Sequence[Datagram]:
+        return self.dialer.close(reason)
+
+    # The dialer calls these two.
+
+    def on_game(self, payload: bytes, now: float) -> None:
+        if self.playing:
+            verdict = self.playing.receive(payload, now)
+            if verdict == Verdict.MALFORMED:
+                self.dialer.dropped["malformed_snapshot"] += 1
+            if self.on_snapshot:
+                self.on_snapshot(verdict)
+
+    def on_message(self, value: Any, now: float) -> None:
+        try:
+            self._take(messages.decode(value, messages.FROM_SERVER), now)
+        except BadInputError as error:
+            self._fault = Ending(EndingKind.REFUSED, f"the server sent something unusable: {error}")
+            if self.dialer.connection:
+                self.dialer.connection.close(str(error))
+
+    def _take(self, message: Any, now: float) -> None:
+        match message:
+            case MatchStart():
+                self._begin(message, now)
+            case messages.MapData(packed):
+                self._take_map(packed, now)
+            case messages.TuningChange():
+                self._take_tuning(message)
+            case messages.Roster(seated, left):
+                self._take_roster(seated, left)
+            case messages.Scores(changed):
+                self.scores.update((row.seat, row) for row in changed)
+            case messages.Pings(round_trips_ms):
+                self.pings_ms = dict(round_trips_ms)
+            case messages.Paused(paused):
+                self.paused = paused
+                if self.playing:
+                    self.playing.restart_clocks(now)
+            case None:
+                raise BadInputError("a message could not be read")
+            case _:
+                self.inbox.append(message)
+
+    def _begin(self, start: MatchStart, now: float) -> None:
+        self.start, self.playing, self._early_tuning = start, None, []
+        if self._loaded and self._loaded[0] == start.map_hash:
+            self._enter(start, *self._loaded[1:], now)
+        elif packed := self._maps.get(start.map_hash):
+            self._take_map(packed, now)
+        else:
+            self.send(messages.NeedMap(start.number))
+
+    def _take_map(self, packed: bytes, now: float) -> None:
+        start = self.start
+        # A map that was on its way when the server changed to another is of no use.
+        if start and not self.playing and map_hash(packed) == start.map_hash:
+            game_map = unpack_map(packed)
+            self._maps.put(packed)
+            self._loaded = (start.map_hash, game_map, build_arena(game_map))
+            self._enter(start, *self._loaded[1:], now)
+
+    def _enter(self, start: MatchStart, game_map: GameMap, arena: Arena, now: float) -> None:
+        self.game_map = game_map
+        self.playing = Playing(start, arena, self._mechanisms, now)
+        for change in self._early_tuning:
+            self.playing.schedule_tuning(change)
+        self._take_roster([], [])
+        self.send(messages.Ready(start.number))
+
+    def _take_tuning(self, change: messages.TuningChange) -> None:
+        if self.playing:
+            self.playing.schedule_tuning(change)
+        else:
+            self._early_tuning = [*self._early_tuning[-TUNING_SPELLS:], change]
+
+    def _take_roster(self, seated: list[RosterRow], left: list[int]) -> None:
+        for seat in left:
+            self.roster.pop(seat, None)
+        self.roster.update((row.seat, row) for row in seated)
+        seat = self.start.seat if self.start else NOBODY
+        if self.playing and seat in self.roster:
+            self.playing.set_team(self.roster[seat].team)

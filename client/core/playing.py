@@ -1,0 +1,150 @@
+"""The client's side of one match: its replica, its clocks, and the traffic of each tick."""
+
+from dataclasses import dataclass
+
+from jetfall.client.core.clocks import DrawClock, InputClock
+from jetfall.client.core.prediction import predict_tick, receive_snapshot
+from jetfall.client.core.replica import INPUT_RING, TUNING_SPELLS, Replica, Spell, Verdict
+from jetfall.client.core.scene import Scene
+from jetfall.client.core.staging import stage_scene
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import QUARTER_TURN, TURN
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, Button
+from jetfall.shared.sim.knobs import make_tuning
+from jetfall.shared.sim.state import Input
+from jetfall.shared.wire.bits import payload_of
+from jetfall.shared.wire.inputs import MAX_HELD_MS
+from jetfall.shared.wire.messages import MatchStart, TuningChange
+from jetfall.shared.wire.records import LOSS_STEPS, NO_TICK, SNAPSHOT_RING
+
+_MAX_CATCH_UP_TICKS = 8  # any further behind, and the missed inputs are skipped
+_MAX_WAIT_TICKS = 8  # any further ahead, and the prediction is taken back
+_MAX_FIRST_GUESS_S = 2.0
+_TRIP_WEIGHT = 1 / 16
+_ALL_BUTTONS = sum(Button)
+
+
+@dataclass(frozen=True)
+class Mechanisms:
+    """Parts of the netcode that experiments switch off."""
+
+    predict_weapons: bool = True
+    repeat_inputs: bool = True
+
+
+class Playing:
+    def __init__(self, start: MatchStart, arena: Arena, mechanisms: Mechanisms, now: float) -> None:
+        self.arena = arena
+        self.replica = replica = Replica(seat=start.seat, first_tick=start.first_tick)
+        replica.predicts_weapons = mechanisms.predict_weapons
+        replica.repeats_inputs = mechanisms.repeat_inputs
+        replica.newest_tick = NO_TICK
+        replica.world.seat_limit = start.seat + 1
+        replica.world.tuning = make_tuning(start.tuning)
+        for spell in replica.spells:
+            spell.tuning = replica.world.tuning
+        self.scene: Scene = replica.scene
+        self.input_clock: InputClock | None = None  # from the first snapshot on
+        self.draw_clock = DrawClock(start.first_tick, now)
+        self.round_trip_s = 0.0
+        self.uplink_loss = 0.0
+        self._world, self._header, self._views = replica.world, replica.header, replica.views
+        self._asked_at = self._heard_at = self._staged_at = now
+        self._sent: list[tuple[int, float, float]] = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
+        self._order = Input()
+
+    @property
+    def is_in_control(self) -> bool:
+        """Until the clock has found the server, inputs stay neutral, as their stand-ins are."""
+        return self.input_clock is not None and self.input_clock.is_locked
+
+    @property
+    def next_tick_at(self) -> float | None:
+        return self.input_clock.time_of(self._world.tick) if self.input_clock else None
+
+    def set_team(self, team: int) -> None:
+        self._world.players[self.replica.seat].team = team
+
+    def schedule_tuning(self, change: TuningChange) -> None:
+        spells = self.replica.spells
+        newest = Spell(from_tick=change.tick, tuning=make_tuning(change.tuning))
+        for index in range(TUNING_SPELLS - 1, 0, -1):
+            spells[index] = spells[index - 1]
+        spells[0], self.replica.spell_in_use = newest, -1
+
+    def restart_clocks(self, now: float) -> None:
+        """After a pause, the server's ticks come at other times."""
+        self.input_clock, self._asked_at = None, now - self.round_trip_s
+
+    def receive(self, payload: bytes, now: float) -> int:
+        """Returns a `Verdict`."""
+        verdict = receive_snapshot(self.replica, self.arena, payload)
+        if verdict < Verdict.OVERTAKEN:
+            return verdict
+        header = self._header
+        tick = header.tick
+        if self.input_clock is None:
+            self._start_clocks(tick, now)
+        elif header.has_timing:
+            self._take_report(self.input_clock, now)
+        self.draw_clock.note_arrival(tick, now)
+        if verdict != Verdict.OVERTAKEN:
+            self._heard_at = now
+            self.uplink_loss = self._views[tick % SNAPSHOT_RING].uplink_loss / LOSS_STEPS
+        return verdict
+
+    def run_due_ticks(self, controls: Input, now: float) -> list[bytes]:
+        """Returns one payload for the server for each tick that was run."""
+        clock, replica = self.input_clock, self.replica
+        if clock is None:
+            return []
+        clock.steer(now)
+        # A microsecond's grace lets a driver wake exactly at `next_tick_at`.
+        due, first = int(clock.tick_at(now + 1e-6)), self._world.tick
+        if due - first >= _MAX_CATCH_UP_TICKS:
+            first = due
+        elif first - due > _MAX_WAIT_TICKS:
+            first = max(due, replica.acked_input_tick + 1)
+        last = min(due, replica.newest_tick + INPUT_RING - 1)
+        return [self._run(tick, clock, controls, now) for tick in range(first, last + 1)]
+
+    def stage(self, now: float) -> Scene:
+        if self.input_clock is not None:
+            own_tick, elapsed_s = self.input_clock.tick_at(now), max(0.0, now - self._staged_at)
+            stage_scene(self.replica, self.arena, self.draw_clock.tick_at(now), own_tick, elapsed_s)
+            self._staged_at = now
+        return self.scene
+
+    def _run(self, tick: int, clock: InputClock, controls: Input, now: float) -> bytes:
+        order = self._order
+        order.yaw = controls.yaw % TURN
+        order.pitch = max(-QUARTER_TURN, min(QUARTER_TURN, controls.pitch))
+        order.weapon = controls.weapon % WEAPONS
+        if self.replica.seat == NOBODY:
+            order.muzzle = controls.muzzle
+        elif clock.is_locked:
+            order.forward = max(-1, min(1, controls.forward))
+            order.right = max(-1, min(1, controls.right))
+            order.buttons = controls.buttons & _ALL_BUTTONS
+        held_ms = min(MAX_HELD_MS, int((now - self._heard_at) * 1000))
+        predict_tick(self.replica, self.arena, order, tick, self.draw_clock.tick_at(now), held_ms)
+        # Timing goes by when it was due, so that a slow frame counts as part of the link's jitter.
+        self._sent[tick % INPUT_RING] = (tick, clock.zero_at, now)
+        return payload_of(self.replica.out)
+
+    def _start_clocks(self, tick: int, now: float) -> None:
+        self.round_trip_s = min(now - self._asked_at, _MAX_FIRST_GUESS_S)
+        self.input_clock = InputClock(now - self.round_trip_s - (tick + 2) * TICK_S, now)
+        self.draw_clock = DrawClock(tick, now)
+        self._sent = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
+
+    def _take_report(self, clock: InputClock, now: float) -> None:
+        header = self._header
+        tick, zero_at, sent_at = self._sent[header.timed_tick % INPUT_RING]
+        if tick == header.timed_tick:
+            age_s = header.timed_age_ms / 1000
+            spare_s = (tick - header.tick) * TICK_S + age_s
+            clock.report(zero_at + spare_s, self.uplink_loss)
+            weight = _TRIP_WEIGHT if clock.is_locked else 1.0
+            self.round_trip_s += (max(0.0, now - sent_at - age_s) - self.round_trip_s) * weight

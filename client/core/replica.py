@@ -1,0 +1,91 @@
+"""What the client's kernels remember: snapshots, inputs, and the world that they predict in."""
+
+from jetfall.client.core.scene import MAX_MISSILES, Scene
+from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.state import Event, Events, Input, Salvo, Shot, World
+from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.wire.bits import Bits
+from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, Track, View
+
+INPUT_RING = 128  # so prediction runs at most 4 s ahead of the newest snapshot
+MAX_EVENTS_PER_SNAPSHOT = 512
+TUNING_SPELLS = 8
+
+
+class Verdict(Code):
+    """What a snapshot meant for the prediction."""
+
+    MALFORMED = 0
+    UNUSABLE = 1  # from an earlier match, or its baseline is gone
+    OVERTAKEN = 2  # a newer one came first
+    NO_BODY = 3  # the player is dead, newly spawned or a spectator
+    PUSHED = 4
+    COMPARED = 5
+
+
+class Spell(Record):
+    """The tuning in force from a tick on."""
+
+    from_tick: int
+    tuning: Tuning
+
+
+class Prop(Record):
+    """A shot that is simulated only to be drawn."""
+
+    shot: Shot
+    owner: int
+    tick: int  # the next to be run
+    before: Vec3
+
+
+class Replica(Record):
+    seat: int
+    first_tick: int
+    predicts_weapons: bool
+    repeats_inputs: bool
+
+    incoming: Bits
+    header: SnapshotHeader
+    newest_tick: int
+    earlier_snapshots: int
+    seat_limit: int
+    views: Array[View] = array(SNAPSHOT_RING)
+    tracks: Array[Track] = array(MAX_PLAYERS)
+    told_count: int
+    told: Array[Event] = array(MAX_EVENTS_PER_SNAPSHOT)  # by the snapshot being read
+
+    out: Bits
+    packet: InputPacket
+    inputs: Array[Input] = array(INPUT_RING)
+    first_real_tick: int  # of the unbroken run of inputs that were not stand-ins
+    acked_input_tick: int
+
+    spells: Array[Spell] = array(TUNING_SPELLS)  # the latest first
+    spell_in_use: int
+    confirmed_salvo: Salvo  # own explosives at `newest_tick`
+    correction_m: float
+    offset: Vec3  # from the predicted position to the drawn one, which fades
+    coming_position: Vec3  # a tick after the predicted one, if the keys stay as they are
+    world: World  # its `tick` is the next to be predicted
+
+    waiting: Events  # until the others are drawn at their tick
+    released: int
+    prop_count: int
+    props: Array[Prop] = array(MAX_MISSILES)
+    next_bullet_tick: Array[int] = array(MAX_PLAYERS)
+    scene: Scene
+
+
+@kernel
+def view_at(replica: Replica, tick: int) -> View:
+    return replica.views[tick & (SNAPSHOT_RING - 1)]
+
+
+@kernel
+def input_at(replica: Replica, tick: int) -> Input:
+    return replica.inputs[tick & (INPUT_RING - 1)]

@@ -1,0 +1,52 @@
+"""All that there is to draw at one instant. The live client and a replay both fill one."""
+
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.state import Events, Pawn, Standing
+from jetfall.shared.sim.tuning import Tuning
+
+MAX_MISSILES = 1024
+
+
+class Figure(Record):
+    """A player as drawn. One who is dead, or whom the server withholds, is not `shown`."""
+
+    shown: bool
+    life: int
+    team: int
+    frame: int
+    weapon: int
+    health: float  # from 0 to 1
+    protected: bool
+    marked: bool
+    stance: int  # bits of `Stance`
+    yaw: int
+    pitch: int
+    position: Vec3  # of the feet
+    velocity: Vec3
+
+
+class Missile(Record):
+    """A shot as drawn. Its owner and tick of birth tell it from others, from frame to frame."""
+
+    owner: int
+    weapon: int
+    born_tick: int
+    position: Vec3
+    velocity: Vec3
+
+
+class Scene(Record):
+    tick: float  # at which the others are drawn
+    own_tick: float  # at which the player is drawn, ahead of the server; for `own`'s timers
+    seat: int  # NOBODY for a spectator
+    own: Pawn  # as predicted, with the position smoothed; `figures[seat]` agrees with it
+    server_position: Vec3  # the player's, in the newest snapshot
+    tuning: Tuning
+    standing: Standing  # a carried flag is at its carrier's feet
+    seat_limit: int
+    figures: Array[Figure] = array(MAX_PLAYERS)
+    missile_count: int
+    missiles: Array[Missile] = array(MAX_MISSILES)
+    events: Events  # each is added when it should be seen or heard; read with `events_since`

@@ -1,0 +1,102 @@
+"""The whole server as a function of datagrams and time. A driver needs only three calls:
+
+`receive` for each datagram, `tick` whenever `next_tick_at` has come, and `close` at the end.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from jetfall.server.core.downlink import write_snapshots
+from jetfall.server.core.game import Game
+from jetfall.server.core.link import REVIEW_TICKS
+from jetfall.server.core.lobby import Lobby
+from jetfall.server.core.recipients import Hub
+from jetfall.server.core.settings import Settings
+from jetfall.server.core.uplink import receive_inputs, take_inputs
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.net.address import Address, Datagram, Entropy
+from jetfall.shared.net.connection import Connection
+from jetfall.shared.net.listener import Listener
+from jetfall.shared.wire.messages import Paused, protocol_version
+
+MAX_CATCH_UP_TICKS = 8  # any further behind, and the lost time is given up
+
+
+class ServerCore:
+    def __init__(self, settings: Settings, key: bytes, entropy: Entropy, now: float) -> None:
+        self.game = Game(settings)
+        self.hub = Hub(input_fifo=settings.input_fifo, next_tick=settings.first_tick)
+        self.lobby = Lobby(self.game, self.hub)
+        self.listener = Listener(
+            key, settings.password, protocol_version(), self, entropy, settings.first_sequence
+        )
+        self.next_tick_at = now
+        self.ticks_run = 0
+        self._sessions = self.lobby.sessions
+
+    def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
+        return self.listener.receive(data, address, now)
+
+    def tick(self, now: float) -> list[Datagram]:
+        due_at = max(self.next_tick_at, now - MAX_CATCH_UP_TICKS * TICK_S)
+        self.next_tick_at = due_at + TICK_S
+        if self.lobby.paused:
+            return self.listener.poll(now)
+        game = self.game
+        game.keep_house()
+        if self._sessions:
+            take_inputs(self.hub, game.match.inputs, due_at)
+        game.tick()
+        self.hub.next_tick += 1
+        self.ticks_run += 1
+        snapshots = self._snapshots(now) if self._sessions else []
+        return snapshots + self.listener.poll(now)
+
+    def close(self, reason: str, now: float) -> list[Datagram]:
+        return self.listener.close_all(reason, now)
+
+    def set_paused(self, paused: bool) -> None:
+        if paused != self.lobby.paused:
+            self.lobby.paused = paused
+            self.lobby.herald.broadcast(Paused(paused))
+
+    def _snapshots(self, now: float) -> list[Datagram]:
+        match, tick = self.game.match, self.hub.next_tick
+        write_snapshots(self.hub, match.world, match.arena, now)
+        self.lobby.herald.speak(tick)
+        datagrams = []
+        for connection, session in self._sessions.items():
+            if session.is_ready and connection.close_reason is None:
+                datagrams.append((session.sealed_snapshot(), connection.address))
+                if (tick + session.index) % REVIEW_TICKS == 0:
+                    session.link.review(session.recipient, connection, now)
+        return datagrams
+
+    # The listener calls the rest.
+
+    def status(self) -> dict[str, Any]:
+        game, roster = self.game, self.game.roster
+        return {
+            "name": game.settings.name,
+            "map": game.stage.game_map.name,
+            "humans": len(roster.people),
+            "bots": len(roster.bots),
+            "max_players": roster.seats,
+            "tick": game.match.world.tick,
+            "password": bool(game.settings.password),
+            "version": protocol_version(),
+        }
+
+    def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
+        return self.lobby.admit(connection, hello)
+
+    def on_game(self, connection: Connection, payload: bytes, now: float) -> None:
+        index = self._sessions[connection].index
+        if not receive_inputs(self.hub, index, payload, now, self.next_tick_at - now):
+            self.listener.dropped["malformed_input"] += 1
+
+    def on_message(self, connection: Connection, value: Any, now: float) -> None:
+        self.lobby.on_message(self._sessions[connection], value, now)
+
+    def on_close(self, connection: Connection, reason: str) -> None:
+        self.lobby.release(connection)

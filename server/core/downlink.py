@@ -1,0 +1,69 @@
+"""Every client's snapshot for the tick that has just run, in one call."""
+
+from jetfall.server.core.input_queue import ticks_held
+from jetfall.server.core.recipients import Hub, Recipient
+from jetfall.server.core.sightings import note_truth, rank_sightings, write_sightings
+from jetfall.server.core.tidings import write_events
+from jetfall.server.core.uplink import sent_at_tick
+from jetfall.server.core.visibility import viewpoint_of
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY, FlagState
+from jetfall.shared.sim.state import World
+from jetfall.shared.sim.vectors import ZERO
+from jetfall.shared.wire.bits import start_writing
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, View
+from jetfall.shared.wire.snapshots import code_header, code_view
+
+
+@kernel
+def _fill_view(view: View, recipient: Recipient, world: World, tick: int) -> None:
+    view.tick, view.uplink_loss = tick, recipient.uplink_loss
+    if recipient.seat != NOBODY:
+        copy_into(view.pawn, world.players[recipient.seat].pawn)
+    copy_into(view.standing, world.standing)
+    for flag in view.standing.flags:
+        if flag.state == FlagState.CARRIED:
+            flag.position = ZERO  # it is drawn on its carrier, whom everybody is shown
+
+
+@kernel
+def _write_header(recipient: Recipient, seat_limit: int, tick: int) -> None:
+    header, age = recipient.header, tick - recipient.acked_tick
+    header.tick, header.baseline_age = tick, age if age <= MAX_BASELINE_AGE else 0
+    header.inputs_held = ticks_held(recipient.queue, tick + 1)
+    header.seat_bits = 0
+    while 1 << header.seat_bits < seat_limit:
+        header.seat_bits += 1
+    code_header(recipient.out, header, tick)
+    header.has_timing = False
+
+
+@kernel
+def _write_view(recipient: Recipient, view: View) -> None:
+    age = recipient.header.baseline_age
+    baseline = scratch_copy(sent_at_tick(recipient, view.tick - age).shown)
+    if age == 0:
+        clear(baseline)
+    code_view(recipient.out, view, baseline, age)
+
+
+@entry
+def write_snapshots(hub: Hub, world: World, arena: Arena, now: float) -> None:
+    tick = world.tick - 1
+    note_truth(hub, world, tick)
+    for index in range(hub.recipient_limit):
+        recipient = hub.recipients[index]
+        if not recipient.active:
+            continue
+        sent, viewpoint = sent_at_tick(recipient, tick), viewpoint_of(recipient, world, arena)
+        clear(sent)
+        _fill_view(sent.shown, recipient, world, tick)
+        rank_sightings(hub, recipient, world, arena, viewpoint)
+        start_writing(recipient.out)
+        _write_header(recipient, world.seat_limit, tick)
+        _write_view(recipient, sent.shown)
+        write_events(recipient, world, viewpoint.feet, tick)
+        write_sightings(hub, recipient, world.seat_limit, tick)
+        sent.sent_at, sent.size_bytes = now, (recipient.out.position + 7) >> 3

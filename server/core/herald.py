@@ -1,0 +1,88 @@
+"""Tells every client, reliably, who is playing, how they are doing, and what was said."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from jetfall.server.core.game import Game
+from jetfall.server.core.observer import Observer
+from jetfall.server.core.roster import Member
+from jetfall.server.core.session import Session
+from jetfall.shared.net.connection import Connection
+from jetfall.shared.net.packets import pack_value
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.wire import messages
+from jetfall.shared.wire.messages import Chat, RosterRow, ScoreRow, TuningChange
+
+_SCORES_EVERY_TICKS = 64
+_PINGS_EVERY_TICKS = 256
+
+
+def _roster_row(member: Member) -> RosterRow:
+    return RosterRow(member.seat, member.name, member.team, member.is_bot)
+
+
+class Herald(Observer):
+    def __init__(self, game: Game, sessions: dict[Connection, Session]) -> None:
+        self._game = game
+        self._sessions = sessions
+        self._changed_seats: set[int] = set()
+        self._scores: dict[int, ScoreRow] = {}
+
+    def on_member(self, member: Member) -> None:
+        self._changed_seats.add(member.seat)
+
+    def on_member_left(self, member: Member) -> None:
+        self._changed_seats.add(member.seat)
+
+    def on_tuning_change(self, change: TuningChange) -> None:
+        self.broadcast(change)
+
+    def on_chat(self, chat: Chat) -> None:
+        members = self._game.roster.members
+        team = members[chat.seat].team if chat.seat in members else None
+        hearers = (
+            session
+            for session in self._sessions.values()
+            if not chat.team_only or (session.member and session.member.team) == team
+        )
+        self.broadcast(chat, hearers)
+
+    def broadcast(self, message: tuple[Any, ...], to: Iterable[Session] | None = None) -> None:
+        packed = pack_value(messages.encode(message))
+        for session in self._sessions.values() if to is None else to:
+            session.connection.send_packed(packed)
+
+    def greet(self, session: Session) -> None:
+        members = self._game.roster.members.values()
+        session.send(messages.Roster([_roster_row(member) for member in members], []))
+        session.send(messages.Scores(list(self._scores.values())))
+
+    def speak(self, tick: int) -> None:
+        """Called each tick while anyone is connected. Changes within a tick share one message."""
+        if self._changed_seats:
+            members, changed = self._game.roster.members, sorted(self._changed_seats)
+            seated = [_roster_row(members[seat]) for seat in changed if seat in members]
+            self.broadcast(messages.Roster(seated, [s for s in changed if s not in members]))
+            self._changed_seats.clear()
+        if tick % _SCORES_EVERY_TICKS == 0:
+            self._tell_scores()
+        if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
+            self._tell_pings()
+
+    def _tell_scores(self) -> None:
+        players = self._game.match.world.players
+        rows = (
+            ScoreRow(seat, *(getattr(players[seat].tally, name) for name in ScoreRow._fields[1:]))
+            for seat in self._game.roster.members
+        )
+        if changed := [row for row in rows if row != self._scores.get(row.seat)]:
+            self._scores.update((row.seat, row) for row in changed)
+            self.broadcast(messages.Scores(changed))
+
+    def _tell_pings(self) -> None:
+        pings = [
+            (session.seat, round(session.link.round_trip_s * 1000))
+            for session in self._sessions.values()
+            if session.seat != NOBODY and session.link.round_trip_s is not None
+        ]
+        self.broadcast(messages.Pings(pings))

@@ -1,0 +1,101 @@
+"""What the server's kernels remember about each client."""
+
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
+from jetfall.shared.sim.state import Input
+from jetfall.shared.wire.bits import Bits
+from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, Track, View
+
+MAX_RECIPIENTS = MAX_PLAYERS + MAX_SPECTATORS
+INPUT_RING = 32
+MAX_COPIES = 3  # how many snapshots in a row carry one change, on a lossy link
+
+
+class Slot(Record):
+    """One tick of a client's input queue."""
+
+    tick: int
+    is_real: bool  # or else a stand-in ran
+    arrived_at: float
+    order: Input
+
+
+class InputCounts(Record):
+    """Running totals, for measurement."""
+
+    run: int
+    waited_ticks: float
+    starved: int
+    carried_presses: int
+    clamped_claims: int
+
+
+class InputQueue(Record):
+    slots: Array[Slot] = array(INPUT_RING)
+    last_real: Input
+    silent_ticks: int
+    has_started: bool
+    newest_tick: int
+    late_press: Input  # waiting for the next tick; `late_ticks` holds the tick it was for
+    delay_ticks: float  # from a snapshot to the tick of the input that answers it
+    counts: InputCounts
+
+
+class Sent(Record):
+    """A snapshot that may yet be acknowledged."""
+
+    shown: View
+    sent_at: float
+    size_bytes: int
+    is_acked: bool
+    seats: Array[int] = array(MAX_PLAYERS // 32)  # a bit for each one sighted
+
+
+class Peer(Record):
+    """What one client knows of one other player."""
+
+    acked_tick: int
+    sent_ticks: Array[int] = array(MAX_COPIES)  # the newest first
+    sent_shown: bool
+    changed_tick: int  # when `sent_shown` last changed
+    visible_until: int
+    checked_tick: int
+    urgency: float
+
+
+class LinkCounts(Record):
+    """Gathered here, and taken by `Link` twice a second."""
+
+    shortest_trip_s: float
+    total_trip_s: float
+    trips: int
+    acked_bytes: int
+    downlink_loss: float
+
+
+class Recipient(Record):
+    active: bool
+    seat: int  # NOBODY for a spectator
+    first_tick: int
+    budget_bytes: int
+    uplink_loss: int
+    acked_tick: int
+    camera: Vec3  # of a spectator
+    header: SnapshotHeader  # of the next snapshot
+    link: LinkCounts
+    queue: InputQueue
+    out: Bits
+    peers: Array[Peer] = array(MAX_PLAYERS)
+    sent: Array[Sent] = array(SNAPSHOT_RING)
+
+
+class Hub(Record):
+    recipient_limit: int  # above every one in use
+    next_tick: int
+    input_fifo: bool
+    jolted_tick: Array[int] = array(MAX_PLAYERS)  # when a seat's motion last changed abruptly
+    incoming: Bits
+    packet: InputPacket
+    tracks: Array[Track] = array(MAX_PLAYERS)  # the truth, as a sighting at every tick
+    recipients: Array[Recipient] = array(MAX_RECIPIENTS)

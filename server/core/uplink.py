@@ -1,0 +1,122 @@
+"""A client's datagram, from its bytes to the input queue and the record of what it has seen."""
+
+from jetfall.server.core.input_queue import offer, take, take_newest
+from jetfall.server.core.recipients import MAX_COPIES, Hub, Recipient, Sent
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.memory import clear
+from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_PLAYERS, TICK_S
+from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.state import Inputs
+from jetfall.shared.sim.vectors import nearest_int
+from jetfall.shared.wire.bits import is_read_whole, start_reading
+from jetfall.shared.wire.inputs import code_input_packet
+from jetfall.shared.wire.records import ACK_BITS, NO_TICK, SNAPSHOT_RING, InputPacket
+
+LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
+_LOSS_WEIGHT = 1 / 256
+_DELAY_WEIGHT = 1 / 16
+
+
+@kernel
+def sent_at_tick(recipient: Recipient, tick: int) -> Sent:
+    return recipient.sent[tick & (SNAPSHOT_RING - 1)]
+
+
+@entry
+def open_recipient(recipient: Recipient, seat: int, tick: int) -> None:
+    clear(recipient)
+    recipient.active, recipient.seat, recipient.first_tick = True, seat, tick
+    recipient.budget_bytes, recipient.acked_tick = MAX_GAME_PAYLOAD_BYTES, NO_TICK
+    for peer in recipient.peers:
+        peer.acked_tick = peer.changed_tick = peer.checked_tick = NO_TICK
+        for copy in range(MAX_COPIES):
+            peer.sent_ticks[copy] = NO_TICK
+    for sent in recipient.sent:
+        sent.shown.tick = NO_TICK
+
+
+@kernel
+def _acknowledge(recipient: Recipient, tick: int) -> None:
+    sent = sent_at_tick(recipient, tick)
+    if sent.shown.tick != tick or sent.is_acked:
+        return
+    sent.is_acked = True
+    recipient.link.acked_bytes += sent.size_bytes
+    for word in range(MAX_PLAYERS // 32):
+        seat, seats = word * 32, sent.seats[word]
+        while seats:
+            peer = recipient.peers[seat]
+            if seats & 1 and tick > peer.acked_tick:
+                peer.acked_tick = tick
+            seat, seats = seat + 1, seats >> 1
+
+
+@kernel
+def _measure_link(recipient: Recipient, packet: InputPacket, now: float) -> None:
+    link, queue, newest = recipient.link, recipient.queue, packet.snapshot_tick
+    trip_s = max(0.0, now - sent_at_tick(recipient, newest).sent_at - packet.held_ms / 1000)
+    link.shortest_trip_s = min(link.shortest_trip_s, trip_s) if link.trips else trip_s
+    link.total_trip_s += trip_s
+    link.trips += 1
+    weight = 1.0 if recipient.acked_tick == NO_TICK else _DELAY_WEIGHT
+    # The stamp is the client's word; it counts only as far as the queue would take it.
+    delay = min(packet.newest_tick - newest, (trip_s / TICK_S) + 2 + INPUT_QUEUE_TICKS)
+    queue.delay_ticks += (max(0.0, delay) - queue.delay_ticks) * weight
+    for tick in range(max(recipient.acked_tick, newest - ACK_BITS), newest):
+        judged = sent_at_tick(recipient, tick + 1 - LOST_AFTER_TICKS)
+        if judged.shown.tick == tick + 1 - LOST_AFTER_TICKS:
+            link.downlink_loss += ((not judged.is_acked) - link.downlink_loss) * _LOSS_WEIGHT
+
+
+@kernel
+def _take_acks(recipient: Recipient, packet: InputPacket, now: float) -> None:
+    newest = packet.snapshot_tick
+    if sent_at_tick(recipient, newest).shown.tick != newest:
+        return
+    _acknowledge(recipient, newest)
+    for age in range(ACK_BITS):
+        if packet.earlier_snapshots >> age & 1:
+            _acknowledge(recipient, newest - 1 - age)
+    if newest > recipient.acked_tick:
+        _measure_link(recipient, packet, now)
+        recipient.acked_tick = newest
+
+
+@kernel
+def _note_timing(recipient: Recipient, input_tick: int, age_s: float) -> None:
+    """Of the packets since the last snapshot, report the one that came latest for its tick."""
+    header, age_ms = recipient.header, nearest_int(age_s * 1000)
+    gain_ms = (input_tick - header.timed_tick) * TICK_S * 1000 + age_ms - header.timed_age_ms
+    if not header.has_timing or gain_ms < 0:
+        header.has_timing, header.timed_tick, header.timed_age_ms = True, input_tick, age_ms
+
+
+@entry
+def receive_inputs(hub: Hub, index: int, payload: bytes, now: float, due_in_s: float) -> bool:
+    """Returns whether it was well formed. `due_in_s` runs to the next tick's deadline."""
+    recipient, packet, next_tick = hub.recipients[index], hub.packet, hub.next_tick
+    start_reading(hub.incoming, payload)
+    code_input_packet(hub.incoming, packet, next_tick)
+    if not is_read_whole(hub.incoming):
+        return False
+    if recipient.active and recipient.first_tick <= packet.snapshot_tick < next_tick:
+        _take_acks(recipient, packet, now)
+        _note_timing(recipient, packet.newest_tick, due_in_s)
+        for place in range(packet.count):
+            tick = packet.newest_tick - (packet.count - 1) + place
+            offer(recipient.queue, packet.inputs[place], tick, next_tick, now)
+        if recipient.seat == NOBODY:
+            recipient.camera = packet.inputs[packet.count - 1].muzzle
+    return True
+
+
+@entry
+def take_inputs(hub: Hub, inputs: Inputs, due_at: float) -> None:
+    for index in range(hub.recipient_limit):
+        recipient = hub.recipients[index]
+        if recipient.active and recipient.seat != NOBODY:
+            if hub.input_fifo:
+                take(recipient.queue, inputs.seats[recipient.seat], hub.next_tick, due_at)
+            else:
+                take_newest(recipient.queue, inputs.seats[recipient.seat], hub.next_tick, due_at)
