@@ -9,11 +9,15 @@ from typing import NamedTuple
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena, Bounds, Plane, Solid
+from jetfall.shared.sim.state import POSITION_STEPS
 from jetfall.shared.sim.terrain import SKIN_M, Hit, clearance, normal_at, trace_terrain
-from jetfall.shared.sim.vectors import UP, ZERO, dot
+from jetfall.shared.sim.vectors import UP, ZERO, dot, rounded
 
 CONTACT_M = 0.03  # a body this close to a surface touches it
 FLOOR_NORMAL_Z = 0.1  # anything steeper is a wall, which nobody stands on
+_SEPARATING_SPEED = 0.2  # well above what rounding leaves along a normal
+_PUSH_OUT_M = SKIN_M / 2  # a body this close to a surface is put back at the skin
+_FAR_M = 1e30
 
 
 class Size(NamedTuple):
@@ -51,7 +55,7 @@ def _gap(plane: Plane, feet: Vec3, size: Size) -> float:
 @kernel
 def gap_to_solid(solid: Solid, feet: Vec3, size: Size) -> tuple[float, Vec3]:
     """The gap to the plane that best separates a body from a solid (negative inside it)."""
-    widest, normal = -1e30, UP
+    widest, normal = -_FAR_M, UP
     for index in range(solid.plane_count):
         gap = _gap(solid.planes[index], feet, size)
         if gap > widest:
@@ -109,8 +113,44 @@ def line_is_clear(arena: Arena, start: Vec3, end: Vec3) -> bool:
 
 
 @kernel
-def find_contact(arena: Arena, feet: Vec3, size: Size) -> Contact:
-    floor = ZERO
+def rise_onto(solid: Solid, feet: Vec3, size: Size) -> float:
+    """How far up a body must go to be on top of a solid, or on its slope."""
+    least = _FAR_M
+    for index in range(solid.plane_count):
+        plane = solid.planes[index]
+        if plane.normal.z > FLOOR_NORMAL_Z:
+            least = min(least, (SKIN_M - _gap(plane, feet, size)) / plane.normal.z)
+    return least
+
+
+@kernel
+def is_in_solid(arena: Arena, feet: Vec3, size: Size) -> bool:
+    for cluster_index in range(arena.cluster_count):
+        cluster = arena.clusters[cluster_index]
+        if not _may_touch(cluster.bounds, feet, feet, size):
+            continue
+        for index in range(cluster.first, cluster.last):
+            solid = arena.solids[index]
+            if (
+                _may_touch(solid.bounds, feet, feet, size)
+                and gap_to_solid(solid, feet, size)[0] < 0
+            ):
+                return True
+    return False
+
+
+@kernel
+def _better_floor(floor: Vec3, normal: Vec3, velocity: Vec3) -> Vec3:
+    return normal if normal.z > floor.z and dot(velocity, normal) <= _SEPARATING_SPEED else floor
+
+
+@kernel
+def find_floor(arena: Arena, feet: Vec3, size: Size, velocity: Vec3) -> Contact:
+    """The floor is the most level surface that the body touches and is not leaving.
+
+    The feet are rounded for the wire first, so that the next tick finds the same floor.
+    """
+    feet, floor = rounded(feet, POSITION_STEPS), ZERO
     for cluster_index in range(arena.cluster_count):
         cluster = arena.clusters[cluster_index]
         if not _may_touch(cluster.bounds, feet, feet, size):
@@ -118,13 +158,18 @@ def find_contact(arena: Arena, feet: Vec3, size: Size) -> Contact:
         for index in range(cluster.first, cluster.last):
             if _may_touch(arena.solids[index].bounds, feet, feet, size):
                 gap, normal = gap_to_solid(arena.solids[index], feet, size)
-                feet += normal * max(0.0, SKIN_M - gap)
-                if gap <= CONTACT_M and normal.z > max(floor.z, FLOOR_NORMAL_Z):
-                    floor = normal
+                if gap < _PUSH_OUT_M:
+                    feet = rounded(feet + normal * (SKIN_M - gap), POSITION_STEPS)
+                if gap <= CONTACT_M and normal.z > FLOOR_NORMAL_Z:
+                    floor = _better_floor(floor, normal, velocity)
     gap = clearance(arena, feet)
+    if gap < _PUSH_OUT_M:
+        feet = rounded(feet + UP * (SKIN_M - gap), POSITION_STEPS)
     if gap <= CONTACT_M:
-        feet += UP * max(0.0, SKIN_M - gap)
-        normal = normal_at(arena, feet.x, feet.y)
-        if normal.z > floor.z:
-            floor = normal
+        floor = _better_floor(floor, normal_at(arena, feet.x, feet.y), velocity)
     return Contact(feet, floor)
+
+
+@kernel
+def find_contact(arena: Arena, feet: Vec3, size: Size) -> Contact:
+    return find_floor(arena, feet, size, ZERO)

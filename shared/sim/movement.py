@@ -9,16 +9,23 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN, cosine, heading
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import Button
-from jetfall.shared.sim.collision import Size, find_contact, trace_body
+from jetfall.shared.sim.collision import (
+    CONTACT_M,
+    Size,
+    find_contact,
+    find_floor,
+    is_in_solid,
+    trace_body,
+)
 from jetfall.shared.sim.jets import burn
-from jetfall.shared.sim.sliding import deflect, slide
+from jetfall.shared.sim.sliding import STEP_M, deflect, slide
 from jetfall.shared.sim.state import POSITION_STEPS, VELOCITY_STEPS, Body, Input
-from jetfall.shared.sim.terrain import SKIN_M, clearance
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS, Tuning
 from jetfall.shared.sim.vectors import (
     UP,
     ZERO,
     along_plane,
+    clamp,
     dot,
     length,
     lerp,
@@ -28,7 +35,7 @@ from jetfall.shared.sim.vectors import (
 )
 
 EYE_SHARE = 0.9  # of the body's height
-_SEPARATING_SPEED = 0.2  # well above what rounding leaves along a normal
+_DIAGONAL = 0.5**0.5
 _CLING_SPEED_SHARE = 1.25  # of running speed; anything faster flies off a crest
 _CLING_SLOPE = 2.0
 
@@ -54,7 +61,9 @@ def wish_of(order: Input) -> Vec3:
     if order.forward == 0 and order.right == 0:
         return ZERO
     ahead = heading(order.yaw)
-    return unit(ahead * order.forward + Vec3(ahead.y, -ahead.x, 0.0) * order.right)
+    forward, right = clamp(order.forward, -1.0, 1.0), clamp(order.right, -1.0, 1.0)
+    wish = ahead * forward + Vec3(ahead.y, -ahead.x, 0.0) * right
+    return wish * _DIAGONAL if order.forward and order.right else wish
 
 
 @kernel
@@ -65,16 +74,16 @@ def _is_runnable(tuning: Tuning, normal: Vec3) -> bool:
 @kernel
 def _floor_under(body: Body, arena: Arena, size: Size) -> Vec3:
     """The normal of the surface that the body touches and is not leaving, or zero."""
-    contact = find_contact(arena, body.position, size)
+    contact = find_floor(arena, body.position, size, body.velocity)
     body.position = contact.feet
-    return contact.normal if dot(body.velocity, contact.normal) <= _SEPARATING_SPEED else ZERO
+    return contact.normal
 
 
 @kernel
 def _run(body: Body, tuning: Tuning, order: Input, wish: Vec3, floor: Vec3) -> None:
     frame = tuning.frames[body.frame]
     speed = frame.run_speed if order.forward > 0 else frame.side_speed
-    wanted = unit(wish - UP * (dot(wish, floor) / floor.z)) * speed
+    wanted = unit(wish * floor.z - UP * dot(wish, floor)) * speed
     change = wanted - along_plane(body.velocity, floor)
     body.velocity += limited(change, frame.run_acceleration * TICK_S)
 
@@ -87,12 +96,17 @@ def _accelerate_half_tick(body: Body, acceleration: Vec3, floor: Vec3) -> None:
 
 
 @kernel
-def _limit_speed(body: Body, tuning: Tuning, floor: Vec3) -> None:
+def _slow_rise(body: Body, tuning: Tuning) -> None:
+    excess = min(body.velocity.z, tuning.movement.top_rise) - tuning.movement.rise_decay_above
+    if excess > 0.0:
+        body.velocity -= UP * (excess * tuning.frames[body.frame].rise_decay * TICK_S)
+
+
+@kernel
+def _cap_speed(body: Body, tuning: Tuning, floor: Vec3) -> None:
     rules, velocity = tuning.movement, body.velocity
-    if floor.z == 0.0 and velocity.z > rules.rise_decay_above:
-        excess = min(velocity.z, rules.top_rise) - rules.rise_decay_above
-        decay = excess * tuning.frames[body.frame].rise_decay * TICK_S
-        velocity = Vec3(velocity.x, velocity.y, min(velocity.z, rules.top_rise) - max(0.0, decay))
+    if floor.z == 0.0 and velocity.z > rules.top_rise:
+        velocity = Vec3(velocity.x, velocity.y, rules.top_rise)
     body.velocity = limited(velocity, rules.top_speed)
 
 
@@ -102,30 +116,30 @@ def _cling(body: Body, tuning: Tuning, arena: Arena, size: Size) -> Vec3:
     speed = length(body.velocity)
     if speed > tuning.frames[body.frame].run_speed * _CLING_SPEED_SHARE:
         return ZERO
-    below = body.position - UP * (speed * TICK_S * _CLING_SLOPE + 5.0 * SKIN_M)
+    below = body.position - UP * max(speed * TICK_S * _CLING_SLOPE, STEP_M + CONTACT_M)
     hit = trace_body(arena, body.position, below, size)
     if hit.fraction == 1.0 or not _is_runnable(tuning, hit.normal):
         return ZERO
-    body.position = lerp(body.position, below, hit.fraction)
-    body.velocity = unit(along_plane(body.velocity, hit.normal)) * speed
-    return hit.normal
+    contact = find_contact(arena, lerp(body.position, below, hit.fraction), size)
+    body.position = contact.feet
+    body.velocity = unit(along_plane(body.velocity, contact.normal)) * speed
+    return contact.normal
 
 
 @kernel
-def _round_for_wire(body: Body, arena: Arena) -> None:
-    position = rounded(body.position, POSITION_STEPS)
-    gap = clearance(arena, position)
-    if gap < 0.0:  # on a cliff, a step sideways is many steps down
-        position = rounded(position + UP * (SKIN_M - gap), POSITION_STEPS)
-    body.position = position
-    body.velocity = rounded(body.velocity, VELOCITY_STEPS)
+def _back_out(body: Body, arena: Arena, size: Size, start: Vec3, floor: Vec3) -> None:
+    """In a narrowing gap, each side pushes a body into the other. It gets no farther in."""
+    end = Vec3(start.x, start.y, body.position.z)
+    fraction = trace_body(arena, start, end, size).fraction
+    body.position = rounded(lerp(start, end, fraction), POSITION_STEPS)
+    body.velocity = ZERO if floor.z > 0.0 else UP * body.velocity.z
 
 
 @kernel
 def move_body(body: Body, order: Input, tuning: Tuning, arena: Arena) -> float:
     """Returns the damage that an impact did, for the caller to apply."""
     frame, rules = tuning.frames[body.frame], tuning.movement
-    size, wish = size_of(tuning, body.frame), wish_of(order)
+    size, wish, start = size_of(tuning, body.frame), wish_of(order), body.position
     floor = _floor_under(body, arena, size) if body.grounded else ZERO
     has_footing = floor.z > 0.0 and _is_runnable(tuning, floor)
 
@@ -142,7 +156,9 @@ def move_body(body: Body, order: Input, tuning: Tuning, arena: Arena) -> float:
     acceleration = thrust - UP * rules.gravity
     on_foot = running and not body.jetting  # feet hold a slope against gravity
     _accelerate_half_tick(body, floor * -1.0 if on_foot else acceleration, floor)
-    _limit_speed(body, tuning, floor)
+    if floor.z == 0.0:
+        _slow_rise(body, tuning)
+    _cap_speed(body, tuning, floor)
     impact = slide(body, tuning, arena, size)
 
     floor = _floor_under(body, arena, size)
@@ -150,8 +166,10 @@ def move_body(body: Body, order: Input, tuning: Tuning, arena: Arena) -> float:
         floor = _cling(body, tuning, arena, size)
     impact = max(impact, deflect(body, tuning, floor))
     _accelerate_half_tick(body, floor * -1.0 if on_foot else acceleration, floor)
-    body.velocity = limited(body.velocity, rules.top_speed)
-    _round_for_wire(body, arena)
+    _cap_speed(body, tuning, floor)
+    if is_in_solid(arena, body.position, size) and not is_in_solid(arena, start, size):
+        _back_out(body, arena, size, start, floor)
+    body.velocity = rounded(body.velocity, VELOCITY_STEPS)
 
     hurts = body.air_ticks >= rules.impact_air_ticks and impact > rules.impact_speed
     body.grounded = floor.z > 0.0

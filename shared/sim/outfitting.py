@@ -10,9 +10,9 @@ from jetfall.shared.sim.collision import find_contact
 from jetfall.shared.sim.damage import set_health
 from jetfall.shared.sim.events import announce
 from jetfall.shared.sim.movement import size_of
-from jetfall.shared.sim.state import POSITION_STEPS, Loadout, Player, World
+from jetfall.shared.sim.state import Loadout, Player, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
-from jetfall.shared.sim.vectors import length, rounded
+from jetfall.shared.sim.vectors import length
 from jetfall.shared.sim.weapons import carries
 
 # Free slots fill in this order.
@@ -70,8 +70,7 @@ def spawn(world: World, arena: Arena, seat: int) -> None:
     clear(pawn.body)
     clear(pawn.arms)
     _outfit(player, tuning)
-    feet = find_contact(arena, place.position, size_of(tuning, pawn.body.frame)).feet
-    pawn.body.position = rounded(feet, POSITION_STEPS)
+    pawn.body.position = find_contact(arena, place.position, size_of(tuning, pawn.body.frame)).feet
     pawn.body.energy = int(tuning.frames[pawn.body.frame].energy)
     set_health(player, tuning.frames[pawn.body.frame].health)
     pawn.alive = True

@@ -1,18 +1,21 @@
 """Carrying a body along its velocity for one tick, and what surfaces do to that velocity."""
 
+import math
+
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CEILING_M, CELL_M, TICK_S
 from jetfall.shared.sim.angles import TURN, sine
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.collision import FLOOR_NORMAL_Z, Size, trace_body
+from jetfall.shared.sim.collision import FLOOR_NORMAL_Z, Size, rise_onto, trace_body
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import NO_SOLID, SKIN_M, Hit
+from jetfall.shared.sim.terrain import NO_SOLID, Hit
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, length, lerp, unit
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, lerp, unit
 
 _MAX_BUMPS = 5
-_STEP_M = 0.5  # a ledge this low is stepped onto
+STEP_M = 0.5  # a ledge this low is stepped onto
+_LEAST_STEP_M = 1e-3  # or a body that is already up would spend its tick stepping
 _EDGE_M = 2.0  # the wall that keeps bodies on the terrain
 
 
@@ -23,12 +26,13 @@ def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
     into = -dot(velocity, normal)
     if into <= 0.0:
         return 0.0
-    speed = length(velocity)
+    square = dot(velocity, velocity)
     velocity += normal * into
     crease = sine(int(tuning.movement.crease_angle * TURN / 360.0))
     # The terrain's triangles stand for a smooth hill, which would cost no speed.
-    gentle = normal.z > FLOOR_NORMAL_Z and into < speed * crease
-    body.velocity = unit(velocity) * speed if gentle else velocity
+    if normal.z > FLOOR_NORMAL_Z and into * into < square * crease * crease:
+        velocity *= math.sqrt(square / (square - into * into))
+    body.velocity = velocity
     return into
 
 
@@ -36,9 +40,11 @@ def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
 def _step_up(body: Body, arena: Arena, size: Size, hit: Hit) -> bool:
     if hit.solid == NO_SOLID or abs(hit.normal.z) > FLOOR_NORMAL_Z:
         return False
-    rise = arena.solids[hit.solid].bounds.high.z + SKIN_M - body.position.z
+    rise = rise_onto(arena.solids[hit.solid], body.position, size)
     above = body.position + UP * rise
-    if not 0.0 < rise <= _STEP_M or trace_body(arena, body.position, above, size).fraction < 1.0:
+    if not _LEAST_STEP_M < rise <= STEP_M:
+        return False
+    if trace_body(arena, body.position, above, size).fraction < 1.0:
         return False
     body.position = above
     return True
@@ -67,10 +73,11 @@ def slide(body: Body, tuning: Tuning, arena: Arena, size: Size) -> float:
     for _ in range(_MAX_BUMPS):
         end = body.position + body.velocity * left_s
         hit = trace_body(arena, body.position, end, size)
+        if hit.fraction == 1.0:
+            body.position = end
+            break
         body.position = lerp(body.position, end, hit.fraction)
         left_s *= 1.0 - hit.fraction
-        if hit.fraction == 1.0:
-            break
         if _step_up(body, arena, size, hit):
             continue
         impact = max(impact, deflect(body, tuning, hit.normal))

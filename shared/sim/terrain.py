@@ -1,7 +1,8 @@
 """The ground: its height, its slope, and where a straight path first meets it."""
 
-import math
 from typing import NamedTuple
+
+import numpy as np
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -27,7 +28,7 @@ def _triangle(arena: Arena, x: float, y: float) -> tuple[float, float, float]:
     east = clamp(x / CELL_M, 0.0, arena.columns - 1.000001)
     north = clamp(y / CELL_M, 0.0, arena.rows - 1.000001)
     column, row = int(east), int(north)
-    east, north = east - column, north - row
+    east, north = east - np.floor(east), north - np.floor(north)
     corner = row * arena.columns + column
     south_west = arena.heights[corner] + 0.0
     north_east = arena.heights[corner + arena.columns + 1] + 0.0
@@ -61,9 +62,10 @@ def _crossings(start_m: float, travel_m: float) -> tuple[float, float]:
     """The fraction of a path at which it first crosses a grid line, and between crossings."""
     if abs(travel_m) < 1e-9:
         return 2.0, 2.0
-    inside_m = start_m - math.floor(start_m / CELL_M) * CELL_M
+    inside_m = start_m - np.floor(start_m / CELL_M) * CELL_M
     ahead_m = CELL_M - inside_m if travel_m > 0.0 else inside_m
-    return ahead_m / abs(travel_m), CELL_M / abs(travel_m)
+    per_m = 1.0 / abs(travel_m)
+    return ahead_m * per_m, CELL_M * per_m
 
 
 @kernel
@@ -75,10 +77,10 @@ def trace_terrain(arena: Arena, start: Vec3, end: Vec3) -> Hit:
     next_x, step_x = _crossings(start.x, path.x)
     next_y, step_y = _crossings(start.y, path.y)
     next_diagonal, step_diagonal = _crossings(start.x - start.y, path.x - path.y)
-    before, gap_before = 0.0, clearance(arena, start)
+    before, gap_before, gap_at_end = 0.0, clearance(arena, start), clearance(arena, end)
     while before < 1.0:
         after = min(min(next_x, next_y), min(next_diagonal, 1.0))
-        gap_after = clearance(arena, start + path * after)
+        gap_after = clearance(arena, start + path * after) if after < 1.0 else gap_at_end
         if gap_after < 0.0 and gap_after < gap_before:
             middle = lerp(start, end, (before + after) * 0.5)
             share = max(0.0, (gap_before - SKIN_M) / (gap_before - gap_after))

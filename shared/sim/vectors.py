@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 
@@ -38,8 +40,9 @@ def level(vector: Vec3) -> Vec3:
 
 @kernel
 def limited(vector: Vec3, longest: float) -> Vec3:
-    size = length(vector)
-    return vector * (longest / size) if size > longest else vector
+    if dot(vector, vector) <= longest * longest:
+        return vector
+    return vector * (longest / length(vector))
 
 
 @kernel
@@ -71,6 +74,5 @@ def nearest_int(value: float) -> int:
 @kernel
 def rounded(vector: Vec3, steps_per_unit: float) -> Vec3:
     """With a power of two for the steps, the result is exact and survives the wire."""
-    steps = vector * steps_per_unit
-    whole = Vec3(nearest_int(steps.x), nearest_int(steps.y), nearest_int(steps.z))
-    return whole * (1.0 / steps_per_unit)
+    steps = vector * steps_per_unit + Vec3(0.5, 0.5, 0.5)
+    return Vec3(np.floor(steps.x), np.floor(steps.y), np.floor(steps.z)) * (1.0 / steps_per_unit)

@@ -12,10 +12,10 @@ from jetfall.shared.sim.collision import find_contact
 from jetfall.shared.sim.flags import drop_flag
 from jetfall.shared.sim.hitboxes import pose_at
 from jetfall.shared.sim.movement import size_of
-from jetfall.shared.sim.state import POSITION_STEPS, Inputs, World
+from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.step import begin_phase, step_world
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import ZERO, rounded
+from jetfall.shared.sim.vectors import ZERO
 
 
 def new_world(arena: Arena, tuning: Tuning, seed: int = 0, tick: int = 0) -> World:
@@ -51,7 +51,7 @@ def vacate_seat(world: World, arena: Arena, seat: int) -> None:
 def teleport(world: World, arena: Arena, seat: int, position: Vec3) -> None:
     pawn = world.players[seat].pawn
     feet = find_contact(arena, position, size_of(world.tuning, pawn.body.frame)).feet
-    pawn.body.position, pawn.body.velocity = rounded(feet, POSITION_STEPS), ZERO
+    pawn.body.position, pawn.body.velocity = feet, ZERO
     pawn.pushes += 1
     pose_at(world, world.tick - 1, seat).life = 0  # it did not sweep across the map
 
