@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jetfall.cli import maps
+from jetfall.cli import maps, match
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 
 
 app.add_typer(maps.app, name="map")
+app.command()(match.match)
 
 
 @app.callback()
