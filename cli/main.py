@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jetfall.cli import maps, match
+from jetfall.cli import maps, match, serve
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -20,6 +20,9 @@ app = typer.Typer(
 
 app.add_typer(maps.app, name="map")
 app.command()(match.match)
+
+app.command()(serve.serve)
+app.command()(serve.status)
 
 
 @app.callback()

@@ -1,0 +1,47 @@
+"""A client's UDP sockets. They never block, so a window's loop can drive them."""
+
+import select
+import socket
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram
+from jetfall.shared.sockets import family_of
+
+_MAX_READS = 512  # in one call, so that a flood cannot freeze the caller
+
+
+class Transport:
+    def __init__(self, addresses: Sequence[Address]) -> None:
+        """One socket for each family that the addresses need and this machine has."""
+        self.sockets: dict[socket.AddressFamily, socket.socket] = {}
+        for family in {family_of(address) for address in addresses}:
+            with suppress(OSError):
+                opened = self.sockets[family] = socket.socket(family, socket.SOCK_DGRAM)
+                opened.setblocking(False)
+
+    def send(self, datagrams: Iterable[Datagram]) -> None:
+        """A datagram that cannot be sent is a lost one, which the protocol expects."""
+        for data, address in datagrams:
+            try:
+                self.sockets[family_of(address)].sendto(data, address)
+            except (OSError, KeyError):
+                continue
+
+    def receive(self) -> Iterator[Datagram]:
+        for opened in self.sockets.values():
+            for _ in range(_MAX_READS):
+                try:
+                    yield opened.recvfrom(MAX_DATAGRAM_BYTES + 1)
+                except ConnectionError:  # Windows reports an earlier send's failure here
+                    continue
+                except OSError:
+                    break
+
+    def wait(self, timeout_s: float) -> None:
+        """Until a datagram comes, or the time is up."""
+        select.select(list(self.sockets.values()), [], [], max(0.0, timeout_s))
+
+    def close(self) -> None:
+        for opened in self.sockets.values():
+            opened.close()

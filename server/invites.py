@@ -1,0 +1,40 @@
+"""The line that a host gives to friends."""
+
+import ipaddress
+import socket
+from dataclasses import replace
+
+import psutil
+
+from jetfall.shared.net.address import Address
+from jetfall.shared.net.invite import Invite, parse_address, pin_of
+
+_MAX_HOSTS = 4  # keeps the line short
+
+
+def make_invite(bound: Address, advertise: str | None, public_key: bytes, password: str) -> Invite:
+    host, port = bound[:2]
+    if advertise:
+        named = parse_address(advertise)
+        names_port = advertise.strip().endswith(f":{named.port}")
+        invite = Invite(named.hosts, named.port if names_port else port)
+    elif ipaddress.ip_address(host).is_unspecified:
+        invite = Invite(interface_addresses(with_ipv6=":" in host), port)
+    else:
+        invite = Invite((host,), port)
+    return replace(invite, key_pin=pin_of(public_key), password=password)
+
+
+def interface_addresses(with_ipv6: bool) -> tuple[str, ...]:
+    """Read from the system, with no traffic. Loopback is named only if there is nothing else."""
+    families = (socket.AF_INET, socket.AF_INET6) if with_ipv6 else (socket.AF_INET,)
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        ipaddress.ip_address(entry.address)
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family in families
+    ]
+    reachable = [each for each in found if not (each.is_loopback or each.is_link_local)]
+    reachable.sort(key=lambda each: (each.version, not each.is_global))
+    return tuple(dict.fromkeys(map(str, reachable)))[:_MAX_HOSTS] or ("127.0.0.1",)

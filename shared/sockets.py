@@ -1,0 +1,49 @@
+"""Names to addresses, and addresses to UDP sockets. For drivers, never cores."""
+
+import socket
+from contextlib import suppress
+
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.net.address import Address, format_address
+from jetfall.shared.net.invite import Invite
+
+MAX_ADDRESSES = 16
+_BUFFER_BYTES = 4 << 20  # room for a burst while a tick runs; the system may grant less
+
+
+def family_of(address: Address) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in address[0] else socket.AF_INET
+
+
+def resolve(invite: Invite) -> list[Address]:
+    """Every address of the invite's hosts. It is enough that one name is known."""
+    addresses: dict[Address, None] = {}
+    for host in invite.hosts:
+        with suppress(socket.gaierror, UnicodeError):
+            found = socket.getaddrinfo(host, invite.port, type=socket.SOCK_DGRAM)
+            addresses.update(dict.fromkeys(entry[4] for entry in found))
+    if not addresses:
+        raise BadInputError(f"cannot find the host {invite.hosts[0]!r:.80}; check its spelling")
+    return list(addresses)[:MAX_ADDRESSES]
+
+
+def bind(host: str | None, port: int) -> socket.socket:
+    """With no host, it listens on every interface, by IPv4 and IPv6 where there are both."""
+    host = host or ("::" if socket.has_dualstack_ipv6() else "0.0.0.0")
+    address = min(resolve(Invite((host,), port)), key=family_of)
+    try:
+        bound = socket.socket(family_of(address), socket.SOCK_DGRAM)
+    except OSError as error:
+        raise BadInputError(f"cannot listen on {host}: {error.strerror}") from error
+    try:
+        if address[0] == "::":
+            bound.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+        with suppress(OSError):
+            bound.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
+        bound.bind(address)
+    except OSError as error:
+        bound.close()
+        cause = f"cannot listen on UDP {format_address(address)}: {error.strerror}"
+        raise BadInputError(f"{cause}; choose another --host or --port") from error
+    bound.setblocking(False)
+    return bound
