@@ -26,3 +26,17 @@ class Observer:
 
     def on_chat(self, chat: Chat) -> None:
         """Somebody, or the server, said something."""
+
+    def on_variant(self, name: str | None, tick: int) -> None:
+        """The variant in force from `tick`, which has just run; None for values set by hand.
+
+        It is told again after the first tick of each match.
+        """
+
+    def on_bookmark(
+        self, session_name: str, seat: int, tick: int, note: str, figures: dict[str, float]
+    ) -> None:
+        """The figures are the client's own, and the server's with names that start `server_`."""
+
+    def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
+        """Of the match that ended last. The next may already have begun."""

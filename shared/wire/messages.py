@@ -12,6 +12,8 @@ from jetfall.shared.sources import rules_digest
 from jetfall.shared.text import clean_text
 
 MAX_TITLE_CHARS = 64
+MAX_BOOKMARK_FIGURES = 32
+MAX_STARS = 5
 SPECTATORS = -1  # in place of a team
 
 Name = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_NAME_CHARS))]
@@ -24,6 +26,8 @@ Side = Annotated[int, Field(ge=SPECTATORS, lt=TEAMS)]
 Tick = Annotated[int, Field(ge=0, lt=2**40)]
 Count = Annotated[int, Field(ge=0, lt=2**32)]
 MapHash = Annotated[str, Field(pattern="^[0-9a-f]{8,64}$")]
+FigureName = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+Figure = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False)]
 
 
 class Hello(NamedTuple):
@@ -103,6 +107,10 @@ class Paused(NamedTuple):
     paused: bool
 
 
+class AskRating(NamedTuple):
+    """A match has ended, and the host is comparing variants. It does not say which this was."""
+
+
 # From the client.
 
 
@@ -128,8 +136,20 @@ class Say(NamedTuple):
     team_only: bool
 
 
-FROM_SERVER = (MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused)
-FROM_CLIENT = (NeedMap, Ready, ChooseLoadout, ChooseSide, Say)
+class Bookmark(NamedTuple):
+    """Something felt wrong at this tick. `figures` is how the client saw its link."""
+
+    tick: Tick
+    note: Line
+    figures: Annotated[dict[FigureName, Figure], Field(max_length=MAX_BOOKMARK_FIGURES)]
+
+
+class Rating(NamedTuple):
+    stars: Annotated[int, Field(ge=1, le=MAX_STARS)]
+
+
+FROM_SERVER = (MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused, AskRating)
+FROM_CLIENT = (NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, Rating)
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}
 
 

@@ -1,0 +1,135 @@
+"""Switches and rotates tuning variants, and collects bookmarks and ratings.
+
+Players are sent a variant's values, which they need to predict, but never its name.
+"""
+
+from collections import Counter, deque
+from collections.abc import Mapping
+
+from jetfall.server.core.core import ServerCore
+from jetfall.server.core.observer import Observer
+from jetfall.server.core.session import Session
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.match import Command, Retune
+from jetfall.shared.net.buckets import BucketTable
+from jetfall.shared.net.limits import Rate
+from jetfall.shared.sim.codes import NOBODY, Phase
+from jetfall.shared.wire.messages import AskRating, Bookmark, Chat, Rating
+
+BOOKMARK_RATE = Rate(burst=5, per_s=0.2)
+
+
+class Playtest(Observer):
+    """Make it before anybody joins. Play begins with the first variant."""
+
+    def __init__(
+        self, core: ServerCore, variants: Mapping[str, Mapping[str, float]], rotate: bool
+    ) -> None:
+        self.variants = variants
+        self.rotate = rotate
+        self.variant = next(iter(variants), None)  # in force now
+        self._chosen = self.variant  # the last one named, which a rotation goes on from
+        self._game = game = core.game
+        self._lobby = core.lobby
+        self._coming: deque[tuple[str | None, int]] = deque()
+        self._ticks_played: Counter[str | None] = Counter()
+        self._rated_variant: str | None = None
+        self._may_rate: set[tuple[bytes, str]] = set()
+        self._bookmark_allowances = BucketTable(BOOKMARK_RATE)
+        core.lobby.handlers |= {Bookmark: self._take_bookmark, Rating: self._take_rating}
+        game.observers.append(self)
+        if self.variant is not None:
+            game.tuning = self.values_of(self.variant)
+            game.match.apply(Retune(game.tuning))
+        self.on_match_start()
+
+    @property
+    def latest_variant(self) -> str | None:
+        """What `variant` will be, once every change on its way has come."""
+        return self._coming[-1][0] if self._coming else self.variant
+
+    @property
+    def latest_tuning(self) -> dict[str, float]:
+        game = self._game
+        return game.coming_tuning[-1].tuning if game.coming_tuning else game.tuning
+
+    def values_of(self, name: str) -> dict[str, float]:
+        if name not in self.variants:
+            known = f"choose {', '.join(self.variants)}" if self.variants else "--config names none"
+            raise BadInputError(f"there is no variant {name!r:.40}; {known}")
+        return {**self._game.settings.tuning, **self.variants[name]}
+
+    def switch(self, name: str) -> int:
+        """Returns the tick from which the variant is in force."""
+        tick = self._schedule(name, self.values_of(name))
+        self._chosen = name
+        return tick
+
+    def set_by_hand(self, tuning: Mapping[str, float]) -> int:
+        """Sets all values. It stops the rotation, which would wipe them at the next match."""
+        tick = self._schedule(None, tuning)
+        self.rotate = False
+        return tick
+
+    def on_tick(self, commands: list[Command]) -> None:
+        if self._coming and self._coming[0][1] < self._game.match.world.tick:
+            self.variant, tick = self._coming.popleft()
+            for observer in self._game.observers:
+                observer.on_variant(self.variant, tick)
+        if self.variants:
+            if self._standing.phase == Phase.PLAYING:
+                self._ticks_played[self.variant] += 1
+            elif self._ticks_played:
+                self._ask_for_ratings()
+
+    def on_match_ending(self) -> None:
+        if self._ticks_played:
+            self._ask_for_ratings()
+        game = self._game
+        self.variant, game.tuning = self.latest_variant, self.latest_tuning
+        game.coming_tuning = []
+        if self.rotate and self._chosen is not None:
+            names = list(self.variants)
+            self.variant = self._chosen = names[(names.index(self._chosen) + 1) % len(names)]
+            game.tuning = self.values_of(self.variant)
+
+    def on_match_start(self) -> None:
+        world = self._game.match.world
+        self._standing = world.standing
+        self._coming = deque([(self.variant, world.tick)])
+
+    def _schedule(self, name: str | None, tuning: Mapping[str, float]) -> int:
+        tick = self._game.retune(tuning)
+        if self._coming and self._coming[-1][1] == tick:
+            self._coming.pop()
+        self._coming.append((name, tick))
+        return tick
+
+    def _ask_for_ratings(self) -> None:
+        """A rating counts for the variant that was in force longest."""
+        self._rated_variant = self._ticks_played.most_common(1)[0][0]
+        self._ticks_played.clear()
+        players = [session for session in self._lobby.sessions.values() if session.member]
+        self._may_rate = {_identity(session) for session in players}
+        self._lobby.herald.broadcast(AskRating(), players)
+
+    def _take_rating(self, session: Session, rating: Rating, now: float) -> None:
+        if _identity(session) in self._may_rate:
+            self._may_rate.remove(_identity(session))
+            for observer in self._game.observers:
+                observer.on_rating(session.name, session.seat, self._rated_variant, rating.stars)
+
+    def _take_bookmark(self, session: Session, bookmark: Bookmark, now: float) -> None:
+        if not self._bookmark_allowances[_identity(session)].take(now):
+            session.send(Chat(NOBODY, "", "that bookmark was not kept: too many too fast", False))
+            return
+        game = self._game
+        tick = min(max(bookmark.tick, game.first_tick), game.match.world.tick)
+        figures = {k: v for k, v in bookmark.figures.items() if not k.startswith("server_")}
+        figures |= {f"server_{k}": v for k, v in session.link_figures().items() if v is not None}
+        for observer in game.observers:
+            observer.on_bookmark(session.name, session.seat, tick, bookmark.note, figures)
+
+
+def _identity(session: Session) -> tuple[bytes, str]:
+    return session.hello.token, session.hello.name
