@@ -1,0 +1,128 @@
+"""A decoder written from docs/protocol.md, whose table of fields it reads. It imports no Jetfall."""
+
+import math
+import re
+from collections import defaultdict
+from pathlib import Path
+
+_PAGE = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text(encoding="utf-8")
+_ROW = re.compile(r"^\| `([A-Z_01]+)` \| `([\w.]+)`(?: .(\d))? \| (\d+) \| (\d+) \|", re.MULTILINE)
+GROUPS = defaultdict(list)
+for _group, _name, _items, _order, _steps in _ROW.findall(_PAGE):
+    for _key in [(_name, item) for item in range(int(_items))] if _items else [_name]:
+        GROUPS[_group].append((_key, int(_order), int(_steps)))
+
+
+def _groups(first, last):
+    names = list(GROUPS)
+    return names[names.index(first) : names.index(last) + 1]
+
+
+def _round(value):
+    return math.floor(value + 0.5)
+
+
+class Reader:
+    def __init__(self, payload):
+        self.value, self.left = int.from_bytes(payload, "little"), 8 * len(payload)
+
+    def u(self, width):
+        assert width <= self.left
+        low = self.value % 2**width
+        self.value, self.left = self.value >> width, self.left - width
+        return low
+
+    def count(self, order):
+        zeros = 0
+        while not self.u(1):
+            zeros += 1
+        return 2 ** (order + zeros) + self.u(order + zeros) - 2**order
+
+    def signed(self, order):
+        count = self.count(order)
+        return -(count + 1) // 2 if count % 2 else count // 2
+
+    def tick(self, width, near):
+        lowest = near - 2 ** (width - 1)
+        return lowest + (self.u(width) - lowest) % 2**width
+
+    def groups(self, names, record):
+        for name in names:
+            if self.u(1):
+                for key, order, steps in GROUPS[name]:
+                    record[key] = (_round(record[key] * steps) + self.signed(order)) / steps
+
+    def motion(self, record, age, position_steps, position_order, velocity_steps, velocity_order):
+        before = [record["velocity", axis] for axis in range(3)]
+        for axis in range(3):
+            steps = _round(before[axis] * velocity_steps) + self.signed(velocity_order)
+            record["velocity", axis] = steps / velocity_steps
+        for axis in range(3):
+            travel = (before[axis] + record["velocity", axis]) * (age * 0.032 * 0.5)
+            steps = _round((record["position", axis] + travel) * position_steps)
+            record["position", axis] = (steps + self.signed(position_order)) / position_steps
+
+    def finish(self):
+        assert self.left < 8
+        assert self.value == 0
+
+
+class SnapshotDecoder:
+    def __init__(self):
+        self.newest = 0
+        self.views = {}
+        self.sightings = {}
+
+    def decode(self, payload):
+        """Returns the tick, the view, the events, and the sightings by seat."""
+        bits = Reader(payload)
+        age = bits.count(2)
+        tick = bits.tick(10, self.newest) if age else bits.u(40)
+        seat_bits, _inputs_held = bits.u(3), bits.u(3)
+        if bits.u(1):
+            bits.signed(2), bits.signed(6)
+        view = defaultdict(int, self.views[tick - age] if age else {})
+        growth = 0 if age <= 3 else 1 if age <= 7 else 2
+        if bits.u(1):
+            bits.motion(view, age, 1024, 2 + 2 * growth, 256, 7 + growth)
+        else:
+            view.update({("velocity", axis): 0 for axis in range(3)})
+        bits.groups(_groups("OWN_ENERGY", "FLAG_1"), view)
+        events, sightings = [], {}
+        while bits.u(1):
+            events.append(defaultdict(int, target=-1, tick=tick - bits.count(1)))
+            bits.groups(_groups("EVENT_WHAT", "EVENT_VECTOR"), events[-1])
+        while bits.u(1):
+            seat = bits.u(seat_bits)
+            sightings[seat] = self.sightings[seat, tick] = self._sighting(bits, seat, tick)
+        bits.finish()
+        self.views[tick], self.newest = view, max(self.newest, tick)
+        return tick, view, events, sightings
+
+    def _sighting(self, bits, seat, tick):
+        age = bits.count(3)
+        sighting = defaultdict(int, self.sightings[seat, tick - age] if age else {})
+        bits.groups(["LOOKS"], sighting)
+        if sighting["shown"]:
+            sighting["stance"] = bits.u(4)
+            sighting["yaw"] = (sighting["yaw"] + bits.signed(3)) % 256
+            sighting["pitch"] += bits.signed(1)
+            growth = 0 if age <= 5 else 1 if age <= 11 else 2
+            bits.motion(sighting, age, 64, 1 + 2 * growth, 16, 5 + growth // 2)
+        return sighting
+
+
+def decode_inputs(payload, near):
+    """Returns the acknowledged snapshot's tick, and the inputs by tick."""
+    bits = Reader(payload)
+    snapshot_tick = bits.tick(16, near)
+    if not bits.u(1):
+        bits.u(32)
+    bits.count(5)
+    newest = bits.tick(16, near)
+    inputs, order = {}, {}
+    for tick in range(newest - bits.u(4), newest + 1):
+        order = inputs[tick] = defaultdict(int, order)
+        bits.groups(["KEYS", "AIM", "CLAIM"], order)
+    bits.finish()
+    return snapshot_tick, inputs
