@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jetfall.cli.output import JsonOption, print_result, say
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say
 from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def import_image(
     made = import_map(image, min_height, max_height, size, no_data, biome)
     if made.worn_share > _NOTABLY_WORN_SHARE:
         say(
-            f"{made.worn_share:.0%} of the ground was too steep to run on, and was worn down. "
+            f"Wearing down slopes too steep to run on moved {made.worn_share:.0%} of the ground. "
             "A smaller range of heights or a larger --size gives gentler slopes."
         )
     _write(
@@ -90,13 +90,17 @@ def preview(
     as_json: JsonOption = False,
 ) -> None:
     """Check a map, and draw it as shaded relief with its bases, area and routes."""
+    from jetfall.bots.atlas import survey
+    from jetfall.shared.maps.arenas import build_arena
     from jetfall.shared.maps.catalog import load_map
     from jetfall.shared.maps.preview import preview_image
     from jetfall.shared.maps.saving import save_bytes
 
     _check_differs(Path(spec), out)
     game_map, png = load_map(spec), BytesIO()
-    preview_image(game_map).save(png, "PNG")
+    prepare_kernels()
+    routes = survey(game_map, build_arena(game_map)).routes()
+    preview_image(game_map, routes).save(png, "PNG")
     save_bytes(out, png.getvalue())
     print_result(_summary(game_map, out), as_json)
 

@@ -40,7 +40,7 @@ def highland() -> GameMap:
         yaw=0.0,
         fort=RING,
         reach=(704.0, 512.0),
-        landmarks=[(spire, (-70.0, 270.0)), (stones, (-190.0, -120.0))],
+        landmarks=[(spire, (-125.0, 305.0)), (stones, (-190.0, -120.0))],
     )
     rng, (east, north) = np.random.default_rng(3), field_axes(_POINTS, 0.0)
     lane = 1.0 - fade(np.abs(north), 40.0, 300.0)

@@ -49,7 +49,7 @@ def build_fort(plot: Plot, style: FortStyle) -> tuple[TeamBase, list[Structure]]
     ahead_m, aside_m = _STATION_AT_M
     stations = [plot.moved(ahead_m, side * aside_m) for side in (1, -1)]
     structures += [each for station in stations for each in _station_marker(station)]
-    structures += _cover(plot)
+    structures += _cover(plot, style)
     base = TeamBase(
         stand=plot.point(style.deck_m),
         spawns=_spawns(plot, style),
@@ -119,8 +119,10 @@ def _station_marker(station: Plot) -> list[Structure]:
     return [behind.planted("wall", 1.4, 7.0, 4.0), behind.box("tower", 2.0, 2.0, 3.5, 8.0)]
 
 
-def _cover(plot: Plot) -> list[Structure]:
-    spots = [plot.moved(30.0, side * 31.0).turned(side * 35.0) for side in (1, -1)]
+def _cover(plot: Plot, style: FortStyle) -> list[Structure]:
+    """Low walls before the fort, out of the way of its gates."""
+    ahead_m, aside_m = (30.0, 31.0) if 0 in style.gates else (38.0, 8.0)
+    spots = [plot.moved(ahead_m, side * aside_m).turned(side * 35.0) for side in (1, -1)]
     return [spot.planted("block", 1.6, 7.0, 2.2) for spot in spots]
 
 

@@ -10,6 +10,7 @@ Heights = NDArray[np.floating]
 
 HEIGHT_STEPS = 32  # to the metre: every height is a whole number of these
 _EASING_ROUNDS = 24
+_EASING_SPREAD = 4  # rounds of blur; wear with a sharp edge would leave a crease
 
 
 def quantised(heights: Heights) -> NDArray[np.float32]:
@@ -79,5 +80,6 @@ def eased(heights: Field, gradient: float, movable: Field) -> Field:
         if not steep.any():
             break
         corners = steep[:-1, :-1] | steep[1:, :-1] | steep[:-1, 1:] | steep[1:, 1:]
-        heights = heights + (blurred(heights) - heights) * blurred(corners * 1.0) * movable
+        wear = np.minimum(1.0, 2.0 * blurred(corners.astype(np.float64), _EASING_SPREAD)) * movable
+        heights = heights + (blurred(heights) - heights) * wear
     return heights

@@ -89,9 +89,10 @@ def _read_plan(data: bytes) -> Plan:
 def _encode_heights(heights: Heights) -> bytes:
     """What is left after predicting each height from three neighbours is nearly all zeros."""
     steps = np.rint(heights * HEIGHT_STEPS).astype(np.int32)
-    twists = np.diff(np.diff(np.pad(steps, (1, 0)), axis=0), axis=1)
+    padded = np.pad(steps, (1, 0))
+    twists = padded[1:, 1:] - padded[1:, :-1] - padded[:-1, 1:] + padded[:-1, :-1]
     zigzag = ((twists << 1) ^ (twists >> 31)).astype(_WORD, order="C")
-    return zigzag.view(np.uint8).reshape(-1, _WORD.itemsize).T.tobytes()
+    return bytes(zigzag.view(np.uint8).reshape(-1, _WORD.itemsize).T.tobytes())
 
 
 def _decode_heights(data: bytes, rows: int, columns: int) -> Field:

@@ -18,7 +18,7 @@ Route = tuple[int, ArrayLike]  # a team, and N by 3 points
 _OVERVIEW_PX = 1200
 _CLOSE_UP_PX = _OVERVIEW_PX // 2
 _CLOSE_UP_M = 170.0
-_SURROUND_M = 160.0  # shown outside the area
+_SHOWN_AREAS = 2.0  # terrain that is wider than this many play areas is cropped
 _CONTOURS_M = (5.0, 10.0, 20.0, 50.0, 100.0, 250.0)
 _MAX_CONTOURS = 24
 _TEAM_COLOURS = ((232, 84, 52), (56, 132, 240))
@@ -51,7 +51,7 @@ class _View:
         band = ground_at(self._map.heights, x, y).round(3) // contour_m(self._map)
         is_contour = (band[:-1, :-1] != band[1:, :-1]) | (band[:-1, :-1] != band[:-1, 1:])
         is_inside = ((west <= x) & (x <= east) & (south <= y) & (y <= north))[:-1, :-1]
-        shade = np.where(is_contour, 0.85, 1.0) * np.where(is_inside, 1.0, 0.62)
+        shade = np.where(is_contour, 0.85, 1.0) * np.where(is_inside, 1.0, 0.72)
         return Image.fromarray((np.asarray(relief) * shade[..., None]).astype(np.uint8))
 
     def _pixels(self, points: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
@@ -97,10 +97,17 @@ def contour_m(game_map: GameMap) -> float:
     return next(step for step in _CONTOURS_M if np.ptp(game_map.heights) <= step * _MAX_CONTOURS)
 
 
+def _overview(game_map: GameMap) -> _View:
+    (west, south, east, north), (width_m, depth_m) = game_map.area, game_map.size_m
+    side_m = _SHOWN_AREAS * max(east - west, north - south)
+    if max(width_m, depth_m) <= side_m:
+        return _View(game_map, width_m / 2, depth_m / 2, max(width_m, depth_m), _OVERVIEW_PX)
+    return _View(game_map, (west + east) / 2, (south + north) / 2, side_m, _OVERVIEW_PX)
+
+
 def preview_image(game_map: GameMap, routes: Sequence[Route] = ()) -> Image.Image:
     west, south, east, north = game_map.area
-    side_m = max(east - west, north - south) + 2 * _SURROUND_M
-    overview = _View(game_map, (west + east) / 2, (south + north) / 2, side_m, _OVERVIEW_PX)
+    overview = _overview(game_map)
     overview.draw_plan(routes)
     apart_m = math.dist(*(base.stand for base in game_map.bases))
     overview.caption(

@@ -41,7 +41,7 @@ class Obstacles:
 
     def near(self, point: Point) -> list[Structure]:
         """Those that a search from the point could meet."""
-        return [self._structures[index] for index in np.flatnonzero(self._is_near(point))]
+        return [self._structures[index] for index in np.flatnonzero(self._is_near(point)).tolist()]
 
     def may_enclose(self, point: Point) -> bool:
         """Whether there is a roof over the point, or a structure near that is too high to clear."""

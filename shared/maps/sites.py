@@ -9,7 +9,7 @@ from jetfall.shared.maps.landforms import Spot
 
 APART_M = 750.0  # the distance between the stands that is wished for
 _APART_SLACK = 0.2
-_EDGE_M, _EDGE_SHARE = 300.0, 0.3  # of the shorter side; the less of the two is left behind a base
+_EDGE_M, _EDGE_SHARE = 460.0, 0.3  # of the shorter side; the less of the two is left behind a base
 _CANDIDATES = 32  # along each side
 _SHORTLIST = 4000
 _PAD_M, _SURROUNDS_M = 80.0, 200.0
@@ -22,14 +22,14 @@ _COST_OF_HOLES = 400.0
 _COST_OF_GRADIENT = 150.0
 _COST_PER_M_OFF_CENTRE = 0.01
 
-Spots = NDArray[np.complex128]  # x + yi
+Spots = NDArray[np.complexfloating]  # x + yi
 
 
 def choose_sites(heights: Field, known: NDArray[np.bool_]) -> tuple[Spot, Spot]:
     """Two level sites of like height and outlook, with ground between that is alike both ways."""
     rows, columns = heights.shape
     size = complex(columns - 1, rows - 1) * CELL_M
-    spots, holes = _candidates(size), 1.0 - known
+    spots, holes = _candidates(size), (~known).astype(np.float64)
     first, second = _pairs(spots)
     level, rise, site_cost = _judge_sites(heights, holes, spots)
     cost = site_cost[first] + site_cost[second] + 2.0 * abs(level[first] - level[second])
