@@ -1,0 +1,165 @@
+"""A server core, its clients and their links on one virtual clock. A seed decides everything.
+
+net = VirtualNetwork(Settings((load_stage("highland"),), fixed_duration=True), seed=1)
+peer = net.join("Ada", link=Link.of(100, 20, 2))
+net.run_until(lambda: peer.is_playing)
+peer.controls.forward = 1
+net.run(5)
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import count
+from random import Random
+
+from jetfall.client.core.core import Joining
+from jetfall.client.core.playing import Mechanisms
+from jetfall.netbench.links import PERFECT, Link
+from jetfall.netbench.peer import MemoryMaps, Peer, Player, Surroundings, Tap
+from jetfall.netbench.timeline import Timeline, on_grain
+from jetfall.server.core.core import ServerCore
+from jetfall.server.core.session import Session
+from jetfall.server.core.settings import Settings
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.net.address import DEFAULT_PORT, Address, Datagram
+from jetfall.shared.sim.state import Player as SimPlayer
+from jetfall.shared.sim.state import World
+from jetfall.shared.wire.messages import Hello
+
+# No socket is ever opened for these. They are from the range kept for documentation.
+SERVER_ADDRESS = ("192.0.2.1", DEFAULT_PORT)
+STRANGER_ADDRESS = ("192.0.2.2", 40000)
+_KEY_BYTES = 32
+_TOKEN_BYTES = 16
+_KEPT_STRAYS = 4096
+
+
+class VirtualPeer(Peer):
+    address: Address
+    network: "VirtualNetwork"
+
+    @property
+    def session(self) -> Session:
+        """The server's side of this connection."""
+        mine = self.core.dialer.connection
+        for connection, session in self.network.server.lobby.sessions.items():
+            if mine and connection.id == mine.id:
+                return session
+        raise LookupError(f"the server has no session for {self.name}")
+
+    @property
+    def on_server(self) -> SimPlayer:
+        """This player in the server's world."""
+        return self.network.world.players[self.session.seat]
+
+    def change_address(self) -> None:
+        """As when a router forgets its mapping: what goes to the old address is lost."""
+        self.network.rehouse(self)
+
+
+class VirtualNetwork:
+    def __init__(self, settings: Settings, seed: int = 0, timer_grain_s: float = 0.0) -> None:
+        """`timer_grain_s` is the step of the server's timer."""
+        self.settings = settings
+        self.timeline = Timeline()
+        self.taps: list[Tap] = []
+        self.strays: deque[Datagram] = deque(maxlen=_KEPT_STRAYS)  # sent to no peer's address
+        self._chance = Random(seed)
+        self._key = self._chance.randbytes(_KEY_BYTES)
+        self.server = ServerCore(settings, self._key, self._chance.randbytes, 0.0)
+        self._timer_grain_s = timer_grain_s
+        self._by_address: dict[Address, VirtualPeer] = {}
+        self._house_numbers = count(1)
+        self._around = Surroundings(self.timeline, self.taps, self._chance.randbytes, self._put_out)
+        self.timeline.at(0.0, self._tick)
+
+    @property
+    def now(self) -> float:
+        return self.timeline.now
+
+    @property
+    def world(self) -> World:
+        return self.server.game.match.world
+
+    @property
+    def peers(self) -> list[VirtualPeer]:
+        return [peer for peer in self._by_address.values() if peer.is_running]
+
+    def join(
+        self,
+        name: str = "Player",
+        link: Link = PERFECT,
+        player: Player | None = None,
+        *,
+        spectate: bool = False,
+        token: bytes | None = None,
+        password: str | None = None,
+        mechanisms: Mechanisms | None = None,
+        has_maps: bool = True,
+        phase_s: float | None = None,
+        timer_grain_s: float = 0.0,
+    ) -> VirtualPeer:
+        """The client starts after `phase_s`, or at a random point of the next tick."""
+        chance, stages = self._chance, self.settings.stages if has_maps else ()
+        hello = Hello(name, token or chance.randbytes(_TOKEN_BYTES), spectate)
+        password = self.settings.password if password is None else password
+        joining = Joining([SERVER_ADDRESS], hello, password, None, mechanisms or Mechanisms())
+        maps = MemoryMaps({stage.hash: stage.packed for stage in stages})
+        peer = VirtualPeer(self._around, joining, maps, link, chance.getrandbits(64))
+        peer.network, peer.player, peer.timer_grain_s = self, player, timer_grain_s
+        self.rehouse(peer)
+        self.timeline.after(chance.random() * TICK_S if phase_s is None else phase_s, peer.wake)
+        return peer
+
+    def rehouse(self, peer: VirtualPeer) -> None:
+        """Give a peer a new address, and forget those that have stopped."""
+        housed = self._by_address.items()
+        self._by_address = {at: one for at, one in housed if one.is_running and one is not peer}
+        number = next(self._house_numbers)
+        peer.address = (f"198.51.100.{number % 250 + 1}", 1024 + number % 60000)
+        self._by_address[peer.address] = peer
+
+    def run(self, seconds: float) -> None:
+        self.timeline.jump_to(self.now + seconds)
+
+    def run_until(self, is_done: Callable[[], object], timeout_s: float = 10.0) -> float:
+        """Asks once a tick, and returns the seconds that it took. Raises `TimeoutError`."""
+        began = self.now
+        while not is_done():
+            if self.now - began >= timeout_s:
+                raise TimeoutError(f"it did not happen within {timeout_s:g} virtual seconds")
+            self.run(TICK_S)
+        return self.now - began
+
+    def inject(self, data: bytes, source: Address = STRANGER_ADDRESS) -> list[Datagram]:
+        """Hand the server a datagram now. Returns its replies, which are also sent."""
+        replies = list(self.server.receive(data, source, self.now))
+        self.route(replies)
+        return replies
+
+    def restart_server(self) -> None:
+        """A crash, and a new process with the same key."""
+        self.server = ServerCore(self.settings, self._key, self._chance.randbytes, self.now)
+
+    def route(self, datagrams: Iterable[Datagram]) -> None:
+        """Send datagrams from the server, such as those that its `close` returns."""
+        for data, address in datagrams:
+            if peer := self._by_address.get(address):
+                peer.take(data, SERVER_ADDRESS)
+            else:
+                self.strays.append((data, address))
+
+    def serve_tick(self) -> list[Datagram]:
+        return self.server.tick(self.timeline.now)
+
+    def serve_datagram(self, data: bytes, source: Address) -> Iterable[Datagram]:
+        return self.server.receive(data, source, self.timeline.now)
+
+    def _tick(self) -> None:
+        self.route(self.serve_tick())
+        self.timeline.at(on_grain(self.server.next_tick_at, self._timer_grain_s), self._tick)
+
+    def _put_out(self, peer: Peer, data: bytes, address: Address) -> None:
+        assert isinstance(peer, VirtualPeer)
+        if replies := self.serve_datagram(data, peer.address):
+            self.route(replies)
