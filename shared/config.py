@@ -99,17 +99,22 @@ def load_config(path: Path) -> Config:
         raise BadInputError(clean_text(f"{path}: {error}", _MAX_MESSAGE_CHARS)) from None
 
 
-def save_config(config: Config, path: Path) -> None:
-    """Write a file that loads back equal. A failure leaves the old file as it was."""
+def config_text(config: Config, folder: Path | None = None) -> str:
+    """As TOML, for a file in `folder`."""
     server = config.server.model_dump(exclude_defaults=True)
-    if config.server.maps:
-        server["maps"] = [_portable(name, path.parent.resolve()) for name in config.server.maps]
+    if config.server.maps and folder:
+        server["maps"] = [_portable(name, folder.resolve()) for name in config.server.maps]
     variants = {name: _as_tables(changes) for name, changes in config.variants.items()}
     tables = {"server": server, **_as_tables(config.tuning), "variants": variants}
     document = {"version": CONFIG_VERSION} | {key: table for key, table in tables.items() if table}
+    return tomli_w.dumps(document)
+
+
+def save_config(config: Config, path: Path) -> None:
+    """Write a file that loads back equal. A failure leaves the old file as it was."""
     partial = path.with_name(f"{path.name}.partial")
     try:
-        partial.write_text(tomli_w.dumps(document), encoding="utf-8")
+        partial.write_text(config_text(config, path.parent), encoding="utf-8")
         partial.replace(path)
     except OSError as error:
         raise BadInputError(f"cannot write {path}: {error.strerror}") from None

@@ -60,6 +60,8 @@ class Lobby(Observer):
         self.sessions[connection] = session
         self.herald.greet(session)
         self._start(session)
+        for observer in self._game.observers:
+            observer.on_connect(session)
         return None
 
     def expel(self, session: Session, reason: str) -> None:
@@ -69,6 +71,8 @@ class Lobby(Observer):
     def release(self, connection: Connection) -> None:
         if session := self.sessions.pop(connection, None):
             session.recipient.active = False
+            for observer in self._game.observers:
+                observer.on_disconnect(session)
             self._unseat(session)
 
     def on_message(self, session: Session, value: object, now: float) -> None:

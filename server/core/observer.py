@@ -1,6 +1,7 @@
 """How recorders and measures follow a game. They are called inside the tick, so they are brief."""
 
 from jetfall.server.core.roster import Member
+from jetfall.server.core.session import Session
 from jetfall.shared.match import Command
 from jetfall.shared.wire.messages import Chat, TuningChange
 
@@ -20,6 +21,12 @@ class Observer:
 
     def on_member_left(self, member: Member) -> None:
         """A player gave up a seat."""
+
+    def on_connect(self, session: Session) -> None:
+        """A client was admitted, to play or to watch."""
+
+    def on_disconnect(self, session: Session) -> None:
+        """It still has its seat, and `session.connection.close_reason` says why it goes."""
 
     def on_tuning_change(self, change: TuningChange) -> None:
         """A change has been set for a tick in the near future."""

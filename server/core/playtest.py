@@ -17,6 +17,7 @@ from jetfall.shared.sim.codes import NOBODY, Phase
 from jetfall.shared.wire.messages import AskRating, Bookmark, Chat, Rating
 
 BOOKMARK_RATE = Rate(burst=5, per_s=0.2)
+MAX_COMING_CHANGES = 6  # a client holds eight sets of values, and needs two for the past
 
 
 class Playtest(Observer):
@@ -99,6 +100,8 @@ class Playtest(Observer):
         self._coming = deque([(self.variant, world.tick)])
 
     def _schedule(self, name: str | None, tuning: Mapping[str, float]) -> int:
+        if len(self._game.coming_tuning) >= MAX_COMING_CHANGES:
+            raise BadInputError(f"{MAX_COMING_CHANGES} changes are on their way; wait a second")
         tick = self._game.retune(tuning)
         if self._coming and self._coming[-1][1] == tick:
             self._coming.pop()
