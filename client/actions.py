@@ -1,0 +1,39 @@
+"""Everything that a key or a mouse button can be bound to."""
+
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    label: str
+    key: str  # by default; pyglet's name for it, or MOUSE_ and the button's
+
+
+ACTIONS = {
+    "forward": Action("Forward", "W"),
+    "back": Action("Back", "S"),
+    "left": Action("Left", "A"),
+    "right": Action("Right", "D"),
+    "jump": Action("Jump; hold to Glide", "SPACE"),
+    "jet": Action("Jets", "MOUSE_RIGHT"),
+    "fire": Action("Fire", "MOUSE_LEFT"),
+    "zoom": Action("Zoom", "E"),
+    "throw": Action("Throw the flag", "G"),
+    "spot": Action("Spot an enemy", "F"),
+    "last_weapon": Action("Last weapon", "Q"),
+    **{f"weapon_{slot}": Action(f"Weapon {slot}", f"_{slot}") for slot in range(1, 7)},
+    "scores": Action("Scoreboard", "TAB"),
+    "chat": Action("Chat", "T"),
+    "team_chat": Action("Team chat", "Y"),
+    "loadout": Action("Team and loadout", "L"),
+    "bookmark": Action("That felt wrong", "B"),
+    "note": Action("Add a note to it", "N"),
+    "net_graph": Action("Net graph", "F3"),
+    "debug_view": Action("Netcode view", "F4"),
+    "full_screen": Action("Full screen", "F11"),
+}
+
+
+def key_label(key: str) -> str:
+    """A key's name as a player knows it."""
+    mouse = {"MOUSE_LEFT": "LMB", "MOUSE_RIGHT": "RMB", "MOUSE_MIDDLE": "MMB"}
+    return mouse.get(key) or key.removeprefix("MOUSE_").replace("_", " ").strip() or "NONE"

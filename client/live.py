@@ -1,0 +1,146 @@
+"""A match on a server, as a source for the window. A lost connection is dialled again."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from jetfall.client.core.core import ClientCore, Joining
+from jetfall.client.core.replica import Verdict
+from jetfall.client.source import LinkFigures, Showing
+from jetfall.client.transport import Transport
+from jetfall.shared.errors import RunFailedError
+from jetfall.shared.keys import known_pin, load_player_token, remember_pin
+from jetfall.shared.maps.store import MapStore
+from jetfall.shared.net.connection import Connection
+from jetfall.shared.net.ending import Ending, EndingKind
+from jetfall.shared.net.invite import Invite, pin_of
+from jetfall.shared.sim.state import Input
+from jetfall.shared.sockets import resolve
+from jetfall.shared.wire.messages import Hello
+
+RECONNECT_FOR_S = 30.0
+_SILENCE_NOTICE_S = 1.0
+_READ_LINK_EVERY_S = 0.25
+_WORTH_RETRYING = (EndingKind.TIMED_OUT, EndingKind.UNREACHABLE)
+
+
+class KeyChangedError(RunFailedError):
+    """A bare address answered with another key than last time. No password was sent."""
+
+    def __init__(self, reason: str, invite: Invite) -> None:
+        super().__init__(reason)
+        self.invite = invite  # pins the new key, for a player who chooses to trust it
+
+
+class LiveMatch:
+    def __init__(
+        self,
+        invite: Invite,
+        name: str,
+        spectate: bool = False,
+        on_close: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Looking up the host's name may block."""
+        self.invite = invite
+        self._place = invite.hosts[0], invite.port
+        hello = Hello(name, load_player_token(*self._place), spectate)
+        pin = invite.key_pin or known_pin(*self._place)
+        self._joining = Joining(resolve(invite), hello, invite.password, pin)
+        self._on_close = on_close
+        self._transport = Transport(self._joining.addresses)
+        self._is_admitted = False
+        self._lost: tuple[float, str] | None = None  # when, and why
+        self._link: LinkFigures | None = None
+        self._dial(time.perf_counter())
+
+    @property
+    def status(self) -> str:
+        if self._lost:
+            return "Connection lost. Reconnecting"
+        if self.core.dialer.connection is None:
+            return f"Calling {self._place[0]}"
+        if self.core.start and not self.core.playing:
+            return f"Downloading {self.core.start.map_name}"
+        return "Joining the match"
+
+    def advance(self, controls: Input, now: float) -> Showing | None:
+        core, transport = self.core, self._transport
+        for data, address in transport.receive():
+            transport.send(core.receive(data, address, now))
+        transport.send(core.update(controls, now))
+        if ending := core.ending:
+            self._retry_or_fail(ending, now)
+            return None
+        scene, connection = core.scene(now), core.dialer.connection
+        if not (scene and connection and core.playing and core.game_map and core.start):
+            return None
+        self._lost = None
+        if not self._is_admitted:
+            self._remember_key()
+        self._read_link(connection, now)
+        is_silent = now - connection.heard_at > _SILENCE_NOTICE_S
+        notice = "Paused by the host" if core.paused else "Connection interrupted" * is_silent
+        people = core.roster, core.scores, core.pings_ms
+        place = core.game_map, core.playing.arena, core.start.server_name
+        return Showing(scene, *place, *people, self._link, notice)
+
+    def take_messages(self) -> list[Any]:
+        inbox = self.core.inbox
+        return [inbox.popleft() for _ in range(len(inbox))]
+
+    def send(self, message: tuple[Any, ...]) -> None:
+        self.core.send(message)
+
+    def close(self) -> None:
+        self._transport.send(self.core.close())
+        self._transport.close()
+        self._on_close()
+
+    def _dial(self, now: float) -> None:
+        self.core = ClientCore(self._joining, MapStore(), os.urandom, now)
+        self.core.on_snapshot = self._note_snapshot
+        self._worst_correction_m = 0.0
+        self._counted = (now, 0, 0)
+
+    def _retry_or_fail(self, ending: Ending, now: float) -> None:
+        key = self.core.dialer.server_key
+        if ending.kind is EndingKind.KEY_CHANGED and key and not self.invite.key_pin:
+            raise KeyChangedError(ending.reason, replace(self.invite, key_pin=pin_of(key)))
+        if not self._is_admitted or ending.kind not in _WORTH_RETRYING:
+            raise RunFailedError(ending.reason)
+        lost_at, reason = self._lost = self._lost or (now, ending.reason)
+        if now - lost_at > RECONNECT_FOR_S:
+            raise RunFailedError(reason)
+        self._dial(now)
+
+    def _remember_key(self) -> None:
+        self._is_admitted = True
+        pin = pin_of(self.core.dialer.server_key or b"")
+        self._joining = replace(self._joining, key_pin=pin)
+        if known_pin(*self._place) != pin:
+            remember_pin(*self._place, pin)
+
+    def _note_snapshot(self, verdict: int) -> None:
+        if verdict == Verdict.COMPARED and self.core.playing:
+            correction_m = self.core.playing.replica.correction_m
+            self._worst_correction_m = max(self._worst_correction_m, correction_m)
+
+    def _read_link(self, connection: Connection, now: float) -> None:
+        playing, (counted_at, received, sent) = self.core.playing, self._counted
+        if now - counted_at < _READ_LINK_EVERY_S or not playing or not playing.input_clock:
+            return
+        per_kb_s = 1 / (1000 * (now - counted_at))
+        self._link = LinkFigures(
+            round_trip_ms=playing.round_trip_s * 1000,
+            jitter_ms=playing.input_clock.jitter_s * 1000,
+            loss_up_percent=playing.uplink_loss * 100,
+            loss_down_percent=self.core.downlink_loss.share * 100,
+            queue_ticks=playing.input_clock.queue_ticks,
+            correction_m=self._worst_correction_m,
+            down_kb_per_s=(connection.received_bytes - received) * per_kb_s,
+            up_kb_per_s=(connection.sent_bytes - sent) * per_kb_s,
+        )
+        self._counted = (now, connection.received_bytes, connection.sent_bytes)
+        self._worst_correction_m = 0.0

@@ -1,0 +1,91 @@
+"""A player's saved choices. A file that cannot be used is kept aside, and never overwritten."""
+
+import json
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from jetfall.client.actions import ACTIONS
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.folders import home_folder
+from jetfall.shared.maps.saving import save_bytes
+from jetfall.shared.sim.codes import FRAMES, WEAPONS
+from jetfall.shared.text import clean_text
+from jetfall.shared.wire.messages import Name
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 1 << 20
+MAX_RECENT_SERVERS = 5
+SENSITIVITY_RANGE = (0.1, 5.0)
+FIELD_OF_VIEW_RANGE = (70.0, 120.0)
+_MAX_CAUSE_CHARS = 120
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    version: int = FORMAT_VERSION
+    name: Name = "Player"
+    sensitivity: float = Field(1.0, ge=SENSITIVITY_RANGE[0], le=SENSITIVITY_RANGE[1])
+    invert: bool = False
+    field_of_view: float = Field(100.0, ge=FIELD_OF_VIEW_RANGE[0], le=FIELD_OF_VIEW_RANGE[1])
+    volume: float = Field(0.7, ge=0.0, le=1.0)
+    full_screen: bool = False
+    quality: Literal["auto", "low", "medium", "high"] = "auto"
+    frame: int = Field(0, ge=0, lt=FRAMES)
+    weapons: int = Field(0, ge=0, lt=2**WEAPONS)
+    keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
+    recent: list[str] = Field([], max_length=MAX_RECENT_SERVERS)  # invites, the latest first
+
+    def key_for(self, action: str) -> str:
+        return self.keys.get(action, ACTIONS[action].key)
+
+    def bind(self, action: str, key: str) -> None:
+        """An action that had this key gets the one that is set free."""
+        freed = self.key_for(action)
+        self.keys.update({other: freed for other in ACTIONS if self.key_for(other) == key})
+        self.keys[action] = key
+
+
+def settings_path() -> Path:
+    return home_folder() / "settings.json"
+
+
+def load_settings() -> tuple[Settings, str]:
+    """The settings, and what to tell the player if they had to start afresh."""
+    path = settings_path()
+    try:
+        with path.open("rb") as file:
+            stored = json.loads(file.read(MAX_FILE_BYTES))
+        if isinstance(stored, dict) and stored.get("version", 0) > FORMAT_VERSION:
+            raise BadInputError(f"{path} was written by a newer Jetfall; upgrade, or move it away")
+        return Settings.model_validate(stored), ""
+    except FileNotFoundError:
+        return Settings(), ""
+    except OSError as error:
+        raise BadInputError(f"cannot read {path}: {error.strerror}") from error
+    except BadInputError:
+        raise
+    except ValidationError as error:
+        first = error.errors()[0]
+        return Settings(), _keep_aside(path, " ".join([*map(str, first["loc"]), first["msg"]]))
+    except (ValueError, TypeError, RecursionError) as error:
+        return Settings(), _keep_aside(path, str(error))
+
+
+def save_settings(settings: Settings) -> None:
+    path = settings_path()
+    save_bytes(path, settings.model_dump_json(indent=1).encode())
+    path.chmod(0o600)  # recent invites hold passwords
+
+
+def _keep_aside(path: Path, cause: str) -> str:
+    names = (path.with_name(f"settings.damaged-{number}.json") for number in count(1))
+    aside = next(name for name in names if not name.exists())
+    try:
+        path.rename(aside)
+    except OSError as error:
+        raise BadInputError(f"{path} is damaged, and cannot be moved: {error.strerror}") from error
+    return f"Your settings were damaged ({clean_text(cause, _MAX_CAUSE_CHARS)}). Kept as {aside}"
