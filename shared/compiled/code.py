@@ -1,4 +1,7 @@
-"""Enumerations that are plain integers inside kernels, so they index, combine and store freely."""
+"""Enumerations that are plain integers inside kernels, so they index, combine and store freely.
+
+One limit: Numba cannot index a tuple with a member written in place, as `sizes[Frame.RANGER]`.
+"""
 
 from enum import EnumType, IntEnum
 from typing import Any

@@ -128,7 +128,8 @@ def _take(world: World, arena: Arena, seat: int, team: int) -> None:
     if flag.state == FlagState.HOME:
         player.tally.grabs += 1
         player.tally.score += _GRAB_POINTS
-    flag.state, flag.carrier, flag.velocity = FlagState.CARRIED, seat, ZERO
+    flag.state, flag.carrier = FlagState.CARRIED, seat
+    flag.position, flag.velocity = player.pawn.body.position, ZERO
     player.pawn.protected_until = 0
 
 

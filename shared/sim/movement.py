@@ -36,6 +36,7 @@ from jetfall.shared.sim.vectors import (
 
 EYE_SHARE = 0.9  # of the body's height
 _DIAGONAL = 0.5**0.5
+_HOP_SPEED = 1.5  # any slower off a crease, a body would be in the air for a mere flicker
 _CLING_SPEED_SHARE = 1.25  # of running speed; anything faster flies off a crest
 _CLING_SLOPE = 2.0
 
@@ -89,6 +90,22 @@ def _run(body: Body, tuning: Tuning, order: Input, wish: Vec3, floor: Vec3) -> N
 
 
 @kernel
+def _use_legs(
+    body: Body, tuning: Tuning, order: Input, wish: Vec3, floor: Vec3
+) -> tuple[Vec3, bool]:
+    """Jump, run or glide. Returns the floor that is left, and whether the body runs on it."""
+    was_held, body.jump_held = body.jump_held, order.buttons & Button.JUMP != 0
+    if floor.z == 0.0 or not _is_runnable(tuning, floor):
+        return floor, False
+    if not body.jump_held:
+        _run(body, tuning, order, wish, floor)
+    elif not was_held:
+        body.velocity += UP * tuning.frames[body.frame].jump_speed
+        return ZERO, False
+    return floor, not body.jump_held
+
+
+@kernel
 def _accelerate_half_tick(body: Body, acceleration: Vec3, floor: Vec3) -> None:
     body.velocity += acceleration * (TICK_S * 0.5)
     if dot(acceleration, floor) < 0.0:
@@ -111,14 +128,19 @@ def _cap_speed(body: Body, tuning: Tuning, floor: Vec3) -> None:
 
 
 @kernel
-def _cling(body: Body, tuning: Tuning, arena: Arena, size: Size) -> Vec3:
-    """Keep a runner on the ground over a crest. Returns the floor, or zero if there is none."""
+def _cling(body: Body, tuning: Tuning, arena: Arena, size: Size, on_foot: bool) -> Vec3:
+    """Keep a runner on the ground over a crest, and anyone over a slight crease.
+
+    Returns the floor, or zero if the body takes off.
+    """
     speed = length(body.velocity)
-    if speed > tuning.frames[body.frame].run_speed * _CLING_SPEED_SHARE:
-        return ZERO
-    below = body.position - UP * max(speed * TICK_S * _CLING_SLOPE, STEP_M + CONTACT_M)
+    strides = on_foot and speed <= tuning.frames[body.frame].run_speed * _CLING_SPEED_SHARE
+    stride_drop = min(max(speed * TICK_S * _CLING_SLOPE, STEP_M + CONTACT_M), size.height * 0.5)
+    below = body.position - UP * (stride_drop if strides else CONTACT_M + _HOP_SPEED * TICK_S)
     hit = trace_body(arena, body.position, below, size)
     if hit.fraction == 1.0 or not _is_runnable(tuning, hit.normal):
+        return ZERO
+    if not strides and dot(body.velocity, hit.normal) > _HOP_SPEED:
         return ZERO
     contact = find_contact(arena, lerp(body.position, below, hit.fraction), size)
     body.position = contact.feet
@@ -141,17 +163,7 @@ def move_body(body: Body, order: Input, tuning: Tuning, arena: Arena) -> float:
     frame, rules = tuning.frames[body.frame], tuning.movement
     size, wish, start = size_of(tuning, body.frame), wish_of(order), body.position
     floor = _floor_under(body, arena, size) if body.grounded else ZERO
-    has_footing = floor.z > 0.0 and _is_runnable(tuning, floor)
-
-    jump = order.buttons & Button.JUMP != 0
-    if jump and has_footing and not body.jump_held:
-        body.velocity += UP * frame.jump_speed
-        floor = ZERO
-    body.jump_held = jump
-    running = has_footing and not jump
-    if running:
-        _run(body, tuning, order, wish, floor)
-
+    floor, running = _use_legs(body, tuning, order, wish, floor)
     thrust = burn(body, tuning, order.buttons & Button.JET != 0, wish)
     acceleration = thrust - UP * rules.gravity
     on_foot = running and not body.jetting  # feet hold a slope against gravity
@@ -161,9 +173,10 @@ def move_body(body: Body, order: Input, tuning: Tuning, arena: Arena) -> float:
     _cap_speed(body, tuning, floor)
     impact = slide(body, tuning, arena, size)
 
+    may_cling = floor.z > 0.0 and not body.jetting
     floor = _floor_under(body, arena, size)
-    if on_foot and floor.z == 0.0:
-        floor = _cling(body, tuning, arena, size)
+    if may_cling and floor.z == 0.0:
+        floor = _cling(body, tuning, arena, size, on_foot)
     impact = max(impact, deflect(body, tuning, floor))
     _accelerate_half_tick(body, floor * -1.0 if on_foot else acceleration, floor)
     _cap_speed(body, tuning, floor)

@@ -79,6 +79,8 @@ def spawn(world: World, arena: Arena, seat: int) -> None:
     pawn.spawn_yaw = player.yaw = place.yaw
     player.pitch = player.marked_until = 0
     clear(player.doubt)
+    for grudge in player.grudges:
+        clear(grudge)
     announce(world, Happening.SPAWN, seat, NOBODY, pawn.body.frame).position = pawn.body.position
 
 
@@ -101,6 +103,7 @@ def use_stations(world: World, arena: Arena, seat: int) -> None:
             continue
         if world.tick >= player.next_refit_tick and _needs_refit(player, tuning):
             _outfit(player, tuning)
+            pawn.body.energy = min(pawn.body.energy, int(tuning.frames[pawn.body.frame].energy))
             pawn.pushes += 1
             player.next_refit_tick = world.tick + ticks_in(_REFIT_EVERY_S)
             announce(world, Happening.REFIT, seat, NOBODY, pawn.body.frame)

@@ -94,7 +94,8 @@ def fire_ray(world: World, arena: Arena, seat: int, order: Input, aim: Vec3) -> 
     start = _muzzle(world, arena, seat, order)
     path = aim * world.tuning.weapons[weapon].reach
     path *= trace(arena, start, start + path).fraction
-    view_lag = min(order.view_lag, REWIND_TICKS * SUBTICKS) if world.rewind else 0
+    rewinds = world.rewind and world.authoritative
+    view_lag = max(0, min(order.view_lag, REWIND_TICKS * SUBTICKS)) if rewinds else 0
     struck = _first_struck(world, seat, start, path, view_lag)
     event = announce(world, Happening.BEAM, seat, struck.seat, weapon)
     event.position, event.vector = start, start + path * struck.fraction

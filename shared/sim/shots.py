@@ -1,5 +1,7 @@
 """Shots among players: what they strike, and what their blasts do."""
 
+from typing import NamedTuple
+
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
@@ -13,17 +15,23 @@ from jetfall.shared.sim.hitboxes import MISS, cylinder_entry, pose_at
 from jetfall.shared.sim.movement import centre_of, eye_of, size_of
 from jetfall.shared.sim.state import Body, Shot, World
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import clamp, dot, length, lerp, level, unit
+from jetfall.shared.sim.vectors import ZERO, clamp, dot, length, lerp, level, unit
 
 _BODY_REACH_M = 6.0  # above the size of any body
 
 
+class Strike(NamedTuple):
+    """The player that a shot met within a tick, or NOBODY."""
+
+    seat: int
+    fraction: float  # of the shot's path
+    moved_since: Vec3  # by that player, in the rest of the tick
+
+
 @kernel
-def _first_struck(
-    world: World, owner: int, start: Vec3, end: Vec3, tick_share: float
-) -> tuple[int, float]:
+def _first_struck(world: World, owner: int, start: Vec3, end: Vec3, tick_share: float) -> Strike:
     """Each player moves during the tick too, so the path is taken in that player's frame."""
-    struck, first = NOBODY, MISS
+    strike = Strike(NOBODY, MISS, ZERO)
     reach = length(end - start) + world.tuning.movement.top_speed * TICK_S + _BODY_REACH_M
     for seat in range(world.seat_limit):
         now = pose_at(world, world.tick, seat)
@@ -34,11 +42,12 @@ def _first_struck(
             continue
         before = pose_at(world, world.tick - 1, seat)
         feet = before.position if before.life == now.life else now.position
-        path = end - start - (now.position - feet) * tick_share
+        stride = now.position - feet
+        path = end - start - stride * tick_share
         fraction = cylinder_entry(start - feet, path, size_of(world.tuning, now.frame), 0.0)
-        if fraction < first:
-            struck, first = seat, fraction
-    return struck, first
+        if fraction < strike.fraction:
+            strike = Strike(seat, fraction, stride * (1.0 - fraction * tick_share))
+    return strike
 
 
 @kernel
@@ -49,14 +58,16 @@ def distance_to_body(point: Vec3, body: Body, tuning: Tuning) -> float:
 
 
 @kernel
-def _splash(world: World, arena: Arena, owner: int, shot: Shot, seat: int, struck: int) -> None:
+def _splash(world: World, arena: Arena, owner: int, shot: Shot, seat: int, strike: Strike) -> None:
     tuning, body = world.tuning, world.players[seat].pawn.body
     weapon = tuning.weapons[shot.weapon]
-    distance = 0.0 if seat == struck else distance_to_body(shot.position, body, tuning)
+    distance = 0.0 if seat == strike.seat else distance_to_body(shot.position, body, tuning)
     if distance >= weapon.radius:
         return
     centre = centre_of(body, tuning)
-    if seat != struck and not (
+    if seat == strike.seat:
+        centre -= strike.moved_since
+    elif not (
         line_is_clear(arena, shot.position, centre)
         or line_is_clear(arena, shot.position, eye_of(body, tuning))
     ):
@@ -69,15 +80,15 @@ def _splash(world: World, arena: Arena, owner: int, shot: Shot, seat: int, struc
 
 
 @kernel
-def _explode(world: World, arena: Arena, owner: int, shot: Shot, struck: int) -> None:
-    event = announce(world, Happening.BLAST, owner, struck, shot.weapon)
+def _explode(world: World, arena: Arena, owner: int, shot: Shot, strike: Strike) -> None:
+    event = announce(world, Happening.BLAST, owner, strike.seat, shot.weapon)
     event.position, event.shot_tick = shot.position, shot.born_tick
-    if struck != NOBODY:  # its owner predicted a flight through empty air
+    if strike.seat != NOBODY:  # its owner predicted a flight through empty air
         world.players[owner].pawn.pushes += 1
     for seat in range(world.seat_limit):
         player = world.players[seat]
         if player.pawn.alive and (seat == owner or may_harm(world, owner, player.team)):
-            _splash(world, arena, owner, shot, seat, struck)
+            _splash(world, arena, owner, shot, seat, strike)
 
 
 @kernel
@@ -85,17 +96,17 @@ def _advance(world: World, arena: Arena, owner: int, shot: Shot) -> bool:
     """Returns whether the shot is still in flight."""
     weapon, start = world.tuning.weapons[shot.weapon], shot.position
     flight, tick_share = fly(shot, world.tuning, arena, world.tick)
-    struck = NOBODY
+    strike = Strike(NOBODY, MISS, ZERO)
     if world.authoritative and is_armed(shot, world.tuning, world.tick):
-        struck, fraction = _first_struck(world, owner, start, shot.position, tick_share)
-        if struck != NOBODY:
-            shot.position = lerp(start, shot.position, fraction)
-    if struck == NOBODY and flight == Flight.GOES_ON:
+        strike = _first_struck(world, owner, start, shot.position, tick_share)
+    if strike.seat != NOBODY:
+        shot.position = lerp(start, shot.position, strike.fraction)
+    elif flight == Flight.GOES_ON:
         return True
     if weapon.radius > 0.0:
-        _explode(world, arena, owner, shot, struck)
-    elif struck != NOBODY:
-        harm(world, owner, struck, shot.weapon, weapon.damage, start - shot.velocity * TICK_S)
+        _explode(world, arena, owner, shot, strike)
+    elif strike.seat != NOBODY:
+        harm(world, owner, strike.seat, shot.weapon, weapon.damage, start - shot.velocity * TICK_S)
     return False
 
 

@@ -2,7 +2,7 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
-from jetfall.shared.limits import SUBTICKS, TEAMS
+from jetfall.shared.limits import REWIND_TICKS, SUBTICKS, TEAMS
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import IMPACT, Button, Phase
 from jetfall.shared.sim.damage import harm
@@ -12,7 +12,7 @@ from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.outfitting import spawn, use_stations
 from jetfall.shared.sim.shots import advance_shots
 from jetfall.shared.sim.spotting import spot
-from jetfall.shared.sim.state import Input, Inputs, World
+from jetfall.shared.sim.state import Input, Inputs, Player, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons import use_weapon
 
@@ -57,6 +57,12 @@ def _move(world: World, arena: Arena, seat: int, order: Input) -> None:
 
 
 @kernel
+def _saw_itself_alive(world: World, player: Player, order: Input) -> bool:
+    dead_ticks = world.tick - player.died_tick
+    return dead_ticks < REWIND_TICKS and dead_ticks * SUBTICKS < order.view_lag
+
+
+@kernel
 def _act(world: World, arena: Arena, seat: int, order: Input) -> None:
     player = world.players[seat]
     pressed = order.buttons & ~player.buttons
@@ -68,8 +74,8 @@ def _act(world: World, arena: Arena, seat: int, order: Input) -> None:
         if pressed & Button.SPOT:
             spot(world, arena, seat)
         use_stations(world, arena, seat)
-    elif order.has_muzzle and (world.tick - player.died_tick) * SUBTICKS < order.view_lag:
-        use_weapon(world, arena, seat, order)  # it was fired before its owner saw the death
+    elif player.seated and order.has_muzzle and _saw_itself_alive(world, player, order):
+        use_weapon(world, arena, seat, order)
 
 
 @kernel

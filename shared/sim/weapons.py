@@ -7,7 +7,7 @@ from jetfall.shared.sim.angles import TURN, heading, look_direction, sine
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.ballistics import add_shot
 from jetfall.shared.sim.chance import draw
-from jetfall.shared.sim.codes import NOBODY, Button, Happening
+from jetfall.shared.sim.codes import NOBODY, Button, Happening, Phase
 from jetfall.shared.sim.events import announce
 from jetfall.shared.sim.movement import eye_of
 from jetfall.shared.sim.rays import fire_ray
@@ -109,4 +109,4 @@ def use_weapon(world: World, arena: Arena, seat: int, order: Input) -> None:
         + ticks_in(tuning.weapons[held].cycle)
     )  # fmt: skip
     pawn.protected_until = 0
-    player.tally.shots += 1
+    player.tally.shots += world.standing.phase != Phase.OVER

@@ -38,6 +38,9 @@ def vacate_seat(world: World, arena: Arena, seat: int) -> None:
     """Leave nothing for the next occupant but the counters that tell lives apart."""
     player = world.players[seat]
     drop_flag(world, arena, seat, Drop.LEFT, ZERO)
+    for flag in world.standing.flags:
+        if flag.dropper == seat:
+            flag.dropper_barred_until = 0
     life, pushes = player.pawn.life, player.pawn.pushes
     clear(player)
     player.pawn.life, player.pawn.pushes = life, pushes
