@@ -1,0 +1,51 @@
+"""A client that steps only its own seat gets the very bits that the server does."""
+
+import numpy as np
+import pytest
+
+from jetfall.shared.sim.codes import Frame, Happening, Weapon
+from jetfall.shared.sim.step import step_seat
+from tests.support import arenas
+from tests.unit.shared.sim.rig import Game, M
+from tests.unit.shared.sim.riot import random_inputs
+
+TICKS = 1500
+CLUTTER = [
+    shape(M + x, M + y, 14, 6, 8, z=arenas.hills(M + x, M + y) - 2, yaw=x + y)
+    for shape, x in ((arenas.box, -20), (arenas.ramp, 15))
+    for y in (-30, 10, 40)
+]
+ARENA = arenas.shaped(arenas.hills, *CLUTTER)
+LOADOUTS = [
+    (frame, weapon)
+    for frame in Frame
+    for weapon in Weapon
+    if frame == {Weapon.LANCE: Frame.STRIDER, Weapon.MORTAR: Frame.BULWARK}.get(weapon, frame)
+]
+
+
+def foreseeable(player):
+    pawn = player.pawn
+    return bytes(pawn.body), bytes(pawn.arms), bytes(player.salvo), pawn.protected_until
+
+
+@pytest.mark.parametrize(("frame", "weapon"), LOADOUTS)
+def test_step_seat_matches_step_world_bit_for_bit(frame, weapon):
+    game = Game(ARENA, {f"{frame.name.lower()}.health": 20, "match.protection": 2})
+    game.join(100, 900, team=1)
+    player = game.join(frame=frame, weapon=weapon)
+    client = game.world.clone()
+    client.authoritative = False
+    columns = random_inputs(np.random.default_rng([frame, weapon]), TICKS, 1)
+    columns["weapon"][: TICKS * 2 // 3] = weapon
+    for tick in range(TICKS):
+        player.hold(**{name: column[tick, 0] for name, column in columns.items()})
+        game.step()
+        step_seat(client, ARENA, player.seat, player.input)
+        assert foreseeable(client.players[player.seat]) == foreseeable(player.player), tick
+
+    fired = game.events(Happening.SHOT) + game.events(Happening.BEAM)
+    assert sum(event.detail == weapon for event in fired) >= 5
+    own_blasts = [hit for hit in game.events(Happening.HIT) if hit.detail == weapon]
+    assert bool(own_blasts) or weapon != Weapon.IMPULSE
+    assert client.players[player.seat].pawn.health == 20
