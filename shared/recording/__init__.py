@@ -1,0 +1,1 @@
+"""Recordings: the file format, and how one is captured, written, read and verified."""

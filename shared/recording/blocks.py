@@ -1,0 +1,115 @@
+"""The container: a signature, then checksummed blocks, each a msgpack document and raw bytes."""
+
+import mmap
+import struct
+import zlib
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, NamedTuple
+
+import msgpack
+import zstandard
+
+from jetfall.shared.errors import BadInputError
+
+VERSION = 1
+SUFFIX = ".jfr"
+MAX_BLOCK_BYTES = 16 * 2**20  # unpacked; a keyframe takes 1 MB and the largest map 4 MB
+MAX_DOCUMENT_BYTES = 2**20
+
+_MAGIC = b"JETFALL\x1a"
+_OPENING = struct.Struct("<8sH")
+SIGNATURE = _OPENING.pack(_MAGIC, VERSION)
+_MARKER = b"\xf7JFB"
+_FIELDS = struct.Struct("<4s4sQIII")  # marker, kind, tick, ticks, payload size, payload checksum
+_WORD = struct.Struct("<I")
+_HEADER_BYTES = _FIELDS.size + _WORD.size
+
+Data = bytes | mmap.mmap
+
+
+class Kind(bytes, Enum):
+    HEAD = b"HEAD"
+    STATE = b"STAT"
+    NOTES = b"NOTE"
+    KEYFRAME = b"KEYF"
+    PROOF = b"PROF"
+    END = b"DONE"
+
+
+class Block(NamedTuple):
+    kind: bytes
+    tick: int
+    ticks: int
+    document: Any
+    blob: bytes | memoryview = b""
+
+
+class Place(NamedTuple):
+    """Where a whole block lies in a file."""
+
+    kind: bytes
+    tick: int
+    ticks: int
+    start: int
+    payload_start: int
+    end: int
+
+
+def pack_block(block: Block, compressor: zstandard.ZstdCompressor) -> bytes:
+    document = msgpack.packb(block.document)
+    payload = compressor.compress(b"".join((_WORD.pack(len(document)), document, block.blob)))
+    fields = _FIELDS.pack(_MARKER, *block[:3], len(payload), zlib.crc32(payload))
+    return b"".join((fields, _WORD.pack(zlib.crc32(fields)), payload))
+
+
+def check_signature(opening: bytes) -> None:
+    if not opening:
+        raise BadInputError("it is empty")
+    if not _MAGIC.startswith(opening[: len(_MAGIC)]):
+        raise BadInputError("it is not a Jetfall recording")
+    if len(opening) < _OPENING.size:
+        raise BadInputError("it is truncated")
+    if (version := _OPENING.unpack_from(opening)[1]) > VERSION:
+        raise BadInputError(
+            f"it is version {version}, and this release reads {VERSION}; upgrade Jetfall"
+        )
+
+
+def find_blocks(data: Data) -> Iterator[Place]:
+    """Every block whose checksums hold. Damage costs only the blocks that it touches."""
+    at = len(SIGNATURE)
+    while 0 <= (at := data.find(_MARKER, at)) <= len(data) - _HEADER_BYTES:
+        fields = data[at : at + _FIELDS.size]
+        if _WORD.unpack_from(data, at + _FIELDS.size)[0] != zlib.crc32(fields):
+            at += 1
+            continue
+        _, kind, tick, ticks, size, checksum = _FIELDS.unpack(fields)
+        place = Place(kind, tick, ticks, at, at + _HEADER_BYTES, at + _HEADER_BYTES + size)
+        if size > MAX_BLOCK_BYTES:
+            raise _too_large()
+        if place.end <= len(data) and zlib.crc32(data[place.payload_start : place.end]) == checksum:
+            yield place
+        at = place.end
+
+
+def unpack_block(data: Data, place: Place) -> Block:
+    payload = data[place.payload_start : place.end]
+    try:
+        # The library allocates the size that a frame declares, and holds the frame to it.
+        if not 0 <= zstandard.frame_content_size(payload) <= MAX_BLOCK_BYTES:
+            raise _too_large()
+        body = memoryview(zstandard.ZstdDecompressor().decompress(payload))
+        if (size := _WORD.unpack_from(body)[0]) > MAX_DOCUMENT_BYTES:
+            raise _too_large()
+        document = msgpack.unpackb(body[_WORD.size : _WORD.size + size])
+    except (zstandard.ZstdError, struct.error, ValueError, OverflowError):
+        raise BadInputError(f"the block at byte {place.start} is damaged") from None
+    return Block(place.kind, place.tick, place.ticks, document, body[_WORD.size + size :])
+
+
+def _too_large() -> BadInputError:
+    return BadInputError(
+        f"a block unpacks to over the limit of {MAX_BLOCK_BYTES >> 20} MB, "
+        f"or its text to over {MAX_DOCUMENT_BYTES >> 20} MB"
+    )

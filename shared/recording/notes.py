@@ -1,0 +1,121 @@
+"""The head of a recording, and its notes: all that is not a table. The names are frozen.
+
+Each is stored as a map. Text is cleaned as it is read, since a file may come from anybody.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from jetfall.shared.recording.documents import parse
+from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT, SEATS, SIDES
+from jetfall.shared.recording.tables import Layout
+from jetfall.shared.text import clean_text
+
+MAX_STARS = 5
+_MAX_VALUES = 1024
+
+Name = Annotated[str, AfterValidator(lambda text: clean_text(text, 80))]
+Line = Annotated[str, AfterValidator(lambda text: clean_text(text, 1000))]
+Tick = Annotated[int, Field(ge=0, le=MAX_TICK)]
+Seat = Annotated[int, Field(ge=NO_SEAT, lt=SEATS)]
+Number = Annotated[float, Field(ge=-1e15, le=1e15)]
+Values = Annotated[dict[Name, Number], Field(max_length=_MAX_VALUES)]
+
+
+@dataclass(frozen=True)
+class Head:
+    release: Name
+    rules: Name  # a digest; `--verify` needs the same
+    started_at: Annotated[float, Field(ge=0, le=2**34)]  # seconds since 1970, UTC
+    server: Name
+    map: Name
+    tick_s: Annotated[float, Field(ge=0.001, le=1)]
+    default_tuning: Values
+    tables: Layout
+    event_details: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Note:
+    tick: Tick
+
+
+@dataclass(frozen=True)
+class Seated(Note):
+    """A player came or changed team. All are listed again whenever recording resumes."""
+
+    seat: Annotated[int, Field(ge=0, lt=SEATS)]
+    name: Name
+    team: Annotated[int, Field(ge=0, lt=SIDES)]
+    is_bot: bool
+
+
+@dataclass(frozen=True)
+class Left(Note):
+    seat: Seat
+
+
+@dataclass(frozen=True)
+class Said(Note):
+    seat: Seat
+    name: Name
+    text: Line
+    team_only: bool
+
+
+@dataclass(frozen=True)
+class Tuned(Note):
+    changes: Values  # from the head's defaults
+
+
+@dataclass(frozen=True)
+class Variant(Note):
+    name: Name | None
+
+
+@dataclass(frozen=True)
+class Bookmark(Note):
+    seat: Seat
+    name: Name
+    text: Line
+    figures: Values
+
+
+@dataclass(frozen=True)
+class Rating(Note):
+    seat: Seat
+    name: Name
+    variant: Name | None
+    stars: Annotated[int, Field(ge=1, le=MAX_STARS)]
+
+
+@dataclass(frozen=True)
+class Link(Note):
+    seat: Seat
+    name: Name
+    figures: Values
+
+
+_KINDS: dict[str, type[Note]] = {
+    "seated": Seated,
+    "left": Left,
+    "said": Said,
+    "tuned": Tuned,
+    "variant": Variant,
+    "bookmark": Bookmark,
+    "rating": Rating,
+    "link": Link,
+}
+_NAMES = {kind: name for name, kind in _KINDS.items()}
+
+
+def write_notes(notes: list[Note]) -> list[tuple[str, dict[str, Any]]]:
+    return [(_NAMES[type(note)], vars(note)) for note in notes]
+
+
+def read_notes(document: object) -> list[Note]:
+    """Kinds that a later release adds are passed over."""
+    listed = parse(list[tuple[str, Any]], document, "a list of notes")
+    return [parse(_KINDS[kind], fields, "a note") for kind, fields in listed if kind in _KINDS]

@@ -1,0 +1,177 @@
+"""The tables of a recording, under the format's own names. docs/recordings.md explains them.
+
+All of this is frozen, since files must open in every later release: add columns and words at the
+end, and never rename, renumber or remove one. Nothing here may come from the simulation.
+"""
+
+from typing import Any, NamedTuple
+
+from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.record import Record
+
+SEATS = 128
+SIDES = 2
+NO_SEAT = -1
+MAX_TICK = 2**40
+METRE_STEPS = 64
+SPEED_STEPS = 16
+TURN_STEPS = 8192
+SHARE_STEPS = 128
+DAMAGE_STEPS = 4096
+
+# The number stored for a word is its place here.
+FRAMES = ("strider", "ranger", "bulwark")
+WEAPONS = ("impulse", "cannon", "lance", "shock", "grenade", "mortar")
+CAUSES = (*WEAPONS, "impact")
+PHASES = ("warm_up", "playing", "over")
+FLAG_STATES = ("home", "carried", "dropped")
+DROPS = ("thrown", "killed", "out_of_area", "left")
+# Each kind of event, with the words that its `detail` chooses from.
+EVENTS: dict[str, tuple[str, ...]] = {
+    "shot": WEAPONS,
+    "beam": WEAPONS,
+    "blast": WEAPONS,
+    "hit": CAUSES,
+    "kill": CAUSES,
+    "flag_taken": FLAG_STATES,
+    "flag_dropped": DROPS,
+    "flag_returned": (),
+    "flag_captured": (),
+    "spot": (),
+    "refit": FRAMES,
+    "spawn": FRAMES,
+}
+KINDS = tuple(EVENTS)
+
+
+class Status(Code):
+    """Bits of `PlayerRow.status`."""
+
+    ALIVE = 1
+    PROTECTED = 2
+    MARKED = 4
+    GROUNDED = 8
+    JETTING = 16
+    GLIDING = 32
+    FIRING = 64
+    ZOOMING = 128
+
+
+class Column(NamedTuple):
+    """Whole numbers from `low` to `high`, `steps` to the unit, stored as `order`-th differences."""
+
+    low: int
+    high: int
+    steps: int = 1
+    order: int = 1
+    words: tuple[str, ...] = ()
+
+
+def column(low: int = 0, high: int = 2**40, steps: int = 1, order: int = 1) -> Any:
+    return Column(low, high, steps, order)
+
+
+def one_of(words: tuple[str, ...], order: int = 1) -> Any:
+    return Column(0, len(words) - 1, order=order, words=words)
+
+
+_TICK: Any = Column(0, MAX_TICK, order=2)
+_METRES: Any = Column(-(2**31), 2**31, METRE_STEPS, order=2)
+_STILL_METRES: Any = _METRES._replace(order=1)
+_SPEED: Any = Column(-(2**31), 2**31, SPEED_STEPS)
+_SEAT: Any = Column(0, SEATS - 1)
+_SEAT_OR_NONE: Any = Column(NO_SEAT, SEATS - 1)
+_SIDE: Any = Column(0, SIDES - 1)
+_COUNT: Any = Column(-(2**40), 2**40)
+
+
+class PlayerRow(Record):
+    """A seated player, after a tick."""
+
+    tick: int = _TICK
+    seat: int = _SEAT
+    team: int = _SIDE
+    status: int = column()
+    life: int = _COUNT
+    frame: int = one_of(FRAMES)
+    weapon: int = one_of(WEAPONS)
+    carried: int = column(0, 2 ** len(WEAPONS) - 1)
+    ammo: int = _COUNT
+    health: int = column(0, SHARE_STEPS, SHARE_STEPS)
+    energy: int = column(0, SHARE_STEPS, SHARE_STEPS)
+    yaw: int = column(0, TURN_STEPS, TURN_STEPS)
+    pitch: int = column(-TURN_STEPS, TURN_STEPS, TURN_STEPS)
+    x: int = _METRES
+    y: int = _METRES
+    z: int = _METRES
+    vx: int = _SPEED
+    vy: int = _SPEED
+    vz: int = _SPEED
+    score: int = _COUNT
+    kills: int = _COUNT
+    deaths: int = _COUNT
+    assists: int = _COUNT
+    captures: int = _COUNT
+    returns: int = _COUNT
+
+
+class ShotRow(Record):
+    """A shot in flight, after a tick."""
+
+    tick: int = _TICK
+    owner: int = _SEAT
+    born_tick: int = column(0, MAX_TICK)
+    weapon: int = one_of(WEAPONS)
+    x: int = _METRES
+    y: int = _METRES
+    z: int = _METRES
+    vx: int = _SPEED
+    vy: int = _SPEED
+    vz: int = _SPEED
+
+
+class TeamRow(Record):
+    """A team's score and flag, and the phase of the match, after a tick."""
+
+    tick: int = _TICK
+    team: int = _SIDE
+    phase: int = one_of(PHASES)
+    phase_end_tick: int = column(0, MAX_TICK)
+    captures: int = _COUNT
+    flag: int = one_of(FLAG_STATES)
+    carrier: int = _SEAT_OR_NONE
+    return_tick: int = column(0, MAX_TICK)
+    x: int = _METRES
+    y: int = _METRES
+    z: int = _METRES
+
+
+class EventRow(Record):
+    tick: int = column(0, MAX_TICK)
+    kind: int = one_of(KINDS)
+    actor: int = _SEAT_OR_NONE
+    target: int = _SEAT_OR_NONE
+    detail: int = column(0, len(CAUSES) - 1)
+    amount: int = column(0, 2**31, DAMAGE_STEPS)
+    age_ticks: int = _COUNT
+    x: int = _STILL_METRES
+    y: int = _STILL_METRES
+    z: int = _STILL_METRES
+    vx: int = _SPEED
+    vy: int = _SPEED
+    vz: int = _SPEED
+
+
+TABLES: dict[str, type[Record]] = {
+    "players": PlayerRow,
+    "shots": ShotRow,
+    "teams": TeamRow,
+    "events": EventRow,
+}
+# Rows are sorted by these and then by tick, so that neighbours differ little.
+SORTED_BY = {
+    "players": ("seat",),
+    "shots": ("owner", "born_tick"),
+    "teams": ("team",),
+    "events": ("kind", "actor"),
+}

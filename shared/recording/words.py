@@ -1,0 +1,47 @@
+"""What each of the format's frozen words is in today's simulation.
+
+When an enumeration of the simulation changes, this file changes, and the format does not.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jetfall.shared.recording import rows
+from jetfall.shared.sim.codes import IMPACT, Drop, FlagState, Frame, Happening, Phase, Weapon
+
+Lookup = NDArray[np.int64]
+
+_WEAPONS = (
+    *(Weapon.IMPULSE, Weapon.CANNON, Weapon.LANCE),
+    *(Weapon.SHOCK, Weapon.GRENADE, Weapon.MORTAR),
+)
+# In the order of each list of words.
+_CODES: dict[tuple[str, ...], tuple[int, ...]] = {
+    (): (0,),
+    rows.FRAMES: (Frame.STRIDER, Frame.RANGER, Frame.BULWARK),
+    rows.WEAPONS: _WEAPONS,
+    rows.CAUSES: (*_WEAPONS, IMPACT),
+    rows.PHASES: (Phase.WARM_UP, Phase.PLAYING, Phase.OVER),
+    rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED),
+    rows.DROPS: (Drop.THROWN, Drop.KILLED, Drop.OUT_OF_AREA, Drop.LEFT),
+    rows.KINDS: (
+        *(Happening.SHOT, Happening.BEAM, Happening.BLAST, Happening.HIT, Happening.KILL),
+        *(Happening.FLAG_TAKEN, Happening.FLAG_DROPPED, Happening.FLAG_RETURNED),
+        *(Happening.FLAG_CAPTURED, Happening.SPOT, Happening.REFIT, Happening.SPAWN),
+    ),
+}
+_LOOKUP_SIZE = 32  # above every code
+
+
+def to_game(words: tuple[str, ...]) -> Lookup:
+    """The simulation's code, by the stored number."""
+    lookup = np.zeros(_LOOKUP_SIZE, np.int64)
+    lookup[: len(_CODES[words])] = _CODES[words]
+    return lookup
+
+
+def from_game(words: tuple[str, ...]) -> Lookup:
+    """The stored number, by the simulation's code."""
+    lookup = np.zeros(_LOOKUP_SIZE, np.int64)
+    lookup[list(_CODES[words])] = range(len(_CODES[words]))
+    return lookup

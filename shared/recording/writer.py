@@ -1,0 +1,115 @@
+"""Encodes, compresses and writes recordings on a thread, so that a tick never waits for a disk."""
+
+import os
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+import zstandard
+
+from jetfall.shared.recording.blocks import SIGNATURE, SUFFIX, Block, Kind, pack_block
+
+MAX_WAITING_JOBS = 64  # a minute or more of play
+_LEVEL = 1
+_BREATHER_S = 0.004
+_CLOSE_TIMEOUT_S = 10.0
+
+Blocks = Callable[[], Iterable[Block]]
+
+
+class Reel:
+    """One file. Only the writer's thread changes it."""
+
+    def __init__(self, folder: Path, stem: str) -> None:
+        self.path: Path | None = None
+        self.has_failed = False
+        self._folder, self._stem = folder, stem
+        self._file: BinaryIO | None = None
+
+    def append(self, data: bytes) -> None:
+        if self._file is None:
+            self._file = self._create()
+            data = SIGNATURE + data
+        self._file.write(data)
+        self._file.flush()
+
+    def close(self) -> None:
+        if file := self._file:
+            self._file = None
+            with file:
+                os.fsync(file.fileno())
+
+    def _create(self) -> BinaryIO:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            path = self._folder / f"{self._stem}{f'_{number}' if number > 1 else ''}{SUFFIX}"
+            try:
+                file = path.open("xb")
+            except FileExistsError:
+                continue
+            self.path = path
+            return file
+        raise AssertionError
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.troubles: deque[str] = deque()  # for the tick's thread to take
+        self._jobs: queue.Queue[tuple[Reel, Blocks] | None] = queue.Queue(MAX_WAITING_JOBS)
+        self._compressor = zstandard.ZstdCompressor(level=_LEVEL)
+        self._thread = threading.Thread(target=self._work, name="recording", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_full(self) -> bool:
+        return self._jobs.full()
+
+    def submit(self, reel: Reel, blocks: Blocks) -> bool:
+        """`blocks` is called on the thread. False means that the disk is too far behind."""
+        if self._jobs.qsize() > MAX_WAITING_JOBS // 4:
+            time.sleep(_BREATHER_S)  # a game that runs flat out starves the thread of the GIL
+        try:
+            self._jobs.put_nowait((reel, blocks))
+        except queue.Full:
+            return False
+        return True
+
+    def close(self) -> None:
+        """Waits for what is queued, but not for ever."""
+        try:
+            self._jobs.put(None, timeout=_CLOSE_TIMEOUT_S)
+            self._thread.join(_CLOSE_TIMEOUT_S)
+        except queue.Full:
+            pass
+        if self._thread.is_alive():
+            self.troubles.append("the disk does not answer, so the recording's end is lost")
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            reel, blocks = job
+            if not reel.has_failed:
+                try:
+                    self._write(reel, list(blocks()))
+                except OSError as error:
+                    self._give_up(reel, error)
+
+    def _write(self, reel: Reel, blocks: list[Block]) -> None:
+        reel.append(b"".join(pack_block(block, self._compressor) for block in blocks))
+        if blocks[-1].kind == Kind.END:
+            reel.close()
+
+    def _give_up(self, reel: Reel, error: OSError) -> None:
+        where = reel.path or error.filename
+        self.troubles.append(
+            f"cannot record to {where}: {error.strerror}. "
+            "The match goes on, and recording is tried again in the next"
+        )
+        reel.has_failed = True
+        with suppress(OSError):
+            reel.close()
