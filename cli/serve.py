@@ -1,77 +1,66 @@
 """`jetfall serve` and `jetfall status`."""
 
+import math
 import os
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say
+from jetfall.cli import serve_options as options
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.net.address import DEFAULT_PORT
 
 if TYPE_CHECKING:
-    from jetfall.shared.net.invite import Invite
-
-Option = typer.Option
-MAX_DURATION_S = 366 * 24 * 3600
+    from jetfall.server.core.settings import Settings
+    from jetfall.server.hosting import Hosting
 
 
 def serve(
-    host: Annotated[
-        str | None, Option(envvar="JETFALL_HOST", help="Listen here only. Default: everywhere.")
-    ] = None,
-    port: Annotated[
-        int, Option(envvar="JETFALL_PORT", min=0, max=65535, help="UDP port; 0 picks a free one.")
-    ] = DEFAULT_PORT,
-    advertise: Annotated[
-        str | None, Option(envvar="JETFALL_ADVERTISE", help="HOST[:PORT] to put in the invite.")
-    ] = None,
-    bots: Annotated[
-        int | None, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")
-    ] = None,
-    max_players: Annotated[
-        int | None, Option(min=1, max=MAX_PLAYERS, help="Default: 32, or --bots if more.")
-    ] = None,
-    maps: Annotated[
-        list[str] | None,
-        Option("--map", help="A built-in name, random:SEED or a file. Repeat for a rotation."),
-    ] = None,
-    difficulty: Annotated[str | None, Option(help="Of the bots: easy, normal or hard.")] = None,
-    seed: Annotated[int | None, Option(help="Default: a random one.")] = None,
-    duration: Annotated[
-        float | None, Option(min=0, max=MAX_DURATION_S, help="Stop after this many seconds.")
-    ] = None,
-    password: Annotated[
-        str | None, Option(envvar="JETFALL_PASSWORD", help="Default: a made-up one.")
-    ] = None,
-    is_open: Annotated[bool, Option("--open", help="Ask for no password.")] = False,
-    allow_spectators: Annotated[
-        bool, Option("--allow-spectators", help="They see everybody, through walls.")
-    ] = False,
-    config: Annotated[Path | None, Option(help="A TOML file of settings and tuning.")] = None,
-    supervised: Annotated[bool, Option(hidden=True)] = False,
+    host: options.Host = None,
+    port: options.Port = DEFAULT_PORT,
+    advertise: options.Advertise = None,
+    bots: options.Bots = None,
+    max_players: options.MaxPlayers = None,
+    maps: options.Maps = None,
+    difficulty: options.Difficulty = None,
+    seed: options.Seed = None,
+    duration: options.Duration = None,
+    password: options.Password = None,
+    is_open: options.Open = False,
+    allow_spectators: options.AllowSpectators = False,
+    config: options.ConfigFile = None,
+    record: options.Record = None,
+    no_record: options.NoRecord = False,
+    admin_host: options.AdminHost = "127.0.0.1",
+    admin_port: options.AdminPort = 0,
+    admin_token: options.AdminToken = None,
+    log_json: options.LogJson = False,
+    supervised: Annotated[bool, typer.Option(hidden=True)] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Host a match, and print an invite for your friends."""
+    """Host a match, and print an invite for your friends and the address of your admin page."""
+    from jetfall.server.admin.door import open_door
     from jetfall.shared.sockets import bind
 
     password = _choose_password(password, is_open)
+    _check_duration(duration)
+    _check_advertise(advertise)
     # Before the slow imports, so that a taken port is refused at once.
-    with bind(host, port) as bound:
-        from jetfall.server import hosting
+    with bind(host, port) as bound, closing(open_door(admin_host, admin_port, admin_token)) as door:
+        from jetfall.server.admin.bans import Bans
         from jetfall.server.core.settings import Settings
-        from jetfall.server.core.stage import set_stage
+        from jetfall.server.hosting import Hosting
         from jetfall.shared.config import Config, load_config
-        from jetfall.shared.loop import run_loop
-        from jetfall.shared.maps.catalog import load_map
+        from jetfall.shared.folders import home_folder
+        from jetfall.shared.keys import load_server_key
 
         read = load_config(config) if config else Config()
-        game_maps = [load_map(spec) for spec in maps or read.server.maps or ["highland"]]
-        prepare_kernels()
         settings = Settings(
-            stages=tuple(map(set_stage, game_maps)),
+            stages=(),
             name=read.server.name or Settings.name,
             bots=(read.server.bots or 0) if bots is None else bots,
             max_players=max_players or read.server.max_players,
@@ -82,9 +71,22 @@ def serve(
             password=password,
             allow_spectators=allow_spectators or read.server.allow_spectators,
         )
-        options = hosting.Hosting(advertise, duration, supervised)
-        show = _hand_invite_to_parent if supervised else _show_invite
-        print_result(run_loop(hosting.host(settings, options, bound, show)), as_json)
+        hosting = Hosting(
+            bound=bound,
+            door=door,
+            key=load_server_key(),
+            bans=Bans(home_folder() / "bans.json"),
+            maps=maps or read.server.maps or ["highland"],
+            variants=read.variants,
+            rotate_variants=read.server.rotate_variants,
+            advertise=advertise,
+            duration_s=duration,
+            recordings=_recordings_folder(record, no_record),
+            records_always=record is not None,
+            logs_json=log_json,
+            is_supervised=supervised,
+        )
+        print_result(_compile_and_host(settings, hosting), as_json)
 
 
 def status(
@@ -98,6 +100,19 @@ def status(
     print_result(query_status(parse_address(address)), as_json)
 
 
+def _compile_and_host(settings: "Settings", hosting: "Hosting") -> dict[str, Any]:
+    from jetfall.server.core.stage import set_stage
+    from jetfall.server.hosting import host
+    from jetfall.shared.loop import run_loop
+    from jetfall.shared.maps.catalog import load_map
+
+    game_maps = {spec: load_map(spec) for spec in dict.fromkeys(hosting.maps)}
+    prepare_kernels()
+    stages = {spec: set_stage(game_map) for spec, game_map in game_maps.items()}
+    rotation = tuple(stages[spec] for spec in hosting.maps)
+    return run_loop(host(replace(settings, stages=rotation), hosting))
+
+
 def _choose_password(given: str | None, is_open: bool) -> str:
     from jetfall.shared.net.invite import make_password
 
@@ -108,14 +123,30 @@ def _choose_password(given: str | None, is_open: bool) -> str:
     return "" if is_open else given or make_password(os.urandom)
 
 
-def _show_invite(invite: "Invite") -> None:
-    from jetfall.shared.net.invite import format_invite
-
-    say(f"Serving on UDP port {invite.port}. A friend joins with:")
-    say(f"  jetfall join {format_invite(invite)}")
+def _check_duration(duration: float | None) -> None:
+    if duration is not None and math.isnan(duration):
+        raise BadInputError("--duration must be a number of seconds, not nan")
 
 
-def _hand_invite_to_parent(invite: "Invite") -> None:
-    from jetfall.shared.net.invite import format_invite
+def _check_advertise(advertise: str | None) -> None:
+    from jetfall.shared.net.invite import parse_address
 
-    print(format_invite(invite), flush=True)
+    try:
+        if advertise:
+            parse_address(advertise)
+    except BadInputError as error:
+        raise BadInputError(f"--advertise: {error}") from None
+
+
+def _recordings_folder(record: Path | None, no_record: bool) -> Path | None:
+    from jetfall.shared.folders import home_folder
+
+    if record is None:
+        return None if no_record else home_folder() / "recordings"
+    if no_record:
+        raise BadInputError("give --record or --no-record, not both")
+    try:
+        record.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInputError(f"cannot record to {record}: {error.strerror}") from None
+    return record

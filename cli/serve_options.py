@@ -1,0 +1,64 @@
+"""The options of `jetfall serve`. Those that a deployment sets can come from the environment."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from jetfall.shared.limits import MAX_PLAYERS
+
+MAX_DURATION_S = 366 * 24 * 3600
+_MAX_PORT = 65535
+
+
+def _from_environment(name: str, meaning: str, **limits: Any) -> Any:
+    variable = "JETFALL_" + name.upper().replace("-", "_")
+    return Option(f"--{name}", envvar=variable, help=meaning, **limits)
+
+
+Host = Annotated[str | None, _from_environment("host", "Listen here only. Default: everywhere.")]
+Port = Annotated[int, _from_environment("port", "UDP port; 0 picks one.", min=0, max=_MAX_PORT)]
+Advertise = Annotated[str | None, _from_environment("advertise", "HOST[:PORT] for the invite.")]
+Bots = Annotated[
+    int | None,
+    _from_environment("bots", "Fill the match to this many players.", min=0, max=MAX_PLAYERS),
+]
+MaxPlayers = Annotated[
+    int | None,
+    _from_environment("max-players", "Default: 32, or --bots if more.", min=1, max=MAX_PLAYERS),
+]
+Maps = Annotated[
+    list[str] | None,
+    _from_environment("map", "A built-in name, random:SEED or a file. Repeat for a rotation."),
+]
+Difficulty = Annotated[
+    str | None, _from_environment("difficulty", "Of the bots: easy, normal or hard.")
+]
+Seed = Annotated[int | None, Option(help="Default: a random one.")]
+Duration = Annotated[
+    float | None, Option(min=0, max=MAX_DURATION_S, help="Stop after this many seconds.")
+]
+Password = Annotated[str | None, _from_environment("password", "Default: a made-up one.")]
+Open = Annotated[bool, Option("--open", help="Ask for no password.")]
+AllowSpectators = Annotated[
+    bool, _from_environment("allow-spectators", "They see everybody, through walls.")
+]
+ConfigFile = Annotated[
+    Path | None, _from_environment("config", "A TOML file of settings, tuning and variants.")
+]
+Record = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        help="Record every match here. Default: in the home folder, while a person is connected.",
+    ),
+]
+NoRecord = Annotated[bool, _from_environment("no-record", "Record nothing.")]
+AdminHost = Annotated[str, _from_environment("admin-host", "Where the admin page listens.")]
+AdminPort = Annotated[
+    int, _from_environment("admin-port", "Its TCP port; 0 picks one.", min=0, max=_MAX_PORT)
+]
+AdminToken = Annotated[
+    str | None, _from_environment("admin-token", "16 or more characters. Default: a made-up one.")
+]
+LogJson = Annotated[bool, _from_environment("log-json", "Log one JSON object a line.")]

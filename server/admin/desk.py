@@ -1,0 +1,265 @@
+"""Everything that a host can do to a running game. Each action runs between two ticks."""
+
+import asyncio
+import inspect
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, ValidationError, validate_call
+
+from jetfall.server.admin.bans import Bans
+from jetfall.server.admin.journal import shown_name
+from jetfall.server.admin.log import log_event
+from jetfall.server.core.core import ServerCore
+from jetfall.server.core.playtest import Playtest
+from jetfall.server.core.roster import Member
+from jetfall.server.core.session import Session
+from jetfall.server.core.stage import Stage, load_stage
+from jetfall.shared.config import Config, ServerSettings, config_text
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import CEILING_M, TICK_S
+from jetfall.shared.maps.ground import ground_at
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.match import Teleport
+from jetfall.shared.net.connection import Connection
+from jetfall.shared.sim.knobs import find_knob
+from jetfall.shared.text import clean_text
+from jetfall.shared.wire.messages import Hello, Line
+
+TEAM_NAMES = ("red", "blue")
+ACTIONS = (
+    *("say", "kick", "ban", "unban", "team", "move"),
+    *("pause", "resume", "restart", "map", "bots", "difficulty"),
+    *("tune", "untune", "variant", "rotate"),
+)
+MAX_ERROR_CHARS = 300
+_DROP_M = 1.0  # a moved player starts this far up, which clears any slope underfoot
+_STRICT = ConfigDict(strict=True)
+
+Metres = Annotated[float, Field(allow_inf_nan=False)]
+Outcome = dict[str, Any]  # always with a `message` for the host
+
+
+def id_of(session: Session) -> str:
+    """Tells apart spectators, who may share a name."""
+    return f"#{session.connection.id:x}"
+
+
+class Desk:
+    def __init__(self, core: ServerCore, playtest: Playtest, bans: Bans, maps: list[str]) -> None:
+        """`maps` names the rotation as `--map` would."""
+        self.core = core
+        self.playtest = playtest
+        self.bans = bans
+        self.maps = maps
+        self.loading_map: str | None = None
+        self._game = core.game
+        self._lobby = core.lobby
+        self._actions = {
+            name: validate_call(config=_STRICT)(getattr(self, name)) for name in ACTIONS
+        }
+        core.lobby.vet = self._vet
+
+    async def act(self, action: str, arguments: Mapping[str, Any]) -> Outcome:
+        """Checks the arguments, does it and logs it. `action` is one of `ACTIONS`."""
+        try:
+            result = self._actions[action](**arguments)
+            outcome: Outcome = await result if inspect.isawaitable(result) else result
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
+            raise BadInputError(clean_text(problem, MAX_ERROR_CHARS)) from None
+        log_event("admin", outcome["message"], action=action)
+        return outcome
+
+    def present_config(self) -> str:
+        """It has no variants, since a server would begin with the first and not these values."""
+        game, settings = self._game, self._game.settings
+        server = ServerSettings(
+            name=settings.name,
+            maps=self.maps,
+            bots=game.wanted_players,
+            max_players=settings.max_players,
+            difficulty=game.difficulty,
+            allow_spectators=settings.allow_spectators,
+        )
+        return config_text(Config(tuning=self.playtest.latest_tuning, server=server))
+
+    # People.
+
+    def say(self, text: Line) -> Outcome:
+        if not text:
+            raise BadInputError("there is nothing to say")
+        self._lobby.announce(text)
+        return {"message": f"Said: {text}"}
+
+    def kick(self, player: str, reason: Line = "") -> Outcome:
+        session = self._session(player)
+        name, why = shown_name(session), reason and f": {reason}"
+        self._lobby.expel(session, f"the host kicked you{why}")
+        return {"message": f"Kicked {name}{why}"}
+
+    def ban(self, player: str, reason: Line = "", address: bool = False) -> Outcome:
+        session = self._session(player)
+        host = session.connection.address[0] if address else None
+        ban = self.bans.add(shown_name(session), session.hello.token, host, reason)
+        for each in list(self._lobby.sessions.values()):
+            if refusal := self.bans.refusal(each.connection, each.hello):
+                self._lobby.expel(each, refusal)
+        also = f", and everybody at {ban.address}" if address else ""
+        return {"message": f"Banned {ban.name}{also}", "number": ban.number}
+
+    def unban(self, number: int) -> Outcome:
+        return {"message": f"Lifted the ban on {self.bans.lift(number).name}"}
+
+    def team(self, player: str, team: Literal["red", "blue"]) -> Outcome:
+        member, number, roster = self._member(player), TEAM_NAMES.index(team), self._game.roster
+        if member.team != number:
+            if member.is_bot:
+                self._make_room(number)
+            elif not roster.has_room_on(number, member):
+                raise BadInputError(f"{team} would have too many players; add bots to even it up")
+            self._game.move_to_team(member, number)
+        return {"message": f"{member.name} is on {team}"}
+
+    def move(self, player: str, x: Metres, y: Metres, z: Metres | None = None) -> Outcome:
+        """With no height, the player is put on whatever is highest there."""
+        member, game = self._member(player), self._game
+        if not game.match.world.players[member.seat].pawn.alive:
+            raise BadInputError(f"{member.name} is waiting to spawn; try again in a moment")
+        place = _place(game.stage.game_map, x, y, z)
+        game.match.apply(Teleport(member.seat, place))
+        where = ", ".join(f"{metres:.0f}" for metres in place)
+        return {"message": f"Moved {member.name} to {where}", "position": list(place)}
+
+    # The match.
+
+    def pause(self) -> Outcome:
+        self.core.set_paused(True)
+        return {"message": "Paused"}
+
+    def resume(self) -> Outcome:
+        self.core.set_paused(False)
+        return {"message": "Resumed"}
+
+    def restart(self) -> Outcome:
+        self._game.start_match(self._game.stage)
+        return {"message": "Restarted the match"}
+
+    async def map(self, map: str) -> Outcome:
+        """Play goes on while a thread prepares the map."""
+        if self.loading_map is not None:
+            raise BadInputError("another map is still loading")
+        self.loading_map = map
+        try:
+            stage = await asyncio.to_thread(load_stage, map)
+        finally:
+            self.loading_map = None
+        self.play_on(stage, map)
+        return {"message": f"Changed the map to {stage.game_map.name}"}
+
+    def play_on(self, stage: Stage, spec: str) -> None:
+        """A rotation of several maps goes on after this match. A single map is replaced."""
+        game = self._game
+        if len(game.settings.stages) == 1:
+            game.settings, self.maps = replace(game.settings, stages=(stage,)), [spec]
+        game.start_match(stage)
+
+    def bots(self, players: int) -> Outcome:
+        self._game.set_bots(players)
+        return {"message": f"Bots fill the match to {players} players"}
+
+    def difficulty(self, difficulty: str) -> Outcome:
+        self._game.set_difficulty(difficulty)
+        return {"message": f"The bots are now {difficulty}"}
+
+    # Tuning.
+
+    def tune(self, values: Annotated[dict[str, float], Field(min_length=1)]) -> Outcome:
+        checked = {name: find_knob(name).check(value) for name, value in values.items()}
+        was_rotating = self.playtest.rotate
+        tick = self.playtest.set_by_hand(self.playtest.latest_tuning | checked)
+        changes = ", ".join(f"{name} = {value:g}" for name, value in checked.items())
+        return self._retuned(changes, tick, "; variants no longer rotate" if was_rotating else "")
+
+    def untune(self) -> Outcome:
+        tick = self.playtest.set_by_hand(self._game.settings.tuning)
+        return self._retuned("The starting values, with no variant,", tick)
+
+    def variant(self, name: str) -> Outcome:
+        return self._retuned(f"Variant {name}", self.playtest.switch(name))
+
+    def rotate(self, on: bool) -> Outcome:
+        if on and not self.playtest.variants:
+            raise BadInputError("there are no variants to rotate; name some in --config")
+        self.playtest.rotate = on
+        return {"message": "Each match takes the next variant" if on else "Variants do not rotate"}
+
+    def _retuned(self, what: str, tick: int, remark: str = "") -> Outcome:
+        wait_s = (tick - self._game.match.world.tick) * TICK_S
+        return {"message": f"{what} from tick {tick}, in {wait_s:.1f} s{remark}", "tick": tick}
+
+    def _vet(self, connection: Connection, hello: Hello) -> str | None:
+        if refusal := self.bans.refusal(connection, hello):
+            log_event("refusal", f"{hello.name} is banned, and was turned away", name=hello.name)
+        return refusal
+
+    def _make_room(self, team: int) -> None:
+        """Trades a bot the other way, or the server might even the teams by undoing the move."""
+        roster = self._game.roster
+        if roster.size(team) >= roster.size(1 - team):
+            carriers = [flag.carrier for flag in self._game.match.world.standing.flags]
+            spare = roster.spare_bot(team, carriers)
+            if spare is None or spare.team != team:
+                raise BadInputError(f"{TEAM_NAMES[team]} would have too many players")
+            self._game.move_to_team(spare, 1 - team)
+
+    def _find(self, player: str) -> Session | Member:
+        sessions, wanted = self._lobby.sessions.values(), player.casefold()
+        found: list[Session | Member] = [each for each in sessions if id_of(each) == player]
+        if not found:
+            found += [each for each in sessions if shown_name(each).casefold() == wanted]
+            found += [bot for bot in self._game.roster.bots if bot.name.casefold() == wanted]
+        if not found:
+            raise BadInputError(f"nobody here is called {player!r:.60}")
+        if len(found) > 1:
+            raise BadInputError(f"{len(found)} are called {player!r:.60}; give an id instead")
+        return found[0]
+
+    def _session(self, player: str) -> Session:
+        if isinstance(found := self._find(player), Member):
+            raise BadInputError(f"{found.name} is a bot; lower the number of bots instead")
+        return found
+
+    def _member(self, player: str) -> Member:
+        if isinstance(found := self._find(player), Member):
+            return found
+        if found.member is None:
+            raise BadInputError(f"{shown_name(found)} is watching, not playing")
+        return found.member
+
+
+def _place(game_map: GameMap, x: float, y: float, z: float | None) -> tuple[float, float, float]:
+    width_m, depth_m = game_map.size_m
+    if not (0 < x < width_m and 0 < y < depth_m):
+        raise BadInputError(f"that is off the map, which is {width_m:g} by {depth_m:g} m")
+    ground_m = float(ground_at(game_map.heights, x, y))
+    if z is None:
+        z = max([ground_m, *_roofs_m(game_map, x, y)]) + _DROP_M
+    if not ground_m <= z <= CEILING_M:
+        raise BadInputError(f"the height there must be from {ground_m:.2f} to {CEILING_M:g} m")
+    return x, y, z
+
+
+def _roofs_m(game_map: GameMap, x: float, y: float) -> list[float]:
+    roofs = []
+    for structure in game_map.structures:
+        length_m, width_m, height_m = structure.size
+        east, north, yaw = x - structure.at[0], y - structure.at[1], math.radians(structure.yaw)
+        along = east * math.cos(yaw) + north * math.sin(yaw)
+        across = north * math.cos(yaw) - east * math.sin(yaw)
+        if abs(along) < length_m / 2 + _DROP_M and abs(across) < width_m / 2 + _DROP_M:
+            roofs.append(structure.at[2] + height_m)
+    return roofs

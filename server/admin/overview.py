@@ -1,0 +1,145 @@
+"""What the host is shown of a running server. Nothing here is worked out until it is asked for."""
+
+import io
+from dataclasses import dataclass
+from typing import Any
+
+from PIL import Image
+
+from jetfall.bots.crew import DIFFICULTIES
+from jetfall.server.admin.desk import TEAM_NAMES, Desk, id_of
+from jetfall.server.admin.journal import Journal, shown_name
+from jetfall.server.admin.log import Log
+from jetfall.server.core.core import MAX_CATCH_UP_TICKS
+from jetfall.server.core.figures import ServerFigures
+from jetfall.server.core.roster import Member
+from jetfall.server.core.session import Session
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.maps.catalog import BUILT_IN
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.maps.relief import relief_image
+from jetfall.shared.net.address import format_address
+from jetfall.shared.sim.codes import FlagState, Frame, Phase
+from jetfall.shared.sim.knobs import KNOBS
+
+STALLED_AFTER_S = (MAX_CATCH_UP_TICKS - 2) * TICK_S  # by then the server is about to give up time
+_KNOB_FIELDS = ("name", "default", "low", "high", "unit", "meaning", "whole")
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Overview:
+    desk: Desk
+    figures: ServerFigures
+    journal: Journal
+    log: Log
+
+    def is_healthy(self, now: float) -> bool:
+        return now - self.desk.core.next_tick_at < STALLED_AFTER_S
+
+    def state(self, after_entry: int = 0) -> Json:
+        core, game, figures = self.desk.core, self.desk.core.game, self.figures
+        standing = game.match.world.standing
+        return {
+            **core.status(),
+            "match": game.match_number + 1,
+            "map_hash": game.stage.hash,
+            "loading_map": self.desk.loading_map,
+            "phase": Phase(standing.phase).name.lower(),
+            "seconds_left": max(0, standing.phase_end_tick - game.match.world.tick) * TICK_S,
+            "paused": core.lobby.paused,
+            "fill_to": game.wanted_players,
+            "difficulty": game.difficulty,
+            **figures.summary(),
+            "tick_ms_last": 1000 * figures.last_work_s,
+            "bookmarks": self.journal.bookmarks,
+            **self._playtest(),
+            "score": list(standing.captures),
+            "flags": [
+                {"state": FlagState(flag.state).name.lower(), "at": _rounded(flag.position)}
+                for flag in standing.flags
+            ],
+            "players": self._players(),
+            "bans": [ban.model_dump(exclude={"token_digest"}) for ban in self.desk.bans.current()],
+            "log": [entry for entry in self.log.entries.copy() if entry["number"] > after_entry],
+            "warnings": list(self.log.warnings.copy()),
+        }
+
+    def choices(self) -> Json:
+        """What does not change while the server runs."""
+        knobs = [{key: getattr(knob, key) for key in _KNOB_FIELDS} for knob in KNOBS.values()]
+        maps = list(dict.fromkeys([*self.desk.maps, *BUILT_IN]))
+        return {"knobs": knobs, "maps": maps, "difficulties": DIFFICULTIES}
+
+    def map_layout(self) -> Json:
+        game_map = self.desk.core.game.stage.game_map
+        return {
+            "size_m": game_map.size_m,
+            "area": game_map.area,
+            "stands": [base.stand for base in game_map.bases],
+            "structures": [
+                {"at": each.at, "size": each.size, "yaw": each.yaw, "team": each.team}
+                for each in game_map.structures
+            ],
+        }
+
+    def _playtest(self) -> Json:
+        playtest, coming = self.desk.playtest, self.desk.core.game.coming_tuning
+        return {
+            "variant": playtest.latest_variant,
+            "rotate": playtest.rotate,
+            "change_tick": coming[-1].tick if coming else None,
+            "variants": [self._variant(name) for name in playtest.variants],
+            "tuning": playtest.latest_tuning,
+        }
+
+    def _variant(self, name: str) -> Json:
+        stars = self.journal.stars[name]
+        mean = sum(stars.elements()) / stars.total() if stars else None
+        changes = dict(self.desk.playtest.variants[name])
+        return {"name": name, "changes": changes, "ratings": stars.total(), "stars_mean": mean}
+
+    def _players(self) -> list[Json]:
+        core = self.desk.core
+        people = [self._person(session) for session in core.lobby.sessions.values()]
+        return people + [
+            {"id": bot.name, "name": bot.name, "is_bot": True, **self._body(bot)}
+            for bot in core.game.roster.bots
+        ]
+
+    def _person(self, session: Session) -> Json:
+        return {
+            "id": id_of(session),
+            "name": shown_name(session),
+            "is_bot": False,
+            "address": format_address(session.connection.address),
+            "is_ready": session.is_ready,
+            "link": session.link_figures(),
+            **(self._body(session.member) if session.member else {"team": None}),
+        }
+
+    def _body(self, member: Member) -> Json:
+        player = self.desk.core.game.match.world.players[member.seat]
+        body, tally = player.pawn.body, player.tally
+        return {
+            "team": TEAM_NAMES[member.team],
+            "seat": member.seat,
+            "alive": bool(player.pawn.alive),
+            "frame": Frame(body.frame).name.lower(),
+            "at": _rounded(body.position),
+            "velocity": _rounded(body.velocity),
+            "score": tally.score,
+            "kills": tally.kills,
+            "deaths": tally.deaths,
+        }
+
+
+def relief_png(game_map: GameMap) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(relief_image(game_map)).save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()
+
+
+def _rounded(vector: Any) -> list[float]:
+    return [round(vector.x, 1), round(vector.y, 1), round(vector.z, 1)]
