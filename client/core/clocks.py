@@ -28,7 +28,7 @@ class InputClock:
         self.jitter_s = 0.0
         self.queue_ticks = 0.0  # how long an input now waits at the server, on average
         self._target = zero_at
-        self._steered_at = now
+        self._steered_at = self._jumped_at = now
         self._samples: deque[float] = deque(maxlen=_WINDOW_SAMPLES)
 
     def tick_at(self, now: float) -> float:
@@ -37,12 +37,16 @@ class InputClock:
     def time_of(self, tick: int) -> float:
         return self.zero_at + tick * TICK_S
 
+    def zero_of_sending(self, tick: int) -> float:
+        """Goes by when the tick could first be sent, so that a slow frame counts as jitter."""
+        return max(self.zero_at, self._jumped_at - tick * TICK_S)
+
     def steer(self, now: float) -> None:
         reach = (now - self._steered_at) * _SLEW
         self._steered_at = now
         self.zero_at += max(-reach, min(reach, self._target - self.zero_at))
 
-    def report(self, last_moment: float, loss: float) -> None:
+    def report(self, last_moment: float, loss: float, now: float) -> None:
         samples = self._samples
         samples.append(last_moment)
         if len(samples) < _LASTING_SAMPLES:
@@ -52,7 +56,7 @@ class InputClock:
             self._samples = deque(list(samples)[-_LASTING_SAMPLES:], _WINDOW_SAMPLES)
         self._aim(loss)
         if must_jump:
-            self.zero_at, self.is_locked = self._target, True
+            self.zero_at, self.is_locked, self._jumped_at = self._target, True, now
             self.jumps += 1
 
     def _aim(self, loss: float) -> None:

@@ -21,6 +21,7 @@ from jetfall.shared.wire.records import LOSS_STEPS, NO_TICK, SNAPSHOT_RING
 _MAX_CATCH_UP_TICKS = 8  # any further behind, and the missed inputs are skipped
 _MAX_WAIT_TICKS = 8  # any further ahead, and the prediction is taken back
 _MAX_FIRST_GUESS_S = 2.0
+_MAX_BURST_PACKETS = 3  # each repeats the inputs before it
 _TRIP_WEIGHT = 1 / 16
 _ALL_BUTTONS = sum(Button)
 
@@ -95,11 +96,10 @@ class Playing:
         return verdict
 
     def run_due_ticks(self, controls: Input, now: float) -> list[bytes]:
-        """Returns one payload for the server for each tick that was run."""
+        """Returns the payloads for the server."""
         clock, replica = self.input_clock, self.replica
         if clock is None:
             return []
-        clock.steer(now)
         # A microsecond's grace lets a driver wake exactly at `next_tick_at`.
         due, first = int(clock.tick_at(now + 1e-6)), self._world.tick
         if due - first >= _MAX_CATCH_UP_TICKS:
@@ -107,7 +107,9 @@ class Playing:
         elif first - due > _MAX_WAIT_TICKS:
             first = max(due, replica.acked_input_tick + 1)
         last = min(due, replica.newest_tick + INPUT_RING - 1)
-        return [self._run(tick, clock, controls, now) for tick in range(first, last + 1)]
+        payloads = [self._run(tick, clock, controls, now) for tick in range(first, last + 1)]
+        clock.steer(now)
+        return payloads[-_MAX_BURST_PACKETS:]
 
     def stage(self, now: float) -> Scene:
         if self.input_clock is not None:
@@ -129,8 +131,7 @@ class Playing:
             order.buttons = controls.buttons & _ALL_BUTTONS
         held_ms = min(MAX_HELD_MS, int((now - self._heard_at) * 1000))
         predict_tick(self.replica, self.arena, order, tick, self.draw_clock.tick_at(now), held_ms)
-        # Timing goes by when it was due, so that a slow frame counts as part of the link's jitter.
-        self._sent[tick % INPUT_RING] = (tick, clock.zero_at, now)
+        self._sent[tick % INPUT_RING] = (tick, clock.zero_of_sending(tick), now)
         return payload_of(self.replica.out)
 
     def _start_clocks(self, tick: int, now: float) -> None:
@@ -145,6 +146,6 @@ class Playing:
         if tick == header.timed_tick:
             age_s = header.timed_age_ms / 1000
             spare_s = (tick - header.tick) * TICK_S + age_s
-            clock.report(zero_at + spare_s, self.uplink_loss)
+            clock.report(zero_at + spare_s, self.uplink_loss, now)
             weight = _TRIP_WEIGHT if clock.is_locked else 1.0
             self.round_trip_s += (max(0.0, now - sent_at - age_s) - self.round_trip_s) * weight

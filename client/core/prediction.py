@@ -8,6 +8,7 @@ from jetfall.client.core.replica import (
     TUNING_SPELLS,
     Replica,
     Verdict,
+    drawn_position,
     input_at,
     view_at,
 )
@@ -122,14 +123,13 @@ def _replay(replica: Replica, arena: Arena, to_tick: int) -> None:
 @kernel
 def _reconcile(replica: Replica, arena: Arena) -> int:
     pawn = replica.world.players[replica.seat].pawn
-    before = scratch_copy(pawn)
+    before, drawn = scratch_copy(pawn), drawn_position(replica)
     _replay(replica, arena, replica.world.tick)
-    moved = before.body.position - pawn.body.position
     if not (before.alive and pawn.alive and before.life == pawn.life):
         replica.offset = ZERO
         return Verdict.NO_BODY
-    replica.correction_m = length(moved)
-    replica.offset += moved
+    replica.correction_m = length(before.body.position - pawn.body.position)
+    replica.offset += drawn - drawn_position(replica)
     if length(replica.offset) > _MAX_SMOOTHED_M:
         replica.offset = ZERO
     return Verdict.COMPARED if before.pushes == pawn.pushes else Verdict.PUSHED
@@ -182,6 +182,7 @@ def _predict_new(replica: Replica, arena: Arena, order: Input, draw_tick: float)
             order.has_muzzle, order.muzzle, order.view_lag = True, event.position, view_lag
         present(replica, event)
     replica.offset += replica.coming_position - pawn.body.position
+    replica.since_tick = 0.0
     _look_ahead(replica, arena)
 
 

@@ -8,6 +8,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.state import Event, Events, Input, Salvo, Shot, World
 from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.vectors import lerp
 from jetfall.shared.wire.bits import Bits
 from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, Track, View
 
@@ -71,6 +72,7 @@ class Replica(Record):
     correction_m: float
     offset: Vec3  # from the predicted position to the drawn one, which fades
     coming_position: Vec3  # a tick after the predicted one, if the keys stay as they are
+    since_tick: float  # how far toward that the player was last drawn
     world: World  # its `tick` is the next to be predicted
 
     waiting: Events  # until the others are drawn at their tick
@@ -89,3 +91,9 @@ def view_at(replica: Replica, tick: int) -> View:
 @kernel
 def input_at(replica: Replica, tick: int) -> Input:
     return replica.inputs[tick & (INPUT_RING - 1)]
+
+
+@kernel
+def drawn_position(replica: Replica) -> Vec3:
+    predicted = replica.world.players[replica.seat].pawn.body.position
+    return lerp(predicted, replica.coming_position, replica.since_tick) + replica.offset

@@ -4,7 +4,7 @@ import math
 
 from jetfall.client.core.interpolation import drawable_tick, place_figure, show_sighting
 from jetfall.client.core.props import add_missile, draw_props, release_events, spray_bullets
-from jetfall.client.core.replica import Replica, view_at
+from jetfall.client.core.replica import Replica, drawn_position, view_at
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.limits import TEAMS, TICK_S
@@ -17,13 +17,12 @@ _SMOOTHING_S = 0.07
 
 
 @kernel
-def _place_self(replica: Replica, since_tick: float, elapsed_s: float) -> None:
+def _place_self(replica: Replica, elapsed_s: float) -> None:
     scene, world = replica.scene, replica.world
     player, figure = world.players[replica.seat], scene.figures[replica.seat]
     replica.offset *= math.exp(-elapsed_s / _SMOOTHING_S)
     copy_into(scene.own, player.pawn)
-    moving = lerp(player.pawn.body.position, replica.coming_position, since_tick)
-    scene.own.body.position = moving + replica.offset
+    scene.own.body.position = drawn_position(replica)
     scene.server_position = view_at(replica, replica.newest_tick).pawn.body.position
     sighting = scratch_copy(replica.tracks[0].ring[0])
     sight_player(sighting, player, world.tuning, world.tick)
@@ -32,7 +31,7 @@ def _place_self(replica: Replica, since_tick: float, elapsed_s: float) -> None:
     for index in range(player.salvo.count):
         shot = player.salvo.shots[index]
         if world.tuning.weapons[shot.weapon].radius > 0.0:
-            position = shot.position + shot.velocity * (since_tick * TICK_S)
+            position = shot.position + shot.velocity * (replica.since_tick * TICK_S)
             add_missile(scene, replica.seat, shot, position)
 
 
@@ -58,14 +57,14 @@ def stage_scene(
     replica: Replica, arena: Arena, draw_tick: float, own_tick: float, elapsed_s: float
 ) -> None:
     scene, predicted = replica.scene, replica.world.tick - 1
-    since_tick = clamp(own_tick - predicted, 0.0, 1.0)
-    scene.tick, scene.own_tick = drawable_tick(replica, draw_tick), predicted + since_tick
+    replica.since_tick = clamp(own_tick - predicted, 0.0, 1.0)
+    scene.tick, scene.own_tick = drawable_tick(replica, draw_tick), predicted + replica.since_tick
     scene.seat, scene.missile_count = replica.seat, 0
     scene.seat_limit = max(replica.seat_limit, replica.seat + 1)
     copy_into(scene.tuning, replica.world.tuning)
     for seat in range(scene.seat_limit):
         if seat == replica.seat:
-            _place_self(replica, since_tick, elapsed_s)
+            _place_self(replica, elapsed_s)
             continue
         place_figure(scene.figures[seat], replica, seat, scene.tick)
         if scene.figures[seat].shown:

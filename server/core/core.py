@@ -67,7 +67,8 @@ class ServerCore:
         datagrams = []
         for connection, session in self._sessions.items():
             if session.is_ready and connection.close_reason is None:
-                datagrams.append((session.sealed_snapshot(), connection.address))
+                if snapshot := session.sealed_snapshot():
+                    datagrams.append((snapshot, connection.address))
                 if (tick + session.index) % REVIEW_TICKS == 0:
                     session.link.review(session.recipient, connection, now)
         return datagrams

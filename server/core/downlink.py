@@ -1,13 +1,14 @@
 """Every client's snapshot for the tick that has just run, in one call."""
 
 from jetfall.server.core.input_queue import ticks_held
-from jetfall.server.core.recipients import Hub, Recipient
+from jetfall.server.core.recipients import OVERHEAD_BYTES, Hub, Recipient
 from jetfall.server.core.sightings import note_truth, rank_sightings, write_sightings
 from jetfall.server.core.tidings import write_events
 from jetfall.server.core.uplink import sent_at_tick
 from jetfall.server.core.visibility import viewpoint_of
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import World
@@ -15,6 +16,9 @@ from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.wire.bits import start_writing
 from jetfall.shared.wire.records import MAX_BASELINE_AGE, View
 from jetfall.shared.wire.snapshots import code_header, code_view
+
+_WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the view, and a few sightings
+_TICK_MS = round(TICK_S * 1000)
 
 
 @kernel
@@ -49,21 +53,32 @@ def _write_view(recipient: Recipient, view: View) -> None:
     code_view(recipient.out, view, baseline, age)
 
 
+@kernel
+def _write_snapshot(hub: Hub, recipient: Recipient, world: World, arena: Arena, now: float) -> None:
+    tick = world.tick - 1
+    sent, viewpoint = sent_at_tick(recipient, tick), viewpoint_of(recipient, world, arena)
+    clear(sent)
+    _fill_view(sent.shown, recipient, world, tick)
+    rank_sightings(hub, recipient, world, arena, viewpoint)
+    _write_header(recipient, world.seat_limit, tick)
+    _write_view(recipient, sent.shown)
+    write_events(recipient, world, viewpoint.feet, tick)
+    write_sightings(hub, recipient, world.seat_limit, tick)
+    sent.sent_at, sent.size_bytes = now, ((recipient.out.position + 7) >> 3) + OVERHEAD_BYTES
+    recipient.allowance_bytes -= sent.size_bytes
+
+
 @entry
 def write_snapshots(hub: Hub, world: World, arena: Arena, now: float) -> None:
-    tick = world.tick - 1
-    note_truth(hub, world, tick)
+    note_truth(hub, world, world.tick - 1)
     for index in range(hub.recipient_limit):
         recipient = hub.recipients[index]
         if not recipient.active:
             continue
-        sent, viewpoint = sent_at_tick(recipient, tick), viewpoint_of(recipient, world, arena)
-        clear(sent)
-        _fill_view(sent.shown, recipient, world, tick)
-        rank_sightings(hub, recipient, world, arena, viewpoint)
         start_writing(recipient.out)
-        _write_header(recipient, world.seat_limit, tick)
-        _write_view(recipient, sent.shown)
-        write_events(recipient, world, viewpoint.feet, tick)
-        write_sightings(hub, recipient, world.seat_limit, tick)
-        sent.sent_at, sent.size_bytes = now, (recipient.out.position + 7) >> 3
+        earned = recipient.allowance_bytes + recipient.rate_bytes
+        recipient.allowance_bytes = min(earned, recipient.rate_bytes + 2 * _WORTH_SENDING_BYTES)
+        if recipient.allowance_bytes >= _WORTH_SENDING_BYTES:
+            _write_snapshot(hub, recipient, world, arena, now)
+        else:
+            recipient.header.timed_age_ms += _TICK_MS

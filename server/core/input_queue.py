@@ -10,7 +10,7 @@ from jetfall.shared.sim.vectors import clamp
 from jetfall.shared.wire.inputs import NEUTRAL_AFTER_TICKS, make_stand_in
 
 _PRESSES = int(Button.FIRE | Button.THROW | Button.SPOT)
-_CLAIM_SLACK_TICKS = 3.0  # jitter between the client's drawing clock and its newest snapshot
+_CLAIM_SLACK_TICKS = 2.5  # jitter between the client's drawing clock and its newest snapshot
 
 
 @kernel
@@ -34,7 +34,7 @@ def ticks_held(queue: InputQueue, next_tick: int) -> int:
 
 @kernel
 def _clamp_claim(queue: InputQueue, order: Input) -> None:
-    honest = queue.delay_ticks + DRAW_DELAY_TICKS
+    honest = queue.delay_ticks + DRAW_DELAY_TICKS - 0.5  # that snapshot is half a tick old
     low, high = (honest - _CLAIM_SLACK_TICKS) * SUBTICKS, (honest + _CLAIM_SLACK_TICKS) * SUBTICKS
     claimed = order.view_lag
     order.view_lag = int(clamp(claimed, max(0.0, low), high)) if order.has_muzzle else 0

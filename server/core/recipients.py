@@ -3,11 +3,14 @@
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
+from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, MAX_GAME_PAYLOAD_BYTES
 from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.bits import Bits
 from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, Track, View
 
 MAX_RECIPIENTS = MAX_PLAYERS + MAX_SPECTATORS
+OVERHEAD_BYTES = DOWN_OVERHEAD_BYTES + 28  # with the UDP and IP headers
+FULL_RATE_BYTES = MAX_GAME_PAYLOAD_BYTES + OVERHEAD_BYTES
 INPUT_RING = 32
 MAX_COPIES = 3  # how many snapshots in a row carry one change, on a lossy link
 
@@ -47,7 +50,7 @@ class Sent(Record):
 
     shown: View
     sent_at: float
-    size_bytes: int
+    size_bytes: int  # headers included
     is_acked: bool
     seats: Array[int] = array(MAX_PLAYERS // 32)  # a bit for each one sighted
 
@@ -78,14 +81,15 @@ class Recipient(Record):
     active: bool
     seat: int  # NOBODY for a spectator
     first_tick: int
-    budget_bytes: int
+    rate_bytes: int  # a tick, headers included
+    allowance_bytes: int  # earned at that rate, and not yet spent
     uplink_loss: int
     acked_tick: int
     camera: Vec3  # of a spectator
     header: SnapshotHeader  # of the next snapshot
     link: LinkCounts
     queue: InputQueue
-    out: Bits
+    out: Bits  # empty in a tick that the link has no room for
     peers: Array[Peer] = array(MAX_PLAYERS)
     sent: Array[Sent] = array(SNAPSHOT_RING)
 

@@ -5,6 +5,7 @@ from typing import Any
 from jetfall.server.core.link import Link
 from jetfall.server.core.recipients import Recipient
 from jetfall.server.core.roster import Member
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.buckets import Bucket
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
@@ -42,8 +43,9 @@ class Session:
     def send(self, message: tuple[Any, ...]) -> None:
         self.connection.send_message(encode(message))
 
-    def sealed_snapshot(self) -> bytes:
-        return self.connection.send_game(bytes(self._out_bytes[: (self._out.position + 7) >> 3]))
+    def sealed_snapshot(self) -> bytes | None:
+        size = (self._out.position + 7) >> 3
+        return self.connection.send_game(bytes(self._out_bytes[:size])) if size else None
 
     def link_figures(self) -> dict[str, float | None]:
         """The queue's figures are totals since this client entered the present match."""
@@ -56,5 +58,5 @@ class Session:
             "inputs": counts.run,
             "starved": counts.starved,
             "clamped_claims": counts.clamped_claims,
-            "budget_bytes": self.recipient.budget_bytes,
+            "rate_limit_kb_per_s": self.recipient.rate_bytes / TICK_S / 1000,
         }

@@ -1,11 +1,10 @@
 """A client's datagram, from its bytes to the input queue and the record of what it has seen."""
 
 from jetfall.server.core.input_queue import offer, take, take_newest
-from jetfall.server.core.recipients import MAX_COPIES, Hub, Recipient, Sent
+from jetfall.server.core.recipients import FULL_RATE_BYTES, MAX_COPIES, Hub, Recipient, Sent
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_PLAYERS, TICK_S
-from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Inputs
 from jetfall.shared.sim.vectors import nearest_int
@@ -27,7 +26,7 @@ def sent_at_tick(recipient: Recipient, tick: int) -> Sent:
 def open_recipient(recipient: Recipient, seat: int, tick: int) -> None:
     clear(recipient)
     recipient.active, recipient.seat, recipient.first_tick = True, seat, tick
-    recipient.budget_bytes, recipient.acked_tick = MAX_GAME_PAYLOAD_BYTES, NO_TICK
+    recipient.rate_bytes, recipient.acked_tick = FULL_RATE_BYTES, NO_TICK
     for peer in recipient.peers:
         peer.acked_tick = peer.changed_tick = peer.checked_tick = NO_TICK
         for copy in range(MAX_COPIES):
@@ -53,9 +52,8 @@ def _acknowledge(recipient: Recipient, tick: int) -> None:
 
 
 @kernel
-def _measure_link(recipient: Recipient, packet: InputPacket, now: float) -> None:
+def _measure_link(recipient: Recipient, packet: InputPacket, trip_s: float) -> None:
     link, queue, newest = recipient.link, recipient.queue, packet.snapshot_tick
-    trip_s = max(0.0, now - sent_at_tick(recipient, newest).sent_at - packet.held_ms / 1000)
     link.shortest_trip_s = min(link.shortest_trip_s, trip_s) if link.trips else trip_s
     link.total_trip_s += trip_s
     link.trips += 1
@@ -70,16 +68,16 @@ def _measure_link(recipient: Recipient, packet: InputPacket, now: float) -> None
 
 
 @kernel
-def _take_acks(recipient: Recipient, packet: InputPacket, now: float) -> None:
+def _take_acks(recipient: Recipient, packet: InputPacket, next_tick: int, now: float) -> None:
     newest = packet.snapshot_tick
-    if sent_at_tick(recipient, newest).shown.tick != newest:
-        return
     _acknowledge(recipient, newest)
     for age in range(ACK_BITS):
         if packet.earlier_snapshots >> age & 1:
             _acknowledge(recipient, newest - 1 - age)
     if newest > recipient.acked_tick:
-        _measure_link(recipient, packet, now)
+        sent = sent_at_tick(recipient, newest)
+        age_s = now - sent.sent_at if sent.shown.tick == newest else (next_tick - newest) * TICK_S
+        _measure_link(recipient, packet, max(0.0, age_s - packet.held_ms / 1000))
         recipient.acked_tick = newest
 
 
@@ -101,7 +99,7 @@ def receive_inputs(hub: Hub, index: int, payload: bytes, now: float, due_in_s: f
     if not is_read_whole(hub.incoming):
         return False
     if recipient.active and recipient.first_tick <= packet.snapshot_tick < next_tick:
-        _take_acks(recipient, packet, now)
+        _take_acks(recipient, packet, next_tick, now)
         _note_timing(recipient, packet.newest_tick, due_in_s)
         for place in range(packet.count):
             tick = packet.newest_tick - (packet.count - 1) + place

@@ -163,6 +163,7 @@ def test_junk_and_replays_get_no_reply_and_have_no_effect():
     peer = enter(net, player=Wanderer())
     net.taps.append(lambda passage: genuine.append(passage.data) if passage.is_up else None)
     corrections = Corrections(peer)
+    net.run(0.3)
     for _ in range(50):
         net.run(0.05)
         real = chance.choice(genuine)

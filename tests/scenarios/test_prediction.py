@@ -27,7 +27,7 @@ KITS = [
 @pytest.mark.parametrize(("frame", "weapons"), KITS)
 def test_alone_on_a_clean_link_every_frame_and_weapon_needs_no_correction(frame, weapons):
     net = network("highland", tuning=TOUGH)
-    peer = net.join("Ada", Link.of(120), Wanderer(frame, weapons))
+    peer = net.join("Ada", Link.of(120), Wanderer(frame + 3, weapons))
     net.run_until(lambda: peer.core.dialer.connection)
     peer.core.send(ChooseLoadout(frame, sum(1 << weapon for weapon in weapons)))
     corrections, happenings = Corrections(peer), Happenings(net)

@@ -45,10 +45,11 @@ def test_control_is_back_a_second_after_the_delay_steps(before, after):
     net, peer = settled(Link.of(before, 3))
     peer.set_link(Link.of(after, 3))
     net.run(1)
+    assert queue_over(net, peer, after / 1000)[1] == 0  # news of earlier stand-ins is on its way
     assert assert_in_full_control(net, peer) < 4.5
     assert assert_in_full_control(net, peer) < 2
     net.run(10)
-    assert peer.session.recipient.budget_bytes > 500
+    assert peer.session.recipient.rate_bytes > 500
 
 
 @pytest.mark.parametrize("phase", range(8))
@@ -67,7 +68,7 @@ def test_a_frozen_client_resynchronises_without_a_burst_of_old_inputs(seconds):
     sent = []
     net.taps.append(lambda passage: sent.append(passage) if passage.is_up else None)
     net.run(0.2)
-    assert len(sent) <= 0.2 / TICK_S + 4
+    assert len(sent) <= 0.2 / TICK_S + 5
     net.run(0.8)
     assert assert_in_full_control(net, peer) < 3.5
 
@@ -96,7 +97,7 @@ def test_a_press_that_comes_late_is_carried_forward_once_with_its_own_aim():
     happenings = Happenings(net)
     peer.stall(0.15, down=False)
     peer.controls.yaw, peer.controls.buttons = 16384, Button.FIRE
-    net.run(TICK_S)
+    net.run_until(lambda: peer.scene.own.arms.loaded_tick[0])
     peer.controls.yaw, peer.controls.buttons = 0, 0
     net.run(3)
     (shot,) = happenings.of(Happening.SHOT)

@@ -1,4 +1,4 @@
-"""A decoder written from docs/protocol.md, whose table of fields it reads. It imports no Jetfall."""
+"""A decoder written from docs/protocol.md, whose table it reads. It imports no Jetfall."""
 
 import math
 import re

@@ -66,7 +66,7 @@ class Wanderer:
             if self.weapons:
                 controls.buttons |= Button.FIRE * (chance.random() < 0.85)
                 controls.pitch = chance.choice([-16000, -12000, -3000, 2000])
-        if self.weapons and chance.random() < 0.008:
+        if self.weapons and chance.random() < 0.015:
             controls.weapon = chance.choice(self.weapons)
 
 
