@@ -1,5 +1,6 @@
 """What the server's kernels remember about each client."""
 
+from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
@@ -103,3 +104,8 @@ class Hub(Record):
     packet: InputPacket
     tracks: Array[Track] = array(MAX_PLAYERS)  # the truth, as a sighting at every tick
     recipients: Array[Recipient] = array(MAX_RECIPIENTS)
+
+
+@kernel
+def budget_bits(recipient: Recipient) -> int:
+    return (recipient.allowance_bytes - OVERHEAD_BYTES) * 8

@@ -1,6 +1,6 @@
 """Which other players go into a snapshot: those whom the client would otherwise draw wrongly."""
 
-from jetfall.server.core.recipients import MAX_COPIES, OVERHEAD_BYTES, Hub, Peer, Recipient
+from jetfall.server.core.recipients import MAX_COPIES, Hub, Peer, Recipient, budget_bits
 from jetfall.server.core.uplink import LOST_AFTER_TICKS, sent_at_tick
 from jetfall.server.core.visibility import Viewpoint, may_know
 from jetfall.shared.compiled.kernel import kernel
@@ -129,9 +129,7 @@ def _write_sighting(hub: Hub, recipient: Recipient, seat: int, tick: int) -> Non
 @kernel
 def write_sightings(hub: Hub, recipient: Recipient, seat_limit: int, tick: int) -> None:
     bits = recipient.out
-    room_bits = min(
-        (recipient.allowance_bytes - OVERHEAD_BYTES) * 8, bits.limit - MAX_PART_BYTES * 8
-    )
+    room_bits = min(budget_bits(recipient), bits.limit - MAX_PART_BYTES * 8)
     written = 0
     for least_urgency in _URGENCY_PASSES:
         seat = tick % max(1, seat_limit)  # so that a tight budget starves no seat

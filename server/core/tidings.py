@@ -1,6 +1,6 @@
 """Which events go into a snapshot. Each is repeated until a snapshot with it is acknowledged."""
 
-from jetfall.server.core.recipients import OVERHEAD_BYTES, Recipient
+from jetfall.server.core.recipients import Recipient, budget_bits
 from jetfall.shared.compiled.code import Code
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
@@ -73,9 +73,7 @@ def write_events(recipient: Recipient, world: World, feet: Vec3, tick: int) -> N
     while first > oldest and events.ring[(first - 1) % EVENT_RING].tick > since:
         first -= 1
     fact_bits = bits.limit - 3 * MAX_PART_BYTES * 8
-    effect_bits = (
-        bits.position + min((recipient.allowance_bytes - OVERHEAD_BYTES) * 8, bits.limit) // 3
-    )
+    effect_bits = bits.position + min(budget_bits(recipient), bits.limit) // 3
     for number in range(first, events.count):
         event = events.ring[number % EVENT_RING]
         need = _need_for(recipient, world, event, feet)
