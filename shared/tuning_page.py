@@ -24,8 +24,8 @@ def refreshed(page: str) -> str:
 
 def _table(headings: list[str]) -> str:
     """One row for each key, with its default under each heading that has it."""
-    ours = [(*name.split("."), knob) for name, knob in KNOBS.items()]
-    by_key = {key: knob for heading, key, knob in ours if heading in headings}
+    ours = [knob for name, knob in KNOBS.items() if name.partition(".")[0] in headings]
+    by_key = {knob.name.partition(".")[2]: knob for knob in ours}
     header = ["Key", *(f"`[{heading}]`" for heading in headings), "Range", "Unit", "Meaning"]
     rows = [header, ["---"] * len(header)]
     for key, knob in by_key.items():
