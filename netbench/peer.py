@@ -15,6 +15,7 @@ from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Input
 
+TOKEN_BYTES = 16
 _SOCKET_BUFFER_DATAGRAMS = 256  # what the system keeps for a frozen program
 
 Player = Callable[["Peer", Scene], None]

@@ -15,7 +15,7 @@ from random import Random
 from jetfall.client.core.core import Joining
 from jetfall.client.core.playing import Mechanisms
 from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.peer import MemoryMaps, Peer, Player, Surroundings, Tap
+from jetfall.netbench.peer import TOKEN_BYTES, MemoryMaps, Peer, Player, Surroundings, Tap
 from jetfall.netbench.timeline import Timeline, on_grain
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.session import Session
@@ -30,7 +30,6 @@ from jetfall.shared.wire.messages import Hello
 SERVER_ADDRESS = ("192.0.2.1", DEFAULT_PORT)
 STRANGER_ADDRESS = ("192.0.2.2", 40000)
 _KEY_BYTES = 32
-_TOKEN_BYTES = 16
 _KEPT_STRAYS = 4096
 
 
@@ -101,7 +100,7 @@ class VirtualNetwork:
     ) -> VirtualPeer:
         """The client starts after `phase_s`, or at a random point of the next tick."""
         chance, stages = self._chance, self.settings.stages if has_maps else ()
-        hello = Hello(name, token or chance.randbytes(_TOKEN_BYTES), spectate)
+        hello = Hello(name, token or chance.randbytes(TOKEN_BYTES), spectate)
         password = self.settings.password if password is None else password
         joining = Joining([SERVER_ADDRESS], hello, password, None, mechanisms or Mechanisms())
         maps = MemoryMaps({stage.hash: stage.packed for stage in stages})
@@ -133,7 +132,7 @@ class VirtualNetwork:
 
     def inject(self, data: bytes, source: Address = STRANGER_ADDRESS) -> list[Datagram]:
         """Hand the server a datagram now. Returns its replies, which are also sent."""
-        replies = list(self.server.receive(data, source, self.now))
+        replies = list(self.serve_datagram(data, source))
         self.route(replies)
         return replies
 

@@ -1,0 +1,236 @@
+"""A headless player's reflexes: chase the nearest enemy at speed, and shoot with everything."""
+
+from jetfall.client.core.scene import Figure, Scene
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.record import Record
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import (
+    HALF_TURN,
+    QUARTER_TURN,
+    TURN,
+    heading,
+    pitch_of,
+    signed_angle,
+    yaw_of,
+)
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, Button, Weapon
+from jetfall.shared.sim.collision import line_is_clear
+from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.terrain import clearance, height_at
+from jetfall.shared.sim.vectors import UP, clamp, dot, length, lerp, level, unit
+from jetfall.shared.sim.weapons import carries, is_ray
+
+_LOOK_TICKS = 8
+_MAX_LOOKS = 4  # rays in one search for a target
+_KEY_TICKS = 5  # about as fast as fingers move
+_WHIM_TICKS = 96
+_MAX_TURN = TURN // 16  # in a tick
+_TREMOR = 60.0  # of a hand on the mouse, in angle steps
+_SLOW_SPEED = 14.0
+_CRUISE_SPEED = 28.0
+_LEAP_TICKS = 12  # to finish an impulse jump once the launcher is in hand
+_LEAP_PITCH = -TURN // 6
+_LEAP_HEALTH = 0.3
+_LEAP_REST_TICKS = 250
+_LANCE_SHARE = 0.8
+_SHOCK_DRAW_M = 35.0
+_PROJECTILE_REACH_M = 250.0
+_KEY_THRESHOLD = 0.38  # the sine of half the angle between two key directions
+_FAR_M = 1e9
+
+
+class Plan(Record):
+    seed: int
+    beat: int  # counts calls
+    life: int
+    target: int  # in plain sight, or NOBODY
+    goal: Vec3
+    whim: float  # redrawn every few seconds: how to choose a weapon and a target
+    swerve: float
+    leaping_until: int
+    next_leap: int
+
+
+@kernel
+def _chance(plan: Plan, which: int) -> float:
+    return draw(plan.seed, plan.beat, which)
+
+
+@kernel
+def _nearest_enemy(scene: Scene, beyond_m: float) -> tuple[int, float]:
+    nearest, nearest_m, team = NOBODY, _FAR_M, scene.figures[scene.seat].team
+    for seat in range(scene.seat_limit):
+        figure = scene.figures[seat]
+        distance_m = length(figure.position - scene.own.body.position)
+        if figure.shown and figure.team != team and beyond_m < distance_m < nearest_m:
+            nearest, nearest_m = seat, distance_m
+    return nearest, nearest_m
+
+
+@kernel
+def _look_around(plan: Plan, scene: Scene, arena: Arena, eye: Vec3) -> None:
+    """Head for the nearest enemy, but at times pick a distant one to shoot at."""
+    seat, distance_m = _nearest_enemy(scene, 0.0)
+    team = scene.figures[scene.seat].team
+    plan.goal = lerp(arena.bases[team].stand, arena.bases[1 - team].stand, 0.4 + 0.5 * plan.whim)
+    if seat != NOBODY:
+        plan.goal = scene.figures[seat].position + scene.figures[seat].velocity
+    plan.target = NOBODY
+    for _ in range(_MAX_LOOKS):
+        if seat == NOBODY:
+            return
+        if line_is_clear(arena, eye, scene.figures[seat].position + UP):
+            plan.target = seat
+            if plan.whim > 0.25:
+                return
+        seat, distance_m = _nearest_enemy(scene, distance_m)
+
+
+@kernel
+def _is_loaded(scene: Scene, weapon: int) -> bool:
+    arms = scene.own.arms
+    return carries(arms, weapon) and (is_ray(scene.tuning, weapon) or arms.ammo[weapon] > 0)
+
+
+@kernel
+def _choose_weapon(plan: Plan, scene: Scene, distance_m: float) -> int:
+    if plan.beat < plan.leaping_until:
+        return Weapon.IMPULSE
+    if distance_m < _SHOCK_DRAW_M and plan.swerve > 0.0 and _is_loaded(scene, Weapon.SHOCK):
+        return Weapon.SHOCK
+    prefers_lance = plan.whim < _LANCE_SHARE or distance_m > _PROJECTILE_REACH_M
+    if prefers_lance and _is_loaded(scene, Weapon.LANCE):
+        return Weapon.LANCE
+    first = int(plan.whim * 1000)
+    for step in range(WEAPONS):
+        weapon = (first + step) % WEAPONS
+        if _is_loaded(scene, weapon) and not is_ray(scene.tuning, weapon):
+            return weapon
+    return scene.own.arms.weapon
+
+
+@kernel
+def _aim_at(plan: Plan, scene: Scene, figure: Figure, eye: Vec3) -> Vec3:
+    """A ray goes to any point of the drawn body with equal chance. A projectile leads it."""
+    frame, weapon = scene.tuning.frames[figure.frame], scene.tuning.weapons[scene.own.arms.weapon]
+    way = figure.position - eye
+    if weapon.reach > 0.0:
+        across = unit(Vec3(-way.y, way.x, 0.0)) * ((_chance(plan, 0) - 0.5) * frame.width)
+        return way + across + UP * (_chance(plan, 1) * frame.height)
+    flight_s = length(way) / weapon.speed
+    drift = figure.velocity - scene.own.body.velocity * weapon.inherit
+    return way + drift * flight_s + UP * (1.0 + 0.5 * weapon.gravity * flight_s * flight_s)
+
+
+@kernel
+def _turn(controls: Input, yaw: int, pitch: int) -> bool:
+    """Returns whether the aim got there."""
+    sideways, upward = signed_angle(yaw - controls.yaw), pitch - controls.pitch
+    controls.yaw = (controls.yaw + int(clamp(sideways, -_MAX_TURN, _MAX_TURN))) & (TURN - 1)
+    controls.pitch += int(clamp(upward, -_MAX_TURN, _MAX_TURN))
+    return max(abs(sideways), abs(upward)) <= _MAX_TURN
+
+
+@kernel
+def _is_ready(scene: Scene, weapon: int) -> bool:
+    arms = scene.own.arms
+    is_drawn = arms.weapon == weapon and scene.own_tick >= arms.drawn_tick
+    return is_drawn and scene.own_tick >= arms.loaded_tick[weapon]
+
+
+@kernel
+def _leap(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
+    """Jump, and shoot the ground behind."""
+    is_aimed = _turn(controls, yaw_of(course) + HALF_TURN, _LEAP_PITCH + plan.beat % 2)
+    is_low = scene.own.body.grounded or clearance(arena, scene.own.body.position) < 2.0
+    if is_aimed and is_low and _is_ready(scene, Weapon.IMPULSE):
+        controls.buttons = Button.FIRE | Button.JUMP | Button.JET
+        plan.leaping_until = plan.beat + 1
+
+
+@kernel
+def _shoot(plan: Plan, scene: Scene, eye: Vec3, controls: Input) -> None:
+    aim = _aim_at(plan, scene, scene.figures[plan.target], eye)
+    weapon = scene.tuning.weapons[scene.own.arms.weapon]
+    in_reach = length(aim) < (weapon.reach if weapon.reach > 0.0 else _PROJECTILE_REACH_M)
+    wants_trigger = weapon.spin_up > 0.0 or _is_ready(scene, controls.weapon)
+    if _turn(controls, yaw_of(aim), pitch_of(aim)) and in_reach and wants_trigger:
+        controls.buttons |= Button.FIRE
+
+
+@kernel
+def _key_for(share: float) -> int:
+    return 1 if share > _KEY_THRESHOLD else -1 if share < -_KEY_THRESHOLD else 0
+
+
+@kernel
+def _move(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
+    """Run when slow, Glide when fast or going down, and jet over what rises ahead."""
+    body = scene.own.body
+    controls.forward = _key_for(dot(course, heading(controls.yaw)))
+    controls.right = _key_for(dot(course, heading(controls.yaw - QUARTER_TURN)))
+    speed = length(level(body.velocity))
+    ahead = body.position + level(body.velocity) * 0.5 + course * 4.0
+    rise_m = height_at(arena, ahead.x, ahead.y) - height_at(arena, body.position.x, body.position.y)
+    is_on_course = dot(course, body.velocity) > -0.3 * speed
+    glides = (speed > _SLOW_SPEED + 2.0 and is_on_course) or (rise_m < -2.0 and is_on_course)
+    controls.buttons = Button.JUMP if glides else 0
+    reserve = 8.0 if controls.weapon == Weapon.LANCE and plan.target != NOBODY else 0.0
+    wants_lift = rise_m > 0.5 or speed < _CRUISE_SPEED or not is_on_course
+    if wants_lift and body.energy > reserve + (2.0 if body.jetting else 12.0):
+        controls.buttons |= Button.JET | Button.JUMP
+
+
+@kernel
+def _consider_leap(plan: Plan, scene: Scene) -> None:
+    own = scene.own
+    can_leap = own.health > _LEAP_HEALTH and _is_loaded(scene, Weapon.IMPULSE)
+    is_worth_it = plan.target == NOBODY or length(own.body.velocity) < _SLOW_SPEED
+    if can_leap and is_worth_it and own.body.grounded and plan.beat >= plan.next_leap:
+        plan.leaping_until = plan.beat + 3 * _LEAP_TICKS
+        plan.next_leap = plan.beat + _LEAP_REST_TICKS
+
+
+@kernel
+def _play(plan: Plan, scene: Scene, arena: Arena, controls: Input) -> None:
+    eye, beat = eye_of(scene.own.body, scene.tuning), plan.beat + plan.seed
+    if beat % _WHIM_TICKS == 0:
+        plan.whim, plan.swerve = _chance(plan, 2), _chance(plan, 3) - 0.5
+    if beat % _LOOK_TICKS == 0 or (plan.target != NOBODY and not scene.figures[plan.target].shown):
+        _look_around(plan, scene, arena, eye)
+        _consider_leap(plan, scene)
+    way = unit(level(plan.goal - eye))
+    course = unit(way + Vec3(-way.y, way.x, 0.0) * plan.swerve)
+    controls.buttons &= ~Button.FIRE
+    if beat % _KEY_TICKS == 0:
+        _move(plan, scene, arena, course, controls)
+    has_target = plan.target != NOBODY
+    distance_m = length(scene.figures[plan.target].position - eye) if has_target else _FAR_M
+    controls.weapon = _choose_weapon(plan, scene, distance_m)
+    if plan.beat < plan.leaping_until:
+        _leap(plan, scene, arena, course, controls)
+    elif has_target:
+        _shoot(plan, scene, eye, controls)
+    else:
+        tremor = int((_chance(plan, 4) - 0.5) * 2 * _TREMOR)
+        _turn(controls, yaw_of(course) + tremor, tremor // 2)
+
+
+@entry
+def fight(plan: Plan, scene: Scene, arena: Arena, controls: Input) -> bool:
+    """Set the controls for one tick. Returns whether a new life has begun."""
+    plan.beat += 1
+    if scene.seat == NOBODY:
+        return False
+    if not scene.own.alive:
+        controls.forward = controls.right = controls.buttons = 0
+        controls.yaw = (controls.yaw + int(_TREMOR)) & (TURN - 1)
+        return False
+    is_new_life = scene.own.life != plan.life
+    if is_new_life:
+        plan.life, plan.target, plan.next_leap = scene.own.life, NOBODY, plan.beat + _WHIM_TICKS
+    _play(plan, scene, arena, controls)
+    return is_new_life

@@ -1,0 +1,112 @@
+"""Headless clients on real UDP sockets and the real clock, each behind its own link."""
+
+import os
+import selectors
+import time
+from collections.abc import Callable
+from random import Random
+from typing import Self
+
+from jetfall.client.core.core import Joining
+from jetfall.client.core.playing import Mechanisms
+from jetfall.client.transport import Transport
+from jetfall.netbench.links import PERFECT, Link
+from jetfall.netbench.peer import TOKEN_BYTES, MemoryMaps, Peer, Player, Surroundings, Tap
+from jetfall.netbench.timeline import Timeline
+from jetfall.shared.errors import RunFailedError
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.net.address import Address
+from jetfall.shared.net.invite import Invite
+from jetfall.shared.sockets import resolve
+from jetfall.shared.wire.messages import Hello
+
+clock = time.perf_counter  # the server's too, and the same in every process
+_READ_EVERY_S = 0.001  # a datagram's delay starts when it is read
+_LINGER_S = 15.0  # a stopped client's socket stays open for what is still in its uplink
+_ENTRY_TIMEOUT_S = 120.0  # a large map on a slow link
+
+
+class RealNetwork:
+    def __init__(self, invite: Invite, seed: int = 0) -> None:
+        self.timeline = Timeline(clock())
+        self.taps: list[Tap] = []
+        self.maps = MemoryMaps()  # shared, so that one download serves all
+        self._invite, self._addresses = invite, resolve(invite)
+        self._chance = Random(seed)
+        self._around = Surroundings(self.timeline, self.taps, os.urandom, self._put_out)
+        self._transports: dict[Peer, Transport] = {}
+        self._selector = selectors.DefaultSelector()
+        self.timeline.every(_LINGER_S, self._close_stopped)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Say goodbye past the links, so that the seats are free at once."""
+        for peer, transport in self._transports.items():
+            if peer.is_running:
+                transport.send(peer.core.close())
+            transport.close()
+        self._selector.close()
+
+    def join(
+        self,
+        name: str = "Player",
+        link: Link = PERFECT,
+        player: Player | None = None,
+        *,
+        token: bytes | None = None,
+        mechanisms: Mechanisms | None = None,
+    ) -> Peer:
+        invite, hello = self._invite, Hello(name, token or os.urandom(TOKEN_BYTES))
+        login = (invite.password, invite.key_pin, mechanisms or Mechanisms())
+        joining = Joining(self._addresses, hello, *login)
+        self.timeline.now = clock()
+        peer = Peer(self._around, joining, self.maps, link, self._chance.getrandbits(64))
+        peer.player = player
+        transport = self._transports[peer] = Transport(self._addresses)
+        if not transport.sockets:
+            raise RunFailedError("cannot open another UDP socket; use fewer clients")
+        for opened in transport.sockets.values():
+            self._selector.register(opened, selectors.EVENT_READ, peer)
+        self.timeline.after(self._chance.random() * TICK_S, peer.wake)
+        return peer
+
+    def run(self, seconds: float, is_done: Callable[[], object] = lambda: False) -> None:
+        """`is_done` is asked after each read, before any client has seen what was read."""
+        timeline, end = self.timeline, clock() + seconds
+        while (now := clock()) < end:
+            self._read(min(timeline.next_at, end, now + TICK_S) - now)
+            if is_done():
+                return
+            timeline.catch_up(clock, _READ_EVERY_S)
+
+    def enter(self, peer: Peer) -> None:
+        """Run until this client is playing. Raises `RunFailedError` with the reason if it cannot."""
+        self.run(_ENTRY_TIMEOUT_S, lambda: peer.is_playing or peer.core.ending)
+        if not peer.is_playing:
+            ending = peer.core.ending
+            raise RunFailedError(ending.reason if ending else "the server began no match in time")
+
+    def _read(self, timeout_s: float) -> None:
+        if not self._transports:  # Windows refuses to wait on nothing
+            time.sleep(max(0.0, timeout_s))
+            return
+        for key, _ in self._selector.select(timeout_s):
+            self.timeline.now = clock()
+            for data, source in self._transports[key.data].receive():
+                key.data.take(data, source)
+
+    def _put_out(self, peer: Peer, data: bytes, address: Address) -> None:
+        if transport := self._transports.get(peer):
+            transport.send(((data, address),))
+
+    def _close_stopped(self) -> None:
+        for peer in [peer for peer in self._transports if not peer.is_running]:
+            self.timeline.after(_LINGER_S / 2, self._close, peer)
+
+    def _close(self, peer: Peer) -> None:
+        if transport := self._transports.pop(peer, None):
+            for opened in transport.sockets.values():
+                self._selector.unregister(opened)
+            transport.close()

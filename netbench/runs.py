@@ -1,0 +1,121 @@
+"""A measured run: on a server of netbench's own, or as a swarm on somebody's."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from jetfall.netbench.fighter import Fighter
+from jetfall.netbench.figures import Figures, Series, client_figures, tails
+from jetfall.netbench.meter import Meter
+from jetfall.netbench.peer import Peer
+from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.rigs import Rig, open_rig
+from jetfall.netbench.timeline import Timeline
+from jetfall.netbench.trial import Trial
+from jetfall.netbench.virtual import VirtualNetwork
+from jetfall.shared.net.invite import Invite
+
+Progress = Callable[[float], None]
+"""Takes the game seconds done."""
+
+_JOIN_EVERY_S = 0.02  # people do not all press a key in the same tick
+
+
+class Follower(Protocol):
+    """Something more to attach to each client, such as a packet log."""
+
+    def follow(self, peer: Peer, meter: Meter) -> None: ...
+
+
+def no_progress(done_s: float) -> None:
+    pass
+
+
+class Crowd:
+    """The measured, fighting clients of one run."""
+
+    def __init__(
+        self,
+        trial: Trial,
+        network: VirtualNetwork | RealNetwork,
+        meter: Meter,
+        followers: Sequence[Follower] = (),
+    ) -> None:
+        self.meter, self.joins = meter, 0
+        self._trial, self._network, self._followers = trial, network, followers
+
+    def add(self, name: str | None = None, token: bytes | None = None) -> Peer:
+        trial = self._trial
+        self.joins += 1
+        name, player = name or f"Client {self.joins}", Fighter(trial.seed * 1009 + self.joins)
+        peer = self._network.join(
+            name, trial.link, player, token=token, mechanisms=trial.mechanisms
+        )
+        self.meter.follow(peer)
+        for follower in self._followers:
+            follower.follow(peer, self.meter)
+        return peer
+
+    def fill(self) -> None:
+        for place in range(self._trial.clients - self.joins):
+            self._network.timeline.after(place * _JOIN_EVERY_S, self.add)
+
+
+def run_trial(
+    trial: Trial, progress: Progress = no_progress, followers: Sequence[Follower] = ()
+) -> Figures:
+    with open_rig(trial) as rig:
+        crowd = Crowd(trial, rig.network, Meter(rig.network.timeline, rig.truth), followers)
+        crowd.fill()
+        return measure(trial, rig, crowd.meter, progress)
+
+
+def measure(trial: Trial, rig: Rig, meter: Meter, progress: Progress) -> Figures:
+    series = _track(trial, rig.network.timeline, meter, progress)
+    wall, cpu = time.perf_counter(), time.process_time()
+    rig.run()
+    wall_s, cpu_s = time.perf_counter() - wall, time.process_time() - cpu
+    return {
+        **client_figures(meter),
+        **rig.server_figures(),
+        "realtime_factor": trial.duration_s / wall_s if trial.virtual else None,
+        "realtime_factor_cpu": trial.duration_s / cpu_s if trial.virtual and cpu_s else None,
+        # Near 1, the clients' own process is what is being measured.
+        "clients_cpu_share": None if trial.virtual else cpu_s / wall_s,
+        "seed": trial.seed,
+        "trial": trial.describe(),
+        "series": series.columns,
+        "tails": tails(meter),
+    }
+
+
+def run_swarm(
+    invite: Invite,
+    trial: Trial,
+    progress: Progress = no_progress,
+    followers: Sequence[Follower] = (),
+) -> Figures:
+    """One client goes first, to find out whether there is a server and to fetch its map."""
+    with RealNetwork(invite, trial.seed) as network:
+        meter = Meter(network.timeline)
+        crowd = Crowd(trial, network, meter, followers)
+        network.enter(crowd.add())
+        crowd.fill()
+        series = _track(trial, network.timeline, meter, progress)
+        network.run(trial.duration_s, lambda: crowd.joins == trial.clients and meter.is_deserted)
+        described = {
+            key: trial.describe()[key] for key in ("clients", "duration_s", "seed", "link")
+        }
+        return {
+            **client_figures(meter),
+            "seed": trial.seed,
+            "trial": {**described, "network": "udp"},
+            "series": series.columns,
+            "tails": tails(meter),
+        }
+
+
+def _track(trial: Trial, timeline: Timeline, meter: Meter, progress: Progress) -> Series:
+    began_at = timeline.now
+    timeline.every(1.0, lambda: progress(min(trial.duration_s, timeline.now - began_at)))
+    return Series(meter, timeline, trial.duration_s)

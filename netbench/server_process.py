@@ -1,0 +1,107 @@
+"""A trial's server in a process of its own, on loopback, with the truth in shared memory."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+from jetfall.netbench.trial import Trial
+from jetfall.netbench.truth import Truth, Witness
+from jetfall.server.core.core import ServerCore
+from jetfall.server.udp import UdpServer, clock
+from jetfall.shared.compiled.kernel import prepare_entries
+from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.loop import run_loop
+from jetfall.shared.net.invite import make_password
+from jetfall.shared.sockets import bind
+
+Findings = Callable[[], dict[str, Any]]
+Inspection = Callable[[ServerCore], Findings]
+"""Runs where the server does, so it must be picklable. Its findings join the figures."""
+
+_KEY_BYTES = 32
+_EXIT_WAIT_S = 5.0
+
+
+def inspect_nothing(core: ServerCore) -> Findings:
+    return dict
+
+
+class ServerProcess:
+    def __init__(self, trial: Trial, inspection: Inspection) -> None:
+        context = multiprocessing.get_context("spawn")  # the one way that every system has
+        memory = context.RawArray(ctypes.c_uint8, ctypes.sizeof(Truth))
+        self.truth = Truth.from_buffer(memory)
+        self.password = make_password(os.urandom)
+        self._pipe, theirs = context.Pipe()
+        arguments = (trial, inspection, self.password, memory, theirs)
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        self._process.start()
+        theirs.close()
+        self.address, self.maps = self._hear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pipe.close()
+        self._process.join(_EXIT_WAIT_S)
+        self._process.kill()
+
+    def start_ticking(self) -> None:
+        self._pipe.send(None)
+
+    def check(self) -> None:
+        if self._process.exitcode:
+            raise RunFailedError(f"the server process died, with status {self._process.exitcode}")
+
+    def figures(self) -> dict[str, Any]:
+        if not self._pipe.poll(_EXIT_WAIT_S):
+            raise RunFailedError("the server fell too far behind the clock to finish the run")
+        return dict(self._hear())
+
+    def _hear(self) -> Any:
+        try:
+            heard = self._pipe.recv()
+        except (EOFError, OSError) as error:
+            raise RunFailedError("the server process died") from error
+        if isinstance(heard, BadInputError):
+            raise heard
+        return heard
+
+
+def _serve(
+    trial: Trial, inspection: Inspection, password: str, memory: Any, pipe: Connection
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and closes the pipe
+    try:
+        settings = replace(trial.settings(), password=password)
+        bound = bind("127.0.0.1", 0)
+    except BadInputError as error:
+        pipe.send(error)
+        return
+    prepare_entries()
+    core = ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, clock())
+    server = UdpServer(core, bound)
+    Witness(core, Truth.from_buffer(memory))
+    findings = inspection(core)
+    with suppress(EOFError, ConnectionError):
+        pipe.send((bound.getsockname(), {stage.hash: stage.packed for stage in settings.stages}))
+        pipe.recv()
+        threading.Thread(target=_stop_with_parent, args=(pipe, server), daemon=True).start()
+        run_loop(server.run(trial.ticks))
+        pipe.send(
+            {**server.figures.summary(), "dropped": dict(core.listener.dropped), **findings()}
+        )
+
+
+def _stop_with_parent(pipe: Connection, server: UdpServer) -> None:
+    with suppress(EOFError, OSError):
+        pipe.recv()
+    server.stop("the benchmark stopped")
