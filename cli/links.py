@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from jetfall.cli.option_groups import option_group
 from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -64,20 +65,9 @@ _PATH_FIELDS = {
 }
 
 
-def with_link_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `link` parameter with all the options that make one."""
-    added = inspect.signature(LinkOptions).parameters
-    kept = [each for name, each in inspect.signature(command).parameters.items() if name != "link"]
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*kept, *added.values())]
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        options = LinkOptions(**{name: given.pop(name) for name in added})
-        command(**given, link=None if options == LinkOptions() else make_link(options))
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+with_link_options = option_group(
+    "link", LinkOptions, lambda options: None if options == LinkOptions() else make_link(options)
+)
 
 
 def make_link(options: LinkOptions) -> "Link":

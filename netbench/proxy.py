@@ -4,6 +4,7 @@ with Proxy(server_address, link) as proxy:  # runs on a thread
     join(proxy.address)
 """
 
+import math
 import selectors
 import socket
 import threading
@@ -66,6 +67,13 @@ class Proxy:
 
     def stop(self) -> None:
         self._stopping.set()
+
+    def wait(self, seconds: float | None) -> None:
+        """While the thread relays: for this long, or until Ctrl-C."""
+        end = clock() + (math.inf if seconds is None else seconds)
+        with suppress(KeyboardInterrupt):
+            while clock() < end and self._thread.is_alive():
+                time.sleep(_STOP_POLL_S)
 
     def run(self) -> None:
         """Until `stop`."""

@@ -57,12 +57,14 @@ class RealNetwork:
         *,
         token: bytes | None = None,
         mechanisms: Mechanisms | None = None,
+        has_maps: bool = True,
     ) -> Peer:
         invite, hello = self._invite, Hello(name, token or os.urandom(TOKEN_BYTES))
         login = (invite.password, invite.key_pin, mechanisms or Mechanisms())
         joining = Joining(self._addresses, hello, *login)
         self.timeline.now = clock()
-        peer = Peer(self._around, joining, self.maps, link, self._chance.getrandbits(64))
+        maps = self.maps if has_maps else MemoryMaps()
+        peer = Peer(self._around, joining, maps, link, self._chance.getrandbits(64))
         peer.player = player
         transport = self._transports[peer] = Transport(self._addresses)
         if not transport.sockets:
@@ -82,7 +84,7 @@ class RealNetwork:
             timeline.catch_up(clock, _READ_EVERY_S)
 
     def enter(self, peer: Peer) -> None:
-        """Run until this client is playing. Raises `RunFailedError` with the reason if it cannot."""
+        """Run until this client is playing, or raise `RunFailedError` with the reason."""
         self.run(_ENTRY_TIMEOUT_S, lambda: peer.is_playing or peer.core.ending)
         if not peer.is_playing:
             ending = peer.core.ending

@@ -15,7 +15,7 @@ _SAME_OUTAGE_S = 1.0  # silences closer than this are one outage
 
 
 class Recoveries:
-    """Recovered means half a second of the client's own inputs, none over two ticks later than usual."""
+    """Recovered means half a second without a stand-in, or a delay two ticks above the usual."""
 
     def __init__(self, peer: Peer, watch: Watch) -> None:
         self._channels, self._watch = (peer.up, peer.down), watch

@@ -44,12 +44,12 @@ class Crowd:
         self.meter, self.joins = meter, 0
         self._trial, self._network, self._followers = trial, network, followers
 
-    def add(self, name: str | None = None, token: bytes | None = None) -> Peer:
+    def add(self, name: str | None = None, token: bytes | None = None, has_maps: bool = True) -> Peer:
         trial = self._trial
         self.joins += 1
         name, player = name or f"Client {self.joins}", Fighter(trial.seed * 1009 + self.joins)
         peer = self._network.join(
-            name, trial.link, player, token=token, mechanisms=trial.mechanisms
+            name, trial.link, player, token=token, mechanisms=trial.mechanisms, has_maps=has_maps
         )
         self.meter.follow(peer)
         for follower in self._followers:
@@ -119,3 +119,21 @@ def _track(trial: Trial, timeline: Timeline, meter: Meter, progress: Progress) -
     began_at = timeline.now
     timeline.every(1.0, lambda: progress(min(trial.duration_s, timeline.now - began_at)))
     return Series(meter, timeline, trial.duration_s)
+
+
+def figure_names() -> list[str]:
+    """Of the numbers that a run reports."""
+    clients = client_figures(Meter(Timeline()))
+    server = ("ticks", "late_ticks", "tick_ms_mean", "tick_ms_p99", "kills", "captures")
+    speed = ("realtime_factor", "realtime_factor_cpu", "clients_cpu_share")
+    return [*(key for key, value in clients.items() if not isinstance(value, dict)), *server, *speed]
+
+
+def run_many(trials: Sequence[Trial], progress: Progress = no_progress) -> list[Figures]:
+    """Progress counts through all of them."""
+    results: list[Figures] = []
+    before_s = 0.0
+    for trial in trials:
+        results.append(run_trial(trial, lambda done_s: progress(before_s + done_s)))  # noqa: B023
+        before_s += trial.duration_s
+    return results

@@ -1,0 +1,276 @@
+"""`jetfall netbench`: measure the netcode through any link."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from jetfall.cli.links import with_link_options
+from jetfall.cli.netbench_results import (
+    Judge,
+    ResultOptions,
+    check_writable,
+    with_result_options,
+    write_report,
+)
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
+from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.limits import MAX_PLAYERS
+
+if TYPE_CHECKING:
+    from jetfall.netbench.links import Link
+    from jetfall.netbench.runs import Follower, Progress
+    from jetfall.netbench.trial import Trial
+
+app = typer.Typer(help="Measure the netcode through delay, jitter and loss.", no_args_is_help=True)
+
+Address = Annotated[str, Argument(help="HOST[:PORT], or an invite.")]
+Clients = Annotated[int, Option(min=1, max=MAX_PLAYERS, help="Headless clients that play.")]
+Bots = Annotated[int, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")]
+Duration = Annotated[float, Option(metavar="S", help="Game seconds of each run.")]
+Seed = Annotated[int, Option(min=0, max=2**32, help="Decides the links and the play.")]
+Virtual = Annotated[
+    bool, Option("--virtual/--udp", help="A virtual clock, or real sockets on loopback.")
+]
+MapName = Annotated[str, Option("--map", help="A built-in name, random:SEED or a file.")]
+Junk = Annotated[int, Option(metavar="N", help="Also send the server N junk datagrams a second.")]
+PacketLog = Annotated[
+    Path | None, Option(metavar="FILE", help="Write decoded packets, as JSON lines.")
+]
+
+
+@app.command()
+@with_result_options
+@with_link_options
+def run(
+    output: ResultOptions,
+    link: "Link | None",
+    clients: Clients = 16,
+    bots: Bots = 0,
+    duration: Duration = 60,
+    seed: Seed = 1,
+    virtual: Virtual = False,
+    map_name: MapName = "highland",
+    junk: Junk = 0,
+    packet_log: PacketLog = None,
+) -> None:
+    """Start a server, and measure clients that play on it."""
+    from jetfall.netbench.runs import run_trial
+
+    trial = _trial(link, clients, duration, seed, virtual=virtual, bots=bots, junk_per_s=junk)
+    trial, judge = replace(trial, maps=(map_name,)), Judge(output, seed)
+    with _logging(packet_log) as followers, _running([trial], seed) as show:
+        result = run_trial(trial, show, followers)
+    judge.conclude(result, judge.complaints(result))
+
+
+@app.command()
+@with_result_options
+@with_link_options
+def swarm(
+    address: Address,
+    output: ResultOptions,
+    link: "Link | None",
+    clients: Clients = 16,
+    duration: Duration = 60,
+    seed: Seed = 1,
+    password: Annotated[str | None, Option(envvar="JETFALL_PASSWORD")] = None,
+    packet_log: PacketLog = None,
+) -> None:
+    """Send clients to play on a server of yours that is already running."""
+    from jetfall.netbench.runs import run_swarm
+    from jetfall.shared.net.invite import parse_address
+
+    invite = parse_address(address)
+    invite = replace(invite, password=invite.password or password or "")
+    trial, judge = _trial(link, clients, duration, seed, virtual=False), Judge(output, seed)
+    with _logging(packet_log) as followers:
+        prepare_kernels()
+        with progress("Playing", duration) as show:
+            result = run_swarm(invite, trial, show, followers)
+    judge.conclude(result, judge.complaints(result))
+
+
+@app.command()
+@with_result_options
+@with_link_options
+def matrix(
+    output: ResultOptions,
+    link: "Link | None",
+    clients: Annotated[str, Option(metavar="N,N", help="Numbers of clients.")] = "4,16,32",
+    links: Annotated[
+        str | None,
+        Option(help="Profiles or RTT/JITTER/LOSS, with commas. Default: lan,dsl,wifi,lte,awful."),
+    ] = None,
+    duration: Duration = 60,
+    seed: Seed = 1,
+    virtual: Virtual = True,
+    map_name: MapName = "highland",
+) -> None:
+    """Run every number of clients through every link."""
+    from jetfall.netbench.links import parse_link
+    from jetfall.netbench.results import MAX_RUNS
+    from jetfall.netbench.runs import run_many
+
+    names = links.split(",") if links else [] if link else ["lan", "dsl", "wifi", "lte", "awful"]
+    trials = [
+        _trial(each, count, duration, seed, virtual=virtual, maps=(map_name,))
+        for count in _whole_numbers(clients)
+        for each in [*map(parse_link, names), *filter(None, [link])]
+    ]
+    if len(trials) > MAX_RUNS:
+        raise BadInputError(f"a matrix has at most {MAX_RUNS} runs, not {len(trials)}")
+    judge = Judge(output, seed)
+    with _running(trials, seed) as show:
+        runs = run_many(trials, show)
+    failures = [
+        f"{trial.clients} clients, {trial.link.label}: {complaint}"
+        for trial, figures in zip(trials, runs, strict=True)
+        for complaint in judge.complaints(figures)
+    ]
+    judge.conclude({"runs": runs}, failures)
+
+
+@app.command()
+@with_result_options
+@with_link_options
+def soak(
+    output: ResultOptions,
+    link: "Link | None",
+    clients: Clients = 16,
+    bots: Bots = 0,
+    duration: Duration = 600,
+    seed: Seed = 1,
+    virtual: Virtual = True,
+    maps: Annotated[
+        list[str] | None, Option("--map", help="Repeat for a rotation. Default: the built-in ones.")
+    ] = None,
+    leave_every: Annotated[float, Option(metavar="S", help="Between departures.")] = 10,
+    match_length: Annotated[float, Option(metavar="S", help="Between map changes.")] = 120,
+    junk: Junk = 0,
+) -> None:
+    """A long run with joins, leaves and map changes, watching memory and invariants."""
+    from jetfall.netbench.soak import SOAK_FIGURES, Churn, run_soak
+    from jetfall.shared.maps.built_in import BUILT_IN_MAPS
+
+    trial = _trial(link, clients, duration, seed, virtual=virtual, bots=bots, junk_per_s=junk)
+    trial = replace(trial, maps=tuple(maps or BUILT_IN_MAPS))
+    churn, judge = Churn(leave_every, match_length), Judge(output, seed, SOAK_FIGURES)
+    with _running([trial], seed) as show:
+        result = run_soak(trial, churn, show)
+    judge.conclude(result, result["violations"] + judge.complaints(result))
+
+
+@app.command()
+@with_result_options
+def experiments(
+    output: ResultOptions,
+    names: Annotated[
+        list[str] | None,
+        Argument(help="weapon-prediction, input-queue, repeated-inputs or rewind. Default: all."),
+    ] = None,
+    duration: Duration = 60,
+    seed: Seed = 1,
+    virtual: Virtual = True,
+) -> None:
+    """Run each main part of the netcode off, then on. Thresholds apply when it is on."""
+    from jetfall.netbench.experiments import choose_experiments, run_experiments
+
+    chosen, judge = choose_experiments(names or []), Judge(output, seed)
+    base = _trial(None, 1, duration, seed, virtual=virtual)
+    with _running([base] * 2 * len(chosen), seed) as show:
+        outcomes, runs = run_experiments(chosen, base, show)
+    failures = [f"{o['name']} did not improve {o['figure']}" for o in outcomes if not o["helps"]]
+    failures += [f"{on['label']}: {each}" for on in runs[1::2] for each in judge.complaints(on)]
+    judge.conclude({"experiments": outcomes, "runs": runs}, failures)
+
+
+@app.command()
+@with_link_options
+def proxy(
+    address: Address,
+    link: "Link | None",
+    host: Annotated[str, Option(help="Listen here.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="UDP port; 0 picks a free one.")] = 0,
+    seed: Seed = 1,
+    duration: Annotated[float | None, Option(min=0, max=1e6, help="Default: until Ctrl-C.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Relay to a server through a link, so that you can feel it in play."""
+    from jetfall.netbench.links import PERFECT
+    from jetfall.netbench.proxy import Proxy
+    from jetfall.shared.net.address import format_address
+    from jetfall.shared.net.invite import format_invite, parse_address
+    from jetfall.shared.sockets import family_of, resolve
+
+    invite, link = parse_address(address), link or PERFECT
+    server = min(resolve(invite), key=family_of)
+    with Proxy(server, link, host, port, seed) as relay:
+        through = replace(invite, hosts=(relay.address[0],), port=relay.address[1])
+        say(f"Relaying to {format_address(server)} through the link {link.label}. Join with:")
+        say(f"  jetfall join {format_invite(through)}")
+        relay.wait(duration)
+    print_result(relay.counts, as_json)
+
+
+@app.command()
+def report(
+    result: Annotated[Path, Argument(help="A file that --out wrote.")],
+    out: Annotated[Path, Option("--out", "--html", metavar="HTML", help="The page to write.")],
+    later: Annotated[Path | None, Argument(help="Another, to compare with the first.")] = None,
+) -> None:
+    """Make a page with plots from a saved result, or from two."""
+    from jetfall.netbench.results import load_result
+
+    paths = [result, *filter(None, [later])]
+    check_writable(out)
+    if out.resolve() in [path.resolve() for path in paths]:
+        raise BadInputError(f"--out would overwrite the result {out}")
+    write_report(out, [load_result(path) for path in paths])
+
+
+def _trial(link: "Link | None", clients: int, duration_s: float, seed: int, **more: Any) -> "Trial":
+    from jetfall.netbench.links import PERFECT
+    from jetfall.netbench.trial import Trial
+
+    return Trial(clients, duration_s, seed, link or PERFECT, **more)
+
+
+def _whole_numbers(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise BadInputError(f"--clients takes numbers with commas, not {text!r:.40}") from None
+
+
+@contextmanager
+def _running(trials: "list[Trial]", seed: int) -> Iterator["Progress"]:
+    from jetfall.shared.maps.catalog import load_map
+
+    for spec in trials[0].maps:  # a bad one is refused before the wait for compiled code
+        load_map(spec)
+    prepare_kernels()
+    try:
+        with progress("Playing", sum(trial.duration_s for trial in trials)) as show:
+            yield show
+    except BadInputError:
+        raise
+    except Exception:
+        say(f"The run broke off. To repeat it, give --seed {seed}")
+        raise
+
+
+@contextmanager
+def _logging(path: Path | None) -> Iterator[list["Follower"]]:
+    if path is None:
+        yield []
+        return
+    from jetfall.netbench.packet_log import PacketLog
+
+    check_writable(path)
+    with path.open("w", encoding="utf-8") as file:
+        yield [PacketLog(file)]
