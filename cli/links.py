@@ -4,10 +4,7 @@
 def play(..., link: "Link | None" = None) -> None:  # None if no such option was given
 """
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 

@@ -18,7 +18,7 @@ from jetfall.cli.netbench_results import (
     write_report,
 )
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
-from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
 if TYPE_CHECKING:
@@ -155,10 +155,10 @@ def soak(
 ) -> None:
     """A long run with joins, leaves and map changes, watching memory and invariants."""
     from jetfall.netbench.soak import SOAK_FIGURES, Churn, run_soak
-    from jetfall.shared.maps.built_in import BUILT_IN_MAPS
+    from jetfall.shared.maps.catalog import BUILT_IN
 
     trial = _trial(link, clients, duration, seed, virtual=virtual, bots=bots, junk_per_s=junk)
-    trial = replace(trial, maps=tuple(maps or BUILT_IN_MAPS))
+    trial = replace(trial, maps=tuple(maps or BUILT_IN))
     churn, judge = Churn(leave_every, match_length), Judge(output, seed, SOAK_FIGURES)
     with _running([trial], seed) as show:
         result = run_soak(trial, churn, show)

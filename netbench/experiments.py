@@ -42,7 +42,9 @@ EXPERIMENTS = {
 def choose_experiments(names: Sequence[str]) -> list[str]:
     for name in names:
         if name not in EXPERIMENTS:
-            raise BadInputError(f"an experiment is one of {', '.join(EXPERIMENTS)}; not {name!r:.40}")
+            raise BadInputError(
+                f"an experiment is one of {', '.join(EXPERIMENTS)}; not {name!r:.40}"
+            )
     return list(dict.fromkeys(names or EXPERIMENTS))
 
 

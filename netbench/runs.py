@@ -44,7 +44,9 @@ class Crowd:
         self.meter, self.joins = meter, 0
         self._trial, self._network, self._followers = trial, network, followers
 
-    def add(self, name: str | None = None, token: bytes | None = None, has_maps: bool = True) -> Peer:
+    def add(
+        self, name: str | None = None, token: bytes | None = None, has_maps: bool = True
+    ) -> Peer:
         trial = self._trial
         self.joins += 1
         name, player = name or f"Client {self.joins}", Fighter(trial.seed * 1009 + self.joins)
@@ -126,7 +128,11 @@ def figure_names() -> list[str]:
     clients = client_figures(Meter(Timeline()))
     server = ("ticks", "late_ticks", "tick_ms_mean", "tick_ms_p99", "kills", "captures")
     speed = ("realtime_factor", "realtime_factor_cpu", "clients_cpu_share")
-    return [*(key for key, value in clients.items() if not isinstance(value, dict)), *server, *speed]
+    return [
+        *(key for key, value in clients.items() if not isinstance(value, dict)),
+        *server,
+        *speed,
+    ]
 
 
 def run_many(trials: Sequence[Trial], progress: Progress = no_progress) -> list[Figures]:

@@ -30,7 +30,9 @@ def parse_threshold(text: str, is_ceiling: bool, known: Collection[str]) -> Thre
     except ValueError:
         limit = math.nan
     if not math.isfinite(limit):
-        raise BadInputError(f"a threshold is FIGURE=NUMBER, such as disconnects=0; not {text!r:.60}")
+        raise BadInputError(
+            f"a threshold is FIGURE=NUMBER, such as disconnects=0; not {text!r:.60}"
+        )
     if figure not in known:
         near = difflib.get_close_matches(figure[:60], known, 1)
         hint = f"did you mean {near[0]}?" if near else "a run prints their names"

@@ -74,7 +74,9 @@ class Warden(Observer):
 
     def _hear(self, session: Session, say: Say, now: float) -> None:
         if say.text != str(self._next_said.get(session, 0)):
-            self._violations.add("a client's message came twice or out of order", self._core.ticks_run)
+            self._violations.add(
+                "a client's message came twice or out of order", self._core.ticks_run
+            )
         self._next_said[session] = int(say.text) + 1
         self._messages += 1
 
