@@ -19,7 +19,7 @@ _MapArgument = Annotated[
     str, typer.Argument(metavar="MAP", help="highland, tallow, random:SEED or a map file.")
 ]
 _OutOption = Annotated[Path, typer.Option(metavar="FILE", help="The map file to write.")]
-_NOTABLY_WORN_SHARE = 0.05
+_NOTABLY_WORN_SHARE = 0.1
 
 
 @app.command()

@@ -13,6 +13,7 @@ from jetfall.shared.maps.ground import (
     Field,
     blurred,
     distances_m,
+    fade,
     gradient_of,
     ground_at,
     quantised,
@@ -27,6 +28,8 @@ from jetfall.shared.text import clean_text
 MIN_SHORT_SIDE_M = 640.0
 _STEEPEST_DEGREES = 52.0  # along either axis; along both at once that is 61°, still runnable
 _WORN_M = 1.0  # ground that moves less than this does not count as worn down
+_ROUNDED_M = 4.0  # ground that wear moved this far is fully smoothed
+_ROUNDING_BLURS = 10
 
 
 @dataclass(frozen=True)
@@ -82,9 +85,17 @@ def _cut_down(heights: Field) -> Field:
     return heights
 
 
-def _runnable(heights: Field) -> Field:
+def _worn(heights: Field) -> Field:
     """Takes from the top of each cliff and adds to its foot; other ground is left as it is."""
     return (_cut_down(heights) - _cut_down(-heights)) / 2
+
+
+def _runnable(heights: Field) -> Field:
+    worn = _worn(heights)
+    # Wear leaves flat facets with sharp edges. Rounding those can steepen a slope again.
+    wear = fade(blurred(abs(worn - heights), _ROUNDING_BLURS), 0.0, _ROUNDED_M)
+    worn += (blurred(worn, _ROUNDING_BLURS) - worn) * wear
+    return _worn(worn)
 
 
 def _with_pads(terrain: Field, layout: Layout) -> Field:
@@ -95,4 +106,4 @@ def _with_pads(terrain: Field, layout: Layout) -> Field:
         terrain = with_pad(terrain, spot, pad_m, level_m)
     nearest_m = np.minimum(*(distances_m(terrain.shape, *spot) for spot in layout.stands))
     leeway_m = np.maximum(nearest_m - pad_m, 0.0) * gradient_of(_STEEPEST_DEGREES)
-    return np.clip(_runnable(terrain), level_m - leeway_m, level_m + leeway_m)
+    return np.clip(_worn(terrain), level_m - leeway_m, level_m + leeway_m)

@@ -43,6 +43,8 @@ class _MapFile(Plan):
 def read_map_file(path: Path) -> GameMap:
     try:
         document = _read_document(path)
+        if not document:
+            raise BadInputError("it is empty or truncated")
         _check_version(document.get("version"))
         plan = parse(_MapFile, document)
         return map_from(plan, _heights(plan.terrain, path.parent))

@@ -16,8 +16,8 @@ from jetfall.shared.maps.schema import Plan, map_from, parse, plan_of
 from jetfall.shared.text import clean_text
 
 PACKED_VERSION = 1
-MAX_PLAN_BYTES = 256 * 1024  # the most solids take 135 KB
-MAX_PACKED_BYTES = 4 * 1024 * 1024  # the largest terrain, of pure noise, takes 2.6 MB
+MAX_PLAN_BYTES = 256 * 1024  # the most solids take about 110 KB
+MAX_PACKED_BYTES = 4 * 1024 * 1024  # the largest terrain, of pure noise, takes 2.5 MB
 
 _MAGIC = b"JFMP"
 _HEADER = struct.Struct("<4sBHH")  # magic, version, rows, columns

@@ -22,6 +22,7 @@ _SHOWN_AREAS = 2.0  # terrain that is wider than this many play areas is cropped
 _CONTOURS_M = (5.0, 10.0, 20.0, 50.0, 100.0, 250.0)
 _MAX_CONTOURS = 24
 _TEAM_COLOURS = ((232, 84, 52), (56, 132, 240))
+_ROUTE_PX = (5, 2)  # both teams' show where they share a way
 _NEUTRAL, _INK, _PAPER, _STATION = (190, 190, 184), (20, 22, 26), (255, 255, 255), (90, 240, 150)
 _PART_SHADES = {"deck": 0.55, "ramp": 0.75, "tower": 1.15}
 _FOOTPRINT_CORNERS = (0, 2, 6, 4)  # of `corners_of`, in order round the underside
@@ -61,9 +62,9 @@ class _View:
     def draw_plan(self, routes: Sequence[Route]) -> None:
         west, south, east, north = self._map.area
         self._pen.rectangle(self._pixels([(west, north), (east, south)]), outline=_PAPER, width=2)
-        for team, points in routes:
+        for team, points in sorted(routes, key=lambda route: route[0]):
             line = self._pixels(np.asarray(points).tolist())
-            self._pen.line(line, (*_TEAM_COLOURS[team], 190), width=2, joint="curve")
+            self._pen.line(line, _TEAM_COLOURS[team], _ROUTE_PX[team], joint="curve")
         for structure in sorted(self._map.structures, key=lambda each: each.at[2] + each.size[2]):
             self._draw_structure(structure)
         for base, colour in zip(self._map.bases, _TEAM_COLOURS, strict=True):

@@ -14,7 +14,7 @@ CLIMB_M = 80.0  # about what the lightest frame gains on one tank
 RUNNABLE_DEGREES = 63.0
 SEARCH_M = 64  # a way out must lead this far; the search steps a metre at a time
 MAX_SEARCHES = 4  # bounds the cost; further roofed places are taken on trust
-
+_MAX_SEARCHED_STRUCTURES = 256  # likewise; leaving some out can only open a way
 _BODY_RADIUS_M, _BODY_HEIGHT_M = 0.82, 2.6  # of the largest frame
 _SEARCH_DEPTH_M = 16
 _FEET_M = 0.15  # the search starts this far above a place
@@ -75,7 +75,7 @@ def _free_space(heights: Heights, obstacles: Obstacles, point: Point) -> NDArray
     # Hills can be run up, so they leave the highest level open.
     free = levels >= np.minimum(ground_at(heights, x, y), levels[-1])[..., None]
     edges = np.zeros((x.size, levels.size + 1), dtype=np.int16)
-    for structure in obstacles.near(point):
+    for structure in obstacles.near(point)[:_MAX_SEARCHED_STRUCTURES]:
         bottoms, tops = (each.ravel() for each in Obstacles([structure]).spans(x, y))
         under = np.flatnonzero(np.isfinite(tops))
         edges[under, np.searchsorted(levels, bottoms[under])] += 1

@@ -9,7 +9,7 @@ from jetfall.shared.maps.landforms import Spot
 
 APART_M = 750.0  # the distance between the stands that is wished for
 _APART_SLACK = 0.2
-_EDGE_M, _EDGE_SHARE = 460.0, 0.3  # of the shorter side; the less of the two is left behind a base
+_EDGE_M, _EDGE_SHARE = 400.0, 0.3  # of the shorter side; the less of the two is left behind a base
 _CANDIDATES = 32  # along each side
 _SHORTLIST = 4000
 _PAD_M, _SURROUNDS_M = 80.0, 200.0
