@@ -84,7 +84,9 @@ def _record(seconds: float, seed: int, folder: Path) -> Path:
         raise RunFailedError(warning)
 
     before = set(folder.glob("*"))
-    network = VirtualNetwork(Settings((load_stage("highland"),), bots=16, seed=seed, fixed_duration=True))
+    network = VirtualNetwork(
+        Settings((load_stage("highland"),), bots=16, seed=seed, fixed_duration=True)
+    )
     recorder = Recorder(network.server, folder, True, fail)
     network.run(seconds)
     recorder.close()
