@@ -1,0 +1,94 @@
+import io
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import ClientSession
+from prometheus_client.parser import text_string_to_metric_families
+
+from jetfall.server.admin.api import MAX_BODY_BYTES, serving
+from jetfall.server.admin.desk import ACTIONS
+from jetfall.server.admin.door import open_door
+from jetfall.server.admin.journal import Journal
+from jetfall.server.admin.log import Log
+from jetfall.server.admin.overview import Overview
+from jetfall.server.core.figures import ServerFigures
+from jetfall.server.udp import clock
+from tests.support.hosted import Hosted
+
+
+@pytest.fixture
+async def site():
+    net, door = Hosted(bots=4), open_door("127.0.0.1", 0)
+    with closing(Log(io.StringIO(), False, ())) as log:
+        overview = Overview(net.desk, ServerFigures(net.game), Journal(net.game), log)
+        async with serving(overview, door), ClientSession(door.url) as http:
+            key = {"Authorization": f"Bearer {door.token}"}
+            yield SimpleNamespace(net=net, door=door, http=http, key=key)
+
+
+@pytest.mark.parametrize("given", ["", "Bearer ", "Bearer wrong", "Bearer é"])
+async def test_nothing_is_shown_or_done_without_the_token(site, given):
+    headers = {"Authorization": given}
+    for path in ("/", "/api/state", "/api/config", f"/api/state?token={site.door.token}"):
+        assert (await site.http.get(path, headers=headers)).status == 401
+    for action in ACTIONS:
+        assert (await site.http.post(f"/api/{action}", headers=headers)).status == 401
+    assert not site.net.server.lobby.paused
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://other.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Host": "other.example", "Origin": "http://other.example"},
+        {"Host": "localhost.other.example"},
+    ],
+)
+async def test_another_site_is_refused_even_with_the_token(site, headers):
+    assert (await site.http.post("/api/pause", headers=site.key | headers)).status == 403
+    assert (await site.http.get("/metrics", headers=headers)).status == 403
+    assert not site.net.server.lobby.paused
+
+
+async def test_the_page_opens_through_a_tunnel_and_may_load_only_its_own_files(site):
+    tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
+    page = await site.http.get(f"/?token={site.door.token}", headers=tunnel)
+    assert page.status == 200
+    assert page.headers["Content-Security-Policy"].startswith("default-src 'none'")
+    assert (await site.http.get("/page/index.html")).status == 404
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (b"{", 400),
+        (b"[1]", 400),
+        (b"\xff", 400),
+        (b"[" * 9000, 400),
+        (b" " * (MAX_BODY_BYTES + 1), 413),
+    ],
+    ids=["cut", "list", "binary", "deep", "long"],
+)
+async def test_a_bad_body_gets_one_line(site, body, status):
+    reply = await site.http.post("/api/pause", data=body, headers=site.key)
+    assert (reply.status, list(await reply.json())) == (status, ["error"])
+    assert not site.net.server.lobby.paused
+
+
+async def test_health_fails_while_ticks_are_overdue(site):
+    site.net.server.next_tick_at = clock() + 60
+    assert (await site.http.get("/healthz")).status == 200
+    site.net.server.next_tick_at = clock() - 1
+    assert (await site.http.get("/healthz")).status == 503
+
+
+async def test_metrics_need_no_token_and_name_nobody(site):
+    site.net.enter("Ada")
+    text = await (await site.http.get("/metrics")).text()
+    families = text_string_to_metric_families(text)
+    values = {sample.name: sample.value for family in families for sample in family.samples}
+    assert [values[f"jetfall_{name}"] for name in ("humans", "bots", "joins_total")] == [1, 3, 1]
+    assert "Ada" not in text
