@@ -129,6 +129,15 @@ def _vec3_property(offset: int) -> property:
 _VEC3_BYTES = struct.Struct("3d")
 
 
+def _undescribed(c_fields: list[tuple[str, Any]]) -> type:
+    """These fields inside a union, which the buffer protocol does not describe.
+
+    Numba hashes each argument's description on every call, and a large record's runs to 20 KB.
+    """
+    fields = type("Fields", (ctypes.Structure,), {"_fields_": c_fields})
+    return type("Opaque", (ctypes.Union,), {"_anonymous_": ("_in",), "_fields_": [("_in", fields)]})
+
+
 if TYPE_CHECKING:
     from _ctypes import _PyCStructType as _StructureMeta
 else:
@@ -156,7 +165,8 @@ class _RecordMeta(_StructureMeta, type):
             c_fields += [(name, layout.ctype), (f"_after_{name}", ctypes.c_uint8 * padding)]
             offsets[name] = size
             size += ctypes.sizeof(layout.ctype) + padding
-        cls._fields_ = c_fields
+        cls._anonymous_ = ("_all",)
+        cls._fields_ = [("_all", _undescribed(c_fields))]
         for name in (name for name, hint in hints.items() if hint is Vec3):
             setattr(cls, name, _vec3_property(offsets[name]))
         typed = [(n, {"type": layouts[n].numba_type, "offset": offsets[n]}) for n in layouts]
