@@ -17,9 +17,9 @@ SUFFIX = ".jfr"
 MAX_BLOCK_BYTES = 16 * 2**20  # unpacked; a keyframe takes 1 MB and the largest map 4 MB
 MAX_DOCUMENT_BYTES = 2**20
 
-_MAGIC = b"JETFALL\x1a"
+MAGIC = b"JETFALL\x1a"
 _OPENING = struct.Struct("<8sH")
-SIGNATURE = _OPENING.pack(_MAGIC, VERSION)
+SIGNATURE = _OPENING.pack(MAGIC, VERSION)
 _MARKER = b"\xf7JFB"
 _FIELDS = struct.Struct("<4s4sQIII")  # marker, kind, tick, ticks, payload size, payload checksum
 _WORD = struct.Struct("<I")
@@ -66,7 +66,7 @@ def pack_block(block: Block, compressor: zstandard.ZstdCompressor) -> bytes:
 def check_signature(opening: bytes) -> None:
     if not opening:
         raise BadInputError("it is empty")
-    if not _MAGIC.startswith(opening[: len(_MAGIC)]):
+    if not MAGIC.startswith(opening[: len(MAGIC)]):
         raise BadInputError("it is not a Jetfall recording")
     if len(opening) < _OPENING.size:
         raise BadInputError("it is truncated")

@@ -1,0 +1,65 @@
+"""`jetfall report`: one HTML page, and CSV tables, from recordings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jetfall.cli.output import JsonOption, print_result, progress, say
+from jetfall.shared.errors import BadInputError
+
+if TYPE_CHECKING:
+    from jetfall.server.reports.study import Evening
+
+
+def report(
+    files: Annotated[list[Path], typer.Argument(help="Recordings, or folders of them.")],
+    out: Annotated[Path, typer.Option(metavar="HTML", help="The page to write.")],
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also write every table here as CSV.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Report on a match or an evening: timeline, heat maps, figures, bookmarks and variants."""
+    from jetfall.server.reports.export import write_tables
+    from jetfall.server.reports.rendering import render_page
+    from jetfall.shared.recording.reader import is_recording
+
+    if is_recording(out):
+        raise BadInputError(f"--out would overwrite the recording {out}")
+    evening = _study(files)
+    page = render_page(evening)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(page, encoding="utf-8")
+        if csv:
+            write_tables(evening, csv)
+    except OSError as error:
+        raise BadInputError(f"cannot write {error.filename or out}: {error.strerror}") from None
+    result = {
+        "out": str(out),
+        "matches": len(evening.matches),
+        "skipped": len(evening.skipped),
+        "played_s": sum(match.summary.played_s for match in evening.matches),
+        "bookmarks": sum(len(match.remarks.bookmarks) for match in evening.matches),
+    }
+    print_result(result, as_json)
+
+
+def _study(files: list[Path]) -> "Evening":
+    """A bad file in a folder is left out with a warning. One that was named is an error."""
+    from jetfall.server.reports.study import Evening, in_order_of_play
+    from jetfall.shared.recording.reader import find_recordings
+
+    evening, named, paths = Evening(), set(files), in_order_of_play(find_recordings(files))
+    with progress("Reading", len(paths)) as show:
+        for done, path in enumerate(paths, 1):
+            try:
+                evening.add(path)
+            except BadInputError as error:
+                if path in named or len(evening.skipped) + 1 == len(paths):
+                    raise
+                evening.skipped.append(str(error))
+                say(f"Left out: {error}")
+            show(done)
+    return evening

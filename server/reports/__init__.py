@@ -1,0 +1,1 @@
+"""Turns recordings into one HTML page, and into CSV tables."""

@@ -1,0 +1,98 @@
+"""Who sat where and which variant was in force, at any tick of one recording."""
+
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jetfall.shared.recording import notes
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.rows import MAX_TICK
+
+NO_VARIANT = "No variant"
+Ints = NDArray[np.int64]
+
+
+class Who(NamedTuple):
+    name: str
+    is_bot: bool
+
+
+_UNKNOWN = Who("(unknown)", True)
+
+
+class Variants:
+    """Labels over a whole evening. One name with two sets of values makes two variants."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, dict[str, float]] = {}
+        self.default_values: dict[str, float] = {}
+        self._labels: dict[str, dict[frozenset[Any], str]] = {}
+        self._latest: dict[str, str] = {}
+
+    def label(self, name: str | None, defaults: dict[str, float], changes: dict[str, float]) -> str:
+        if name is None:
+            return NO_VARIANT
+        values, known = defaults | changes, self._labels.setdefault(name, {})
+        if (key := frozenset(values.items())) not in known:
+            known[key] = f"{name} ({len(known) + 1})" if known else name
+            self.values[known[key]] = values
+            self.default_values |= defaults
+        self._latest[name] = known[key]
+        return known[key]
+
+    def latest_label(self, name: str | None) -> str:
+        return NO_VARIANT if name is None else self._latest.get(name, name)
+
+
+class Context:
+    def __init__(self, recording: Recording, number: int, variants: Variants) -> None:
+        self.number = number
+        self.first_tick, self.tick_s = recording.first_tick, recording.head.tick_s
+        seated = sorted(recording.notes_of(notes.Seated), key=lambda note: note.seat)
+        self.occupants = [_UNKNOWN, *(Who(note.name, note.is_bot) for note in seated)]
+        self.is_person = np.array([not who.is_bot for who in self.occupants])
+        self._seatings = np.array([seat_key(note.seat, note.tick) for note in seated], np.int64)
+        self.spells = _spells(recording, variants)
+        self._spell_ticks = [tick for tick, _ in self.spells]
+
+    def seconds(self, tick: int) -> float:
+        return round((tick - self.first_tick) * self.tick_s, 3)
+
+    def occupant_at(self, seats: Any, ticks: Any) -> Ints:
+        """Indexes into `occupants`."""
+        return np.asarray(np.searchsorted(self._seatings, seat_key(seats, ticks), "right"))
+
+    def who(self, seat: int, tick: int) -> Who:
+        return self.occupants[int(self.occupant_at(seat, tick))]
+
+    def spell_at(self, ticks: Ints) -> Ints:
+        """Indexes into `spells`."""
+        return np.searchsorted(self._spell_ticks, ticks, "right") - 1
+
+    def variant(self, tick: int) -> str:
+        return self.spells[bisect_right(self._spell_ticks, tick) - 1][1]
+
+
+def seat_key(seat: Any, tick: Any) -> Any:
+    """Sorts by seat, then by tick."""
+    return seat * 2 * MAX_TICK + tick
+
+
+def _spells(recording: Recording, variants: Variants) -> list[tuple[int, str]]:
+    """The tick from which each label holds."""
+    name: str | None = None
+    changes: dict[str, float] = {}
+    settings = {0: (name, changes)}
+    for note in recording.notes:
+        if isinstance(note, notes.Tuned | notes.Variant):
+            name = note.name if isinstance(note, notes.Variant) else name
+            changes = note.changes if isinstance(note, notes.Tuned) else changes
+            settings[note.tick] = name, changes
+    spells: list[tuple[int, str]] = []
+    for tick, (name, changes) in settings.items():
+        label = variants.label(name, recording.head.default_tuning, changes)
+        if not spells or spells[-1][1] != label:
+            spells.append((tick, label))
+    return spells

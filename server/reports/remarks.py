@@ -1,0 +1,122 @@
+"""One match's bookmarks, ratings, chat and link readings, as rows."""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple
+
+from jetfall.server.reports import wording
+from jetfall.server.reports.batches import Batch
+from jetfall.server.reports.context import Context, Variants
+from jetfall.shared.recording import notes
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.rows import FRAMES, WEAPONS, Status
+from jetfall.shared.recording.tables import Table
+
+
+class Bookmark(NamedTuple):
+    match: int
+    time_s: float
+    variant: str
+    tick: int
+    player: str
+    note: str
+    figures: dict[str, float]
+    doing: str = ""
+    x: float | None = None
+    y: float | None = None
+
+
+class Rating(NamedTuple):
+    match: int
+    variant: str
+    player: str
+    stars: int
+
+
+class Chat(NamedTuple):
+    match: int
+    time_s: float
+    player: str
+    team_only: bool
+    text: str
+
+
+class Reading(NamedTuple):
+    """The last three count from the same player's reading before, if there is one."""
+
+    match: int
+    time_s: float
+    player: str
+    rtt_ms: float | None
+    loss_up: float | None
+    loss_down: float | None
+    queue_ticks_mean: float | None
+    span_s: float
+    starved: float
+    clamped_claims: float
+
+
+class Remarks:
+    def __init__(self, recording: Recording, context: Context, variants: Variants) -> None:
+        number, seconds = context.number, context.seconds
+        self._marks = recording.notes_of(notes.Bookmark)
+        self.bookmarks = [
+            Bookmark(number, seconds(n.tick), context.variant(n.tick), n.tick, *_said(n))
+            for n in self._marks
+        ]
+        self.ratings = [
+            Rating(number, variants.latest_label(note.variant), note.name, note.stars)
+            for note in recording.notes_of(notes.Rating)
+        ]
+        self.chat = [
+            Chat(number, seconds(note.tick), note.name, note.team_only, note.text)
+            for note in recording.notes_of(notes.Said)
+        ]
+        self.readings = _readings(recording, context)
+
+    def take(self, batch: Batch) -> None:
+        """Look up what the author of each bookmark was doing."""
+        ticks = batch.tick, batch.end_tick
+        for index in range(*(bisect_left(self._marks, t, key=lambda n: n.tick) for t in ticks)):
+            mark = self._marks[index]
+            if batch.has_player(mark.seat, mark.tick):
+                player = batch.player_at(mark.seat, mark.tick)
+                self.bookmarks[index] = self.bookmarks[index]._replace(
+                    doing=_doing(player), x=float(player["x"]), y=float(player["y"])
+                )
+
+
+def _said(note: notes.Bookmark) -> tuple[str, str, dict[str, float]]:
+    return note.name, note.text, note.figures
+
+
+def _doing(player: Table) -> str:
+    status = int(player["status"])
+    if not status & Status.ALIVE:
+        return "Dead"
+    motion = "in the air"
+    if status & Status.JETTING:
+        motion = "jetting"
+    elif status & Status.GROUNDED:
+        motion = "gliding" if status & Status.GLIDING else "on foot"
+    speed = math.hypot(player["vx"], player["vy"], player["vz"])
+    frame, weapon = FRAMES[player["frame"]].title(), wording.WEAPONS[WEAPONS[player["weapon"]]]
+    return f"{frame}, {motion} at {speed:.0f} m/s, {weapon}"
+
+
+def _readings(recording: Recording, context: Context) -> list[Reading]:
+    readings, latest = [], dict[str, notes.Link]()
+    for note in recording.notes_of(notes.Link):
+        before, latest[note.name] = latest.get(note.name, note), note
+        if _gain(before, note, "inputs") < 0:  # a new connection counts from zero
+            before = note
+        now = (note.figures.get(n) for n in ("rtt_ms", "loss_up", "loss_down", "queue_ticks_mean"))
+        gains = (max(0.0, _gain(before, note, name)) for name in ("starved", "clamped_claims"))
+        span_s = (note.tick - before.tick) * context.tick_s
+        fields = context.number, context.seconds(note.tick), note.name, *now, span_s, *gains
+        readings.append(Reading._make(fields))
+    return readings
+
+
+def _gain(before: notes.Link, now: notes.Link, name: str) -> float:
+    return now.figures.get(name, 0.0) - before.figures.get(name, 0.0)

@@ -1,0 +1,74 @@
+"""The report as one HTML page, with no script and nothing to fetch."""
+
+import shlex
+from collections import defaultdict
+from typing import Any
+
+import jinja2
+
+from jetfall.server.reports import comparison, drawings, figures, wording
+from jetfall.server.reports.context import NO_VARIANT
+from jetfall.server.reports.heat import SIDE_PX
+from jetfall.server.reports.study import Evening
+from jetfall.shared.recording.clock import clock_text
+
+_MISSING = "\N{EN DASH}"
+
+
+def render_page(evening: Evening) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("jetfall.server.reports", "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "clock": clock_text,
+        "number": _number,
+        "percent": _percent,
+        "points": _points,
+        "shell_word": _shell_word,
+    }
+    environment.globals |= {"drawings": drawings, "wording": wording, "SIDE_PX": SIDE_PX}
+    return environment.get_template("report.html").render(_contents(evening))
+
+
+def _contents(evening: Evening) -> dict[str, Any]:
+    measures = comparison.compare(evening)
+    labels = list(dict.fromkeys(measure.variant for measure in measures))
+    side_by_side: defaultdict[str, Any] = defaultdict(lambda: defaultdict(list))
+    for measure in measures:
+        side_by_side[measure.group][measure.figure, measure.unit].append(measure)
+    return {
+        "evening": evening,
+        "matches": evening.matches,
+        "summaries": [match.summary for match in evening.matches],
+        "labels": labels,
+        "has_variants": bool(set(labels) - {NO_VARIANT}),
+        "side_by_side": side_by_side,
+        "tuning": comparison.differing_values(evening, labels),
+        "players": figures.players(evening),
+        "frames": figures.frames(evening),
+        "weapons": figures.weapons(evening),
+        "endings": figures.endings(evening),
+        "links": figures.links(evening),
+        "readings": figures.readings_by_player(evening),
+        "bookmarks": [row for match in evening.matches for row in match.remarks.bookmarks],
+    }
+
+
+def _number(value: float | None, decimals: int = 0) -> str:
+    return _MISSING if value is None else f"{value:,.{decimals}f}"
+
+
+def _percent(share: float | None, decimals: int = 0) -> str:
+    return _MISSING if share is None else f"{100 * share:.{decimals}f}%"
+
+
+def _points(points: list[tuple[float, float]]) -> str:
+    return " ".join(f"{x:g},{y:g}" for x, y in points)
+
+
+def _shell_word(file_name: str) -> str:
+    return shlex.quote(f"./{file_name}" if file_name.startswith("-") else file_name)

@@ -1,0 +1,182 @@
+"""Reads recordings, each once, into the facts that the page and the CSV tables are made of."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from jetfall.server.reports import wording
+from jetfall.server.reports.batches import Batch, batches
+from jetfall.server.reports.carries import Carries, Carry, Spot
+from jetfall.server.reports.context import Context, Variants
+from jetfall.server.reports.heat import Heat
+from jetfall.server.reports.ledger import Ledger, no_sums
+from jetfall.server.reports.remarks import Remarks
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.maps.packing import map_hash
+from jetfall.shared.recording import notes
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.rows import CAUSES, Status
+from jetfall.shared.recording.tables import vectors
+from jetfall.shared.text import clean_text
+
+MAX_FACTS = 300_000  # kills, carries and sums in one match; 128 bots make 10,000 in 20 minutes
+MAX_VARIANT_LAYERS = 6
+_MAX_FILE_NAME_CHARS = 255
+
+
+class Summary(NamedTuple):
+    match: int
+    file: str
+    started: str
+    server: str
+    map: str
+    recorded_s: float
+    played_s: float
+    cobalt_captures: int
+    ember_captures: int
+    people: int
+    variants: str
+    flaw: str
+
+
+class Kill(NamedTuple):
+    match: int
+    time_s: float
+    variant: str
+    killer: str
+    victim: str
+    victim_team: str
+    weapon: str
+    range_m: float
+    x: float
+    y: float
+    z: float
+
+
+class MatchStudy:
+    def __init__(self, recording: Recording, number: int, variants: Variants) -> None:
+        self.context = context = Context(recording, number, variants)
+        self.ledger, self.heat = Ledger(), Heat(recording.game_map)
+        self.remarks = Remarks(recording, context, variants)
+        self.kills: list[Kill] = []
+        self.played_s = no_sums()  # by variant
+        self.captures = (0, 0)
+        self.stretches = [tuple(map(context.seconds, run)) for run in recording.stretches()]
+        self.retunes_s = _retunes_s(recording, context)
+        carries = Carries(context, recording.game_map)
+        for batch in batches(recording):
+            self._take(batch)
+            carries.take(batch)
+            if len(self.kills) + len(carries.done) + len(self.ledger.sums) > MAX_FACTS:
+                with recording.blame():
+                    raise BadInputError(f"it has over the limit of {MAX_FACTS:,} kills and carries")
+        carries.finish()
+        self.carries, self.routes = carries.done, carries.routes
+        self.summary = self._summary(recording)
+
+    def _take(self, batch: Batch) -> None:
+        context = self.context
+        self.ledger.take(batch, context)
+        self.remarks.take(batch)
+        self.captures = int(batch.teams["captures"][0, -1]), int(batch.teams["captures"][1, -1])
+        spells = context.spell_at(batch.tick + np.flatnonzero(batch.in_play))
+        for spell, ticks in Counter(spells.tolist()).items():
+            self.played_s[context.spells[spell][1]] += ticks * context.tick_s
+        self._take_routes(batch)
+        self._take_kills(batch)
+
+    def _take_routes(self, batch: Batch) -> None:
+        """Weighted by distance, or standing guard would outshine every route."""
+        players, context = batch.players, self.context
+        metres = np.hypot(players["vx"], players["vy"]) * (players["status"] & Status.ALIVE)
+        self.heat.add("routes", players, metres)
+        is_person = context.is_person[context.occupant_at(players["seat"], players["tick"])]
+        self.heat.add("people", players, metres * is_person)
+        labels = np.array([label for _, label in context.spells])[context.spell_at(players["tick"])]
+        for label in list(self.played_s)[:MAX_VARIANT_LAYERS]:
+            self.heat.add(f"variant {label}", players, metres * (labels == label))
+
+    def _take_kills(self, batch: Batch) -> None:
+        kills, killers, victims = batch.between_players("kill")
+        self.heat.add("deaths", victims, np.ones(len(kills["tick"])))
+        places, context = vectors(victims), self.context
+        ranges_m = np.linalg.norm(vectors(killers) - places, axis=-1)
+        for at in np.argsort(kills["tick"], kind="stable"):
+            tick = int(kills["tick"][at])
+            when = context.number, context.seconds(tick), context.variant(tick)
+            killer, victim = (context.who(kills[role][at], tick) for role in ("actor", "target"))
+            team, weapon = wording.TEAMS[victims["team"][at]], CAUSES[kills["detail"][at]]
+            how = wording.WEAPONS[weapon], float(ranges_m[at]), *places[at].tolist()
+            self.kills.append(Kill(*when, killer.name, victim.name, team, *how))
+
+    def _summary(self, recording: Recording) -> Summary:
+        head = recording.head
+        return Summary(
+            match=self.context.number,
+            file=clean_text(recording.path.name, _MAX_FILE_NAME_CHARS),
+            started=time.strftime("%Y-%m-%d %H:%M", time.localtime(head.started_at)),
+            server=head.server,
+            map=head.map,
+            recorded_s=recording.ticks * head.tick_s,
+            played_s=sum(self.played_s.values()),
+            cobalt_captures=self.captures[0],
+            ember_captures=self.captures[1],
+            people=len({who for who in self.context.occupants if not who.is_bot}),
+            variants=", ".join(self.played_s),
+            flaw=recording.flaw or "",
+        )
+
+
+@dataclass
+class Ground:
+    """All that happened on one map."""
+
+    heat: Heat
+    matches: list[MatchStudy] = field(default_factory=list)
+
+    @property
+    def carries(self) -> list[tuple[Carry, list[Spot]]]:
+        return [pair for m in self.matches for pair in zip(m.carries, m.routes, strict=True)]
+
+
+class Evening:
+    def __init__(self) -> None:
+        self.matches: list[MatchStudy] = []
+        self.grounds: dict[str, Ground] = {}
+        self.variants = Variants()
+        self.ledger = Ledger()
+        self.skipped: list[str] = []  # why each unreadable file was left out
+
+    def add(self, path: Path) -> None:
+        with Recording(path) as recording:
+            match = MatchStudy(recording, len(self.matches) + 1, self.variants)
+            ground = Ground(Heat(recording.game_map))
+        ground = self.grounds.setdefault(map_hash(recording.packed_map), ground)
+        ground.heat.merge(match.heat)
+        ground.matches.append(match)
+        match.heat = ground.heat
+        self.matches.append(match)
+        self.ledger.sums |= match.ledger.sums
+
+
+def in_order_of_play(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=_started_at)
+
+
+def _started_at(path: Path) -> float:
+    try:
+        with Recording(path) as recording:
+            return recording.head.started_at
+    except BadInputError:
+        return 0.0  # `Evening.add` will say why
+
+
+def _retunes_s(recording: Recording, context: Context) -> list[float]:
+    tuned = recording.notes_of(notes.Tuned)
+    changed = (now for before, now in pairwise(tuned) if now.changes != before.changes)
+    return [context.seconds(note.tick) for note in changed if note.tick > context.first_tick]
