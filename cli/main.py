@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jetfall.cli import admin, bench, maps, match, netbench, replay, serve
+from jetfall.cli import admin, bench, maps, match, netbench, replay, report, serve
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -25,6 +25,7 @@ app.command()(serve.serve)
 app.command()(serve.status)
 app.add_typer(netbench.app, name="netbench")
 app.command()(replay.replay)
+app.command()(report.report)
 app.command()(bench.bench)
 app.add_typer(admin.app, name="admin")
 

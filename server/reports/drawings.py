@@ -68,11 +68,17 @@ def panels(ground: Ground) -> list[Panel]:
 
     made = [
         routes("routes", "Routes", "Brighter where more distance was covered"),
-        Panel("Deaths", f"{deaths:,}, by the victim's team", heat.picture("deaths", _DEATH_BLUR_PX)),
-        Panel("Carries", "Bold if it scored; a cross where it failed", heat.picture(None), "carries"),
+        Panel(
+            "Deaths", f"{deaths:,}, by the victim's team", heat.picture("deaths", _DEATH_BLUR_PX)
+        ),
+        Panel(
+            "Carries", "Bold if it scored; a cross where it failed", heat.picture(None), "carries"
+        ),
     ]
     if "people" in heat.layers:
-        made.append(routes("people", "People's routes", "Without bots, with bookmarks", "bookmarks"))
+        made.append(
+            routes("people", "People's routes", "Without bots, with bookmarks", "bookmarks")
+        )
     variants = sorted(layer for layer in heat.layers if layer.startswith("variant "))
     if len(variants) > 1:
         for layer in variants[:MAX_VARIANT_LAYERS]:

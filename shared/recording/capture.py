@@ -22,8 +22,8 @@ from jetfall.shared.recording.rows import (
 )
 from jetfall.shared.recording.words import from_game
 from jetfall.shared.sim.angles import TURN, signed_angle
-from jetfall.shared.sim.codes import WEAPONS, Button, Happening
-from jetfall.shared.sim.state import Event, Input, Inputs, Player, Shot, World
+from jetfall.shared.sim.codes import WEAPONS, Button, Happening, Weapon
+from jetfall.shared.sim.state import Arms, Event, Input, Inputs, Player, Shot, World
 from jetfall.shared.sim.vectors import clamp, nearest_int
 
 TAPE_TICKS = 48  # 1.5 s, which is all that a crash can lose
@@ -86,16 +86,23 @@ def _status(player: Player, tick: int) -> int:
 
 
 @kernel
+def _note_arms(row: PlayerRow, arms: Arms) -> None:
+    row.weapon, row.carried = _WEAPON[arms.weapon], 0
+    for weapon in range(WEAPONS):
+        row.carried |= (arms.carried >> weapon & 1) << _WEAPON[weapon]
+    row.ammo_impulse, row.ammo_cannon = arms.ammo[Weapon.IMPULSE], arms.ammo[Weapon.CANNON]
+    row.ammo_grenade, row.ammo_mortar = arms.ammo[Weapon.GRENADE], arms.ammo[Weapon.MORTAR]
+
+
+@kernel
 def _note_player(row: PlayerRow, world: World, seat: int) -> None:
     player = world.players[seat]
-    pawn, body, arms, tally = player.pawn, player.pawn.body, player.pawn.arms, player.tally
+    pawn, body, tally = player.pawn, player.pawn.body, player.tally
     frame = world.tuning.frames[body.frame]
     row.tick, row.seat, row.team = world.tick - 1, seat, player.team
     row.status, row.life = _status(player, world.tick), pawn.life
-    row.frame, row.weapon = _FRAME[body.frame], _WEAPON[arms.weapon]
-    row.carried, row.ammo = 0, arms.ammo[arms.weapon]
-    for weapon in range(WEAPONS):
-        row.carried |= (arms.carried >> weapon & 1) << _WEAPON[weapon]
+    row.frame, row.respawn_tick = _FRAME[body.frame], 0 if pawn.alive else pawn.respawn_tick
+    _note_arms(row, pawn.arms)
     row.health = nearest_int(clamp(pawn.health / frame.health, 0.0, 1.0) * SHARE_STEPS)
     row.energy = nearest_int(clamp(body.energy / frame.energy, 0.0, 1.0) * SHARE_STEPS)
     row.yaw = player.yaw % TURN * TURN_STEPS // TURN

@@ -93,10 +93,14 @@ class PlayerRow(Record):
     team: int = _SIDE
     status: int = column()
     life: int = _COUNT
+    respawn_tick: int = column(0, MAX_TICK)  # 0 while alive
     frame: int = one_of(FRAMES)
     weapon: int = one_of(WEAPONS)
     carried: int = column(0, 2 ** len(WEAPONS) - 1)
-    ammo: int = _COUNT
+    ammo_impulse: int = _COUNT
+    ammo_cannon: int = _COUNT
+    ammo_grenade: int = _COUNT
+    ammo_mortar: int = _COUNT
     health: int = column(0, SHARE_STEPS, SHARE_STEPS)
     energy: int = column(0, SHARE_STEPS, SHARE_STEPS)
     yaw: int = column(0, TURN_STEPS, TURN_STEPS)
