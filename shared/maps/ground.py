@@ -1,5 +1,7 @@
 """Reads and reshapes a heightfield with NumPy, so that making a map compiles nothing."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,6 +9,7 @@ from jetfall.shared.limits import CELL_M
 
 Field = NDArray[np.float64]
 Heights = NDArray[np.floating]
+_Float = TypeVar("_Float", np.float32, np.float64)
 
 HEIGHT_STEPS = 32  # to the metre: every height is a whole number of these
 _EASING_ROUNDS = 24
@@ -55,7 +58,7 @@ def fade(value: ArrayLike, start: ArrayLike, end: ArrayLike) -> Field:
     return np.asarray(0.5 - 0.5 * np.cos(np.pi * share))
 
 
-def blurred(field: Field, rounds: int = 1) -> Field:
+def blurred(field: NDArray[_Float], rounds: int = 1) -> NDArray[_Float]:
     for _ in range(rounds):
         padded = np.pad(field, 1, mode="edge")
         across = padded[:, :-2] + padded[:, 2:] + 2.0 * padded[:, 1:-1]
@@ -80,6 +83,6 @@ def eased(heights: Field, gradient: float, movable: Field) -> Field:
         if not steep.any():
             break
         corners = steep[:-1, :-1] | steep[1:, :-1] | steep[:-1, 1:] | steep[1:, 1:]
-        wear = np.minimum(1.0, 2.0 * blurred(corners.astype(np.float64), _EASING_SPREAD)) * movable
+        wear = np.minimum(1.0, 2.0 * blurred(corners.astype(np.float32), _EASING_SPREAD)) * movable
         heights = heights + (blurred(heights) - heights) * wear
     return heights

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
@@ -27,17 +28,13 @@ def game_map(request):
     return loaded(request.param)
 
 
-def in_order(points):
-    return sorted(np.round(points, 6).tolist())
-
-
 def test_a_half_turn_changes_nothing_but_the_teams(game_map):
     def turned(points):
         return np.array(points) * (-1, -1, 1) + (*game_map.size_m, 0)
 
     assert np.array_equal(game_map.heights, game_map.heights[::-1, ::-1])
     corners = [corner for each in game_map.structures for corner in corners_of(each)]
-    assert in_order(corners) == in_order(turned(corners))
+    assert KDTree(corners).query(turned(corners))[0].max() < 1e-9
     first, second = (
         [base.stand, *base.stations, *(spawn.at for spawn in base.spawns)]
         for base in game_map.bases
