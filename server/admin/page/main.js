@@ -8,9 +8,11 @@ import { buildKnobs, showTuning } from "./tuning.js";
 const POLL_MS = 250;
 const RETRY_MS = 2000;
 const KEPT_LOG_LINES = 500;
+const LOG_END_PX = 20;
 const PHASES = { warm_up: "warm-up", playing: "playing", over: "match over" };
 let state = null;
 let lastEntry = 0;
+let followsLog = true;
 
 const milliseconds = (value) => (value === null ? "–" : `${value.toFixed(2)} ms`);
 const timeOf = (entry) => new Date(entry.time).toLocaleTimeString([], { hourCycle: "h23" });
@@ -50,14 +52,13 @@ function showMatch() {
 
 function showLog() {
   const log = byId("log");
-  const wasAtEnd = log.scrollHeight - log.scrollTop < log.clientHeight + 20;
   for (const entry of state.log) {
     const parts = [make("time", {}, timeOf(entry)), make("bdi", {}, entry.text)];
     log.append(make("li", { className: entry.event }, ...parts));
     lastEntry = entry.number;
   }
   while (log.childElementCount > KEPT_LOG_LINES) log.firstChild.remove();
-  if (wasAtEnd) log.scrollTop = log.scrollHeight;
+  if (followsLog) log.scrollTop = log.scrollHeight;
 }
 
 async function refresh() {
@@ -89,6 +90,9 @@ function onSubmit(formId, inputId, action, key) {
 
 onSubmit("say-form", "say", "say", "text");
 onSubmit("map-form", "map-name", "map", "map");
+byId("log").onscroll = ({ target }) => {
+  followsLog = target.scrollHeight - target.scrollTop < target.clientHeight + LOG_END_PX;
+};
 byId("pause").onclick = () => act(state.paused ? "resume" : "pause");
 byId("difficulty").onchange = ({ target }) => act("difficulty", { difficulty: target.value });
 byId("bots").onchange = ({ target }) =>
