@@ -29,14 +29,21 @@ _KEY_TICKS = 5  # about as fast as fingers move
 _WHIM_TICKS = 96
 _MAX_TURN = TURN // 16  # in a tick
 _TREMOR = 60.0  # of a hand on the mouse, in angle steps
-_SLOW_SPEED = 14.0
+_RUNNING_SPEED = 16.0
+_ON_COURSE_COSINE = 0.5
+_FORESIGHT_S = 0.5
+_FORESIGHT_M = 4.0
+_STEEP_M = 1.5  # of rise or fall, that far ahead
+_JET_BURST_ENERGY = 10.0
+_LEAP_BEYOND_M = 180.0
+_SNIPING_SHARE = 0.15
 _CRUISE_SPEED = 28.0
-_LEAP_TICKS = 12  # to finish an impulse jump once the launcher is in hand
+_LEAP_TICKS = 36  # to draw the launcher and finish an impulse jump
 _LEAP_PITCH = -TURN // 6
 _LEAP_HEALTH = 0.3
-_LEAP_REST_TICKS = 250
-_LANCE_SHARE = 0.8
-_SHOCK_DRAW_M = 35.0
+_LEAP_REST_TICKS = 375
+_LANCE_SHARE = 0.85
+_SHOCK_DRAW_M = 60.0
 _PROJECTILE_REACH_M = 250.0
 _KEY_THRESHOLD = 0.38  # the sine of half the angle between two key directions
 _FAR_M = 1e9
@@ -75,16 +82,17 @@ def _look_around(plan: Plan, scene: Scene, arena: Arena, eye: Vec3) -> None:
     """Head for the nearest enemy, but at times pick a distant one to shoot at."""
     seat, distance_m = _nearest_enemy(scene, 0.0)
     team = scene.figures[scene.seat].team
-    plan.goal = lerp(arena.bases[team].stand, arena.bases[1 - team].stand, 0.4 + 0.5 * plan.whim)
+    plan.goal = lerp(arena.bases[team].stand, arena.bases[1 - team].stand, 0.5 + 0.3 * plan.whim)
     if seat != NOBODY:
-        plan.goal = scene.figures[seat].position + scene.figures[seat].velocity
+        lead_s = min(1.0, distance_m / _SHOCK_DRAW_M)
+        plan.goal = scene.figures[seat].position + scene.figures[seat].velocity * lead_s
     plan.target = NOBODY
     for _ in range(_MAX_LOOKS):
         if seat == NOBODY:
             return
         if line_is_clear(arena, eye, scene.figures[seat].position + UP):
             plan.target = seat
-            if plan.whim > 0.25:
+            if plan.whim > _SNIPING_SHARE:
                 return
         seat, distance_m = _nearest_enemy(scene, distance_m)
 
@@ -99,7 +107,7 @@ def _is_loaded(scene: Scene, weapon: int) -> bool:
 def _choose_weapon(plan: Plan, scene: Scene, distance_m: float) -> int:
     if plan.beat < plan.leaping_until:
         return Weapon.IMPULSE
-    if distance_m < _SHOCK_DRAW_M and plan.swerve > 0.0 and _is_loaded(scene, Weapon.SHOCK):
+    if distance_m < _SHOCK_DRAW_M and _is_loaded(scene, Weapon.SHOCK):
         return Weapon.SHOCK
     prefers_lance = plan.whim < _LANCE_SHARE or distance_m > _PROJECTILE_REACH_M
     if prefers_lance and _is_loaded(scene, Weapon.LANCE):
@@ -168,19 +176,20 @@ def _key_for(share: float) -> int:
 
 @kernel
 def _move(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
-    """Run when slow, Glide when fast or going down, and jet over what rises ahead."""
-    body = scene.own.body
-    controls.forward = _key_for(dot(course, heading(controls.yaw)))
-    controls.right = _key_for(dot(course, heading(controls.yaw - QUARTER_TURN)))
-    speed = length(level(body.velocity))
-    ahead = body.position + level(body.velocity) * 0.5 + course * 4.0
+    """Run to turn or to get going, Glide when fast or going down, and jet over what rises."""
+    body, drift = scene.own.body, level(scene.own.body.velocity)
+    speed = length(drift)
+    wish = unit(course * (speed + _RUNNING_SPEED) - drift)
+    controls.forward = _key_for(dot(wish, heading(controls.yaw)))
+    controls.right = _key_for(dot(wish, heading(controls.yaw - QUARTER_TURN)))
+    ahead = body.position + drift * _FORESIGHT_S + course * _FORESIGHT_M
     rise_m = height_at(arena, ahead.x, ahead.y) - height_at(arena, body.position.x, body.position.y)
-    is_on_course = dot(course, body.velocity) > -0.3 * speed
-    glides = (speed > _SLOW_SPEED + 2.0 and is_on_course) or (rise_m < -2.0 and is_on_course)
+    is_on_course = dot(course, drift) >= _ON_COURSE_COSINE * speed
+    glides = is_on_course and (speed > _RUNNING_SPEED or rise_m < -_STEEP_M)
     controls.buttons = Button.JUMP if glides else 0
-    reserve = 8.0 if controls.weapon == Weapon.LANCE and plan.target != NOBODY else 0.0
-    wants_lift = rise_m > 0.5 or speed < _CRUISE_SPEED or not is_on_course
-    if wants_lift and body.energy > reserve + (2.0 if body.jetting else 12.0):
+    spare = body.energy - scene.tuning.weapons[controls.weapon].energy
+    wants_lift = is_on_course and (rise_m > _STEEP_M or speed < _CRUISE_SPEED)
+    if wants_lift and spare > (0.0 if body.jetting else _JET_BURST_ENERGY):
         controls.buttons |= Button.JET | Button.JUMP
 
 
@@ -188,9 +197,9 @@ def _move(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input)
 def _consider_leap(plan: Plan, scene: Scene) -> None:
     own = scene.own
     can_leap = own.health > _LEAP_HEALTH and _is_loaded(scene, Weapon.IMPULSE)
-    is_worth_it = plan.target == NOBODY or length(own.body.velocity) < _SLOW_SPEED
-    if can_leap and is_worth_it and own.body.grounded and plan.beat >= plan.next_leap:
-        plan.leaping_until = plan.beat + 3 * _LEAP_TICKS
+    is_far = length(plan.goal - own.body.position) > _LEAP_BEYOND_M
+    if can_leap and is_far and own.body.grounded and plan.beat >= plan.next_leap:
+        plan.leaping_until = plan.beat + _LEAP_TICKS
         plan.next_leap = plan.beat + _LEAP_REST_TICKS
 
 
@@ -231,6 +240,7 @@ def fight(plan: Plan, scene: Scene, arena: Arena, controls: Input) -> bool:
         return False
     is_new_life = scene.own.life != plan.life
     if is_new_life:
-        plan.life, plan.target, plan.next_leap = scene.own.life, NOBODY, plan.beat + _WHIM_TICKS
+        plan.life, plan.target, plan.next_leap = scene.own.life, NOBODY, 0
+        plan.whim, plan.goal = _chance(plan, 2), scene.own.body.position
     _play(plan, scene, arena, controls)
     return is_new_life

@@ -75,6 +75,7 @@ def _against_truth(meter: Meter) -> Figures:
         "hit_agreement_shock": _share(totals.shock_hits),
         "hit_samples_shock": totals.shock_hits.of,
         "hits_never_fired": totals.hits_never_fired,
+        "hits_on_another": totals.hits_on_another,
         "hit_target_speed_max": totals.fastest_target if totals.hits.of else None,
         "clamped_claims": inputs.clamped_claims,
         "remote_error_p99_m": percentile(totals.near_error_m, 0.99),

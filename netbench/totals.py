@@ -36,6 +36,7 @@ class Totals(Record):
     fast_hits: Share
     far_hits: Share
     hits_never_fired: int  # the server fired no ray at all: the shooter was dead, say
+    hits_on_another: int  # the server's ray met somebody else first
     fastest_target: float
 
     near_error_m: Histogram

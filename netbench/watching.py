@@ -76,6 +76,8 @@ def _judge(totals: Totals, truth: Truth, seat: int, claim: Claim) -> None:
     confirmed = facts[seat].fired_ray and facts[seat].struck == claim.target
     count(totals.hits, confirmed)
     totals.hits_never_fired += not facts[seat].fired_ray
+    met_another = facts[seat].struck != NOBODY and not confirmed
+    totals.hits_on_another += facts[seat].fired_ray and met_another
     totals.fastest_target = max(totals.fastest_target, claim.speed)
     if claim.weapon == Weapon.SHOCK:
         count(totals.shock_hits, confirmed)
