@@ -1,6 +1,5 @@
 """`jetfall serve` and `jetfall status`."""
 
-import math
 import os
 from contextlib import closing
 from dataclasses import replace
@@ -17,6 +16,8 @@ from jetfall.shared.net.address import DEFAULT_PORT
 if TYPE_CHECKING:
     from jetfall.server.core.settings import Settings
     from jetfall.server.hosting import Hosting
+
+MAX_DURATION_S = 366 * 24 * 3600
 
 
 def serve(
@@ -124,8 +125,10 @@ def _choose_password(given: str | None, is_open: bool) -> str:
 
 
 def _check_duration(duration: float | None) -> None:
-    if duration is not None and math.isnan(duration):
-        raise BadInputError("--duration must be a number of seconds, not nan")
+    if duration is not None and not 0 <= duration <= MAX_DURATION_S:
+        raise BadInputError(
+            f"--duration must be from 0 to {MAX_DURATION_S} seconds, not {duration}"
+        )
 
 
 def _check_advertise(advertise: str | None) -> None:

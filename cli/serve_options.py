@@ -7,7 +7,6 @@ from typer import Option
 
 from jetfall.shared.limits import MAX_PLAYERS
 
-MAX_DURATION_S = 366 * 24 * 3600
 _MAX_PORT = 65535
 
 
@@ -35,9 +34,7 @@ Difficulty = Annotated[
     str | None, _from_environment("difficulty", "Of the bots: easy, normal or hard.")
 ]
 Seed = Annotated[int | None, Option(help="Default: a random one.")]
-Duration = Annotated[
-    float | None, Option(min=0, max=MAX_DURATION_S, help="Stop after this many seconds.")
-]
+Duration = Annotated[float | None, Option(help="Stop after this many seconds.")]
 Password = Annotated[str | None, _from_environment("password", "Default: a made-up one.")]
 Open = Annotated[bool, Option("--open", help="Ask for no password.")]
 AllowSpectators = Annotated[
