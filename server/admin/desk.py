@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
@@ -12,6 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 from jetfall.server.admin.bans import Bans
 from jetfall.server.admin.journal import shown_name
 from jetfall.server.admin.log import log_event
+from jetfall.server.admin.placing import place_at
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.roster import Member
@@ -19,9 +19,7 @@ from jetfall.server.core.session import Session
 from jetfall.server.core.stage import Stage, load_stage
 from jetfall.shared.config import Config, ServerSettings, config_text
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.limits import CEILING_M, TICK_S
-from jetfall.shared.maps.ground import ground_at
-from jetfall.shared.maps.model import GameMap
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import Teleport
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.sim.knobs import find_knob
@@ -35,7 +33,6 @@ ACTIONS = (
     *("tune", "untune", "variant", "rotate"),
 )
 MAX_ERROR_CHARS = 300
-_DROP_M = 1.0  # a moved player starts this far up, which clears any slope underfoot
 _STRICT = ConfigDict(strict=True)
 
 Metres = Annotated[float, Field(allow_inf_nan=False)]
@@ -129,7 +126,7 @@ class Desk:
         member, game = self._member(player), self._game
         if not game.match.world.players[member.seat].pawn.alive:
             raise BadInputError(f"{member.name} is waiting to spawn; try again in a moment")
-        place = _place(game.stage.game_map, x, y, z)
+        place = place_at(game.stage.game_map, x, y, z)
         game.match.apply(Teleport(member.seat, place))
         where = ", ".join(f"{metres:.0f}" for metres in place)
         return {"message": f"Moved {member.name} to {where}", "position": list(place)}
@@ -239,27 +236,3 @@ class Desk:
         if found.member is None:
             raise BadInputError(f"{shown_name(found)} is watching, not playing")
         return found.member
-
-
-def _place(game_map: GameMap, x: float, y: float, z: float | None) -> tuple[float, float, float]:
-    width_m, depth_m = game_map.size_m
-    if not (0 < x < width_m and 0 < y < depth_m):
-        raise BadInputError(f"that is off the map, which is {width_m:g} by {depth_m:g} m")
-    ground_m = float(ground_at(game_map.heights, x, y))
-    if z is None:
-        z = max([ground_m, *_roofs_m(game_map, x, y)]) + _DROP_M
-    if not ground_m <= z <= CEILING_M:
-        raise BadInputError(f"the height there must be from {ground_m:.2f} to {CEILING_M:g} m")
-    return x, y, z
-
-
-def _roofs_m(game_map: GameMap, x: float, y: float) -> list[float]:
-    roofs = []
-    for structure in game_map.structures:
-        length_m, width_m, height_m = structure.size
-        east, north, yaw = x - structure.at[0], y - structure.at[1], math.radians(structure.yaw)
-        along = east * math.cos(yaw) + north * math.sin(yaw)
-        across = north * math.cos(yaw) - east * math.sin(yaw)
-        if abs(along) < length_m / 2 + _DROP_M and abs(across) < width_m / 2 + _DROP_M:
-            roofs.append(structure.at[2] + height_m)
-    return roofs
