@@ -55,7 +55,7 @@ class Recorder(Observer):
     @property
     def path(self) -> Path | None:
         """Of this match's file, once there is one."""
-        return self._reel and self._reel.path
+        return self._reel.path if self._reel else None
 
     def close(self) -> None:
         if self in self._game.observers:

@@ -37,7 +37,8 @@ class _Stored(NamedTuple):
 def live_hash(world: World) -> str:
     """Leaves out empty seats and the rings of old poses and events, which are most of the bytes."""
     digest = hashlib.sha256(b"%d %d" % (world.tick, world.events.count))
-    for part in (world.tuning, world.standing, memoryview(world.players)[: world.seat_limit]):
+    seats: Any = world.players
+    for part in (world.tuning, world.standing, memoryview(seats)[: world.seat_limit]):
         digest.update(part)
     return digest.hexdigest()[:16]
 

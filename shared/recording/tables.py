@@ -103,7 +103,7 @@ def check_layout(layout: Layout) -> None:
             raise BadInputError(f"the table of {table} has no column {min(missing)}")
 
 
-def rows_where(table: Table, chosen: NDArray[Any]) -> Table:
+def rows_where(table: Table, chosen: NDArray[Any] | slice) -> Table:
     return {name: values[chosen] for name, values in table.items()}
 
 

@@ -1,0 +1,110 @@
+import csv
+
+import pytest
+
+from jetfall.server.core.observer import Observer
+from jetfall.server.reports import comparison, figures
+from jetfall.server.reports.context import Variants
+from jetfall.server.reports.export import write_tables
+from jetfall.server.reports.study import Evening
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.match import StartPhase, Teleport
+from jetfall.shared.sim.codes import Button, Phase
+from tests.support.recordings import FORMULA_CHAT, FORMULA_NAME, MARKUP_NAME, VERSION_1, Recorded
+
+
+def study(*paths):
+    evening = Evening()
+    for path in paths:
+        evening.add(path)
+    return evening
+
+
+class Odometer(Observer):
+    def __init__(self, world):
+        self.world, self.speeds = world, []
+
+    def on_tick(self, commands):
+        if (pawn := self.world.players[0].pawn).alive:
+            self.speeds.append(sum(part**2 for part in pawn.body.velocity) ** 0.5)
+
+
+def test_figures_agree_with_the_servers_own_tallies(tmp_path):
+    net = Recorded(tmp_path, bots=16)
+    net.game.observers.append(odometer := Odometer(net.world))
+    net.run(120)
+    evening = study(*net.finish())
+    rows = {row.name: row for row in figures.players(evening)}
+    tallies = {m.name: net.world.players[m.seat].tally for m in net.game.roster.members.values()}
+    for name, tally in tallies.items():
+        for field in ("kills", "deaths", "grabs", "captures", "returns", "damage"):
+            assert getattr(rows[name], field) == pytest.approx(getattr(tally, field), abs=0.02)
+    weapons = figures.weapons(evening)
+    assert sum(row.shots for row in weapons) == sum(tally.shots for tally in tallies.values())
+    assert sum(row.kills for row in figures.frames(evening)) == sum(w.kills for w in weapons) > 0
+    mean_speed = sum(odometer.speeds) / len(odometer.speeds)
+    assert rows[net.game.roster.members[0].name].speed_mean == pytest.approx(mean_speed, abs=0.05)
+
+
+def test_each_way_that_a_carry_ends_is_told(tmp_path):
+    net = Recorded(tmp_path)
+    peer, _ = net.enter("Ada"), net.enter("Bo")
+    home, theirs = (base.stand for base in net.game.stage.game_map.bases)
+
+    def go(place):
+        net.game.match.apply(Teleport(peer.seat, tuple(place)))
+        net.run(1)
+
+    go(theirs), go(home)
+    go(theirs), go((theirs[0], theirs[1], theirs[2] + 300))
+    peer.controls.buttons = Button.THROW
+    net.run(0.5)
+    net.game.match.apply(StartPhase(Phase.PLAYING))
+    net.run(0.5)
+    go(theirs)
+    net.game.match.apply(StartPhase(Phase.OVER))
+    net.run(0.5)
+    net.game.match.apply(StartPhase(Phase.PLAYING))
+    net.run(0.5)
+    go(theirs)
+    peer.leave()
+    net.run(0.5)
+    [match] = study(*net.finish()).matches
+    assert [c.ending for c in match.carries] == ["captured", "thrown", "match_ended", "left"]
+    assert {(c.carrier, c.is_bot, c.taken_from) for c in match.carries} == {("Ada", False, "home")}
+    assert match.carries[0].duration_s == pytest.approx(1, abs=2 * TICK_S)
+
+
+def test_variants_links_and_ratings_of_an_evening():
+    evening = study(VERSION_1)
+    measures = {(m.variant, m.group, m.figure): m for m in comparison.compare(evening)}
+    minutes = [measures[variant, "Overall", "Time in play"].value for variant in "AB"]
+    assert sum(minutes) * 60 == pytest.approx(8, abs=0.1) and minutes[0] > minutes[1] > 0
+    assert measures["A", "Overall", "Rating"][4:6] == (3, 2)
+    assert measures["B", "Overall", "Rating"][4:6] == (None, 0)
+    assert [measures[variant, "Overall", "Bookmarks"].sample for variant in "AB"] == [1, 0]
+    assert comparison.differing_values(evening, ["A", "B"])["strider.lateral_jet_control"] == [1.1, 1]
+    trips = {row.player: row.rtt_median_ms for row in figures.links(evening)}
+    assert trips == pytest.approx({MARKUP_NAME: 40, FORMULA_NAME: 160}, rel=0.15)
+
+
+def test_one_name_with_other_values_is_another_variant():
+    variants = Variants()
+    labels = [variants.label("A", {"x": 1}, changes) for changes in ({}, {"x": 2}, {"x": 1})]
+    assert labels == ["A", "A (2)", "A"]
+
+
+def test_intervals_match_the_textbook():
+    assert comparison.rate(10, 60, "")[3:] == pytest.approx((4.795, 18.390), abs=1e-3)
+    assert comparison.share(5, 10, "")[3:] == pytest.approx((0.2366, 0.7634), abs=1e-3)
+    assert comparison.mean([2, 3, 4], "")[3:] == pytest.approx((0.516, 5.484), abs=1e-3)
+
+
+def test_no_csv_cell_is_a_formula_or_holds_an_escape(tmp_path):
+    write_tables(study(VERSION_1), tmp_path)
+    texts = set()
+    for path in tmp_path.glob("*.csv"):
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            texts |= {cell for row in csv.reader(file) for cell in row}
+    assert {f"'{FORMULA_NAME}", f"'{FORMULA_CHAT}", MARKUP_NAME} <= texts
+    assert not [text for text in texts if text.startswith(("=", "+", "@")) or "\x1b" in text]

@@ -1,0 +1,161 @@
+import struct
+import tracemalloc
+import zlib
+
+import numpy as np
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.recording import notes, rows, words
+from jetfall.shared.recording.blocks import SIGNATURE, Kind
+from jetfall.shared.recording.clock import clock_text, parse_clock
+from jetfall.shared.recording.grids import decode_grid, encode_grid
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.sim import codes
+from tests.support.recordings import FORMULA_CHAT, MARKUP_NOTE, VERSION_1, rewrite
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(arrays(np.int64, array_shapes(min_dims=2, max_dims=2)), st.integers(0, 3))
+def test_any_grid_comes_back_exactly(grid, pattern):
+    twice = np.arange(len(grid)) % 3 == pattern
+    assert np.array_equal(decode_grid(*encode_grid(grid, twice), twice), grid)
+
+
+@pytest.mark.parametrize(
+    ("listed", "enumeration"),
+    [
+        (rows.FRAMES, codes.Frame),
+        (rows.WEAPONS, codes.Weapon),
+        (rows.PHASES, codes.Phase),
+        (rows.FLAG_STATES, codes.FlagState),
+        (rows.DROPS, codes.Drop),
+        (rows.KINDS, codes.Happening),
+    ],
+)
+def test_every_code_of_the_game_has_its_word(listed, enumeration):
+    assert [listed[words.from_game(listed)[code]] for code in enumeration] == [
+        code.name.lower() for code in enumeration
+    ]
+
+
+def test_a_version_1_file_still_means_the_same():
+    with Recording(VERSION_1) as recording:
+        assert (recording.flaw, recording.game_map.name) == (None, recording.head.map)
+        assert [note.text for note in recording.notes_of(notes.Bookmark)] == [MARKUP_NOTE]
+        assert [note.text for note in recording.notes_of(notes.Said)] == [FORMULA_CHAT]
+        assert sorted(note.stars for note in recording.notes_of(notes.Rating)) == [2, 4]
+        players = recording.chunk(3).players
+        assert (recording.ticks, players["x"][0], players["yaw"][0]) == FIXTURE_FACTS
+
+
+def test_no_word_or_column_of_version_1_has_moved_or_gone():
+    head = Recording(VERSION_1).head
+    for table, columns in head.tables.items():
+        for name, steps, _, listed in columns:
+            now = rows.TABLES[table].notes[name]
+            assert (now.steps, list(now.words[: len(listed)])) == (steps, listed)
+    for kind, listed in head.event_details.items():
+        assert list(rows.EVENTS[kind][: len(listed)]) == listed
+
+
+def test_a_file_cut_anywhere_gives_the_blocks_that_are_whole(tmp_path):
+    data, whole = VERSION_1.read_bytes(), Recording(VERSION_1)
+    for size in range(whole.places[0].end, len(data), 997):
+        (path := tmp_path / f"{size}.jfr").write_bytes(data[:size])
+        with Recording(path) as cut:
+            assert cut.ticks == sum(place.ticks for place in whole.states if place.end <= size)
+            assert sum(chunk.ticks for chunk in cut.chunks()) == cut.ticks
+            assert "cut short" in cut.flaw
+
+
+@pytest.mark.parametrize("offset", [0, 21, 100])
+def test_damage_costs_only_its_own_block(tmp_path, offset):
+    data, whole = bytearray(VERSION_1.read_bytes()), Recording(VERSION_1)
+    data[whole.states[2].start + offset] ^= 0x40
+    (path := tmp_path / "damaged.jfr").write_bytes(data)
+    with Recording(path) as damaged:
+        assert damaged.states == whole.states[:2] + whole.states[3:]
+        assert "damaged bytes" in damaged.flaw
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "it is empty"),
+        (b"JETF", "it is truncated"),
+        (b"version = 1\n", "not a Jetfall recording"),
+        (SIGNATURE[:8] + b"\x02\x00", "version 2, and this release reads 1; upgrade"),
+        (SIGNATURE + bytes(99), "first block"),
+        (None, "No such file"),
+    ],
+)
+def test_an_unusable_file_is_refused_with_its_name_and_the_cause(tmp_path, data, cause):
+    path = tmp_path / "bad.jfr"
+    if data is not None:
+        path.write_bytes(data)
+    with pytest.raises(BadInputError, match=rf"bad\.jfr: .*{cause}"):
+        Recording(path)
+
+
+def peak_bytes_of_refusal(read):
+    tracemalloc.start()
+    try:
+        with pytest.raises(BadInputError, match=r"limit|over \d+ MB"):
+            read()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("states_its_size", [True, False])
+def test_a_block_that_unpacks_to_256_mb_is_refused_unread(tmp_path, states_its_size):
+    packer = zstandard.ZstdCompressor(level=1).compressobj(2**28 if states_its_size else -1)
+    payload = b"".join(packer.compress(bytes(2**20)) for _ in range(256)) + packer.flush()
+    fields = struct.pack("<4s4sQIII", b"\xf7JFB", b"HEAD", 0, 0, len(payload), zlib.crc32(payload))
+    path = tmp_path / "bomb.jfr"
+    path.write_bytes(SIGNATURE + fields + struct.pack("<I", zlib.crc32(fields)) + payload)
+    assert peak_bytes_of_refusal(lambda: Recording(path)) < 2**20
+
+
+def test_a_table_that_claims_a_million_rows_is_refused_unread(tmp_path):
+    def inflate(block):
+        if block.kind == Kind.STATE:
+            block.document["players"] = [10**6, bytes(len(block.document["players"][1]))]
+        return block
+
+    recording = Recording(rewrite(VERSION_1, tmp_path / "bomb.jfr", inflate))
+    assert peak_bytes_of_refusal(lambda: recording.chunk(0)) < 2**20
+
+
+def test_notes_without_end_are_refused(tmp_path):
+    said = ["said", {"tick": 1, "seat": 0, "name": "", "text": " " * 10**6, "team_only": False}]
+    data = rewrite(
+        VERSION_1,
+        tmp_path / "one.jfr",
+        lambda block: block._replace(document=[said]) if block.kind == Kind.NOTES else block,
+    ).read_bytes()
+    place = next(p for p in Recording(tmp_path / "one.jfr").places if p.kind == Kind.NOTES)
+    (tmp_path / "many.jfr").write_bytes(data + data[place.start : place.end] * 5000)
+    assert peak_bytes_of_refusal(lambda: Recording(tmp_path / "many.jfr").notes) < 2**24
+
+
+def test_blocks_and_notes_that_a_later_release_adds_are_passed_over(tmp_path):
+    def extend(block):
+        if block.kind == Kind.NOTES:
+            known = [[kind, fields | {"mood": 1}] for kind, fields in block.document]
+            return block._replace(document=[["weather", {"tick": 1}], *known])
+        return block._replace(kind=b"NEW!") if block.kind == Kind.PROOF else block
+
+    later, now = Recording(rewrite(VERSION_1, tmp_path / "later.jfr", extend)), Recording(VERSION_1)
+    assert (later.notes, later.ticks, later.flaw) == (now.notes, now.ticks, None)
+
+
+def test_times_read_as_they_are_written():
+    assert [parse_clock(text) for text in ("7.5", clock_text(754), "1:00:01")] == [7.5, 754, 3601]
+    with pytest.raises(BadInputError, match="MINUTES:SECONDS"):
+        parse_clock("soon")

@@ -1,0 +1,74 @@
+import pytest
+
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.recording.blocks import Kind
+from jetfall.shared.recording.proof import proof_block, read_proof
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.verify import verify
+from jetfall.shared.sim.state import World
+from tests.support.recordings import Recorded, rewrite
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    net = Recorded(tmp_path_factory.mktemp("verify"), bots=4)
+    net.run_ticks(200)
+    return net.finish()[0]
+
+
+def verdict_after(path, tmp_path, kind, change):
+    def changed(block):
+        return change(block) if block.kind == kind else block
+
+    with Recording(rewrite(path, tmp_path / "changed.jfr", changed)) as recording:
+        return verify(recording)
+
+
+def test_an_untouched_copy_verifies(path, tmp_path):
+    assert verdict_after(path, tmp_path, Kind.PROOF, lambda block: block) == (200, None)
+
+
+def test_one_altered_input_fails_at_its_tick(path, tmp_path):
+    def turn(block):
+        proof = read_proof(block)
+        chosen = (proof.inputs["tick"] == 100) & (proof.inputs["seat"] == 2)
+        proof.inputs["order"]["yaw"][chosen] ^= 64
+        return proof_block(block.tick, block.ticks, proof)
+
+    assert verdict_after(path, tmp_path, Kind.PROOF, turn) == (96, "the players differ at tick 100")
+
+
+def test_a_difference_that_no_table_shows_fails_on_the_hash(path, tmp_path):
+    def nudge(block):
+        world = World.from_buffer_copy(block.blob)
+        world.players[0].tally.damage += 1
+        return block._replace(blob=bytes(world))
+
+    assert "hash differs" in verdict_after(path, tmp_path, Kind.KEYFRAME, nudge).fault
+
+
+@pytest.mark.parametrize("kind", [Kind.KEYFRAME, Kind.PROOF])
+def test_missing_inputs_do_not_pass(path, tmp_path, kind):
+    assert "missing" in verdict_after(path, tmp_path, kind, lambda block: None).fault
+
+
+def test_a_recording_without_ticks_does_not_pass(path, tmp_path):
+    assert verdict_after(path, tmp_path, Kind.STATE, lambda block: None).fault == "it holds no tick"
+
+
+def test_other_rules_get_a_clear_message(path, tmp_path):
+    def age(block):
+        return block._replace(document=block.document | {"rules": "0ld0ld00"})
+
+    fault = verdict_after(path, tmp_path, Kind.HEAD, age).fault
+    assert "rules 0ld0ld00" in fault and "still plays" in fault
+
+
+def test_a_keyframe_that_would_overrun_an_array_is_refused(path, tmp_path):
+    def overrun(block):
+        world = World.from_buffer_copy(block.blob)
+        world.players[0].salvo.count = 10**6
+        return block._replace(blob=bytes(world))
+
+    with pytest.raises(BadInputError, match="impossible value"):
+        verdict_after(path, tmp_path, Kind.KEYFRAME, overrun)
