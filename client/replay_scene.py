@@ -11,7 +11,7 @@ from jetfall.shared.recording.rows import Status
 from jetfall.shared.recording.tables import Table, rows_where, vectors
 from jetfall.shared.recording.words import to_game
 from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.codes import NOBODY, Weapon
+from jetfall.shared.sim.codes import NOBODY, Happening, Weapon
 from jetfall.shared.sim.state import Pawn
 from jetfall.shared.wire.records import Stance
 
@@ -86,7 +86,7 @@ class Stagehand:
         for name in ("tick", "actor", "target", "amount"):
             new[name] = told[name]
         new["kind"], new["detail"] = _KIND[told["kind"]], _DETAIL[told["kind"], told["detail"]]
-        new["shot_tick"] = told["tick"] - told["age_ticks"]
+        new["shot_tick"] = (told["tick"] - told["age_ticks"]) * (new["kind"] == Happening.BLAST)
         new["position"], new["vector"] = vectors(told), vectors(told, "v")
         self._events[(events.count + np.arange(len(new))) % EVENT_RING] = new
         events.count += len(new)

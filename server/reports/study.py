@@ -112,7 +112,9 @@ class MatchStudy:
             killer, victim = (context.who(kills[role][at], tick) for role in ("actor", "target"))
             team, weapon = wording.TEAMS[victims["team"][at]], CAUSES[kills["detail"][at]]
             how = wording.WEAPONS[weapon], float(ranges_m[at])
-            self.kills.append(Kill(*when, killer.name, victim.name, team, *how, *places[at].tolist()))
+            self.kills.append(
+                Kill(*when, killer.name, victim.name, team, *how, *places[at].tolist())
+            )
 
     def _summary(self, recording: Recording) -> Summary:
         head = recording.head

@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from random import Random
 
+import numpy as np
+
 from jetfall.client.replay import Playback
 from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.rendering import render_page
@@ -16,7 +18,6 @@ from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.tables import present_layout, read_grids
 from jetfall.shared.recording.verify import verify
 from tests.support.recordings import record_evening, rewrite
-import numpy as np
 
 RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", 60))
 NUMBERS = (0, 1, -1, 2, 6, 7, 127, 128, 2**31, -(2**31), 2**40, 2**62, -(2**63))
@@ -92,7 +93,7 @@ def report(path):
 
 
 def test_an_altered_recording_is_used_or_refused_but_crashes_nothing(tmp_path):
-    source = record_evening(tmp_path / "source", match_s=3, bots=4)[0]
+    source = record_evening(tmp_path / "source", match_s=5, bots=4)[0]
     blocks, outcomes = len(Recording(source).places), Counter()
     for seed in range(RUNS):
         chance = Random(seed)

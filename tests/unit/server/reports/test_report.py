@@ -83,7 +83,10 @@ def test_variants_links_and_ratings_of_an_evening():
     assert measures["A", "Overall", "Rating"][4:6] == (3, 2)
     assert measures["B", "Overall", "Rating"][4:6] == (None, 0)
     assert [measures[variant, "Overall", "Bookmarks"].sample for variant in "AB"] == [1, 0]
-    assert comparison.differing_values(evening, ["A", "B"])["strider.lateral_jet_control"] == [1.1, 1]
+    assert comparison.differing_values(evening, ["A", "B"])["strider.lateral_jet_control"] == [
+        1.1,
+        1,
+    ]
     trips = {row.player: row.rtt_median_ms for row in figures.links(evening)}
     assert trips == pytest.approx({MARKUP_NAME: 40, FORMULA_NAME: 160}, rel=0.15)
 

@@ -50,7 +50,11 @@ def test_a_version_1_file_still_means_the_same():
         assert [note.text for note in recording.notes_of(notes.Said)] == [FORMULA_CHAT]
         assert sorted(note.stars for note in recording.notes_of(notes.Rating)) == [2, 4]
         players = recording.chunk(3).players
-        assert (recording.ticks, players["x"][0], players["yaw"][0]) == FIXTURE_FACTS
+        assert (recording.ticks, players["x"][0], players["yaw"][0]) == (
+            352,
+            705.5625,
+            0.7156982421875,
+        )
 
 
 def test_no_word_or_column_of_version_1_has_moved_or_gone():
