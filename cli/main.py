@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jetfall.cli import admin, bench, maps, match, netbench, replay, report, serve
+from jetfall.cli import admin, bench, maps, match, netbench, play, replay, report, serve
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -21,6 +21,8 @@ app = typer.Typer(
 app.add_typer(maps.app, name="map")
 app.command()(match.match)
 
+app.command()(play.play)
+app.command()(play.join)
 app.command()(serve.serve)
 app.command()(serve.status)
 app.add_typer(netbench.app, name="netbench")
@@ -30,9 +32,10 @@ app.command()(bench.bench)
 app.add_typer(admin.app, name="admin")
 
 
-@app.callback()
-def _root() -> None:
-    pass
+@app.callback(invoke_without_command=True)
+def _root(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        play.menu()
 
 
 def main() -> None:

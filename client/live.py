@@ -34,21 +34,27 @@ class KeyChangedError(RunFailedError):
         self.invite = invite  # pins the new key, for a player who chooses to trust it
 
 
+class WrongPasswordError(RunFailedError):
+    def __init__(self, reason: str, invite: Invite) -> None:
+        super().__init__(reason)
+        self.invite = invite
+
+
 class LiveMatch:
     def __init__(
         self,
         invite: Invite,
         name: str,
         spectate: bool = False,
-        on_close: Callable[[], None] = lambda: None,
+        stop_server: Callable[[], None] | None = None,
     ) -> None:
-        """Looking up the host's name may block."""
+        """Looking up the host's name may block. `stop_server` is for one of the player's own."""
         self.invite = invite
         self._place = invite.hosts[0], invite.port
         hello = Hello(name, load_player_token(*self._place), spectate)
         pin = invite.key_pin or known_pin(*self._place)
         self._joining = Joining(resolve(invite), hello, invite.password, pin)
-        self._on_close = on_close
+        self._stop_server = stop_server
         self._transport = Transport(self._joining.addresses)
         self._is_admitted = False
         self._lost: tuple[float, str] | None = None  # when, and why
@@ -96,7 +102,8 @@ class LiveMatch:
     def close(self) -> None:
         self._transport.send(self.core.close())
         self._transport.close()
-        self._on_close()
+        if self._stop_server:
+            self._stop_server()
 
     def _dial(self, now: float) -> None:
         self.core = ClientCore(self._joining, MapStore(), os.urandom, now)
@@ -108,6 +115,8 @@ class LiveMatch:
         key = self.core.dialer.server_key
         if ending.kind is EndingKind.KEY_CHANGED and key and not self.invite.key_pin:
             raise KeyChangedError(ending.reason, replace(self.invite, key_pin=pin_of(key)))
+        if ending.kind is EndingKind.WRONG_PASSWORD:
+            raise WrongPasswordError(ending.reason, self.invite)
         if not self._is_admitted or ending.kind not in _WORTH_RETRYING:
             raise RunFailedError(ending.reason)
         lost_at, reason = self._lost = self._lost or (now, ending.reason)
@@ -119,7 +128,7 @@ class LiveMatch:
         self._is_admitted = True
         pin = pin_of(self.core.dialer.server_key or b"")
         self._joining = replace(self._joining, key_pin=pin)
-        if known_pin(*self._place) != pin:
+        if known_pin(*self._place) != pin and not self._stop_server:
             remember_pin(*self._place, pin)
 
     def _note_snapshot(self, verdict: int) -> None:

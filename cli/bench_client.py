@@ -1,0 +1,52 @@
+"""`jetfall bench client`."""
+
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result
+from jetfall.shared.limits import MAX_PLAYERS
+
+Option = typer.Option
+
+
+class Preset(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+def client(
+    screenshot: Annotated[Path | None, Option(metavar="PNG", help="Save the last frame.")] = None,
+    quality: Annotated[Preset, Option(help="The preset to draw with.")] = Preset.LOW,
+    width: Annotated[int, Option(min=640, max=7680)] = 1280,
+    height: Annotated[int, Option(min=360, max=4320)] = 720,
+    bots: Annotated[int, Option(min=2, max=MAX_PLAYERS, help="Players in the fight.")] = 32,
+    map_name: Annotated[str, Option("--map")] = "highland",
+    seconds: Annotated[int, Option(min=1, max=3600)] = 10,
+    as_json: JsonOption = False,
+) -> None:
+    """Time the real window, as a player in the middle of a fight."""
+    from jetfall.client.view.window import Window, require_display
+
+    require_display()
+    from jetfall.client.live import LiveMatch
+    from jetfall.client.settings import Settings
+    from jetfall.client.view.app import App
+    from jetfall.client.view.measure import Trial
+    from jetfall.netbench.speed.brawl import Brawl
+
+    prepare_kernels()
+    with closing(Brawl(bots, map_name)) as brawl:
+        window = Window((width, height), vsync=False)
+        with closing(App(window, Settings(quality=quality.value))) as app:
+            trial = Trial(
+                app, LiveMatch(brawl.invite, "Player", stop_server=brawl.close), brawl.serve
+            )
+            result = trial.measure(seconds)
+            if screenshot:
+                trial.save_screenshot(screenshot)
+    print_result(result | {"quality": quality.value, "width": width, "height": height}, as_json)

@@ -1,0 +1,208 @@
+"""The window's loop, and the ways from one screen to another."""
+
+import gc
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from jetfall.client.live import KeyChangedError, LiveMatch, WrongPasswordError
+from jetfall.client.local import LocalMatch, LocalServer
+from jetfall.client.settings import MAX_RECENT_SERVERS, Settings
+from jetfall.client.source import MatchSource
+from jetfall.client.view import gpu
+from jetfall.client.view.palette import DANGER, PANEL, WHITE
+from jetfall.client.view.screens import dialogs
+from jetfall.client.view.screens.backdrop import Backdrop
+from jetfall.client.view.screens.lessons import open_practice
+from jetfall.client.view.screens.main_menu import MainMenu
+from jetfall.client.view.screens.match import MatchScreen
+from jetfall.client.view.screens.opening import OpeningScreen
+from jetfall.client.view.shell import Screen, Shell
+from jetfall.client.view.ui.widgets import MENU_KEYS, Box
+from jetfall.client.view.window import Happened, Window
+from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.net.invite import Invite, format_invite
+
+_LONGEST_STEP_S = 0.1
+_SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
+_WARNING_S = 12.0
+
+
+class App:
+    def __init__(
+        self,
+        window: Window,
+        settings: Settings,
+        start_server: Callable[[LocalMatch], LocalServer] | None = None,
+    ) -> None:
+        """Without `start_server`, the menu offers no match against bots."""
+        self.shell = Shell(window, settings)
+        self.screen: Screen = Backdrop(self.shell)
+        self._backdrop = self.screen
+        self._start_server = start_server
+        self._is_menu_known = False  # until it is, a failure to join ends the program
+        self._rejoin: Callable[[Invite], None] = self.join
+        self._drawn_at = self._started_at = time.perf_counter()
+        self.shell.apply_settings()
+
+    def run(self) -> None:
+        """Until the player quits. Raises what kept a first match from starting."""
+        gc.freeze()  # a full collection of all that was imported would drop frames
+        try:
+            while not self.shell.window.is_closing:
+                started = time.perf_counter()
+                self.frame()
+                time.sleep(max(0.0, started + _SHORTEST_FRAME_S - time.perf_counter()))
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        self.screen.close()
+        self.shell.save()
+        self.shell.mixer.close()
+        self.shell.window.native.close()
+
+    def frame(self) -> None:
+        self.draw()
+        gpu.draw_call(self.shell.window.native.flip)
+
+    def draw(self) -> None:
+        shell, now = self.shell, time.perf_counter()
+        elapsed_s, self._drawn_at = min(now - self._drawn_at, _LONGEST_STEP_S), now
+        shell.window.poll()
+        shell.canvas.begin(shell.window.size)
+        self._route_events()
+        try:
+            self.screen.draw(now, elapsed_s)
+        except (BadInputError, RunFailedError) as error:
+            self._fail(error)
+        self._draw_page(now)
+        shell.window.capture_mouse(isinstance(self.screen, MatchScreen) and not shell.pages)
+        shell.canvas.finish()
+
+    # Ways to a screen.
+
+    def show_menu(self) -> None:
+        self._is_menu_known = True
+        self._show(self._backdrop)
+        play = self.play if self._start_server else None
+        self.shell.set_pages(MainMenu(play, self.join, self.practise))
+
+    def watch(self, source: MatchSource) -> MatchScreen:
+        screen = MatchScreen(self.shell, source, self.show_menu)
+        self._show(screen)
+        return screen
+
+    def join(self, invite: Invite, name: str | None = None, spectate: bool = False) -> None:
+        settings = self.shell.settings
+
+        def remember() -> None:
+            others = [each for each in settings.recent if each != format_invite(invite)]
+            settings.recent = [format_invite(invite), *others][:MAX_RECENT_SERVERS]
+            self.shell.save()
+
+        def enter(source: MatchSource) -> None:
+            self.watch(source).on_first_sight = remember
+
+        self._rejoin = lambda changed: self.join(changed, name, spectate)
+        self._open(
+            "Looking up the server",
+            lambda: LiveMatch(invite, name or settings.name, spectate),
+            enter,
+        )
+
+    def play(self, match: LocalMatch) -> None:
+        assert self._start_server
+        self.join_local(self._start_server(match))
+
+    def join_local(self, server: LocalServer, name: str | None = None) -> None:
+        name = name or self.shell.settings.name
+
+        def connect() -> MatchSource:
+            return LiveMatch(server.wait_for_invite(), name, stop_server=server.stop)
+
+        self._open("Starting the server", connect, self.watch, server.stop)
+
+    def practise(self) -> None:
+        self._open("Preparing the course", *open_practice(self.watch))
+
+    def _open(
+        self,
+        status: str,
+        make: Callable[[], MatchSource],
+        enter: Callable[[MatchSource], object],
+        cancel: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._show(OpeningScreen(self.shell, status, make, enter, cancel, self.show_menu))
+
+    def _show(self, screen: Screen) -> None:
+        self.screen.close()
+        self.screen = screen
+        self.shell.set_pages()
+
+    def _fail(self, error: Exception) -> None:
+        has_played = isinstance(self.screen, MatchScreen) and self.screen.has_started
+        is_fatal = not (self._is_menu_known or has_played)
+        if is_fatal and not isinstance(error, KeyChangedError):
+            raise error
+        self.show_menu()
+        if isinstance(error, KeyChangedError) and not has_played:
+            self._is_menu_known = not is_fatal
+            self.shell.open(dialogs.trust_new_key(error, self._rejoin, is_fatal))
+        elif isinstance(error, WrongPasswordError) and not has_played:
+            invite = error.invite
+            self.shell.open(
+                dialogs.AskPassword(lambda text: self._rejoin(replace(invite, password=text)))
+            )
+        else:
+            self.shell.open(
+                dialogs.notice("Disconnected" if has_played else "Could not join", str(error))
+            )
+
+    # Input.
+
+    def _route_events(self) -> None:
+        """A page takes one click or menu key a frame. The rest wait, and keep their order."""
+        shell, events = self.shell, self.shell.window.events
+        while events:
+            event = events.popleft()
+            if event.kind == "press" and event.text == shell.settings.key_for("full_screen"):
+                shell.settings.full_screen ^= True
+                shell.apply_settings()
+            elif shell.pages:
+                if self._give_to_page(event):
+                    return
+            else:
+                self.screen.handle(event)
+                if shell.pages and events and events[0].kind == "text":
+                    events.popleft()  # the letter of the key that opened the page
+
+    def _give_to_page(self, event: Happened) -> bool:
+        ui, scale = self.shell.ui, self.shell.canvas.scale
+        if event.kind == "move":
+            ui.pointer = event.x / scale, event.y / scale
+            ui.has_pointer_moved |= bool(event.right or event.up)
+        elif event.kind == "text":
+            ui.typed += event.text
+        elif event.kind == "press":
+            ui.key = event.text
+            ui.is_pointer_down |= event.text == "MOUSE_LEFT"
+            return event.text in MENU_KEYS or event.text.startswith("MOUSE_")
+        elif event.kind in ("release", "blur"):
+            ui.is_pointer_down = False
+        return False
+
+    def _draw_page(self, now: float) -> None:
+        shell, ui = self.shell, self.shell.ui
+        if shell.pages:
+            shell.pages[-1](shell)
+            if ui.key == "ESCAPE" and shell.pages:
+                shell.back()
+            if ui.was_activated:
+                shell.mixer.play("click")
+        ui.end_frame()
+        if shell.warning and (shell.pages or now - self._started_at < _WARNING_S):
+            box = Box(shell.canvas.width / 2 - 400, 0, 800, 54)
+            shell.canvas.rect(*box, PANEL)
+            shell.canvas.rect(box.x, 0, 4, box.height, DANGER)
+            ui.paragraph(shell.warning, Box(box.x + 16, 6, box.width - 32, 0), 15, WHITE)

@@ -1,0 +1,99 @@
+"""The player's own state: health, energy, speed, weapons and the sight."""
+
+import math
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.view.controls import weapons_in
+from jetfall.client.view.hand import readiness
+from jetfall.client.view.palette import (
+    ACCENT,
+    DANGER,
+    ENERGY,
+    GOOD,
+    INK,
+    MUTED,
+    PANEL,
+    WEAPON_NAMES,
+    WHITE,
+    Colour,
+    faded,
+)
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas, Painter
+from jetfall.shared.sim.codes import Weapon
+
+_LOW_HEALTH = 0.3
+_TOP_SPEED = 80.0
+_TRACK = faded(WHITE, 0.17)
+_NOTCH = faded(INK, 0.7)
+_SLOT_WIDTH = 78
+
+
+def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int, zoom: float) -> None:
+    own = scene.own
+    frame = scene.tuning.frames[own.body.frame]
+    health, energy = own.health / frame.health, own.body.energy / frame.energy
+    _draw_sight(canvas, scene, energy, zoom)
+    bottom = canvas.height - 24
+    canvas.rect(28, bottom - 68, 312, 68, PANEL, LEAN)
+    _draw_bar(
+        canvas, icons.CROSS, 52, bottom - 46, health, GOOD if health > _LOW_HEALTH else DANGER
+    )
+    _draw_bar(canvas, icons.BOLT, 45, bottom - 20, energy, ENERGY)
+    _draw_speed(canvas, math.hypot(*own.body.velocity), bottom)
+    _draw_weapons(canvas, scene, wanted_weapon, bottom)
+
+
+def _draw_bar(
+    canvas: Canvas, icon: Painter, x: float, y: float, share: float, colour: Colour
+) -> None:
+    share = max(0.0, min(1.0, share))
+    canvas.picture(icon, x + 4, y, (19, 19), colour)
+    canvas.rect(x + 22, y - 6, 200, 12, _TRACK, LEAN)
+    canvas.rect(x + 22, y - 6, 200 * share, 12, colour, LEAN)
+    for notch in (50, 100, 150):
+        canvas.rect(x + 21 + notch, y - 6, 2, 12, _NOTCH, LEAN)
+    canvas.title(str(math.ceil(share * 100 - 0.2)), x + 274, y, 15, WHITE, RIGHT)
+
+
+def _draw_speed(canvas: Canvas, speed: float, bottom: float) -> None:
+    x, share = canvas.width / 2, min(1.0, speed / _TOP_SPEED)
+    canvas.band(x, bottom - 46, 130, 46, PANEL)
+    canvas.title(f"{speed:.0f}", x + 14, bottom - 24, 24, WHITE, RIGHT)
+    canvas.title("m/s", x + 21, bottom - 17, 10, MUTED)
+    canvas.band(x, bottom - 3, 10 + 130 * share, 3, ACCENT)
+
+
+def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> None:
+    arms = scene.own.arms
+    weapons, right = weapons_in(arms.carried), canvas.width - 28
+    for slot, weapon in enumerate(weapons):
+        x = right - (len(weapons) - slot) * (_SLOT_WIDTH + 4) + 4
+        is_ray = scene.tuning.weapons[weapon].reach > 0
+        is_wanted, is_empty = weapon == wanted, not is_ray and not arms.ammo[weapon]
+        colour = INK if is_wanted else DANGER if is_empty else WHITE
+        canvas.rect(
+            x, bottom - 50, _SLOT_WIDTH, 50, faded(WHITE, 0.92) if is_wanted else PANEL, LEAN
+        )
+        canvas.picture(icons.WEAPON_ICONS[weapon], x + 42, bottom - 33, (74, 28), colour)
+        canvas.title(str(slot + 1), x + 4, bottom - 11, 8, faded(colour, 0.6))
+        if is_ray:
+            canvas.picture(icons.BOLT, x + 60, bottom - 12, (15, 15), colour)
+        else:
+            canvas.title(str(arms.ammo[weapon]), x + 67, bottom - 12, 12, colour, RIGHT)
+    canvas.title(WEAPON_NAMES[arms.weapon], right + 6, bottom - 65, 12, WHITE, RIGHT)
+
+
+def _draw_sight(canvas: Canvas, scene: Scene, energy: float, zoom: float) -> None:
+    """Energy is on its left and the reload on its right, each only while it is not full."""
+    x, y = canvas.width / 2, canvas.height / 2
+    if zoom > 2.0:
+        canvas.picture(icons.VIGNETTE, x, y, (64, 36), INK, zoom=max(x / 32, y / 18))
+        canvas.picture(icons.SCOPE, x, y, (300, 300), faded(WHITE, 0.8), zoom=1.6)
+        canvas.title(f"{zoom:.0f}x", x, y + 200, 12, WHITE, MIDDLE)
+    canvas.picture(icons.RETICLE, x, y, (38, 38))
+    loaded = 1.0 if scene.own.arms.weapon == Weapon.CANNON else readiness(scene)
+    for offset, share, colour in ((-36, energy, ENERGY), (33, loaded, ACCENT)):
+        if share < 0.995:
+            canvas.rect(x + offset - 1, y - 19, 5, 38, faded(INK, 0.4))
+            canvas.rect(x + offset, y + 18 - 36 * share, 3, 36 * share, colour)

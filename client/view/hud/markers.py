@@ -1,0 +1,68 @@
+"""What is pinned to places in the world: flags, names and spotted enemies."""
+
+import math
+
+import numpy as np
+
+from jetfall.client.source import Showing
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.news import person
+from jetfall.client.view.palette import INK, PANEL, TEAM_COLOURS, WHITE, Colour, faded
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import MIDDLE, Canvas, Painter
+from jetfall.client.view.world.cast import Cast
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.vectors import UP
+
+_RIM = (0.86, 0.66)  # of the ellipse that markers stay within, as shares of the screen
+
+
+def draw_marker(canvas: Canvas, camera: Camera, at: Vec3, icon: Painter, colour: Colour) -> None:
+    """With its distance. Out of view, it waits at the rim with an arrow."""
+    right, up, ahead = camera.see(at)
+    across, above = right / camera.half_width, up / camera.half_height
+    reach = math.hypot(across / _RIM[0], above / _RIM[1])
+    depth = max(ahead, reach, 1e-6)
+    x, y = (1 + across / depth) * canvas.width / 2, (1 - above / depth) * canvas.height / 2
+    if reach > ahead:
+        turn = math.atan2(right, up)
+        place = x + 27 * math.sin(turn), y - 27 * math.cos(turn)
+        canvas.picture(icons.ARROW, *place, (16, 16), colour, turn)
+    canvas.picture(icons.DIAMOND, x, y, (42, 42), PANEL)
+    canvas.picture(icons.BRACKET, x, y, (42, 42), colour)
+    canvas.picture(icon, x, y, (16, 16), colour)
+    label_y = y + (28 if reach <= ahead or up > 0 else -28)
+    canvas.title(f"{math.hypot(right, up, ahead):.0f}", x, label_y, 9, WHITE, MIDDLE)
+
+
+def draw_markers(canvas: Canvas, showing: Showing, camera: Camera, cast: Cast) -> None:
+    scene = showing.scene
+    for team, flag in enumerate(scene.standing.flags):
+        at = flag.position + UP * 7.0
+        if flag.carrier != NOBODY and flag.carrier == scene.seat:
+            home = Vec3(*showing.game_map.bases[1 - team].stand) + UP * 14.0
+            draw_marker(canvas, camera, home, icons.STAR, TEAM_COLOURS[1 - team])
+        elif flag.carrier == NOBODY or scene.figures[flag.carrier].shown:
+            draw_marker(canvas, camera, at, icons.FLAG, TEAM_COLOURS[team])
+    _draw_spotted(canvas, showing, camera, cast.team)
+    for index in range(cast.tag_count):
+        tag = cast.tags[index]
+        x, y = (1 + tag.x) * canvas.width / 2, (1 - tag.y) * canvas.height / 2 - 20
+        name, colour = person(showing, tag.seat)
+        canvas.text(name, x, y - 11, 13, WHITE, MIDDLE)
+        canvas.rect(x - 19, y - 2, 38, 5, faded(INK, 0.6))
+        canvas.rect(x - 18, y - 1, 36 * scene.figures[tag.seat].health, 3, colour)
+
+
+def _draw_spotted(canvas: Canvas, showing: Showing, camera: Camera, team: int) -> None:
+    figures = showing.scene.as_numpy()["figures"][: showing.scene.seat_limit]
+    spotted = np.flatnonzero(figures["marked"] & figures["shown"] & (figures["team"] != team))
+    if not len(spotted):
+        return
+    offsets = figures["position"][spotted] - (camera.eye - UP * 1.2)
+    seen = offsets @ np.array((camera.right, camera.up, camera.forward)).T
+    is_ahead = seen[:, 2] > 1.0
+    shares = seen[is_ahead, :2] / seen[is_ahead, 2:] / (camera.half_width, -camera.half_height)
+    colours = np.array(TEAM_COLOURS)[figures["team"][spotted[is_ahead]]]
+    canvas.stamps(icons.BRACKET, (shares + 1) * (canvas.width / 2, canvas.height / 2), 30, colours)

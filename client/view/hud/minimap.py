@@ -1,0 +1,59 @@
+"""The match's area from above, north up, with everyone who is known of."""
+
+import math
+
+import numpy as np
+from PIL import Image, ImageEnhance
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.palette import PANEL, TEAM_COLOURS, WHITE, faded
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import Canvas
+from jetfall.shared.limits import CELL_M
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.maps.relief import relief_image
+from jetfall.shared.sim.codes import NOBODY
+
+_CORNER = (23.0, 23.0)
+_MAX_SIZE = (190.0, 150.0)
+_DOT_COLOURS = np.array(TEAM_COLOURS)
+
+
+class Minimap:
+    def __init__(self, game_map: GameMap) -> None:
+        self.game_map = game_map
+        west, south, east, north = game_map.area
+        scale = min(_MAX_SIZE[0] / (east - west), _MAX_SIZE[1] / (north - south))
+        self._size = (east - west) * scale, (north - south) * scale
+        self._origin, self._scale = np.array((west, north)), np.array((scale, -scale))
+
+    def draw(self, canvas: Canvas, scene: Scene, camera: Camera) -> None:
+        (left, top), (width, height) = _CORNER, self._size
+        canvas.rect(left - 3, top - 3, width + 6, height + 6, PANEL)
+        canvas.picture(
+            self._paint, left + width / 2, top + height / 2, self._size, faded(WHITE, 0.9)
+        )
+        figures = scene.as_numpy()["figures"][: scene.seat_limit]
+        shown, flags = figures["shown"], scene.standing.flags
+        others = np.array([camera.eye, flags[0].position, flags[1].position])
+        points = np.concatenate([others, figures["position"][shown]])[:, :2]
+        places = np.minimum(np.maximum((points - self._origin) * self._scale, 0), self._size)
+        places += _CORNER
+        canvas.stamps(icons.DOT, places[3:], 8, _DOT_COLOURS[figures["team"][shown]])
+        eye, *flag_places = places[:3].tolist()
+        for flag, (x, y), colour in zip(flags, flag_places, TEAM_COLOURS, strict=True):
+            if flag.carrier == NOBODY or scene.figures[flag.carrier].shown:
+                canvas.picture(icons.FLAG, x + 5, y - 7, (18, 18), colour)
+        turn = math.atan2(-camera.right.y, camera.right.x)
+        canvas.picture(icons.ARROW, eye[0], eye[1], (15, 15), WHITE, turn)
+
+    def _paint(self, width: int, height: int) -> Image.Image:
+        relief, depth_m = Image.fromarray(relief_image(self.game_map)), self.game_map.size_m[1]
+        west, south, east, north = self.game_map.area
+        crop = tuple(m / CELL_M for m in (west, depth_m - north, east, depth_m - south))
+        area = relief.transform(
+            (width, height), Image.Transform.EXTENT, crop, Image.Resampling.BICUBIC
+        )
+        greyed = ImageEnhance.Contrast(ImageEnhance.Color(area).enhance(0.45)).enhance(1.5)
+        return Image.blend(greyed, Image.new("RGB", area.size, (14, 26, 48)), 0.58).convert("RGBA")

@@ -1,0 +1,179 @@
+"""What has just happened: the kill feed, chat, banners, hit markers and wounds."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from jetfall.client.source import Showing
+from jetfall.client.view import palette
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.palette import DANGER, MUTED, PANEL, TEAM_COLOURS, WHITE, Colour, faded
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
+from jetfall.client.view.ui.widgets import fitted, wrap
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, Happening
+from jetfall.shared.sim.state import Event
+from jetfall.shared.wire.messages import Chat
+
+_KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _WOUND_S = 6.0, 12.0, 3.0, 0.3, 1.2
+_CHAT_WIDTH, _CHAT_LINES = 420, 7
+_FLAG_VERBS: dict[int, str] = {
+    Happening.FLAG_TAKEN: "taken",
+    Happening.FLAG_DROPPED: "dropped",
+    Happening.FLAG_RETURNED: "returned",
+    Happening.FLAG_CAPTURED: "captured",
+}
+
+
+class Person(NamedTuple):
+    name: str
+    colour: Colour
+
+
+class Kill(NamedTuple):
+    at: float
+    killer: Person
+    victim: Person
+    cause: int
+    is_own: bool
+
+
+class Banner(NamedTuple):
+    at: float
+    heading: str
+    detail: str
+    colour: Colour
+
+
+def person(showing: Showing, seat: int) -> Person:
+    row = showing.roster.get(seat)
+    return Person(row.name, TEAM_COLOURS[row.team]) if row else Person("", MUTED)
+
+
+class News:
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.killer = Person("", MUTED)  # of the player, last time
+        self._kills: deque[Kill] = deque(maxlen=5)
+        self._chat: deque[tuple[float, Person, str]] = deque(maxlen=_CHAT_LINES)
+        self._wounds: deque[tuple[float, Vec3]] = deque(maxlen=4)
+        self._banner = Banner(-math.inf, "", "", WHITE)
+        self._hit_at = self._killed_at = self._hurt_at = -math.inf
+        self._victim = ""
+
+    def announce(self, heading: str, detail: str = "", colour: Colour = WHITE) -> None:
+        self._banner = Banner(self.now, heading, detail, colour)
+
+    def note_chat(self, chat: Chat, showing: Showing | None) -> None:
+        colour = person(showing, chat.seat).colour if showing and chat.name else palette.ACCENT
+        name = f"{'[team] ' * chat.team_only}{chat.name or 'Server'}"
+        self._chat.append((self.now, Person(name, colour), chat.text))
+
+    def note_hit(self, is_kill: bool) -> None:
+        self._hit_at = self.now
+        if is_kill:
+            self._killed_at = self.now
+
+    def note_wound(self, event: Event, is_own_doing: bool) -> None:
+        self._hurt_at = self.now
+        if not is_own_doing:
+            self._wounds.append((self.now, event.position))
+
+    def note_kill(self, event: Event, showing: Showing) -> None:
+        seat, victim = showing.scene.seat, person(showing, event.target)
+        killer = person(showing, NOBODY if event.actor == event.target else event.actor)
+        is_own = seat in (event.actor, event.target)
+        self._kills.append(Kill(self.now, killer, victim, event.detail, is_own))
+        if event.target == seat:
+            self.killer = killer
+        elif is_own:
+            self._victim = victim.name
+            self.note_hit(is_kill=True)
+
+    def note_flag(self, event: Event, showing: Showing) -> None:
+        team, name = event.target & 1, person(showing, event.actor).name
+        heading = f"{palette.TEAM_NAMES[team]} flag {_FLAG_VERBS[event.kind]}"
+        if event.kind == Happening.FLAG_CAPTURED:
+            team = 1 - team
+            heading = f"{palette.TEAM_NAMES[team]} scores"
+        self.announce(heading, name and f"by {name}", TEAM_COLOURS[team])
+
+    def draw(self, canvas: Canvas, camera: Camera, is_chatting: bool) -> None:
+        self._draw_combat(canvas, camera)
+        self._draw_banner(canvas)
+        self.draw_chat(canvas, is_chatting)
+        fresh = [kill for kill in self._kills if self.now - kill.at < _KILL_S]
+        for index, kill in enumerate(fresh):
+            _draw_kill(canvas, kill, 33 + index * 27)
+
+    def draw_chat(self, canvas: Canvas, is_chatting: bool) -> None:
+        y = canvas.height - 170
+        for at, speaker, text in reversed(self._chat):
+            if y > canvas.height - 360 and (is_chatting or self.now - at < _CHAT_S):
+                y = _draw_chat(canvas, speaker, text, y)
+
+    def _draw_banner(self, canvas: Canvas) -> None:
+        at, heading, detail, colour = self._banner
+        if (opacity := min(1.0, (at + _BANNER_S - self.now) * 3)) > 0:
+            x = canvas.width / 2
+            ribbon(canvas, 146, 62 if detail else 42, opacity)
+            canvas.title(heading, x, 167, 19, faded(colour, opacity), MIDDLE)
+            canvas.text(detail, x, 192, 15, faded(WHITE, opacity), MIDDLE)
+
+    def _draw_combat(self, canvas: Canvas, camera: Camera) -> None:
+        x, y = canvas.width / 2, canvas.height / 2
+        if (left := 1 - (self.now - self._hurt_at) / 0.35) > 0:
+            edge = faded(DANGER, left * 0.45)
+            for side in (0.0, canvas.width):
+                canvas.band(side, 0, 130, canvas.height, edge)
+        for at, source in self._wounds:
+            if (left := 1 - (self.now - at) / _WOUND_S) > 0:
+                east, north, _ = source - camera.eye
+                across_east, across_north, _ = camera.right
+                right = east * across_east + north * across_north
+                turn = math.atan2(right, north * across_east - east * across_north)
+                place = x + 125 * math.sin(turn), y - 125 * math.cos(turn)
+                canvas.picture(icons.WOUND, *place, (130, 36), faded(DANGER, left), turn)
+        is_kill = self.now - self._killed_at < 2 * _HIT_S
+        if (left := 1 - (self.now - self._hit_at) / (_HIT_S * (1 + is_kill))) > 0:
+            colour = faded(DANGER if is_kill else WHITE, min(1.0, left * 2))
+            canvas.picture(icons.HIT, x, y, (56, 56), colour, zoom=1.3 - 0.3 * left)
+        if self.now - self._killed_at < 2.0:
+            canvas.title("Eliminated", x, y + 92, 11, DANGER, MIDDLE)
+            canvas.text(self._victim, x, y + 112, 17, WHITE, MIDDLE)
+
+
+def ribbon(canvas: Canvas, y: float, height: float, opacity: float = 1.0) -> None:
+    """A dark band across the middle, which fades toward both ends."""
+    canvas.band(canvas.width / 2, y, 330, height, faded(PANEL, opacity))
+
+
+def _draw_kill(canvas: Canvas, kill: Kill, y: float) -> None:
+    right = canvas.width - 32
+    killer, victim = (fitted(canvas, each.name, 14, 150) for each in (kill.killer, kill.victim))
+    icon_x = right - canvas.text_width(victim, 14) - 34
+    left = icon_x - 44 - canvas.text_width(killer, 14)
+    canvas.rect(
+        left, y - 12, right + 12 - left, 24, faded(PANEL, 1.35 if kill.is_own else 0.9), LEAN
+    )
+    canvas.rect(right + 12, y - 12, 4 * kill.is_own, 24, palette.ACCENT, LEAN)
+    canvas.text(killer, icon_x - 32, y, 14, kill.killer.colour, RIGHT)
+    if 0 <= kill.cause < WEAPONS:
+        canvas.picture(icons.WEAPON_ICONS[kill.cause], icon_x, y, (58, 22))
+    else:
+        canvas.title("Fell", icon_x, y, 9, WHITE, MIDDLE)
+    canvas.text(victim, right, y, 14, kill.victim.colour, RIGHT)
+
+
+def _draw_chat(canvas: Canvas, speaker: Person, text: str, bottom: float) -> float:
+    """Returns where the next older message ends."""
+    name = fitted(canvas, speaker.name, 15, 170)
+    indent = canvas.text_width(name, 15) + 10
+    lines = wrap(canvas, text, 15, _CHAT_WIDTH - indent)
+    top = bottom - 21 * len(lines)
+    canvas.rect(20, top, _CHAT_WIDTH + 60, bottom - top, PANEL, fade=0.0)
+    canvas.text(name, 30, top + 10.5, 15, speaker.colour)
+    for index, line in enumerate(lines):
+        canvas.text(line, 30 + indent, top + 10.5 + 21 * index, 15)
+    return top - 2

@@ -1,0 +1,54 @@
+"""Words that tell the player what is going on, and which keys apply."""
+
+from collections.abc import Sequence
+
+from jetfall.client.source import Showing
+from jetfall.client.view.director import Director
+from jetfall.client.view.hud.news import Person, person, ribbon
+from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
+from jetfall.client.view.ui.canvas import MIDDLE, Canvas
+from jetfall.shared.limits import TICK_S
+
+Hint = tuple[str, str]  # a key's label, and what it does
+
+
+def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
+    """A row of key caps, in the middle of the screen."""
+    widths = [
+        (canvas.text_width(key, 12) + 14, canvas.text_width(words, 14)) for key, words in hints
+    ]
+    total = sum(cap + words + 28 for cap, words in widths) - 20
+    x = (canvas.width - total) / 2
+    canvas.band(canvas.width / 2, y - 16, total * 0.85, 32, PANEL)
+    for (key, words), (cap_width, words_width) in zip(hints, widths, strict=True):
+        canvas.rect(x, y - 10, cap_width, 20, WHITE)
+        canvas.text(key, x + 7, y, 12, INK)
+        canvas.text(words, x + cap_width + 8, y, 14)
+        x += cap_width + words_width + 28
+
+
+def draw_death(canvas: Canvas, showing: Showing, killer: Person) -> None:
+    scene, x, y = showing.scene, canvas.width / 2, canvas.height - 210
+    left_s = max(0.0, (scene.own.respawn_tick - scene.own_tick) * TICK_S)
+    ribbon(canvas, y - 28, 96)
+    canvas.title(
+        "Destroyed" if scene.own.life and left_s else "Deploying", x, y, 22, DANGER, MIDDLE
+    )
+    canvas.text(killer.name and f"by {killer.name}", x, y + 28, 17, killer.colour, MIDDLE)
+    canvas.rect(x - 110, y + 50, 220, 3, PANEL)
+    canvas.rect(
+        x - 110, y + 50, 220 * (1 - min(1.0, left_s / scene.tuning.match.respawn)), 3, WHITE
+    )
+
+
+def draw_spectating(canvas: Canvas, showing: Showing, director: Director) -> None:
+    x, y = canvas.width / 2, canvas.height - 132
+    name, colour = ("", WHITE) if director.is_free else person(showing, director.followed)
+    canvas.band(x, y - 16, 200, 54 if name else 32, PANEL)
+    canvas.title("Following" if name else "Free camera", x, y, 10, MUTED if name else WHITE, MIDDLE)
+    canvas.text(name, x, y + 21, 19, colour, MIDDLE)
+
+
+def draw_notice(canvas: Canvas, notice: str) -> None:
+    ribbon(canvas, 226, 44)
+    canvas.title(notice, canvas.width / 2, 248, 17, ACCENT, MIDDLE)

@@ -1,0 +1,49 @@
+"""Lines and labels at places in the world, drawn over everything. For debug views."""
+
+import math
+from itertools import pairwise
+
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.palette import WHITE, Colour
+from jetfall.client.view.ui.canvas import MIDDLE, Canvas
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.vectors import UP
+
+Seen = tuple[float, float, float]
+_NEAR_M = 0.3
+_SIDES = 8
+_OUTLINE = [
+    Vec3(math.cos(k * math.tau / _SIDES), math.sin(k * math.tau / _SIDES), 0.0)
+    for k in range(_SIDES + 1)
+]
+
+
+class Sketch:
+    def __init__(self, canvas: Canvas, camera: Camera) -> None:
+        self.canvas, self.camera = canvas, camera
+
+    def line(self, start: Vec3, end: Vec3, colour: Colour = WHITE) -> None:
+        near, far = sorted(map(self.camera.see, (start, end)), key=lambda seen: seen[2])
+        if far[2] <= _NEAR_M:
+            return
+        if near[2] < _NEAR_M:
+            share = (_NEAR_M - near[2]) / (far[2] - near[2])
+            near = Vec3(*near) + (Vec3(*far) - Vec3(*near)) * share
+        self.canvas.line(*self._on_screen(near), *self._on_screen(far), colour)
+
+    def label(self, at: Vec3, text: str, colour: Colour = WHITE) -> None:
+        if (seen := self.camera.see(at))[2] > _NEAR_M:
+            self.canvas.text(text, *self._on_screen(seen), 13, colour, MIDDLE)
+
+    def cylinder(self, feet: Vec3, radius: float, height: float, colour: Colour = WHITE) -> None:
+        rise = UP * height
+        for index, (one, other) in enumerate(pairwise(feet + way * radius for way in _OUTLINE)):
+            self.line(one, other, colour)
+            self.line(one + rise, other + rise, colour)
+            if index % 2:
+                self.line(one, one + rise, colour)
+
+    def _on_screen(self, seen: Seen) -> tuple[float, float]:
+        (right, up, ahead), camera, canvas = seen, self.camera, self.canvas
+        x = (1 + right / ahead / camera.half_width) * canvas.width / 2
+        return x, (1 - up / ahead / camera.half_height) * canvas.height / 2

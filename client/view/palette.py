@@ -1,0 +1,75 @@
+"""The game's colours and names. Blue against vermilion stays apart in every kind of colour vision."""
+
+from typing import NamedTuple
+
+Rgb = tuple[float, float, float]
+Colour = tuple[float, float, float, float]
+
+
+def rgb(code: int) -> Rgb:
+    return (code >> 16) / 255, (code >> 8 & 255) / 255, (code & 255) / 255
+
+
+def rgba(code: int, opacity: float = 1.0) -> Colour:
+    return (*rgb(code), opacity)
+
+
+def faded(colour: Colour, opacity: float) -> Colour:
+    return colour[0], colour[1], colour[2], colour[3] * opacity
+
+
+TEAM_NAMES = ("Red", "Blue")
+TEAM_COLOURS = (rgba(0xFF6B35), rgba(0x3FA4FF))
+FRAME_NAMES = ("Strider", "Ranger", "Bulwark")
+WEAPON_NAMES = (
+    *("Impulse Launcher", "Vector Cannon", "Lance"),
+    *("Shock Lance", "Grenade Launcher", "Mortar"),
+)
+WEAPON_GLOWS = tuple(map(rgb, (0x55D8FF, 0xFFD060, 0xFF4F8B, 0xB995FF, 0xFFA23E, 0x8CFF6A)))
+
+WHITE = rgba(0xF4F8FC)
+MUTED = rgba(0xA9B8CC)
+INK = rgba(0x0B1322)
+PANEL = rgba(0x0B1322, 0.66)
+SHEET = rgba(0x0B1322, 0.92)
+WELL = rgba(0xFFFFFF, 0.09)
+ACCENT = rgba(0xFFD45A)
+ENERGY = rgba(0x62E3FF)
+GOOD = rgba(0x8DF0B4)
+DANGER = rgba(0xFF4D6D)
+
+
+class Biome(NamedTuple):
+    """The shaders' `View` block lists these in the same order."""
+
+    sun_colour: Rgb
+    shade_colour: Rgb
+    haze_colour: Rgb
+    zenith_colour: Rgb
+    low_ground: Rgb
+    high_ground: Rgb
+    patch_ground: Rgb
+    rock: Rgb
+    peak: Rgb
+    growth: Rgb
+
+
+def _biome(*codes: int) -> Biome:
+    return Biome(*map(rgb, codes))
+
+
+BIOMES = {
+    "alpine": _biome(
+        *(0xB09468, 0x7488AE, 0xCFE2EA, 0x2C6FCB),
+        *(0x3F8A55, 0x8DB055, 0xC2BC6A, 0x8A8790, 0xF2F5FA, 0x2C6B50),
+    ),
+    "desert": _biome(
+        *(0xA88A5C, 0x857CA0, 0xF6D5B0, 0x3F78B5),
+        *(0xD6955C, 0xE6B97E, 0xC67C50, 0xAD5A42, 0xEBC79A, 0x7D8A52),
+    ),
+    "tundra": _biome(
+        *(0x8E7058, 0x7A8CB8, 0xE6D6DE, 0x34519E),
+        *(0xB4CFDF, 0xE4ECF2, 0x93B8CE, 0x5C6680, 0xFAFCFF, 0x3B6470),
+    ),
+}
+SUN = (0.42, -0.72, 0.5525)  # toward it; off to one side, so that it is in neither team's eyes

@@ -1,0 +1,29 @@
+"""What each quality preset draws."""
+
+from typing import NamedTuple
+
+
+class Quality(NamedTuple):
+    exact_ground_m: float  # terrain this near has every triangle
+    fine_figures_m: float
+    tufts: int
+    trees: int
+    effect_density: float
+    rich_ground: bool
+    live_shadows: bool
+    samples: int
+
+
+PRESETS = {
+    "low": Quality(260.0, 35.0, 700, 500, 0.55, False, False, 0),
+    "medium": Quality(600.0, 90.0, 3000, 1500, 1.0, True, True, 0),
+    "high": Quality(1500.0, 200.0, 7000, 3000, 1.0, True, True, 4),
+}
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+
+def choose_quality(setting: str, renderer: str) -> Quality:
+    if setting == "auto":
+        is_software = any(name in renderer.lower() for name in _SOFTWARE_RENDERERS)
+        setting = "low" if is_software else "high"
+    return PRESETS[setting]

@@ -1,0 +1,64 @@
+"""The practice course's instructions, over the match screen."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.source import MatchSource, Showing
+from jetfall.client.view.hud.markers import draw_marker
+from jetfall.client.view.hud.sketch import Sketch
+from jetfall.client.view.palette import ACCENT, GOOD, SHEET, WELL, WHITE, faded
+from jetfall.client.view.screens.match import MatchScreen
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import LEAN
+from jetfall.client.view.ui.widgets import Box
+from jetfall.shared.compiled.kernel import prepare_entries
+
+if TYPE_CHECKING:
+    from jetfall.client.practice import Practice
+
+
+def open_practice(
+    watch: Callable[[MatchSource], MatchScreen],
+) -> tuple[Callable[[], MatchSource], Callable[[Any], None]]:
+    """How to make the course, in the background, and how to enter it."""
+
+    def make() -> MatchSource:
+        from jetfall.client.practice import Practice  # only it needs the whole simulation
+
+        prepare_entries()
+        return Practice()
+
+    def enter(practice: "Practice") -> None:
+        screen = watch(practice)
+        screen.shows_standing = False
+        screen.extra_keys["R"] = practice.retry
+        screen.overlays.append(_Coach(screen, practice))
+
+    return make, enter
+
+
+class _Coach:
+    def __init__(self, screen: MatchScreen, practice: "Practice") -> None:
+        self._screen, self._practice, self._passed = screen, practice, 0
+
+    def __call__(self, sketch: Sketch, showing: Showing) -> None:
+        practice, shell, canvas = self._practice, self._screen.shell, sketch.canvas
+        if practice.passed > self._passed:
+            self._screen.news.announce("Well done", colour=GOOD)
+            shell.mixer.play("flag_returned")
+        self._passed, lesson = practice.passed, practice.lesson
+        box = Box(canvas.width / 2 - 310, 20, 620, 112)
+        canvas.rect(*box, faded(SHEET, 0.9))
+        canvas.title(lesson.heading, box.x + 20, box.y + 26, 16, ACCENT)
+        for index in range(practice.lesson_count):
+            x = box.right - 20 - 30 * (practice.lesson_count - index)
+            canvas.rect(
+                x, box.y + 22, 26, 7, GOOD if index < practice.passed else faded(WELL, 2), LEAN
+            )
+        keys = {action: key_label(shell.settings.key_for(action)) for action in ACTIONS}
+        shell.ui.paragraph(
+            lesson.words.format(**keys), Box(box.x + 20, box.y + 42, 580, 0), 15, WHITE
+        )
+        if lesson.goal:
+            draw_marker(canvas, sketch.camera, lesson.goal, icons.STAR, ACCENT)

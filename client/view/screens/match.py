@@ -1,0 +1,248 @@
+"""The match: takes input, advances a source, and draws the world with the HUD over it."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.core.scene import Scene
+from jetfall.client.source import MatchSource, Showing
+from jetfall.client.view.controls import Controls
+from jetfall.client.view.director import Director, eased
+from jetfall.client.view.hand import Hand
+from jetfall.client.view.hud import prompts
+from jetfall.client.view.hud.gauges import draw_gauges
+from jetfall.client.view.hud.markers import draw_markers
+from jetfall.client.view.hud.minimap import Minimap
+from jetfall.client.view.hud.net_graph import NetGraph
+from jetfall.client.view.hud.netcode_view import NetcodeView
+from jetfall.client.view.hud.news import News
+from jetfall.client.view.hud.scoreboard import draw_scoreboard
+from jetfall.client.view.hud.sketch import Sketch
+from jetfall.client.view.hud.standing import draw_standing
+from jetfall.client.view.reactions import Reactions
+from jetfall.client.view.screens.dialogs import LinePrompt
+from jetfall.client.view.screens.feedback import Feedback
+from jetfall.client.view.screens.loadout import LoadoutPage
+from jetfall.client.view.screens.opening import draw_waiting
+from jetfall.client.view.screens.options import options_page
+from jetfall.client.view.screens.pause import pause_page
+from jetfall.client.view.shell import Page, Shell
+from jetfall.client.view.window import Happened
+from jetfall.shared.sim.angles import RADIANS_PER_STEP
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, Phase
+from jetfall.shared.wire.messages import AskRating, Chat, ChooseLoadout, Say
+
+Overlay = Callable[[Sketch, Showing], None]
+_HINTS_S = 12.0
+_FIRST_HINTS = {"jump": "Hold to Glide", "jet": "Jets", "loadout": "Loadout", "scores": "Scores"}
+_DEAD_HINTS = {"loadout": "Team and loadout"}
+_SPECTATOR_HINTS = {"fire": "Next player", "jump": "Follow or fly free", "scores": "Scores"}
+_FULL_WIND_SPEED = 80.0
+
+
+class MatchScreen:
+    """Tools add to `actions` (see `ACTIONS`), `extra_keys` (by key name), `menu` and `overlays`."""
+
+    def __init__(self, shell: Shell, source: MatchSource, leave: Callable[[], None]) -> None:
+        self.shell, self.source = shell, source
+        self.showing: Showing | None = None  # None while there is nothing to draw
+        self.controls, self.director, self.news = Controls(), Director(), News()
+        self.net_graph, self.netcode_view = NetGraph(), NetcodeView()
+        self.feedback = Feedback(shell, source, self.news)
+        self.has_started, self.shows_standing = False, True
+        self.on_first_sight: Callable[[], None] = lambda: None
+        self.overlays: list[Overlay] = []
+        self.extra_keys: dict[str, Callable[[], None]] = {}
+        self.actions = self._actions()
+        self.menu: dict[str, Callable[[], None]] = {
+            "Resume": shell.back,
+            "Team and loadout": lambda: self.open(LoadoutPage(source, lambda: self.showing)),
+            "Settings": lambda: self.open(options_page),
+            "Leave match": leave,
+            "Quit game": shell.quit,
+        }
+        self._leave, self._hand = leave, Hand()
+        camera = self.director.camera
+        self._sketch = Sketch(shell.canvas, camera)
+        effects = shell.renderer.cast.effects
+        self._reactions = Reactions(effects, shell.mixer, camera, self._hand, self.news)
+        self._minimap: Minimap | None = None
+        self._scene: Scene | None = None
+        self._life = self._tick = -1
+        self._frame_s, self._played_s = 1 / 60, 0.0
+
+    def open(self, page: Page) -> None:
+        self.controls.release_all()
+        self.shell.open(page)
+
+    def close(self) -> None:
+        self.source.close()
+
+    def handle(self, event: Happened) -> None:
+        if event.kind == "move":
+            self.controls.look(event.right, event.up, self.shell.settings, self.director.zoom)
+        elif event.kind == "release":
+            self.controls.held.discard(self._action_of(event.text))
+        elif self.showing is None:
+            if event[:2] == ("press", "ESCAPE"):
+                self._leave()
+        elif event.kind == "blur" or event[:2] == ("press", "ESCAPE"):
+            self.open(partial(pause_page, self.menu))
+        elif event.kind == "scroll" and event.up:
+            self.controls.cycle_weapon(self.showing.scene.own.arms, -1 if event.up > 0 else 1)
+        elif event.kind == "press":
+            self._press(event.text, self.showing)
+
+    def draw(self, now: float, elapsed_s: float) -> None:
+        self.news.now = now
+        order = self.controls.read()
+        order.muzzle = self.director.camera.eye  # a spectator is sent detail near it
+        showing = self.source.advance(order, now)
+        self._take_messages(showing)
+        is_ready = showing is not None and self.shell.can_draw(showing.game_map)
+        self.showing = showing if is_ready else None
+        if showing:
+            self._keep_up_with(showing.scene)
+        if self.showing:
+            self._draw_world(self.showing, elapsed_s)
+            self._draw_hud(self.showing, now)
+        else:
+            self.shell.mixer.set_loops()
+            status = f"Building {showing.game_map.name}" if showing else self.source.status
+            draw_waiting(self.shell.canvas, status, 2 if showing else 1, now)
+
+    def _actions(self) -> dict[str, Callable[[Showing], None]]:
+        def choose_slot(slot: int, showing: Showing) -> None:
+            self.controls.choose_slot(showing.scene.own.arms, slot)
+
+        def chat(label: str, team_only: bool, _: Showing) -> None:
+            self.open(LinePrompt(label, lambda text: self.source.send(Say(text, team_only))))
+
+        def toggle(view: NetGraph | NetcodeView, _: Showing) -> None:
+            view.is_shown ^= True
+
+        return {
+            **{f"weapon_{slot + 1}": partial(choose_slot, slot) for slot in range(WEAPONS)},
+            "last_weapon": lambda _: self.controls.choose_last_weapon(),
+            "chat": partial(chat, "All", False),
+            "team_chat": partial(chat, "Team", True),
+            "loadout": lambda _: self.menu["Team and loadout"](),
+            "bookmark": self.feedback.bookmark,
+            "note": lambda showing: self.open(self.feedback.note_prompt(showing)),
+            "net_graph": partial(toggle, self.net_graph),
+            "debug_view": partial(toggle, self.netcode_view),
+        }
+
+    def _action_of(self, key: str) -> str:
+        return next((name for name in ACTIONS if self.shell.settings.key_for(name) == key), "")
+
+    def _press(self, key: str, showing: Showing) -> None:
+        action = self._action_of(key)
+        if self.feedback.take_rating(key):
+            return
+        if key in self.extra_keys:
+            self.extra_keys[key]()
+        elif action in self.actions:
+            self.actions[action](showing)
+        elif showing.scene.seat == NOBODY and action == "fire":
+            self.director.follow_next(showing.scene, 1)
+        elif showing.scene.seat == NOBODY and action == "jump":
+            self.director.toggle_free(self.controls)
+        else:
+            self.controls.press(action)
+
+    def _take_messages(self, showing: Showing | None) -> None:
+        for message in self.source.take_messages():
+            if isinstance(message, Chat):
+                self.news.note_chat(message, showing)
+                self.shell.mixer.play("chat")
+            elif isinstance(message, AskRating):
+                self.feedback.ask_for_rating()
+
+    def _keep_up_with(self, scene: Scene) -> None:
+        controls, settings, own = self.controls, self.shell.settings, scene.own
+        if scene is not self._scene:  # a new match, a new seat or a new connection
+            self._scene, self._life = scene, -1
+            controls.yaw = controls.pitch = 0.0
+            self.source.send(ChooseLoadout(settings.frame, settings.weapons))
+        if int(scene.own_tick) != self._tick or scene.seat == NOBODY:
+            self._tick = int(scene.own_tick)
+            controls.note_tick()
+        if own.alive and own.life != self._life:
+            self._life = own.life
+            controls.yaw, controls.pitch = own.spawn_yaw * RADIANS_PER_STEP, 0.0
+            controls.input.weapon = own.arms.weapon
+        controls.keep_to_carried(own.arms)
+        self.feedback.note_phase(scene.standing.phase)
+        if not self.has_started:
+            self.has_started = True
+            self.on_first_sight()
+
+    def _draw_world(self, showing: Showing, elapsed_s: float) -> None:
+        shell, scene, cast = self.shell, showing.scene, self.shell.renderer.cast
+        is_alive, size = scene.seat != NOBODY and scene.own.alive, shell.window.size
+        lens = shell.settings.field_of_view, size[0] / size[1]
+        self.director.film(showing, self.controls, lens, elapsed_s)
+        self.netcode_view.note(self._reactions.react(showing), scene)
+        self.net_graph.note(showing.link)
+        own_row = showing.roster.get(scene.seat)
+        cast.viewer, cast.has_markers = scene.seat, True
+        cast.team = own_row.team if own_row else NOBODY
+        shows_hand = is_alive and self.director.zoom < 1.5
+        held = self._hand.hold(scene, self.controls, elapsed_s) if shows_hand else None
+        shell.renderer.draw(scene, showing.arena, self.director.camera, size, elapsed_s, held)
+        body = scene.own.body
+        rush = min(1.0, math.hypot(*body.velocity) / _FULL_WIND_SPEED) * is_alive
+        is_gliding = body.grounded and "jump" in self.controls.held
+        shell.mixer.set_loops(
+            jet=is_alive and body.jetting, wind=rush, glide=rush**0.5 * is_gliding
+        )
+        self._frame_s = eased(self._frame_s, elapsed_s, elapsed_s, 0.5)
+        self._played_s += elapsed_s
+
+    def _draw_hud(self, showing: Showing, now: float) -> None:
+        shell, canvas, camera = self.shell, self.shell.canvas, self.director.camera
+        is_typing = bool(shell.pages) and isinstance(shell.pages[-1], LinePrompt)
+        if shell.pages and not is_typing:
+            return
+        if "scores" in self.controls.held or showing.scene.standing.phase == Phase.OVER:
+            draw_scoreboard(canvas, showing, self.feedback.stars)
+            self.news.draw_chat(canvas, is_typing)
+            return
+        if self._minimap is None or self._minimap.game_map is not showing.game_map:
+            self._minimap = Minimap(showing.game_map)
+        draw_markers(canvas, showing, camera, shell.renderer.cast)
+        self._minimap.draw(canvas, showing.scene, camera)
+        if self.shows_standing:
+            draw_standing(canvas, showing, now)
+        self._draw_own_state(showing)
+        self.news.draw(canvas, camera, is_typing)
+        if showing.notice:
+            prompts.draw_notice(canvas, showing.notice)
+        if self.netcode_view.is_shown:
+            self.netcode_view.draw(self._sketch, showing.scene)
+        if self.net_graph.is_shown:
+            self.net_graph.draw(canvas, 1 / self._frame_s)
+        for overlay in self.overlays:
+            overlay(self._sketch, showing)
+
+    def _draw_own_state(self, showing: Showing) -> None:
+        canvas, scene = self.shell.canvas, showing.scene
+        if scene.seat == NOBODY:
+            hints = _SPECTATOR_HINTS
+            prompts.draw_spectating(canvas, showing, self.director)
+        elif scene.own.alive:
+            hints = _FIRST_HINTS if self._played_s < _HINTS_S and self.shows_standing else {}
+            if any(flag.carrier == scene.seat for flag in scene.standing.flags):
+                hints = {"throw": "You have the flag. Take it home, or throw it"}
+            draw_gauges(canvas, scene, self.controls.input.weapon, self.director.zoom)
+        else:
+            hints = _DEAD_HINTS
+            prompts.draw_death(canvas, showing, self.news.killer)
+        if hints:
+            keys = [
+                (key_label(self.shell.settings.key_for(name)), words)
+                for name, words in hints.items()
+            ]
+            prompts.draw_hints(canvas, keys, canvas.height - (72 if scene.seat == NOBODY else 114))

@@ -1,0 +1,89 @@
+"""What every screen shares: the window, the settings, the means to draw, and the open pages."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Protocol
+
+from jetfall.client.settings import Settings, save_settings
+from jetfall.client.view.background import in_background
+from jetfall.client.view.quality import choose_quality
+from jetfall.client.view.sound.mixer import Mixer
+from jetfall.client.view.ui.canvas import Canvas
+from jetfall.client.view.ui.widgets import Ui
+from jetfall.client.view.window import Happened, Window
+from jetfall.client.view.world.landscape import Landscape, build_landscape
+from jetfall.client.view.world.renderer import Renderer
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.maps.model import GameMap
+
+Page = Callable[["Shell"], None]  # draws a menu over the screen, and acts on its widgets
+
+
+class Screen(Protocol):
+    def draw(self, now: float, elapsed_s: float) -> None: ...
+
+    def handle(self, event: Happened) -> None:
+        """Gets input while no page is open."""
+
+    def close(self) -> None: ...
+
+
+class Shell:
+    def __init__(self, window: Window, settings: Settings) -> None:
+        self.window, self.settings = window, settings
+        self.canvas = Canvas()
+        self.ui = Ui(self.canvas)
+        self.renderer = Renderer(choose_quality(settings.quality, window.renderer_name))
+        self.mixer = Mixer()
+        self.pages: list[Page] = []  # only the last is drawn
+        self.warning = ""  # stays on the menus until the program ends
+        self._saved = settings.model_copy(deep=True)
+        self._building: tuple[GameMap, Future[Landscape]] | None = None
+
+    def open(self, page: Page) -> None:
+        self.pages.append(page)
+        self._start_page()
+
+    def back(self) -> None:
+        self.pages.pop()
+        self._start_page()
+        self.save()
+
+    def set_pages(self, *pages: Page) -> None:
+        self.pages[:] = pages
+        self._start_page()
+
+    def quit(self) -> None:
+        self.window.is_closing = True
+
+    def save(self) -> None:
+        if self.settings != self._saved:
+            self._saved = self.settings.model_copy(deep=True)
+            try:
+                save_settings(self.settings)
+            except BadInputError as error:
+                self.warning = f"Settings were not saved: {error}"
+
+    def apply_settings(self) -> None:
+        self.mixer.volume = self.settings.volume
+        self.window.set_full_screen(self.settings.full_screen)
+        quality = choose_quality(self.settings.quality, self.window.renderer_name)
+        if quality != self.renderer.quality:
+            self.renderer.set_quality(quality)
+            self._building = None
+
+    def can_draw(self, game_map: GameMap) -> bool:
+        """Whether the renderer has this map. If not, it is built in the background."""
+        renderer = self.renderer
+        if self._building is None or self._building[0] is not game_map:
+            work = in_background(lambda: build_landscape(game_map, renderer.quality))
+            self._building = game_map, work
+        work = self._building[1]
+        if work.done() and renderer.landscape is not work.result():
+            renderer.set_landscape(work.result())
+        return renderer.landscape is not None and renderer.landscape.game_map is game_map
+
+    def _start_page(self) -> None:
+        """The key that changed the page is spent."""
+        self.ui.focus, self.ui.key, self.ui.typed = 0, "", ""
+        self.ui.is_pointer_down = False

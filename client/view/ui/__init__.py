@@ -1,0 +1,1 @@
+"""Flat drawing: shapes, text and the widgets of menus."""

@@ -1,0 +1,205 @@
+"""Flat drawing, in one call a frame. The screen is at least 1280 by 720 units, from the top left.
+
+Text is placed by the middle of its height, and by its left (align 0), middle (0.5) or right (1).
+"""
+
+import math
+import struct
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageChops, ImageFilter
+from pyglet import gl
+
+from jetfall.client.view.gpu import load_program, quad_mesh
+from jetfall.client.view.palette import WHITE, Colour
+from jetfall.client.view.ui import fonts, lettering
+from jetfall.client.view.ui.atlas import Atlas, Region
+
+Painter = Callable[[int, int], Image.Image]  # makes an image of this many pixels
+Values = NDArray[np.float64]
+LEFT, MIDDLE, RIGHT = 0.0, 0.5, 1.0
+LEAN = 0.25
+_LEAST_WIDTH, _LEAST_HEIGHT = 1280, 720
+_QUAD_LAYOUT = (4, 4, 4, 3)
+_QUAD = struct.Struct(f"{sum(_QUAD_LAYOUT)}f")
+_QUAD_ROW = np.dtype([("box", "4f"), ("region", "4f"), ("colour", "4f"), ("style", "3f")])
+_pack = _QUAD.pack
+_TEXT_MARGIN_PX = 3
+
+
+def shadowed(mask: Image.Image, strength: float = 0.55) -> Image.Image:
+    """White over a soft dark edge, so that it reads against both snow and shade."""
+    halo = mask.filter(ImageFilter.BoxBlur(1.2)).point(lambda cover: min(255, cover * 2) * strength)
+    return Image.merge("RGBa", (mask, mask, mask, ImageChops.screen(mask, halo)))
+
+
+def _ridge(width: int, height: int) -> Image.Image:
+    cover = np.sin(np.linspace(0, np.pi, width)) ** 1.5 * 255
+    return Image.merge("RGBa", [Image.fromarray(np.tile(cover.astype(np.uint8), (height, 1)))] * 4)
+
+
+class Canvas:
+    def __init__(self) -> None:
+        self.width, self.height, self.scale = 0.0, 0.0, 0.0  # `scale` is pixels to a unit
+        self._atlas, self._program = Atlas(), load_program("canvas")
+        self._mesh = quad_mesh(_QUAD_LAYOUT)
+        self._quads: list[bytes] = []
+        self._title = lru_cache(maxsize=1024)(self._lay_out_title)
+        self._text = lru_cache(maxsize=1024)(self._lay_out_text)
+
+    def begin(self, size_px: tuple[int, int]) -> None:
+        scale = max(0.1, min(size_px[0] / _LEAST_WIDTH, size_px[1] / _LEAST_HEIGHT))
+        if scale != self.scale or self._atlas.is_full:
+            self._atlas.empty(2048 if scale < 1.6 else 4096)
+            self._title.cache_clear()
+            self._text.cache_clear()
+        self.width, self.height, self.scale = size_px[0] / scale, size_px[1] / scale, scale
+        self._quads.clear()
+
+    def finish(self) -> None:
+        gl.glDisable(gl.GL_DEPTH_TEST)
+        gl.glDisable(gl.GL_CULL_FACE)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        gl.glViewport(0, 0, round(self.width * self.scale), round(self.height * self.scale))
+        self._program.use()
+        self._program["screen"] = (self.width, self.height, self.scale)
+        rows = b"".join(self._quads)
+        self._mesh.draw_instances(rows, len(rows) // _QUAD.size, gl.GL_TRIANGLE_STRIP)
+
+    def rect(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        colour: Colour,
+        lean: float = 0.0,
+        fade: float = 1.0,
+    ) -> None:
+        """`fade` scales the opacity at the right edge."""
+        if width > 0.0:
+            quad = _pack(x, y, width, height, *self._atlas.white, *colour, lean, 0.0, fade)
+            self._quads.append(quad)
+
+    def band(self, x: float, y: float, reach: float, height: float, colour: Colour) -> None:
+        """Strongest at `x`, and gone at `reach` to either side."""
+        left, top, right, bottom = self._painted(_ridge, (64, 8)).corners
+        middle = (top + bottom) / 2
+        box = x - reach, y, 2 * reach, height
+        self._quads.append(_pack(*box, left, middle, right, middle, *colour, 0.0, 0.0, 1.0))
+
+    def line(
+        self, x: float, y: float, to_x: float, to_y: float, colour: Colour, weight: float = 1.5
+    ) -> None:
+        length, turn = math.hypot(to_x - x, to_y - y), math.atan2(to_y - y, to_x - x)
+        box = (x + to_x - length) / 2, (y + to_y - weight) / 2, length, weight
+        self._quads.append(_pack(*box, *self._atlas.white, *colour, 0.0, turn, 1.0))
+
+    def title(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        size: float,
+        colour: Colour = WHITE,
+        align: float = LEFT,
+    ) -> float:
+        """In the game's own capitals, which have only A to Z and figures. Returns the width."""
+        quads, width = self._title(text, x, y, size, colour, align)
+        self._quads.append(quads)
+        return width
+
+    def text(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        size: float,
+        colour: Colour = WHITE,
+        align: float = LEFT,
+    ) -> float:
+        """In any script. Returns the width."""
+        quad, width = self._text(text, x, y, size, colour, align)
+        self._quads.append(quad)
+        return width
+
+    def text_width(self, text: str, size: float) -> float:
+        return fonts.text_width(text, size * self.scale) / self.scale
+
+    def picture(
+        self,
+        painter: Painter,
+        x: float,
+        y: float,
+        size: tuple[float, float],
+        colour: Colour = WHITE,
+        turn: float = 0.0,
+        zoom: float = 1.0,
+    ) -> None:
+        """Placed by its middle. A painter is run once for each size."""
+        width, height = size[0] * zoom, size[1] * zoom
+        box = x - width / 2, y - height / 2, width, height
+        self._quads.append(_pack(*box, *self._painted(painter, size).corners, *colour, 0, turn, 1))
+
+    def stamps(self, painter: Painter, places: Values, side: float, colours: Values) -> None:
+        """One square picture at each of many places."""
+        boxes = np.full((len(places), 4), float(side))
+        boxes[:, :2] = places - side / 2
+        self._add_many(boxes, self._painted(painter, (side, side)).corners, colours)
+
+    def bars(self, x: float, bottom: float, pitch: float, heights: Values, colours: Values) -> None:
+        lefts, widths = x + np.arange(len(heights)) * pitch, np.full(len(heights), pitch - 1.0)
+        boxes = np.stack([lefts, bottom - heights, widths, heights], axis=1)
+        self._add_many(boxes, self._atlas.white, colours)
+
+    def _add_many(self, boxes: Values, corners: tuple[float, ...], colours: Values) -> None:
+        rows = np.empty(len(boxes), _QUAD_ROW)
+        rows["box"], rows["region"], rows["colour"] = boxes, corners, colours
+        rows["style"] = (0.0, 0.0, 1.0)
+        self._quads.append(rows.tobytes())
+
+    def _painted(self, painter: Painter, size: tuple[float, float]) -> Region:
+        width_px, height_px = (max(1, round(side * self.scale)) for side in size)
+        return self._atlas.region((painter, size), lambda: painter(width_px, height_px))
+
+    def _lettered(self, key: Hashable, draw: Callable[[], Image.Image], colour: Colour) -> Region:
+        strength = 0.0 if sum(colour[:3]) < 0.8 else 0.42
+        return self._atlas.region((key, strength), lambda: shadowed(draw(), strength))
+
+    def _snapped(self, region: Region, x: float, y: float, colour: Colour) -> bytes:
+        """On whole pixels, from its left and its middle."""
+        scale, (corners, width, height) = self.scale, region
+        left, top = round(x * scale) / scale, round(y * scale - height / 2) / scale
+        return _pack(left, top, width / scale, height / scale, *corners, *colour, 0.0, 0.0, 1.0)
+
+    def _lay_out_text(
+        self, text: str, x: float, y: float, size: float, colour: Colour, align: float
+    ) -> tuple[bytes, float]:
+        size_px, width = size * self.scale, self.text_width(text, size)
+        region = self._lettered(
+            ("text", text, size), lambda: fonts.draw_text(text, size_px, _TEXT_MARGIN_PX), colour
+        )
+        left = x - width * align - _TEXT_MARGIN_PX / self.scale
+        return self._snapped(region, left, y, colour), width
+
+    def _lay_out_title(
+        self, text: str, x: float, y: float, size: float, colour: Colour, align: float
+    ) -> tuple[bytes, float]:
+        step, quads = lettering.step_for(size), []
+        letters = [each if each in lettering.ADVANCES else " " for each in text.upper()]
+        width = (sum(lettering.ADVANCES[each] for each in letters) - 1) * step
+        x -= width * align + (lettering.MARGIN - 0.55) * step
+        for letter in letters:
+            quads.append(self._snapped(self._letter(letter, size, colour), x, y, colour))
+            x += lettering.ADVANCES[letter] * step
+        return b"".join(quads), width
+
+    def _letter(self, letter: str, size: float, colour: Colour) -> Region:
+        height_px = size * self.scale
+        return self._lettered(
+            (letter, size), lambda: lettering.draw_letter(letter, height_px), colour
+        )

@@ -1,0 +1,198 @@
+"""Menu widgets. Each call draws one, and returns what the player did with it in this frame."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from jetfall.client.view.palette import ACCENT, INK, MUTED, SHEET, WELL, WHITE, Colour, faded
+from jetfall.client.view.ui.canvas import LEAN, LEFT, MIDDLE, RIGHT, Canvas
+from jetfall.client.view.window import ERASE, ERASE_ALL
+
+Choice = TypeVar("Choice")
+_FOCUS_KEYS = {"UP": -1, "DOWN": 1, "TAB": 1}
+_ADJUST_KEYS = {"LEFT": -1, "RIGHT": 1}
+_CONFIRM_KEYS = ("ENTER", "NUM_ENTER")
+MENU_KEYS = (*_FOCUS_KEYS, *_ADJUST_KEYS, *_CONFIRM_KEYS, "ESCAPE")
+_SLIDER_STEPS = 50
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def middle_y(self) -> float:
+        return self.y + self.height / 2
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    def row(self, index: float, gap: float = 6.0) -> "Box":
+        return self._replace(y=self.y + index * (self.height + gap))
+
+    def column(self, index: float, gap: float = 12.0) -> "Box":
+        return self._replace(x=self.x + index * (self.width + gap))
+
+
+class Ui:
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas = canvas
+        self.pointer = (-1.0, -1.0)
+        self.is_pointer_down = self.has_pointer_moved = False
+        self.key = ""  # pressed in this frame; a click is MOUSE_LEFT
+        self.typed = ""
+        self.focus = 0
+        self.was_activated = False
+        self._count = 0
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.key in _CONFIRM_KEYS
+
+    def end_frame(self) -> None:
+        if self._count and self.key in _FOCUS_KEYS:
+            self.focus = (self.focus + _FOCUS_KEYS[self.key]) % self._count
+        self.key, self.typed, self._count = "", "", 0
+        self.has_pointer_moved = self.was_activated = False
+
+    def sheet(self, heading: str, width: float, height: float) -> Box:
+        """A panel in the middle of the screen. Returns the space inside it."""
+        canvas = self.canvas
+        x, y = (canvas.width - width) / 2, (canvas.height - height) / 2
+        canvas.rect(x, y, width, height, SHEET)
+        canvas.rect(x, y, width, 3, ACCENT, fade=0.0)
+        canvas.title(heading, x + 32, y + 42, 22)
+        return Box(x + 32, y + 78, width - 64, height - 106)
+
+    def paragraph(self, text: str, box: Box, size: float = 17, colour: Colour = MUTED) -> None:
+        for index, line in enumerate(wrap(self.canvas, text, size, box.width)):
+            self.canvas.text(line, box.x, box.y + (index + 0.5) * size * 1.4, size, colour)
+
+    def area(self, box: Box) -> tuple[bool, bool]:
+        """Whether a new widget here has the focus, and whether it was just chosen."""
+        (x, y), index = self.pointer, self._count
+        self._count += 1
+        is_under = box.x <= x < box.right and box.y <= y < box.y + box.height
+        is_clicked = is_under and self.key == "MOUSE_LEFT"
+        if is_clicked or (is_under and self.has_pointer_moved and not self.is_pointer_down):
+            self.focus = index
+        is_chosen = is_clicked or (self.focus == index and self.is_confirmed)
+        self.was_activated |= is_chosen
+        return self.focus == index, is_chosen
+
+    def button(self, label: str, box: Box, size: float = 13, align: float = MIDDLE) -> bool:
+        has_focus, is_chosen = self.area(box)
+        self.canvas.rect(*box, ACCENT if has_focus else WELL, LEAN)
+        x = box.x + (22 if align == LEFT else box.width / 2)
+        self.canvas.title(label, x, box.middle_y, size, INK if has_focus else WHITE, align)
+        return is_chosen
+
+    def card(self, box: Box, is_selected: bool = False, colour: Colour = ACCENT) -> bool:
+        """A blank to draw on."""
+        has_focus, is_chosen = self.area(box)
+        self.canvas.rect(*box, faded(WELL, 2.0 if has_focus else 0.7))
+        if is_selected:
+            self.canvas.rect(*box, faded(colour, 0.14))
+            self.canvas.rect(box.x, box.y + box.height - 3, box.width, 3, colour)
+        return is_chosen
+
+    def labelled(self, label: str, box: Box, share: float = 0.55) -> tuple[Box, bool, bool]:
+        """A row with its label. Returns the space for its value, and what `area` does."""
+        has_focus, is_chosen = self.area(box)
+        self.canvas.rect(*box, faded(WELL, 1.8 if has_focus else 0.55))
+        self.canvas.rect(box.x, box.y, 3 * has_focus, box.height, ACCENT)
+        self.canvas.text(label, box.x + 14, box.middle_y, 16, WHITE if has_focus else MUTED)
+        width = box.width * share
+        return Box(box.right - width - 14, box.y, width, box.height), has_focus, is_chosen
+
+    def choice(self, label: str, box: Box, value: Choice, options: dict[Choice, str]) -> Choice:
+        space, has_focus, is_chosen = self.labelled(label, box)
+        values, width = list(options), space.width / len(options)
+        index = values.index(value) + has_focus * _ADJUST_KEYS.get(self.key, self.is_confirmed)
+        if is_chosen and not self.is_confirmed:
+            is_on_options = space.x <= self.pointer[0] < space.right
+            index = int((self.pointer[0] - space.x) / width) if is_on_options else index + 1
+        for place, (option, name) in enumerate(options.items()):
+            x, is_current = space.x + place * width, option == value
+            self.canvas.rect(
+                x + 2, box.y + 8, width - 4, box.height - 16, ACCENT if is_current else WELL, LEAN
+            )
+            self.canvas.title(
+                name, x + width / 2, box.middle_y, 9, INK if is_current else MUTED, MIDDLE
+            )
+        return values[index % len(values)]
+
+    def toggle(self, label: str, box: Box, value: bool) -> bool:
+        return self.choice(label, box, value, {False: "Off", True: "On"})
+
+    def slider(self, label: str, box: Box, value: float, span: Sequence[float], form: str) -> float:
+        space, has_focus, is_chosen = self.labelled(label, box)
+        (low, high), length, canvas = span, space.width - 64, self.canvas
+        share = (value - low) / (high - low)
+        canvas.rect(space.x, box.middle_y - 2, length, 4, faded(WELL, 2))
+        canvas.rect(space.x, box.middle_y - 2, length * share, 4, ACCENT)
+        canvas.rect(space.x + length * share - 4, box.middle_y - 9, 8, 18, WHITE, LEAN)
+        canvas.title(form.format(value), space.right, box.middle_y, 11, WHITE, RIGHT)
+        is_held = self.is_pointer_down or (is_chosen and not self.is_confirmed)
+        is_on_track = self.pointer[0] > space.x - 16 and abs(self.pointer[1] - box.middle_y) < 24
+        if has_focus and is_held and is_on_track:
+            share = (self.pointer[0] - space.x) / length
+        elif has_focus and self.key in _ADJUST_KEYS:
+            share += _ADJUST_KEYS[self.key] / _SLIDER_STEPS
+        else:
+            return value
+        return round(max(low, min(high, low + share * (high - low))), 2)
+
+    def field(
+        self, label: str, box: Box, text: str, limit: int, hint: str = "", share: float = 0.55
+    ) -> tuple[str, bool]:
+        """The text as it now is, and whether Enter was pressed in it."""
+        space, has_focus, is_chosen = self.labelled(label, box, share)
+        if has_focus:
+            text = edited(text, self.typed, limit)
+        shown = tail(self.canvas, text, 16, space.width - 6)
+        width = self.canvas.text(shown, space.x, box.middle_y, 16)
+        if not text:
+            self.canvas.text(hint, space.x + 6, box.middle_y, 16, faded(MUTED, 0.6))
+        self.canvas.rect(space.x + width + 1, box.middle_y - 10, 2 * has_focus, 20, ACCENT)
+        return text, is_chosen and self.is_confirmed
+
+
+def edited(text: str, typed: str, limit: int) -> str:
+    for character in typed:
+        text = {ERASE: text[:-1], ERASE_ALL: ""}.get(character, (text + character)[:limit])
+    return text
+
+
+def tail(canvas: Canvas, text: str, size: float, width: float) -> str:
+    """As much of the end of a text as fits."""
+    text = text[-int(width / 3) :]
+    while canvas.text_width(text, size) > width:
+        text = text[1 + len(text) // 24 :]
+    return text
+
+
+@lru_cache(maxsize=512)
+def fitted(canvas: Canvas, text: str, size: float, width: float) -> str:
+    kept = len(text)
+    while kept and canvas.text_width(text[:kept], size) > width:
+        kept -= 1
+    return text if kept == len(text) else f"{text[: max(1, kept - 2)]}..."
+
+
+@lru_cache(maxsize=256)
+def wrap(canvas: Canvas, text: str, size: float, width: float) -> list[str]:
+    """Breaks at spaces, or anywhere in a script that has none."""
+    lines = []
+    while canvas.text_width(text, size) > width:
+        end = int(len(text) * width / canvas.text_width(text, size))
+        while end > 1 and canvas.text_width(text[:end], size) > width:
+            end -= 1
+        space = text.rfind(" ", 0, end + 1)
+        end = space if space > end // 2 else max(end, 1)
+        lines.append(text[:end])
+        text = text[end:].lstrip()
+    return [*lines, text]

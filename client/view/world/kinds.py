@@ -1,0 +1,33 @@
+"""The kinds of particle and sprite. `recipes` says how each one looks."""
+
+from jetfall.shared.compiled.code import Code
+from jetfall.shared.sim.codes import WEAPONS
+
+
+class Kind(Code):
+    FLAME = 0
+    EXHAUST = 1
+    SPRAY = 2
+    SHADOW = 3
+    CHEVRON = 4
+    BEACON = 5
+    HALO = 6
+    MOTE = 7
+    DUST = 8
+    SMOKE = 9
+    FIREBALL = 10
+    SPARK = 11
+    SHARD = 12
+    FLASH = 13
+    SHOCKWAVE = 14
+    PLASMA = 15
+    PLASMA_FLASH = 16
+    PLASMA_WAVE = 17
+    PLASMA_SPARK = 18
+    LANCE_BEAM = 19
+    SHOCK_ARC = 20
+    MUZZLE = 21
+    SCORCH = 22
+    WAKE = 23  # one for each team
+    SHOT = 25  # one for each weapon
+    TRAIL = 25 + WEAPONS  # likewise

@@ -1,0 +1,219 @@
+"""Draws the world, pass by pass."""
+
+import math
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from pyglet import gl
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.view import gpu
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.gpu import Mesh, Texture
+from jetfall.client.view.palette import BIOMES, SUN, TEAM_COLOURS
+from jetfall.client.view.quality import Quality
+from jetfall.client.view.world import cast as casting
+from jetfall.client.view.world.armour import frame_model
+from jetfall.client.view.world.buildings import STRUCTURE_LAYOUT
+from jetfall.client.view.world.ground import GROUND_LAYOUT
+from jetfall.client.view.world.guns import gun_in_own_hands, gun_on_figure
+from jetfall.client.view.world.landscape import Landscape
+from jetfall.client.view.world.particles import SPRITE_FLOATS, SPRITE_LAYOUT
+from jetfall.client.view.world.recipes import reset_effects
+from jetfall.client.view.world.scenery import flag_model
+from jetfall.client.view.world.shapes import MODEL_LAYOUT
+from jetfall.client.view.world.textures import detail_image, sprite_image
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import RADIANS_PER_STEP
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS
+
+_SHADOW_SIDE = 3072
+_SHADOW_REACH_M = 130.0
+_TUFTS_PER_M2 = 0.11
+_ANISOTROPY = 8
+_SAMPLES = 4
+_SUN_ACROSS = np.array((-SUN[1], SUN[0], 0.0)) / math.hypot(*SUN[:2])
+_SUN_AXES = np.array((_SUN_ACROSS, np.cross(SUN, _SUN_ACROSS), SUN))
+_program = cache(gpu.load_program)
+
+
+class Held(NamedTuple):
+    """The weapon in the viewer's own hands."""
+
+    weapon: int
+    team: int
+    grip: tuple[float, float, float]  # ahead of the eye, to its left and above it
+    pose: tuple[float, float, float, float]  # yaw, pitch, spin of the barrels, charge
+
+
+class Renderer:
+    def __init__(self, quality: Quality) -> None:
+        self.cast = casting.Cast(viewer=NOBODY, team=NOBODY)
+        self.cast.as_numpy()["team_colours"][:] = np.array(TEAM_COLOURS)[:, :3]
+        self.landscape: Landscape | None = None
+        self._batches = self.cast.as_numpy()["batches"].reshape(casting.BATCHES, -1)
+        self._sprite_rows = self.cast.as_numpy()["effects"]["sprites"]
+        self._view = gpu.Buffer(gl.GL_UNIFORM_BUFFER)
+        self._map_meshes: dict[str, Mesh] = {}
+        self._map_values: list[float] = []
+        self._build_models()
+        self._detail, self._markings = Texture("detail"), Texture("markings")
+        self._heights = Texture("heights")
+        self._detail.fill(detail_image(), mipmaps=True)
+        self._detail.set_wrap(gl.GL_REPEAT)
+        Texture("sprites").fill(sprite_image())
+        self.set_quality(quality)
+
+    def set_quality(self, quality: Quality) -> None:
+        """The numbers of trees and tufts follow with the next landscape."""
+        self.quality, cast = quality, self.cast
+        cast.fine_within_m, cast.has_blob_shadows = quality.fine_figures_m, not quality.live_shadows
+        cast.effects.density = quality.effect_density
+        self._defines = ("LIVE_SHADOWS",) * quality.live_shadows
+        self._defines += ("RICH_GROUND",) * quality.rich_ground
+        blend = gl.GL_LINEAR_MIPMAP_LINEAR if quality.rich_ground else gl.GL_LINEAR_MIPMAP_NEAREST
+        self._detail.set(gl.GL_TEXTURE_MIN_FILTER, blend)
+        if gl.gl_info.have_extension("GL_EXT_texture_filter_anisotropic"):
+            self._detail.set(gl.GL_TEXTURE_MAX_ANISOTROPY, _ANISOTROPY if quality.samples else 1)
+
+    def set_landscape(self, landscape: Landscape) -> None:
+        for mesh in self._map_meshes.values():
+            mesh.delete()
+        self.landscape, game_map = landscape, landscape.game_map
+        self._map_meshes = {
+            "ground": Mesh(landscape.ground.vertices, GROUND_LAYOUT),
+            "structures": Mesh(landscape.structures, STRUCTURE_LAYOUT),
+            "scenery": Mesh(landscape.scenery, MODEL_LAYOUT),
+            "tufts": Mesh(landscape.tufts, MODEL_LAYOUT),
+        }
+        self._map_meshes["ground"].set_indices(landscape.ground.indices)
+        self._markings.fill(landscape.markings)
+        self._heights.fill(game_map.heights)
+        biome, heights = BIOMES[game_map.biome], game_map.heights
+        extent = (*game_map.size_m, float(heights.min()), max(float(np.ptp(heights)), 1.0))
+        vectors = [(*SUN, 0.0), extent, *TEAM_COLOURS, *((*colour, 1.0) for colour in biome)]
+        self._map_values = [value for vector in vectors for value in vector]
+        _program("model", "TUFTS")["tile"] = math.sqrt(len(landscape.tufts) / 9 / _TUFTS_PER_M2)
+        reset_effects(self.cast.effects, biome, self.quality.effect_density)
+
+    def draw(
+        self,
+        scene: Scene,
+        arena: Arena,
+        camera: Camera,
+        size: tuple[int, int],
+        elapsed_s: float,
+        held: Held | None = None,
+    ) -> None:
+        casting.stage_cast(self.cast, scene, arena, camera, elapsed_s)
+        self._set_view(camera)
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        gl.glDepthFunc(gl.GL_LEQUAL)
+        gl.glDisable(gl.GL_BLEND)
+        if self.quality.live_shadows:
+            self._cast_shadows()
+        if self.quality.samples:
+            self._smooth.bind(size)
+        gl.glViewport(0, 0, *size)
+        gpu.draw_call(gl.glClear, gl.GL_DEPTH_BUFFER_BIT)
+        gl.glEnable(gl.GL_CULL_FACE)
+        if held:
+            self._draw_held(held)
+        self._draw_figures()
+        self._draw_flags(scene)
+        self._draw_map(camera)
+        self._draw_sky_and_effects()
+        if self.quality.samples:
+            self._smooth.show()
+
+    @cached_property
+    def _shadows(self) -> gpu.ShadowTarget:
+        return gpu.ShadowTarget(_SHADOW_SIDE)
+
+    @cached_property
+    def _smooth(self) -> gpu.SmoothTarget:
+        return gpu.SmoothTarget(_SAMPLES)
+
+    def _build_models(self) -> None:
+        bodies = [frame_model(frame, coarse) for coarse in (False, True) for frame in range(FRAMES)]
+        figures = bodies + [gun_on_figure(weapon) for weapon in range(WEAPONS)]
+        self._figures = [Mesh(rows, MODEL_LAYOUT, casting.FIGURE_LAYOUT) for rows in figures]
+        self._held = [Mesh(gun_in_own_hands(weapon), MODEL_LAYOUT) for weapon in range(WEAPONS)]
+        self._flag = Mesh(flag_model(), MODEL_LAYOUT, (4, 2))
+        self._screen, self._sprites = gpu.quad_mesh(), gpu.quad_mesh(SPRITE_LAYOUT)
+
+    def _set_view(self, camera: Camera) -> None:
+        centre = [0.0, 0.0, 0.0]
+        if self.quality.live_shadows:
+            # Moving by whole texels keeps the edges of shadows from crawling.
+            texel_m = 2 * _SHADOW_REACH_M / _SHADOW_SIDE
+            ahead = _SUN_AXES @ (camera.eye + camera.forward * (_SHADOW_REACH_M * 0.5))
+            centre = (np.round(ahead / texel_m) * texel_m).tolist()
+        values = [*camera.eye, self.cast.time_s, *camera.forward, 0.0]
+        values += [*camera.right, camera.half_width, *camera.up, camera.half_height]
+        self._view.fill(
+            np.array([*values, *centre, _SHADOW_REACH_M, *self._map_values], np.float32)
+        )
+        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, 0, self._view.name)
+
+    def _cast_shadows(self) -> None:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._shadows.name)
+        gl.glViewport(0, 0, _SHADOW_SIDE, _SHADOW_SIDE)
+        gpu.draw_call(gl.glClear, gl.GL_DEPTH_BUFFER_BIT)
+        _program("structure", "CASTING").use()
+        self._map_meshes["structures"].draw()
+        self._draw_figures("CASTING")
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+
+    def _draw_held(self, held: Held) -> None:
+        program = _program("model", "IN_HAND")
+        program.use()
+        program["grip"], program["pose"], program["team"] = held.grip, held.pose, held.team
+        self._held[held.weapon].draw()
+
+    def _draw_figures(self, *defines: str) -> None:
+        _program("model", "FIGURE", *defines).use()
+        for mesh, rows, count in zip(self._figures, self._batches, self.cast.counts, strict=True):
+            if count:
+                mesh.draw_instances(rows[: count * casting.FIGURE_FLOATS], count)
+
+    def _draw_flags(self, scene: Scene) -> None:
+        rows = []
+        for team, flag in enumerate(scene.standing.flags):
+            if flag.carrier == NOBODY:
+                rows.append((*flag.position, 1.4, 0.9, team))
+            elif flag.carrier != self.cast.viewer and scene.figures[flag.carrier].shown:
+                behind = scene.figures[flag.carrier].yaw * RADIANS_PER_STEP + math.pi
+                back = Vec3(math.cos(behind) * 0.4, math.sin(behind) * 0.4, 1.0)
+                rows.append((*(flag.position + back), 0.8, behind, team))
+        _program("model", "FLAG").use()
+        self._flag.draw_instances(np.array(rows, np.float32), len(rows))
+
+    def _draw_map(self, camera: Camera) -> None:
+        assert self.landscape
+        meshes, runs = self._map_meshes, self.landscape.ground.in_view
+        _program("structure", *self._defines).use()
+        meshes["structures"].draw()
+        _program("terrain", *self._defines).use()
+        meshes["ground"].draw_ranges(*runs(camera, self.quality.exact_ground_m))
+        _program("model").use()
+        meshes["scenery"].draw()
+        gl.glDisable(gl.GL_CULL_FACE)
+        _program("model", "TUFTS").use()
+        meshes["tufts"].draw()
+
+    def _draw_sky_and_effects(self) -> None:
+        gl.glDepthMask(False)
+        _program("sky").use()
+        self._screen.draw(gl.GL_TRIANGLE_STRIP)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        _program("planet").use()
+        self._screen.draw(gl.GL_TRIANGLE_STRIP)
+        _program("sprite").use()
+        count = self.cast.effects.sprite_count
+        rows = self._sprite_rows[: count * SPRITE_FLOATS]
+        self._sprites.draw_instances(rows, count, gl.GL_TRIANGLE_STRIP)
+        gl.glDepthMask(True)

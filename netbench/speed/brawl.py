@@ -1,0 +1,55 @@
+"""A server whose players are kept in one fight, for timing a window. Its caller drives it."""
+
+import math
+import os
+import time
+
+from jetfall.client.transport import Transport
+from jetfall.server.core.core import ServerCore
+from jetfall.server.core.settings import Settings
+from jetfall.server.core.stage import load_stage
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.maps.ground import ground_at
+from jetfall.shared.match import Teleport
+from jetfall.shared.net.invite import Invite, pin_of
+from jetfall.shared.sockets import bind, family_of
+
+_LOOPBACK = "127.0.0.1"
+_KEY_BYTES = 32
+_FROM_STAND_M = 90.0  # toward the other base, so that a fort is in the picture
+_RING_M, _STRAY_M = 45.0, 110.0
+
+
+class Brawl:
+    def __init__(self, players: int, map_name: str) -> None:
+        stage = load_stage(map_name)
+        settings = Settings((stage,), bots=players, fixed_duration=True)
+        self.core = ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, time.perf_counter())
+        bound, self._transport = bind(_LOOPBACK, 0), Transport([])
+        self._transport.sockets[family_of(bound.getsockname())] = bound
+        pin = pin_of(self.core.listener.public_key)
+        self.invite = Invite((_LOOPBACK,), bound.getsockname()[1], pin)
+        near, far = (Vec3(*base.stand) for base in stage.game_map.bases)
+        self.middle = near + (far - near) * (_FROM_STAND_M / math.dist(near, far))
+        self._heights = stage.game_map.heights
+
+    def serve(self) -> None:
+        """Does all that has come due."""
+        core, transport, now = self.core, self._transport, time.perf_counter()
+        for data, address in transport.receive():
+            transport.send(core.receive(data, address, now))
+        while core.next_tick_at <= now:
+            self._gather()
+            transport.send(core.tick(now))
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _gather(self) -> None:
+        match = self.core.game.match
+        for seat in range(match.world.seat_limit):
+            pawn = match.world.players[seat].pawn
+            if pawn.alive and math.dist(pawn.body.position[:2], self.middle[:2]) > _STRAY_M:
+                angle = seat + match.world.tick
+                x, y, _ = self.middle + Vec3(math.cos(angle), math.sin(angle), 0.0) * _RING_M
+                match.apply(Teleport(seat, (x, y, float(ground_at(self._heights, x, y)) + 2.0)))
