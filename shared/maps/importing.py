@@ -30,6 +30,7 @@ _STEEPEST_DEGREES = 52.0  # along either axis; along both at once that is 61°, 
 _WORN_M = 1.0  # ground that moves less than this does not count as worn down
 _ROUNDED_M = 4.0  # ground that wear moved this far is fully smoothed
 _ROUNDING_BLURS = 10
+_SMOOTHING_BLURS = 16  # gullies, and the terraces of few grey levels, would stop a Glide
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def import_map(
     elevation = read_elevation(path, no_data)
     shape = _terrain_shape(elevation.shares.shape, size_m)
     rough, known = elevation.resampled(shape, min_height_m, max_height_m)
-    smooth = blurred(rough, rounds=2)  # the terraces of few grey levels would jolt a Glide
+    smooth = blurred(rough, _SMOOTHING_BLURS)
     terrain = _runnable(smooth)
     worn_share = float(np.mean(abs(terrain - smooth) > _WORN_M))
     layout = layout_between(shape, *choose_sites(terrain, known), RING)
