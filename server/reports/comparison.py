@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from jetfall.server.reports.figures import Figure, ratio
 from jetfall.server.reports.ledger import Sums
 from jetfall.server.reports.study import Evening
 from jetfall.shared.recording.notes import MAX_STARS
+from jetfall.shared.recording.rows import FRAMES
 
 _TAIL = 0.025  # on each side of a 95% interval
 _Z = 1.96
@@ -54,6 +56,7 @@ def compare(evening: Evening) -> list[Measure]:
         for carry in match.carries:
             carries[carry.variant, carry.is_bot].append(carry)
     sums = evening.ledger.grouped(lambda key: (key.variant, key.who.is_bot))
+    by_frame = evening.ledger.grouped(lambda key: (key.variant, key.who.is_bot, key.frame))
     kinds = sorted({is_bot for _, is_bot in sums})
     measures = []
     for variant in sorted(played.keys() | stars.keys()):
@@ -61,7 +64,10 @@ def compare(evening: Evening) -> list[Measure]:
         groups = {"Overall": _overall(played[variant], stars[variant], marks[variant], people_s)}
         for is_bot in kinds:
             key = variant, is_bot
-            groups["Bots" if is_bot else "People"] = _of_players(sums[key], carries[key])
+            groups["Bots" if is_bot else "People"] = chain(
+                _of_players(sums[key], carries[key]),
+                (_speed(f"Speed as {frame.title()}", by_frame[*key, frame]) for frame in FRAMES),
+            )
         for group, figures in groups.items():
             measures += [Measure(variant, group, name, unit, *each) for name, unit, each in figures]
     return measures
@@ -117,7 +123,6 @@ def _overall(
 def _of_players(sums: Sums, carries: list[Carry]) -> Iterator[tuple[str, str, Estimate]]:
     alive_s, captures = sums["alive_s"], sum(carry.ending == "captured" for carry in carries)
     lived = alive_s / 60, "player-minutes"
-    yield "Mean speed", "m/s", Estimate(ratio(sums["metres"], alive_s), *lived)
     yield "Time in the air", "share", Estimate(ratio(sums["air_s"], alive_s), *lived)
     yield "Time jetting", "share", Estimate(ratio(sums["jet_s"], alive_s), *lived)
     yield "Kills", "per player-min", rate(sums["kills"], sums["seated_s"], "kills")
@@ -125,3 +130,9 @@ def _of_players(sums: Sums, carries: list[Carry]) -> Iterator[tuple[str, str, Es
     yield "Shots that landed", "share", share(sums["landed"], sums["shots"], "shots")
     yield "Carries that scored", "share", share(captures, len(carries), "carries")
     yield "Length of a carry", "s", mean([carry.duration_s for carry in carries], "carries")
+    yield _speed("Mean speed", sums)
+
+
+def _speed(name: str, sums: Sums) -> tuple[str, str, Estimate]:
+    alive_s = sums["alive_s"]
+    return name, "m/s", Estimate(ratio(sums["metres"], alive_s), alive_s / 60, "player-minutes")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jetfall.server.reports import wording
+from jetfall.server.reports.map_view import MapView
 from jetfall.server.reports.remarks import Reading
 from jetfall.server.reports.study import MAX_VARIANT_LAYERS, Ground, MatchStudy
 
@@ -60,19 +61,19 @@ class Panel(NamedTuple):
     overlay: str = ""  # what is drawn over it: "carries" or "bookmarks"
 
 
-def panels(ground: Ground) -> list[Panel]:
+def panels(ground: Ground, view: MapView) -> list[Panel]:
     heat, deaths = ground.heat, sum(len(match.kills) for match in ground.matches)
 
     def routes(layer: str, title: str, caption: str, overlay: str = "") -> Panel:
-        return Panel(title, caption, heat.picture(layer, _ROUTE_BLUR_PX), overlay)
+        return Panel(title, caption, view.picture(layer, _ROUTE_BLUR_PX), overlay)
 
     made = [
         routes("routes", "Routes", "Brighter where more distance was covered"),
         Panel(
-            "Deaths", f"{deaths:,}, by the victim's team", heat.picture("deaths", _DEATH_BLUR_PX)
+            "Deaths", f"{deaths:,}, by the victim's team", view.picture("deaths", _DEATH_BLUR_PX)
         ),
         Panel(
-            "Carries", "Bold if it scored; a cross where it failed", heat.picture(None), "carries"
+            "Carries", "Bold if it scored; a cross where it failed", view.picture(None), "carries"
         ),
     ]
     if "people" in heat.layers:

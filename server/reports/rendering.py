@@ -8,7 +8,7 @@ import jinja2
 
 from jetfall.server.reports import comparison, drawings, figures, wording
 from jetfall.server.reports.context import NO_VARIANT
-from jetfall.server.reports.heat import SIDE_PX
+from jetfall.server.reports.map_view import MapView
 from jetfall.server.reports.study import Evening
 from jetfall.shared.recording.clock import clock_text
 
@@ -30,7 +30,7 @@ def render_page(evening: Evening) -> str:
         "points": _points,
         "shell_word": _shell_word,
     }
-    environment.globals |= {"drawings": drawings, "wording": wording, "SIDE_PX": SIDE_PX}
+    environment.globals |= {"drawings": drawings, "wording": wording, "MapView": MapView}
     return environment.get_template("report.html").render(_contents(evening))
 
 

@@ -1,0 +1,96 @@
+"""What recording a match of bots costs: CPU in a live tick, size, and seeking and reporting."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from jetfall.client.replay import Playback
+from jetfall.netbench.speed.processes import Row
+from jetfall.server.core.core import ServerCore
+from jetfall.server.core.observer import Observer
+from jetfall.server.core.settings import Settings
+from jetfall.server.core.stage import load_stage
+from jetfall.server.recorder import Recorder
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.match import Command
+from jetfall.shared.recording.reader import Recording
+
+_MATCH_TICKS = round(20 * 60 / TICK_S)
+_TICKS_TO_CONTACT = 1000
+_SEEKS = 200
+_KEY_BYTES = 32
+
+
+class _Stopwatch(Observer):
+    """Stands between the game and the recorder."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self.cpu_s = recorder, 0.0
+
+    def on_tick(self, commands: list[Command]) -> None:
+        began = time.thread_time()
+        self.recorder.on_tick(commands)
+        self.cpu_s += time.thread_time() - began
+
+
+def recording_costs(folder: Path, bot_counts: Sequence[int], seconds: int) -> Iterator[Row]:
+    for bots in bot_counts:
+        live = _live_cost(folder / "live", bots, round(seconds / TICK_S))
+        path = _record_match(folder / str(bots), bots)
+        sizes = {"mb_in_20_min": path.stat().st_size / 1e6}
+        yield {"bots": bots} | live | sizes | _seek_times(path) | {"report_s": _report_s(path)}
+
+
+def _new_core(bots: int) -> ServerCore:
+    settings = Settings((load_stage("highland"),), bots=bots, fixed_duration=True)
+    return ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, 0.0)
+
+
+def _live_cost(folder: Path, bots: int, ticks: int) -> Row:
+    """It sleeps between ticks, so that caches are as cold as in a real server."""
+    core = _new_core(bots)
+    for _ in range(_TICKS_TO_CONTACT):
+        core.tick(core.next_tick_at)
+    watch = _Stopwatch(Recorder(core, folder, True, print))
+    core.game.observers[-1] = watch
+    time.sleep(1)  # for the map and the keyframe, which are written once
+    elsewhere_s = time.process_time() - time.thread_time()
+    for _ in range(ticks):
+        core.tick(core.next_tick_at)
+        time.sleep(TICK_S)
+    writer_s = time.process_time() - time.thread_time() - elsewhere_s
+    core.game.observers[-1] = watch.recorder
+    watch.recorder.close()
+    return {"tick_cpu_ms": 1000 * watch.cpu_s / ticks, "thread_cpu_ms": 1000 * writer_s / ticks}
+
+
+def _record_match(folder: Path, bots: int) -> Path:
+    core = _new_core(bots)
+    recorder = Recorder(core, folder, True, print)
+    for _ in range(_MATCH_TICKS):
+        core.tick(core.next_tick_at)
+    recorder.close()
+    return next(folder.iterdir())
+
+
+def _seek_times(path: Path) -> Row:
+    began, seeks_s = time.perf_counter(), []
+    with Recording(path) as recording:
+        playback = Playback(recording)
+        open_s = time.perf_counter() - began
+        for tick in Random(1).sample(range(recording.end_tick), _SEEKS):
+            began = time.perf_counter()
+            playback.seek(tick)
+            seeks_s.append(time.perf_counter() - began)
+    return {"ticks": recording.ticks, "open_s": open_s, "seek_max_s": max(seeks_s)}
+
+
+def _report_s(path: Path) -> float:
+    command = [sys.executable, "-m", "jetfall.cli", "report", str(path), "--out", f"{path}.html"]
+    began = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - began
