@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jetfall.client.core.core import ClientCore, Joining
 from jetfall.client.core.scene import Scene
@@ -14,6 +14,7 @@ from jetfall.shared.maps.packing import map_hash
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Input
+from jetfall.shared.wire.messages import encode
 
 TOKEN_BYTES = 16
 _SOCKET_BUFFER_DATAGRAMS = 256  # what the system keeps for a frozen program
@@ -40,6 +41,22 @@ class MemoryMaps(dict[str, bytes]):
         self[map_hash(packed)] = packed
 
 
+class OverheardCore(ClientCore):
+    """A client core that can tell a packet log of its reliable messages."""
+
+    on_reliable: Callable[[bool, Any], None] | None = None  # whether it goes up, and its value
+
+    def send(self, message: tuple[Any, ...]) -> None:
+        if self.on_reliable:
+            self.on_reliable(True, encode(message))
+        super().send(message)
+
+    def on_message(self, value: Any, now: float) -> None:
+        if self.on_reliable:
+            self.on_reliable(False, value)
+        super().on_message(value, now)
+
+
 @dataclass(frozen=True)
 class Surroundings:
     """What a network provides to each of its peers."""
@@ -58,10 +75,11 @@ class Peer:
         self._zero_at, self._rate = self._timeline.now, 1 + link.skew_ppm / 1e6
         self.joining = joining
         self.name = joining.hello.name
-        self.core = ClientCore(joining, maps, around.entropy, self.local_time)
+        self.core = OverheardCore(joining, maps, around.entropy, self.local_time)
         self.controls = Input()  # held, unless a player changes them
         self.player: Player | None = None
         self.watchers: list[Player] = []  # see the same scene as the player, before it acts
+        self.on_update: Callable[[], None] | None = None  # after each pass of the loop
         self.up = Channel(link.up, Random(f"{seed} up"), self._timeline.now)
         self.down = Channel(link.down, Random(f"{seed} down"), self._timeline.now)
         self.timer_grain_s = 0.0
@@ -147,6 +165,8 @@ class Peer:
             if self.player:
                 self.player(self, scene)
         self.send(core.update(self.controls, now))
+        if self.on_update:
+            self.on_update()
         wake_at = self._zero_at + (core.wake_at - self._zero_at) / self._rate
         self._timeline.at(on_grain(wake_at, self.timer_grain_s), self.wake)
 

@@ -12,6 +12,7 @@ from jetfall.shared.maps.saving import save_bytes
 FORMAT = 1
 MAX_RESULT_BYTES = 64 << 20
 MAX_RUNS = 256
+_NO_FIGURES = ("seed", "format")
 _Points = Annotated[list[FiniteFloat | None], Field(max_length=10_000)]
 
 
@@ -43,12 +44,11 @@ class Run(BaseModel):
 
     @property
     def figures(self) -> dict[str, float | None]:
-        extra = (self.model_extra or {}).items()
-        is_figure = lambda value: value is None or type(value) in (int, float)  # noqa: E731
-        return {key: value for key, value in extra if is_figure(value) and key not in _NO_FIGURES}
-
-
-_NO_FIGURES = ("seed", "format")
+        return {
+            key: value
+            for key, value in (self.model_extra or {}).items()
+            if (value is None or type(value) in (int, float)) and key not in _NO_FIGURES
+        }
 
 
 class Result(BaseModel):

@@ -1,8 +1,9 @@
 """A trial's server and network, virtual or real, behind one face."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,35 +55,41 @@ class _TimedNetwork(VirtualNetwork):
 
 @contextmanager
 def open_rig(trial: Trial, inspection: Inspection = inspect_nothing) -> Iterator[Rig]:
-    if trial.virtual:
-        yield _virtual_rig(trial, inspection)
-        return
-    with ServerProcess(trial, inspection) as server:
-        invite = Invite((server.address[0],), server.address[1], password=server.password)
-        with (
-            RealNetwork(invite, trial.seed) as network,
-            closing(Transport([server.address])) as junk,
-        ):
-            network.maps.update(server.maps)
-            if trial.junk_per_s:
-                target = server.address
-                pour_junk(
-                    network.timeline,
-                    trial.junk_per_s,
-                    trial.seed,
-                    lambda d: junk.send([(d, target)]),
-                )
-            yield Rig(
-                network, server.truth, lambda: _run_real(trial, server, network), server.figures
-            )
+    with _frozen_heap(), ExitStack() as held:
+        yield (
+            _virtual_rig(trial, inspection) if trial.virtual else _real_rig(trial, inspection, held)
+        )
 
 
-def _run_real(trial: Trial, server: ServerProcess, network: RealNetwork) -> None:
-    truth, ticks = server.truth, trial.ticks
-    network.timeline.every(1.0, server.check)
-    server.start_ticking()
-    # The last tick is on record before the server says goodbye, so no client gets to hear that.
-    network.run(2 * trial.duration_s + _SERVER_SLACK_S, lambda: truth.ticks_run >= ticks)
+@contextmanager
+def _frozen_heap() -> Iterator[None]:
+    """Spare the collector the compiler's objects, which take it a tenth of a second to walk."""
+    gc.collect()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+def _real_rig(trial: Trial, inspection: Inspection, held: ExitStack) -> Rig:
+    server = held.enter_context(ServerProcess(trial, inspection))
+    address, truth = server.address, server.truth
+    invite = Invite((address[0],), address[1], password=server.password)
+    network = held.enter_context(RealNetwork(invite, trial.seed))
+    network.maps.update(server.maps)
+    timeline = network.timeline
+    timeline.every(1.0, server.check)
+    if trial.junk_per_s:
+        stranger = held.enter_context(closing(Transport([address])))
+        pour_junk(timeline, trial.junk_per_s, trial.seed, lambda d: stranger.send([(d, address)]))
+
+    def run() -> None:
+        server.start_ticking()
+        # The last tick is on record before the server says goodbye, so no client hears that.
+        network.run(2 * trial.duration_s + _SERVER_SLACK_S, lambda: truth.ticks_run >= trial.ticks)
+
+    return Rig(network, truth, run, server.figures)
 
 
 def _virtual_rig(trial: Trial, inspection: Inspection) -> Rig:

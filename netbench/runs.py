@@ -24,7 +24,7 @@ _JOIN_EVERY_S = 0.02  # people do not all press a key in the same tick
 class Follower(Protocol):
     """Something more to attach to each client, such as a packet log."""
 
-    def follow(self, peer: Peer, meter: Meter) -> None: ...
+    def follow(self, peer: Peer, timeline: Timeline) -> None: ...
 
 
 def no_progress(done_s: float) -> None:
@@ -55,7 +55,7 @@ class Crowd:
         )
         self.meter.follow(peer)
         for follower in self._followers:
-            follower.follow(peer, self.meter)
+            follower.follow(peer, self._network.timeline)
         return peer
 
     def fill(self) -> None:

@@ -137,6 +137,8 @@ def _violations_in(figures: Figures, trial: Trial) -> list[str]:
     found = [f"{count} connections ended: {why}" for why, count in figures["endings"].items()]
     if (figures["datagram_max"] or 0) > MAX_DATAGRAM_BYTES:
         found.append(f"a datagram had {figures['datagram_max']} bytes")
+    if figures["dropped"].get("handler_error"):
+        found.append("the server raised an exception in serving a connection")
     if figures["dropped"].get("malformed_input"):
         found.append("the server could not read a client's inputs")
     growth = figures["memory_growth"]

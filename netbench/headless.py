@@ -1,0 +1,33 @@
+"""All that a script needs to put a player of its own on a server. See docs/netbench.md."""
+
+from jetfall.client.core.scene import Scene
+from jetfall.netbench.fighter import Fighter
+from jetfall.netbench.links import PERFECT, Link
+from jetfall.netbench.peer import Peer, Player
+from jetfall.netbench.real import RealNetwork
+from jetfall.shared.compiled.kernel import prepare_entries
+from jetfall.shared.errors import RunFailedError
+from jetfall.shared.net.ending import EndingKind
+from jetfall.shared.net.invite import parse_address
+from jetfall.shared.sim.angles import RADIANS_PER_STEP
+from jetfall.shared.sim.codes import Button, Weapon
+
+__all__ = ["RADIANS_PER_STEP", "Button", "Fighter", "Link", "Peer", "Scene", "Weapon", "play"]
+
+
+def play(
+    address: str, player: Player, seconds: float, name: str = "Bot", link: Link = PERFECT
+) -> Peer:
+    """Join by `HOST[:PORT]` or an invite, call `player` once a tick, and leave after `seconds`.
+
+    Raises `RunFailedError` if the join fails or the connection is lost.
+    """
+    invite = parse_address(address)
+    prepare_entries()
+    with RealNetwork(invite) as network:
+        peer = network.join(name, link, player)
+        network.enter(peer)
+        network.run(seconds, lambda: not peer.is_running)
+        if (ending := peer.core.ending) and ending.kind != EndingKind.LEFT:
+            raise RunFailedError(ending.reason)
+    return peer
