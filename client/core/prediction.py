@@ -180,6 +180,7 @@ def _predict_new(replica: Replica, arena: Arena, order: Input, draw_tick: float)
         event = world.events.ring[number]
         if event.kind == Happening.BEAM:
             order.has_muzzle, order.muzzle, order.view_lag = True, event.position, view_lag
+            order.has_target, order.target = event.target != NOBODY, max(0, event.target)
         present(replica, event)
     replica.offset += replica.coming_position - pawn.body.position
     replica.since_tick = 0.0

@@ -77,6 +77,7 @@ def _carry_late_press(queue: InputQueue, order: Input, tick: int) -> None:
     order.late_ticks = tick - press.late_ticks
     order.late_yaw, order.late_pitch = press.yaw, press.pitch
     order.has_muzzle, order.muzzle = press.has_muzzle, press.muzzle
+    order.has_target, order.target = press.has_target, press.target
     order.view_lag = press.view_lag + order.late_ticks * SUBTICKS if press.has_muzzle else 0
     press.buttons = 0
     queue.counts.carried_presses += 1

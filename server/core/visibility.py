@@ -15,7 +15,7 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.outfitting import spawn_place
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import UP, ZERO, length, lerp
+from jetfall.shared.sim.vectors import UP, length, lerp
 
 HEARING_M = 80.0
 _RECHECK_TICKS = 4
@@ -37,15 +37,14 @@ def viewpoint_of(recipient: Recipient, world: World, arena: Arena) -> Viewpoint:
     if recipient.seat == NOBODY:
         return Viewpoint(recipient.camera, recipient.camera, recipient.camera)
     pawn = world.players[recipient.seat].pawn
-    feet, velocity = pawn.body.position, pawn.body.velocity
     ahead_ticks = min(recipient.queue.delay_ticks + DRAW_DELAY_TICKS, 2.0 * REWIND_TICKS)
-    if not pawn.alive:
-        velocity = ZERO
-        if pawn.respawn_tick - world.tick < ahead_ticks + _RECHECK_TICKS:
-            tick = max(pawn.respawn_tick, world.tick)
-            feet = spawn_place(world, arena, recipient.seat, tick).position
+    feet = later = pawn.body.position
+    if pawn.alive:
+        later += pawn.body.velocity * ((ahead_ticks + _RECHECK_TICKS) * TICK_S)
+    elif pawn.respawn_tick - world.tick < ahead_ticks + _RECHECK_TICKS:
+        respawn_tick = max(pawn.respawn_tick, world.tick)
+        later = spawn_place(world, arena, recipient.seat, respawn_tick).position
     lift = UP * (_MARGIN_M + _LEAP_SPEED * ahead_ticks * TICK_S)
-    later = feet + velocity * ((ahead_ticks + _RECHECK_TICKS) * TICK_S)
     later += UP * max(0.0, -clearance(arena, later))
     return Viewpoint(feet, feet + lift, later + lift)
 

@@ -11,7 +11,7 @@ from jetfall.shared.sim.codes import NOBODY, Happening, Weapon
 from jetfall.shared.sim.collision import line_is_clear, trace
 from jetfall.shared.sim.damage import harm, kick, may_harm
 from jetfall.shared.sim.events import announce
-from jetfall.shared.sim.hitboxes import cylinder_entry, drawing_tolerance, pose_at
+from jetfall.shared.sim.hitboxes import MISS, cylinder_entry, drawing_tolerance, pose_at
 from jetfall.shared.sim.movement import eye_of, size_of
 from jetfall.shared.sim.state import ENERGY_STEPS, Input, World
 from jetfall.shared.sim.vectors import dot, length, lerp, nearest_int
@@ -19,7 +19,13 @@ from jetfall.shared.sim.vectors import dot, length, lerp, nearest_int
 _HEAD_SHARE = 0.8  # of the body's height
 _BEHIND_COSINE = 0.5
 _MUZZLE_SLACK_M = 0.3  # what a stand-in input or two can cost
-_PADDING_SHARE = 1.5  # of the drawing tolerance, which holds at whole ticks and without loss
+_PADDING_SHARE = 2.0  # of the drawing tolerance, which holds at whole ticks and without loss
+
+
+class Ray(NamedTuple):
+    start: Vec3
+    path: Vec3
+    view_lag: int
 
 
 class Struck(NamedTuple):
@@ -44,27 +50,35 @@ def _muzzle(world: World, arena: Arena, seat: int, order: Input) -> Vec3:
 
 
 @kernel
-def _first_struck(world: World, shooter: int, start: Vec3, path: Vec3, view_lag: int) -> Struck:
-    seen = world.tick * SUBTICKS - view_lag
+def _strike(world: World, shooter: int, ray: Ray, seat: int, padded: bool) -> Struck:
+    seen = world.tick * SUBTICKS - ray.view_lag
     tick, between = seen // SUBTICKS, (seen % SUBTICKS) / SUBTICKS
-    struck = Struck(NOBODY, 1.0, False)
+    before, after = pose_at(world, tick, seat), pose_at(world, min(tick + 1, world.tick), seat)
+    now = pose_at(world, world.tick, seat)
+    is_same_life = now.life != 0 and before.life == now.life
+    if seat == shooter or not is_same_life or not may_harm(world, shooter, now.team):
+        return Struck(seat, MISS, False)
+    offset = ray.start - lerp(before.position, after.position, between)
+    size = size_of(world.tuning, before.frame)
+    padding = drawing_tolerance(length(offset)) * _PADDING_SHARE if padded else 0.0
+    fraction = cylinder_entry(offset, ray.path, size, padding)
+    return Struck(seat, fraction, offset.z + ray.path.z * fraction >= size.height * _HEAD_SHARE)
+
+
+@kernel
+def _first_struck(world: World, shooter: int, ray: Ray, order: Input) -> Struck:
+    """Only the player that the shooter saw hit is padded, so padding never mends a miss."""
+    if order.has_target and world.authoritative:
+        exact = _strike(world, shooter, ray, order.target, False)
+        struck = exact if exact.fraction < 1.0 else _strike(world, shooter, ray, order.target, True)
+        if struck.fraction < 1.0:
+            return struck
+    first = Struck(NOBODY, 1.0, False)
     for seat in range(world.seat_limit):
-        before = pose_at(world, tick, seat)
-        after = pose_at(world, min(tick + 1, world.tick), seat)
-        now = pose_at(world, world.tick, seat)
-        # History belongs to one life.
-        if seat == shooter or now.life == 0 or before.life != now.life:
-            continue
-        if not may_harm(world, shooter, now.team):
-            continue
-        offset = start - lerp(before.position, after.position, between)
-        size = size_of(world.tuning, before.frame)
-        padding = drawing_tolerance(length(offset)) * _PADDING_SHARE if view_lag > 0 else 0.0
-        fraction = cylinder_entry(offset, path, size, padding)
-        if fraction < struck.fraction:
-            height = offset.z + path.z * fraction
-            struck = Struck(seat, fraction, height >= size.height * _HEAD_SHARE)
-    return struck
+        struck = _strike(world, shooter, ray, seat, False)
+        if struck.fraction < first.fraction:
+            first = struck
+    return first
 
 
 @kernel
@@ -96,7 +110,7 @@ def fire_ray(world: World, arena: Arena, seat: int, order: Input, aim: Vec3) -> 
     path *= trace(arena, start, start + path).fraction
     rewinds = world.rewind and world.authoritative
     view_lag = max(0, min(order.view_lag, REWIND_TICKS * SUBTICKS)) if rewinds else 0
-    struck = _first_struck(world, seat, start, path, view_lag)
+    struck = _first_struck(world, seat, Ray(start, path, view_lag), order)
     event = announce(world, Happening.BEAM, seat, struck.seat, weapon)
     event.position, event.vector = start, start + path * struck.fraction
     if weapon == Weapon.LANCE:

@@ -31,6 +31,8 @@ class Input(Record):
     view_lag: int  # how long before this tick the player saw the others, in SUBTICKS
     has_muzzle: bool  # the client fired a ray this tick, from `muzzle`
     muzzle: Vec3
+    has_target: bool  # and saw it hit `target`
+    target: int
     late_ticks: int  # a press came this late, and brings its own aim
     late_yaw: int
     late_pitch: int

@@ -8,12 +8,14 @@ from jetfall.shared.sim.codes import IMPACT, Button, Phase
 from jetfall.shared.sim.damage import harm
 from jetfall.shared.sim.flags import advance_flags, send_home, throw_flag
 from jetfall.shared.sim.hitboxes import remember_poses
+from jetfall.shared.sim.jets import burn
 from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.outfitting import spawn, use_stations
 from jetfall.shared.sim.shots import advance_shots
 from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Inputs, Player, World
 from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.sim.weapons import use_weapon
 
 
@@ -87,6 +89,9 @@ def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
             _move(world, arena, seat, inputs.seats[seat])
         elif player.seated and world.tick >= player.pawn.respawn_tick:
             spawn(world, arena, seat)
+        elif player.seated and world.tick - player.died_tick <= REWIND_TICKS:
+            # Its client is still recharging, and may be about to fire a parting shot.
+            burn(player.pawn.body, world.tuning, False, ZERO)
     remember_poses(world)
     for seat in range(world.seat_limit):
         _act(world, arena, seat, inputs.seats[seat])

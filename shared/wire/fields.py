@@ -130,6 +130,8 @@ GROUPS: dict[Group, tuple[type[Record], list[Field]]] = {
     ]),
     Group.CLAIM: (Input, [
         Field("has_muzzle", 0, 1),
+        Field("has_target", 0, 1),
+        Field("target", 0, MAX_PLAYERS - 1, 3),
         Field("view_lag", 0, MAX_VIEW_LAG, 8),
         _place("muzzle", 16, POSITION_STEPS),
     ]),

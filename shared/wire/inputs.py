@@ -49,6 +49,7 @@ def code_input_packet(bits: Bits, packet: InputPacket, near_tick: int) -> None:
 @kernel
 def withdraw_claims(order: Input) -> None:
     order.has_muzzle, order.muzzle = False, ZERO
+    order.has_target, order.target = False, 0
     order.view_lag = order.late_ticks = order.late_yaw = order.late_pitch = 0
 
 
