@@ -1,6 +1,7 @@
 """All that bots know of a map before a match: its route fields and its rally points."""
 
 import ctypes
+import mmap
 from dataclasses import dataclass
 
 import numpy as np
@@ -153,8 +154,8 @@ def _chart(graph: Graph, fields: list[_Field], rallies: list[int]) -> Chart:
     squares = row * graph.columns + column
     order = np.argsort(squares, kind="stable")
     renumbered = np.argsort(order)
-    # Sized for the largest map. Numpy's zeros take no memory until they are written.
-    chart = Chart.from_buffer(np.zeros(ctypes.sizeof(Chart), np.uint8).data)
+    # Sized for the largest map. Mapped pages take no memory until they are written.
+    chart = Chart.from_buffer(mmap.mmap(-1, ctypes.sizeof(Chart)))
     chart.columns, chart.rows, chart.node_count = graph.columns, graph.rows, count
     view = chart.as_numpy()
     view["rallies"][:] = graph.nodes[rallies]
