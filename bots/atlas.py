@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from jetfall.bots.chart import FIELDS_PER_TEAM, LANES, LATTICE_M, NO_NODE, RALLIES, Chart
-from jetfall.bots.graph import Graph, build_graph
+from jetfall.bots.graph import Graph, build_graph, price_edges
 from jetfall.shared.limits import CELL_M, TEAMS
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.arena import Arena
@@ -27,11 +27,19 @@ _RALLY_RANGE_M = 165.0  # from the enemy's stand
 _RALLY_OFF_ROUTE_M = 70.0
 # What a rally point is charged, in metres of going.
 _RALLY_RANGE_PRICE = 4.0
+_RALLY_BEARING = 130.0
+_RALLY_BEARING_PRICE = 5.0  # for each degree
+_RALLY_WALLED_PRICE = 200.0
 _RALLY_ON_ROUTE_PRICE = 3.0
 _RALLY_EXPOSED_PRICE = 80.0
 _RALLY_SLOPE_PRICE = 100.0
 _RALLY_BARRED_PRICE = 1e5
 _RALLY_CANDIDATES = 200
+_PASS_HEIGHT_M = 8.0
+_PASS_REACH_M = 60.0
+_PASS_WIDTH_M = 4.0
+_GUARDED_M = 140.0
+_GUARDED_PRICE = 2.0
 _EYE_M = 2.5
 _SIGHT_SAMPLES = 24
 
@@ -72,10 +80,11 @@ def survey(game_map: GameMap, arena: Arena) -> Atlas:
     fields, rallies, ways = [], [], []
     for team, (home, away) in enumerate((stands, stands[::-1])):
         own_ways = [graph.nodes[lane.way_from(home)] for lane in lanes[1 - team]]
-        own_rallies = _rallies(game_map, graph, team, own_ways[0], lanes[team][0].costs)
+        own_rallies = _rallies(game_map, arena, graph, team, own_ways[0], lanes[team][0].costs)
         stations = [home + 1 + index for index in range(len(bases[team].stations))] or [home]
         fields += lanes[team]
-        fields += [_search(backward[0], [rally]) for rally in own_rallies]
+        skirting = _skirting(graph, away)
+        fields += [_search(skirting, [rally]) for rally in own_rallies]
         fields.append(_search(backward[0], stations))
         rallies += own_rallies
         ways += [(team, np.vstack([way[:-1], graph.nodes[[away]]])) for way in own_ways]
@@ -90,15 +99,12 @@ def _along_and_across(points: Floats, start: Floats, end: Floats) -> tuple[Float
 
 
 def _backward(graph: Graph, stands: tuple[int, int], side: int) -> csr_array:
-    """The edges reversed, and priced to favour a lane that bows out to one side."""
-    prices = graph.prices
-    if side:
-        start, end = graph.nodes[list(stands)]
-        along, across_m = _along_and_across(graph.nodes, start, end)
-        bow_m = side * _LANE_BOW * np.linalg.norm(end - start) * np.sin(np.pi * along.clip(0, 1))
-        astray = np.minimum(1.0, np.abs(across_m - bow_m) / _LANE_WIDTH_M)
-        prices = prices * (1.0 + _LANE_PULL * astray)[graph.ends]
-    return csr_array((prices, (graph.ends, graph.starts)), shape=(len(graph.nodes),) * 2)
+    """The edges reversed, and priced to favour a lane that bows out to one side, if any."""
+    start, end = graph.nodes[list(stands)]
+    along, across_m = _along_and_across(graph.nodes, start, end)
+    bow_m = side * _LANE_BOW * np.linalg.norm(end - start) * np.sin(np.pi * along.clip(0, 1))
+    astray = np.minimum(1.0, np.abs(across_m - bow_m) / _LANE_WIDTH_M)
+    return _reversed(graph, 1.0 + abs(side) * _LANE_PULL * astray)
 
 
 def _search(backward: csr_array, destinations: list[int]) -> _Field:
@@ -106,7 +112,9 @@ def _search(backward: csr_array, destinations: list[int]) -> _Field:
     return _Field(found[0], found[1])
 
 
-def _rallies(game_map: GameMap, graph: Graph, team: int, route: Floats, costs: Floats) -> list[int]:
+def _rallies(
+    game_map: GameMap, arena: Arena, graph: Graph, team: int, route: Floats, costs: Floats
+) -> list[int]:
     """A node on each side of the route: short of the enemy's stand, level, and hidden from it."""
     home, away = (np.array(game_map.bases[each].stand) for each in (team, 1 - team))
     lattice = graph.nodes[: graph.columns * graph.rows]
@@ -115,10 +123,14 @@ def _rallies(game_map: GameMap, graph: Graph, team: int, route: Floats, costs: F
     near = np.argsort(off_range_m, kind="stable")[:_RALLY_CANDIDATES]
     points = lattice[near]
     off_route_m = np.linalg.norm(points[:, None, :2] - route[None, :, :2], axis=2).min(axis=1)
+    along, across_m = _along_and_across(points, away, home)
+    bearings = np.degrees(np.arctan2(np.abs(across_m), along * np.linalg.norm((home - away)[:2])))
     west, south, east, north = game_map.area
     inside = ((points[:, :2] > (west, south)) & (points[:, :2] < (east, north))).all(axis=1)
     prices = (
-        np.minimum(costs[near], _RALLY_BARRED_PRICE)
+        _RALLY_BARRED_PRICE * np.isinf(costs[near])
+        + _RALLY_BEARING_PRICE * np.abs(bearings - _RALLY_BEARING)
+        + _RALLY_WALLED_PRICE * _is_walled(arena, points, away)
         + _RALLY_RANGE_PRICE * off_range_m[near]
         + _RALLY_ON_ROUTE_PRICE * np.maximum(0.0, _RALLY_OFF_ROUTE_M - off_route_m)
         + _RALLY_EXPOSED_PRICE * _in_sight(game_map, points, away)
@@ -126,9 +138,32 @@ def _rallies(game_map: GameMap, graph: Graph, team: int, route: Floats, costs: F
         + _RALLY_BARRED_PRICE * ~inside
         + np.maximum(0.0, away[2] - points[:, 2])  # a climb is left for the run in
     )
-    _, across_m = _along_and_across(points, home, away)
     wrong_sides = (side * across_m < 0 for side in (1, -1))
     return [int(near[np.argmin(prices + _RALLY_BARRED_PRICE * wrong)]) for wrong in wrong_sides]
+
+
+def _is_walled(arena: Arena, points: Floats, stand: Floats) -> Floats:
+    """How much of a flying pass from each point across the stand is blocked by tall structures."""
+    inward = (stand - points) * (1, 1, 0)
+    inward /= np.linalg.norm(inward, axis=1, keepdims=True).clip(1.0)
+    aside = np.cross(inward, (0, 0, _PASS_WIDTH_M))
+    middles = np.vstack([stand + (0, 0, _PASS_HEIGHT_M) + side * aside for side in (-1, 0, 1)])
+    reach = np.tile(inward, (3, 1)) * _PASS_REACH_M
+    starts, prices = np.arange(len(middles)), np.empty(len(middles))
+    ends = starts + len(middles)
+    price_edges(arena, np.vstack([middles - reach, middles + reach]), starts, ends, prices)
+    return np.asarray(np.isinf(prices).reshape(3, -1).mean(axis=0))
+
+
+def _skirting(graph: Graph, stand: int) -> csr_array:
+    """The edges reversed, and priced to keep clear of a stand's guards."""
+    range_m = np.linalg.norm((graph.nodes - graph.nodes[stand])[:, :2], axis=1)
+    return _reversed(graph, 1.0 + _GUARDED_PRICE * (range_m < _GUARDED_M))
+
+
+def _reversed(graph: Graph, rates: Floats) -> csr_array:
+    prices = graph.prices * rates[graph.ends]
+    return csr_array((prices, (graph.ends, graph.starts)), shape=(len(graph.nodes),) * 2)
 
 
 def _heights(game_map: GameMap, points: Floats) -> Floats:

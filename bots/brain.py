@@ -5,6 +5,7 @@ from jetfall.bots.codes import Gait, Intention, Nerve, Role
 from jetfall.bots.coordinator import coordinate
 from jetfall.bots.gaits import HELM_TICKS, press_keys
 from jetfall.bots.gunnery import shoot, turn_view
+from jetfall.bots.hazards import notice_hazards
 from jetfall.bots.mind import Bot, Minds
 from jetfall.bots.navigation import plot_course
 from jetfall.bots.nerve import FIGHT_M, judge_nerve
@@ -43,6 +44,7 @@ def _begin_life(bot: Bot, world: World, player: Player, order: Input) -> None:
     clear(order)
     bot.life, bot.side, bot.route_tick = player.pawn.life, 1, 0
     bot.intention = Intention.RALLY if bot.role == Role.ATTACKER else Intention.GUARD
+    bot.staged = False
     bot.gunner.target, bot.progress.anchor_tick = NOBODY, world.tick
     bot.gunner.weapon = order.weapon = player.pawn.arms.weapon
     order.yaw = bot.pilot.helm.bearing = player.yaw
@@ -69,9 +71,8 @@ def _break_free(bot: Bot, world: World, arena: Arena, body: Body, luck: int) -> 
 @kernel
 def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
-    waypoint = bot.pilot.course.waypoints[bot.pilot.course.leg]
     tries, ticks = 6, 6
-    if waypoint.touch_m > 0.0 and length(waypoint.position - body.position) < 80.0:
+    if bot.errand.touch_m > 0.0 and length(bot.errand.goal - body.position) < 90.0:
         return 8, 3 if bot_count <= 2 * _FULL_BUDGET_BOTS else 6
     if bot.intention == Intention.CARRY:
         return 8, 6
@@ -93,6 +94,15 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     bot.pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     bot.pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
+    bot.pilot.thrift = (
+        bot.persona.x[6]
+        if bot.intention == Intention.RALLY
+        else bot.persona.x[12]
+        if bot.intention == Intention.CARRY
+        else bot.persona.x[10]
+        if bot.intention == Intention.GRAB
+        else 1.0
+    )
     bot.route_tick = world.tick + _ROUTE_TICKS
 
 
@@ -123,6 +133,9 @@ def _play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, ord
     plans_now = (world.tick + seat) % HELM_TICKS == 0 and world.tick >= bot.pilot.plan_tick
     if bot.pilot.course.count == 0 or (plans_now and world.tick >= bot.route_tick):
         _route(minds, chart, world, arena, seat, luck)
+    if (world.tick + seat) % HELM_TICKS == 0:
+        if notice_hazards(bot, minds.teams[player.team], world, player.pawn.body):
+            bot.pilot.plan_tick = world.tick
     buttons = shoot(bot, minds.teams[player.team], world, arena, player.pawn, order, luck)
     fly(bot, world, arena, seat, order, minds.bot_count, luck)
     order.buttons |= buttons

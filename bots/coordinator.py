@@ -15,8 +15,10 @@ from jetfall.shared.sim.state import Player, World
 from jetfall.shared.sim.tuning import ticks_in
 
 _WAVE_SIZE = 4
-_GATHERED_M = 260.0  # from the enemy's stand
-_AT_RALLY_M = 190.0
+_GATHERED_M = 280.0  # from the enemy's stand
+_AT_RALLY_M = 65.0
+_NEAR_RALLY_M = 160.0
+_RUNNER_LOYALTY = 0.7  # or the parts would swap at every stride
 _PATIENCE_S = 4.0
 _WAVE_S = 25.0
 _RALLY_CLEAR_M = 100.0
@@ -47,27 +49,47 @@ def _rank(minds: Minds, world: World, seat: int, point: Vec3, any_role: bool) ->
 
 
 @kernel
-def _muster(minds: Minds, world: World, arena: Arena, side: int) -> tuple[int, int, float]:
-    """Name the breaker and runner. Returns attackers in all, those gathered, and the least range."""
-    team, stand = minds.teams[side], arena.bases[1 - side].stand
-    attackers, gathered, nearest, second = 0, 0, 1e30, 1e30
-    team.runner = team.breaker = NOBODY
+def _muster(
+    minds: Minds, chart: Chart, world: World, arena: Arena, side: int
+) -> tuple[int, int, int]:
+    """Count the attackers: all of them, those near the rally or past it, and those past it."""
+    stand = arena.bases[1 - side].stand
+    rally = chart.rallies[side * RALLIES + minds.teams[side].rally]
+    attackers, coming, staged = 0, 0, 0
     for seat in range(world.seat_limit):
-        player = world.players[seat]
+        player, bot = world.players[seat], minds.bots[seat]
         if not player.pawn.alive or player.team != side:
             continue
-        if role_of(minds, world, arena, seat) != Role.ATTACKER:
-            continue
-        distance = flat_distance(player.pawn.body.position, stand)
-        attackers += 1
-        gathered += distance < _GATHERED_M
-        if minds.bots[seat].intention == Intention.GRAB:
-            distance *= 0.7  # or the parts would swap at every stride
-        if distance < nearest:
-            team.runner, team.breaker, nearest, second = seat, team.runner, distance, nearest
-        elif distance < second:
-            team.breaker, second = seat, distance
-    return attackers, gathered, nearest
+        if role_of(minds, world, arena, seat) == Role.ATTACKER:
+            here = player.pawn.body.position
+            if flat_distance(here, stand) > _GATHERED_M:
+                bot.staged = False
+            elif flat_distance(here, rally) < _AT_RALLY_M or not bot.active:
+                bot.staged = True
+            attackers += 1
+            coming += bot.staged or flat_distance(here, rally) < _NEAR_RALLY_M
+            staged += bot.staged
+    return attackers, coming, staged
+
+
+@kernel
+def _deal_parts(minds: Minds, world: World, arena: Arena, side: int) -> None:
+    """The best placed of the wave runs for the flag, and the next breaks the defence."""
+    team, nearest, second = minds.teams[side], 1e30, 1e30
+    team.runner = team.breaker = NOBODY
+    for seat in range(world.seat_limit):
+        player, bot = world.players[seat], minds.bots[seat]
+        if player.pawn.alive and player.team == side and bot.staged:
+            distance = flat_distance(player.pawn.body.position, arena.bases[1 - side].stand)
+            distance += bot.persona.x[11] * (
+                1.0 - player.pawn.health / world.tuning.frames[player.pawn.body.frame].health
+            )
+            if bot.intention == Intention.GRAB:
+                distance *= _RUNNER_LOYALTY
+            if distance < nearest:
+                team.runner, team.breaker, nearest, second = seat, team.runner, distance, nearest
+            elif distance < second:
+                team.breaker, second = seat, distance
 
 
 @kernel
@@ -84,19 +106,16 @@ def _choose_rally(minds: Minds, chart: Chart, world: World, side: int) -> None:
 @kernel
 def _run_waves(minds: Minds, chart: Chart, world: World, arena: Arena, side: int) -> None:
     team, tick = minds.teams[side], world.tick
-    attackers, gathered, nearest_m = _muster(minds, world, arena, side)
-    if team.wave_until:
-        if gathered == 0 or tick >= team.wave_until:
-            team.wave_until = 0
+    attackers, coming, staged = _muster(minds, chart, world, arena, side)
+    _deal_parts(minds, world, arena, side)
+    if staged == 0:
+        if team.wave_until and coming == 0:
             _choose_rally(minds, chart, world, side)
-    elif nearest_m > _GATHERED_M:
-        team.waiting_since = 0
-        if team.waves == 0:
-            _choose_rally(minds, chart, world, side)
-    elif nearest_m < _AT_RALLY_M or team.waiting_since:
+        team.wave_until = team.waiting_since = 0
+    elif tick >= team.wave_until:
         team.waiting_since = team.waiting_since or tick
         impatient = tick - team.waiting_since > ticks_in(_PATIENCE_S)
-        if gathered >= min(attackers, _WAVE_SIZE) or impatient:
+        if coming >= min(attackers, _WAVE_SIZE) or impatient:
             team.wave_until, team.waiting_since = tick + ticks_in(_WAVE_S), 0
             team.waves += 1
 
@@ -135,18 +154,15 @@ def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
     player, bot = world.players[seat], minds.bots[seat]
     team, here = minds.teams[player.team], player.pawn.body.position
     ours, theirs = world.standing.flags[player.team], world.standing.flags[1 - player.team]
-    if ours.state == FlagState.CARRIED and (
-        theirs.state == FlagState.CARRIED
-        or (flat_distance(here, ours.position) < _CUT_OFF_M and seat != team.runner)
-    ):
-        return Intention.CHASE
     if theirs.state == FlagState.CARRIED:
         rank = _rank(minds, world, seat, theirs.position, False)
         if rank < _ESCORTS and flat_distance(here, theirs.position) < _ESCORT_FROM_M:
             bot.ward, bot.side = theirs.carrier, 1 if rank == 0 else -1
-            return Intention.ESCORT
-    gathered = flat_distance(here, arena.bases[1 - player.team].stand) < _GATHERED_M
-    if not (team.wave_until and gathered):
+            if flat_distance(theirs.position, arena.bases[player.team].stand) > _HOLD_M:
+                return Intention.ESCORT
+        if ours.state == FlagState.CARRIED:
+            return Intention.CHASE
+    if not (team.wave_until and bot.staged):
         return Intention.RALLY
     if seat == team.breaker or theirs.state != FlagState.HOME:
         return Intention.BREAK

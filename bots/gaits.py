@@ -1,7 +1,9 @@
 """From a manoeuvre to keys. The pilot's tries and its real flight both come through here."""
 
+import math
+
 from jetfall.bots.codes import Gait
-from jetfall.bots.mind import Helm, Manoeuvre, Pilot, Waypoint
+from jetfall.bots.mind import Bot, Helm, Manoeuvre, Waypoint
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN, cosine, sine, yaw_of
@@ -29,23 +31,31 @@ def height_on_arrival(body: Body, tuning: Tuning, seconds: float) -> float:
 
 
 @kernel
-def _cruise(body: Body, tuning: Tuning, waypoint: Waypoint, pace: float) -> int:
+def _must_climb(bot: Bot, body: Body, tuning: Tuning, waypoint: Waypoint, arrival_s: float) -> bool:
+    """The burn starts so late that the top of the arc comes near the waypoint."""
+    rise_m, x = waypoint.position.z - body.position.z, bot.persona.x
+    if arrival_s > x[1] + x[0] * math.sqrt(max(0.0, rise_m)):
+        return False
+    apex_s = max(0.0, body.velocity.z) / tuning.movement.gravity
+    return height_on_arrival(body, tuning, max(apex_s, min(arrival_s, 0.3))) < waypoint.position.z
+
+
+@kernel
+def _cruise(bot: Bot, body: Body, tuning: Tuning, waypoint: Waypoint) -> int:
     frame, offset = tuning.frames[body.frame], waypoint.position - body.position
     distance, toward = length(level(offset)), unit(level(offset))
-    along = dot(body.velocity, toward)
+    along, pace, x = dot(body.velocity, toward), bot.pilot.course.pace, bot.persona.x
     drift = abs(body.velocity.x * toward.y - body.velocity.y * toward.x)
     arrival_s = distance / max(along, frame.run_speed)
-    homing = arrival_s < HOMING_S
-    if homing and offset.z > max(_LEDGE_M, 0.0 if not body.grounded else distance * 0.5):
-        apex_s = max(0.0, body.velocity.z) / tuning.movement.gravity
-        if height_on_arrival(body, tuning, apex_s) < waypoint.position.z:
-            return Gait.LIFT if offset.z > distance * 0.5 else Gait.BURN
+    if waypoint.aloft and _must_climb(bot, body, tuning, waypoint, arrival_s):
+        is_true = drift < along * _HOMING_DRIFT_SHARE and along > frame.run_speed
+        return Gait.LIFT if is_true or offset.z > distance * 0.7 else Gait.BURN
     if along < frame.run_speed * _SKID_SHARE or along > pace or drift > along * _SKID_SHARE:
         return Gait.RUN
-    if homing and waypoint.touch_m > 0.0:
-        return Gait.CARVE if drift > along * _HOMING_DRIFT_SHARE else Gait.GLIDE
-    has_spare = body.energy > frame.energy * _RESERVE_SHARE
-    return Gait.CARVE if has_spare and drift > along * _DRIFT_SHARE else Gait.GLIDE
+    if arrival_s < HOMING_S and (waypoint.touch_m > 0.0 or waypoint.aloft):
+        return Gait.CARVE if drift > along * x[3] else Gait.GLIDE
+    has_spare = body.energy > frame.energy * x[9]
+    return Gait.CARVE if has_spare and drift > along * x[2] else Gait.GLIDE
 
 
 @kernel
@@ -55,8 +65,9 @@ def _veered(direction: Vec3, angle: int) -> Vec3:
 
 @kernel
 def steer(
-    helm: Helm, pilot: Pilot, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, leg: int, tick: int
+    helm: Helm, bot: Bot, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, leg: int, tick: int
 ) -> None:
+    pilot = bot.pilot
     waypoint = pilot.course.waypoints[leg]
     toward, gait = unit(level(waypoint.position - body.position)), Gait.CRUISE
     if tick < manoeuvre.switch_tick:
@@ -65,12 +76,12 @@ def steer(
     elif tick < manoeuvre.end_tick:
         gait = manoeuvre.second_gait
     if gait == Gait.CRUISE:
-        gait = _cruise(body, tuning, waypoint, pilot.course.pace)
+        gait = _cruise(bot, body, tuning, waypoint)
     if gait >= Gait.BURN and not pilot.may_jet:
         gait = Gait.GLIDE
     if gait >= Gait.BURN:
         drift = level(body.velocity)
-        toward = toward * min(pilot.course.pace, length(drift) + _THRUST_LEAD) - drift
+        toward = toward * min(pilot.course.pace, length(drift) + bot.persona.x[4]) - drift
     helm.gait = gait
     if gait != Gait.GLIDE:
         helm.bearing = yaw_of(toward)

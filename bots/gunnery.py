@@ -1,5 +1,7 @@
 """Choosing a weapon, turning the view and pulling the trigger, within a person's limits."""
 
+import math
+
 from jetfall.bots.aiming import NO_SOLUTION, intercept
 from jetfall.bots.codes import Intention, Nerve
 from jetfall.bots.mind import Bot, Contact, Team
@@ -79,9 +81,10 @@ def turn_view(bot: Bot, order: Input, yaw: int, pitch: int) -> bool:
 
 @kernel
 def _wobble(luck: int, tick: int, axis: int) -> float:
-    """From -1 to 1, drifting smoothly."""
-    beat, share = tick // _WOBBLE_TICKS, tick % _WOBBLE_TICKS / _WOBBLE_TICKS
-    return 2.0 * (draw(luck, beat, axis) * (1.0 - share) + draw(luck, beat + 1, axis) * share) - 1.0
+    """Drifts smoothly, with the spread of an even draw from -1 to 1."""
+    beat, late = tick // _WOBBLE_TICKS, tick % _WOBBLE_TICKS / _WOBBLE_TICKS
+    before, after = 2.0 * draw(luck, beat, axis) - 1.0, 2.0 * draw(luck, beat + 1, axis) - 1.0
+    return before * math.sqrt(1.0 - late) + after * math.sqrt(late)
 
 
 @kernel
@@ -98,8 +101,11 @@ def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Ve
 @kernel
 def _holds_fire(bot: Bot, world: World, pawn: Pawn, target: Contact) -> bool:
     """A bot with a flag to reach needs its view for steering."""
-    waypoint = bot.pilot.course.waypoints[bot.pilot.course.leg]
-    if waypoint.touch_m > 0.0 and length(waypoint.position - pawn.body.position) < 30.0:
+    if bot.errand.touch_m > 0.0 and length(bot.errand.goal - pawn.body.position) < 80.0:
+        return bot.intention != Intention.ESCORT and length(pawn.body.velocity) > 18.0
+    if bot.intention == Intention.CARRY and (
+        world.tick < bot.getaway_until or bot.persona.x[14] > 0
+    ):
         return True
     return bot.gunner.nerve == Nerve.PANIC and bot.intention == Intention.BREAK
 

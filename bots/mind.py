@@ -6,7 +6,8 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
 from jetfall.shared.sim.state import Loadout
 
-MAX_WAYPOINTS = 4
+MAX_WAYPOINTS = 6
+MAX_BLASTS = 32
 
 
 class Contact(Record):
@@ -20,6 +21,21 @@ class Contact(Record):
     grounded: bool
 
 
+class Blast(Record):
+    """Where and when a shot that was seen fired will burst, if it strikes nobody first."""
+
+    position: Vec3
+    tick: int
+    fired_tick: int
+    weapon: int
+
+
+class Hazards(Record):
+    count: int
+    newest_tick: int  # when the last of them was fired
+    blasts: Array[Blast] = array(MAX_BLASTS)
+
+
 class Errand(Record):
     """Where a bot's tactics send it."""
 
@@ -27,11 +43,13 @@ class Errand(Record):
     goal: Vec3
     touch_m: float  # how near it must come, or 0 if the goal is only a direction
     pace: float  # speed above this is unwanted
+    onward: Vec3  # from the goal to where it should go on to, or zero
 
 
 class Waypoint(Record):
     position: Vec3
     touch_m: float  # 0 for a corner, which may be cut
+    aloft: bool  # it cannot be reached on foot from the terrain
     beyond_m: float  # the length of the course after it
 
 
@@ -68,9 +86,11 @@ class Pilot(Record):
     fighting: bool  # so speed is a defence
     aiming: bool  # so the view is not free to steer with
     may_jet: bool
+    thrift: float  # scales the worth of energy
     view_yaw: int
     plan_tick: int  # when it plans again
     steps: int  # of movement, spent on all its tries
+    hazards: Hazards
 
 
 class Gunner(Record):
@@ -103,6 +123,8 @@ class Bot(Record):
     intention: int
     ward: int  # the seat that it escorts
     side: int  # 1 or -1: its flank as an escort, and the way that it circles
+    staged: bool  # it has been to the rally for this wave
+    getaway_until: int  # a new carrier keeps its speed before it turns for home
     lane: int  # as a carrier
     lane_tick: int  # when it may choose again
     health: float  # as of the last tick
@@ -116,6 +138,7 @@ class Bot(Record):
 
 class Team(Record):
     contacts: Array[Contact] = array(MAX_PLAYERS)
+    hazards: Hazards  # a ring, whose count is of all there ever were
     rally: int
     waiting_since: int  # when the first attacker reached the rally, or 0
     wave_until: int  # a wave is under way before this tick

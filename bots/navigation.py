@@ -2,10 +2,11 @@
 
 from jetfall.bots.chart import LATTICE_M, NO_FIELD, NO_NODE, Chart, next_node, stand_field
 from jetfall.bots.mind import MAX_WAYPOINTS, Course, Errand
-from jetfall.bots.ways import flat_distance, on_ground, way_is_open
+from jetfall.bots.ways import flat_distance, on_ground, vault_point, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.vectors import length, lerp
 
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
@@ -13,6 +14,7 @@ _COURSE_M = 170.0
 _ENTRY_RATE = 1.3  # about what the graph charges for a metre
 _ENTRY_CLIMB_RATE = 2.5
 _MAX_HOPS = 32
+_ALOFT_M = 1.5
 _FAR = 1e30
 
 
@@ -35,11 +37,12 @@ def entry_node(chart: Chart, arena: Arena, field: int, position: Vec3) -> int:
 
 
 @kernel
-def add_waypoint(course: Course, position: Vec3, touch_m: float) -> None:
+def add_waypoint(course: Course, arena: Arena, position: Vec3, touch_m: float) -> None:
     if course.count == MAX_WAYPOINTS:
         return
     added = course.waypoints[course.count]
     added.position, added.touch_m, added.beyond_m = position, touch_m, 0.0
+    added.aloft = clearance(arena, position) > _ALOFT_M
     if course.count:
         leg_m = length(position - course.waypoints[course.count - 1].position)
         for earlier in range(course.count):
@@ -60,11 +63,11 @@ def _follow_field(course: Course, chart: Chart, arena: Arena, field: int, start:
         ahead = chart.nodes[onward]
         if flat_distance(corner, ahead) > _LEG_M or not way_is_open(arena, corner, ahead):
             corner = chart.nodes[node]
-            add_waypoint(course, corner, 0.0)
+            add_waypoint(course, arena, corner, 0.0)
             if course.count == MAX_WAYPOINTS or flat_distance(start, corner) > _COURSE_M:
                 return False
         node = onward
-    add_waypoint(course, chart.nodes[node], 0.0)
+    add_waypoint(course, arena, chart.nodes[node], 0.0)
     return False
 
 
@@ -78,9 +81,9 @@ def _go_round(course: Course, chart: Chart, arena: Arena, start: Vec3, goal: Vec
         if node == NO_NODE or flat_distance(goal, chart.nodes[node]) > _COURSE_M:
             break
         if way_is_open(arena, start, chart.nodes[node]):
-            add_waypoint(course, chart.nodes[node], 0.0)
+            add_waypoint(course, arena, chart.nodes[node], 0.0)
             if length(after - goal) > 0.0:
-                add_waypoint(course, after, 0.0)
+                add_waypoint(course, arena, after, 0.0)
             return way_is_open(arena, after, goal)
         node, after = next_node(chart, field, node), chart.nodes[node]
     _follow_field(course, chart, arena, field, start)
@@ -88,16 +91,35 @@ def _go_round(course: Course, chart: Chart, arena: Arena, start: Vec3, goal: Vec
 
 
 @kernel
+def _go_straight(course: Course, arena: Arena, start: Vec3, goal: Vec3) -> bool:
+    """Returns whether there is a straight way, adding the top of a low wall if one is in it."""
+    if way_is_open(arena, start, goal):
+        return True
+    found, top = vault_point(arena, goal, start)
+    if not found:
+        found, top = vault_point(arena, start, goal)
+    if found:
+        add_waypoint(course, arena, top, 0.0)
+    return found
+
+
+@kernel
 def plot_course(course: Course, chart: Chart, arena: Arena, errand: Errand, start: Vec3) -> None:
     course.count, course.leg, course.pace = 0, 0, errand.pace
-    goal, touch_m, arrives = errand.goal, errand.touch_m, True
+    goal, touch_m = errand.goal, errand.touch_m
     distance = flat_distance(start, goal)
     if errand.field == NO_FIELD and distance > _COURSE_M:
         goal, touch_m = on_ground(arena, lerp(start, goal, _COURSE_M / distance)), 0.0
-    if errand.field == NO_FIELD:
-        if not way_is_open(arena, start, goal):
-            arrives = _go_round(course, chart, arena, start, goal)
-    elif distance > _LEG_M or not way_is_open(arena, start, goal):
+    is_near = errand.field == NO_FIELD or distance < _COURSE_M
+    if is_near and _go_straight(course, arena, start, goal):
+        arrives = True
+    elif errand.field == NO_FIELD:
+        arrives = _go_round(course, chart, arena, start, goal)
+    else:
         arrives = _follow_field(course, chart, arena, errand.field, start)
     if arrives:
-        add_waypoint(course, goal, touch_m)
+        add_waypoint(course, arena, goal, touch_m)
+        if touch_m > 0.0 and length(errand.onward) > 0.0:
+            beyond = on_ground(arena, goal + errand.onward)
+            _go_straight(course, arena, goal, beyond)
+            add_waypoint(course, arena, beyond, 0.0)

@@ -5,7 +5,8 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 
 from jetfall.bots.codes import GAITS, Gait
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
-from jetfall.bots.mind import Bot, Course, Manoeuvre
+from jetfall.bots.hazards import harm_at
+from jetfall.bots.mind import Bot, Course, Manoeuvre, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
 from jetfall.shared.compiled.kernel import kernel
@@ -17,12 +18,15 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.chance import draw
 from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.state import Body, Input, World
-from jetfall.shared.sim.vectors import length, nearest_on_segment
+from jetfall.shared.sim.vectors import length, level, nearest_on_segment
 
 HORIZON_TICKS = 39
 _CUT_M = 70.0  # a corner is cut from this near, once the way to the next is open
 _CUT_EVERY_TICKS = 2 * HELM_TICKS
-_REACHED_M = 2.0
+_CUT_ALOFT_M = 12.0
+_REACHED_M = 2.5
+_REACHED_S = 0.05
+_AFTER_TOUCH_TICKS = 27  # a try goes on this long, to see that there is a way out
 _TOUCH_WORTH = 300.0
 _TOUCH_SOON_WORTH = 1.0  # for each tick left
 _CENTRED_WORTH = 8.0  # for each metre inside a waypoint's reach
@@ -32,15 +36,28 @@ _NUDGE_TICKS = 6
 
 
 @kernel
-def _leg_after_cutting(course: Course, arena: Arena, position: Vec3, leg: int) -> int:
+def _leg_after_cutting(course: Course, arena: Arena, body: Body, leg: int, look: bool) -> int:
     corner = course.waypoints[leg]
     if leg + 1 == course.count or corner.touch_m > 0.0:
         return leg
-    if flat_distance(position, corner.position) > _CUT_M:
+    if length(body.position + body.velocity * _REACHED_S - corner.position) < _REACHED_M:
+        return leg + 1
+    distance = flat_distance(body.position, corner.position)
+    if distance > (_CUT_ALOFT_M if corner.aloft else _CUT_M) or not (
+        look or distance < _CUT_ALOFT_M
+    ):
         return leg
-    reached = length(position - corner.position) < _REACHED_M
-    onward = course.waypoints[leg + 1].position
-    return leg + 1 if reached or way_is_open(arena, position, onward) else leg
+    return leg + 1 if way_is_open(arena, body.position, course.waypoints[leg + 1].position) else leg
+
+
+@kernel
+def _touch_worth(waypoint: Waypoint, before: Vec3, body: Body) -> float:
+    """Zero unless this step came within the waypoint's reach; the nearer its centre the better."""
+    centre = waypoint.position
+    if length(nearest_on_segment(before, body.position, centre) - centre) >= waypoint.touch_m:
+        return 0.0
+    miss_m = length(nearest_on_segment(before, before + body.velocity, centre) - centre)
+    return _TOUCH_WORTH + _CENTRED_WORTH * max(0.0, min(1.0, waypoint.touch_m - miss_m))
 
 
 @kernel
@@ -50,35 +67,37 @@ def _try_out(
     """The worth of flying a manoeuvre to the horizon."""
     pilot, course, tuning = bot.pilot, bot.pilot.course, world.tuning
     body, order, helm = scratch_copy(start), scratch_copy(keys), scratch_copy(pilot.helm)
-    leg, worth, travelled_m = course.leg, 0.0, 0.0
-    for step in range(HORIZON_TICKS):
+    leg, worth, travelled_m, step, horizon = course.leg, 0.0, 0.0, 0, HORIZON_TICKS
+    while step < horizon:
         if step % HELM_TICKS == 0:
-            if step % _CUT_EVERY_TICKS == HELM_TICKS:
-                leg = _leg_after_cutting(course, arena, body.position, leg)
-            steer(helm, pilot, manoeuvre, body, tuning, leg, world.tick + step)
+            leg = _leg_after_cutting(
+                course, arena, body, leg, step % _CUT_EVERY_TICKS == HELM_TICKS
+            )
+            steer(helm, bot, manoeuvre, body, tuning, leg, world.tick + step)
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
-            travelled_m += length(body.velocity) * (HELM_TICKS * TICK_S)
+            travelled_m += length(level(body.velocity))
         press_keys(order, helm, body)
-        before, waypoint = body.position, course.waypoints[leg]
+        before, step = body.position, step + 1
         pilot.steps += 1
         if move_body(body, order, tuning, arena) > 0.0:
-            return -CRASH_PRICE - length(body.velocity) - waypoint.beyond_m
-        if waypoint.touch_m > 0.0 and length(body.position - waypoint.position) < 2 * _CUT_M:
-            nearest = nearest_on_segment(before, body.position, waypoint.position)
-            if length(nearest - waypoint.position) < waypoint.touch_m:
-                passing = nearest_on_segment(before, before + body.velocity, waypoint.position)
-                worth += _TOUCH_WORTH + _TOUCH_SOON_WORTH * (HORIZON_TICKS - step)
-                worth += _CENTRED_WORTH * (waypoint.touch_m - length(passing - waypoint.position))
-                if leg + 1 == course.count:
-                    speed = min(length(body.velocity), course.pace)
-                    return (
-                        worth
-                        + bot.persona.speed_weight * speed
-                        + bot.persona.energy_weight * body.energy
-                    )
-                leg += 1
+            return -CRASH_PRICE - length(body.velocity)
+        if pilot.hazards.count:
+            worth -= bot.persona.caution * harm_at(
+                pilot.hazards, body, tuning, world.tick + step - 1
+            )
+        if course.waypoints[leg].touch_m > 0.0:
+            touch = _touch_worth(course.waypoints[leg], before, body)
+            worth += touch
+            if touch and leg + 1 == course.count:
+                return worth - step
+            if touch:
+                leg, horizon = (
+                    leg + 1,
+                    min(max(horizon, step + _AFTER_TOUCH_TICKS), 2 * HORIZON_TICKS),
+                )
     if pilot.fighting:
-        worth += bot.persona.motion_weight * travelled_m / (HORIZON_TICKS * TICK_S)
+        worth += bot.persona.motion_weight * travelled_m * HELM_TICKS / step
+    worth -= bot.persona.cruise_speed * step * TICK_S
     return worth + prospects(bot, body, tuning, arena, course.waypoints[leg])
 
 
@@ -130,7 +149,5 @@ def plan(
 @kernel
 def take_helm(bot: Bot, world: World, arena: Arena, body: Body) -> None:
     pilot = bot.pilot
-    leg = pilot.course.leg = _leg_after_cutting(
-        pilot.course, arena, body.position, pilot.course.leg
-    )
-    steer(pilot.helm, pilot, pilot.manoeuvre, body, world.tuning, leg, world.tick)
+    leg = pilot.course.leg = _leg_after_cutting(pilot.course, arena, body, pilot.course.leg, True)
+    steer(pilot.helm, bot, pilot.manoeuvre, body, world.tuning, leg, world.tick)

@@ -46,7 +46,11 @@ def _fall_to_ground(body: Body, tuning: Tuning, arena: Arena) -> tuple[float, fl
 def _tank_worth(bot: Bot, body: Body, tuning: Tuning) -> float:
     """The last of a tank is worth the most, and a full one wastes its recharge."""
     tank = tuning.frames[body.frame].energy
-    return bot.persona.energy_weight * math.sqrt(2.0 * tank * min(body.energy, tank))
+    return (
+        bot.persona.energy_weight
+        * bot.pilot.thrift
+        * math.sqrt(2.0 * tank * min(body.energy, tank))
+    )
 
 
 @kernel
@@ -56,14 +60,14 @@ def prospects(bot: Bot, body: Body, tuning: Tuning, arena: Arena, waypoint: Wayp
     offset = waypoint.position - body.position
     distance, toward = length(level(offset)), unit(level(offset))
     worth = _tank_worth(bot, body, tuning) - length(offset) - waypoint.beyond_m
-    if not way_is_open(arena, body.position, waypoint.position):
+    if not waypoint.aloft and not way_is_open(arena, body.position, waypoint.position):
         worth -= _WALLED_OFF_PRICE
     along = dot(body.velocity, toward)
     arrival_s = distance / max(along, 1.0)
     homing = waypoint.touch_m > 0.0 and arrival_s < HOMING_S
     if homing:
         above_m = height_on_arrival(body, tuning, arrival_s) - waypoint.position.z
-        worth -= _OVERSHOOT_PRICE * max(0.0, above_m)
+        worth -= persona.x[8] * max(0.0, above_m)
     elif not (body.grounded or passes_structures(arena, body.position, body.position)):
         fall_s, impact = _fall_to_ground(body, tuning, arena)
         worth += (min(along, pace) - persona.cruise_speed) * fall_s

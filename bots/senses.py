@@ -4,7 +4,9 @@ A team learns of an enemy when one of its players has it in sight, or while it i
 and the flags are public, as they are on a person's screen.
 """
 
-from jetfall.bots.mind import Bot, Contact, Minds, Team
+from jetfall.bots.mind import MAX_BLASTS, Bot, Contact, Hazards, Minds, Team
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.sim.ballistics import Flight, fly
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
@@ -13,7 +15,7 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.collision import line_is_clear
 from jetfall.shared.sim.movement import eye_of
-from jetfall.shared.sim.state import World
+from jetfall.shared.sim.state import Shot, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.vectors import dot, length, level
 
@@ -25,6 +27,8 @@ _ALERT_S = 2.0
 _GUESS_S = 1.5  # how far a lost contact's motion is carried on
 _GLANCE_TICKS = 8  # between looks for one enemy, and more in a crowd
 _TRACK_TICKS = 3
+_IN_SIGHT_TICKS = 16
+_FORESEEN_TICKS = 128
 _LOYALTY_M = 25.0  # a new target must be this much nearer than the old
 _CARRIER_BIAS_M = 100.0
 _MARK_BIAS_M = 15.0
@@ -141,6 +145,29 @@ def _glance(minds: Minds, world: World, arena: Arena, seat: int) -> None:
 
 
 @kernel
+def _foresee(hazards: Hazards, world: World, arena: Arena, fired: Shot) -> None:
+    shot = scratch_copy(fired)
+    for tick in range(world.tick, world.tick + _FORESEEN_TICKS):
+        if fly(shot, world.tuning, arena, tick)[0] != Flight.GOES_ON:
+            blast = hazards.blasts[hazards.count % MAX_BLASTS]
+            blast.position, blast.weapon = shot.position, shot.weapon
+            blast.tick, blast.fired_tick = tick, shot.born_tick
+            hazards.count += 1
+            return
+
+
+@kernel
+def _watch_for_shots(team: Team, world: World, arena: Arena, enemy: int) -> None:
+    """An explosive shot is seen if its owner was in sight when it was fired."""
+    salvo, contact = world.players[enemy].salvo, team.contacts[enemy]
+    if salvo.count == 0 or world.tick - contact.seen_tick > _IN_SIGHT_TICKS:
+        return
+    shot = salvo.shots[salvo.count - 1]
+    if shot.born_tick == world.tick - 1 and world.tuning.weapons[shot.weapon].radius > 0.0:
+        _foresee(team.hazards, world, arena, shot)
+
+
+@kernel
 def sense(minds: Minds, world: World, arena: Arena) -> None:
     for seat in range(world.seat_limit):
         player = world.players[seat]
@@ -150,6 +177,8 @@ def sense(minds: Minds, world: World, arena: Arena) -> None:
             contact.known_until = 0
         elif is_marked(world, seat):
             _note(contact, world, seat)
+        if is_known(contact, world.tick):
+            _watch_for_shots(minds.teams[1 - player.team], world, arena, seat)
     for seat in range(world.seat_limit):
         player = world.players[seat]
         if player.pawn.alive:

@@ -23,7 +23,7 @@ from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.terrain import normal_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import clamp, dot, length, level, unit
+from jetfall.shared.sim.vectors import ZERO, clamp, dot, length, level, unit
 
 FLAT_OUT = 1000.0  # a pace that nobody reaches
 _REACH_SHARE = 0.85  # of a flag's or station's reach, to leave room for error
@@ -38,6 +38,8 @@ _ESCORT_LEAD_S = 2.0
 _CHASE_SPEED = 30.0
 _LONGEST_LEAD_S = 8.0
 _CHASE_ASIDE_M = 12.0
+_GETAWAY_M = 100.0
+_GETAWAY_SPEED = 17.0
 _LANE_S = 6.0
 _LANE_DANGER_M = 80.0
 _LANE_DANGER_PRICE = 40.0  # for each enemy near each sample of the way
@@ -49,6 +51,7 @@ _LANE_LOYALTY_M = 40.0
 @kernel
 def send(errand: Errand, field: int, goal: Vec3, touch_m: float) -> None:
     errand.field, errand.goal, errand.touch_m, errand.pace = field, goal, touch_m, FLAT_OUT
+    errand.onward = ZERO
 
 
 @kernel
@@ -174,20 +177,36 @@ def _refit(bot: Bot, world: World, arena: Arena, player: Player) -> None:
 
 
 @kernel
-def _go_for_flag(
-    bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player: Player
-) -> None:
-    side, touch_m = player.team, world.tuning.match.flag_touch * _REACH_SHARE
-    if bot.intention == Intention.CARRY:
-        if world.tick >= bot.lane_tick:
-            bot.lane = _safest_lane(bot, team, chart, world, arena, player)
-            bot.lane_tick = world.tick + ticks_in(_LANE_S)
-        send(bot.errand, stand_field(side, bot.lane), arena.bases[side].stand, touch_m)
+def _getaway(bot: Bot, course: Vec3, homeward: Vec3) -> Vec3:
+    return unit(unit(level(course)) + unit(level(homeward)) * bot.persona.x[5]) * _GETAWAY_M
+
+
+@kernel
+def _carry(bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player: Player) -> None:
+    body, home = player.pawn.body, arena.bases[player.team].stand
+    if world.tick < bot.getaway_until and length(level(body.velocity)) > _GETAWAY_SPEED:
+        away = _getaway(bot, body.velocity, home - body.position)
+        send(bot.errand, NO_FIELD, on_ground(arena, body.position + away), 0.0)
         return
-    owner = side if bot.intention == Intention.RETURN else 1 - side
-    flag = world.standing.flags[owner]
+    if world.tick >= bot.lane_tick:
+        bot.lane = _safest_lane(bot, team, chart, world, arena, player)
+        bot.lane_tick = world.tick + ticks_in(_LANE_S)
+    touch_m = world.tuning.match.flag_touch * _REACH_SHARE
+    send(bot.errand, stand_field(player.team, bot.lane), home, touch_m)
+
+
+@kernel
+def _go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+    owner = player.team if bot.intention == Intention.RETURN else 1 - player.team
+    flag, touch_m = world.standing.flags[owner], world.tuning.match.flag_touch * _REACH_SHARE
     field = stand_field(owner, 0) if flag.state == FlagState.HOME else NO_FIELD
-    send(bot.errand, field, above_ground(arena, flag.position + flag.velocity * 0.5), touch_m)
+    goal = above_ground(arena, flag.position + flag.velocity * 0.5)
+    send(bot.errand, field, goal, touch_m)
+    if owner != player.team:
+        home = arena.bases[player.team].stand
+        bot.errand.onward = _getaway(bot, goal - player.pawn.body.position, home - goal)
+        near_home = flat_distance(goal, home) < _GUARD_REACH_M
+        bot.getaway_until = 0 if near_home else world.tick + ticks_in(bot.persona.x[7])
 
 
 @kernel
@@ -210,7 +229,9 @@ def choose_errand(
     elif intention == Intention.GUARD or intention == Intention.CHASE:
         radius_m = _GUARD_RADIUS_M * (2.0 if bot.role == Role.CHASER else 1.0)
         _contest(bot, team, world, arena, body, side, radius_m)
+    elif intention == Intention.CARRY:
+        _carry(bot, team, chart, world, arena, player)
     elif intention == Intention.REFIT:
         _refit(bot, world, arena, player)
     else:  # the escorts of a runner go in behind it, and take the flag if it fails
-        _go_for_flag(bot, team, chart, world, arena, player)
+        _go_for_flag(bot, world, arena, player)

@@ -1,6 +1,6 @@
 """What makes one bot differ from another: its skill and its persona."""
 
-from jetfall.shared.compiled.record import Record
+from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.errors import BadInputError
 
 
@@ -21,15 +21,17 @@ class Persona(Record):
     height_weight: float  # for each metre
     energy_weight: float  # for each unit in a half-full tank
     motion_weight: float  # for each m/s in any direction, in a fight
+    caution: float  # against losing all its health to a blast that it sees coming
     cruise_speed: float  # the pace that time in the air is judged against
     fight_range_m: float
     engage_share: float  # of the tank; a panic ends here
     panic_share: float
+    x: Array[float] = array(16)
 
 
 _SKILLS = {
     "easy": Skill(reaction_s=0.6, aim_error_degrees=5.0, lead_error=0.45, turn_degrees_per_s=300),
-    "normal": Skill(reaction_s=0.3, aim_error_degrees=2.5, lead_error=0.25, turn_degrees_per_s=540),
+    "normal": Skill(reaction_s=0.3, aim_error_degrees=3.0, lead_error=0.3, turn_degrees_per_s=540),
     "hard": Skill(reaction_s=0.18, aim_error_degrees=1.2, lead_error=0.12, turn_degrees_per_s=800),
 }
 DIFFICULTIES = tuple(_SKILLS)
@@ -43,13 +45,15 @@ def skill_for(difficulty: str) -> Skill:
 
 def usual_persona() -> Persona:
     return Persona(
-        speed_weight=2.5,
+        speed_weight=3.3,
         drift_weight=1.0,
         height_weight=1.5,
-        energy_weight=0.8,
+        energy_weight=1.0,
         motion_weight=1.5,
+        caution=200.0,
         cruise_speed=25.0,
         fight_range_m=35.0,
         engage_share=0.4,
         panic_share=0.15,
+        x=(0.47, 0.3, 0.3, 0.06, 5.5, 0.5, 1.2, 2.5, 2.4, 0.33, 1.1, 150, 1, 1, 0, 0),
     )

@@ -5,12 +5,14 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.collision import Size, trace_solids
 from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at
-from jetfall.shared.sim.vectors import UP, length, lerp, level
+from jetfall.shared.sim.vectors import UP, length, lerp, level, unit
 
 _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
 _PIECE_M = 12.0
 _RADIUS_M = 0.55  # under that of any body, so that one against a wall still has ways
 _HEIGHT_M = 1.6
+_VAULT_MARGIN_M = 1.0
+_HIGHEST_VAULT_M = 10.5
 
 
 @kernel
@@ -40,6 +42,25 @@ def passes_structures(arena: Arena, start: Vec3, end: Vec3) -> bool:
         ):
             return True
     return False
+
+
+@kernel
+def vault_point(arena: Arena, near: Vec3, far: Vec3) -> tuple[bool, Vec3]:
+    """A point on top of the wall beside `near` by which a way to `far` stays straight, if any."""
+    size, nothing = Size(_RADIUS_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    outward = unit(level(far - near))
+    start = near + UP * _STRIDE_M
+    end = start + outward * flat_distance(near, far)
+    hit = trace_solids(arena, start, end, size, nothing)
+    if hit.solid == NO_SOLID:  # the edge of a roof, perhaps
+        start, end, outward = far + UP * _STRIDE_M, start, outward * -1.0
+        hit = trace_solids(arena, start, end, size, nothing)
+    if hit.solid == NO_SOLID:
+        return False, near
+    face = lerp(start, end, hit.fraction) + outward * _VAULT_MARGIN_M
+    top = Vec3(face.x, face.y, arena.solids[hit.solid].bounds.high.z + _VAULT_MARGIN_M)
+    low = top.z - near.z < _HIGHEST_VAULT_M
+    return low and way_is_open(arena, near, top) and way_is_open(arena, far, top), top
 
 
 @kernel
