@@ -27,7 +27,7 @@ _RALLY_RANGE_M = 165.0  # from the enemy's stand
 _RALLY_OFF_ROUTE_M = 70.0
 # What a rally point is charged, in metres of going.
 _RALLY_RANGE_PRICE = 4.0
-_RALLY_BEARING = 130.0
+_RALLY_BEARING = 140.0
 _RALLY_BEARING_PRICE = 5.0  # for each degree
 _RALLY_WALLED_PRICE = 200.0
 _RALLY_ON_ROUTE_PRICE = 3.0

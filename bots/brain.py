@@ -92,6 +92,8 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     _break_free(bot, world, arena, body, luck)
     plot_course(bot.pilot.course, chart, arena, bot.errand, body.position)
     bot.pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
+    bot.pilot.hunted = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD or (bot.persona.x[21] > 0 and bot.role == Role.ATTACKER)
+    bot.pilot.hunted = bot.pilot.hunted and nearest_enemy(team, world, body.position, 120.0) != NOBODY
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     bot.pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
     bot.pilot.thrift = (
@@ -100,8 +102,7 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
         else bot.persona.x[12]
         if bot.intention == Intention.CARRY
         else bot.persona.x[10]
-        if bot.intention == Intention.GRAB
-        else 1.0
+        if bot.intention == Intention.GRAB or bot.intention == Intention.ESCORT else 1.0
     )
     bot.route_tick = world.tick + _ROUTE_TICKS
 

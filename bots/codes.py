@@ -26,6 +26,7 @@ class Intention(Code):
     CHASE = 9
     RETURN = 10  # our flag, from the ground
     REFIT = 11
+    OBEY = 12  # an errand given from outside
 
 
 class Nerve(Code):

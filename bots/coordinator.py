@@ -64,7 +64,7 @@ def _muster(
             here = player.pawn.body.position
             if flat_distance(here, stand) > _GATHERED_M:
                 bot.staged = False
-            elif flat_distance(here, rally) < _AT_RALLY_M or not bot.active:
+            elif flat_distance(here, rally) < bot.persona.x[18] or not bot.active:
                 bot.staged = True
             attackers += 1
             coming += bot.staged or flat_distance(here, rally) < _NEAR_RALLY_M
@@ -114,8 +114,8 @@ def _run_waves(minds: Minds, chart: Chart, world: World, arena: Arena, side: int
         team.wave_until = team.waiting_since = 0
     elif tick >= team.wave_until:
         team.waiting_since = team.waiting_since or tick
-        impatient = tick - team.waiting_since > ticks_in(_PATIENCE_S)
-        if coming >= min(attackers, _WAVE_SIZE) or impatient:
+        impatient = tick - team.waiting_since > ticks_in(minds.bots[side].persona.x[16])
+        if coming >= min(attackers, minds.bots[side].persona.x[17]) or impatient:
             team.wave_until, team.waiting_since = tick + ticks_in(_WAVE_S), 0
             team.waves += 1
 
@@ -164,7 +164,7 @@ def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
             return Intention.CHASE
     if not (team.wave_until and bot.staged):
         return Intention.RALLY
-    if seat == team.breaker or theirs.state != FlagState.HOME:
+    if (seat == team.breaker and bot.persona.x[22] <= 0) or theirs.state != FlagState.HOME:
         return Intention.BREAK
     if seat == team.runner:
         return Intention.GRAB
@@ -205,6 +205,6 @@ def coordinate(minds: Minds, chart: Chart, world: World, arena: Arena, side: int
     for seat in range(world.seat_limit):
         player, bot = world.players[seat], minds.bots[seat]
         if bot.active and player.pawn.alive and player.team == side:
-            intention = _intention_for(minds, world, arena, seat)
+            intention = Intention.OBEY if bot.ordered else _intention_for(minds, world, arena, seat)
             if intention != bot.intention:
                 bot.intention, bot.route_tick, bot.lane_tick = intention, 0, 0

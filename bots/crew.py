@@ -6,7 +6,7 @@ from jetfall.bots.atlas import Atlas
 from jetfall.bots.brain import think_all
 from jetfall.bots.chart import Chart
 from jetfall.bots.codes import Intention, Role
-from jetfall.bots.mind import Bot, Minds
+from jetfall.bots.mind import Bot, Errand, Minds
 from jetfall.bots.temper import DIFFICULTIES, skill_for, usual_persona
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.match import Outfit
@@ -46,6 +46,12 @@ class Crew:
         self.difficulty = name
         for seat in self.seats:
             self.minds.bots[seat].skill = skill
+
+    def order(self, seat: int, errand: Errand | None) -> None:
+        """Send a bot somewhere whatever its team's plan, or with None give it back to the team."""
+        bot = self.minds.bots[seat]
+        bot.ordered, bot.order = errand is not None, errand or Errand()
+        bot.route_tick = bot.pilot.plan_tick = 0
 
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         """Call once before each tick. Writes the bots' inputs, and returns what they ask for."""

@@ -1,9 +1,8 @@
 """From a manoeuvre to keys. The pilot's tries and its real flight both come through here."""
 
-import math
-
+from jetfall.bots.climbing import apex_seconds, climb_seconds, coasting_height, energy_lacking
 from jetfall.bots.codes import Gait
-from jetfall.bots.mind import Bot, Helm, Manoeuvre, Waypoint
+from jetfall.bots.mind import Helm, Manoeuvre, Pilot, Waypoint
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN, cosine, sine, yaw_of
@@ -17,45 +16,47 @@ HOMING_S = 2.0  # a waypoint this near in time is flown at in three dimensions
 _EIGHTH = TURN // 8
 _FORWARD_KEYS = (1, 1, 0, -1, -1, -1, 0, 1)  # by eighths of a turn to the left of the view
 _RIGHT_KEYS = (0, -1, -1, -1, 0, 1, 1, 1)
-_THRUST_LEAD = 8.0  # jets chase a velocity this much faster than the present one
+_THRUST_LEAD = 10.0  # jets chase a velocity this much faster than the present one
 _DRIFT_SHARE = 0.3  # of the speed toward a waypoint; more than this is corrected
-_HOMING_DRIFT_SHARE = 0.06
+_HOMING_DRIFT_SHARE = 0.05
 _SKID_SHARE = 0.9  # more than this is corrected on foot
-_LEDGE_M = 1.5
-_RESERVE_SHARE = 0.3  # of the tank, which a cruise spends only when homing
+_RESERVE_SHARE = 0.35  # of the tank, which a cruise spends only when homing
+_CLIMB_EARLY = 1.5  # a climb starts this many times sooner than it must, and then coasts
+_CLIMB_EARLY_S = 0.3
+_CLIMB_DRIFT = 2.5  # m/s; less than this is not worth lift to correct
 
 
 @kernel
-def height_on_arrival(body: Body, tuning: Tuning, seconds: float) -> float:
-    return body.position.z + (body.velocity.z - 0.5 * tuning.movement.gravity * seconds) * seconds
+def drift_across(velocity: Vec3, toward: Vec3) -> float:
+    return abs(velocity.x * toward.y - velocity.y * toward.x)
 
 
 @kernel
-def _must_climb(bot: Bot, body: Body, tuning: Tuning, waypoint: Waypoint, arrival_s: float) -> bool:
-    """The burn starts so late that the top of the arc comes near the waypoint."""
-    rise_m, x = waypoint.position.z - body.position.z, bot.persona.x
-    if arrival_s > x[1] + x[0] * math.sqrt(max(0.0, rise_m)):
+def _must_climb(body: Body, tuning: Tuning, waypoint: Waypoint, arrival_s: float) -> bool:
+    rise_m = waypoint.position.z - body.position.z
+    if arrival_s > _CLIMB_EARLY * climb_seconds(body, tuning, rise_m) + _CLIMB_EARLY_S:
         return False
-    apex_s = max(0.0, body.velocity.z) / tuning.movement.gravity
-    return height_on_arrival(body, tuning, max(apex_s, min(arrival_s, 0.3))) < waypoint.position.z
+    if body.grounded and energy_lacking(body, tuning, rise_m, 0.0) > 0.0:
+        return False
+    top_s = max(apex_seconds(body, tuning), min(arrival_s, _CLIMB_EARLY_S))
+    return coasting_height(body, tuning, top_s) < waypoint.position.z
 
 
 @kernel
-def _cruise(bot: Bot, body: Body, tuning: Tuning, waypoint: Waypoint) -> int:
-    frame, offset = tuning.frames[body.frame], waypoint.position - body.position
-    distance, toward = length(level(offset)), unit(level(offset))
-    along, pace, x = dot(body.velocity, toward), bot.pilot.course.pace, bot.persona.x
-    drift = abs(body.velocity.x * toward.y - body.velocity.y * toward.x)
-    arrival_s = distance / max(along, frame.run_speed)
-    if waypoint.aloft and _must_climb(bot, body, tuning, waypoint, arrival_s):
-        is_true = drift < along * _HOMING_DRIFT_SHARE and along > frame.run_speed
-        return Gait.LIFT if is_true or offset.z > distance * 0.7 else Gait.BURN
+def _cruise(body: Body, tuning: Tuning, waypoint: Waypoint, pace: float) -> int:
+    frame, offset = tuning.frames[body.frame], level(waypoint.position - body.position)
+    toward = unit(offset)
+    along, drift = dot(body.velocity, toward), drift_across(body.velocity, toward)
+    arrival_s = length(offset) / max(along, frame.run_speed)
+    if waypoint.aloft and _must_climb(body, tuning, waypoint, arrival_s):
+        wanted = min(pace, max(along, frame.run_speed * 0.5))
+        return Gait.LIFT if drift + abs(wanted - along) < _CLIMB_DRIFT else Gait.BURN
     if along < frame.run_speed * _SKID_SHARE or along > pace or drift > along * _SKID_SHARE:
         return Gait.RUN
     if arrival_s < HOMING_S and (waypoint.touch_m > 0.0 or waypoint.aloft):
-        return Gait.CARVE if drift > along * x[3] else Gait.GLIDE
-    has_spare = body.energy > frame.energy * x[9]
-    return Gait.CARVE if has_spare and drift > along * x[2] else Gait.GLIDE
+        return Gait.CARVE if drift > along * _HOMING_DRIFT_SHARE else Gait.GLIDE
+    has_spare = body.energy > frame.energy * _RESERVE_SHARE
+    return Gait.CARVE if has_spare and drift > along * _DRIFT_SHARE else Gait.GLIDE
 
 
 @kernel
@@ -65,25 +66,27 @@ def _veered(direction: Vec3, angle: int) -> Vec3:
 
 @kernel
 def steer(
-    helm: Helm, bot: Bot, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, leg: int, tick: int
+    helm: Helm, pilot: Pilot, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, leg: int, tick: int
 ) -> None:
-    pilot = bot.pilot
-    waypoint = pilot.course.waypoints[leg]
-    toward, gait = unit(level(waypoint.position - body.position)), Gait.CRUISE
+    waypoint, pace = pilot.course.waypoints[leg], pilot.course.pace
+    offset = waypoint.position - body.position
+    toward, gait = unit(level(offset)), Gait.CRUISE
+    if waypoint.aloft and offset.z > 0.0:  # it must not get there before it is high enough
+        pace = min(pace, length(level(offset)) / (climb_seconds(body, tuning, offset.z) + 1e-3))
     if tick < manoeuvre.switch_tick:
         gait = manoeuvre.first_gait
         toward = _veered(toward, manoeuvre.veer) if manoeuvre.veer else toward
     elif tick < manoeuvre.end_tick:
         gait = manoeuvre.second_gait
     if gait == Gait.CRUISE:
-        gait = _cruise(bot, body, tuning, waypoint)
+        gait = _cruise(body, tuning, waypoint, pace)
     if gait >= Gait.BURN and not pilot.may_jet:
         gait = Gait.GLIDE
     if gait >= Gait.BURN:
         drift = level(body.velocity)
-        toward = toward * min(pilot.course.pace, length(drift) + bot.persona.x[4]) - drift
+        toward = toward * min(pace, length(drift) + _THRUST_LEAD) - drift
     helm.gait = gait
-    if gait != Gait.GLIDE:
+    if gait != Gait.GLIDE and gait != Gait.LIFT:
         helm.bearing = yaw_of(toward)
 
 

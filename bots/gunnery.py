@@ -80,6 +80,16 @@ def turn_view(bot: Bot, order: Input, yaw: int, pitch: int) -> bool:
 
 
 @kernel
+def _follow(sensed: Contact, contact: Contact, reaction_s: float, tick: int) -> None:
+    """A steady course is followed exactly; a turn is noticed only over the reaction time."""
+    noticed = TICK_S / max(reaction_s, TICK_S)
+    expected = sensed.position + sensed.velocity * TICK_S
+    sensed.position = lerp(expected, whereabouts(contact, tick), noticed)
+    sensed.velocity = lerp(sensed.velocity, contact.velocity, noticed)
+    sensed.grounded = contact.grounded
+
+
+@kernel
 def _wobble(luck: int, tick: int, axis: int) -> float:
     """Drifts smoothly, with the spread of an even draw from -1 to 1."""
     beat, late = tick // _WOBBLE_TICKS, tick % _WOBBLE_TICKS / _WOBBLE_TICKS
@@ -101,13 +111,13 @@ def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Ve
 @kernel
 def _holds_fire(bot: Bot, world: World, pawn: Pawn, target: Contact) -> bool:
     """A bot with a flag to reach needs its view for steering."""
-    if bot.errand.touch_m > 0.0 and length(bot.errand.goal - pawn.body.position) < 80.0:
-        return bot.intention != Intention.ESCORT and length(pawn.body.velocity) > 18.0
+    if bot.errand.touch_m > 0.0 and length(bot.errand.goal - pawn.body.position) < bot.persona.x[20]:
+        return (bot.intention != Intention.ESCORT or bot.persona.x[23] > 0) and length(pawn.body.velocity) > 18.0
     if bot.intention == Intention.CARRY and (
         world.tick < bot.getaway_until or bot.persona.x[14] > 0
     ):
         return True
-    return bot.gunner.nerve == Nerve.PANIC and bot.intention == Intention.BREAK
+    return bot.gunner.nerve != Nerve.ENGAGE
 
 
 @kernel
@@ -119,17 +129,15 @@ def shoot(
     bot.pilot.aiming = False
     if gunner.target == NOBODY:
         return 0
-    target = scratch_copy(team.contacts[gunner.target])
-    target.position = whereabouts(target, tick + 1)
-    noticed = min(1.0, TICK_S / max(skill.reaction_s * 0.5, TICK_S))
-    gunner.sensed_velocity = lerp(gunner.sensed_velocity, target.velocity, noticed)
+    _follow(gunner.sensed, team.contacts[gunner.target], skill.reaction_s, tick + 1)
+    target = scratch_copy(gunner.sensed)
     spot = Button.SPOT if tick % _SPOT_TICKS == 0 and not is_marked(world, gunner.target) else 0
     useful = _choose_weapon(bot, world, arena, pawn, target)
     weapon = order.weapon = gunner.weapon
     loaded_tick = max(pawn.arms.loaded_tick[weapon], pawn.arms.drawn_tick)
     if not useful or loaded_tick > tick + _RAISE_TICKS or _holds_fire(bot, world, pawn, target):
         return spot
-    target.velocity = gunner.sensed_velocity * (1.0 + skill.lead_error * _wobble(luck, tick, 0))
+    target.velocity = target.velocity * (1.0 + skill.lead_error * _wobble(luck, tick, 0))
     body = scratch_copy(pawn.body)
     body.position += body.velocity * TICK_S  # a shot leaves after this tick's move
     direction, point, seconds = intercept(body, target, world.tuning, arena, weapon)

@@ -84,6 +84,7 @@ class Pilot(Record):
     manoeuvre: Manoeuvre
     helm: Helm
     fighting: bool  # so speed is a defence
+    hunted: bool  # so is height
     aiming: bool  # so the view is not free to steer with
     may_jet: bool
     thrift: float  # scales the worth of energy
@@ -96,7 +97,7 @@ class Pilot(Record):
 class Gunner(Record):
     target: int  # a seat in sight, or NOBODY
     ready_tick: int  # when it has reacted to the target
-    sensed_velocity: Vec3  # the target's, which trails the truth by the reaction time
+    sensed: Contact  # the target as it seems, which trails any change by the reaction time
     weapon: int
     weapon_tick: int  # when it may choose again
     nerve: int
@@ -129,6 +130,8 @@ class Bot(Record):
     lane_tick: int  # when it may choose again
     health: float  # as of the last tick
     alert_until: int  # it was hurt, and looks all round
+    ordered: bool
+    order: Errand
     errand: Errand
     route_tick: int  # when it plots its course again
     progress: Progress

@@ -120,6 +120,6 @@ def plot_course(course: Course, chart: Chart, arena: Arena, errand: Errand, star
     if arrives:
         add_waypoint(course, arena, goal, touch_m)
         if touch_m > 0.0 and length(errand.onward) > 0.0:
-            beyond = on_ground(arena, goal + errand.onward)
+            beyond = goal + errand.onward
             _go_straight(course, arena, goal, beyond)
             add_waypoint(course, arena, beyond, 0.0)

@@ -5,7 +5,7 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 
 from jetfall.bots.codes import GAITS, Gait
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
-from jetfall.bots.hazards import harm_at
+from jetfall.bots.hazards import exposure, harm_at
 from jetfall.bots.mind import Bot, Course, Manoeuvre, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
@@ -73,9 +73,11 @@ def _try_out(
             leg = _leg_after_cutting(
                 course, arena, body, leg, step % _CUT_EVERY_TICKS == HELM_TICKS
             )
-            steer(helm, bot, manoeuvre, body, tuning, leg, world.tick + step)
+            steer(helm, pilot, manoeuvre, body, tuning, leg, world.tick + step)
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
+            if pilot.hunted:
+                worth -= bot.persona.x[13] * exposure(body, arena) * HELM_TICKS * TICK_S * 10
         press_keys(order, helm, body)
         before, step = body.position, step + 1
         pilot.steps += 1
@@ -150,4 +152,4 @@ def plan(
 def take_helm(bot: Bot, world: World, arena: Arena, body: Body) -> None:
     pilot = bot.pilot
     leg = pilot.course.leg = _leg_after_cutting(pilot.course, arena, body, pilot.course.leg, True)
-    steer(pilot.helm, bot, pilot.manoeuvre, body, world.tuning, leg, world.tick)
+    steer(pilot.helm, pilot, pilot.manoeuvre, body, world.tuning, leg, world.tick)

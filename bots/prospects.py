@@ -2,7 +2,9 @@
 
 import math
 
-from jetfall.bots.gaits import HOMING_S, height_on_arrival
+from jetfall.bots.climbing import apex_seconds, climb_seconds, coasting_height, energy_lacking
+from jetfall.bots.gaits import HOMING_S, drift_across
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.bots.mind import Bot, Waypoint
 from jetfall.bots.ways import passes_structures, way_is_open
 from jetfall.shared.compiled.kernel import kernel
@@ -10,7 +12,7 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.flags import is_in_area
 from jetfall.shared.sim.sliding import deflect
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import clearance, normal_at
+from jetfall.shared.sim.terrain import clearance, height_at, normal_at
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import UP, dot, length, level, unit
 
@@ -21,6 +23,12 @@ _HARD_LANDING_PRICE = 60.0
 _OUTSIDE_PRICE = 200.0
 _WALLED_OFF_PRICE = 25.0
 _OVERSHOOT_PRICE = 3.0  # for each metre that it would pass above a waypoint
+_HANG_S = 0.3
+_SLOWEST_APPROACH = 5.0
+_HOMING_DRIFT_PRICE = 3.0
+_RISE_PRICE = 1.0  # for each metre
+_LACK_PRICE = 4.0  # for each unit of energy
+_LATE_PRICE = 150.0  # for each second
 _NEAR_M = 6.0  # a corner this near gives no direction
 
 
@@ -54,33 +62,62 @@ def _tank_worth(bot: Bot, body: Body, tuning: Tuning) -> float:
 
 
 @kernel
+def _price_of_climb(body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint, arrival_s: float) -> float:
+    """For the energy or the time that it would lack. Height gained too early is lost again."""
+    kept_m = coasting_height(body, tuning, max(apex_seconds(body, tuning), arrival_s - _HANG_S))
+    floor_m = body.position.z if body.grounded else height_at(arena, body.position.x, body.position.y)
+    rise_m = waypoint.position.z - max(kept_m, floor_m)
+    if rise_m <= 0.0:
+        return 0.0
+    late_s = climb_seconds(body, tuning, waypoint.position.z - body.position.z) - arrival_s
+    lacking = energy_lacking(body, tuning, rise_m, arrival_s)
+    return _LACK_PRICE * lacking + _LATE_PRICE * max(0.0, late_s) + _RISE_PRICE * rise_m
+
+
+@kernel
+def _worth_of_motion(bot: Bot, body: Body, toward: Vec3, exacting: bool) -> float:
+    persona, along = bot.persona, dot(body.velocity, toward)
+    drift_weight = _HOMING_DRIFT_PRICE if exacting else persona.drift_weight
+    if not exacting:
+        drift = drift_across(body.velocity, toward)
+        along += persona.x[15] * (math.sqrt(along * along + drift * drift) - abs(along)) if along > 0 else persona.x[15] * (math.sqrt(along * along + drift * drift) + along)
+    speed = min(along, 2.0 * bot.pilot.course.pace - along)
+    return persona.speed_weight * speed - drift_weight * drift_across(body.velocity, toward)
+
+
+@kernel
+def _worth_of_falling(bot: Bot, body: Body, tuning: Tuning, arena: Arena, toward: Vec3) -> float:
+    """Moves the body on to its landing."""
+    along = min(dot(body.velocity, toward), bot.pilot.course.pace)
+    fall_s, impact = _fall_to_ground(body, tuning, arena)
+    rate = along - bot.persona.cruise_speed + (bot.persona.x[13] * 10 * bot.persona.x[19] if bot.pilot.hunted else 0.0)
+    return rate * fall_s - (_HARD_LANDING_PRICE if impact > tuning.movement.impact_speed else 0.0)
+
+
+@kernel
 def prospects(bot: Bot, body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint) -> float:
     """Spoils `body`."""
-    persona, pace = bot.persona, bot.pilot.course.pace
-    offset = waypoint.position - body.position
+    persona, offset = bot.persona, waypoint.position - body.position
     distance, toward = length(level(offset)), unit(level(offset))
     worth = _tank_worth(bot, body, tuning) - length(offset) - waypoint.beyond_m
-    if not waypoint.aloft and not way_is_open(arena, body.position, waypoint.position):
+    arrival_s = distance / max(dot(body.velocity, toward), _SLOWEST_APPROACH)
+    homing = (waypoint.touch_m > 0.0 or waypoint.aloft) and arrival_s < HOMING_S
+    if waypoint.aloft:
+        worth -= _price_of_climb(body, tuning, arena, waypoint, arrival_s)
+    elif not way_is_open(arena, body.position, waypoint.position):
         worth -= _WALLED_OFF_PRICE
-    along = dot(body.velocity, toward)
-    arrival_s = distance / max(along, 1.0)
-    homing = waypoint.touch_m > 0.0 and arrival_s < HOMING_S
     if homing:
-        above_m = height_on_arrival(body, tuning, arrival_s) - waypoint.position.z
-        worth -= persona.x[8] * max(0.0, above_m)
+        above_m = coasting_height(body, tuning, arrival_s) - waypoint.position.z
+        worth -= _OVERSHOOT_PRICE * max(0.0, above_m)
     elif not (body.grounded or passes_structures(arena, body.position, body.position)):
-        fall_s, impact = _fall_to_ground(body, tuning, arena)
-        worth += (min(along, pace) - persona.cruise_speed) * fall_s
-        worth -= _HARD_LANDING_PRICE if impact > tuning.movement.impact_speed else 0.0
-        along = dot(body.velocity, toward)
+        worth += _worth_of_falling(bot, body, tuning, arena, toward)
     if not is_in_area(arena, body.position):
         worth -= _OUTSIDE_PRICE
-    if distance > _NEAR_M or homing:
-        drift = abs(body.velocity.x * toward.y - body.velocity.y * toward.x)
-        worth += (
-            persona.speed_weight * min(along, 2.0 * pace - along) - persona.drift_weight * drift
-        )
+    if distance > _NEAR_M or waypoint.touch_m > 0.0:
+        worth += _worth_of_motion(bot, body, toward, homing)
     height_m = body.position.z - waypoint.position.z
+    if waypoint.aloft:
+        return worth
     if distance < HOMING_S * persona.cruise_speed:
         height_m = min(height_m, 0.0)  # there is no room left to turn height into speed
     return worth + persona.height_weight * height_m

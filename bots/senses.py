@@ -5,7 +5,7 @@ and the flags are public, as they are on a person's screen.
 """
 
 from jetfall.bots.mind import MAX_BLASTS, Bot, Contact, Hazards, Minds, Team
-from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.sim.ballistics import Flight, fly
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -112,7 +112,7 @@ def _consider(bot: Bot, team: Team, world: World, seat: int, enemy: int) -> None
         if _remoteness(team, world, seat, enemy) > present - _LOYALTY_M:
             return
     gunner.target, gunner.ready_tick = enemy, world.tick + ticks_in(bot.skill.reaction_s)
-    gunner.sensed_velocity = team.contacts[enemy].velocity
+    copy_into(gunner.sensed, team.contacts[enemy])
 
 
 @kernel

@@ -17,6 +17,7 @@ from jetfall.bots.navigation import entry_node
 from jetfall.bots.senses import enemies_near, is_known, nearest_enemy, whereabouts
 from jetfall.bots.ways import above_ground, flat_distance, on_ground
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, FlagState
@@ -193,6 +194,8 @@ def _carry(bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, playe
         bot.lane_tick = world.tick + ticks_in(_LANE_S)
     touch_m = world.tuning.match.flag_touch * _REACH_SHARE
     send(bot.errand, stand_field(player.team, bot.lane), home, touch_m)
+    if flat_distance(home, body.position) < 150.0:
+        bot.errand.pace = bot.persona.x[3]
 
 
 @kernel
@@ -202,9 +205,12 @@ def _go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
     field = stand_field(owner, 0) if flag.state == FlagState.HOME else NO_FIELD
     goal = above_ground(arena, flag.position + flag.velocity * 0.5)
     send(bot.errand, field, goal, touch_m)
+    if flat_distance(goal, player.pawn.body.position) < bot.persona.x[1]:
+        bot.errand.pace = bot.persona.x[0]
     if owner != player.team:
         home = arena.bases[player.team].stand
-        bot.errand.onward = _getaway(bot, goal - player.pawn.body.position, home - goal)
+        away = _getaway(bot, goal - player.pawn.body.position, home - goal)
+        bot.errand.onward = on_ground(arena, goal + away) - goal
         near_home = flat_distance(goal, home) < _GUARD_REACH_M
         bot.getaway_until = 0 if near_home else world.tick + ticks_in(bot.persona.x[7])
 
@@ -215,9 +221,16 @@ def choose_errand(
 ) -> None:
     player, intention = world.players[seat], bot.intention
     side, body = player.team, player.pawn.body
-    if intention == Intention.RALLY:
+    if bot.ordered:
+        copy_into(bot.errand, bot.order)
+    elif intention == Intention.RALLY:
         rally = chart.rallies[side * RALLIES + team.rally]
-        _patrol(bot, arena, body, rally_field(side, team.rally), rally, _RALLY_RADIUS_M)
+        if bot.staged:
+            _circle(bot, arena, body, rally, _RALLY_RADIUS_M)
+        else:
+            send(bot.errand, rally_field(side, team.rally), rally, 0.0)
+            if flat_distance(rally, body.position) < 250.0:
+                bot.errand.pace = bot.persona.x[2]
     elif intention == Intention.BREAK:
         _contest(bot, team, world, arena, body, 1 - side, _BREAK_RADIUS_M)
     elif intention == Intention.ESCORT and world.standing.flags[1 - side].state != FlagState.HOME:

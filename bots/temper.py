@@ -26,7 +26,7 @@ class Persona(Record):
     fight_range_m: float
     engage_share: float  # of the tank; a panic ends here
     panic_share: float
-    x: Array[float] = array(16)
+    x: Array[float] = array(24)
 
 
 _SKILLS = {
@@ -45,15 +45,15 @@ def skill_for(difficulty: str) -> Skill:
 
 def usual_persona() -> Persona:
     return Persona(
-        speed_weight=3.3,
-        drift_weight=1.0,
-        height_weight=1.5,
-        energy_weight=1.0,
+        speed_weight=4.5,
+        drift_weight=0.6,
+        height_weight=1.3,
+        energy_weight=1.25,
         motion_weight=1.5,
-        caution=200.0,
+        caution=500.0,
         cruise_speed=25.0,
         fight_range_m=35.0,
         engage_share=0.4,
         panic_share=0.15,
-        x=(0.47, 0.3, 0.3, 0.06, 5.5, 0.5, 1.2, 2.5, 2.4, 0.33, 1.1, 150, 1, 1, 0, 0),
+        x=(36,130,40,42,0,0.5,2.2,3,0,0,0.9,150,1,0,1,0.4, 3,4,65,1,80,0,0,0),
     )

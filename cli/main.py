@@ -20,6 +20,7 @@ app = typer.Typer(
 
 app.add_typer(maps.app, name="map")
 app.command()(match.match)
+app.command()(match.drill)
 
 app.command()(play.play)
 app.command()(play.join)

@@ -33,6 +33,9 @@ def match(
     config: Annotated[Path | None, typer.Option(help="Tuning values, as for a server.")] = None,
     telemetry: Annotated[Path | None, typer.Option(help="Log the first run as JSON lines.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the first run as a PNG.")] = None,
+    idle_defence: Annotated[
+        int | None, typer.Option(min=0, max=1, help="This team's defenders and chasers stand idle.")
+    ] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="[default: every core]")] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -49,6 +52,7 @@ def match(
         seed=seed,
         difficulty=difficulty or chosen.server.difficulty or MatchJob.difficulty,
         tuning=chosen.tuning,
+idle_defence=idle_defence,
     )
     if plot and job.bots * duration > _MAX_PLOT_BOT_SECONDS:
         raise BadInputError(f"a plot shows at most {_MAX_PLOT_BOT_SECONDS:,} bots times seconds")
@@ -59,6 +63,26 @@ def match(
     with local_executor(len(jobs), workers) as executor, progress("Playing", len(jobs)) as show:
         results += run_jobs(executor, run_match, jobs, show)
     print_result(summarise(results), as_json)
+
+
+def drill(
+    seed: Annotated[int, typer.Option(min=0, help="Of the first try.")] = 1,
+    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Tries of each drill.")] = 10,
+    as_json: JsonOption = False,
+) -> None:
+    """Send a lone bot round nine rings for three laps, and through a low gap and a high one."""
+    from jetfall.lab import drills
+
+    prepare_kernels()
+    rings, gaps = drills.ring_stage(), drills.gap_stage()
+    laps = passes = 0
+    with progress("Flying", runs) as show:
+        for run in range(runs):
+            laps += drills.clean_laps(drills.fly_rings(rings, seed + run))
+            passes += drills.pass_gaps(gaps, seed + run) is not None
+            show(run + 1)
+    counts = {"laps": runs * drills.LAPS, "clean_laps": laps, "gap_tries": runs, "gap_passes": passes}
+    print_result(counts, as_json)
 
 
 def _run_watched(job: "MatchJob", telemetry: Path | None, plot: Path | None) -> "Figures":

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from jetfall.lab.gauges import Gauges, read_gauges
+from jetfall.lab.idling import CrewWithIdleDefence
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings, check_difficulty
 from jetfall.server.core.stage import load_stage
@@ -36,6 +37,7 @@ class MatchJob:
     seed: int = 1
     difficulty: str = "normal"
     tuning: Mapping[str, float] = field(default_factory=dict)
+    idle_defence: int | None = None  # the team whose defenders and chasers do nothing
 
     def __post_init__(self) -> None:
         check_difficulty(self.difficulty)
@@ -56,8 +58,15 @@ class MatchJob:
         )
 
 
+def new_game(job: MatchJob) -> Game:
+    game = Game(job.settings())
+    if job.idle_defence is not None:
+        game.crew = CrewWithIdleDefence(game.crew, job.idle_defence)
+    return game
+
+
 def run_match(job: MatchJob) -> Figures:
-    return play(job, Game(job.settings()))
+    return play(job, new_game(job))
 
 
 def play(job: MatchJob, game: Game, after_tick: Callable[[], None] = lambda: None) -> Figures:
@@ -107,8 +116,8 @@ def summarise(runs: Sequence[Figures]) -> Figures:
         "runs_without_gathering": len(runs) - len(measured["gather_s"]),
         "carrier_death_share": _ratio(endings["killed"], sum(endings.values())),
         "first_team_capture_share": _ratio(captures[0], sum(captures)),
-        "carry_endings": endings,
-        "runs": list(runs),
+        "team_captures": [total / len(runs) for total in captures],
+"carry_endings": endings, "runs": list(runs),
     }
 
 

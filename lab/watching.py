@@ -3,7 +3,7 @@
 import json
 from typing import BinaryIO
 
-from jetfall.lab.matches import Figures, MatchJob, play
+from jetfall.lab.matches import Figures, MatchJob, new_game, play
 from jetfall.lab.telemetry import Row, Telemetry
 from jetfall.server.core.game import Game
 
@@ -17,7 +17,7 @@ def watch_match(job: MatchJob, log: BinaryIO | None, picture: BinaryIO | None) -
         if picture:
             rows.append(row)
 
-    game = Game(job.settings())
+    game = new_game(job)
     telemetry = Telemetry(game, write)
     figures = play(job, game, telemetry.after_tick)
     telemetry.finish()
