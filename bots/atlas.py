@@ -10,9 +10,9 @@ from scipy.ndimage import map_coordinates
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from jetfall.bots.chart import FIELDS_PER_TEAM, LANES, LATTICE_M, NO_NODE, RALLIES, Chart
+from jetfall.bots.chart import LATTICE_M, NO_NODE, Chart
 from jetfall.bots.graph import Graph, build_graph, price_edges
-from jetfall.shared.limits import CELL_M, TEAMS
+from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.arena import Arena
 
@@ -23,11 +23,11 @@ _LANE_BOW = 0.16  # of the distance between the stands
 _LANE_WIDTH_M = 120.0
 _LANE_PULL = 0.5  # the most that being out of lane adds to a price
 
-_RALLY_RANGE_M = 165.0  # from the enemy's stand
+_RALLY_RANGE_M = 170.0  # from the enemy's stand
 _RALLY_OFF_ROUTE_M = 70.0
 # What a rally point is charged, in metres of going.
 _RALLY_RANGE_PRICE = 4.0
-_RALLY_BEARING = 140.0
+_RALLY_BEARING = 150.0  # degrees round from the way home, so that a runner leaves heading for home
 _RALLY_BEARING_PRICE = 5.0  # for each degree
 _RALLY_WALLED_PRICE = 200.0
 _RALLY_ON_ROUTE_PRICE = 3.0
@@ -183,7 +183,6 @@ def _slopes(game_map: GameMap, points: Floats) -> Floats:
 
 
 def _chart(graph: Graph, fields: list[_Field], rallies: list[int]) -> Chart:
-    assert len(fields) == TEAMS * FIELDS_PER_TEAM == TEAMS * (LANES + RALLIES + 1)
     count, limits = len(graph.nodes), (graph.columns - 1, graph.rows - 1)
     column, row = (graph.nodes[:, :2] // LATTICE_M).clip(0, limits).astype(np.int64).T
     squares = row * graph.columns + column

@@ -7,12 +7,12 @@ from jetfall.bots.gaits import HELM_TICKS, press_keys
 from jetfall.bots.gunnery import shoot, turn_view
 from jetfall.bots.hazards import notice_hazards
 from jetfall.bots.mind import Bot, Minds
-from jetfall.bots.navigation import plot_course
+from jetfall.bots.navigation import plot_course, send
 from jetfall.bots.nerve import FIGHT_M, judge_nerve
 from jetfall.bots.pilot import plan, take_helm
 from jetfall.bots.roles import deal_role
 from jetfall.bots.senses import nearest_enemy, sense
-from jetfall.bots.tactics import choose_errand, send
+from jetfall.bots.tactics import choose_errand
 from jetfall.bots.ways import on_ground, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
@@ -26,8 +26,15 @@ from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.vectors import length
 
 _COORDINATE_TICKS = 8
-_ROUTE_TICKS = 12
-_FULL_BUDGET_BOTS = 16  # beyond this many, each gets fewer tries
+_ROUTE_TICKS = 9
+# Tries for one plan, and ticks from one plan to the next.
+_PRECISE_BUDGET = (8, 3)
+_KEEN_BUDGET = (8, 6)
+_USUAL_BUDGET = (5, 9)
+_IDLE_BUDGET = (3, 18)
+_CLOSING_IN_M = 90.0
+_CROWD_BOTS = 28  # each so many cost every bot a try, and slow its planning
+_MOST_CROWDING = 2
 _STUCK_M = 6.0
 _STUCK_S = 2.5
 _DETOUR_S = 1.5
@@ -71,44 +78,38 @@ def _break_free(bot: Bot, world: World, arena: Arena, body: Body, luck: int) -> 
 @kernel
 def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
-    tries, ticks = 6, 6
-    if bot.errand.touch_m > 0.0 and length(bot.errand.goal - body.position) < 90.0:
-        return 8, 3 if bot_count <= 2 * _FULL_BUDGET_BOTS else 6
+    errand, crowding = bot.errand, min(_MOST_CROWDING, bot_count // _CROWD_BOTS)
+    closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
+    if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
+        return _PRECISE_BUDGET
     if bot.intention == Intention.CARRY:
-        return 8, 6
-    if bot.intention == Intention.GUARD and not bot.pilot.fighting:
-        tries, ticks = 3, 12
-    if bot_count > _FULL_BUDGET_BOTS:
-        tries, ticks = min(tries, 5), ticks + HELM_TICKS * min(3, bot_count // 24)
-    return tries, ticks
+        return _KEEN_BUDGET
+    if closing_in and bot.role != Role.DEFENDER:
+        tries, ticks = _KEEN_BUDGET
+    elif bot.intention == Intention.GUARD and not bot.pilot.fighting:
+        tries, ticks = _IDLE_BUDGET
+    else:
+        tries, ticks = _USUAL_BUDGET
+    return max(tries - crowding, _IDLE_BUDGET[0]), ticks + HELM_TICKS * crowding
 
 
 @kernel
 def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, luck: int) -> None:
     bot, player = minds.bots[seat], world.players[seat]
-    team, body = minds.teams[player.team], player.pawn.body
+    team, body, pilot = minds.teams[player.team], player.pawn.body, bot.pilot
     judge_nerve(bot, team, world, body)
     choose_errand(bot, team, chart, world, arena, seat)
     _break_free(bot, world, arena, body, luck)
-    plot_course(bot.pilot.course, chart, arena, bot.errand, body.position)
-    bot.pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
-    bot.pilot.hunted = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD or (bot.persona.x[21] > 0 and bot.role == Role.ATTACKER)
-    bot.pilot.hunted = bot.pilot.hunted and nearest_enemy(team, world, body.position, 120.0) != NOBODY
+    plot_course(pilot.course, chart, arena, bot.errand, body.position)
+    pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
-    bot.pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
-    bot.pilot.thrift = (
-        bot.persona.x[6]
-        if bot.intention == Intention.RALLY
-        else bot.persona.x[12]
-        if bot.intention == Intention.CARRY
-        else bot.persona.x[10]
-        if bot.intention == Intention.GRAB or bot.intention == Intention.ESCORT else 1.0
-    )
+    pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
+    pilot.thrift = bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
     bot.route_tick = world.tick + _ROUTE_TICKS
 
 
 @kernel
-def fly(
+def _fly(
     bot: Bot, world: World, arena: Arena, seat: int, order: Input, count: int, luck: int
 ) -> None:
     """Follow the bot's course for one tick, as one of `count` bots."""
@@ -131,14 +132,14 @@ def fly(
 def _play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
     bot, player = minds.bots[seat], world.players[seat]
     luck = (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
-    plans_now = (world.tick + seat) % HELM_TICKS == 0 and world.tick >= bot.pilot.plan_tick
+    on_beat = (world.tick + seat) % HELM_TICKS == 0
+    plans_now = on_beat and world.tick >= bot.pilot.plan_tick
     if bot.pilot.course.count == 0 or (plans_now and world.tick >= bot.route_tick):
         _route(minds, chart, world, arena, seat, luck)
-    if (world.tick + seat) % HELM_TICKS == 0:
-        if notice_hazards(bot, minds.teams[player.team], world, player.pawn.body):
-            bot.pilot.plan_tick = world.tick
+    if on_beat and notice_hazards(bot, minds.teams[player.team], world, player.pawn.body):
+        bot.pilot.plan_tick = world.tick
     buttons = shoot(bot, minds.teams[player.team], world, arena, player.pawn, order, luck)
-    fly(bot, world, arena, seat, order, minds.bot_count, luck)
+    _fly(bot, world, arena, seat, order, minds.bot_count, luck)
     order.buttons |= buttons
 
 

@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from jetfall.bots.chart import LATTICE_M, MAX_STRUCTURE_NODES
-from jetfall.bots.ways import flat_distance, passes_structures, way_is_open
+from jetfall.bots.ways import flat_distance, on_floor, passes_structures, way_is_open
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.arenas import axes_of
 from jetfall.shared.maps.model import GameMap, Structure
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.collision import Size, trace_solids
 from jetfall.shared.sim.flags import is_in_area
-from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at, normal_at
+from jetfall.shared.sim.terrain import normal_at
 from jetfall.shared.sim.vectors import UP, length, lerp
 
 Points = np.ndarray[tuple[int, int], np.dtype[np.float64]]
@@ -33,6 +32,7 @@ _TOP_MARGIN_M = 1.0
 _SPACING_M = 12.0
 _MAX_ALONG_SIDE = 9
 _MERGE_M = 2.0
+_LONGEST_EDGE_M = 150.0
 _WEB_NEIGHBOURS = 28
 _LATTICE_NEIGHBOURS = 9
 
@@ -113,20 +113,12 @@ def _web_edges(lattice: NDArray[np.float64], web: NDArray[np.float64]) -> NDArra
         (lattice, 0, _LATTICE_NEIGHBOURS),
     ):
         count = min(wanted, len(others))
-        _, nearest = KDTree(others, balanced_tree=False).query(web, count)
-        pairs.append(np.stack([own.repeat(count), nearest.ravel() + first]))
+        distances, nearest = KDTree(others, balanced_tree=False).query(web, count)
+        short = distances.ravel() < _LONGEST_EDGE_M
+        pairs.append(np.stack([own.repeat(count), nearest.ravel() + first])[:, short])
     one_way, total = np.hstack(pairs), len(lattice) + len(web)
     starts, ends = np.hstack([one_way, one_way[::-1]])
     return np.stack(np.divmod(np.unique((starts * total + ends)[starts != ends]), total))
-
-
-@kernel
-def _floor_below(arena: Arena, point: Vec3) -> float:
-    ground = Vec3(point.x, point.y, height_at(arena, point.x, point.y))
-    if point.z <= ground.z:
-        return ground.z
-    hit = trace_solids(arena, point, ground, Size(0.0, 0.0), Hit(1.0, UP, NO_SOLID))
-    return lerp(point, ground, hit.fraction).z
 
 
 @entry
@@ -134,7 +126,7 @@ def settle(arena: Arena, points: Points) -> None:
     """Put each point on the floor below it, or on the terrain above it."""
     for index in range(len(points)):
         point = Vec3(points[index, 0], points[index, 1], points[index, 2])
-        points[index, 2] = _floor_below(arena, point)
+        points[index, 2] = on_floor(arena, point).z
 
 
 @kernel
@@ -146,7 +138,7 @@ def _price(arena: Arena, start: Vec3, end: Vec3) -> float:
     if not is_in_area(arena, middle):
         rate += _OUTSIDE_PRICE
     if passes_structures(arena, start, end):
-        floorless = middle.z - _floor_below(arena, middle + UP) > _FLOORLESS_M
+        floorless = middle.z - on_floor(arena, middle + UP).z > _FLOORLESS_M
         rate += _FLIGHT_PRICE if floorless else 0.0
     return length(path) * rate + _CLIMB_PRICE * rise_m + _CLIFF_PRICE * max(0.0, rise_m - run_m)
 

@@ -37,6 +37,8 @@ _WOBBLE_TICKS = 12  # an error of aim lasts this long
 _ON_TARGET = TURN // 180
 _STEPS_PER_DEGREE = TURN / 360.0
 _SPOT_TICKS = 16
+_RUN_IN_M = 80.0
+_RUN_IN_SPEED = 18.0
 
 
 @kernel
@@ -109,15 +111,14 @@ def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Ve
 
 
 @kernel
-def _holds_fire(bot: Bot, world: World, pawn: Pawn, target: Contact) -> bool:
-    """A bot with a flag to reach needs its view for steering."""
-    if bot.errand.touch_m > 0.0 and length(bot.errand.goal - pawn.body.position) < bot.persona.x[20]:
-        return (bot.intention != Intention.ESCORT or bot.persona.x[23] > 0) and length(pawn.body.velocity) > 18.0
-    if bot.intention == Intention.CARRY and (
-        world.tick < bot.getaway_until or bot.persona.x[14] > 0
-    ):
+def _holds_fire(bot: Bot, pawn: Pawn) -> bool:
+    """A carrier, or a bot about to touch a flag at speed, needs its view for steering."""
+    if bot.intention == Intention.CARRY or bot.gunner.nerve != Nerve.ENGAGE:
         return True
-    return bot.gunner.nerve != Nerve.ENGAGE
+    if bot.errand.touch_m == 0.0 or bot.intention == Intention.ESCORT:
+        return False
+    is_near = length(bot.errand.goal - pawn.body.position) < _RUN_IN_M
+    return is_near and length(pawn.body.velocity) > _RUN_IN_SPEED
 
 
 @kernel
@@ -135,7 +136,7 @@ def shoot(
     useful = _choose_weapon(bot, world, arena, pawn, target)
     weapon = order.weapon = gunner.weapon
     loaded_tick = max(pawn.arms.loaded_tick[weapon], pawn.arms.drawn_tick)
-    if not useful or loaded_tick > tick + _RAISE_TICKS or _holds_fire(bot, world, pawn, target):
+    if not useful or loaded_tick > tick + _RAISE_TICKS or _holds_fire(bot, pawn):
         return spot
     target.velocity = target.velocity * (1.0 + skill.lead_error * _wobble(luck, tick, 0))
     body = scratch_copy(pawn.body)

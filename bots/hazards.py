@@ -4,15 +4,12 @@ from jetfall.bots.mind import Bot, Hazards, Team
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.vectors import UP, length, level
 
 _HEEDED_TICKS = 39
 _MARGIN_M = 6.0
-_SAFE_HEIGHT_M = 10.0
 
 
 @kernel
@@ -34,12 +31,6 @@ def notice_hazards(bot: Bot, team: Team, world: World, body: Body) -> bool:
             heeded.count += 1
             heeded.newest_tick = max(heeded.newest_tick, blast.fired_tick)
     return heeded.newest_tick > known
-
-
-@kernel
-def exposure(body: Body, arena: Arena) -> float:
-    """From 1 on a floor, where a near miss hurts, to 0 above the reach of splash."""
-    return 1.0 if body.grounded else max(0.0, 1.0 - clearance(arena, body.position) / _SAFE_HEIGHT_M)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """All that the bots remember. A copy of `Minds` beside a copy of the world replays exactly."""
 
+from jetfall.bots.chart import RALLIES
 from jetfall.bots.temper import Persona, Skill
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
@@ -84,7 +85,6 @@ class Pilot(Record):
     manoeuvre: Manoeuvre
     helm: Helm
     fighting: bool  # so speed is a defence
-    hunted: bool  # so is height
     aiming: bool  # so the view is not free to steer with
     may_jet: bool
     thrift: float  # scales the worth of energy
@@ -143,6 +143,7 @@ class Team(Record):
     contacts: Array[Contact] = array(MAX_PLAYERS)
     hazards: Hazards  # a ring, whose count is of all there ever were
     rally: int
+    trouble: Array[float] = array(RALLIES)  # fights on the way to each, lately
     waiting_since: int  # when the first attacker reached the rally, or 0
     wave_until: int  # a wave is under way before this tick
     waves: int

@@ -7,8 +7,9 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import length, lerp
+from jetfall.shared.sim.vectors import ZERO, length, lerp
 
+FLAT_OUT = 1000.0  # a pace that nobody reaches
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
 _COURSE_M = 170.0
 _ENTRY_RATE = 1.3  # about what the graph charges for a metre
@@ -16,6 +17,12 @@ _ENTRY_CLIMB_RATE = 2.5
 _MAX_HOPS = 32
 _ALOFT_M = 1.5
 _FAR = 1e30
+
+
+@kernel
+def send(errand: Errand, field: int, goal: Vec3, touch_m: float) -> None:
+    errand.field, errand.goal, errand.touch_m = field, goal, touch_m
+    errand.pace, errand.onward = FLAT_OUT, ZERO
 
 
 @kernel

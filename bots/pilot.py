@@ -5,7 +5,7 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 
 from jetfall.bots.codes import GAITS, Gait
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
-from jetfall.bots.hazards import exposure, harm_at
+from jetfall.bots.hazards import harm_at
 from jetfall.bots.mind import Bot, Course, Manoeuvre, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
@@ -23,13 +23,12 @@ from jetfall.shared.sim.vectors import length, level, nearest_on_segment
 HORIZON_TICKS = 39
 _CUT_M = 70.0  # a corner is cut from this near, once the way to the next is open
 _CUT_EVERY_TICKS = 2 * HELM_TICKS
-_CUT_ALOFT_M = 12.0
+_CUT_CLOSE_M = 12.0  # the same for the top of a wall
 _REACHED_M = 2.5
 _REACHED_S = 0.05
 _AFTER_TOUCH_TICKS = 27  # a try goes on this long, to see that there is a way out
 _TOUCH_WORTH = 300.0
-_TOUCH_SOON_WORTH = 1.0  # for each tick left
-_CENTRED_WORTH = 8.0  # for each metre inside a waypoint's reach
+_CENTRED_WORTH = 25.0  # for the first metre inside a waypoint's reach
 _WIDEST_VEER = TURN // 5
 _LONGEST_GAIT_TICKS = 30
 _NUDGE_TICKS = 6
@@ -43,9 +42,7 @@ def _leg_after_cutting(course: Course, arena: Arena, body: Body, leg: int, look:
     if length(body.position + body.velocity * _REACHED_S - corner.position) < _REACHED_M:
         return leg + 1
     distance = flat_distance(body.position, corner.position)
-    if distance > (_CUT_ALOFT_M if corner.aloft else _CUT_M) or not (
-        look or distance < _CUT_ALOFT_M
-    ):
+    if distance > (_CUT_M if look and not corner.aloft else _CUT_CLOSE_M):
         return leg
     return leg + 1 if way_is_open(arena, body.position, course.waypoints[leg + 1].position) else leg
 
@@ -70,33 +67,26 @@ def _try_out(
     leg, worth, travelled_m, step, horizon = course.leg, 0.0, 0.0, 0, HORIZON_TICKS
     while step < horizon:
         if step % HELM_TICKS == 0:
-            leg = _leg_after_cutting(
-                course, arena, body, leg, step % _CUT_EVERY_TICKS == HELM_TICKS
-            )
+            look = step % _CUT_EVERY_TICKS == HELM_TICKS
+            leg = _leg_after_cutting(course, arena, body, leg, look)
             steer(helm, pilot, manoeuvre, body, tuning, leg, world.tick + step)
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
-            if pilot.hunted:
-                worth -= bot.persona.x[13] * exposure(body, arena) * HELM_TICKS * TICK_S * 10
         press_keys(order, helm, body)
         before, step = body.position, step + 1
         pilot.steps += 1
         if move_body(body, order, tuning, arena) > 0.0:
-            return -CRASH_PRICE - length(body.velocity)
+            return -CRASH_PRICE - length(body.velocity)  # if all crash, the slowest is best
         if pilot.hazards.count:
-            worth -= bot.persona.caution * harm_at(
-                pilot.hazards, body, tuning, world.tick + step - 1
-            )
+            harm = harm_at(pilot.hazards, body, tuning, world.tick + step - 1)
+            worth -= bot.persona.caution * harm
         if course.waypoints[leg].touch_m > 0.0:
             touch = _touch_worth(course.waypoints[leg], before, body)
             worth += touch
             if touch and leg + 1 == course.count:
                 return worth - step
             if touch:
-                leg, horizon = (
-                    leg + 1,
-                    min(max(horizon, step + _AFTER_TOUCH_TICKS), 2 * HORIZON_TICKS),
-                )
+                leg, horizon = leg + 1, max(horizon, step + _AFTER_TOUCH_TICKS)
     if pilot.fighting:
         worth += bot.persona.motion_weight * travelled_m * HELM_TICKS / step
     worth -= bot.persona.cruise_speed * step * TICK_S
@@ -135,7 +125,7 @@ def plan(
     chosen = bot.pilot.manoeuvre
     candidate, best = scratch_copy(chosen), -1e30
     for number in range(tries):
-        if number == 1 and max(chosen.switch_tick, chosen.end_tick) > world.tick and tries > 4:
+        if number == 1 and max(chosen.switch_tick, chosen.end_tick) > world.tick and tries > 3:
             clear(candidate)
         elif number == tries - 1 and tries > 3:
             copy_into(candidate, chosen)

@@ -4,10 +4,10 @@ import math
 
 from jetfall.bots.climbing import apex_seconds, climb_seconds, coasting_height, energy_lacking
 from jetfall.bots.gaits import HOMING_S, drift_across
-from jetfall.shared.compiled.vector import Vec3
 from jetfall.bots.mind import Bot, Waypoint
 from jetfall.bots.ways import passes_structures, way_is_open
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.flags import is_in_area
 from jetfall.shared.sim.sliding import deflect
@@ -16,13 +16,14 @@ from jetfall.shared.sim.terrain import clearance, height_at, normal_at
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import UP, dot, length, level, unit
 
-CRASH_PRICE = 1000.0
+CRASH_PRICE = 1e5
 _FALL_STEP_S = 0.2
 _MAX_FALL_STEPS = 16
 _HARD_LANDING_PRICE = 60.0
 _OUTSIDE_PRICE = 200.0
 _WALLED_OFF_PRICE = 25.0
 _OVERSHOOT_PRICE = 3.0  # for each metre that it would pass above a waypoint
+_TURNABLE_SHARE = 0.4
 _HANG_S = 0.3
 _SLOWEST_APPROACH = 5.0
 _HOMING_DRIFT_PRICE = 3.0
@@ -62,10 +63,14 @@ def _tank_worth(bot: Bot, body: Body, tuning: Tuning) -> float:
 
 
 @kernel
-def _price_of_climb(body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint, arrival_s: float) -> float:
+def _price_of_climb(
+    body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint, arrival_s: float
+) -> float:
     """For the energy or the time that it would lack. Height gained too early is lost again."""
     kept_m = coasting_height(body, tuning, max(apex_seconds(body, tuning), arrival_s - _HANG_S))
-    floor_m = body.position.z if body.grounded else height_at(arena, body.position.x, body.position.y)
+    floor_m = (
+        body.position.z if body.grounded else height_at(arena, body.position.x, body.position.y)
+    )
     rise_m = waypoint.position.z - max(kept_m, floor_m)
     if rise_m <= 0.0:
         return 0.0
@@ -76,13 +81,14 @@ def _price_of_climb(body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint
 
 @kernel
 def _worth_of_motion(bot: Bot, body: Body, toward: Vec3, exacting: bool) -> float:
-    persona, along = bot.persona, dot(body.velocity, toward)
-    drift_weight = _HOMING_DRIFT_PRICE if exacting else persona.drift_weight
+    """Far from a waypoint, speed in another direction can still be turned to use."""
+    persona = bot.persona
+    along, drift = dot(body.velocity, toward), drift_across(body.velocity, toward)
     if not exacting:
-        drift = drift_across(body.velocity, toward)
-        along += persona.x[15] * (math.sqrt(along * along + drift * drift) - abs(along)) if along > 0 else persona.x[15] * (math.sqrt(along * along + drift * drift) + along)
+        along += _TURNABLE_SHARE * (length(level(body.velocity)) - abs(along))
     speed = min(along, 2.0 * bot.pilot.course.pace - along)
-    return persona.speed_weight * speed - drift_weight * drift_across(body.velocity, toward)
+    drift_weight = _HOMING_DRIFT_PRICE if exacting else persona.drift_weight
+    return persona.speed_weight * speed - drift_weight * drift
 
 
 @kernel
@@ -90,7 +96,7 @@ def _worth_of_falling(bot: Bot, body: Body, tuning: Tuning, arena: Arena, toward
     """Moves the body on to its landing."""
     along = min(dot(body.velocity, toward), bot.pilot.course.pace)
     fall_s, impact = _fall_to_ground(body, tuning, arena)
-    rate = along - bot.persona.cruise_speed + (bot.persona.x[13] * 10 * bot.persona.x[19] if bot.pilot.hunted else 0.0)
+    rate = along - bot.persona.cruise_speed
     return rate * fall_s - (_HARD_LANDING_PRICE if impact > tuning.movement.impact_speed else 0.0)
 
 

@@ -5,13 +5,13 @@ and the flags are public, as they are on a person's screen.
 """
 
 from jetfall.bots.mind import MAX_BLASTS, Bot, Contact, Hazards, Minds, Team
-from jetfall.shared.compiled.memory import copy_into, scratch_copy
-from jetfall.shared.sim.ballistics import Flight, fly
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import heading
 from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.ballistics import Flight, fly
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.collision import line_is_clear
 from jetfall.shared.sim.movement import eye_of

@@ -1,6 +1,6 @@
 """What makes one bot differ from another: its skill and its persona."""
 
-from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.record import Record
 from jetfall.shared.errors import BadInputError
 
 
@@ -26,7 +26,10 @@ class Persona(Record):
     fight_range_m: float
     engage_share: float  # of the tank; a panic ends here
     panic_share: float
-    x: Array[float] = array(24)
+    rally_thrift: float  # scales the worth of energy on the way to a rally
+    pass_speed: float  # the fastest that it tries to touch a flag
+    getaway_bend: float  # 0 leaves a stand straight on; 1 halfway round toward home
+    hold_range_m: float  # from its stand, while it waits to capture
 
 
 _SKILLS = {
@@ -55,5 +58,8 @@ def usual_persona() -> Persona:
         fight_range_m=35.0,
         engage_share=0.4,
         panic_share=0.15,
-        x=(36,130,40,42,0,0.5,2.2,3,0,0,0.9,150,1,0,1,0.4, 3,4,65,1,80,0,0,0),
+        rally_thrift=2.2,
+        pass_speed=38.0,
+        getaway_bend=1.0,
+        hold_range_m=14.0,
     )

@@ -26,6 +26,16 @@ def on_ground(arena: Arena, point: Vec3) -> Vec3:
 
 
 @kernel
+def on_floor(arena: Arena, point: Vec3) -> Vec3:
+    """The floor below a point, or the terrain above it."""
+    ground = on_ground(arena, point)
+    if point.z <= ground.z:
+        return ground
+    hit = trace_solids(arena, point, ground, Size(0.0, 0.0), Hit(1.0, UP, NO_SOLID))
+    return lerp(point, ground, hit.fraction)
+
+
+@kernel
 def above_ground(arena: Arena, point: Vec3) -> Vec3:
     return Vec3(point.x, point.y, max(point.z, height_at(arena, point.x, point.y)))
 

@@ -52,7 +52,7 @@ def match(
         seed=seed,
         difficulty=difficulty or chosen.server.difficulty or MatchJob.difficulty,
         tuning=chosen.tuning,
-idle_defence=idle_defence,
+        idle_defence=idle_defence,
     )
     if plot and job.bots * duration > _MAX_PLOT_BOT_SECONDS:
         raise BadInputError(f"a plot shows at most {_MAX_PLOT_BOT_SECONDS:,} bots times seconds")
@@ -81,7 +81,12 @@ def drill(
             laps += drills.clean_laps(drills.fly_rings(rings, seed + run))
             passes += drills.pass_gaps(gaps, seed + run) is not None
             show(run + 1)
-    counts = {"laps": runs * drills.LAPS, "clean_laps": laps, "gap_tries": runs, "gap_passes": passes}
+    counts = {
+        "laps": runs * drills.LAPS,
+        "clean_laps": laps,
+        "gap_tries": runs,
+        "gap_passes": passes,
+    }
     print_result(counts, as_json)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jetfall.bots.chart import FIELDS_PER_TEAM, NO_FIELD
 from jetfall.bots.mind import Errand
-from jetfall.bots.tactics import FLAT_OUT
+from jetfall.bots.navigation import FLAT_OUT
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import Stage, set_stage
@@ -55,7 +55,10 @@ class Ring(NamedTuple):
     def frame(self) -> list[Structure]:
         reach_m, (x, y, z) = (_OPENING_M + _FRAME_M) / 2, self.centre
         cos, sin = math.cos(math.radians(self.bearing)), math.sin(math.radians(self.bearing))
-        bar, post = (_FRAME_M, _OPENING_M + 2 * _FRAME_M, _FRAME_M), (_FRAME_M, _FRAME_M, _OPENING_M)
+        bar, post = (
+            (_FRAME_M, _OPENING_M + 2 * _FRAME_M, _FRAME_M),
+            (_FRAME_M, _FRAME_M, _OPENING_M),
+        )
         parts = [((x, y, z + side * reach_m - _FRAME_M / 2), bar) for side in (1, -1)]
         for side in (reach_m, -reach_m):
             parts.append(((x - side * sin, y + side * cos, z - _OPENING_M / 2), post))
@@ -113,7 +116,9 @@ def clean_laps(misses: list[float | None]) -> int:
     return sum(None not in lap for lap in laps)
 
 
-def _slab(along_m: tuple[float, float], left_m: tuple[float, float], up_m: tuple[float, float]) -> Structure:
+def _slab(
+    along_m: tuple[float, float], left_m: tuple[float, float], up_m: tuple[float, float]
+) -> Structure:
     at = _HALL_WEST_M + sum(along_m) / 2, _HALL_NORTH_M + sum(left_m) / 2, up_m[0]
     length_m, width_m, height_m = (high - low for low, high in (along_m, left_m, up_m))
     return Structure("box", at, (length_m, width_m, height_m))

@@ -20,6 +20,9 @@ class CrewWithIdleDefence(Crew):
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         outfits = super().think(world, inputs)
         for seat in self.seats:
-            if world.players[seat].team == self._team and self.minds.bots[seat].role != Role.ATTACKER:
+            if (
+                world.players[seat].team == self._team
+                and self.minds.bots[seat].role != Role.ATTACKER
+            ):
                 inputs.seats[seat] = Input()
         return outfits

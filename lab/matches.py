@@ -117,7 +117,8 @@ def summarise(runs: Sequence[Figures]) -> Figures:
         "carrier_death_share": _ratio(endings["killed"], sum(endings.values())),
         "first_team_capture_share": _ratio(captures[0], sum(captures)),
         "team_captures": [total / len(runs) for total in captures],
-"carry_endings": endings, "runs": list(runs),
+        "carry_endings": endings,
+        "runs": list(runs),
     }
 
 

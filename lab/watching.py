@@ -5,7 +5,6 @@ from typing import BinaryIO
 
 from jetfall.lab.matches import Figures, MatchJob, new_game, play
 from jetfall.lab.telemetry import Row, Telemetry
-from jetfall.server.core.game import Game
 
 
 def watch_match(job: MatchJob, log: BinaryIO | None, picture: BinaryIO | None) -> Figures:

@@ -68,4 +68,6 @@ class Field:
         return float(np.linalg.norm(self.pawn(seat).body.position - Vec3(*point)))
 
     def described(self, key, team=0):
-        return [self.crew.describe(seat)[key] for seat in sorted(self.crew.seats) if seat % 2 == team]
+        return [
+            self.crew.describe(seat)[key] for seat in sorted(self.crew.seats) if seat % 2 == team
+        ]

@@ -87,12 +87,14 @@ def test_a_run_outlasts_the_time_limit():
 def test_the_command_prints_the_figures(tmp_path):
     config = tmp_path / "slow.toml"
     config.write_text("[strider]\nrun_speed = 9\n")
-    words = "match --bots 4 --duration 3 --seed 7 --runs 2 --workers 1 --json".split()
+    words = ["match", "--bots", "4", "--duration", "3", "--seed", "7", "--runs", "2", "--workers", "1", "--json"]
     usual, slow = (
         json.loads(CliRunner().invoke(app, words + more).stdout)
         for more in ([], ["--config", str(config)])
     )
-    assert {"kills", "grabs", "captures", "combat_speed", "stuck_share", "realtime_factor"} < set(usual)
+    assert {"kills", "grabs", "captures", "combat_speed", "stuck_share", "realtime_factor"} < set(
+        usual
+    )
     assert [run["seed"] for run in usual["runs"]] == [7, 8]
     assert usual["runs"][0]["state_hash"] != slow["runs"][0]["state_hash"]
 

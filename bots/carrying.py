@@ -1,0 +1,96 @@
+"""Errands with a flag: the pass that takes it, the getaway, and the way home."""
+
+from jetfall.bots.chart import LANES, NO_FIELD, NO_NODE, Chart, next_node, stand_field
+from jetfall.bots.codes import Intention
+from jetfall.bots.mind import Bot, Team
+from jetfall.bots.navigation import entry_node, send
+from jetfall.bots.senses import enemies_near
+from jetfall.bots.ways import above_ground, flat_distance, on_ground
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import FlagState
+from jetfall.shared.sim.state import Player, World
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import length, level, unit
+
+_REACH_SHARE = 0.85  # of a flag's reach, to leave room for error
+_SLOWING_M = 140.0  # from a flag; any faster than the bot's pass speed, and it would miss
+_FLAG_LEAD_S = 0.5
+_GETAWAY_M = 100.0
+_GETAWAY_S = 2.5
+_GETAWAY_SPEED = 17.0  # any slower, and there is nothing to lose by turning at once
+_LANE_S = 5.0
+_LANE_DANGER_M = 70.0
+_LANE_DANGER_PRICE = 40.0  # for each enemy near each sample of the way
+_LANE_SAMPLE_HOPS = 2
+_LANE_HOPS = 24
+_LANE_LOYALTY_M = 40.0
+
+
+@kernel
+def _lane_price(team: Team, chart: Chart, world: World, field: int, node: int) -> float:
+    price = chart.costs[field * chart.node_count + node] + 0.0
+    for hop in range(1, _LANE_HOPS):
+        node = next_node(chart, field, node)
+        if node == NO_NODE:
+            break
+        if hop % _LANE_SAMPLE_HOPS == 0:
+            enemies = enemies_near(team, world, chart.nodes[node], _LANE_DANGER_M)
+            price += _LANE_DANGER_PRICE * enemies
+    return price
+
+
+@kernel
+def _choose_lane(
+    bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player: Player
+) -> None:
+    """The way home that is shortest, once the known enemies along it are counted."""
+    present, least = bot.lane, 1e30
+    for lane in range(LANES):
+        field = stand_field(player.team, lane)
+        node = entry_node(chart, arena, field, player.pawn.body.position)
+        if node != NO_NODE:
+            price = _lane_price(team, chart, world, field, node)
+            price -= _LANE_LOYALTY_M if lane == present else 0.0
+            if price < least:
+                bot.lane, least = lane, price
+    bot.lane_tick = world.tick + ticks_in(_LANE_S)
+
+
+@kernel
+def _getaway(bot: Bot, course: Vec3, homeward: Vec3) -> Vec3:
+    return unit(unit(level(course)) + unit(level(homeward)) * bot.persona.getaway_bend) * _GETAWAY_M
+
+
+@kernel
+def _make_pass(bot: Bot, world: World, player: Player, field: int, flag: Vec3) -> None:
+    send(bot.errand, field, flag, world.tuning.match.flag_touch * _REACH_SHARE)
+    if flat_distance(flag, player.pawn.body.position) < _SLOWING_M:
+        bot.errand.pace = bot.persona.pass_speed
+
+
+@kernel
+def carry(bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player: Player) -> None:
+    body, home = player.pawn.body, arena.bases[player.team].stand
+    if world.tick < bot.getaway_until and length(level(body.velocity)) > _GETAWAY_SPEED:
+        away = _getaway(bot, body.velocity, home - body.position)
+        send(bot.errand, NO_FIELD, on_ground(arena, body.position + away), 0.0)
+        return
+    if world.tick >= bot.lane_tick:
+        _choose_lane(bot, team, chart, world, arena, player)
+    _make_pass(bot, world, player, stand_field(player.team, bot.lane), home)
+
+
+@kernel
+def go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+    owner = player.team if bot.intention == Intention.RETURN else 1 - player.team
+    flag, home = world.standing.flags[owner], arena.bases[player.team].stand
+    goal = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S)
+    field = stand_field(owner, 0) if flag.state == FlagState.HOME else NO_FIELD
+    _make_pass(bot, world, player, field, goal)
+    if owner != player.team:
+        away = _getaway(bot, goal - player.pawn.body.position, home - goal)
+        bot.errand.onward = on_ground(arena, goal + away) - goal
+        is_far = flat_distance(goal, home) > 2.0 * _GETAWAY_M
+        bot.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0

@@ -1,0 +1,99 @@
+"""A team's waves: where they gather, when they go, and who runs and who breaks."""
+
+from jetfall.bots.chart import RALLIES, Chart
+from jetfall.bots.codes import Intention, Role
+from jetfall.bots.mind import Minds, Team
+from jetfall.bots.roles import role_of
+from jetfall.bots.ways import flat_distance
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.state import World
+from jetfall.shared.sim.tuning import ticks_in
+
+_WAVE_SIZE = 4
+_FRONT_M = 280.0  # whoever is farther from the enemy's stand has left the wave
+_AT_RALLY_M = 65.0
+_NEAR_RALLY_M = 160.0
+_PATIENCE_S = 4.0
+_WAVE_S = 25.0
+_WOUNDED_M = 100.0  # what a runner's lost health counts as
+_RUNNER_LOYALTY = 0.7  # or the parts would swap at every stride
+_TROUBLE_KEPT = 0.6  # from one wave to the next
+_WHIM = 15.0  # keeps the choice of rally from being foreseen
+_FAR = 1e30
+
+
+@kernel
+def _muster(
+    minds: Minds, chart: Chart, world: World, arena: Arena, side: int
+) -> tuple[int, int, int]:
+    """Count the attackers: all of them, those near the rally or past it, and those past it."""
+    team, stand = minds.teams[side], arena.bases[1 - side].stand
+    rally = chart.rallies[side * RALLIES + team.rally]
+    attackers, coming, staged = 0, 0, 0
+    for seat in range(world.seat_limit):
+        player, bot = world.players[seat], minds.bots[seat]
+        here = player.pawn.body.position
+        if not player.pawn.alive or player.team != side:
+            continue
+        if role_of(minds, world, arena, seat) != Role.ATTACKER:
+            bot.staged = False
+            continue
+        if flat_distance(here, stand) > _FRONT_M:
+            bot.staged = False
+        elif flat_distance(here, rally) < _AT_RALLY_M or not bot.active:
+            bot.staged = True
+        team.trouble[team.rally] += bot.intention == Intention.RALLY and bot.pilot.fighting
+        attackers += 1
+        coming += bot.staged or flat_distance(here, rally) < _NEAR_RALLY_M
+        staged += bot.staged
+    return attackers, coming, staged
+
+
+@kernel
+def _deal_parts(minds: Minds, world: World, arena: Arena, side: int) -> None:
+    """The best placed of the wave runs for the flag, and the next breaks the defence."""
+    team, nearest, second = minds.teams[side], _FAR, _FAR
+    team.runner = team.breaker = NOBODY
+    for seat in range(world.seat_limit):
+        pawn, bot = world.players[seat].pawn, minds.bots[seat]
+        if not (pawn.alive and world.players[seat].team == side and bot.staged):
+            continue
+        distance = flat_distance(pawn.body.position, arena.bases[1 - side].stand)
+        distance += _WOUNDED_M * (1.0 - pawn.health / world.tuning.frames[pawn.body.frame].health)
+        if bot.intention == Intention.GRAB:
+            distance *= _RUNNER_LOYALTY
+        if distance < nearest:
+            team.runner, team.breaker, nearest, second = seat, team.runner, distance, nearest
+        elif distance < second:
+            team.breaker, second = seat, distance
+
+
+@kernel
+def _choose_rally(team: Team, luck: int) -> None:
+    """The one on the way to which the team has lately met the fewest enemies."""
+    least = _FAR
+    for rally in range(RALLIES):
+        team.trouble[rally] *= _TROUBLE_KEPT
+        doubt = team.trouble[rally] + _WHIM * draw(luck, team.waves, rally)
+        if doubt < least:
+            team.rally, least = rally, doubt
+
+
+@kernel
+def run_waves(minds: Minds, chart: Chart, world: World, arena: Arena, side: int) -> None:
+    team, tick = minds.teams[side], world.tick
+    attackers, coming, staged = _muster(minds, chart, world, arena, side)
+    _deal_parts(minds, world, arena, side)
+    if staged == 0:
+        if team.wave_until and coming == 0:
+            _choose_rally(team, minds.seed + side)
+        team.wave_until = team.waiting_since = 0
+    elif tick >= team.wave_until:
+        team.waiting_since = team.waiting_since or tick
+        impatient = tick - team.waiting_since > ticks_in(_PATIENCE_S)
+        if coming >= min(attackers, _WAVE_SIZE) or impatient:
+            team.wave_until, team.waiting_since = tick + ticks_in(_WAVE_S), 0
+            team.waves += 1
