@@ -17,15 +17,20 @@ def replay(
     verify: Annotated[
         bool, typer.Option("--verify", help="Simulate it again and compare. Opens no window.")
     ] = False,
+    at: Annotated[str, typer.Option(metavar="MIN:SEC", help="Start watching here.")] = "0",
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recording, with pause, speed, seeking and any player's view."""
+    from jetfall.shared.recording.clock import parse_clock
     from jetfall.shared.recording.reader import Recording
 
     with Recording(file) as recording:
         if recording.flaw:
             say(f"This recording is not whole: {recording.flaw}.")
-        (_verify if verify else _watch)(recording, as_json)
+        if verify:
+            _verify(recording, as_json)
+        else:
+            _watch(recording, parse_clock(at), as_json)
 
 
 def _verify(recording: "Recording", as_json: bool) -> None:
@@ -41,5 +46,15 @@ def _verify(recording: "Recording", as_json: bool) -> None:
         raise RunFailedError(f"not verified: {verdict.fault}")
 
 
-def _watch(recording: "Recording", as_json: bool) -> None:
-    raise RunFailedError("this build has no window; use --verify")
+def _watch(recording: "Recording", start_s: float, as_json: bool) -> None:
+    from jetfall.cli.play import open_app
+    from jetfall.client.replay_source import ReplaySource
+
+    source = ReplaySource(recording, start_s)
+    app = open_app()
+    from jetfall.client.view.replay import ReplayScreen  # only once there is a display
+
+    app.watch(source, ReplayScreen)
+    app.run()
+    if as_json:
+        print_result({"ticks": recording.ticks, "verified": None}, as_json)

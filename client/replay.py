@@ -30,7 +30,7 @@ class Playback:
         self.is_paused = False
         self.speed = 1.0
         self.seat = NOBODY  # whose view it is
-        self.seeks = 0  # counts jumps, after which effects in flight are stale
+        self.is_first_person = True  # otherwise the scene is a spectator's
         self.roster: dict[int, RosterRow] = {}
         self.scores: dict[int, ScoreRow] = {}
         self.pings_ms: dict[int, int] = {}
@@ -76,7 +76,7 @@ class Playback:
     def seek(self, tick: float) -> None:
         """A tick that was not recorded leads to the next one that was."""
         self.tick: float = self._recorded(tick)
-        self.seeks += 1
+        self._bookmark: int | None = None
         self._take_notes()
         self.inbox.clear()
         self._set_tick()
@@ -103,7 +103,18 @@ class Playback:
         """To a little before it, through its author's eyes."""
         mark = self.bookmarks[index]
         self.seek(mark.tick - BOOKMARK_LEAD_S / self.recording.head.tick_s)
-        self.seat, self.is_paused = mark.seat, False
+        self._bookmark = index
+        self.seat, self.is_first_person, self.is_paused = mark.seat, True, False
+
+    def next_bookmark(self, step: int) -> None:
+        """Go on from the one last jumped to, or after any other seek, from the present time."""
+        if self._bookmark is None:
+            passed = sum(mark.tick <= self.tick for mark in self.bookmarks)
+            index = passed if step > 0 else passed - 1
+        else:
+            index = self._bookmark + step
+        if self.bookmarks:
+            self.jump_to_bookmark(index % len(self.bookmarks))
 
     def _recorded(self, tick: float) -> float:
         recording = self.recording
@@ -142,7 +153,7 @@ class Playback:
     def _draw(self) -> None:
         self.scene.tick = self.scene.own_tick = self.tick
         self._stagehand.blend(self.tick % 1)
-        self._stagehand.follow(self.seat)
+        self.is_zooming = self._stagehand.follow(self.seat if self.is_first_person else NOBODY)
 
     def _take_notes(self) -> None:
         due = bisect_right(self._note_ticks, self.tick)

@@ -71,14 +71,15 @@ class Stagehand:
             if flag.carrier != NOBODY:
                 flag.position = scene.figures[flag.carrier].position
 
-    def follow(self, seat: int) -> None:
-        """Show this seat as the viewer's own, if anybody sits there."""
+    def follow(self, seat: int) -> bool:
+        """Show this seat as the viewer's own, if anybody sits there. Returns whether it zooms."""
         scene, players = self._scene, self._now.players
         found = np.flatnonzero(players["seat"] == seat)
         scene.seat = seat if len(found) else NOBODY
         scene.own = Pawn()
         if len(found):
             self._set_own({name: values[found[0]].item() for name, values in players.items()})
+        return bool(np.any(players["status"][found] & Status.ZOOMING))
 
     def announce(self, told: Table) -> None:
         events, told = self._scene.events, rows_where(told, np.s_[:EVENT_RING])

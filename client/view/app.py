@@ -88,8 +88,8 @@ class App:
         play = self.play if self._start_server else None
         self.shell.set_pages(MainMenu(play, self.join, self.practise))
 
-    def watch(self, source: MatchSource) -> MatchScreen:
-        screen = MatchScreen(self.shell, source, self.show_menu)
+    def watch(self, source: MatchSource, kind: type[MatchScreen] = MatchScreen) -> MatchScreen:
+        screen = kind(self.shell, source, self.show_menu)
         self._show(screen)
         return screen
 
