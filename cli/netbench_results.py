@@ -14,6 +14,7 @@ from jetfall.cli.option_groups import option_group
 from jetfall.cli.output import JsonOption, format_value, print_result, say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
+_TOLERABLE_LATE_SHARE = 0.01
 _TABLE = {
     "connected": "playing",
     "rubberbands_per_min": "rubber/min",
@@ -84,6 +85,7 @@ class Judge:
             _print_table(stored)
         else:
             print_result(result, as_json=False)
+        _warn_if_overloaded(result.get("runs", [result]))
         self._save(stored)
         for failure in failures:
             say(f"Failed: {failure}")
@@ -98,6 +100,11 @@ class Judge:
             save_result(out, stored)
         if html:
             write_report(html, [*self._earlier, as_result(stored, (out or html).stem)])
+
+
+def _warn_if_overloaded(runs: list[dict[str, Any]]) -> None:
+    if (late := max(run["clients_late_share"] or 0 for run in runs)) > _TOLERABLE_LATE_SHARE:
+        say(f"This machine ran the clients late {late:.0%} of the time, which adds to the link.")
 
 
 def check_writable(path: Path) -> None:

@@ -13,6 +13,7 @@ from jetfall.client.transport import Transport
 from jetfall.netbench.links import PERFECT, Link
 from jetfall.netbench.peer import TOKEN_BYTES, MemoryMaps, Peer, Player, Surroundings, Tap
 from jetfall.netbench.timeline import Timeline
+from jetfall.server.core.figures import LATE_S
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address
@@ -36,7 +37,14 @@ class RealNetwork:
         self._around = Surroundings(self.timeline, self.taps, os.urandom, self._put_out)
         self._transports: dict[Peer, Transport] = {}
         self._selector = selectors.DefaultSelector()
+        self._beats = self._late_beats = 0
         self.timeline.every(_LINGER_S, self._close_stopped)
+        self._beat(self.timeline.now)
+
+    @property
+    def late_share(self) -> float:
+        """Of the time, the part in which this process ran too late to stand for real clients."""
+        return self._late_beats / self._beats
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +97,11 @@ class RealNetwork:
         if not peer.is_playing:
             ending = peer.core.ending
             raise RunFailedError(ending.reason if ending else "the server began no match in time")
+
+    def _beat(self, due_at: float) -> None:
+        self._beats += 1
+        self._late_beats += self.timeline.now - due_at > LATE_S
+        self.timeline.at(due_at + TICK_S, self._beat, due_at + TICK_S)
 
     def _read(self, timeout_s: float) -> None:
         if not self._transports:  # Windows refuses to wait on nothing

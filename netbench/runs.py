@@ -73,7 +73,8 @@ def run_trial(
 
 
 def measure(trial: Trial, rig: Rig, meter: Meter, progress: Progress) -> Figures:
-    series = _track(trial, rig.network.timeline, meter, progress)
+    network = rig.network
+    series = _track(trial, network.timeline, meter, progress)
     wall, cpu = time.perf_counter(), time.process_time()
     rig.run()
     wall_s, cpu_s = time.perf_counter() - wall, time.process_time() - cpu
@@ -82,7 +83,7 @@ def measure(trial: Trial, rig: Rig, meter: Meter, progress: Progress) -> Figures
         **rig.server_figures(),
         "realtime_factor": trial.duration_s / wall_s if trial.virtual else None,
         "realtime_factor_cpu": trial.duration_s / cpu_s if trial.virtual and cpu_s else None,
-        # Near 1, the clients' own process is what is being measured.
+        "clients_late_share": network.late_share if isinstance(network, RealNetwork) else None,
         "clients_cpu_share": None if trial.virtual else cpu_s / wall_s,
         "seed": trial.seed,
         "trial": trial.describe(),
@@ -110,6 +111,7 @@ def run_swarm(
         }
         return {
             **client_figures(meter),
+            "clients_late_share": network.late_share,
             "seed": trial.seed,
             "trial": {**described, "network": "udp"},
             "series": series.columns,
@@ -127,7 +129,7 @@ def figure_names() -> list[str]:
     """Of the numbers that a run reports."""
     clients = client_figures(Meter(Timeline()))
     server = ("ticks", "late_ticks", "tick_ms_mean", "tick_ms_p99", "kills", "captures")
-    speed = ("realtime_factor", "realtime_factor_cpu", "clients_cpu_share")
+    speed = ("realtime_factor", "realtime_factor_cpu", "clients_cpu_share", "clients_late_share")
     return [
         *(key for key, value in clients.items() if not isinstance(value, dict)),
         *server,

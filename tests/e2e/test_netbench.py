@@ -1,0 +1,105 @@
+"""netbench's commands, with real processes and sockets on loopback."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from jetfall.cli.main import app
+from jetfall.netbench.links import Link
+from jetfall.netbench.proxy import Proxy
+from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.net.invite import format_invite
+from tests.support.served import START_TIMEOUT_S, Served, jetfall
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "flag_runner.py"
+
+
+def netbench(*arguments):
+    """In this process, which has the compiled code loaded already."""
+    return CliRunner().invoke(app, ["netbench", *map(str, arguments)])
+
+
+def figures(*arguments):
+    done = netbench(*arguments, "--json")
+    assert done.exception is None, done.output
+    return json.loads(done.stdout)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JETFALL_HOME", str(tmp_path_factory.mktemp("home")))
+        with Served("--no-record", "--duration", 300) as server:
+            yield server
+
+
+def test_a_run_over_udp_sees_the_servers_state_and_agrees_with_a_virtual_one():
+    options = ("run", "--clients", 4, "--duration", 6, "--rtt", 60, "--jitter", 5)
+    real, virtual = figures(*options), figures(*options, "--virtual")
+    assert (real["connected"], real["disconnects"], real["ticks"]) == (4, 0, virtual["ticks"])
+    assert real["hit_samples"] > 0
+    assert real["queue_ticks_mean"] > 0
+    assert real["tick_ms_mean"] > 0
+    assert real["down_kb_per_s"] == pytest.approx(virtual["down_kb_per_s"], rel=0.3)
+
+
+def test_a_failed_threshold_ends_with_status_1_and_the_seed_and_still_writes_everything(tmp_path):
+    out, html = tmp_path / "matrix.json", tmp_path / "matrix.html"
+    done = jetfall(
+        *("netbench", "matrix", "--clients", "1,2", "--links", "lan,100/0/0", "--duration", 3),
+        *("--seed", 77, "--max", "input_delay_ms_mean=70", "--out", out, "--html", html, "--json"),
+    )
+    result = json.loads(done.stdout)
+    assert (done.returncode, len(result["runs"]), len(result["failures"])) == (1, 4, 2)
+    assert "--seed 77" in done.stderr.splitlines()[-1]
+    assert json.loads(out.read_text()) == result
+    assert "2 clients, 100/0/0: input_delay_ms_mean" in html.read_text(encoding="utf-8")
+
+
+def test_a_swarm_reports_only_what_clients_can_know(served):
+    result = figures("swarm", format_invite(served.invite), "--clients", 3, "--duration", 3)
+    assert result["connected"] == 3
+    assert result["down_kb_per_s"] > 0
+    assert result["hit_agreement"] is result["hit_samples"] is result["queue_ticks_mean"] is None
+
+
+def test_a_swarm_without_the_password_is_told_so(served):
+    error = netbench("swarm", f"127.0.0.1:{served.invite.port}").exception
+    assert isinstance(error, RunFailedError)
+    assert "password" in str(error)
+
+
+def test_the_example_bot_plays_through_the_proxy(served):
+    with Proxy(("127.0.0.1", served.invite.port), Link.of(60, 5, 1)) as proxy:
+        invite = format_invite(replace(served.invite, port=proxy.address[1]))
+        command = [sys.executable, EXAMPLE, invite, "2"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=START_TIMEOUT_S)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout.split()[-2]) > 3
+    assert proxy.counts["relayed"] > 100
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run --map nowhere", "nowhere"),
+        ("run --duration nan", "lasts"),
+        ("run --max rubberband=1", "rubberbands_per_min"),
+        ("run --trace-up missing.up", "missing.up"),
+        ("run --html no/such/folder.html", "cannot write"),
+        ("matrix --clients 4,many", "--clients"),
+        ("matrix --clients 500", "128"),
+        ("soak --leave-every 0", "once a second"),
+        ("experiments magic", "rewind"),
+        ("report missing.json --out page.html", "missing.json"),
+    ],
+)
+def test_bad_input_is_refused_before_any_run(arguments, cause):
+    error = netbench(*arguments.split()).exception
+    assert isinstance(error, BadInputError)
+    assert cause in str(error)

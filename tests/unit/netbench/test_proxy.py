@@ -1,0 +1,41 @@
+import socket
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from jetfall.netbench.links import Link, Path
+from jetfall.netbench.proxy import Proxy
+
+
+@pytest.fixture
+def sockets():
+    with ExitStack() as held:
+        opened = [held.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in range(3)]
+        for each in opened:
+            each.bind(("127.0.0.1", 0))
+            each.settimeout(10)
+        yield opened
+
+
+def test_each_client_gets_its_own_answers_after_the_round_trip(sockets):
+    server, *clients = sockets
+    with Proxy(server.getsockname(), Link.of(80)) as proxy:
+        assert proxy.address[0] == "127.0.0.1"
+        for number, client in enumerate(clients):
+            began = time.perf_counter()
+            client.sendto(bytes([number]), proxy.address)
+            server.sendto(*server.recvfrom(10))
+            assert client.recv(10) == bytes([number])
+            assert time.perf_counter() - began >= 0.08
+    assert proxy.counts == {"clients": 2, "relayed": 4, "dropped": 0}
+
+
+def test_what_is_still_in_the_link_is_delivered_when_the_proxy_stops(sockets):
+    server, client, _ = sockets
+    with Proxy(server.getsockname(), Link(up=Path(delay_ms=9000))) as proxy:
+        client.sendto(b"goodbye", proxy.address)
+        while not proxy.counts["relayed"]:
+            time.sleep(0.01)
+    server.settimeout(2)
+    assert server.recv(10) == b"goodbye"
