@@ -75,7 +75,7 @@ class ReplayScreen(MatchScreen):
         self._source.is_held = self.showing is None
         super().draw(now, elapsed_s)
         if self.showing:
-            self.bar.draw(self.shell.canvas, self._view_name(), shows_keys=not self.shell.pages)
+            self.bar.draw(self.shell.canvas, self._view_name(), not self.shell.pages, elapsed_s)
 
     def _page(self, shell: Shell) -> None:
         """With the pointer free, the bar can be dragged."""

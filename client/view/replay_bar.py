@@ -9,13 +9,13 @@ from jetfall.client.view.ui.canvas import MIDDLE, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import Box, Ui, fitted
 from jetfall.shared.recording.clock import clock_text
 
-HEIGHT = 26
+HEIGHT = 20
 _LEFT_WIDTH, _RIGHT_WIDTH = 190, 290
 _BUTTON = (132, 34)
 _BUTTON_GAP = 8
 _NOTE_LINGERS_S = 3.0
 _NOTE_WIDTH = 760
-_FIRST_HINT_FRAMES = 600
+_FIRST_HINTS_S = 15.0
 _KEYS = (
     ("SPACE", "Pause"),
     ("LEFT RIGHT", "Seek"),
@@ -31,12 +31,12 @@ class ReplayBar:
     def __init__(self, playback: Playback) -> None:
         self._playback = playback
         self._stretches = playback.recording.stretches()
-        self._frames = 0
+        self._shown_s = 0.0
         self._is_dragged = False
 
-    def draw(self, canvas: Canvas, view_name: str, shows_keys: bool) -> None:
+    def draw(self, canvas: Canvas, view_name: str, shows_keys: bool, elapsed_s: float) -> None:
         playback, track = self._playback, _track(canvas)
-        self._frames += 1
+        self._shown_s += elapsed_s
         canvas.rect(0, track.y, canvas.width, HEIGHT, SHEET)
         times = f"{clock_text(playback.time_s)} / {clock_text(playback.length_s)}"
         canvas.text(times, 14, track.middle_y, 14)
@@ -48,7 +48,7 @@ class ReplayBar:
         canvas.text(label, canvas.width - 14, track.middle_y, 14, MUTED, RIGHT)
         self._draw_track(canvas, track)
         self._draw_note(canvas)
-        if shows_keys and (playback.is_paused or self._frames < _FIRST_HINT_FRAMES):
+        if shows_keys and (playback.is_paused or self._shown_s < _FIRST_HINTS_S):
             draw_hints(canvas, _KEYS, canvas.height - 124)
 
     def offer(self, ui: Ui, buttons: Mapping[str, Callable[[], None]]) -> None:

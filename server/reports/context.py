@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.rows import MAX_TICK
+from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT
 
 NO_VARIANT = "No variant"
 Ints = NDArray[np.int64]
@@ -54,6 +54,7 @@ class Context:
         self.occupants = [_UNKNOWN, *(Who(note.name, note.is_bot) for note in seated)]
         self.is_person = np.array([not who.is_bot for who in self.occupants])
         self._seatings = np.array([seat_key(note.seat, note.tick) for note in seated], np.int64)
+        self._seats = np.array([NO_SEAT, *(note.seat for note in seated)])
         self.spells = _spells(recording, variants)
         self._spell_ticks = [tick for tick, _ in self.spells]
 
@@ -62,7 +63,8 @@ class Context:
 
     def occupant_at(self, seats: Any, ticks: Any) -> Ints:
         """Indexes into `occupants`."""
-        return np.asarray(np.searchsorted(self._seatings, seat_key(seats, ticks), "right"))
+        found = np.searchsorted(self._seatings, seat_key(seats, ticks), "right")
+        return np.where(self._seats[found] == seats, found, 0)
 
     def who(self, seat: int, tick: int) -> Who:
         return self.occupants[int(self.occupant_at(seat, tick))]

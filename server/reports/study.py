@@ -37,8 +37,8 @@ class Summary(NamedTuple):
     map: str
     recorded_s: float
     played_s: float
-    cobalt_captures: int
-    ember_captures: int
+    red_captures: int
+    blue_captures: int
     people: int
     variants: str
     flaw: str
@@ -126,8 +126,8 @@ class MatchStudy:
             map=head.map,
             recorded_s=recording.ticks * head.tick_s,
             played_s=sum(self.played_s.values()),
-            cobalt_captures=self.captures[0],
-            ember_captures=self.captures[1],
+            red_captures=self.captures[0],
+            blue_captures=self.captures[1],
             people=len({who for who in self.context.occupants if not who.is_bot}),
             variants=", ".join(self.played_s),
             flaw=recording.flaw or "",

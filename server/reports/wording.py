@@ -1,7 +1,7 @@
 """What a report calls the format's words."""
 
-TEAMS = ("Cobalt", "Ember")
-TEAM_COLOURS = ((63, 164, 255), (255, 138, 36))
+TEAMS = ("Red", "Blue")
+TEAM_COLOURS = ((255, 112, 52), (63, 164, 255))
 WEAPONS = {
     "impulse": "Impulse Launcher",
     "cannon": "Vector Cannon",

@@ -57,7 +57,7 @@ class Place(NamedTuple):
 
 
 def pack_block(block: Block, compressor: zstandard.ZstdCompressor) -> bytes:
-    document = msgpack.packb(block.document)
+    document = msgpack.packb(block.document, unicode_errors="replace")
     payload = compressor.compress(b"".join((_WORD.pack(len(document)), document, block.blob)))
     fields = _FIELDS.pack(_MARKER, *block[:3], len(payload), zlib.crc32(payload))
     return b"".join((fields, _WORD.pack(zlib.crc32(fields)), payload))

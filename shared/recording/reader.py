@@ -28,9 +28,10 @@ from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, check_layout, read_chunk
 from jetfall.shared.text import clean_text
 
-# The longest match, 10 hours, has 70,000 blocks; with 32 people, 30 MB of notes.
+# The longest match, 10 hours, has 70,000 blocks; with 32 people, 250,000 notes in 55 MB.
 MAX_BLOCKS = 500_000
-MAX_NOTE_BYTES = 48 * 2**20
+MAX_NOTES = 400_000
+MAX_NOTE_BYTES = 64 * 2**20
 _MAX_PATH_CHARS = 300
 
 N = TypeVar("N", bound=Note)
@@ -89,8 +90,9 @@ class Recording:
                 if place.kind == Kind.NOTES:
                     block = self.block(place)
                     size += len(memoryview(block.blob).obj)  # type: ignore[arg-type]
-                    if size > MAX_NOTE_BYTES:
-                        raise BadInputError(f"its notes take over {MAX_NOTE_BYTES >> 20} MB")
+                    if size > MAX_NOTE_BYTES or len(notes) > MAX_NOTES:
+                        limits = f"{MAX_NOTES:,} or {MAX_NOTE_BYTES >> 20} MB"
+                        raise BadInputError(f"its notes are over the limit of {limits}")
                     notes += read_notes(block.document)
         return sorted(notes, key=lambda note: note.tick)
 

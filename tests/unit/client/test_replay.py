@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -120,3 +122,14 @@ def test_a_bookmark_is_seen_from_before_it_through_its_authors_eyes():
         playback.advance(0.25)
     assert [chat.text for chat in playback.inbox] == [FORMULA_CHAT]
     assert (playback.variant, playback.scene.tuning.frames[0].lateral_jet_control) == ("B", 1.0)
+
+
+def test_bookmarks_close_together_are_each_visited():
+    playback = Playback(Recording(VERSION_1))
+    first = playback.bookmarks[0]
+    playback.bookmarks = [first, replace(first, tick=first.tick + 9), replace(first, tick=300)]
+    visited = []
+    for step in (1, 1, 1, 1, -1):
+        playback.next_bookmark(step)
+        visited.append(round(playback.tick + BOOKMARK_LEAD_S / TICK_S))
+    assert visited == [playback.bookmarks[index].tick for index in (0, 1, 2, 0, 2)]
