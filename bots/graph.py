@@ -36,6 +36,8 @@ _LONGEST_EDGE_M = 150.0
 _WEB_NEIGHBOURS = 28
 _LATTICE_NEIGHBOURS = 9
 
+_EDGES_PER_CALL = 4096  # a kernel holds the GIL, and a live server loads maps beside its tick
+
 # In metres of level going.
 _CLIMB_PRICE = 1.0  # for each metre up
 _CLIFF_PRICE = 3.0  # for each metre up beyond 45°, which takes jets
@@ -64,7 +66,9 @@ def build_graph(game_map: GameMap, arena: Arena, places: NDArray[np.float64]) ->
     nodes = np.vstack([lattice, web])
     starts, ends = np.hstack([_lattice_edges(columns, rows), _web_edges(lattice, web)])
     prices = np.empty(len(starts))
-    price_edges(arena, nodes, starts, ends, prices)
+    for first in range(0, len(starts), _EDGES_PER_CALL):
+        part = slice(first, first + _EDGES_PER_CALL)
+        price_edges(arena, nodes, starts[part], ends[part], prices[part])
     kept = np.isfinite(prices)
     return Graph(nodes, starts[kept], ends[kept], prices[kept], columns, rows)
 
