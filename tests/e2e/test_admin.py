@@ -66,10 +66,12 @@ def host():
         assert [str(fault) for fault in faults if "net::ERR" not in str(fault)] == []
 
 
-def test_a_host_runs_a_match_from_the_page(host, tmp_path):
+def test_a_host_runs_a_match_from_the_page(host, home, tmp_path):
+    (home / "recordings").write_text("a file where the folder should be")
     ada = host.net.join("Ada", Link.of(100, 20, 2), strafe_jets)
     eve = host.net.join(f"\x1b[31m{MARKUP_NAME}")
     host.until(lambda: ada.is_playing and eve.is_playing)
+    host.sees("#alerts", "recordings")
     markup_stays_text(host, eve)
     tunes_and_saves(host, tmp_path)
     moves_a_player(host, ada)
