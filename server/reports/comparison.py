@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -61,13 +60,14 @@ def compare(evening: Evening) -> list[Measure]:
     measures = []
     for variant in sorted(played.keys() | stars.keys()):
         people_s = sums[variant, False]["seated_s"]
-        groups = {"Overall": _overall(played[variant], stars[variant], marks[variant], people_s)}
+        overall = _overall(played[variant], stars[variant], marks[variant], people_s)
+        groups = {"Overall": list(overall)}
         for is_bot in kinds:
             key = variant, is_bot
-            groups["Bots" if is_bot else "People"] = chain(
-                _of_players(sums[key], carries[key]),
-                (_speed(f"Speed as {frame.title()}", by_frame[*key, frame]) for frame in FRAMES),
-            )
+            groups["Bots" if is_bot else "People"] = [
+                *_of_players(sums[key], carries[key]),
+                *(_speed(f"Speed as {frame.title()}", by_frame[*key, frame]) for frame in FRAMES),
+            ]
         for group, figures in groups.items():
             measures += [Measure(variant, group, name, unit, *each) for name, unit, each in figures]
     return measures

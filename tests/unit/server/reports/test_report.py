@@ -1,4 +1,5 @@
 import csv
+from itertools import product
 
 import pytest
 
@@ -9,6 +10,7 @@ from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.study import Evening
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import StartPhase, Teleport
+from jetfall.shared.recording.rows import FRAMES
 from jetfall.shared.sim.codes import Button, Phase
 from tests.support.recordings import FORMULA_CHAT, FORMULA_NAME, MARKUP_NAME, VERSION_1, Recorded
 
@@ -111,3 +113,12 @@ def test_no_csv_cell_is_a_formula_or_holds_an_escape(tmp_path):
             texts |= {cell for row in csv.reader(file) for cell in row}
     assert {f"'{FORMULA_NAME}", f"'{FORMULA_CHAT}", MARKUP_NAME} <= texts
     assert not [text for text in texts if text.startswith(("=", "+", "@")) or "\x1b" in text]
+
+
+def test_the_frames_of_people_and_of_bots_each_add_up_to_their_own_time():
+    samples = {
+        (m.variant, m.group, m.figure): m.sample for m in comparison.compare(study(VERSION_1))
+    }
+    for variant, group in product("AB", ("People", "Bots")):
+        by_frame = (samples[variant, group, f"Speed as {frame.title()}"] for frame in FRAMES)
+        assert sum(by_frame) == pytest.approx(samples[variant, group, "Mean speed"])

@@ -1,0 +1,66 @@
+"""The replay's keys and bar, in a real window on a virtual screen."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+def watch():
+    """Runs in a process of its own, which has the screen."""
+    from jetfall.cli.play import open_app
+    from jetfall.client.replay_source import ReplaySource
+    from jetfall.client.view.replay import ReplayScreen
+    from jetfall.client.view.window import Happened
+    from jetfall.shared.recording.reader import Recording
+    from tests.support.recordings import MARKUP_NAME, VERSION_1
+
+    source, app = ReplaySource(Recording(VERSION_1)), open_app()
+    screen, playback = app.watch(source, ReplayScreen), source.playback
+
+    def do(*events):
+        app.shell.window.events.extend(events)
+        app.frame()
+
+    def press(*keys):
+        do(*(Happened(kind, key) for key in keys for kind in ("press", "release")))
+
+    while screen.showing is None:
+        app.frame()
+    assert playback.time_s == 0  # it waited for the map
+    press("SPACE", "_5", "PERIOD", "UP")
+    assert playback.time_s == pytest.approx(playback.length_s / 2 + 0.032) and playback.speed == 2
+    camera, figure = screen.director.camera, playback.scene.figures[playback.seat]
+    assert camera.eye[:2] == pytest.approx(figure.position[:2])
+    press("V")
+    assert camera.eye[:2] != pytest.approx(figure.position[:2])
+    press("V")
+    before = camera.eye
+    do(Happened("press", "W"))
+    assert screen.director.is_free and camera.eye != before
+    press("E", "N")
+    assert playback.roster[playback.scene.seat].name == MARKUP_NAME and not playback.is_paused
+    press("ESCAPE")
+    width, height = app.shell.window.size
+    do(Happened("move", x=width - 5, y=height - 5), Happened("press", "MOUSE_LEFT"))
+    assert playback.has_ended
+    app.close()
+
+
+@pytest.mark.skipif(not shutil.which("Xvfb"), reason="there is no Xvfb on PATH")
+def test_keys_and_the_bar_steer_a_replay():
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
+        try:
+            subprocess.run(
+                [sys.executable, "-c", "from tests.e2e.test_replay_window import watch; watch()"],
+                env=os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"},
+                cwd=Path(__file__).parents[2],
+                check=True,
+                timeout=240,
+            )
+        finally:
+            screen.terminate()
