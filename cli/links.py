@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from jetfall.netbench.links import Link
 
 
-def _both_ways(metavar: str, text: str) -> Any:
-    return Option(metavar=metavar, help=text)
-
-
 @dataclass(frozen=True)
 class LinkOptions:
     profile: Annotated[
@@ -29,16 +25,24 @@ class LinkOptions:
     rtt: Annotated[float | None, Option(metavar="MS", help="Round trip, half each way.")] = None
     jitter: Annotated[
         str | None,
-        _both_ways("MS", "To either side of each delay. Here and below, UP,DOWN gives two values."),
+        Option(metavar="MS", help="To either side. Here and below, UP,DOWN sets each way."),
     ] = None
-    delay: Annotated[str | None, _both_ways("MS", "One way, in place of --rtt.")] = None
-    loss: Annotated[str | None, _both_ways("PERCENT", "Of the datagrams each way.")] = None
-    burst: Annotated[str | None, _both_ways("PACKETS", "Mean run of losses.")] = None
-    duplicate: Annotated[str | None, _both_ways("PERCENT", "Delivered twice.")] = None
-    rate: Annotated[str | None, _both_ways("KBIT", "Limit per second, headers included.")] = None
-    buffer: Annotated[str | None, _both_ways("BYTES", "In front of a rate or a trace.")] = None
-    stall: Annotated[str | None, _both_ways("MS", "Hold everything, then deliver it.")] = None
-    stall_every: Annotated[str | None, _both_ways("S", "Between stalls. Default: 20.")] = None
+    delay: Annotated[str | None, Option(metavar="MS", help="One way, in place of --rtt.")] = None
+    loss: Annotated[str | None, Option(metavar="PERCENT", help="Of the datagrams each way.")] = None
+    burst: Annotated[str | None, Option(metavar="PACKETS", help="Mean run of losses.")] = None
+    duplicate: Annotated[str | None, Option(metavar="PERCENT", help="Delivered twice.")] = None
+    rate: Annotated[
+        str | None, Option(metavar="KBIT", help="Limit per second, headers included.")
+    ] = None
+    buffer: Annotated[
+        str | None, Option(metavar="BYTES", help="In front of a rate or a trace.")
+    ] = None
+    stall: Annotated[str | None, Option(metavar="MS", help="Hold everything, then deliver it.")] = (
+        None
+    )
+    stall_every: Annotated[str | None, Option(metavar="S", help="Between stalls. Default: 20.")] = (
+        None
+    )
     bunch: Annotated[
         bool | None, Option("--bunch/--reorder", help="What jitter does. Default: reorder.")
     ] = None

@@ -86,6 +86,8 @@ class Link:
         up, down = self.up, self.down
         plain = f"{up.delay_ms + down.delay_ms:g}/{down.jitter_ms:g}/{down.loss_percent:g}"
         is_plain = self == Link.of(2 * down.delay_ms, down.jitter_ms, down.loss_percent)
+        if trace := down.trace or up.trace:
+            return f"{plain} {trace.name}"
         return self.name or (plain if is_plain else f"{plain}+")
 
     def describe(self) -> dict[str, Any]:

@@ -40,6 +40,7 @@ _BAR_FIGURES = (
     *("rubberbands_per_min", "hit_agreement", "queue_ticks_mean"),
     *("input_delay_ms_mean", "down_kb_per_s", "remote_error_p99_m"),
 )
+_LINEAR_BELOW = {"correction_m": 0.01, "remote_error_m": 0.01, "remote_error_mrad": 0.1}
 _PERCENTILES = {"50": 0.5, "90": 0.9, "99": 0.99, "99.9": 0.999, "99.99": 0.9999}
 _WIDTH_IN, _HEIGHT_IN, _BAR_IN = 4.6, 2.5, 0.24
 _MAX_LABEL_CHARS = 32
@@ -101,6 +102,9 @@ def _tails(columns: Sequence[Column]) -> Iterator[Plot]:
             if tail := column.run.tails.get(key):
                 shares, values = np.array(tail).T
                 axes.plot(-np.log10(1 - shares), values, ".-", color=column.colour, clip_on=False)
+        if axes.lines and key in _LINEAR_BELOW:  # one undrawn player would flatten all the rest
+            axes.set_yscale("symlog", linthresh=_LINEAR_BELOW[key])
+            axes.yaxis.set_major_formatter("{x:g}")
         axes.set_xticks([-np.log10(1 - share) for share in _PERCENTILES.values()], [*_PERCENTILES])
         yield from _lines(title, axes, "percentile")
 

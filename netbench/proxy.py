@@ -82,7 +82,10 @@ class Proxy:
         with self._bound, self._selector:
             while not self._stopping.is_set():
                 for key, _ in self._selector.select(min(_STOP_POLL_S, timeline.next_at - clock())):
-                    self._read_server(key.data) if key.data else self._read_clients()
+                    if key.data:
+                        self._read_server(key.data)
+                    else:
+                        self._read_clients()
                 timeline.catch_up(clock, _STOP_POLL_S)
             # What is still on its way may be a farewell, which frees a seat at once.
             timeline.jump_to(clock() + _IDLE_S / 2)

@@ -36,38 +36,50 @@ def _note_hidden(totals: Totals, figure: Figure, hidden_ticks: int, distance_m: 
 
 
 @kernel
+def _note_missing(totals: Totals, watch: Watch, seat: int, turns: int) -> None:
+    """A spell of being undrawn counts once."""
+    totals.pop_ins += watch.frames > watch.missing_frame[seat] + turns
+    watch.missing_frame[seat] = watch.frames
+
+
+@kernel
+def _compare_seat(
+    totals: Totals, watch: Watch, truth: Truth, scene: Scene, arena: Arena, seat: int
+) -> None:
+    tick, figure = int(scene.tick), scene.figures[seat]
+    instant = instant_at(truth, tick)
+    pose, next_pose = instant.facts[seat].pose, instant_at(truth, tick + 1).facts[seat].pose
+    if pose.life == 0 or pose.life != next_pose.life:
+        watch.in_sight_tick[seat] = tick
+        return
+    turns = (instant.seat_limit + _SAMPLES_PER_FRAME - 1) // _SAMPLES_PER_FRAME
+    is_sampled = (watch.frames + seat) % turns == 0
+    is_enemy = pose.team != instant.facts[scene.seat].pose.team
+    may_pop = is_enemy and not figure.shown
+    if not is_sampled and not (may_pop and instant.seat_limit <= _EVERY_FRAME_UP_TO_SEATS):
+        return
+    feet = lerp(pose.position, next_pose.position, scene.tick - tick)
+    head = feet + UP * (scene.tuning.frames[pose.frame].height * EYE_SHARE)
+    eye = eye_of(scene.own.body, scene.tuning)
+    if line_is_clear(arena, eye, head):
+        watch.in_sight_tick[seat] = tick
+        if is_sampled:
+            _note_error(totals, figure, feet, length(head - eye))
+        earlier_life = instant_at(truth, tick - DRAW_DELAY_TICKS).facts[seat].pose.life
+        if may_pop and earlier_life == pose.life:
+            _note_missing(totals, watch, seat, turns)
+    elif is_sampled and is_enemy:
+        _note_hidden(totals, figure, tick - watch.in_sight_tick[seat], length(head - eye))
+
+
+@kernel
 def compare_pictures(
     totals: Totals, watch: Watch, truth: Truth, scene: Scene, arena: Arena
 ) -> None:
     tick = int(scene.tick)
     earlier_tick = tick - DRAW_DELAY_TICKS
     # Until the drawn time reaches its first snapshot, a client is still entering the match.
-    if earlier_tick < watch.entered_tick or not (
-        knows(truth, earlier_tick) and knows(truth, tick + 1)
-    ):
-        return
-    before, after = instant_at(truth, tick), instant_at(truth, tick + 1)
-    eye, team = eye_of(scene.own.body, scene.tuning), before.facts[scene.seat].pose.team
-    seats = min(before.seat_limit, after.seat_limit)
-    turns = (seats + _SAMPLES_PER_FRAME - 1) // _SAMPLES_PER_FRAME
-    for seat in range(seats):
-        pose, figure = before.facts[seat].pose, scene.figures[seat]
-        if seat == scene.seat or pose.life == 0 or pose.life != after.facts[seat].pose.life:
-            watch.in_sight_tick[seat] = tick
-            continue
-        is_sampled, is_enemy = (watch.frames + seat) % turns == 0, pose.team != team
-        may_pop = is_enemy and not figure.shown
-        if not is_sampled and not (may_pop and seats <= _EVERY_FRAME_UP_TO_SEATS):
-            continue
-        feet = lerp(pose.position, after.facts[seat].pose.position, scene.tick - tick)
-        head = feet + UP * (scene.tuning.frames[pose.frame].height * EYE_SHARE)
-        if not line_is_clear(arena, eye, head):
-            if is_sampled and is_enemy:
-                _note_hidden(totals, figure, tick - watch.in_sight_tick[seat], length(head - eye))
-            continue
-        watch.in_sight_tick[seat] = tick
-        if is_sampled:
-            _note_error(totals, figure, feet, length(head - eye))
-        if may_pop and instant_at(truth, earlier_tick).facts[seat].pose.life == pose.life:
-            totals.pop_ins += watch.frames > watch.missing_frame[seat] + turns
-            watch.missing_frame[seat] = watch.frames
+    if earlier_tick >= watch.entered_tick and knows(truth, earlier_tick) and knows(truth, tick + 1):
+        for seat in range(instant_at(truth, tick).seat_limit):
+            if seat != scene.seat:
+                _compare_seat(totals, watch, truth, scene, arena, seat)
