@@ -121,7 +121,7 @@ def test_switching_a_mechanism_off_shows_in_its_figure(name):
     [outcome], _ = run_experiments([name], Trial(duration_s=12, seed=2))
     assert outcome["helps"]
     if EXPERIMENTS[name].more_is_better:
-        assert outcome["off"] < 0.5 < 0.9 < outcome["on"]
+        assert outcome["off"] < 0.8 < 0.95 < outcome["on"]
     else:
         assert outcome["off"] > 2 * outcome["on"] + 1
 
