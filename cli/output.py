@@ -57,12 +57,11 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
 
 def prepare_kernels() -> None:
     """Ready the compiled code of every module imported so far, so that none compiles in play."""
+    from jetfall.shared.compiled.ahead import compile_ahead
     from jetfall.shared.compiled.kernel import entries, prepare_entries
 
     if missing := [each for each in entries() if not each.is_cached]:
         say("Compiling the game for this machine. Later starts skip this.")
         with progress("Compiling", len(missing)) as show:
-            for done, each in enumerate(missing, 1):
-                each.prepare()
-                show(done)
+            compile_ahead(missing, show)
     prepare_entries()

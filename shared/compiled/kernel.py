@@ -103,7 +103,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
 
     @property
     def is_cached(self) -> bool:
-        return bool(self.overloads) or cache.has(self.py_func, "entry")
+        return cache.has(self.py_func, "entry")
 
     def prepare(self) -> None:
         """Make it callable from Python."""
