@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pyglet import gl
-from pyglet.graphics.shader import Shader, ShaderProgram
+from pyglet.graphics.shader import Shader, ShaderType
+
+from jetfall.shared.errors import RunFailedError
 
 Floats = NDArray[np.float32]
 _FLOAT_BYTES = 4
+_STAGES: tuple[ShaderType, ...] = ("vertex", "fragment")
+_SET_UNIFORM = {1: gl.glUniform1f, 3: gl.glUniform3f, 4: gl.glUniform4f}
 _TEXTURE_UNITS = ("detail", "markings", "heights", "shadows", "sprites", "atlas")
 
 
@@ -38,22 +42,39 @@ def _new(generate: Callable[..., None]) -> int:
     return name.value
 
 
-def load_program(name: str, *defines: str) -> ShaderProgram:
-    """One file holds both stages. A sampler's name gives its texture unit."""
-    folder = files("jetfall.client.view") / "shaders"
-    text = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
+class Program:
+    """One file holds both stages. pyglet's own class cannot take a shadow sampler."""
 
-    def stage(kind: Any) -> Shader:
-        lines = "".join(f"#define {each}\n" for each in (kind.upper(), *defines))
-        return Shader(f"#version 330 core\n{lines}{text}", kind)
+    def __init__(self, name: str, *defines: str) -> None:
+        folder = files("jetfall.client.view") / "shaders"
+        text = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
+        self._name = gl.glCreateProgram()
+        stages = []  # pyglet deletes a shader that is not referred to
+        for kind in _STAGES:
+            lines = "".join(f"#define {each}\n" for each in (kind.upper(), *defines))
+            stages.append(Shader(f"#version 330 core\n{lines}{text}", kind))
+            gl.glAttachShader(self._name, stages[-1].id)
+        self._link(name)
+        self.use()
+        for unit, sampler in enumerate(_TEXTURE_UNITS):
+            gl.glUniform1i(self._locate(sampler), unit)
+        if (block := gl.glGetUniformBlockIndex(self._name, b"View")) != gl.GL_INVALID_INDEX:
+            gl.glUniformBlockBinding(self._name, block, 0)
 
-    program = ShaderProgram(stage("vertex"), stage("fragment"))
-    for unit, sampler in enumerate(_TEXTURE_UNITS):
-        if sampler in program.uniforms:
-            program[sampler] = unit
-    if (block := gl.glGetUniformBlockIndex(program.id, b"View")) != gl.GL_INVALID_INDEX:
-        gl.glUniformBlockBinding(program.id, block, 0)
-    return program
+    def use(self, **uniforms: Sequence[float]) -> None:
+        gl.glUseProgram(self._name)
+        for name, values in uniforms.items():
+            _SET_UNIFORM[len(values)](self._locate(name), *values)
+
+    def _locate(self, uniform: str) -> int:
+        return int(gl.glGetUniformLocation(self._name, uniform.encode()))
+
+    def _link(self, name: str) -> None:
+        gl.glLinkProgram(self._name)
+        is_linked = gl.GLint()
+        gl.glGetProgramiv(self._name, gl.GL_LINK_STATUS, is_linked)
+        if not is_linked.value:
+            raise RunFailedError(f"this graphics driver refused the {name} shader; update it")
 
 
 class Buffer:

@@ -1,4 +1,4 @@
-"""The game's colours and names. Blue against vermilion stays apart in every kind of colour vision."""
+"""The game's colours and names. Blue against vermilion stays apart in all colour vision."""
 
 from typing import NamedTuple
 

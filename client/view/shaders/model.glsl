@@ -48,7 +48,7 @@ void main() {
 #elif defined(IN_HAND)
 uniform vec3 grip;  // ahead, left and above the eye
 uniform vec4 pose;  // yaw, pitch, spin of the barrels, charge
-uniform int team;
+uniform float team;
 const float SPINNING = 6.0, BARREL_HEIGHT = 0.1, HALF_HEIGHT = 0.52;
 
 void main() {
@@ -62,7 +62,7 @@ void main() {
     facing.xy = turned(facing.xy, pose.x);
     point += grip;
     mat3 axes = mat3(forward.xyz, -right.xyz, up.xyz);
-    colour = shade_paint(paint, team_colours[team].rgb, axes * facing, -normalize(axes * point));
+    colour = shade_paint(paint, team_colours[int(team)].rgb, axes * facing, -normalize(axes * point));
     colour *= paint.w == 2.0 ? 0.3 + 0.7 * pose.w : 1.0;
     // It has a lens of its own, and the nearest sliver of depth, so that it never enters a wall.
     vec2 across = vec2(-point.y * up.w / right.w, point.z) / HALF_HEIGHT;

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageFilter
 from pyglet import gl
 
-from jetfall.client.view.gpu import load_program, quad_mesh
+from jetfall.client.view.gpu import Program, quad_mesh
 from jetfall.client.view.palette import WHITE, Colour
 from jetfall.client.view.ui import fonts, lettering
 from jetfall.client.view.ui.atlas import Atlas, Region
@@ -44,7 +44,7 @@ def _ridge(width: int, height: int) -> Image.Image:
 class Canvas:
     def __init__(self) -> None:
         self.width, self.height, self.scale = 0.0, 0.0, 0.0  # `scale` is pixels to a unit
-        self._atlas, self._program = Atlas(), load_program("canvas")
+        self._atlas, self._program = Atlas(), Program("canvas")
         self._mesh = quad_mesh(_QUAD_LAYOUT)
         self._quads: list[bytes] = []
         self._title = lru_cache(maxsize=1024)(self._lay_out_title)
@@ -65,8 +65,7 @@ class Canvas:
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         gl.glViewport(0, 0, round(self.width * self.scale), round(self.height * self.scale))
-        self._program.use()
-        self._program["screen"] = (self.width, self.height, self.scale)
+        self._program.use(screen=(self.width, self.height, self.scale))
         rows = b"".join(self._quads)
         self._mesh.draw_instances(rows, len(rows) // _QUAD.size, gl.GL_TRIANGLE_STRIP)
 

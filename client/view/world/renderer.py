@@ -36,7 +36,6 @@ _ANISOTROPY = 8
 _SAMPLES = 4
 _SUN_ACROSS = np.array((-SUN[1], SUN[0], 0.0)) / math.hypot(*SUN[:2])
 _SUN_AXES = np.array((_SUN_ACROSS, np.cross(SUN, _SUN_ACROSS), SUN))
-_program = cache(gpu.load_program)
 
 
 class Held(NamedTuple):
@@ -57,6 +56,7 @@ class Renderer:
         self._sprite_rows = self.cast.as_numpy()["effects"]["sprites"]
         self._view = gpu.Buffer(gl.GL_UNIFORM_BUFFER)
         self._map_meshes: dict[str, Mesh] = {}
+        self._program = cache(gpu.Program)
         self._map_values: list[float] = []
         self._build_models()
         self._detail, self._markings = Texture("detail"), Texture("markings")
@@ -95,7 +95,9 @@ class Renderer:
         extent = (*game_map.size_m, float(heights.min()), max(float(np.ptp(heights)), 1.0))
         vectors = [(*SUN, 0.0), extent, *TEAM_COLOURS, *((*colour, 1.0) for colour in biome)]
         self._map_values = [value for vector in vectors for value in vector]
-        _program("model", "TUFTS")["tile"] = math.sqrt(len(landscape.tufts) / 9 / _TUFTS_PER_M2)
+        self._program("model", "TUFTS").use(
+            tile=[math.sqrt(len(landscape.tufts) / 9 / _TUFTS_PER_M2)]
+        )
         reset_effects(self.cast.effects, biome, self.quality.effect_density)
 
     def draw(
@@ -162,19 +164,18 @@ class Renderer:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._shadows.name)
         gl.glViewport(0, 0, _SHADOW_SIDE, _SHADOW_SIDE)
         gpu.draw_call(gl.glClear, gl.GL_DEPTH_BUFFER_BIT)
-        _program("structure", "CASTING").use()
+        self._program("structure", "CASTING").use()
         self._map_meshes["structures"].draw()
         self._draw_figures("CASTING")
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
 
     def _draw_held(self, held: Held) -> None:
-        program = _program("model", "IN_HAND")
-        program.use()
-        program["grip"], program["pose"], program["team"] = held.grip, held.pose, held.team
+        program = self._program("model", "IN_HAND")
+        program.use(grip=held.grip, pose=held.pose, team=[held.team])
         self._held[held.weapon].draw()
 
     def _draw_figures(self, *defines: str) -> None:
-        _program("model", "FIGURE", *defines).use()
+        self._program("model", "FIGURE", *defines).use()
         for mesh, rows, count in zip(self._figures, self._batches, self.cast.counts, strict=True):
             if count:
                 mesh.draw_instances(rows[: count * casting.FIGURE_FLOATS], count)
@@ -188,31 +189,31 @@ class Renderer:
                 behind = scene.figures[flag.carrier].yaw * RADIANS_PER_STEP + math.pi
                 back = Vec3(math.cos(behind) * 0.4, math.sin(behind) * 0.4, 1.0)
                 rows.append((*(flag.position + back), 0.8, behind, team))
-        _program("model", "FLAG").use()
+        self._program("model", "FLAG").use()
         self._flag.draw_instances(np.array(rows, np.float32), len(rows))
 
     def _draw_map(self, camera: Camera) -> None:
         assert self.landscape
         meshes, runs = self._map_meshes, self.landscape.ground.in_view
-        _program("structure", *self._defines).use()
+        self._program("structure", *self._defines).use()
         meshes["structures"].draw()
-        _program("terrain", *self._defines).use()
+        self._program("terrain", *self._defines).use()
         meshes["ground"].draw_ranges(*runs(camera, self.quality.exact_ground_m))
-        _program("model").use()
+        self._program("model").use()
         meshes["scenery"].draw()
         gl.glDisable(gl.GL_CULL_FACE)
-        _program("model", "TUFTS").use()
+        self._program("model", "TUFTS").use()
         meshes["tufts"].draw()
 
     def _draw_sky_and_effects(self) -> None:
         gl.glDepthMask(False)
-        _program("sky").use()
+        self._program("sky").use()
         self._screen.draw(gl.GL_TRIANGLE_STRIP)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        _program("planet").use()
+        self._program("planet").use()
         self._screen.draw(gl.GL_TRIANGLE_STRIP)
-        _program("sprite").use()
+        self._program("sprite").use()
         count = self.cast.effects.sprite_count
         rows = self._sprite_rows[: count * SPRITE_FLOATS]
         self._sprites.draw_instances(rows, count, gl.GL_TRIANGLE_STRIP)
