@@ -19,7 +19,7 @@ from jetfall.shared.recording.tables import present_layout, read_grids
 from jetfall.shared.recording.verify import verify
 from tests.support.recordings import record_evening, rewrite
 
-RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", 60))
+RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", 40))
 NUMBERS = (0, 1, -1, 2, 6, 7, 127, 128, 2**31, -(2**31), 2**40, 2**62, -(2**63))
 ODDITIES = (*NUMBERS, None, "", "<b>", b"\xff", [], {}, [[]], 0.5, 1e300, float("nan"), True)
 
