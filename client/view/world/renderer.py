@@ -32,8 +32,6 @@ from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS
 _SHADOW_SIDE = 3072
 _SHADOW_REACH_M = 130.0
 _TUFTS_PER_M2 = 0.11
-_ANISOTROPY = 8
-_SAMPLES = 4
 _SUN_ACROSS = np.array((-SUN[1], SUN[0], 0.0)) / math.hypot(*SUN[:2])
 _SUN_AXES = np.array((_SUN_ACROSS, np.cross(SUN, _SUN_ACROSS), SUN))
 
@@ -76,7 +74,7 @@ class Renderer:
         blend = gl.GL_LINEAR_MIPMAP_LINEAR if quality.rich_ground else gl.GL_LINEAR_MIPMAP_NEAREST
         self._detail.set(gl.GL_TEXTURE_MIN_FILTER, blend)
         if gl.gl_info.have_extension("GL_EXT_texture_filter_anisotropic"):
-            self._detail.set(gl.GL_TEXTURE_MAX_ANISOTROPY, _ANISOTROPY if quality.samples else 1)
+            self._detail.set(gl.GL_TEXTURE_MAX_ANISOTROPY, quality.anisotropy)
 
     def set_landscape(self, landscape: Landscape) -> None:
         for mesh in self._map_meshes.values():
@@ -136,7 +134,7 @@ class Renderer:
 
     @cached_property
     def _smooth(self) -> gpu.SmoothTarget:
-        return gpu.SmoothTarget(_SAMPLES)
+        return gpu.SmoothTarget(self.quality.samples)
 
     def _build_models(self) -> None:
         bodies = [frame_model(frame, coarse) for coarse in (False, True) for frame in range(FRAMES)]
