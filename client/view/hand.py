@@ -9,7 +9,7 @@ from jetfall.client.view.world.renderer import Held
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.codes import Weapon
 
-_GRIP = (0.74, -0.33, -0.36)
+_GRIP = (0.9, -0.41, -0.42)
 _TOE_IN = 0.07
 _MAX_SWAY = 0.07
 

@@ -23,7 +23,7 @@ _TURN_SHARE = 0.1  # of what is left, in each frame
 
 
 class Trial:
-    def __init__(self, app: App, source: MatchSource, serve: Callable[[], None]) -> None:
+    def __init__(self, app: App, source: MatchSource, serve: Callable[[float], None]) -> None:
         """`serve` runs between frames. It counts against the frame rate, but is not our CPU."""
         self.app, self.screen, self._serve = app, app.watch(source), serve
         self._crowd: list[int] = []
@@ -52,7 +52,7 @@ class Trial:
             self._frames(0.1)
 
     def save_screenshot(self, path: Path) -> None:
-        self._serve()
+        self._serve(time.perf_counter())
         try:
             next_picture(self.app).save(path, "PNG")
         except OSError as error:
@@ -63,7 +63,7 @@ class Trial:
         times, end_at = [], time.perf_counter() + seconds
         DriverTime.is_measured = True
         while (now := time.perf_counter()) < end_at:
-            self._serve()
+            self._serve(now)
             self._play(now)
             DriverTime.total_s, before = 0.0, time.thread_time()
             self.app.frame()

@@ -33,9 +33,9 @@ class Brawl:
         self.middle = near + (far - near) * (_FROM_STAND_M / math.dist(near, far))
         self._heights = stage.game_map.heights
 
-    def serve(self) -> None:
+    def serve(self, now: float) -> None:
         """Does all that has come due."""
-        core, transport, now = self.core, self._transport, time.perf_counter()
+        core, transport = self.core, self._transport
         for data, address in transport.receive():
             transport.send(core.receive(data, address, now))
         while core.next_tick_at <= now:

@@ -29,11 +29,11 @@ _NOTCH = faded(INK, 0.7)
 _SLOT_WIDTH = 78
 
 
-def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int, zoom: float) -> None:
+def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int) -> None:
     own = scene.own
     frame = scene.tuning.frames[own.body.frame]
     health, energy = own.health / frame.health, own.body.energy / frame.energy
-    _draw_sight(canvas, scene, energy, zoom)
+    _draw_sight(canvas, scene, energy)
     bottom = canvas.height - 24
     canvas.rect(28, bottom - 68, 312, 68, PANEL, LEAN)
     _draw_bar(
@@ -42,6 +42,13 @@ def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int, zoom: float) -
     _draw_bar(canvas, icons.BOLT, 45, bottom - 20, energy, ENERGY)
     _draw_speed(canvas, math.hypot(*own.body.velocity), bottom)
     _draw_weapons(canvas, scene, wanted_weapon, bottom)
+
+
+def draw_scope(canvas: Canvas, zoom: float) -> None:
+    x, y = canvas.width / 2, canvas.height / 2
+    canvas.picture(icons.VIGNETTE, x, y, (64, 36), INK, zoom=max(x / 31, y / 17))
+    canvas.picture(icons.SCOPE, x, y, (400, 400), faded(WHITE, 0.8))
+    canvas.title(f"{zoom:.0f}x", x + 165, y + 165, 12, WHITE, MIDDLE)
 
 
 def _draw_bar(
@@ -81,16 +88,14 @@ def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> N
             canvas.picture(icons.BOLT, x + 60, bottom - 12, (15, 15), colour)
         else:
             canvas.title(str(arms.ammo[weapon]), x + 67, bottom - 12, 12, colour, RIGHT)
-    canvas.title(WEAPON_NAMES[arms.weapon], right + 6, bottom - 65, 12, WHITE, RIGHT)
+    width = len(weapons) * (_SLOT_WIDTH + 4) - 4
+    canvas.rect(right - width + 9.5, bottom - 76, width, 23, PANEL, LEAN)
+    canvas.title(WEAPON_NAMES[arms.weapon], right - 2, bottom - 64, 11, WHITE, RIGHT)
 
 
-def _draw_sight(canvas: Canvas, scene: Scene, energy: float, zoom: float) -> None:
+def _draw_sight(canvas: Canvas, scene: Scene, energy: float) -> None:
     """Energy is on its left and the reload on its right, each only while it is not full."""
     x, y = canvas.width / 2, canvas.height / 2
-    if zoom > 2.0:
-        canvas.picture(icons.VIGNETTE, x, y, (64, 36), INK, zoom=max(x / 32, y / 18))
-        canvas.picture(icons.SCOPE, x, y, (300, 300), faded(WHITE, 0.8), zoom=1.6)
-        canvas.title(f"{zoom:.0f}x", x, y + 200, 12, WHITE, MIDDLE)
     canvas.picture(icons.RETICLE, x, y, (38, 38))
     loaded = 1.0 if scene.own.arms.weapon == Weapon.CANNON else readiness(scene)
     for offset, share, colour in ((-36, energy, ENERGY), (33, loaded, ACCENT)):

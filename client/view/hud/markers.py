@@ -15,21 +15,27 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import UP
 
-_RIM = (0.86, 0.66)  # of the ellipse that markers stay within, as shares of the screen
+_RIM = (0.88, 0.64)  # of the ellipse that markers stay within, as shares of the screen
+_LANE = (0.1, 0.18)
+_AIM_SHARE = 0.1
 
 
-def draw_marker(canvas: Canvas, camera: Camera, at: Vec3, icon: Painter, colour: Colour) -> None:
-    """With its distance. Out of view, it waits at the rim with an arrow."""
+def draw_marker(
+    canvas: Canvas, camera: Camera, at: Vec3, icon: Painter, colour: Colour, lane: int = 0
+) -> None:
+    """With its distance. Out of view, it waits at the rim with an arrow, in its own lane."""
     right, up, ahead = camera.see(at)
     across, above = right / camera.half_width, up / camera.half_height
-    reach = math.hypot(across / _RIM[0], above / _RIM[1])
+    reach = math.hypot(across / (_RIM[0] - lane * _LANE[0]), above / (_RIM[1] - lane * _LANE[1]))
     depth = max(ahead, reach, 1e-6)
     x, y = (1 + across / depth) * canvas.width / 2, (1 - above / depth) * canvas.height / 2
+    if ahead > 0 and math.hypot(across, above) < ahead * _AIM_SHARE:
+        colour = faded(colour, 0.55)  # it must not hide a target
     if reach > ahead:
         turn = math.atan2(right, up)
         place = x + 27 * math.sin(turn), y - 27 * math.cos(turn)
         canvas.picture(icons.ARROW, *place, (16, 16), colour, turn)
-    canvas.picture(icons.DIAMOND, x, y, (42, 42), PANEL)
+    canvas.picture(icons.DIAMOND, x, y, (42, 42), faded(PANEL, colour[3] ** 3))
     canvas.picture(icons.BRACKET, x, y, (42, 42), colour)
     canvas.picture(icon, x, y, (16, 16), colour)
     label_y = y + (28 if reach <= ahead or up > 0 else -28)
@@ -42,9 +48,9 @@ def draw_markers(canvas: Canvas, showing: Showing, camera: Camera, cast: Cast) -
         at = flag.position + UP * 7.0
         if flag.carrier != NOBODY and flag.carrier == scene.seat:
             home = Vec3(*showing.game_map.bases[1 - team].stand) + UP * 14.0
-            draw_marker(canvas, camera, home, icons.STAR, TEAM_COLOURS[1 - team])
+            draw_marker(canvas, camera, home, icons.STAR, TEAM_COLOURS[1 - team], team)
         elif flag.carrier == NOBODY or scene.figures[flag.carrier].shown:
-            draw_marker(canvas, camera, at, icons.FLAG, TEAM_COLOURS[team])
+            draw_marker(canvas, camera, at, icons.FLAG, TEAM_COLOURS[team], team)
     _draw_spotted(canvas, showing, camera, cast.team)
     for index in range(cast.tag_count):
         tag = cast.tags[index]

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PIL import Image, ImageEnhance
+from PIL import Image, ImageOps
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.view.camera import Camera
@@ -17,6 +17,8 @@ from jetfall.shared.sim.codes import NOBODY
 
 _CORNER = (23.0, 23.0)
 _MAX_SIZE = (190.0, 150.0)
+_SHADES = ("#101c33", "#3a5674")
+_CONTOUR_M, _CONTOUR_LIGHT = 14.0, 24
 _DOT_COLOURS = np.array(TEAM_COLOURS)
 
 
@@ -49,11 +51,15 @@ class Minimap:
         canvas.picture(icons.ARROW, eye[0], eye[1], (15, 15), WHITE, turn)
 
     def _paint(self, width: int, height: int) -> Image.Image:
+        """Shaded relief in blues, with contour lines."""
         relief, depth_m = Image.fromarray(relief_image(self.game_map)), self.game_map.size_m[1]
         west, south, east, north = self.game_map.area
         crop = tuple(m / CELL_M for m in (west, depth_m - north, east, depth_m - south))
-        area = relief.transform(
-            (width, height), Image.Transform.EXTENT, crop, Image.Resampling.BICUBIC
-        )
-        greyed = ImageEnhance.Contrast(ImageEnhance.Color(area).enhance(0.45)).enhance(1.5)
-        return Image.blend(greyed, Image.new("RGB", area.size, (14, 26, 48)), 0.58).convert("RGBA")
+        extent = (width, height), Image.Transform.EXTENT, crop, Image.Resampling.BICUBIC
+        light = ImageOps.autocontrast(relief.convert("L").transform(*extent), cutoff=1)
+        pixels = np.array(ImageOps.colorize(light, *_SHADES).convert("RGBA"))
+        heights = Image.fromarray(self.game_map.heights[::-1].copy()).transform(*extent)
+        levels = np.asarray(heights) // _CONTOUR_M
+        is_contour = (levels[1:, 1:] != levels[:-1, 1:]) | (levels[1:, 1:] != levels[1:, :-1])
+        pixels[1:, 1:, :3][is_contour] += _CONTOUR_LIGHT
+        return Image.fromarray(pixels)

@@ -117,16 +117,16 @@ class News:
         at, heading, detail, colour = self._banner
         if (opacity := min(1.0, (at + _BANNER_S - self.now) * 3)) > 0:
             x = canvas.width / 2
-            ribbon(canvas, 146, 62 if detail else 42, opacity)
-            canvas.title(heading, x, 167, 19, faded(colour, opacity), MIDDLE)
-            canvas.text(detail, x, 192, 15, faded(WHITE, opacity), MIDDLE)
+            ribbon(canvas, 136, 62 if detail else 42, opacity)
+            canvas.title(heading, x, 157, 19, faded(colour, opacity), MIDDLE)
+            canvas.text(detail, x, 182, 15, faded(WHITE, opacity), MIDDLE)
 
     def _draw_combat(self, canvas: Canvas, camera: Camera) -> None:
         x, y = canvas.width / 2, canvas.height / 2
         if (left := 1 - (self.now - self._hurt_at) / 0.35) > 0:
-            edge = faded(DANGER, left * 0.45)
+            edge = faded(DANGER, left * 0.35)
             for side in (0.0, canvas.width):
-                canvas.band(side, 0, 130, canvas.height, edge)
+                canvas.band(side, 0, 90, canvas.height, edge)
         for at, source in self._wounds:
             if (left := 1 - (self.now - at) / _WOUND_S) > 0:
                 east, north, _ = source - camera.eye

@@ -26,9 +26,9 @@ _EYE_FROM_STAND = Vec3(62.0, -58.0, 0.0)
 _LOOK = math.radians(146)
 # Frame, weapon, metres ahead of the camera and to its right, and degrees turned from facing it.
 _LINE_UP = (
-    (Frame.STRIDER, Weapon.IMPULSE, 4.6, 1.45, -32),
-    (Frame.RANGER, Weapon.CANNON, 6.6, 0.1, -42),
-    (Frame.BULWARK, Weapon.MORTAR, 6.3, 3.7, -8),
+    (Frame.STRIDER, Weapon.IMPULSE, 4.8, 1.35, -32),
+    (Frame.RANGER, Weapon.CANNON, 6.8, -0.1, -42),
+    (Frame.BULWARK, Weapon.MORTAR, 6.9, 4.2, -38),
 )
 _FLYERS = 4
 _FADE_IN_S = 0.6

@@ -66,7 +66,7 @@ class BotsPage:
         row, foot = inside._replace(height=44), Box(inside.right - 180, inside.y + 180, 180, 42)
         is_started = ui.button("Start", foot)
         maps = {name: name for name in (*BUILT_IN, _RANDOM)}
-        sizes = {players: f"{players // 2} v {players // 2}" for players in (4, 8, 16, 32)}
+        sizes = {players: f"{players // 2}v{players // 2}" for players in (4, 8, 16, 32)}
         levels = {name: name for name in ("easy", "normal", "hard")}
         self._match = match = LocalMatch(
             map_name=ui.choice("Map", row, match.map_name, maps),

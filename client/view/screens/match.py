@@ -11,7 +11,7 @@ from jetfall.client.view.controls import Controls
 from jetfall.client.view.director import Director, eased
 from jetfall.client.view.hand import Hand
 from jetfall.client.view.hud import prompts
-from jetfall.client.view.hud.gauges import draw_gauges
+from jetfall.client.view.hud.gauges import draw_gauges, draw_scope
 from jetfall.client.view.hud.markers import draw_markers
 from jetfall.client.view.hud.minimap import Minimap
 from jetfall.client.view.hud.net_graph import NetGraph
@@ -38,6 +38,7 @@ _HINTS_S = 12.0
 _FIRST_HINTS = {"jump": "Hold to Glide", "jet": "Jets", "loadout": "Loadout", "scores": "Scores"}
 _DEAD_HINTS = {"loadout": "Team and loadout"}
 _SPECTATOR_HINTS = {"fire": "Next player", "jump": "Follow or fly free", "scores": "Scores"}
+_SCOPED_ZOOM = 1.8
 _FULL_WIND_SPEED = 80.0
 
 
@@ -189,7 +190,7 @@ class MatchScreen:
         own_row = showing.roster.get(scene.seat)
         cast.viewer, cast.has_markers = scene.seat, True
         cast.team = own_row.team if own_row else NOBODY
-        shows_hand = is_alive and self.director.zoom < 1.5
+        shows_hand = is_alive and self.director.zoom < _SCOPED_ZOOM
         held = self._hand.hold(scene, self.controls, elapsed_s) if shows_hand else None
         shell.renderer.draw(scene, showing.arena, self.director.camera, size, elapsed_s, held)
         body = scene.own.body
@@ -212,6 +213,8 @@ class MatchScreen:
             return
         if self._minimap is None or self._minimap.game_map is not showing.game_map:
             self._minimap = Minimap(showing.game_map)
+        if self.director.zoom > _SCOPED_ZOOM:
+            draw_scope(canvas, self.director.zoom)
         draw_markers(canvas, showing, camera, shell.renderer.cast)
         self._minimap.draw(canvas, showing.scene, camera)
         if self.shows_standing:
@@ -236,7 +239,7 @@ class MatchScreen:
             hints = _FIRST_HINTS if self._played_s < _HINTS_S and self.shows_standing else {}
             if any(flag.carrier == scene.seat for flag in scene.standing.flags):
                 hints = {"throw": "You have the flag. Take it home, or throw it"}
-            draw_gauges(canvas, scene, self.controls.input.weapon, self.director.zoom)
+            draw_gauges(canvas, scene, self.controls.input.weapon)
         else:
             hints = _DEAD_HINTS
             prompts.draw_death(canvas, showing, self.news.killer)

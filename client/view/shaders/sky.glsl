@@ -18,8 +18,8 @@ void main() {
     low *= low;
     vec3 colour = mix(zenith_colour.rgb, horizon_colour(direction), low * (0.45 + 0.55 * low));
     float from_sun = 1.0 - dot(direction, sun.xyz);
-    vec2 sheet = direction.xy / (rise + 0.16) * vec2(0.085, 0.15) + eye.w * 0.0006;
-    float cloud = textureLod(detail, sheet, 0.0).r - 0.57;
+    vec2 sheet = direction.xy / (rise + 0.16) * vec2(0.11, 0.125) + eye.w * 0.0006;
+    float cloud = textureLod(detail, sheet, 0.0).r - 0.6;
     float cover = clamp(cloud * 26.0, 0.0, 1.0) * min(rise * 5.0, 0.85);
     vec3 belly = mix(haze_colour.rgb, shade_colour.rgb, 0.22);
     colour = mix(colour, mix(vec3(1.0, 0.98, 0.95), belly, clamp(cloud * 7.0 - 0.35, 0.0, 1.0)), cover);

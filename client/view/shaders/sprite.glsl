@@ -24,6 +24,10 @@ void main() {
         across = normalize(cross(axis.xyz, vec3(0.01, 1.0, 0.0)));
         along = cross(axis.xyz, across);
     } else {
+        // Drawn nearer and smaller, it looks the same, and the ground does not slice it.
+        float nearer = max(0.6, 1.0 - 1.2 * radius / distance(centre, eye.xyz));
+        centre = mix(eye.xyz, centre, nearer);
+        radius *= nearer;
         across = right.xyz * cos(axis.x) + up.xyz * sin(axis.x);
         along = up.xyz * cos(axis.x) - right.xyz * sin(axis.x);
     }

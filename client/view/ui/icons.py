@@ -16,7 +16,7 @@ from jetfall.shared.sim.codes import FRAMES, WEAPONS, Weapon
 Outline = list[tuple[float, float]]
 _OVERSAMPLING = 3
 _PORTRAIT_LIGHT = np.array((0.62, 0.25, 0.74))
-_PORTRAIT_TURN = 0.6
+_PORTRAIT_TURN = 0.45
 _PORTRAIT_HEIGHT_M = 2.75
 
 
@@ -92,7 +92,7 @@ WOUND = _shape(
     ]
 )
 SCOPE = _shape(
-    _arc(0.49, 0.486, 0, 1), *(_arc(0.49, 0.16, t / 4 - 0.0007, t / 4 + 0.0007) for t in range(4))
+    _arc(0.49, 0.487, 0, 1), *(_arc(0.49, 0.16, t / 4 - 0.0007, t / 4 + 0.0007) for t in range(4))
 )
 VIGNETTE = _field(lambda radius: np.clip(radius - 0.6, 0, 1) ** 2 * 1.9)
 
@@ -154,9 +154,9 @@ def _silhouette(weapon: int) -> Painter:
 
 def _portrait(frame: int, team: int) -> Painter:
     def paint(width: int, height: int) -> Image.Image:
-        weapon = (Weapon.LANCE, Weapon.CANNON, Weapon.MORTAR)[frame]
+        weapon = (Weapon.IMPULSE, Weapon.CANNON, Weapon.MORTAR)[frame]
         rows = np.concatenate([frame_model(frame), gun_on_figure(weapon)])
-        view = (0.1, 1.28, _PORTRAIT_HEIGHT_M)
+        view = (0.0, 1.28, _PORTRAIT_HEIGHT_M)
         return _picture(rows, team, _PORTRAIT_TURN, view)(width, height)
 
     return paint

@@ -62,6 +62,7 @@ class Ui:
         """A panel in the middle of the screen. Returns the space inside it."""
         canvas = self.canvas
         x, y = (canvas.width - width) / 2, (canvas.height - height) / 2
+        canvas.rect(0, 0, canvas.width, canvas.height, faded(INK, 0.35))
         canvas.rect(x, y, width, height, SHEET)
         canvas.rect(x, y, width, 3, ACCENT, fade=0.0)
         canvas.title(heading, x + 32, y + 42, 22)

@@ -59,6 +59,8 @@ def _thruster(model: Model, x: float, y: float, radius: float, top: float) -> No
     r = radius
     model.pair(SHELL, "z", (x - .03, y, 1.42, r, r), (x, y, top - .14, r, r),
                (x + .04, y, top, r * .45, r * .45))
+    model.pair(TEAM, "z", (x - .02, y, 1.58, r + .012, r + .012),
+               (x, y, top - .18, r + .012, r + .012))
     model.pair(DARK, "z", (x - .05, y, 1.27, r, r), (x - .03, y, 1.43, r * .7, r * .7))
     model.pair(TEAM_GLOW, "z", (x - r - .02, y, 1.5, .015, .03), (x - r, y, top - .2, .015, .03))
 

@@ -68,7 +68,7 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
         Kind.PLASMA: _recipe(puff, 11, .5, (.8, 2.1), plasma, .9, light=.5, scatter=19, lift=8,
                              drag=6.5),
         Kind.PLASMA_FLASH: _recipe(star, 1, .2, (3, 7), plasma, light=1),
-        Kind.PLASMA_WAVE: _recipe(ring, 1, .38, (.6, 7.5), plasma, light=.6, lie=flat),
+        Kind.PLASMA_WAVE: _recipe(ring, 1, .38, (.6, 7.5), plasma, .8, light=.35, lie=flat),
         Kind.PLASMA_SPARK: _recipe(glow, 18, .6, (.14, .05), plasma, light=.7, scatter=30,
                                    lift=-18, drag=2, lie=streak, stretch_s=.03),
         Kind.LANCE_BEAM: _recipe(beam, 1, .7, (.1, .04), lance, light=.55, lie=streak),

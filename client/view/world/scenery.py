@@ -18,6 +18,7 @@ from jetfall.client.view.world.shapes import (
     Rows,
     facets,
     glowing,
+    loft,
     plain,
     polygon,
 )
@@ -40,7 +41,7 @@ def mountains(game_map: GameMap) -> Rows:
     x, y = np.meshgrid(*lines)
     edge_x, edge_y = np.clip(x, 0, width), np.clip(y, 0, depth)
     beyond = np.hypot(x - edge_x, y - edge_y)
-    ridges = np.clip(1 - np.abs(noise(8, x.shape, 5, 1.5) - 0.5) * 3.6, 0.05, 1) ** 2
+    ridges = np.clip(1 - np.abs(noise(8, x.shape, 3, 2.1) - 0.5) * 3.2, 0.1, 1) ** 2
     rise = ridges * _PEAK_M * fade(beyond, 150.0, 2600.0)
     if game_map.biome == "desert":  # mesas
         rise = np.minimum(rise * 0.9, 330.0 + rise * 0.1)
@@ -60,14 +61,15 @@ def _cone(radius: float, bottom: float, top: float, sides: int) -> Field:
 
 
 def woods(game_map: GameMap, count: int) -> Rows:
-    """Firs, or rock needles in the desert, in clumps outside the match's area."""
+    """Firs, or buttes in the desert, in clumps outside the match's area."""
     biome, rng = BIOMES[game_map.biome], np.random.default_rng(9)
     clumps = rng.random((count // 5, 1, 2)) * game_map.size_m
     spots = (clumps + rng.normal(0, 26, (len(clumps), 12, 2))).reshape(-1, 2)
     is_outside = ((spots < game_map.area[:2]) | (spots > game_map.area[2:])).any(axis=1)
     spots = spots[is_outside & ((spots > 0) & (spots < game_map.size_m)).all(axis=1)][:count]
     if game_map.biome == "desert":
-        spots, shape, colour = spots[::4], _cone(0.42, -0.2, 1.1, 5), biome.rock
+        tiers = ((0, 0, -0.3, 0.8, 0.6), (0, 0, 0.25, 0.45, 0.36), (0.05, 0, 0.95, 0.34, 0.28))
+        spots, shape, colour = spots[::7], loft("z", tiers, polygon(5)), biome.rock
     else:
         tiers = [_cone(0.3, 0.0, 0.7, 5), _cone(0.21, 0.4, 1.1, 5)]
         shape, colour = np.concatenate(tiers), biome.growth
@@ -81,8 +83,8 @@ def tufts(biome: Biome, count: int) -> Rows:
     """Each has three faces: blades of grass, or the sides of a stone."""
     rng = np.random.default_rng(10)
     is_stone = rng.random(count) < (0.12 if biome is BIOMES["alpine"] else 0.7)
-    stone = _cone(0.4, -0.03, 0.2, 3)
-    blades = _cone(0.09, -0.02, 0.5, 3)
+    stone = _cone(0.24, -0.03, 0.13, 3)
+    blades = _cone(0.07, -0.02, 0.36, 3)
     blades[:, 2, :2] = (blades[:, 0, :2] + blades[:, 1, :2]) * 2.6
     shapes = np.where(is_stone[:, None, None, None], stone, blades)
     shapes = shapes * rng.uniform(0.5, 1.3, (count, 1, 1, 3))

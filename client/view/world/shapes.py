@@ -33,7 +33,7 @@ def glowing(colour: Rgb) -> Colour:
 
 TEAM: Colour = (0.95, 0.95, 0.95, 1.0)
 TEAM_GLOW: Colour = (1.0, 1.0, 1.0, 3.0)
-SHELL, STEEL, DARK = (plain(rgb(code)) for code in (0xD3D8E0, 0x5F6A7E, 0x272D3B))
+SHELL, STEEL, DARK = (plain(rgb(code)) for code in (0xB9C0CC, 0x586378, 0x272D3B))
 
 _BOX = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 _CUT = 0.6

@@ -80,7 +80,7 @@ def sprite_image() -> Pixels:
     shapes = {
         Shape.GLOW: (ramp(1 - radius) ** 1.6 * 1.3, full, ramp(1 - radius * 2) * 1.4),
         Shape.PUFF: (ramp((lumps - radius) * 5), lit, ramp(0.75 - radius)),
-        Shape.RING: (ramp(radius) ** 6 * ramp((1 - radius) * 22) * 1.3, full, full * 0.25),
+        Shape.RING: (ramp(radius) ** 9 * ramp((1 - radius) * 22) * 1.5, full, full * 0.15),
         Shape.STAR: (spikes, full, ramp(1 - radius * 1.6)),
         Shape.BEAM: (ramp(1 - np.abs(x)) ** 1.5, full, ramp(1 - np.abs(x) * 3)),
         Shape.CHEVRON: (ramp(arrow * 14), ramp((arrow - 0.1) * 14), none),

@@ -1,0 +1,70 @@
+"""A virtual X display, and a real game window on it that is driven by real key and mouse events."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.served import JETFALL, START_TIMEOUT_S
+
+SIZE = (1280, 720)
+
+
+@pytest.fixture
+def display(monkeypatch):
+    """Programs that a test starts open their windows on it."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("the window tests need Xvfb and xdotool")
+    screen = "{}x{}x24".format(*SIZE)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+        yield os.environ["DISPLAY"]
+        server.terminate()
+
+
+def xdotool(*arguments):
+    return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout
+
+
+class Game:
+    def __init__(self, process):
+        self.process = process
+
+    def until(self, is_true, meanwhile=lambda: None, timeout_s=60):
+        give_up_at = time.monotonic() + timeout_s
+        while not (result := is_true()):
+            assert self.process.poll() is None, self.process.stderr.read()
+            assert time.monotonic() < give_up_at, "it never happened"
+            meanwhile()
+            time.sleep(0.05)
+        return result
+
+    def press(self, *keys):
+        xdotool("key", *keys)
+
+    def type(self, text):
+        xdotool("type", "--", text)
+
+    def click(self, x, y):
+        xdotool("mousemove", x, y, "click", 1)
+
+    def end(self):
+        """Waits for it to quit. Returns its exit status and what it said."""
+        said = self.process.communicate(timeout=60)[1]
+        return self.process.returncode, said
+
+
+@contextmanager
+def game(*arguments):
+    with subprocess.Popen([*JETFALL, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            opened, search = Game(process), ("search", "--onlyvisible", "--name", "^Jetfall$")
+            window = opened.until(lambda: xdotool(*search), timeout_s=START_TIMEOUT_S).split()[0]
+            xdotool("windowfocus", "--sync", window)  # there is no window manager to do it
+            yield opened
+        finally:
+            process.kill()

@@ -1,0 +1,46 @@
+"""A live match against a server core on loopback, on a clock that the test turns."""
+
+import time
+from contextlib import closing
+
+import pytest
+
+from jetfall.client.live import RECONNECT_FOR_S, LiveMatch
+from jetfall.netbench.speed.brawl import Brawl
+from jetfall.shared.errors import RunFailedError
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.state import Input
+
+
+class Rig:
+    def __init__(self, brawl, live):
+        self.brawl, self.live, self.now = brawl, live, time.perf_counter()
+
+    def run(self, seconds, is_serving=True):
+        for _ in range(round(seconds / TICK_S)):
+            self.now += TICK_S
+            if is_serving:
+                self.brawl.serve(self.now)
+            showing = self.live.advance(Input(), self.now)
+        return showing
+
+
+@pytest.fixture
+def rig():
+    with closing(Brawl(2, "highland")) as brawl, closing(LiveMatch(brawl.invite, "Ada")) as live:
+        rig = Rig(brawl, live)
+        assert rig.run(3).notice == ""
+        yield rig
+
+
+def test_a_lost_connection_says_so_and_comes_back_by_itself(rig):
+    assert rig.run(2, is_serving=False).notice == "Connection interrupted"
+    assert rig.run(9, is_serving=False) is None
+    assert "Reconnecting" in rig.live.status
+    showing = rig.run(5)
+    assert (showing.roster[showing.scene.seat].name, showing.notice) == ("Ada", "")
+
+
+def test_a_server_that_stays_silent_is_given_up_with_the_reason(rig):
+    with pytest.raises(RunFailedError, match="Timed out"):
+        rig.run(RECONNECT_FOR_S + 25, is_serving=False)

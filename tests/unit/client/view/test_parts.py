@@ -1,0 +1,78 @@
+"""The parts of the window that need no display."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.settings import Settings
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.controls import Controls
+from jetfall.client.view.sound.mixer import placing, stereo_bytes
+from jetfall.client.view.sound.synth import synthesise
+from jetfall.client.view.ui.fonts import draw_text
+from jetfall.client.view.world.ground import build_ground
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.maps.built_in import tallow
+from jetfall.shared.maps.ground import ground_at
+from jetfall.shared.sim.codes import Button
+
+
+def facing_east(eye=(0.0, 0.0, 0.0)):
+    camera = Camera()
+    camera.aim(Vec3(*eye), 0.0, 0.0)
+    camera.set_lens(90.0, 16 / 9)
+    return camera
+
+
+def test_a_click_shorter_than_a_tick_lasts_until_a_tick_takes_it():
+    controls = Controls()
+    controls.press("fire")
+    controls.held.discard("fire")
+    assert controls.read().buttons == controls.read().buttons == Button.FIRE
+    controls.note_tick()
+    assert controls.read().buttons == 0
+
+
+def test_the_mouse_obeys_sensitivity_invert_and_zoom():
+    controls = Controls()
+    controls.look(100, 100, Settings(sensitivity=2.0, invert=True), zoom=4.0)
+    assert [math.degrees(controls.yaw), math.degrees(controls.pitch)] == pytest.approx([-5, -5])
+
+
+def test_near_ground_is_drawn_exactly_where_it_is_collided_with():
+    game_map = tallow()
+    ground = build_ground(game_map)
+    counts, _, firsts = ground.in_view(facing_east((700.0, 820.0, 100.0)), exact_m=200.0)
+    assert counts[0] == ground.counts[0] > counts[-1]
+    assert len(counts) < len(ground.middles) * 0.7
+    corners = ground.vertices[ground.indices[: counts[0]] + firsts[0], :3].reshape(-1, 3, 3)
+    is_surface = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] > 0
+    x, y, z = corners[is_surface].mean(axis=1).T
+    assert len(z) == 512
+    assert z == pytest.approx(ground_at(game_map.heights, x, y), abs=1e-3)
+
+
+def test_a_sound_is_louder_in_the_nearer_ear_and_fades_with_distance():
+    loudness, pan = placing(facing_east(), Vec3(0.0, 20.0, 0.0))
+    left, right = np.frombuffer(stereo_bytes(np.ones(1), pan), "<i2")
+    assert left > 3 * right
+    assert placing(facing_east(), Vec3(0.0, 200.0, 0.0))[0] < loudness / 3
+
+
+def test_every_sound_is_audible_and_does_not_clip():
+    assert all(0.1 < np.abs(wave).max() <= 1.0 for wave in synthesise().values())
+
+
+@pytest.mark.parametrize("pair", ["ЖЯ", "ΩΔ", "سم", "שמ", "éñ"])
+def test_letters_of_other_scripts_are_drawn_and_not_boxed(pair):
+    one, other = (draw_text(letter, 20, 2).tobytes() for letter in pair)
+    assert one != other
+
+
+def test_the_controls_page_lists_every_action_with_its_key():
+    page = (Path(__file__).parents[4] / "docs" / "playing.md").read_text("utf-8")
+    rows = [f"| {action.label} | {key_label(action.key)} |" for action in ACTIONS.values()]
+    assert [row for row in rows if row not in page and "Weapon " not in row] == []

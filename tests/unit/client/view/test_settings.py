@@ -1,0 +1,49 @@
+import pytest
+
+from jetfall.client.actions import ACTIONS
+from jetfall.client.settings import Settings, load_settings, save_settings, settings_path
+from jetfall.shared.errors import BadInputError
+
+
+def store(data):
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_bytes(data)
+
+
+def test_settings_come_back_as_they_were_saved():
+    settings = Settings(name="Жанна", invert=True, keys={"jet": "LSHIFT"})
+    save_settings(settings)
+    assert load_settings() == (settings, "")
+
+
+def test_a_file_from_notepad_is_read():
+    store('\ufeff{\r\n"name": "Ada"\r\n}\r\n'.encode())
+    assert load_settings() == (Settings(name="Ada"), "")
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [b"", b"{", b"[]", b"\xff\x00\xfe", b'{"volume": 9}', b'{"version": "x"}', b"[" * 99999],
+    ids=range(7),
+)
+def test_each_damaged_file_is_kept_aside_and_reported(damaged, home):
+    for number in (1, 2):
+        store(damaged)
+        settings, warning = load_settings()
+        aside = home / f"settings.damaged-{number}.json"
+        assert (settings, aside.read_bytes()) == (Settings(), damaged)
+        assert str(aside) in warning
+
+
+def test_a_newer_file_is_refused_and_left_alone():
+    store(b'{"version": 2}')
+    with pytest.raises(BadInputError, match="newer"):
+        load_settings()
+    assert settings_path().read_bytes() == b'{"version": 2}'
+
+
+def test_binding_a_key_that_is_in_use_swaps_the_two():
+    settings = Settings()
+    settings.bind("forward", "S")
+    assert (settings.key_for("forward"), settings.key_for("back")) == ("S", "W")
+    assert len({settings.key_for(action) for action in ACTIONS}) == len(ACTIONS)
