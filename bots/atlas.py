@@ -23,17 +23,19 @@ _LANE_BOW = 0.16  # of the distance between the stands
 _LANE_WIDTH_M = 120.0
 _LANE_PULL = 0.5  # the most that being out of lane adds to a price
 
-_RALLY_RANGE_M = 170.0  # from the enemy's stand
+_RALLY_RANGE_M = 150.0  # from the enemy's stand
 _RALLY_OFF_ROUTE_M = 70.0
 # What a rally point is charged, in metres of going.
 _RALLY_RANGE_PRICE = 4.0
 _RALLY_BEARING = 150.0  # degrees round from the way home, so that a runner leaves heading for home
 _RALLY_BEARING_PRICE = 5.0  # for each degree
-_RALLY_WALLED_PRICE = 200.0
+_RALLY_WALLED_PRICE = 900.0
 _RALLY_ON_ROUTE_PRICE = 3.0
 _RALLY_EXPOSED_PRICE = 80.0
 _RALLY_SLOPE_PRICE = 100.0
 _RALLY_BARRED_PRICE = 1e5
+_RALLY_HEIGHT_WORTH = 2.0  # for each metre above the stand, which becomes speed on the way in
+_RALLY_HEIGHT_M = 35.0
 _RALLY_CANDIDATES = 200
 _PASS_HEIGHT_M = 8.0
 _PASS_REACH_M = 60.0
@@ -136,7 +138,7 @@ def _rallies(
         + _RALLY_EXPOSED_PRICE * _in_sight(game_map, points, away)
         + _RALLY_SLOPE_PRICE * _slopes(game_map, points)
         + _RALLY_BARRED_PRICE * ~inside
-        + np.maximum(0.0, away[2] - points[:, 2])  # a climb is left for the run in
+        - _RALLY_HEIGHT_WORTH * np.minimum(points[:, 2] - away[2], _RALLY_HEIGHT_M)
     )
     wrong_sides = (side * across_m < 0 for side in (1, -1))
     return [int(near[np.argmin(prices + _RALLY_BARRED_PRICE * wrong)]) for wrong in wrong_sides]

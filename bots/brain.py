@@ -15,7 +15,7 @@ from jetfall.bots.senses import nearest_enemy, sense
 from jetfall.bots.tactics import choose_errand
 from jetfall.bots.ways import on_ground, way_is_open
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.memory import clear
+from jetfall.shared.compiled.memory import clear, copy_into
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
 from jetfall.shared.sim.angles import TURN, heading, yaw_of
 from jetfall.shared.sim.arena import Arena
@@ -35,6 +35,8 @@ _IDLE_BUDGET = (3, 18)
 _CLOSING_IN_M = 90.0
 _CROWD_BOTS = 28  # each so many cost every bot a try, and slow its planning
 _MOST_CROWDING = 2
+_THREAT_M = 90.0
+_THREAT_LEAD_S = 0.7
 _STUCK_M = 6.0
 _STUCK_S = 2.5
 _DETOUR_S = 1.5
@@ -102,6 +104,11 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     _break_free(bot, world, arena, body, luck)
     plot_course(pilot.course, chart, arena, bot.errand, body.position)
     pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
+    threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
+    carrying = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD
+    pilot.hunted = threat != NOBODY and carrying
+    if pilot.hunted:
+        copy_into(pilot.threat, team.contacts[threat])
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
     pilot.thrift = bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0

@@ -10,7 +10,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import FlagState
-from jetfall.shared.sim.state import Player, World
+from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.vectors import length, level, unit
 
@@ -59,8 +59,11 @@ def _choose_lane(
 
 
 @kernel
-def _getaway(bot: Bot, course: Vec3, homeward: Vec3) -> Vec3:
-    return unit(unit(level(course)) + unit(level(homeward)) * bot.persona.getaway_bend) * _GETAWAY_M
+def _getaway(bot: Bot, body: Body, course: Vec3, homeward: Vec3) -> Vec3:
+    """The faster it goes, the less it bends toward home: a sharp turn would cost the speed."""
+    slowness = (_GETAWAY_SPEED / max(_GETAWAY_SPEED, length(level(body.velocity)))) ** 2
+    bend = unit(level(homeward)) * (bot.persona.getaway_bend * slowness)
+    return unit(unit(level(course)) + bend) * _GETAWAY_M
 
 
 @kernel
@@ -74,7 +77,7 @@ def _make_pass(bot: Bot, world: World, player: Player, field: int, flag: Vec3) -
 def carry(bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player: Player) -> None:
     body, home = player.pawn.body, arena.bases[player.team].stand
     if world.tick < bot.getaway_until and length(level(body.velocity)) > _GETAWAY_SPEED:
-        away = _getaway(bot, body.velocity, home - body.position)
+        away = _getaway(bot, body, body.velocity, home - body.position)
         send(bot.errand, NO_FIELD, on_ground(arena, body.position + away), 0.0)
         return
     if world.tick >= bot.lane_tick:
@@ -86,11 +89,12 @@ def carry(bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player
 def go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
     owner = player.team if bot.intention == Intention.RETURN else 1 - player.team
     flag, home = world.standing.flags[owner], arena.bases[player.team].stand
-    goal = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S)
-    field = stand_field(owner, 0) if flag.state == FlagState.HOME else NO_FIELD
+    goal, field = arena.bases[owner].stand, stand_field(owner, 0)
+    if flag.state == FlagState.DROPPED:
+        goal, field = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S), NO_FIELD
     _make_pass(bot, world, player, field, goal)
     if owner != player.team:
-        away = _getaway(bot, goal - player.pawn.body.position, home - goal)
+        away = _getaway(bot, player.pawn.body, goal - player.pawn.body.position, home - goal)
         bot.errand.onward = on_ground(arena, goal + away) - goal
         is_far = flat_distance(goal, home) > 2.0 * _GETAWAY_M
         bot.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0

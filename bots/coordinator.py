@@ -9,13 +9,14 @@ from jetfall.bots.ways import flat_distance
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import FlagState, Weapon
+from jetfall.shared.sim.codes import NOBODY, FlagState, Weapon
 from jetfall.shared.sim.state import Flag, Player, World
 
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0
-_THREAT_M = 110.0  # a bot with no enemy this near needs no escort
 _HOLD_M = 120.0
+_HUNT_M = 300.0  # with both flags out, an attacker this near ours goes for its carrier
+_NEXT_WAVE_M = 230.0
 _SALLY_M = 250.0  # how far from home a heavy frame follows the flag
 _FETCHERS = 2
 _REFIT_M = 200.0
@@ -68,17 +69,14 @@ def _defend(minds: Minds, world: World, arena: Arena, seat: int) -> int:
 
 
 @kernel
-def _joins_escort(minds: Minds, world: World, arena: Arena, seat: int) -> bool:
-    """Those nearest a carrier screen it while it is in danger, and a person all the way home."""
+def _joins_escort(minds: Minds, world: World, seat: int) -> bool:
+    """Those nearest a carrier screen it, all the way home and for as long as it must wait."""
     player, bot = world.players[seat], minds.bots[seat]
     flag = world.standing.flags[1 - player.team]
     if flat_distance(player.pawn.body.position, flag.position) > _ESCORT_FROM_M:
         return False
-    if flat_distance(flag.position, arena.bases[player.team].stand) < _HOLD_M:
-        return False
-    threats = enemies_near(minds.teams[player.team], world, flag.position, _THREAT_M)
     rank = _rank(minds, world, seat, flag.position, False)
-    if rank >= _ESCORTS or (threats == 0 and minds.bots[flag.carrier].active):
+    if rank >= _ESCORTS:
         return False
     bot.ward, bot.side = flag.carrier, 1 if rank == 0 else -1
     return True
@@ -93,17 +91,22 @@ def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
         world.standing.flags[1 - side],
     )
     if theirs.state == FlagState.CARRIED:
-        if _joins_escort(minds, world, arena, seat):
+        if _joins_escort(minds, world, seat):
             return Intention.ESCORT
-        if ours.state == FlagState.CARRIED:
+        here = world.players[seat].pawn.body.position
+        if ours.state == FlagState.CARRIED and flat_distance(here, ours.position) < _HUNT_M:
             return Intention.CHASE
+        # The next wave waits, so as to reach the stand just as the flag comes back to it.
+        homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
+        if not (homing and ours.state == FlagState.HOME):
+            return Intention.RALLY
     if not (team.wave_until and bot.staged):
         return Intention.RALLY
-    if seat == team.breaker or theirs.state != FlagState.HOME:
+    if seat == team.breaker or theirs.state == FlagState.DROPPED:
         return Intention.BREAK
     if seat == team.runner:
         return Intention.GRAB
-    bot.ward = team.runner
+    bot.ward = NOBODY  # it follows the runner in
     return Intention.ESCORT
 
 

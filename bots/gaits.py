@@ -3,9 +3,10 @@
 from jetfall.bots.climbing import apex_seconds, climb_seconds, coasting_height, energy_lacking
 from jetfall.bots.codes import Gait
 from jetfall.bots.mind import Helm, Manoeuvre, Pilot, Waypoint
+from jetfall.bots.ways import veered
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import TURN, cosine, sine, yaw_of
+from jetfall.shared.sim.angles import TURN, yaw_of
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sim.state import Body, Input
 from jetfall.shared.sim.tuning import Tuning
@@ -60,22 +61,18 @@ def _cruise(body: Body, tuning: Tuning, waypoint: Waypoint, pace: float) -> int:
 
 
 @kernel
-def _veered(direction: Vec3, angle: int) -> Vec3:
-    return direction * cosine(angle) + Vec3(-direction.y, direction.x, 0.0) * sine(angle)
-
-
-@kernel
 def steer(
     helm: Helm, pilot: Pilot, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, leg: int, tick: int
 ) -> None:
     waypoint, pace = pilot.course.waypoints[leg], pilot.course.pace
     offset = waypoint.position - body.position
-    toward, gait = unit(level(offset)), Gait.CRUISE
+    toward = unit(level(offset))
+    gait: int = Gait.CRUISE
     if waypoint.aloft and offset.z > 0.0:  # it must not get there before it is high enough
         pace = min(pace, length(level(offset)) / (climb_seconds(body, tuning, offset.z) + 1e-3))
     if tick < manoeuvre.switch_tick:
         gait = manoeuvre.first_gait
-        toward = _veered(toward, manoeuvre.veer) if manoeuvre.veer else toward
+        toward = veered(toward, manoeuvre.veer) if manoeuvre.veer else toward
     elif tick < manoeuvre.end_tick:
         gait = manoeuvre.second_gait
     if gait == Gait.CRUISE:

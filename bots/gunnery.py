@@ -25,7 +25,7 @@ from jetfall.shared.sim.weapons import can_pay_for, carries
 # By weapon: the ranges in metres at which it is used, and how well it does against a target on
 # the ground and one in the air.
 _NEAREST_M = (6.0, 0.0, 90.0, 0.0, 45.0, 100.0)
-_FARTHEST_M = (110.0, 110.0, 250.0, 13.0, 130.0, 250.0)
+_FARTHEST_M = (100.0, 100.0, 250.0, 13.0, 100.0, 250.0)
 _GROUND_MERIT = (1.0, 0.6, 0.7, 1.5, 1.05, 1.2)
 _AIR_MERIT = (0.5, 1.0, 0.7, 1.5, 0.2, 0.3)
 _HELD_MERIT = 0.25  # a switch costs time

@@ -10,6 +10,7 @@ from jetfall.shared.sim.vectors import UP, length, level
 
 _HEEDED_TICKS = 39
 _MARGIN_M = 6.0
+_POINT_BLANK_M = 40.0
 
 
 @kernel
@@ -31,6 +32,14 @@ def notice_hazards(bot: Bot, team: Team, world: World, body: Body) -> bool:
             heeded.count += 1
             heeded.newest_tick = max(heeded.newest_tick, blast.fired_tick)
     return heeded.newest_tick > known
+
+
+@kernel
+def exposure(bot: Bot, body: Body, seconds: float) -> float:
+    """The price of a second spent near the threat, this far into a try."""
+    threat = bot.pilot.threat
+    distance = length(threat.position + threat.velocity * seconds - body.position)
+    return bot.persona.shyness * max(0.0, 1.0 - distance / _POINT_BLANK_M)
 
 
 @kernel

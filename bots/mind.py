@@ -85,6 +85,8 @@ class Pilot(Record):
     manoeuvre: Manoeuvre
     helm: Helm
     fighting: bool  # so speed is a defence
+    hunted: bool  # so it keeps away from `threat`
+    threat: Contact
     aiming: bool  # so the view is not free to steer with
     may_jet: bool
     thrift: float  # scales the worth of energy

@@ -5,7 +5,7 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 
 from jetfall.bots.codes import GAITS, Gait
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
-from jetfall.bots.hazards import harm_at
+from jetfall.bots.hazards import exposure, harm_at
 from jetfall.bots.mind import Bot, Course, Manoeuvre, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
@@ -72,6 +72,8 @@ def _try_out(
             steer(helm, pilot, manoeuvre, body, tuning, leg, world.tick + step)
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
+            if pilot.hunted:
+                worth -= exposure(bot, body, step * TICK_S) * (HELM_TICKS * TICK_S)
         press_keys(order, helm, body)
         before, step = body.position, step + 1
         pilot.steps += 1

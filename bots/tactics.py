@@ -13,12 +13,13 @@ from jetfall.bots.codes import Intention, Nerve, Role
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.navigation import send
 from jetfall.bots.senses import is_known, nearest_enemy, whereabouts
-from jetfall.bots.ways import flat_distance, on_floor, on_ground
+from jetfall.bots.ways import flat_distance, on_floor, on_ground, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, FlagState
+from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.terrain import normal_at
 from jetfall.shared.sim.vectors import UP, clamp, dot, length, level, unit
@@ -29,12 +30,14 @@ _GUARD_RADIUS_M = 45.0
 _GUARD_REACH_M = 110.0  # an enemy this near the stand is met
 _BREAK_RADIUS_M = 60.0
 _PICKET_RADIUS_M = 90.0
-_RALLY_SLOWING_M = 250.0
+_RALLY_SLOWING_M = 150.0
 _RALLY_SPEED = 42.0  # from which it can still turn in
 _SIDLING_SPEED = 3.0
 _CURVE = 0.4  # how far a chord of the circle points inward
 _MOST_CLOSING = 3.0
-_STEP_UP_M = 16.0  # a floor this far above it is climbed onto, not gone round
+_STEP_UP_M = 2.0
+_SWERVES = tuple(TURN * degrees // 360 for degrees in (0, 30, -30, 60, -60, 95, 130))  # outward
+_HUNT_RANGE_M = 18.0
 _SCREEN_M = 20.0
 _THREAT_M = 120.0
 _ESCORT_LEAD_S = 2.0
@@ -49,6 +52,18 @@ def _left_of(direction: Vec3) -> Vec3:
 
 
 @kernel
+def _roam(bot: Bot, arena: Arena, body: Body, way: Vec3) -> None:
+    """Go this way, or the nearest way that needs no climb: any place will do, but speed matters."""
+    start = body.position + UP * _STEP_UP_M
+    for swerve in _SWERVES:
+        goal = on_floor(arena, start + veered(way, swerve * bot.side))
+        if way_is_open(arena, body.position, goal):
+            send(bot.errand, NO_FIELD, goal, 0.0)
+            return
+    send(bot.errand, NO_FIELD, on_floor(arena, start + way), 0.0)
+
+
+@kernel
 def _circle(bot: Bot, arena: Arena, body: Body, centre: Vec3, radius_m: float) -> None:
     """Keep moving across the line to a point, the way that costs no speed, and hold the range."""
     inward = unit(level(centre - body.position))
@@ -57,9 +72,7 @@ def _circle(bot: Bot, arena: Arena, body: Body, centre: Vec3, radius_m: float) -
         bot.side = 1 if across > 0.0 else -1
     astray = flat_distance(body.position, centre) / radius_m - 1.0
     closing, reach_m = clamp(astray + _CURVE, -1.0, _MOST_CLOSING), min(_CARROT_M, 1.2 * radius_m)
-    here = body.position
-    ahead = here + unit(_left_of(inward) * bot.side + inward * closing) * reach_m
-    send(bot.errand, NO_FIELD, on_floor(arena, ahead + UP * _STEP_UP_M), 0.0)
+    _roam(bot, arena, body, unit(_left_of(inward) * bot.side + inward * closing) * reach_m)
 
 
 @kernel
@@ -77,7 +90,7 @@ def _fight(bot: Bot, arena: Arena, body: Body, enemy: Vec3) -> None:
         return
     downhill = level(normal_at(arena, body.position.x, body.position.y))
     away = unit(level(body.position - enemy)) + downhill * 2.0 + unit(level(body.velocity))
-    send(bot.errand, NO_FIELD, on_ground(arena, body.position + unit(away) * _CARROT_M), 0.0)
+    _roam(bot, arena, body, unit(away) * _CARROT_M)
 
 
 @kernel
@@ -113,8 +126,10 @@ def _chase(bot: Bot, team: Team, world: World, arena: Arena, player: Player) -> 
     distance = flat_distance(body.position, flag.position)
     homeward_m = flat_distance(flag.position, their_home)
     if homeward_m < _GUARD_REACH_M:
-        if distance < _GUARD_REACH_M:
-            _circle(bot, arena, body, flag.position, bot.persona.fight_range_m)
+        if distance < _CARROT_M and bot.gunner.target == flag.carrier:
+            _circle(bot, arena, body, flag.position, _HUNT_RANGE_M)
+        elif distance < _GUARD_REACH_M:  # it is behind a wall, perhaps
+            send(bot.errand, NO_FIELD, on_floor(arena, flag.position + UP), 0.0)
         else:
             send(bot.errand, stand_field(1 - player.team, 0), their_home, 0.0)
         return
@@ -177,7 +192,7 @@ def choose_errand(
         _rally(bot, team, chart, arena, player)
     elif intention == Intention.BREAK:
         _contest(bot, team, world, arena, body, 1 - side, _BREAK_RADIUS_M)
-    elif intention == Intention.ESCORT and flags[1 - side].state == FlagState.CARRIED:
+    elif intention == Intention.ESCORT and bot.ward != NOBODY:
         _escort(bot, team, world, arena)
     elif intention == Intention.HOLD:
         _hold(bot, arena, player)

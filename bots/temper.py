@@ -22,6 +22,7 @@ class Persona(Record):
     energy_weight: float  # for each unit in a half-full tank
     motion_weight: float  # for each m/s in any direction, in a fight
     caution: float  # against losing all its health to a blast that it sees coming
+    shyness: float  # against each second at point-blank range, while it carries a flag
     cruise_speed: float  # the pace that time in the air is judged against
     fight_range_m: float
     engage_share: float  # of the tank; a panic ends here
@@ -48,18 +49,19 @@ def skill_for(difficulty: str) -> Skill:
 
 def usual_persona() -> Persona:
     return Persona(
-        speed_weight=4.5,
+        speed_weight=7.0,
         drift_weight=0.6,
-        height_weight=1.3,
-        energy_weight=1.25,
+        height_weight=1.8,
+        energy_weight=1.5,
         motion_weight=1.5,
-        caution=500.0,
+        caution=300.0,
+        shyness=100.0,
         cruise_speed=25.0,
         fight_range_m=35.0,
         engage_share=0.4,
         panic_share=0.15,
-        rally_thrift=2.2,
+        rally_thrift=1.7,
         pass_speed=38.0,
-        getaway_bend=1.0,
-        hold_range_m=14.0,
+        getaway_bend=0.8,
+        hold_range_m=11.0,
     )

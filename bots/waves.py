@@ -13,10 +13,10 @@ from jetfall.shared.sim.state import World
 from jetfall.shared.sim.tuning import ticks_in
 
 _WAVE_SIZE = 4
-_FRONT_M = 280.0  # whoever is farther from the enemy's stand has left the wave
-_AT_RALLY_M = 65.0
+_FRONT_M = 260.0  # whoever is farther from the enemy's stand has left the wave
+_AT_RALLY_M = 50.0
 _NEAR_RALLY_M = 160.0
-_PATIENCE_S = 4.0
+_PATIENCE_S = 3.0
 _WAVE_S = 25.0
 _WOUNDED_M = 100.0  # what a runner's lost health counts as
 _RUNNER_LOYALTY = 0.7  # or the parts would swap at every stride

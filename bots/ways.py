@@ -2,6 +2,7 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import cosine, sine
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.collision import Size, trace_solids
 from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at
@@ -18,6 +19,12 @@ _HIGHEST_VAULT_M = 10.5
 @kernel
 def flat_distance(start: Vec3, end: Vec3) -> float:
     return length(level(end - start))
+
+
+@kernel
+def veered(direction: Vec3, angle: int) -> Vec3:
+    """A level direction, turned to the left."""
+    return direction * cosine(angle) + Vec3(-direction.y, direction.x, 0.0) * sine(angle)
 
 
 @kernel

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,7 +26,7 @@ _MARGIN_M = 170.0
 _FOOTPRINT = [0, 2, 6, 4]  # the lower corners of a structure, in turn
 _TEAM_COLOURS = ("#c62828", "#1565c0")
 # The width and the dashes of a track.
-_STYLES = {
+_STYLES: dict[str, tuple[float, Literal["-", "--", ":"]]] = {
     "carrying": (2.8, "-"),
     "attacking": (1.0, "-"),
     "rallying": (0.6, "--"),
