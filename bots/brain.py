@@ -84,7 +84,7 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
     if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
         return _PRECISE_BUDGET
-    if bot.intention == Intention.CARRY:
+    if bot.intention == Intention.CARRY or bot.ordered:
         return _KEEN_BUDGET
     if closing_in and bot.role != Role.DEFENDER:
         tries, ticks = _KEEN_BUDGET

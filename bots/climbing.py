@@ -6,7 +6,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.tuning import Tuning
 
-_BURN_MARGIN = 0.9  # of a climb with no jump to help it, and no steering to hinder it
+_BURN_MARGIN = 1.1  # for the lift that steering takes
 
 
 @kernel

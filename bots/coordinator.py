@@ -69,14 +69,14 @@ def _defend(minds: Minds, world: World, arena: Arena, seat: int) -> int:
 
 
 @kernel
-def _joins_escort(minds: Minds, world: World, seat: int) -> bool:
-    """Those nearest a carrier screen it, all the way home and for as long as it must wait."""
+def _joins_escort(minds: Minds, world: World, arena: Arena, seat: int) -> bool:
+    """Those nearest a carrier screen it, until it is home among the defenders."""
     player, bot = world.players[seat], minds.bots[seat]
     flag = world.standing.flags[1 - player.team]
     if flat_distance(player.pawn.body.position, flag.position) > _ESCORT_FROM_M:
         return False
     rank = _rank(minds, world, seat, flag.position, False)
-    if rank >= _ESCORTS:
+    if rank >= _ESCORTS or flat_distance(flag.position, arena.bases[player.team].stand) < _HOLD_M:
         return False
     bot.ward, bot.side = flag.carrier, 1 if rank == 0 else -1
     return True
@@ -91,7 +91,7 @@ def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
         world.standing.flags[1 - side],
     )
     if theirs.state == FlagState.CARRIED:
-        if _joins_escort(minds, world, seat):
+        if _joins_escort(minds, world, arena, seat):
             return Intention.ESCORT
         here = world.players[seat].pawn.body.position
         if ours.state == FlagState.CARRIED and flat_distance(here, ours.position) < _HUNT_M:

@@ -22,14 +22,14 @@ _MAX_FALL_STEPS = 16
 _HARD_LANDING_PRICE = 60.0
 _OUTSIDE_PRICE = 200.0
 _WALLED_OFF_PRICE = 25.0
-_OVERSHOOT_PRICE = 3.0  # for each metre that it would pass above a waypoint
+_OVERSHOOT_PRICE = 4.0  # for each metre that it would pass above a waypoint
 _TURNABLE_SHARE = 0.4
 _HANG_S = 0.3
 _SLOWEST_APPROACH = 5.0
-_HOMING_DRIFT_PRICE = 3.0
+_HOMING_DRIFT_PRICE = 6.0
 _RISE_PRICE = 1.0  # for each metre
-_LACK_PRICE = 4.0  # for each unit of energy
-_LATE_PRICE = 150.0  # for each second
+_LACK_PRICE = 10.0  # for each unit of energy
+_LATE_PRICE = 300.0  # for each second
 _NEAR_M = 6.0  # a corner this near gives no direction
 
 
@@ -106,7 +106,8 @@ def prospects(bot: Bot, body: Body, tuning: Tuning, arena: Arena, waypoint: Wayp
     persona, offset = bot.persona, waypoint.position - body.position
     distance, toward = length(level(offset)), unit(level(offset))
     worth = _tank_worth(bot, body, tuning) - length(offset) - waypoint.beyond_m
-    arrival_s = distance / max(dot(body.velocity, toward), _SLOWEST_APPROACH)
+    # By its whole speed, or it could put off the price of a climb by not turning toward it.
+    arrival_s = distance / max(length(level(body.velocity)), _SLOWEST_APPROACH)
     homing = (waypoint.touch_m > 0.0 or waypoint.aloft) and arrival_s < HOMING_S
     if waypoint.aloft:
         worth -= _price_of_climb(body, tuning, arena, waypoint, arrival_s)

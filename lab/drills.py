@@ -30,7 +30,8 @@ _RINGS = (
 )
 _OPENING_M = 8.0
 _FRAME_M = 1.0
-_RING_REACH_M = 2.2
+_RING_REACH_M = 1.8
+_RING_PACE = 22.0
 _RING_LIMIT_S = 30.0
 _CENTRE_M = 1.15  # of a Strider, above its feet
 
@@ -98,7 +99,7 @@ def _fly_through(game: Game, ring: Ring, after: Ring) -> float | None:
     body, lift = game.match.world.players[0].pawn.body, Vec3(0.0, 0.0, _CENTRE_M)
     goal, onward = ring.centre - lift, after.centre - ring.centre
     game.crew.order(
-        0, Errand(field=NO_FIELD, goal=goal, touch_m=_RING_REACH_M, pace=FLAT_OUT, onward=onward)
+        0, Errand(field=NO_FIELD, goal=goal, touch_m=_RING_REACH_M, pace=_RING_PACE, onward=onward)
     )
     for _ in range(round(_RING_LIMIT_S / TICK_S)):
         before = ring.offsets(body.position + lift)
