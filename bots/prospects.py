@@ -26,10 +26,10 @@ _OVERSHOOT_PRICE = 4.0  # for each metre that it would pass above a waypoint
 _TURNABLE_SHARE = 0.4
 _HANG_S = 0.3
 _SLOWEST_APPROACH = 5.0
-_HOMING_DRIFT_PRICE = 6.0
+_HOMING_DRIFT_PRICE = 8.0
 _RISE_PRICE = 1.0  # for each metre
-_LACK_PRICE = 10.0  # for each unit of energy
-_LATE_PRICE = 300.0  # for each second
+_LACK_PRICE = 14.0  # for each unit of energy
+_LATE_PRICE = 400.0  # for each second
 _NEAR_M = 6.0  # a corner this near gives no direction
 
 

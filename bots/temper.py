@@ -49,19 +49,19 @@ def skill_for(difficulty: str) -> Skill:
 
 def usual_persona() -> Persona:
     return Persona(
-        speed_weight=7.0,
+        speed_weight=10.0,
         drift_weight=0.6,
-        height_weight=1.8,
-        energy_weight=1.5,
+        height_weight=2.8,
+        energy_weight=2.0,
         motion_weight=1.5,
-        caution=300.0,
+        caution=900.0,
         shyness=100.0,
         cruise_speed=25.0,
         fight_range_m=35.0,
         engage_share=0.4,
         panic_share=0.15,
         rally_thrift=1.7,
-        pass_speed=38.0,
+        pass_speed=45.0,
         getaway_bend=0.8,
-        hold_range_m=11.0,
+        hold_range_m=14.0,
     )
