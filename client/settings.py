@@ -28,16 +28,20 @@ class Settings(BaseModel):
 
     version: int = FORMAT_VERSION
     name: Name = "Player"
-    sensitivity: float = Field(1.0, ge=SENSITIVITY_RANGE[0], le=SENSITIVITY_RANGE[1])
+    sensitivity: float = Field(default=1.0, ge=SENSITIVITY_RANGE[0], le=SENSITIVITY_RANGE[1])
     invert: bool = False
-    field_of_view: float = Field(100.0, ge=FIELD_OF_VIEW_RANGE[0], le=FIELD_OF_VIEW_RANGE[1])
-    volume: float = Field(0.7, ge=0.0, le=1.0)
+    field_of_view: float = Field(
+        default=100.0, ge=FIELD_OF_VIEW_RANGE[0], le=FIELD_OF_VIEW_RANGE[1]
+    )
+    volume: float = Field(default=0.7, ge=0.0, le=1.0)
     full_screen: bool = False
     quality: Literal["auto", "low", "medium", "high"] = "auto"
-    frame: int = Field(0, ge=0, lt=FRAMES)
-    weapons: int = Field(0, ge=0, lt=2**WEAPONS)
+    frame: int = Field(default=0, ge=0, lt=FRAMES)
+    weapons: int = Field(default=0, ge=0, lt=2**WEAPONS)
     keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
-    recent: list[str] = Field([], max_length=MAX_RECENT_SERVERS)  # invites, the latest first
+    recent: list[str] = Field(
+        default=[], max_length=MAX_RECENT_SERVERS
+    )  # invites, the latest first
 
     def key_for(self, action: str) -> str:
         return self.keys.get(action, ACTIONS[action].key)

@@ -28,6 +28,10 @@ _SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
 _WARNING_S = 12.0
 
 
+def _is_menu_press(event: Happened) -> bool:
+    return event.kind == "press" and (event.text in MENU_KEYS or event.text.startswith("MOUSE_"))
+
+
 class App:
     def __init__(
         self,
@@ -169,15 +173,19 @@ class App:
             if event.kind == "press" and event.text == shell.settings.key_for("full_screen"):
                 shell.settings.full_screen ^= True
                 shell.apply_settings()
+            elif shell.pages and shell.ui.key and _is_menu_press(event):
+                events.appendleft(event)
+                return
             elif shell.pages:
-                if self._give_to_page(event):
+                self._give_to_page(event)
+                if _is_menu_press(event):
                     return
             else:
                 self.screen.handle(event)
                 if shell.pages and events and events[0].kind == "text":
                     events.popleft()  # the letter of the key that opened the page
 
-    def _give_to_page(self, event: Happened) -> bool:
+    def _give_to_page(self, event: Happened) -> None:
         ui, scale = self.shell.ui, self.shell.canvas.scale
         if event.kind == "move":
             ui.pointer = event.x / scale, event.y / scale
@@ -185,12 +193,10 @@ class App:
         elif event.kind == "text":
             ui.typed += event.text
         elif event.kind == "press":
-            ui.key = event.text
+            ui.key = ui.key or event.text
             ui.is_pointer_down |= event.text == "MOUSE_LEFT"
-            return event.text in MENU_KEYS or event.text.startswith("MOUSE_")
         elif event.kind in ("release", "blur"):
             ui.is_pointer_down = False
-        return False
 
     def _draw_page(self, now: float) -> None:
         shell, ui = self.shell, self.shell.ui

@@ -16,7 +16,11 @@ from jetfall.shared.errors import RunFailedError
 Floats = NDArray[np.float32]
 _FLOAT_BYTES = 4
 _STAGES: tuple[ShaderType, ...] = ("vertex", "fragment")
-_SET_UNIFORM = {1: gl.glUniform1f, 3: gl.glUniform3f, 4: gl.glUniform4f}
+_SET_UNIFORM: dict[int, Callable[..., None]] = {
+    1: gl.glUniform1f,
+    3: gl.glUniform3f,
+    4: gl.glUniform4f,
+}
 _TEXTURE_UNITS = ("detail", "markings", "heights", "shadows", "sprites", "atlas")
 
 
@@ -172,10 +176,11 @@ class Texture:
     def fill(self, pixels: NDArray[Any], mipmaps: bool = False) -> None:
         """Rows of RGBA bytes, or of single floats."""
         rgba = gl.GL_RGBA8, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE
-        stored, *given = rgba if pixels.ndim == 3 else (gl.GL_R32F, gl.GL_RED, gl.GL_FLOAT)
+        stored, channels, kind = rgba if pixels.ndim == 3 else (gl.GL_R32F, gl.GL_RED, gl.GL_FLOAT)
         self._bind()
         rows, columns = pixels.shape[:2]
-        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored, columns, rows, 0, *given, pixels.tobytes())
+        given = channels, kind, pixels.tobytes()
+        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored, columns, rows, 0, *given)
         if mipmaps:
             gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
 

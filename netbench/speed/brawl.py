@@ -16,8 +16,8 @@ from jetfall.shared.sockets import bind, family_of
 
 _LOOPBACK = "127.0.0.1"
 _KEY_BYTES = 32
-_FROM_STAND_M = 90.0  # toward the other base, so that a fort is in the picture
-_RING_M, _STRAY_M = 45.0, 110.0
+_FROM_STAND_M = 55.0  # toward the other base, so that a fort is in the picture
+_RING_M, _STRAY_M = 28.0, 75.0
 
 
 class Brawl:
@@ -47,8 +47,11 @@ class Brawl:
 
     def _gather(self) -> None:
         match = self.core.game.match
+        people = {member.seat for member in self.core.game.roster.people}
         for seat in range(match.world.seat_limit):
             pawn = match.world.players[seat].pawn
+            if pawn.alive and seat in people:  # who would else watch much of the run dead
+                pawn.health = match.world.tuning.frames[pawn.body.frame].health
             if pawn.alive and math.dist(pawn.body.position[:2], self.middle[:2]) > _STRAY_M:
                 angle = seat + match.world.tick
                 x, y, _ = self.middle + Vec3(math.cos(angle), math.sin(angle), 0.0) * _RING_M

@@ -25,7 +25,7 @@ void main() {
     vec4 fine = texture(detail, world.xy * (1.0 / 34.0));
     vec3 marks = texture(markings, world.xy / map.xy).rgb;
     float edge = fine.g - 0.5, sunned = lie.y;
-    float grain = 1.0 + edge * 0.17 + (fine.b - 0.5) * 0.22 + (fine.a - 0.5) * 0.1;
+    float grain = 1.0 + edge * 0.14 + (fine.b - 0.5) * 0.22 + (fine.a - 0.5) * 0.1;
 #ifdef RICH_GROUND
     vec4 broad = texture(detail, world.yx * (1.0 / 310.0));
     vec4 close = texture(detail, world.yx * (1.0 / 9.0));
@@ -33,7 +33,7 @@ void main() {
     edge += (broad.g - 0.5) * 0.7;
     sunned *= 1.0 - 0.4 * smoothstep(0.56, 0.66, texture(detail, (world.xy + eye.w * 5.0) / 1900.0).r);
 #endif
-    float worn = clamp((lie.z + edge * 0.13 + (fine.r - 0.5) * 0.2 - 0.63) * 30.0, 0.0, 1.0);
+    float worn = clamp((lie.z + edge * 0.13 + (fine.r - 0.5) * 0.2 - 0.63) * 16.0, 0.0, 1.0);
     vec3 colour = mix(soil, patch_ground.rgb, worn * 0.6);
     float bare = clamp((lie.x + edge * 0.05 - 0.5) * 30.0, 0.0, 1.0);
     float stratum = abs(fract(world.z * 0.08 + fine.r * 0.5) - 0.5);

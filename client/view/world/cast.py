@@ -7,6 +7,7 @@ from jetfall.client.view.camera import Camera
 from jetfall.client.view.world.kinds import Kind
 from jetfall.client.view.world.particles import (
     Effects,
+    Lie,
     add_sprite,
     advance_particles,
     chance,
@@ -34,6 +35,7 @@ BATCH_FLOATS = MAX_PLAYERS * FIGURE_FLOATS
 MAX_TAGS = 8
 SKELETON_HEIGHT_M = 2.3
 _EFFECT_RANGE_M = 260.0
+_TRAIL_FROM_M = 9.0  # any nearer, and an own shot's trail would hide its target
 _SHADOW_DROP_M = 40.0
 _NAMED_WITHIN_M = 45.0
 _NAMED_NEAR_AIM = 0.09  # of the view's height
@@ -96,16 +98,23 @@ def _burn_jets(cast: Cast, figure: Figure, posture: Posture, elapsed_s: float) -
 
 
 @kernel
+def _leave_ribbon(cast: Cast, kind: int, at: Vec3, velocity: Vec3, elapsed_s: float) -> None:
+    """Streaks at a steady beat, each long enough to meet the last."""
+    rate = cast.effects.recipes[kind].count
+    if int(cast.time_s * rate) != int((cast.time_s - elapsed_s) * rate):
+        half = velocity * (0.5 * elapsed_s + 0.9 / rate)
+        emit(cast.effects, kind, at - half, ZERO, half)
+
+
+@kernel
 def _leave_trails(cast: Cast, figure: Figure, elapsed_s: float) -> None:
     effects, speed, travel = cast.effects, length(figure.velocity), figure.velocity * elapsed_s
     if figure.stance & Stance.GROUNDED and figure.stance & Stance.GLIDING and speed > 6.0:
         thrown = figure.velocity * 0.3 + UP * 2.5
         stream(effects, Kind.SPRAY, figure.position, travel, thrown, elapsed_s)
-    wake = Kind.WAKE + figure.team
-    rate = effects.recipes[wake].count * effects.density
-    if speed > _RUSH_SPEED and chance(effects) < rate * elapsed_s:
-        half = figure.velocity * (1.3 / rate)
-        emit(effects, wake, figure.position + UP * 1.3 - half, ZERO, half)
+    if speed > _RUSH_SPEED:
+        waist = figure.position + UP * 1.3
+        _leave_ribbon(cast, Kind.WAKE + figure.team, waist, figure.velocity, elapsed_s)
 
 
 @kernel
@@ -163,7 +172,8 @@ def _stage_figure(
 
 
 @kernel
-def _stage_missiles(effects: Effects, scene: Scene, camera: Camera, elapsed_s: float) -> None:
+def _stage_missiles(cast: Cast, scene: Scene, camera: Camera, elapsed_s: float) -> None:
+    effects = cast.effects
     for index in range(scene.missile_count):
         missile = scene.missiles[index]
         recipe, at = effects.recipes[Kind.SHOT + missile.weapon], missile.position
@@ -172,9 +182,13 @@ def _stage_missiles(effects: Effects, scene: Scene, camera: Camera, elapsed_s: f
         radius = max(recipe.first_radius, range_m * camera.half_height * 0.004)
         axis = missile.velocity * recipe.stretch_s
         add_sprite(effects, recipe, at, axis, radius, recipe.first_colour, fade)
-        if fade == 1.0 and range_m < _EFFECT_RANGE_M:
-            travel = missile.velocity * min(elapsed_s, 0.02)
-            stream(effects, Kind.TRAIL + missile.weapon, at, travel, ZERO, elapsed_s)
+        trail, travel = Kind.TRAIL + missile.weapon, missile.velocity * elapsed_s
+        if not _TRAIL_FROM_M < range_m < _EFFECT_RANGE_M:
+            continue
+        if effects.recipes[trail].lie == Lie.STREAK:
+            _leave_ribbon(cast, trail, at, missile.velocity, elapsed_s)
+        else:
+            stream(effects, trail, at, travel, ZERO, elapsed_s)
 
 
 @kernel
@@ -215,7 +229,7 @@ def stage_cast(cast: Cast, scene: Scene, arena: Arena, camera: Camera, elapsed_s
             _rush_air(cast.effects, scene.figures[seat].velocity, camera, elapsed_s)
         elif scene.figures[seat].shown:
             _stage_figure(cast, scene, seat, arena, camera, elapsed_s)
-    _stage_missiles(cast.effects, scene, camera, elapsed_s)
+    _stage_missiles(cast, scene, camera, elapsed_s)
     _light_bases(cast, scene, arena, camera)
 
 

@@ -68,8 +68,8 @@ def woods(game_map: GameMap, count: int) -> Rows:
     is_outside = ((spots < game_map.area[:2]) | (spots > game_map.area[2:])).any(axis=1)
     spots = spots[is_outside & ((spots > 0) & (spots < game_map.size_m)).all(axis=1)][:count]
     if game_map.biome == "desert":
-        tiers = ((0, 0, -0.3, 0.8, 0.6), (0, 0, 0.25, 0.45, 0.36), (0.05, 0, 0.95, 0.34, 0.28))
-        spots, shape, colour = spots[::7], loft("z", tiers, polygon(5)), biome.rock
+        ledges = ((0, 0, -0.3, 0.8, 0.6), (0, 0, 0.25, 0.45, 0.36), (0.05, 0, 0.95, 0.34, 0.28))
+        spots, shape, colour = spots[::7], loft("z", ledges, polygon(5)), biome.rock
     else:
         tiers = [_cone(0.3, 0.0, 0.7, 5), _cone(0.21, 0.4, 1.1, 5)]
         shape, colour = np.concatenate(tiers), biome.growth

@@ -45,7 +45,7 @@ def _cells(seed: int, count: int) -> tuple[Field, Field]:
         gap += (down[rows][:, columns] + north - 1 - part[:, None]) ** 2
         np.copyto(value, values[rows][:, columns], where=gap < nearest)
         np.minimum(gap, nearest, out=nearest)
-    return value, np.sqrt(nearest)
+    return value.astype(np.float64), np.sqrt(nearest)
 
 
 def as_pixels(*channels: Field) -> Pixels:
@@ -56,7 +56,7 @@ def as_pixels(*channels: Field) -> Pixels:
 def detail_image() -> Pixels:
     """Clouds, facets, specks and ripples."""
     shape = (_DETAIL_SIDE, _DETAIL_SIDE)
-    clouds, (facets, _), (tone, gap) = noise(1, shape, 5, 2.3), _cells(2, 26), _cells(3, 70)
+    clouds, (facets, _), (tone, gap) = noise(1, shape, 5, 2.3), _cells(2, 36), _cells(3, 70)
     specks = 0.5 + np.clip((0.3 - gap) * 7, 0, 1) * (tone - 0.5) * (np.abs(tone - 0.5) > 0.27)
     ripples = np.sin((np.linspace(0, 44, _DETAIL_SIDE, endpoint=False) + clouds * 6) * 2 * np.pi)
     return as_pixels(clouds, facets, specks, 0.5 + 0.4 * ripples * facets)
