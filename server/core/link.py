@@ -15,6 +15,8 @@ _FIRST_CUT_FLOOR_BYTES = OVERHEAD_BYTES + 48  # a false alarm should skip no sna
 _CUT = 0.7
 _GROWTH = 1.05
 _UNMOVED_S = 0.015
+_JITTER_ALLOWANCE = 1.5
+_JITTER_WEIGHT = 1 / 8
 _MIN_TRIPS = 4
 
 
@@ -26,8 +28,10 @@ class Link:
         self.uplink_loss = LossMeter()
         self.rate_bytes = float(FULL_RATE_BYTES)  # a tick, headers included
         self._base_trip_s = math.inf
+        self._jitter_s = 0.0  # from the shortest trip of a review to its mean, without a queue
         self._trip_at_cut_s: float | None = None
         self._rate_before_cuts = self.rate_bytes
+        self._unmoved_cuts = 0
         self._next_cut_at = 0.0
         self._counted_ticks = 0
 
@@ -44,7 +48,9 @@ class Link:
 
     def _steer(self, trip_s: float, delivered_bytes: float, now: float) -> None:
         self._base_trip_s = min(self._base_trip_s, trip_s)
-        if trip_s - self._base_trip_s < _STANDING_QUEUE_S:
+        if trip_s - self._base_trip_s < _STANDING_QUEUE_S + _JITTER_ALLOWANCE * self._jitter_s:
+            spread_s = (self.round_trip_s or trip_s) - trip_s
+            self._jitter_s += (spread_s - self._jitter_s) * _JITTER_WEIGHT
             self._trip_at_cut_s = None
             self.rate_bytes = min(self.rate_bytes * _GROWTH, FULL_RATE_BYTES)
         elif now >= self._next_cut_at:
@@ -53,11 +59,14 @@ class Link:
 
     def _answer_queue(self, trip_s: float, draining_bytes: float) -> None:
         before_s, self._trip_at_cut_s = self._trip_at_cut_s, trip_s
+        noise_s = _UNMOVED_S + self._jitter_s / 2
         if before_s is None:
-            self._rate_before_cuts = self.rate_bytes
+            self._rate_before_cuts, self._unmoved_cuts = self.rate_bytes, 0
             floor_bytes = min(_FIRST_CUT_FLOOR_BYTES, self.rate_bytes * _CUT)
             self.rate_bytes = max(_MIN_RATE_BYTES, floor_bytes, draining_bytes)
-        elif abs(trip_s - before_s) < _UNMOVED_S:
-            self._base_trip_s, self.rate_bytes = trip_s, self._rate_before_cuts
-        elif trip_s > before_s:
+        elif trip_s > before_s - noise_s:
+            # Once can be chance: the queue may have grown as much as it then drained.
+            self._unmoved_cuts = self._unmoved_cuts + 1 if trip_s < before_s + noise_s else 0
             self.rate_bytes = max(_MIN_RATE_BYTES, draining_bytes)
+            if self._unmoved_cuts == 2:
+                self._base_trip_s, self.rate_bytes = trip_s, self._rate_before_cuts

@@ -147,6 +147,17 @@ def test_on_a_slow_link_the_server_sends_less_instead_of_building_a_queue():
     assert peer.scene.seat_limit == 64
 
 
+def test_jitter_is_not_taken_for_a_queue():
+    net = network()
+    peer = enter(net, link=Link.of(200, 60, 10))
+    net.run(5)
+    rates = set()
+    for _ in range(400):
+        net.run(0.5)
+        rates.add(peer.session.recipient.rate_bytes)
+    assert min(rates) > 1000
+
+
 def test_no_datagram_is_too_large_with_128_players_long_names_and_heavy_fire():
     net = network(bots=128, tuning={"impulse.cycle": 0.1, "strider.ammo_impulse": 999})
     sizes = []
