@@ -16,9 +16,10 @@ from jetfall.shared.maps.store import MapStore
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.ending import Ending, EndingKind
 from jetfall.shared.net.invite import Invite, pin_of
+from jetfall.shared.sim.codes import Frame
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sockets import resolve
-from jetfall.shared.wire.messages import Hello
+from jetfall.shared.wire.messages import ChooseLoadout, Hello, MatchStart
 
 RECONNECT_FOR_S = 30.0
 _SILENCE_NOTICE_S = 1.0
@@ -59,6 +60,8 @@ class LiveMatch:
         self._is_admitted = False
         self._lost: tuple[float, str] | None = None  # when, and why
         self._link: LinkFigures | None = None
+        self._loadout = ChooseLoadout(Frame.STRIDER.value, 0)
+        self._outfitted_for: MatchStart | None = None
         self._dial(time.perf_counter())
 
     @property
@@ -75,6 +78,9 @@ class LiveMatch:
         core, transport = self.core, self._transport
         for data, address in transport.receive():
             transport.send(core.receive(data, address, now))
+        if core.start is not self._outfitted_for:  # at once, to be in time for the first spawn
+            self._outfitted_for = core.start
+            core.send(self._loadout)
         transport.send(core.update(controls, now))
         if ending := core.ending:
             self._retry_or_fail(ending, now)
@@ -97,6 +103,8 @@ class LiveMatch:
         return [inbox.popleft() for _ in range(len(inbox))]
 
     def send(self, message: tuple[Any, ...]) -> None:
+        if isinstance(message, ChooseLoadout):
+            self._loadout = message
         self.core.send(message)
 
     def close(self) -> None:

@@ -16,10 +16,10 @@ from jetfall.shared.sim.vectors import UP
 ZOOM = 4.0
 _ZOOM_EASING_S = 0.05
 _TURN_EASING_S = 0.35
-_FOLLOW_M, _DEATH_M = 6.5, 10.0
+_FOLLOW_M, _DEATH_M = 7.0, 10.0
 _FLY_SPEED, _FAST_FLY_SPEED = 35.0, 140.0
 _RUSH_DEGREES, _RUSH_SPEED = 6.0, 70.0
-_LOOK_DOWN = -0.25
+_LOOK_DOWN = -0.2
 
 
 def eased(value: float, target: float, elapsed_s: float, easing_s: float) -> float:
@@ -86,7 +86,7 @@ class Director:
     def _orbit(
         self, showing: Showing, yaw: float, pitch: float, reach_m: float, elapsed_s: float
     ) -> None:
-        pivot = (self._subject or Vec3(*showing.game_map.bases[0].stand) + UP * 20.0) + UP * 2.6
+        pivot = (self._subject or Vec3(*showing.game_map.bases[0].stand) + UP * 20.0) + UP * 2.1
         self._reach_m = eased(self._reach_m, reach_m, elapsed_s, 0.25)
         self.camera.aim(pivot, yaw, pitch)
         back = self.camera.forward * -self._reach_m

@@ -9,10 +9,12 @@ import pyglet
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.text import clean_text
 
-DEFAULT_SIZE = (1280, 720)
+_LEAST_USUAL_SIZE = (1280, 720)
 ERASE, ERASE_ALL = "\b", "\x7f"  # among typed characters
 _MIN_SIZE = (640, 360)
 _MAX_PASTED_CHARS = 4096
+_SETTLING_POLLS = 3  # capturing the pointer moves it, which must not turn the view
+_SCREEN_SHARE = 2 / 3
 _NEEDED_GL = (3, 3)
 _OLD_GL = "the window needs OpenGL 3.3, which this graphics driver lacks; update the driver"
 
@@ -36,6 +38,12 @@ def require_display() -> None:
         raise RunFailedError(f"cannot open a window: there is no display ({error})") from error
 
 
+def _usual_size() -> tuple[int, int]:
+    (width, height), screen = _LEAST_USUAL_SIZE, pyglet.display.get_display().get_default_screen()
+    scale = max(1.0, _SCREEN_SHARE * min(screen.width / width, screen.height / height))
+    return round(width * scale), round(height * scale)
+
+
 def _open(size: tuple[int, int], vsync: bool) -> Any:
     major, minor = _NEEDED_GL
     config = pyglet.gl.Config(  # type: ignore[abstract]
@@ -55,14 +63,15 @@ def _open(size: tuple[int, int], vsync: bool) -> Any:
 
 
 class Window:
-    def __init__(self, size: tuple[int, int] = DEFAULT_SIZE, vsync: bool = True) -> None:
+    def __init__(self, size: tuple[int, int] | None = None, vsync: bool = True) -> None:
         require_display()
-        self.native = _open(size, vsync)
+        self.native = _open(size or _usual_size(), vsync)
         self.native.set_minimum_size(*_MIN_SIZE)
         self.native.push_handlers(self)
         self.events: deque[Happened] = deque()
         self.is_closing = False
         self._is_captured = False
+        self._settling_polls = 0
 
     @property
     def size(self) -> tuple[int, int]:
@@ -75,12 +84,13 @@ class Window:
 
     def poll(self) -> None:
         self.native.dispatch_events()
+        self._settling_polls = max(0, self._settling_polls - 1)
         pyglet.clock.tick()
         pyglet.app.platform_event_loop.dispatch_posted_events()  # sounds that have ended
 
     def capture_mouse(self, is_captured: bool) -> None:
         if is_captured != self._is_captured:
-            self._is_captured = is_captured
+            self._is_captured, self._settling_polls = is_captured, _SETTLING_POLLS
             self.native.set_exclusive_mouse(is_captured)
 
     def set_full_screen(self, is_full: bool) -> None:
@@ -119,6 +129,8 @@ class Window:
         self.events.append(Happened("release", _button_name(button)))
 
     def on_mouse_motion(self, x: int, y: int, right: float, up: float) -> None:
+        if self._settling_polls and self._is_captured:
+            return
         self.events.append(Happened("move", "", x, self.native.height - y, right, up))
 
     def on_mouse_drag(self, x: int, y: int, right: float, up: float, *_: int) -> None:

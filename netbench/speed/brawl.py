@@ -16,8 +16,8 @@ from jetfall.shared.sockets import bind, family_of
 
 _LOOPBACK = "127.0.0.1"
 _KEY_BYTES = 32
-_FROM_STAND_M = 55.0  # toward the other base, so that a fort is in the picture
-_RING_M, _STRAY_M = 28.0, 75.0
+_FROM_STAND_M = 80.0  # toward the other base, so that a fort is in the picture
+_RING_M, _STRAY_M = 25.0, 55.0
 
 
 class Brawl:

@@ -15,7 +15,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import UP
 
-_RIM = (0.88, 0.64)  # of the ellipse that markers stay within, as shares of the screen
+_RIM = (0.88, 0.56)  # of the ellipse that markers stay within, as shares of the screen
 _LANE = (0.1, 0.18)
 _AIM_SHARE = 0.1
 
@@ -25,6 +25,8 @@ def draw_marker(
 ) -> None:
     """With its distance. Out of view, it waits at the rim with an arrow, in its own lane."""
     right, up, ahead = camera.see(at)
+    range_m = math.hypot(right, up, ahead)
+    up += min(ahead, 0.0) * 0.5  # what is behind goes to the bottom
     across, above = right / camera.half_width, up / camera.half_height
     reach = math.hypot(across / (_RIM[0] - lane * _LANE[0]), above / (_RIM[1] - lane * _LANE[1]))
     depth = max(ahead, reach, 1e-6)
@@ -39,7 +41,7 @@ def draw_marker(
     canvas.picture(icons.BRACKET, x, y, (42, 42), colour)
     canvas.picture(icon, x, y, (16, 16), colour)
     label_y = y + (28 if reach <= ahead or up > 0 else -28)
-    canvas.title(f"{math.hypot(right, up, ahead):.0f}", x, label_y, 9, WHITE, MIDDLE)
+    canvas.title(f"{range_m:.0f}", x, label_y, 9, WHITE, MIDDLE)
 
 
 def draw_markers(canvas: Canvas, showing: Showing, camera: Camera, cast: Cast) -> None:

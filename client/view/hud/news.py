@@ -155,7 +155,7 @@ def _draw_kill(canvas: Canvas, kill: Kill, y: float) -> None:
     icon_x = right - canvas.text_width(victim, 14) - 34
     left = icon_x - 44 - canvas.text_width(killer, 14)
     canvas.rect(
-        left, y - 12, right + 12 - left, 24, faded(PANEL, 1.35 if kill.is_own else 0.9), LEAN
+        left, y - 12, right + 12 - left, 24, faded(PANEL, 1.45 if kill.is_own else 1.2), LEAN
     )
     canvas.rect(right + 12, y - 12, 4 * kill.is_own, 24, palette.ACCENT, LEAN)
     canvas.text(killer, icon_x - 32, y, 14, kill.killer.colour, RIGHT)

@@ -42,7 +42,7 @@ def draw_death(canvas: Canvas, showing: Showing, killer: Person) -> None:
 
 
 def draw_spectating(canvas: Canvas, showing: Showing, director: Director) -> None:
-    x, y = canvas.width / 2, canvas.height - 132
+    x, y = canvas.width / 2, canvas.height - 96
     name, colour = ("", WHITE) if director.is_free else person(showing, director.followed)
     canvas.band(x, y - 16, 200, 54 if name else 32, PANEL)
     canvas.title("Following" if name else "Free camera", x, y, 10, MUTED if name else WHITE, MIDDLE)

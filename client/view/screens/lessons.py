@@ -48,7 +48,7 @@ class _Coach:
             self._screen.news.announce("Well done", colour=GOOD)
             shell.mixer.play("flag_returned")
         self._passed, lesson = practice.passed, practice.lesson
-        box = Box(canvas.width / 2 - 310, 20, 620, 112)
+        box = Box(canvas.width / 2 - 310, 20, 620, 98)
         canvas.rect(*box, faded(SHEET, 0.9))
         canvas.title(lesson.heading, box.x + 20, box.y + 26, 16, ACCENT)
         for index in range(practice.lesson_count):

@@ -72,6 +72,7 @@ class MatchScreen:
         self._scene: Scene | None = None
         self._life = self._tick = -1
         self._frame_s, self._played_s = 1 / 60, 0.0
+        source.send(ChooseLoadout(shell.settings.frame, shell.settings.weapons))
 
     def open(self, page: Page) -> None:
         self.controls.release_all()
@@ -86,6 +87,7 @@ class MatchScreen:
         elif event.kind == "release":
             self.controls.held.discard(self._action_of(event.text))
         elif self.showing is None:
+            self.controls.release_all()
             if event[:2] == ("press", "ESCAPE"):
                 self._leave()
         elif event.kind == "blur" or event[:2] == ("press", "ESCAPE"):
@@ -162,11 +164,10 @@ class MatchScreen:
                 self.feedback.ask_for_rating()
 
     def _keep_up_with(self, scene: Scene) -> None:
-        controls, settings, own = self.controls, self.shell.settings, scene.own
+        controls, own = self.controls, scene.own
         if scene is not self._scene:  # a new match, a new seat or a new connection
             self._scene, self._life = scene, -1
             controls.yaw = controls.pitch = 0.0
-            self.source.send(ChooseLoadout(settings.frame, settings.weapons))
         if int(scene.own_tick) != self._tick or scene.seat == NOBODY:
             self._tick = int(scene.own_tick)
             controls.note_tick()
@@ -248,4 +249,4 @@ class MatchScreen:
                 (key_label(self.shell.settings.key_for(name)), words)
                 for name, words in hints.items()
             ]
-            prompts.draw_hints(canvas, keys, canvas.height - (72 if scene.seat == NOBODY else 114))
+            prompts.draw_hints(canvas, keys, canvas.height - (36 if scene.seat == NOBODY else 114))

@@ -1,5 +1,6 @@
 """Draws a line of text in any script, each run in the first font that has its characters."""
 
+import re
 import unicodedata
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -21,7 +22,7 @@ _SYSTEM_FONTS = (
 _NO_SUCH_CHARACTER = "\U0010ffff"
 _PROBE_PX = 12
 _LINE_HEIGHT, _BASELINE = 1.5, 1.1  # in ems
-_ADDED_WEIGHT = 0.018
+_ADDED_WEIGHT, _ADDED_SPACE = 0.018, 0.08
 
 
 @cache
@@ -56,13 +57,17 @@ def _file_for(character: str) -> str:
 
 def _runs(text: str, size_px: float) -> list[tuple[str, ImageFont.FreeTypeFont]]:
     if text.isascii():
-        return [(text, _font(_BUILT_IN, size_px))]
+        return [(word, _font(_BUILT_IN, size_px)) for word in re.split("(?<= )", text)]
     return [("".join(run), _font(file, size_px * 0.92)) for file, run in groupby(text, _file_for)]
+
+
+def _advance(run: str, font: ImageFont.FreeTypeFont) -> float:
+    return round(font.getlength(run) + font.size * _ADDED_SPACE * run.endswith(" "))
 
 
 @lru_cache(maxsize=2048)
 def text_width(text: str, size_px: float) -> float:
-    return sum(font.getlength(run) for run, font in _runs(text, size_px))
+    return sum(_advance(run, font) for run, font in _runs(text, size_px))
 
 
 def draw_text(text: str, size_px: float, margin_px: int) -> Image.Image:
@@ -72,5 +77,5 @@ def draw_text(text: str, size_px: float, margin_px: int) -> Image.Image:
     for run, font in _runs(text, size_px):
         weight = size_px * _ADDED_WEIGHT
         pen.text((x, y), run, 255, font, anchor="ls", stroke_width=weight)
-        x += font.getlength(run)
+        x += _advance(run, font)
     return image

@@ -35,10 +35,11 @@ BATCH_FLOATS = MAX_PLAYERS * FIGURE_FLOATS
 MAX_TAGS = 8
 SKELETON_HEIGHT_M = 2.3
 _EFFECT_RANGE_M = 260.0
-_TRAIL_FROM_M = 9.0  # any nearer, and an own shot's trail would hide its target
+_TRAIL_FROM_M = 14.0  # any nearer, and an own shot's trail would hide its target
 _SHADOW_DROP_M = 40.0
 _NAMED_WITHIN_M = 45.0
 _NAMED_NEAR_AIM = 0.09  # of the view's height
+_TAG_WIDTH, _TAG_HEIGHT = 0.09, 0.07
 _CHEVRON_SHARE = 0.02
 _BEACON_HALF_M = 70.0
 _RUSH_SPEED = 24.0
@@ -127,6 +128,14 @@ def _drop_shadow(effects: Effects, arena: Arena, feet: Vec3) -> None:
 
 
 @kernel
+def _has_room(cast: Cast, x: float, y: float) -> bool:
+    for index in range(cast.tag_count):
+        if abs(cast.tags[index].x - x) < _TAG_WIDTH and abs(cast.tags[index].y - y) < _TAG_HEIGHT:
+            return False
+    return cast.tag_count < MAX_TAGS
+
+
+@kernel
 def _mark(cast: Cast, figure: Figure, seat: int, arena: Arena, camera: Camera) -> None:
     """A chevron over every head; a name for near friends, and for whoever is aimed at."""
     head = figure.position + UP * 2.9
@@ -134,16 +143,18 @@ def _mark(cast: Cast, figure: Figure, seat: int, arena: Arena, camera: Camera) -
     half_view_m = dot(offset, camera.forward) * camera.half_height
     if half_view_m < 0.5:
         return
-    radius, tint = half_view_m * _CHEVRON_SHARE, cast.team_colours[figure.team]
+    radius = half_view_m * _CHEVRON_SHARE * clamp(1.15 - half_view_m / 250.0, 0.4, 1.0)
+    tint = cast.team_colours[figure.team]
     chevron = cast.effects.recipes[Kind.CHEVRON]
     add_sprite(cast.effects, chevron, head + UP * radius, ZERO, radius, tint, 1.0)
     x, y = dot(offset, camera.right) / half_view_m, dot(offset, camera.up) / half_view_m
     is_aimed_at = math.hypot(x, y - 1.5 / half_view_m) < _NAMED_NEAR_AIM + 1.0 / half_view_m
     is_friend = cast.team in (figure.team, NOBODY)
     is_named = is_aimed_at or (is_friend and length(offset) < _NAMED_WITHIN_M)
-    if is_named and cast.tag_count < MAX_TAGS and trace(arena, camera.eye, head).fraction == 1.0:
+    x *= camera.half_height / camera.half_width
+    if is_named and _has_room(cast, x, y) and trace(arena, camera.eye, head).fraction == 1.0:
         tag = cast.tags[cast.tag_count]
-        tag.seat, tag.x, tag.y = seat, x * camera.half_height / camera.half_width, y
+        tag.seat, tag.x, tag.y = seat, x, y
         cast.tag_count += 1
 
 
@@ -156,7 +167,9 @@ def _stage_figure(
     range_m = length(figure.position - camera.eye) * min(1.0, camera.half_height * 1.6)
     if range_m < _EFFECT_RANGE_M:
         _leave_trails(cast, figure, elapsed_s)
-    if not is_in_view(camera, figure.position + UP, 6.0):
+    # Players pass through each other, and a body must not be seen from within.
+    is_around_eye = length(figure.position + UP * 1.6 - camera.eye) < 1.5
+    if is_around_eye or not is_in_view(camera, figure.position + UP, 6.0):
         return
     scale = scene.tuning.frames[figure.frame].height / SKELETON_HEIGHT_M
     is_near = range_m < cast.fine_within_m

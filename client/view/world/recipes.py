@@ -43,7 +43,7 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
     glow, puff, ring, star, beam, chevron, blot, column = Shape
     streak, flat = Lie.STREAK, Lie.FLAT
     white, black, soot = (rgb(0xFFFFFF),), (rgb(0x0A1020),), (rgb(0x4A4650), rgb(0x9A98A4))
-    fire, plasma = (rgb(0xFFD75E), rgb(0xE8401A)), (rgb(0x8FEBFF), rgb(0x2A5CFF))
+    fire, plasma = (rgb(0xFFC23E), rgb(0xE8401A)), (rgb(0x5FD8FF), rgb(0x2A5CFF))
     dust = (biome.patch_ground, biome.peak)
     impulse, cannon, lance, shock, grenade, mortar = ((each,) for each in WEAPON_GLOWS)
     return {
@@ -57,7 +57,7 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
         Kind.MOTE: _recipe(glow, 150, .45, (.02, .02), white, .4, light=.6, lie=streak),
         Kind.DUST: _recipe(puff, 3, .5, (.2, .9), dust, .7, scatter=3, lift=3, drag=3),
         Kind.SMOKE: _recipe(puff, 10, 1.7, (1.2, 3.6), soot, .7, scatter=17, lift=9, drag=3.6),
-        Kind.FIREBALL: _recipe(puff, 13, .55, (1.2, 3.1), fire, light=.4, scatter=24, lift=14,
+        Kind.FIREBALL: _recipe(puff, 13, .55, (1.2, 3.1), fire, light=.22, scatter=24, lift=14,
                                drag=6),
         Kind.SPARK: _recipe(glow, 22, .8, (.16, .06), fire, light=.7, scatter=36, lift=-24,
                             drag=1.6, lie=streak, stretch_s=.03),
@@ -65,9 +65,9 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
                             scatter=11, lift=-20, drag=.6),
         Kind.FLASH: _recipe(star, 1, .2, (5, 11), fire, light=1),
         Kind.SHOCKWAVE: _recipe(ring, 1, .42, (1, 14), fire, .7, light=.7, lie=flat),
-        Kind.PLASMA: _recipe(puff, 11, .5, (.8, 2.1), plasma, .9, light=.5, scatter=19, lift=8,
+        Kind.PLASMA: _recipe(puff, 11, .5, (.8, 2.1), plasma, .85, light=.22, scatter=19, lift=8,
                              drag=6.5),
-        Kind.PLASMA_FLASH: _recipe(star, 1, .2, (3, 7), plasma, light=1),
+        Kind.PLASMA_FLASH: _recipe(star, 1, .2, (3, 7), plasma, light=.6),
         Kind.PLASMA_WAVE: _recipe(ring, 1, .38, (.6, 7.5), plasma, .8, light=.35, lie=flat),
         Kind.PLASMA_SPARK: _recipe(glow, 18, .6, (.14, .05), plasma, light=.7, scatter=30,
                                    lift=-18, drag=2, lie=streak, stretch_s=.03),

@@ -9,7 +9,9 @@ from jetfall.client.live import RECONNECT_FOR_S, LiveMatch
 from jetfall.netbench.speed.brawl import Brawl
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.codes import Frame
 from jetfall.shared.sim.state import Input
+from jetfall.shared.wire.messages import ChooseLoadout
 
 
 class Rig:
@@ -29,8 +31,14 @@ class Rig:
 def rig():
     with closing(Brawl(2, "highland")) as brawl, closing(LiveMatch(brawl.invite, "Ada")) as live:
         rig = Rig(brawl, live)
+        live.send(ChooseLoadout(Frame.BULWARK.value, 0))
         assert rig.run(3).notice == ""
         yield rig
+
+
+def test_the_saved_frame_is_worn_from_the_first_spawn(rig):
+    own = rig.run(0.1).scene.own
+    assert own.body.frame == Frame.BULWARK
 
 
 def test_a_lost_connection_says_so_and_comes_back_by_itself(rig):
