@@ -18,7 +18,7 @@ from jetfall.shared.sim.collision import (
     trace_body,
 )
 from jetfall.shared.sim.jets import burn
-from jetfall.shared.sim.sliding import STEP_M, deflect, slide
+from jetfall.shared.sim.sliding import STEP_M, deflect, is_gentle, slide
 from jetfall.shared.sim.state import POSITION_STEPS, VELOCITY_STEPS, Body, Input
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS, Tuning
 from jetfall.shared.sim.vectors import (
@@ -37,6 +37,7 @@ from jetfall.shared.sim.vectors import (
 EYE_SHARE = 0.9  # of the body's height
 _DIAGONAL = 0.5**0.5
 _HOP_SPEED = 1.5  # any slower off a crease, a body would be in the air for a mere flicker
+_HOP_MARGIN = 0.9  # a landing can be a little flatter than its launch
 _CLING_SPEED_SHARE = 1.25  # of running speed; anything faster flies off a crest
 _CLING_SLOPE = 2.0
 
@@ -81,6 +82,14 @@ def _floor_under(body: Body, arena: Arena, size: Size) -> Vec3:
 
 
 @kernel
+def _jump(body: Body, tuning: Tuning, floor: Vec3) -> None:
+    """A hop so flat that its landing costs no speed adds none, or hopping would be an engine."""
+    launch = body.velocity + UP * tuning.frames[body.frame].jump_speed
+    is_flat = is_gentle(tuning, dot(launch, floor) * _HOP_MARGIN, dot(launch, launch))
+    body.velocity = limited(launch, length(body.velocity)) if is_flat else launch
+
+
+@kernel
 def _run(body: Body, tuning: Tuning, order: Input, wish: Vec3, floor: Vec3) -> None:
     frame = tuning.frames[body.frame]
     speed = frame.run_speed if order.forward > 0 else frame.side_speed
@@ -100,7 +109,7 @@ def _use_legs(
     if not body.jump_held:
         _run(body, tuning, order, wish, floor)
     elif not was_held:
-        body.velocity += UP * tuning.frames[body.frame].jump_speed
+        _jump(body, tuning, floor)
         return ZERO, False
     return floor, not body.jump_held
 

@@ -20,6 +20,13 @@ _EDGE_M = 2.0  # the wall that keeps bodies on the terrain
 
 
 @kernel
+def is_gentle(tuning: Tuning, into: float, speed_squared: float) -> bool:
+    """Whether a velocity with this part into a surface meets it at less than the crease angle."""
+    crease = sine(int(tuning.movement.crease_angle * TURN / 360.0))
+    return into * into < speed_squared * crease * crease
+
+
+@kernel
 def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
     """Turn the velocity along a surface. Returns the speed that it had into the surface."""
     velocity = body.velocity
@@ -28,9 +35,8 @@ def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
         return 0.0
     square = dot(velocity, velocity)
     velocity += normal * into
-    crease = sine(int(tuning.movement.crease_angle * TURN / 360.0))
     # The terrain's triangles stand for a smooth hill, which would cost no speed.
-    if normal.z > FLOOR_NORMAL_Z and into * into < square * crease * crease:
+    if normal.z > FLOOR_NORMAL_Z and is_gentle(tuning, into, square):
         velocity *= math.sqrt(square / (square - into * into))
     body.velocity = velocity
     return into

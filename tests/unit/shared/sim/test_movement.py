@@ -96,6 +96,21 @@ def test_a_glide_on_level_ground_has_no_friction_and_no_steering():
     assert glider.velocity == (40, 0, 0)
 
 
+@pytest.mark.parametrize("speed", [20, 28, 31, 35, 60])
+def test_hopping_on_level_ground_gains_no_speed(speed):
+    game, actor = alone()
+    actor.put(100, M, velocity=(speed, 0, 0))
+    hops = 0
+    for _ in range(ticks(10)):
+        lands = actor.body.grounded and actor.body.jump_held
+        if lands:  # let go for a tick in the air would do the same, without the braking
+            actor.body.jump_held, hops = False, hops + 1
+        actor.hold(Button.JUMP)
+        game.run(1)
+    assert hops > 10
+    assert math.hypot(*actor.body.velocity[:2]) < speed + 0.5
+
+
 def test_a_fall_onto_a_slope_turns_into_speed_along_it():
     game, glider = alone(arenas.slope(45))
     glide(glider.put(M, M, 0.2, velocity=(0, 0, -40)))
