@@ -9,7 +9,7 @@ class Quality(NamedTuple):
     tufts: int
     trees: int
     effect_density: float
-    rich_ground: bool
+    rich_detail: bool
     live_shadows: bool
     samples: int
     anisotropy: int

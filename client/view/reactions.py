@@ -67,14 +67,14 @@ class Reactions:
         self._hand.recoil(event.detail)
         aside = camera.right * 0.3 - camera.up * 0.24
         muzzle = camera.eye + (camera.forward + aside * (camera.half_height * 1.2)) * 3.0
-        set_off(self._effects, (Kind.MUZZLE,), muzzle, scene.own.body.velocity)
+        set_off(self._effects, (Kind.DISCHARGE + event.detail,), muzzle, scene.own.body.velocity)
         return muzzle
 
     def _shot(self, event: Event, showing: Showing) -> None:
         muzzle = self._fire(event, showing)
         if event.actor != showing.scene.seat:
             ahead = event.vector * (1.2 / showing.scene.tuning.weapons[event.detail].speed)
-            set_off(self._effects, (Kind.MUZZLE,), muzzle + ahead)
+            set_off(self._effects, (Kind.DISCHARGE + event.detail,), muzzle + ahead)
 
     def _beam(self, event: Event, showing: Showing) -> None:
         draw_ray(self._effects, event.detail, self._fire(event, showing), event.vector)

@@ -63,7 +63,7 @@ void main() {
     point += grip;
     mat3 axes = mat3(forward.xyz, -right.xyz, up.xyz);
     colour = shade_paint(paint, team_colours[int(team)].rgb, axes * facing, -normalize(axes * point));
-    colour *= paint.w == 2.0 ? 0.3 + 0.7 * pose.w : 1.0;
+    colour *= paint.w == 2.0 ? 0.35 + 0.65 * pose.w : clamp(0.86 + position.z * 1.1, 0.62, 1.04);
     // It has a lens of its own, and the nearest sliver of depth, so that it never enters a wall.
     vec2 across = vec2(-point.y * up.w / right.w, point.z) / HALF_HEIGHT;
     gl_Position = vec4(across, -0.95 * point.x - 0.005, point.x);

@@ -20,6 +20,9 @@ void main() {
     float from_sun = 1.0 - dot(direction, sun.xyz);
     vec2 sheet = direction.xy / (rise + 0.16) * vec2(0.11, 0.125) + eye.w * 0.0006;
     float cloud = textureLod(detail, sheet, 0.0).r - 0.6;
+#ifdef RICH_DETAIL
+    cloud += (textureLod(detail, sheet * 5.3, 0.0).r - 0.5) * 0.13;
+#endif
     float cover = clamp(cloud * 26.0, 0.0, 1.0) * min(rise * 5.0, 0.85);
     vec3 belly = mix(haze_colour.rgb, shade_colour.rgb, 0.22);
     colour = mix(colour, mix(vec3(1.0, 0.98, 0.95), belly, clamp(cloud * 7.0 - 0.35, 0.0, 1.0)), cover);

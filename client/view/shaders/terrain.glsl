@@ -26,7 +26,7 @@ void main() {
     vec3 marks = texture(markings, world.xy / map.xy).rgb;
     float edge = fine.g - 0.5, sunned = lie.y;
     float grain = 1.0 + edge * 0.14 + (fine.b - 0.5) * 0.22 + (fine.a - 0.5) * 0.1;
-#ifdef RICH_GROUND
+#ifdef RICH_DETAIL
     vec4 broad = texture(detail, world.yx * (1.0 / 310.0));
     vec4 close = texture(detail, world.yx * (1.0 / 9.0));
     grain += (close.g - 0.5) * 0.07 + (close.b - 0.5) * 0.12 + (broad.g - 0.5) * 0.09;

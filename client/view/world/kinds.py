@@ -31,3 +31,4 @@ class Kind(Code):
     WAKE = 23  # one for each team
     SHOT = 25  # one for each weapon
     TRAIL = 25 + WEAPONS  # likewise
+    DISCHARGE = 25 + 2 * WEAPONS  # likewise

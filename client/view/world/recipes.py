@@ -47,7 +47,7 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
     dust = (biome.patch_ground, biome.peak)
     impulse, cannon, lance, shock, grenade, mortar = ((each,) for each in WEAPON_GLOWS)
     return {
-        Kind.FLAME: _recipe(glow, 1, 1, (.26, .26), white, light=.75, lie=streak),
+        Kind.FLAME: _recipe(glow, 1, 1, (.26, .26), white, light=.4, lie=streak),
         Kind.EXHAUST: _recipe(puff, 34, .7, (.12, .6), white, .26, scatter=1.2, drag=3),
         Kind.SPRAY: _recipe(puff, 46, .6, (.12, .75), dust, .5, scatter=3, lift=-5, drag=2),
         Kind.SHADOW: _recipe(blot, 1, 1, (1, 1), black, .42, lie=flat),
@@ -56,7 +56,7 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
         Kind.HALO: _recipe(ring, 1, 1, (1, 1), white, .9, light=.6, lie=flat),
         Kind.MOTE: _recipe(glow, 150, .45, (.02, .02), white, .4, light=.6, lie=streak),
         Kind.DUST: _recipe(puff, 3, .5, (.2, .9), dust, .7, scatter=3, lift=3, drag=3),
-        Kind.SMOKE: _recipe(puff, 10, 1.7, (1.2, 3.6), soot, .7, scatter=17, lift=9, drag=3.6),
+        Kind.SMOKE: _recipe(puff, 10, 1.7, (1.2, 3.6), soot, .8, scatter=17, lift=9, drag=3.6),
         Kind.FIREBALL: _recipe(puff, 13, .55, (1.2, 3.1), fire, light=.22, scatter=24, lift=14,
                                drag=6),
         Kind.SPARK: _recipe(glow, 22, .8, (.16, .06), fire, light=.7, scatter=36, lift=-24,
@@ -74,6 +74,8 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
         Kind.LANCE_BEAM: _recipe(beam, 1, .7, (.1, .04), lance, light=.55, lie=streak),
         Kind.SHOCK_ARC: _recipe(beam, 1, .28, (.06, .03), shock, light=.6, lie=streak),
         Kind.MUZZLE: _recipe(star, 1, .09, (.5, .9), fire[:1], light=.9),
+        **{Kind.DISCHARGE + weapon: _recipe(star, 1, .08, (.3, .55), (colour,), light=.6)
+           for weapon, colour in enumerate(WEAPON_GLOWS)},
         Kind.SCORCH: _recipe(blot, 1, 3, (2, 2.6), black, .35, lie=flat),
         **{Kind.WAKE + team: _recipe(glow, 24, .7, (.34, .1), (colour[:3],), .7, light=.2,
                                      lie=streak) for team, colour in enumerate(TEAM_COLOURS)},

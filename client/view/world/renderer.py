@@ -70,8 +70,8 @@ class Renderer:
         cast.fine_within_m, cast.has_blob_shadows = quality.fine_figures_m, not quality.live_shadows
         cast.effects.density = quality.effect_density
         self._defines = ("LIVE_SHADOWS",) * quality.live_shadows
-        self._defines += ("RICH_GROUND",) * quality.rich_ground
-        blend = gl.GL_LINEAR_MIPMAP_LINEAR if quality.rich_ground else gl.GL_LINEAR_MIPMAP_NEAREST
+        self._defines += ("RICH_DETAIL",) * quality.rich_detail
+        blend = gl.GL_LINEAR_MIPMAP_LINEAR if quality.rich_detail else gl.GL_LINEAR_MIPMAP_NEAREST
         self._detail.set(gl.GL_TEXTURE_MIN_FILTER, blend)
         if gl.gl_info.have_extension("GL_EXT_texture_filter_anisotropic"):
             self._detail.set(gl.GL_TEXTURE_MAX_ANISOTROPY, quality.anisotropy)
@@ -205,7 +205,7 @@ class Renderer:
 
     def _draw_sky_and_effects(self) -> None:
         gl.glDepthMask(False)
-        self._program("sky").use()
+        self._program("sky", *self._defines).use()
         self._screen.draw(gl.GL_TRIANGLE_STRIP)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)

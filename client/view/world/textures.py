@@ -78,8 +78,8 @@ def sprite_image() -> Pixels:
     )
     arrow = np.minimum(0.42 - np.abs(y - np.abs(x) * 0.9 + 0.42), 0.9 - np.abs(x))
     shapes = {
-        Shape.GLOW: (ramp(1 - radius) ** 1.6 * 1.3, full, ramp(1 - radius * 2) * 1.4),
-        Shape.PUFF: (ramp((lumps - radius) * 5), lit, ramp(0.75 - radius)),
+        Shape.GLOW: (ramp(1 - radius) ** 1.6 * 1.3, full, ramp(1 - radius * 2.2) * 1.1),
+        Shape.PUFF: (ramp((lumps - radius) * 9), lit, ramp(0.75 - radius)),
         Shape.RING: (ramp(radius) ** 9 * ramp((1 - radius) * 22) * 1.5, full, full * 0.15),
         Shape.STAR: (spikes, full, ramp(1 - radius * 1.6)),
         Shape.BEAM: (ramp(1 - np.abs(x)) ** 1.5, full, ramp(1 - np.abs(x) * 3)),
