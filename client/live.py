@@ -12,6 +12,7 @@ from jetfall.client.source import LinkFigures, Showing
 from jetfall.client.transport import Transport
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.keys import known_pin, load_player_token, remember_pin
+from jetfall.shared.limits import MAX_NAME_CHARS
 from jetfall.shared.maps.store import MapStore
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.ending import Ending, EndingKind
@@ -19,6 +20,7 @@ from jetfall.shared.net.invite import Invite, pin_of
 from jetfall.shared.sim.codes import Frame
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sockets import resolve
+from jetfall.shared.text import clean_text
 from jetfall.shared.wire.messages import ChooseLoadout, Hello, MatchStart
 
 RECONNECT_FOR_S = 30.0
@@ -52,7 +54,7 @@ class LiveMatch:
         """Looking up the host's name may block. `stop_server` is for one of the player's own."""
         self.invite = invite
         self._place = invite.hosts[0], invite.port
-        hello = Hello(name, load_player_token(*self._place), spectate)
+        hello = Hello(clean_text(name, MAX_NAME_CHARS), load_player_token(*self._place), spectate)
         pin = invite.key_pin or known_pin(*self._place)
         self._joining = Joining(resolve(invite), hello, invite.password, pin)
         self._stop_server = stop_server

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from jetfall.client.actions import ACTIONS
 from jetfall.client.live import KeyChangedError, LiveMatch, WrongPasswordError
 from jetfall.client.local import LocalMatch, LocalServer
 from jetfall.client.settings import MAX_RECENT_SERVERS, Settings
@@ -170,7 +171,7 @@ class App:
         shell, events = self.shell, self.shell.window.events
         while events:
             event = events.popleft()
-            if event.kind == "press" and event.text == shell.settings.key_for("full_screen"):
+            if self._is_full_screen_key(event):
                 shell.settings.full_screen ^= True
                 shell.apply_settings()
             elif shell.pages and shell.ui.key and _is_menu_press(event):
@@ -184,6 +185,12 @@ class App:
                 self.screen.handle(event)
                 if shell.pages and events and events[0].kind == "text":
                     events.popleft()  # the letter of the key that opened the page
+
+    def _is_full_screen_key(self, event: Happened) -> bool:
+        """On a page, any key but the usual one may be needed for typing or clicking."""
+        key = self.shell.settings.key_for("full_screen")
+        is_free = not self.shell.pages or key == ACTIONS["full_screen"].key
+        return is_free and event[:2] == ("press", key)
 
     def _give_to_page(self, event: Happened) -> None:
         ui, scale = self.shell.ui, self.shell.canvas.scale

@@ -30,7 +30,7 @@ WEAPON_GLOWS = tuple(map(rgb, (0x55D8FF, 0xFFD060, 0xFF4F8B, 0xB995FF, 0xFFA23E,
 WHITE = rgba(0xF4F8FC)
 MUTED = rgba(0xA9B8CC)
 INK = rgba(0x0B1322)
-PANEL = rgba(0x0B1322, 0.66)
+PANEL = rgba(0x0B1322, 0.72)
 SHEET = rgba(0x0B1322, 0.96)
 WELL = rgba(0xFFFFFF, 0.09)
 ACCENT = rgba(0xFFD45A)
@@ -69,7 +69,7 @@ BIOMES = {
     ),
     "tundra": _biome(
         *(0x9E845C, 0x8CA2CA, 0xE8E0E6, 0x2C5AB4),
-        *(0xB4CFDF, 0xE4ECF2, 0x93B8CE, 0x5C6680, 0xFAFCFF, 0x3B6470),
+        *(0xA6C2D6, 0xCBD7E2, 0x86AEC8, 0x5C6680, 0xFAFCFF, 0x3B6470),
     ),
 }
 SUN = (0.42, -0.72, 0.5525)  # toward it; off to one side, so that it is in neither team's eyes

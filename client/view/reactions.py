@@ -19,6 +19,7 @@ from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.vectors import UP, ZERO
 
 _MAX_EVENTS_PER_FRAME = 256
+_BLAST_RISE = 9.0  # m/s, away from the ground
 _FLAG_SOUNDS: dict[int, str] = {
     Happening.FLAG_TAKEN: "flag_taken",
     Happening.FLAG_DROPPED: "flag_dropped",
@@ -80,18 +81,17 @@ class Reactions:
         draw_ray(self._effects, event.detail, self._fire(event, showing), event.vector)
 
     def _blast(self, event: Event, showing: Showing) -> None:
-        at = event.position
-        set_off(self._effects, BLASTS.get(event.detail, ()), at)
+        at, effects, is_impulse = event.position, self._effects, event.detail == Weapon.IMPULSE
         if event.detail == Weapon.CANNON:
+            set_off(effects, BLASTS[Weapon.CANNON], at)
             return
-        self._mixer.play_at(
-            "pulse" if event.detail == Weapon.IMPULSE else "blast", at, self._camera
-        )
+        self._mixer.play_at("pulse" if is_impulse else "blast", at, self._camera)
         clear, normal = first_obstacle(showing.arena, at + UP * 0.5, at - UP * 0.5)
-        wave = Kind.PLASMA_WAVE if event.detail == Weapon.IMPULSE else Kind.SHOCKWAVE
-        burst(self._effects, wave, at + normal * 0.5, ZERO, normal)
         if clear < 1.0:
-            burst(self._effects, Kind.SCORCH, at + normal * 0.1, ZERO, normal)
+            burst(effects, Kind.SCORCH, at + normal * 0.1, ZERO, normal)
+            at += normal * 0.6
+        burst(effects, Kind.PLASMA_WAVE if is_impulse else Kind.SHOCKWAVE, at, ZERO, normal)
+        set_off(effects, BLASTS.get(event.detail, ()), at, normal * _BLAST_RISE * (clear < 1.0))
 
     def _hit(self, event: Event, showing: Showing) -> None:
         seat = showing.scene.seat

@@ -140,6 +140,7 @@ class News:
             colour = faded(DANGER if is_kill else WHITE, min(1.0, left * 2))
             canvas.picture(icons.HIT, x, y, (56, 56), colour, zoom=1.3 - 0.3 * left)
         if self.now - self._killed_at < 2.0:
+            canvas.band(x, y + 79, 130, 46, PANEL)
             canvas.title("Eliminated", x, y + 92, 11, DANGER, MIDDLE)
             canvas.text(self._victim, x, y + 112, 17, WHITE, MIDDLE)
 
@@ -155,7 +156,7 @@ def _draw_kill(canvas: Canvas, kill: Kill, y: float) -> None:
     icon_x = right - canvas.text_width(victim, 14) - 34
     left = icon_x - 44 - canvas.text_width(killer, 14)
     canvas.rect(
-        left, y - 12, right + 12 - left, 24, faded(PANEL, 1.45 if kill.is_own else 1.2), LEAN
+        left, y - 12, right + 12 - left, 24, faded(PANEL, 1.35 if kill.is_own else 1.1), LEAN
     )
     canvas.rect(right + 12, y - 12, 4 * kill.is_own, 24, palette.ACCENT, LEAN)
     canvas.text(killer, icon_x - 32, y, 14, kill.killer.colour, RIGHT)

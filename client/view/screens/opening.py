@@ -17,7 +17,8 @@ from jetfall.client.view.ui.widgets import fitted
 from jetfall.client.view.window import Happened
 
 STEPS = 4  # finding the server, joining it, building the map, playing
-_TIP_S = 6.0
+_TIP_S, _SLOW_S = 6.0, 4.0
+_SLOW_NOTE = ". The first time, this can take a minute."
 _TIPS = (
     "Glide down every slope, and jet up the next.",
     "Land on a downhill, and your fall turns into speed.",
@@ -70,10 +71,12 @@ class OpeningScreen:
         self._shell, self._status = shell, status
         self._enter, self._cancel, self._leave = enter, cancel, leave
         self._work = in_background(make)
-        self._is_handed_on = False
+        self._is_handed_on, self._waited_s = False, 0.0
 
     def draw(self, now: float, elapsed_s: float) -> None:
-        draw_waiting(self._shell.canvas, self._status, 0, now)
+        self._waited_s += elapsed_s
+        note = _SLOW_NOTE * (self._waited_s > _SLOW_S)
+        draw_waiting(self._shell.canvas, self._status + note, 0, now)
         if self._work.done():
             source, self._is_handed_on = self._work.result(), True
             self._enter(source)

@@ -22,13 +22,13 @@ uniform sampler2D detail;  // clouds, facets, specks, ripples
 uniform sampler2D markings;  // sunlight past structures, openness, paving
 
 void main() {
-    vec4 fine = texture(detail, world.xy * (1.0 / 34.0));
+    vec4 fine = texture(detail, world.xy * (1.0 / 27.0));
     vec3 marks = texture(markings, world.xy / map.xy).rgb;
     float edge = fine.g - 0.5, sunned = lie.y;
     float grain = 1.0 + edge * 0.14 + (fine.b - 0.5) * 0.22 + (fine.a - 0.5) * 0.1;
 #ifdef RICH_DETAIL
     vec4 broad = texture(detail, world.yx * (1.0 / 310.0));
-    vec4 close = texture(detail, world.yx * (1.0 / 9.0));
+    vec4 close = texture(detail, world.yx * (1.0 / 6.5));
     grain += (close.g - 0.5) * 0.07 + (close.b - 0.5) * 0.12 + (broad.g - 0.5) * 0.09;
     edge += (broad.g - 0.5) * 0.7;
     sunned *= 1.0 - 0.4 * smoothstep(0.56, 0.66, texture(detail, (world.xy + eye.w * 5.0) / 1900.0).r);

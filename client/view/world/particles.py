@@ -39,6 +39,7 @@ class Recipe(Record):
     scatter: float  # m/s, any way
     lift: float  # m/s², upward
     drag: float  # 1/s
+    withers: bool  # it ends by shrinking, not by fading
     shape: int
     lie: int
     stretch_s: float  # a streak is as long as this much of its travel
@@ -128,6 +129,8 @@ def _show(effects: Effects, particle: Particle, camera: Camera) -> None:
     radius = recipe.first_radius + (recipe.last_radius - recipe.first_radius) * grown
     axis, fade = particle.axis, min(1.0, 1.6 * (1.0 - age))
     range_m = length(particle.position - camera.eye)
+    if recipe.withers:
+        radius, fade = radius * min(1.0, 2.0 * (1.0 - age)) ** 0.7, min(1.0, 2.5 * fade)
     if recipe.lie == Lie.FACING:
         axis = Vec3(particle.turn * (1.0 + age), 0.0, 0.0)
         fade *= clamp(range_m / radius - 1.3, 0.0, 1.0)  # or it would blind the player

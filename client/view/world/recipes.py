@@ -43,7 +43,7 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
     glow, puff, ring, star, beam, chevron, blot, column = Shape
     streak, flat = Lie.STREAK, Lie.FLAT
     white, black, soot = (rgb(0xFFFFFF),), (rgb(0x0A1020),), (rgb(0x4A4650), rgb(0x9A98A4))
-    fire, plasma = (rgb(0xFFC23E), rgb(0xE8401A)), (rgb(0x5FD8FF), rgb(0x2A5CFF))
+    fire, plasma = (rgb(0xFFC23E), rgb(0xE8401A)), (rgb(0x8AE8FF), rgb(0x2F7BFF))
     dust = (biome.patch_ground, biome.peak)
     impulse, cannon, lance, shock, grenade, mortar = ((each,) for each in WEAPON_GLOWS)
     return {
@@ -56,17 +56,18 @@ def _recipes(biome: Biome) -> dict[int, Recipe]:
         Kind.HALO: _recipe(ring, 1, 1, (1, 1), white, .9, light=.6, lie=flat),
         Kind.MOTE: _recipe(glow, 150, .45, (.02, .02), white, .4, light=.6, lie=streak),
         Kind.DUST: _recipe(puff, 3, .5, (.2, .9), dust, .7, scatter=3, lift=3, drag=3),
-        Kind.SMOKE: _recipe(puff, 10, 1.7, (1.2, 3.6), soot, .8, scatter=17, lift=9, drag=3.6),
-        Kind.FIREBALL: _recipe(puff, 13, .55, (1.2, 3.1), fire, light=.22, scatter=24, lift=14,
-                               drag=6),
+        Kind.SMOKE: _recipe(puff, 13, 1.5, (1, 2.7), soot, .8, scatter=20, lift=9, drag=3.6,
+                            withers=True),
+        Kind.FIREBALL: _recipe(puff, 18, .65, (1, 2.6), fire, light=.22, scatter=24, lift=14,
+                               drag=6, withers=True),
         Kind.SPARK: _recipe(glow, 22, .8, (.16, .06), fire, light=.7, scatter=36, lift=-24,
                             drag=1.6, lie=streak, stretch_s=.03),
         Kind.SHARD: _recipe(chevron, 22, 1.2, (.26, .18), (rgb(0xE4E8F0), rgb(0x5F6A7E)),
                             scatter=11, lift=-20, drag=.6),
         Kind.FLASH: _recipe(star, 1, .2, (5, 11), fire, light=1),
         Kind.SHOCKWAVE: _recipe(ring, 1, .42, (1, 14), fire, .7, light=.7, lie=flat),
-        Kind.PLASMA: _recipe(puff, 11, .5, (.8, 2.1), plasma, .85, light=.22, scatter=19, lift=8,
-                             drag=6.5),
+        Kind.PLASMA: _recipe(puff, 18, .45, (.6, 1.4), plasma, .7, light=.35, scatter=23, lift=8,
+                             drag=6.5, withers=True),
         Kind.PLASMA_FLASH: _recipe(star, 1, .2, (3, 7), plasma, light=.6),
         Kind.PLASMA_WAVE: _recipe(ring, 1, .38, (.6, 7.5), plasma, .8, light=.35, lie=flat),
         Kind.PLASMA_SPARK: _recipe(glow, 18, .6, (.14, .05), plasma, light=.7, scatter=30,
