@@ -157,6 +157,6 @@ class ReplayScreen(MatchScreen):
     def _draw_own_state(self, showing: Showing) -> None:
         canvas, scene = self.shell.canvas, showing.scene
         if scene.seat != NOBODY and scene.own.alive:
-            draw_gauges(canvas, scene, scene.own.arms.weapon, self.director.zoom)
+            draw_gauges(canvas, scene, scene.own.arms.weapon)
         elif scene.seat != NOBODY:
             prompts.draw_death(canvas, showing, self.news.killer)
