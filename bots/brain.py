@@ -136,9 +136,15 @@ def _fly(
 
 
 @kernel
-def _play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
-    bot, player = minds.bots[seat], world.players[seat]
-    luck = (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
+def luck_of(minds: Minds, seat: int) -> int:
+    """The first of the numbers that seed a bot's own draws."""
+    return (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
+
+
+@kernel
+def play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
+    """Write one living bot's input, after `take_stock`."""
+    bot, player, luck = minds.bots[seat], world.players[seat], luck_of(minds, seat)
     on_beat = (world.tick + seat) % HELM_TICKS == 0
     plans_now = on_beat and world.tick >= bot.pilot.plan_tick
     if bot.pilot.course.count == 0 or (plans_now and world.tick >= bot.route_tick):
@@ -164,8 +170,8 @@ def _attend(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -
 
 
 @kernel
-def think_all(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: Inputs) -> int:
-    """Write every bot's input. Returns how many want another loadout than they have on order."""
+def take_stock(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: Inputs) -> int:
+    """The stages that bots share. Returns how many want another loadout than they have on order."""
     requests = 0
     for seat in range(world.seat_limit):
         bot, player = minds.bots[seat], world.players[seat]
@@ -176,7 +182,14 @@ def think_all(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: In
     sense(minds, world, arena)
     if world.tick % (_COORDINATE_TICKS // TEAMS) == 0:
         coordinate(minds, chart, world, arena, world.tick * TEAMS // _COORDINATE_TICKS % TEAMS)
+    return requests
+
+
+@kernel
+def think_all(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: Inputs) -> int:
+    """Write every bot's input. Returns as `take_stock` does."""
+    requests = take_stock(minds, chart, world, arena, inputs)
     for seat in range(world.seat_limit):
         if minds.bots[seat].active and world.players[seat].pawn.alive:
-            _play(minds, chart, world, arena, seat, inputs.seats[seat])
+            play(minds, chart, world, arena, seat, inputs.seats[seat])
     return requests

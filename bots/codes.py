@@ -27,6 +27,7 @@ class Intention(Code):
     RETURN = 10  # our flag, from the ground
     REFIT = 11
     OBEY = 12  # an errand given from outside
+    DUEL = 13  # fight whoever there is, and never mind the flags
 
 
 class Nerve(Code):

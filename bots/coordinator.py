@@ -122,6 +122,8 @@ def _intention_for(minds: Minds, world: World, arena: Arena, seat: int) -> int:
     player, bot = world.players[seat], minds.bots[seat]
     ours, theirs = world.standing.flags[player.team], world.standing.flags[1 - player.team]
     here, home = player.pawn.body.position, arena.bases[player.team].stand
+    if bot.duels:
+        return Intention.DUEL
     if theirs.carrier == seat:
         if ours.state == FlagState.DROPPED and flat_distance(here, ours.position) < _HOLD_M:
             return Intention.RETURN

@@ -132,6 +132,7 @@ class Bot(Record):
     lane_tick: int  # when it may choose again
     health: float  # as of the last tick
     alert_until: int  # it was hurt, and looks all round
+    duels: bool  # it takes no part in the team's plan
     ordered: bool
     order: Errand
     errand: Errand

@@ -12,7 +12,7 @@ from jetfall.bots.chart import (
 from jetfall.bots.codes import Intention, Nerve, Role
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.navigation import send
-from jetfall.bots.senses import is_known, nearest_enemy, whereabouts
+from jetfall.bots.senses import SIGHT_M, is_known, nearest_enemy, whereabouts
 from jetfall.bots.ways import flat_distance, on_floor, on_ground, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
@@ -104,6 +104,17 @@ def _contest(
         _fight(bot, arena, body, whereabouts(team.contacts[enemy], world.tick))
     else:
         _patrol(bot, arena, body, stand_field(owner, 0), stand, radius_m)
+
+
+@kernel
+def _duel(bot: Bot, team: Team, world: World, arena: Arena, body: Body) -> None:
+    """Fight the nearest enemy, or look for one in the middle of the map."""
+    enemy = nearest_enemy(team, world, body.position, SIGHT_M)
+    if enemy != NOBODY:
+        _fight(bot, arena, body, whereabouts(team.contacts[enemy], world.tick))
+    else:
+        middle = on_ground(arena, (arena.area.low + arena.area.high) * 0.5)
+        _patrol(bot, arena, body, NO_FIELD, middle, _GUARD_RADIUS_M)
 
 
 @kernel
@@ -203,6 +214,8 @@ def choose_errand(
         _contest(bot, team, world, arena, body, side, radius_m)
     elif intention == Intention.CARRY:
         carry(bot, team, chart, world, arena, player)
+    elif intention == Intention.DUEL:
+        _duel(bot, team, world, arena, body)
     elif intention == Intention.REFIT:
         _refit(bot, world, arena, player)
     else:  # the escorts of a runner go in behind it, and take the flag if it fails

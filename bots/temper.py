@@ -16,6 +16,9 @@ class Skill(Record):
 class Persona(Record):
     """What a bot values. The pilot's weights are in metres of progress."""
 
+    aggression: float  # these three traits run from 0 to 1
+    wariness: float
+    mobility: float
     speed_weight: float  # for each m/s toward the waypoint at the end of a try
     drift_weight: float  # against each m/s across it
     height_weight: float  # for each metre
@@ -39,6 +42,13 @@ _SKILLS = {
     "hard": Skill(reaction_s=0.18, aim_error_degrees=1.2, lead_error=0.12, turn_degrees_per_s=800),
 }
 DIFFICULTIES = tuple(_SKILLS)
+_TRAITS = {  # aggression, wariness, mobility
+    "steady": (0.5, 0.5, 0.5),
+    "aggressive": (1.0, 0.1, 0.6),
+    "cautious": (0.1, 1.0, 0.5),
+    "restless": (0.6, 0.4, 1.0),
+}
+PERSONAS = tuple(_TRAITS)
 
 
 def skill_for(difficulty: str) -> Skill:
@@ -47,8 +57,19 @@ def skill_for(difficulty: str) -> Skill:
     return _SKILLS[difficulty].clone()
 
 
+def persona_for(name: str) -> Persona:
+    if name not in _TRAITS:
+        raise BadInputError(f"persona must be {', '.join(PERSONAS)}, not {name!r:.40}")
+    persona = usual_persona()
+    persona.aggression, persona.wariness, persona.mobility = _TRAITS[name]
+    return persona
+
+
 def usual_persona() -> Persona:
     return Persona(
+        aggression=0.5,
+        wariness=0.5,
+        mobility=0.5,
         speed_weight=10.0,
         drift_weight=0.6,
         height_weight=2.8,

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jetfall.cli import admin, bench, maps, match, netbench, play, replay, report, serve
+from jetfall.cli import admin, bench, duel, maps, match, netbench, play, replay, report, serve
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.add_typer(maps.app, name="map")
 app.command()(match.match)
 app.command()(match.drill)
+app.command()(duel.duel)
 
 app.command()(play.play)
 app.command()(play.join)

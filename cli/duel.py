@@ -1,0 +1,39 @@
+"""`jetfall duel`: one bot against one opponent, to measure how it fights."""
+
+from typing import Annotated
+
+import typer
+
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
+
+_MAX_RUNS = 10_000
+_BRAINS = "scripted, chaser or idle."
+_PERSONAS = "steady, aggressive, cautious or restless."
+
+
+def duel(
+    brain: Annotated[str, typer.Option(help=_BRAINS)] = "scripted",
+    persona: Annotated[str, typer.Option(help=_PERSONAS)] = "steady",
+    difficulty: Annotated[str, typer.Option(help="easy, normal or hard.")] = "normal",
+    dodge: Annotated[bool, typer.Option(help="Whether the bot heeds incoming fire.")] = True,
+    opponent: Annotated[str, typer.Option(help=_BRAINS)] = "chaser",
+    opponent_persona: Annotated[str, typer.Option(help=_PERSONAS)] = "steady",
+    opponent_difficulty: Annotated[str, typer.Option(help="easy, normal or hard.")] = "normal",
+    duration: Annotated[float, typer.Option(help="Game seconds of each duel.")] = 60.0,
+    seed: Annotated[int, typer.Option(min=0, help="Of the first duel.")] = 1,
+    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds to play.")] = 16,
+    as_json: JsonOption = False,
+) -> None:
+    """Fight duels in a walled yard, with bodies ten times as tough, and report on the bot."""
+    from jetfall.lab.duels import DuelJob, Fighter, run_duel, summarise_duels
+
+    bot = Fighter(brain, persona, difficulty, dodge)
+    other = Fighter(opponent, opponent_persona, opponent_difficulty)
+    jobs = [DuelJob(bot, other, duration, seed + run) for run in range(runs)]
+    prepare_kernels()
+    results = []
+    with progress("Duelling", runs) as show:
+        for job in jobs:
+            results.append(run_duel(job))
+            show(len(results))
+    print_result(summarise_duels(results), as_json)

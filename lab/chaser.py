@@ -1,0 +1,49 @@
+"""A sparring partner that plays as many people do: straight at the enemy, jetting to close in."""
+
+from jetfall.bots.brain import luck_of
+from jetfall.bots.codes import Gait
+from jetfall.bots.gaits import press_keys
+from jetfall.bots.gunnery import shoot, turn_view
+from jetfall.bots.mind import Minds
+from jetfall.bots.walls import room_at
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.state import Body, Input, World
+from jetfall.shared.sim.vectors import dot, length, level, unit
+
+_JET_BEYOND_M = 40.0
+_JET_SHARE = 0.6  # of the tank, before it lights the jets
+_NEAREST_M = 15.0  # any nearer, and its own splash would reach it
+_SKIRT_M = 3.0
+_GLIDE_SPEED = 17.0
+
+
+@kernel
+def _way_round(arena: Arena, body: Body, toward: Vec3) -> Vec3:
+    room_m, away = room_at(arena, body.position, _SKIRT_M)
+    if room_m >= _SKIRT_M or dot(toward, away) >= 0.0:
+        return toward
+    along = Vec3(-away.y, away.x, 0.0)
+    return along if dot(along, toward * 2.0 + body.velocity) > 0.0 else along * -1.0
+
+
+@kernel
+def chase(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -> None:
+    """It always knows the way to the enemy, but aims with a bot's own sight and skill."""
+    bot, player = minds.bots[seat], world.players[seat]
+    body, helm = player.pawn.body, bot.pilot.helm
+    offset = level(world.players[1 - seat].pawn.body.position - body.position)
+    toward = unit(offset) if length(offset) > _NEAREST_M else unit(Vec3(-offset.y, offset.x, 0.0))
+    has_fuel = body.jetting or body.energy > _JET_SHARE * world.tuning.frames[body.frame].energy
+    helm.gait = Gait.GLIDE if dot(body.velocity, toward) > _GLIDE_SPEED else Gait.RUN
+    if has_fuel and length(offset) > _JET_BEYOND_M:
+        helm.gait = Gait.BURN
+    helm.bearing = yaw_of(_way_round(arena, body, toward))
+    team = minds.teams[player.team]
+    buttons = shoot(bot, team, world, arena, player.pawn, order, luck_of(minds, seat))
+    if not bot.pilot.aiming:
+        turn_view(bot, order, yaw_of(offset), 0)
+    press_keys(order, helm, body)
+    order.buttons |= buttons
