@@ -15,8 +15,8 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import UP
 
-_RIM = (0.88, 0.56)  # of the ellipse that markers stay within, as shares of the screen
-_LANE = (0.1, 0.18)
+_RIM = (0.9, 0.6)  # of the ellipse that markers stay within, as shares of the screen
+_LANE = (0.08, 0.14)
 _AIM_SHARE = 0.1
 
 
@@ -28,19 +28,20 @@ def draw_marker(
     range_m = math.hypot(right, up, ahead)
     up += min(ahead, 0.0) * 0.5  # what is behind goes to the bottom
     across, above = right / camera.half_width, up / camera.half_height
-    reach = math.hypot(across / (_RIM[0] - lane * _LANE[0]), above / (_RIM[1] - lane * _LANE[1]))
-    depth = max(ahead, reach, 1e-6)
+    is_outside = math.hypot(across / _RIM[0], above / _RIM[1]) > ahead
+    rim = _RIM[0] - lane * _LANE[0], _RIM[1] - lane * _LANE[1]
+    depth = max(math.hypot(across / rim[0], above / rim[1]) if is_outside else ahead, 1e-6)
     x, y = (1 + across / depth) * canvas.width / 2, (1 - above / depth) * canvas.height / 2
     if ahead > 0 and math.hypot(across, above) < ahead * _AIM_SHARE:
         colour = faded(colour, 0.55)  # it must not hide a target
-    if reach > ahead:
+    if is_outside:
         turn = math.atan2(right, up)
         place = x + 27 * math.sin(turn), y - 27 * math.cos(turn)
         canvas.picture(icons.ARROW, *place, (16, 16), colour, turn)
     canvas.picture(icons.DIAMOND, x, y, (42, 42), faded(PANEL, colour[3] ** 3))
     canvas.picture(icons.BRACKET, x, y, (42, 42), colour)
     canvas.picture(icon, x, y, (16, 16), colour)
-    label_y = y + (28 if reach <= ahead or up > 0 else -28)
+    label_y = y + (28 if not is_outside or up > 0 else -28)
     canvas.title(f"{range_m:.0f}", x, label_y, 9, WHITE, MIDDLE)
 
 

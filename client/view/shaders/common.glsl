@@ -63,7 +63,7 @@ vec3 light_on(vec3 normal, float sunlit) {
 // A paint's w is 0 for plain, 1 for team, 2 for glowing and 3 for glowing in the team's colour.
 vec3 shade_paint(vec4 paint, vec3 team, vec3 normal, vec3 to_eye) {
     vec3 base = paint.rgb * mix(vec3(1.0), team, mod(paint.w, 2.0));
-    float rim = pow(1.0 - abs(dot(normal, to_eye)), 3.0);
+    float rim = pow(max(1.0 - abs(dot(normal, to_eye)), 0.0), 3.0);
     float gleam = pow(max(dot(normal, normalize(to_eye + sun.xyz)), 0.0), 14.0);
     float fill = 0.2 * max(dot(normal, normalize(to_eye + up.xyz - 0.6 * right.xyz)), 0.0);
     vec3 lit = base * (light_on(normal, 0.9) + fill) + haze_colour.rgb * rim * 0.13;

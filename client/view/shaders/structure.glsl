@@ -28,9 +28,9 @@ void main() {
 #else
 float blur;
 
-float within(float distance, float reach) { return clamp((reach - distance) / blur + 0.5, 0.0, 1.0); }
+float within(float gap, float reach) { return clamp((reach - gap) / blur + 0.5, 0.0, 1.0); }
 
-float line(float distance, float reach) { return within(abs(distance), reach) * min(1.0, 2.5 * reach / blur); }
+float line(float gap, float reach) { return within(abs(gap), reach) * min(1.0, 2.5 * reach / blur); }
 
 void main() {
     blur = max(fwidth(spot.x), fwidth(spot.y)) + 0.002;
