@@ -5,9 +5,23 @@ import sys
 
 import typer
 
-from jetfall.cli import admin, bench, duel, maps, match, netbench, play, replay, report, serve
+from jetfall.cli import (
+    admin,
+    bench,
+    bench_client,
+    duel,
+    maps,
+    match,
+    netbench,
+    play,
+    replay,
+    report,
+    serve,
+)
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
+
+_BENCH_CLIENT = "bench client"  # one command, since it shares no option with the other benchmarks
 
 app = typer.Typer(
     help="Jetpack-and-ski capture the flag: server, client, bots and network benchmark.",
@@ -31,6 +45,7 @@ app.add_typer(netbench.app, name="netbench")
 app.command()(replay.replay)
 app.command()(report.report)
 app.command()(bench.bench)
+app.command(_BENCH_CLIENT)(bench_client.client)
 app.add_typer(admin.app, name="admin")
 
 
@@ -43,8 +58,11 @@ def _root(context: typer.Context) -> None:
 def main() -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:]
+    if arguments[:2] == _BENCH_CLIENT.split():
+        arguments[:2] = [_BENCH_CLIENT]
     try:
-        app()
+        app(arguments, prog_name="jetfall")
     except (BadInputError, RunFailedError) as error:
         say(f"jetfall: {error}")
         sys.exit(2 if isinstance(error, BadInputError) else 1)
