@@ -74,7 +74,7 @@ class LiveMatch:
             return f"Calling {self._place[0]}"
         if self.core.start and not self.core.playing:
             return f"Downloading {self.core.start.map_name}"
-        return "Joining the match"
+        return "Paused by the host" if self.core.paused else "Joining the match"
 
     def advance(self, controls: Input, now: float) -> Showing | None:
         core, transport = self.core, self._transport

@@ -2,6 +2,7 @@
 
 import select
 import socket
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -40,7 +41,10 @@ class Transport:
 
     def wait(self, timeout_s: float) -> None:
         """Until a datagram comes, or the time is up."""
-        select.select(list(self.sockets.values()), [], [], max(0.0, timeout_s))
+        if self.sockets:
+            select.select(list(self.sockets.values()), [], [], max(0.0, timeout_s))
+        else:  # Windows refuses to wait on nothing
+            time.sleep(max(0.0, timeout_s))
 
     def close(self) -> None:
         for opened in self.sockets.values():

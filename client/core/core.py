@@ -139,7 +139,7 @@ class ClientCore:
             case messages.Paused(paused):
                 self.paused = paused
                 if self.playing:
-                    self.playing.restart_clocks(now)
+                    self.playing.restart_clocks()
             case None:
                 raise BadInputError("a message could not be read")
             case _:
@@ -149,26 +149,31 @@ class ClientCore:
         self.start, self.playing, self._early_tuning = start, None, []
         if self._loaded and self._loaded[0] == start.map_hash:
             self._enter(start, *self._loaded[1:], now)
-        elif packed := self._maps.get(start.map_hash):
-            self._take_map(packed, now)
+        elif (packed := self._maps.get(start.map_hash)) and map_hash(packed) == start.map_hash:
+            self._load(start, packed, now)
         else:
             self.send(messages.NeedMap(start.number))
 
     def _take_map(self, packed: bytes, now: float) -> None:
-        start = self.start
-        # A map that was on its way when the server changed to another is of no use.
-        if start and not self.playing and map_hash(packed) == start.map_hash:
-            game_map = unpack_map(packed)
-            self._maps.put(packed)
-            self._loaded = (start.map_hash, game_map, build_arena(game_map))
-            self._enter(start, *self._loaded[1:], now)
+        """Messages keep their order, so a map comes before the next `MatchStart`."""
+        if not self.start or self.playing or map_hash(packed) != self.start.map_hash:
+            raise BadInputError("a map came that was not asked for")
+        self._load(self.start, packed, now)
+        self._maps.put(packed)
+
+    def _load(self, start: MatchStart, packed: bytes, now: float) -> None:
+        game_map = unpack_map(packed)
+        self._loaded = (start.map_hash, game_map, build_arena(game_map))
+        self._enter(start, *self._loaded[1:], now)
 
     def _enter(self, start: MatchStart, game_map: GameMap, arena: Arena, now: float) -> None:
         self.game_map = game_map
         self.playing = Playing(start, arena, self._mechanisms, now)
         for change in self._early_tuning:
             self.playing.schedule_tuning(change)
-        self._take_roster([], [])
+        if self.paused:
+            self.playing.restart_clocks()
+        self._follow_own_team()
         self.send(messages.Ready(start.number))
 
     def _take_tuning(self, change: messages.TuningChange) -> None:
@@ -178,9 +183,15 @@ class ClientCore:
             self._early_tuning = [*self._early_tuning[-TUNING_SPELLS:], change]
 
     def _take_roster(self, seated: list[RosterRow], left: list[int]) -> None:
-        for seat in left:
+        replaced = [row.seat for row in seated if self.roster.get(row.seat, row).name != row.name]
+        for seat in left + replaced:
             self.roster.pop(seat, None)
+            self.scores.pop(seat, None)
+            self.pings_ms.pop(seat, None)
         self.roster.update((row.seat, row) for row in seated)
+        self._follow_own_team()
+
+    def _follow_own_team(self) -> None:
         seat = self.start.seat if self.start else NOBODY
         if self.playing and seat in self.roster:
             self.playing.set_team(self.roster[seat].team)

@@ -3,7 +3,8 @@
 from jetfall.client.core.replica import MAX_EVENTS_PER_SNAPSHOT, Replica, Verdict, view_at
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
-from jetfall.shared.sim.codes import NOBODY, WEAPONS, Happening
+from jetfall.shared.limits import TEAMS
+from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS, Drop, FlagState, Happening
 from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.vectors import length
 from jetfall.shared.wire.bits import Section, code_flag, end_section, is_read_whole, start_reading
@@ -21,10 +22,19 @@ from jetfall.shared.wire.snapshots import (
 
 @kernel
 def _makes_sense(event: Event) -> bool:
-    if event.kind > Happening.BLAST:
-        return True
-    is_too_fast = event.kind == Happening.SHOT and length(event.vector) > MAX_SPEED
-    return event.actor != NOBODY and event.detail < WEAPONS and not is_too_fast
+    """The wire's ranges fit every kind of event. These are the narrower ones of each kind."""
+    kind = event.kind
+    if event.actor == NOBODY and kind != Happening.FLAG_RETURNED:
+        return False
+    if kind <= Happening.BLAST:
+        is_too_fast = kind == Happening.SHOT and length(event.vector) > MAX_SPEED
+        return event.detail < WEAPONS and not is_too_fast
+    if kind >= Happening.REFIT:
+        return event.detail < FRAMES
+    if Happening.FLAG_TAKEN <= kind <= Happening.FLAG_CAPTURED:
+        most = int(FlagState.DROPPED) if kind == Happening.FLAG_TAKEN else int(Drop.LEFT)
+        return 0 <= event.target < TEAMS and event.detail <= most
+    return event.target != NOBODY
 
 
 @kernel
@@ -58,6 +68,7 @@ def _read_sightings(replica: Replica) -> None:
         if not bits.failed:
             sighting.tick = tick
             copy_into(ring[tick & (SNAPSHOT_RING - 1)], sighting)
+            replica.sighted_tick[seat] = max(replica.sighted_tick[seat], tick)
             replica.seat_limit = max(replica.seat_limit, seat + 1)
     end_section(bits, Section.OTHERS)
 

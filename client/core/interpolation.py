@@ -85,13 +85,14 @@ def drawable_tick(replica: Replica, tick: float) -> float:
 @kernel
 def place_figure(figure: Figure, replica: Replica, seat: int, tick: float) -> None:
     track, tuning, whole = replica.tracks[seat], replica.world.tuning, int(tick)
-    earlier = _search(track, whole, max(0, replica.newest_tick - SNAPSHOT_RING), -1)
+    newest, forgotten = replica.sighted_tick[seat], max(-1, replica.newest_tick - SNAPSHOT_RING)
+    earlier = _search(track, min(whole, newest), forgotten, -1)
     if earlier == NO_TICK or not _sighting(track, earlier).shown:
         figure.shown = False
         return
     before = _sighting(track, earlier)
     show_sighting(figure, before)
-    later = _search(track, whole + 1, min(replica.newest_tick, whole + _BLEND_TICKS) + 1, 1)
+    later = _search(track, whole + 1, min(newest, whole + _BLEND_TICKS) + 1, 1)
     after = _sighting(track, later)
     # A new life is a clean cut, however near it begins.
     if later != NO_TICK and after.shown and after.life == before.life:

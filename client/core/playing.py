@@ -51,9 +51,11 @@ class Playing:
         self.round_trip_s = 0.0
         self.uplink_loss = 0.0
         self._world, self._header, self._views = replica.world, replica.header, replica.views
-        self._asked_at = self._heard_at = self._staged_at = now
+        self._asked_at: float | None = now  # for snapshots; None if a pause held up the answer
+        self._heard_at = self._staged_at = now
         self._sent: list[tuple[int, float, float]] = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
         self._order = Input()
+        self._was_in_control = False  # before a pause, after which the keys must not stick
 
     @property
     def is_in_control(self) -> bool:
@@ -74,9 +76,10 @@ class Playing:
             spells[index] = spells[index - 1]
         spells[0], self.replica.spell_in_use = newest, -1
 
-    def restart_clocks(self, now: float) -> None:
+    def restart_clocks(self) -> None:
         """After a pause, the server's ticks come at other times."""
-        self.input_clock, self._asked_at = None, now - self.round_trip_s
+        self._was_in_control |= self.is_in_control
+        self.input_clock = self._asked_at = None
 
     def receive(self, payload: bytes, now: float) -> int:
         """Returns a `Verdict`."""
@@ -112,10 +115,13 @@ class Playing:
         return payloads[-_MAX_BURST_PACKETS:]
 
     def stage(self, now: float) -> Scene:
-        if self.input_clock is not None:
-            own_tick, elapsed_s = self.input_clock.tick_at(now), max(0.0, now - self._staged_at)
-            stage_scene(self.replica, self.arena, self.draw_clock.tick_at(now), own_tick, elapsed_s)
-            self._staged_at = now
+        """Without a clock, as in a pause, the scene stands still."""
+        if self.input_clock is None:
+            draw_tick, own_tick = self.scene.tick, self.scene.own_tick
+        else:
+            draw_tick, own_tick = self.draw_clock.tick_at(now), self.input_clock.tick_at(now)
+        stage_scene(self.replica, self.arena, draw_tick, own_tick, max(0.0, now - self._staged_at))
+        self._staged_at = now
         return self.scene
 
     def _run(self, tick: int, clock: InputClock, controls: Input, now: float) -> bytes:
@@ -125,7 +131,7 @@ class Playing:
         order.weapon = controls.weapon % WEAPONS
         if self.replica.seat == NOBODY:
             order.muzzle = controls.muzzle
-        elif clock.is_locked:
+        elif clock.is_locked or self._was_in_control:
             order.forward = max(-1, min(1, controls.forward))
             order.right = max(-1, min(1, controls.right))
             order.buttons = controls.buttons & _ALL_BUTTONS
@@ -135,7 +141,8 @@ class Playing:
         return payload_of(self.replica.out)
 
     def _start_clocks(self, tick: int, now: float) -> None:
-        self.round_trip_s = min(now - self._asked_at, _MAX_FIRST_GUESS_S)
+        if self._asked_at is not None:
+            self.round_trip_s = min(now - self._asked_at, _MAX_FIRST_GUESS_S)
         self.input_clock = InputClock(now - self.round_trip_s - (tick + 2) * TICK_S, now)
         self.draw_clock = DrawClock(tick, now)
         self._sent = [(NO_TICK, 0.0, 0.0)] * INPUT_RING

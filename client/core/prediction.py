@@ -216,7 +216,7 @@ def predict_tick(
     order = input_at(replica, tick)
     copy_into(order, controls)
     if replica.seat == NOBODY:
-        world.tick += 1
+        _step(replica, arena)
     else:
         _predict_new(replica, arena, order, drawable_tick(replica, draw_tick))
     _write_inputs(replica, held_ms)

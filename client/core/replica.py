@@ -57,6 +57,7 @@ class Replica(Record):
     seat_limit: int
     views: Array[View] = array(SNAPSHOT_RING)
     tracks: Array[Track] = array(MAX_PLAYERS)
+    sighted_tick: Array[int] = array(MAX_PLAYERS)  # no track holds a later sighting
     told_count: int
     told: Array[Event] = array(MAX_EVENTS_PER_SNAPSHOT)  # by the snapshot being read
 

@@ -112,11 +112,11 @@ class Desk:
         return {"message": f"Lifted the ban on {self.bans.lift(number).name}"}
 
     def team(self, player: str, team: Literal["red", "blue"]) -> Outcome:
-        member, number, roster = self._member(player), TEAM_NAMES.index(team), self._game.roster
+        member, number = self._member(player), TEAM_NAMES.index(team)
         if member.team != number:
             if member.is_bot:
                 self._make_room(number)
-            elif not roster.has_room_on(number, member):
+            elif not self._game.has_room_on(number, member):
                 raise BadInputError(f"{team} would have too many players; add bots to even it up")
             self._game.move_to_team(member, number)
         return {"message": f"{member.name} is on {team}"}

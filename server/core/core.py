@@ -20,6 +20,7 @@ from jetfall.shared.net.listener import Listener
 from jetfall.shared.wire.messages import Paused, protocol_version
 
 MAX_CATCH_UP_TICKS = 8  # any further behind, and the lost time is given up
+_LAGGARD_CHECK_TICKS = 32
 
 
 class ServerCore:
@@ -41,9 +42,12 @@ class ServerCore:
         due_at = max(self.next_tick_at, now - MAX_CATCH_UP_TICKS * TICK_S)
         self.next_tick_at = due_at + TICK_S
         if self.lobby.paused:
+            self.lobby.herald.tell_changes()
             return self.listener.poll(now)
         game = self.game
         game.keep_house()
+        if self.ticks_run % _LAGGARD_CHECK_TICKS == 0:
+            self.lobby.expel_laggards(self.hub.next_tick)
         if self._sessions:
             take_inputs(self.hub, game.match.inputs, due_at)
         game.tick()

@@ -33,6 +33,7 @@ class Game:
         self.match_number = 0
         self.bot_errors = 0
         self._rotation_index = 0
+        self._new_outfits: dict[int, Outfit] = {}
         self._begin_match(settings.stages[0], settings.first_tick)
 
     def tick(self) -> None:
@@ -42,6 +43,8 @@ class Game:
         if self.coming_tuning and self.coming_tuning[0].tick <= tick:
             self.tuning = self.coming_tuning.pop(0).tuning
             match.apply(Retune(self.tuning))
+        while self._new_outfits:
+            match.apply(self._new_outfits.popitem()[1])
         self._let_bots_think()
         commands = match.step()
         for observer in self.observers:
@@ -85,15 +88,24 @@ class Game:
         self.difficulty = difficulty
         self.crew.set_difficulty(difficulty)
 
-    def add_person(self, name: str, team: int | None = None) -> Member | None:
-        """Reserve a seat, a bot's if need be. `embody` puts the person into the world."""
+    def has_free_seat(self) -> bool:
+        """Or one that a bot would give up."""
+        roster = self.roster
+        return len(roster.members) < roster.seats or bool(roster.spare_bot(0, self._carriers()))
+
+    def has_room_on(self, team: int, member: Member | None = None) -> bool:
+        """Whether, with this person or a new one there, moving bots could make the teams even."""
+        others = [person.team for person in self.roster.people if person is not member]
+        bots = max(0, self.wanted_players - len(others) - 1)
+        return others.count(team) <= others.count(1 - team) + bots
+
+    def add_person(self, name: str, team: int | None = None) -> Member:
+        """Reserve a free seat, or a bot's. `embody` puts the person into the world."""
         roster = self.roster
         team = roster.team_for_person() if team is None else team
-        if len(roster.members) >= min(max(self.wanted_players, 1), roster.seats):
-            if bot := roster.spare_bot(team, self._carriers()):
-                self._remove(bot)
-            elif len(roster.members) >= roster.seats:
-                return None
+        is_filled = len(roster.members) >= self.wanted_players
+        if is_filled and (bot := roster.spare_bot(team, self._carriers())):
+            self._remove(bot)
         member = roster.add(name, team)
         self._tell_of(member)
         return member
@@ -113,9 +125,10 @@ class Game:
                 self.crew.add(member.seat)
 
     def outfit(self, member: Member, frame: int, weapons: int) -> None:
+        """Only the last choice before a tick becomes a command, so none pile up in a pause."""
         member.outfit = Outfit(member.seat, frame, weapons)
         if member.has_body:
-            self.match.apply(member.outfit)
+            self._new_outfits[member.seat] = member.outfit
 
     def move_to_team(self, member: Member, team: int) -> None:
         had_body = member.has_body
@@ -131,6 +144,7 @@ class Game:
         world.rewind, world.capture_limit_applies = settings.rewind, not settings.fixed_duration
         self.stage, self.first_tick = stage, tick
         self.match = Match(world, stage.arena)
+        self._new_outfits.clear()
         self.crew = Crew(stage.atlas, seed, self.difficulty)
         if not settings.fixed_duration:
             self.match.apply(StartPhase(Phase.WARM_UP))
@@ -181,6 +195,7 @@ class Game:
             member.has_body = False
             member.tally = tally_values(self.match.world.players[member.seat].tally)
             self.match.apply(Vacate(member.seat))
+            self._new_outfits.pop(member.seat, None)
             if member.is_bot:
                 self.crew.remove(member.seat)
 

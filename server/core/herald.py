@@ -1,6 +1,7 @@
 """Tells every client, reliably, who is playing, how they are doing, and what was said."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from jetfall.server.core.game import Game
@@ -15,6 +16,7 @@ from jetfall.shared.wire.messages import Chat, RosterRow, ScoreRow, TuningChange
 
 _SCORES_EVERY_TICKS = 64
 _PINGS_EVERY_TICKS = 256
+_scores_in = attrgetter(*ScoreRow._fields[1:])
 
 
 def _roster_row(member: Member) -> RosterRow:
@@ -26,13 +28,18 @@ class Herald(Observer):
         self._game = game
         self._sessions = sessions
         self._changed_seats: set[int] = set()
-        self._scores: dict[int, ScoreRow] = {}
+        self._scores: dict[int, ScoreRow] = {}  # as the clients have them
+        self._scores_are_due = False
+
+    def on_match_start(self) -> None:
+        self._scores_are_due = True
 
     def on_member(self, member: Member) -> None:
         self._changed_seats.add(member.seat)
 
     def on_member_left(self, member: Member) -> None:
         self._changed_seats.add(member.seat)
+        self._scores.pop(member.seat, None)
 
     def on_tuning_change(self, change: TuningChange) -> None:
         self.broadcast(change)
@@ -56,25 +63,33 @@ class Herald(Observer):
         members = self._game.roster.members.values()
         session.send(messages.Roster([_roster_row(member) for member in members], []))
         session.send(messages.Scores(list(self._scores.values())))
+        self._scores_are_due = True  # they stand still while nobody is connected
 
     def speak(self, tick: int) -> None:
-        """Called each tick while anyone is connected. Changes within a tick share one message."""
-        if self._changed_seats:
-            members, changed = self._game.roster.members, sorted(self._changed_seats)
-            seated = [_roster_row(members[seat]) for seat in changed if seat in members]
-            self.broadcast(messages.Roster(seated, [s for s in changed if s not in members]))
-            self._changed_seats.clear()
-        if tick % _SCORES_EVERY_TICKS == 0:
-            self._tell_scores()
+        """Called after each tick while anyone is connected."""
+        self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0
+        self.tell_changes()
         if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
             self._tell_pings()
 
+    def tell_changes(self) -> None:
+        """All since the last call share one message of each kind."""
+        if self._changed_seats:
+            self._tell_roster()
+        if self._scores_are_due:
+            self._tell_scores()
+
+    def _tell_roster(self) -> None:
+        members, changed = self._game.roster.members, sorted(self._changed_seats)
+        seated = [_roster_row(members[seat]) for seat in changed if seat in members]
+        self.broadcast(messages.Roster(seated, [seat for seat in changed if seat not in members]))
+        self._changed_seats.clear()
+        self._scores_are_due = True
+
     def _tell_scores(self) -> None:
-        players = self._game.match.world.players
-        rows = (
-            ScoreRow(seat, *(getattr(players[seat].tally, name) for name in ScoreRow._fields[1:]))
-            for seat in self._game.roster.members
-        )
+        self._scores_are_due = False
+        players, seats = self._game.match.world.players, self._game.roster.members
+        rows = (ScoreRow(seat, *_scores_in(players[seat].tally)) for seat in seats)
         if changed := [row for row in rows if row != self._scores.get(row.seat)]:
             self._scores.update((row.seat, row) for row in changed)
             self.broadcast(messages.Scores(changed))

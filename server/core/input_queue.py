@@ -73,14 +73,17 @@ def offer(queue: InputQueue, order: Input, tick: int, next_tick: int, now: float
 @kernel
 def _carry_late_press(queue: InputQueue, order: Input, tick: int) -> None:
     press = queue.late_press
+    spoils_a_shot = order.buttons & Button.FIRE != 0 and press.buttons & Button.FIRE == 0
     order.buttons |= press.buttons
+    press.buttons = 0
+    queue.counts.carried_presses += 1
+    if spoils_a_shot:  # an input has one aim, and the shot needs it more
+        return
     order.late_ticks = tick - press.late_ticks
     order.late_yaw, order.late_pitch = press.yaw, press.pitch
     order.has_muzzle, order.muzzle = press.has_muzzle, press.muzzle
     order.has_target, order.target = press.has_target, press.target
     order.view_lag = press.view_lag + order.late_ticks * SUBTICKS if press.has_muzzle else 0
-    press.buttons = 0
-    queue.counts.carried_presses += 1
 
 
 @kernel

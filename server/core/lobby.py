@@ -9,16 +9,16 @@ from jetfall.server.core.herald import Herald
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.recipients import Hub
 from jetfall.server.core.roster import Member
-from jetfall.server.core.session import Session
+from jetfall.server.core.session import Identity, Session, identity_of
 from jetfall.server.core.uplink import open_recipient
-from jetfall.shared.limits import MAX_SPECTATORS
+from jetfall.shared.limits import MAX_SPECTATORS, TICK_S
 from jetfall.shared.net.connection import Connection
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.codes import NOBODY, Phase
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import Chat, Hello
 
+MAX_LOADING_TICKS = round(180 / TICK_S)  # the largest map, at 50 KB/s
 _MAX_REMEMBERED = 1024
-_NO_SPECTATORS = "this server does not allow spectators"
 
 
 class Lobby(Observer):
@@ -37,27 +37,23 @@ class Lobby(Observer):
         }
         self._game = game
         self._hub = hub
-        self._departed: dict[tuple[bytes, str], Member] = {}
+        self._departed: dict[Identity, Member] = {}
         game.observers += [self.herald, self]
 
     def admit(self, connection: Connection, greeting: dict[str, Any]) -> str | None:
         hello: Hello | None = messages.validate(Hello, greeting)
         if hello is None:
             return "the greeting could not be read"
-        if refusal := self.vet(connection, hello):
+        identity = identity_of(hello)
+        old = next((each for each in self.sessions.values() if each.identity == identity), None)
+        check_room = self._refusal_to_watch if hello.spectate else self._refusal_to_play
+        if refusal := self.vet(connection, hello) or check_room(old):
             return refusal
-        for old in list(self.sessions.values()):
-            if (old.hello.token, old.hello.name) == (hello.token, hello.name):
-                self.expel(old, "you joined again from another window")
-        member = None if hello.spectate else self._seat(hello)
-        if refusal := self._refusal(hello.spectate, member):
-            return refusal
-        taken = {session.index for session in self.sessions.values()}
-        index = next(index for index in count() if index not in taken)
-        self._hub.recipient_limit = max(self._hub.recipient_limit, index + 1)
-        session = Session(connection, hello, index, self._hub.recipients[index])
-        session.member = member
-        self.sessions[connection] = session
+        if old:
+            self.expel(old, "you joined again from another window")
+        session = self._open_session(connection, hello)
+        if not hello.spectate:
+            self._seat(session)
         self.herald.greet(session)
         self._start(session)
         for observer in self._game.observers:
@@ -75,6 +71,12 @@ class Lobby(Observer):
                 observer.on_disconnect(session)
             self._unseat(session)
 
+    def expel_laggards(self, tick: int) -> None:
+        """A seat is not held for ever for a client that never gets ready."""
+        for session in list(self.sessions.values()):
+            if not session.is_ready and tick - session.started_tick > MAX_LOADING_TICKS:
+                self.expel(session, "the map took too long to load")
+
     def on_message(self, session: Session, value: object, now: float) -> None:
         message = messages.decode(value, messages.FROM_CLIENT)
         if message is None:
@@ -90,36 +92,52 @@ class Lobby(Observer):
         for session in self.sessions.values():
             self._start(session)
 
-    def _seat(self, hello: Hello) -> Member | None:
-        before = self._departed.pop((hello.token, hello.name), None)
-        member = self._game.add_person(hello.name or "Player", before.team if before else None)
-        if member and before:
-            member.tally = before.tally
-        return member
+    def _refusal_to_play(self, replaced: Session | None) -> str | None:
+        if self._game.has_free_seat() or (replaced and replaced.member):
+            return None
+        return f"the server is full ({self._game.roster.seats} players)"
+
+    def _refusal_to_watch(self, replaced: Session | None) -> str | None:
+        if not self._game.settings.allow_spectators:
+            return "this server does not allow spectators"
+        others = (session for session in self.sessions.values() if session is not replaced)
+        if sum(session.member is None for session in others) >= MAX_SPECTATORS:
+            return f"the server has its limit of {MAX_SPECTATORS} spectators"
+        return None
+
+    def _open_session(self, connection: Connection, hello: Hello) -> Session:
+        taken = {session.index for session in self.sessions.values()}
+        index = next(index for index in count() if index not in taken)
+        self._hub.recipient_limit = max(self._hub.recipient_limit, index + 1)
+        self.sessions[connection] = Session(connection, hello, index, self._hub.recipients[index])
+        return self.sessions[connection]
+
+    def _seat(self, session: Session, team: int | None = None) -> None:
+        """One who comes back has the same score and loadout, and the same team if it has room."""
+        game, before = self._game, self._departed.pop(session.identity, None)
+        if before and team is None and game.has_room_on(before.team):
+            team = before.team
+        session.member = member = game.add_person(session.name, team)
+        member.tally = before.tally if before else None
+        if loadout := session.loadout or (before and before.outfit):
+            game.outfit(member, loadout.frame, loadout.weapons)
 
     def _unseat(self, session: Session) -> None:
         if member := session.member:
             session.member = None
             self._game.remove_person(member)
-            self._departed[session.hello.token, session.hello.name] = member
+            if self._game.match.world.standing.phase == Phase.WARM_UP:
+                member.tally = None  # or it would escape the clearing at the start of play
+            self._departed[session.identity] = member
             if len(self._departed) > _MAX_REMEMBERED:
                 del self._departed[next(iter(self._departed))]
-
-    def _refusal(self, spectate: bool, member: Member | None) -> str | None:
-        if not spectate:
-            return None if member else f"the server is full ({self._game.roster.seats} players)"
-        if not self._game.settings.allow_spectators:
-            return _NO_SPECTATORS
-        if sum(session.member is None for session in self.sessions.values()) >= MAX_SPECTATORS:
-            return f"the server has its limit of {MAX_SPECTATORS} spectators"
-        return None
 
     def _start(self, session: Session) -> None:
         game, stage = self._game, self._game.stage
         session.start_number += 1
-        session.is_ready = session.recipient.active = False
+        session.started_tick = tick = game.match.world.tick
+        session.is_ready = session.recipient.active = session.was_sent_map = False
         names = game.settings.name, stage.game_map.name, stage.hash
-        tick = game.match.world.tick
         session.send(
             messages.MatchStart(session.start_number, *names, tick, session.seat, game.tuning)
         )
@@ -129,54 +147,49 @@ class Lobby(Observer):
             session.send(messages.Paused(True))
 
     def _send_map(self, session: Session, request: messages.NeedMap, now: float) -> None:
-        stage = self._game.stage
-        if request.number == session.start_number and session.sent_map_hash != stage.hash:
-            session.sent_map_hash = stage.hash
-            session.send(messages.MapData(stage.packed))
+        if request.number == session.start_number and not session.was_sent_map:
+            session.was_sent_map = True
+            session.send(messages.MapData(self._game.stage.packed))
 
     def _let_in(self, session: Session, ready: messages.Ready, now: float) -> None:
         if ready.number == session.start_number and not session.is_ready:
-            session.is_ready, session.sent_map_hash = True, ""
+            session.is_ready = True
             open_recipient(session.recipient, session.seat, self._game.match.world.tick)
             if session.member:
                 self._game.embody(session.member)
 
     def _choose_loadout(self, session: Session, choice: messages.ChooseLoadout, now: float) -> None:
+        session.loadout = choice
         if session.member:
             self._game.outfit(session.member, choice.frame, choice.weapons)
 
     def _choose_side(self, session: Session, choice: messages.ChooseSide, now: float) -> None:
-        if not session.side_allowance.take(now):
-            refusal: str | None = "wait a few seconds before changing sides again"
-        elif choice.side == messages.SPECTATORS:
-            refusal = self._become_spectator(session) if session.member else None
-        elif session.member:
-            refusal = self._change_team(session.member, choice.side)
-        else:
-            session.member = self._seat(session.hello)
-            refusal = self._refusal(False, session.member)
-            if session.member:
-                refusal = self._change_team(session.member, choice.side)
-                self._start(session)
-        if refusal:
-            session.send(Chat(NOBODY, "", refusal, False))
-
-    def _become_spectator(self, session: Session) -> str | None:
-        if (refusal := self._refusal(True, None)) is None:
+        member, side = session.member, choice.side
+        if side == (member.team if member else messages.SPECTATORS):
+            return
+        if refusal := self._refusal_of_side(session, side, now):
+            session.tell(refusal)
+        elif side == messages.SPECTATORS:
             self._unseat(session)
             self._start(session)
-        return refusal
+        elif member:
+            self._game.move_to_team(member, side)
+        else:
+            self._seat(session, side)
+            self._start(session)
 
-    def _change_team(self, member: Member, team: int) -> str | None:
-        if team != member.team:
-            if not self._game.roster.has_room_on(team, member):
-                return "that team has too many players"
-            self._game.move_to_team(member, team)
-        return None
+    def _refusal_of_side(self, session: Session, side: int, now: float) -> str | None:
+        if not session.side_allowance.take(now):
+            return "wait a few seconds before changing sides again"
+        if side == messages.SPECTATORS:
+            return self._refusal_to_watch(session)
+        if not self._game.has_room_on(side, session.member):
+            return "that team has too many players"
+        return self._refusal_to_play(session)
 
     def _relay_chat(self, session: Session, say: messages.Say, now: float) -> None:
         if not session.chat_allowance.take(now):
-            session.send(Chat(NOBODY, "", "you are sending messages too fast", False))
+            session.tell("you are sending messages too fast")
         elif say.text:
             self._publish(Chat(session.seat, session.name, say.text, say.team_only))
 

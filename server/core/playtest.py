@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.session import Session
+from jetfall.server.core.session import Identity, Session
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Command, Retune
 from jetfall.shared.net.buckets import BucketTable
 from jetfall.shared.net.limits import Rate
-from jetfall.shared.sim.codes import NOBODY, Phase
-from jetfall.shared.wire.messages import AskRating, Bookmark, Chat, Rating
+from jetfall.shared.sim.codes import Phase
+from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
 
 BOOKMARK_RATE = Rate(burst=5, per_s=0.2)
 MAX_COMING_CHANGES = 6  # a client holds eight sets of values, and needs two for the past
@@ -35,7 +35,7 @@ class Playtest(Observer):
         self._coming: deque[tuple[str | None, int]] = deque()
         self._ticks_played: Counter[str | None] = Counter()
         self._rated_variant: str | None = None
-        self._may_rate: set[tuple[bytes, str]] = set()
+        self._may_rate: set[Identity] = set()
         self._bookmark_allowances = BucketTable(BOOKMARK_RATE)
         core.lobby.handlers |= {Bookmark: self._take_bookmark, Rating: self._take_rating}
         game.observers.append(self)
@@ -113,18 +113,18 @@ class Playtest(Observer):
         self._rated_variant = self._ticks_played.most_common(1)[0][0]
         self._ticks_played.clear()
         players = [session for session in self._lobby.sessions.values() if session.member]
-        self._may_rate = {_identity(session) for session in players}
+        self._may_rate = {session.identity for session in players}
         self._lobby.herald.broadcast(AskRating(), players)
 
     def _take_rating(self, session: Session, rating: Rating, now: float) -> None:
-        if _identity(session) in self._may_rate:
-            self._may_rate.remove(_identity(session))
+        if session.identity in self._may_rate:
+            self._may_rate.remove(session.identity)
             for observer in self._game.observers:
                 observer.on_rating(session.name, session.seat, self._rated_variant, rating.stars)
 
     def _take_bookmark(self, session: Session, bookmark: Bookmark, now: float) -> None:
-        if not self._bookmark_allowances[_identity(session)].take(now):
-            session.send(Chat(NOBODY, "", "that bookmark was not kept: too many too fast", False))
+        if not self._bookmark_allowances[session.identity].take(now):
+            session.tell("that bookmark was not kept: too many too fast")
             return
         game = self._game
         tick = min(max(bookmark.tick, game.first_tick), game.match.world.tick)
@@ -132,7 +132,3 @@ class Playtest(Observer):
         figures |= {f"server_{k}": v for k, v in session.link_figures().items() if v is not None}
         for observer in game.observers:
             observer.on_bookmark(session.name, session.seat, tick, bookmark.note, figures)
-
-
-def _identity(session: Session) -> tuple[bytes, str]:
-    return session.hello.token, session.hello.name

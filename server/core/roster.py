@@ -56,11 +56,6 @@ class Roster:
         people = [member.team for member in self.people]
         return min(range(TEAMS), key=lambda team: (people.count(team), self.size(team)))
 
-    def has_room_on(self, team: int, member: Member) -> bool:
-        """Whether the teams could still be made even, by moving bots alone."""
-        others = [person.team for person in self.people if person is not member]
-        return others.count(team) + 1 <= others.count(1 - team) + len(self.bots) + 1
-
     def spare_bot(self, team: int, carriers: Collection[int]) -> Member | None:
         """The last bot that carries no flag, from `team` if it has one."""
         spare = [bot for bot in self.bots if bot.seat not in carriers]

@@ -10,23 +10,34 @@ from jetfall.shared.net.buckets import Bucket
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.wire.messages import Hello, encode
+from jetfall.shared.wire.messages import Chat, ChooseLoadout, Hello, encode
 
 _CHAT_RATE = Rate(per_s=1, burst=5)
 _SIDE_CHANGE_RATE = Rate(per_s=0.2, burst=3)
+_NAME_OF_THE_NAMELESS = "Player"  # only the server speaks without a name
+
+Identity = tuple[bytes, str]
+
+
+def identity_of(hello: Hello) -> Identity:
+    """Players on one machine share a token, so the name counts too."""
+    return hello.token, hello.name
 
 
 class Session:
     def __init__(self, connection: Connection, hello: Hello, index: int, recipient: Recipient):
         self.connection = connection
         self.hello = hello
+        self.identity = identity_of(hello)
         self.index = index  # of its recipient in the hub
         self.recipient = recipient
+        recipient.load(Recipient())
         self.member: Member | None = None  # a spectator has none
+        self.loadout: ChooseLoadout | None = None  # the last one chosen, with a seat or without
         self.link = Link()
         self.start_number = 0  # of the latest `MatchStart`, which `Ready` must name
-        self.is_ready = False
-        self.sent_map_hash = ""
+        self.started_tick = 0
+        self.is_ready = self.was_sent_map = False
         self.chat_allowance = Bucket(_CHAT_RATE)
         self.side_allowance = Bucket(_SIDE_CHANGE_RATE)
         self._out = recipient.out
@@ -34,7 +45,7 @@ class Session:
 
     @property
     def name(self) -> str:
-        return self.member.name if self.member else self.hello.name
+        return self.member.name if self.member else self.hello.name or _NAME_OF_THE_NAMELESS
 
     @property
     def seat(self) -> int:
@@ -42,6 +53,10 @@ class Session:
 
     def send(self, message: tuple[Any, ...]) -> None:
         self.connection.send_message(encode(message))
+
+    def tell(self, text: str) -> None:
+        """A line from the server, for this client alone."""
+        self.send(Chat(NOBODY, "", text, False))
 
     def sealed_snapshot(self) -> bytes | None:
         size = (self._out.position + 7) >> 3
