@@ -36,7 +36,7 @@ class Playback:
         self.pings_ms: dict[int, int] = {}
         self.variant: str | None = None
         self.inbox: list[Chat] = []
-        self.bookmarks = recording.notes_of(notes.Bookmark)
+        self.bookmarks = recording.bookmarks()
         self._stagehand = Stagehand(self.scene, recording.head.tick_s)
         self._chunk = lru_cache(maxsize=4)(recording.chunk)
         self._still = lru_cache(maxsize=4)(self._read_still)

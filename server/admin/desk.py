@@ -17,6 +17,7 @@ from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.roster import Member
 from jetfall.server.core.session import Session
 from jetfall.server.core.stage import Stage, load_stage
+from jetfall.shared import names
 from jetfall.shared.config import Config, ServerSettings, config_text
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
@@ -26,7 +27,7 @@ from jetfall.shared.sim.knobs import find_knob
 from jetfall.shared.text import clean_text
 from jetfall.shared.wire.messages import Hello, Line
 
-TEAM_NAMES = ("red", "blue")
+TEAM_NAMES = tuple(name.lower() for name in names.TEAM_NAMES)
 ACTIONS = (
     *("say", "kick", "ban", "unban", "team", "move"),
     *("pause", "resume", "restart", "map", "bots", "difficulty"),

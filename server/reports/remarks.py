@@ -59,7 +59,7 @@ class Reading(NamedTuple):
 class Remarks:
     def __init__(self, recording: Recording, context: Context, variants: Variants) -> None:
         number, seconds = context.number, context.seconds
-        self._marks = recording.notes_of(notes.Bookmark)
+        self._marks = recording.bookmarks()
         self.bookmarks = [
             Bookmark(number, seconds(n.tick), context.variant(n.tick), n.tick, *_said(n))
             for n in self._marks

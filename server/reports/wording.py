@@ -1,16 +1,10 @@
 """What a report calls the format's words."""
 
-TEAMS = ("Red", "Blue")
+from jetfall.shared.names import TEAM_NAMES, WEAPON_TITLES
+
+TEAMS = TEAM_NAMES
 TEAM_COLOURS = ((255, 112, 52), (63, 164, 255))
-WEAPONS = {
-    "impulse": "Impulse Launcher",
-    "cannon": "Vector Cannon",
-    "lance": "Lance",
-    "shock": "Shock Lance",
-    "grenade": "Grenade Launcher",
-    "mortar": "Mortar",
-    "impact": "Impact",
-}
+WEAPONS = {**WEAPON_TITLES, "impact": "Impact"}
 ENDINGS = {
     "captured": "Captured",
     "killed": "Carrier killed",

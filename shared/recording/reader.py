@@ -23,7 +23,7 @@ from jetfall.shared.recording.blocks import (
     unpack_block,
 )
 from jetfall.shared.recording.documents import parse
-from jetfall.shared.recording.notes import Head, Note, read_notes
+from jetfall.shared.recording.notes import Bookmark, Head, Note, read_notes
 from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, check_layout, read_chunk
 from jetfall.shared.text import clean_text
@@ -98,6 +98,10 @@ class Recording:
 
     def notes_of(self, kind: type[N]) -> list[N]:
         return [note for note in self.notes if isinstance(note, kind)]
+
+    def bookmarks(self) -> list[Bookmark]:
+        """A player marks a tick at once, and may mark it again with a note, which replaces that."""
+        return list({(mark.tick, mark.name): mark for mark in self.notes_of(Bookmark)}.values())
 
     def stretches(self) -> list[tuple[int, int]]:
         """The first and end tick of each unbroken run."""

@@ -44,6 +44,7 @@ def record_evening(folder, match_s=8, bots=6):
     far = net.enter(FORMULA_NAME, Link.of(160, 20, 2), Fighter(2))
     net.run(match_s * 0.6)
     net.playtest.switch("B")
+    near.core.send(Bookmark(net.world.tick, "", {}))  # as the window does, before the note is typed
     near.core.send(Bookmark(net.world.tick, MARKUP_NOTE, {"round_trip_ms": 41.0}))
     far.core.send(Say(f"\x1b[31m{FORMULA_CHAT}", False))
     net.run_until(lambda: net.world.standing.phase == 2, timeout_s=match_s)
