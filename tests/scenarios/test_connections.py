@@ -4,9 +4,13 @@ from random import Random
 import pytest
 
 from jetfall.netbench.links import Link
+from jetfall.netbench.virtual import SERVER_ADDRESS, STRANGER_ADDRESS
 from jetfall.server.core import core as server_core
 from jetfall.shared.maps.packing import map_hash
+from jetfall.shared.net.attempt import Attempt
 from jetfall.shared.net.dialer import EndingKind
+from jetfall.shared.net.packets import encode_version
+from jetfall.shared.net.status import status_request
 from jetfall.shared.sim.codes import FlagState, Phase
 from jetfall.shared.wire import messages
 from tests.support.scenes import Corrections, Wanderer, enter, network, place, stage
@@ -224,3 +228,22 @@ def test_a_change_of_side_keeps_the_teams_even():
     net.run(1)
     assert ada.core.roster[bo.seat].team == 0
     assert team_sizes(net) == (2, 2)
+
+
+def test_play_stays_exact_in_a_flood_of_queries_half_handshakes_and_wrong_passwords(caplog):
+    net, chance = network(password="right"), Random(1)
+    peer = enter(net, player=Wanderer())
+    corrections, version = Corrections(peer), encode_version(messages.protocol_version())
+    for tick in range(60):
+        net.join("Guesser", password=f"guess {tick}")
+        for port in range(1024, 1044):
+            source = (STRANGER_ADDRESS[0], port + 20 * tick)
+            attempt = Attempt(SERVER_ADDRESS, version, chance.randbytes, net.now)
+            for request in (status_request(chance.randbytes), attempt.poll(net.now)[0][0]):
+                replies = net.inject(request, source)
+                assert sum(len(reply) for reply, _ in replies) <= len(request)
+            net.inject(attempt.take_cookie(replies[0][0], net.now)[0][0], source)
+        net.run(0.032)
+    assert net.server.listener.dropped["handshake_rate"] > 0
+    assert net.server.listener.dropped["wrong_password"] > 0
+    assert (len(net.server.lobby.sessions), max(corrections), caplog.records) == (1, 0, [])

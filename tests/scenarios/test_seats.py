@@ -8,6 +8,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.codes import NOBODY, Frame, Phase
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import SPECTATORS, ChooseLoadout, ChooseSide
+from tests.support.hosted import Hosted
 from tests.support.scenes import enter, network, stage
 
 TOKEN = b"t" * 16
@@ -154,3 +155,12 @@ def test_a_newcomer_inherits_no_figures_of_the_link():
     loading.core.send = lambda message: None
     net.run(0.5)
     assert loading.session.link_figures()["inputs"] == 0
+
+
+def test_a_ban_does_not_stay_with_the_seat():
+    net = Hosted()
+    banned = net.enter("Ada")
+    net.desk.ban("Ada")
+    net.run(0.2)
+    assert banned.core.ending
+    assert net.enter("Bo").seat == banned.seat
