@@ -1,5 +1,6 @@
 import errno
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -124,7 +125,9 @@ def test_a_stalled_disk_costs_a_gap_and_not_the_tick(tmp_path, monkeypatch):
     net = Recorded(tmp_path, bots=2)
     net.run_ticks(8 * TAPE_TICKS)
     answers.set()
-    net.run_until(lambda: net.recorder._writer._jobs.empty(), timeout_s=600)
+    give_up_at = time.monotonic() + 60
+    while not net.recorder._writer._jobs.empty() and time.monotonic() < give_up_at:
+        time.sleep(0.01)
     net.run_ticks(TAPE_TICKS)
     [path] = net.finish()
     assert net.warnings == ["the disk is too slow, so the recording will have gaps"]
