@@ -3,6 +3,7 @@
 from jetfall.bots.chart import NO_FIELD, Chart
 from jetfall.bots.codes import Gait, Intention, Nerve, Role
 from jetfall.bots.coordinator import coordinate
+from jetfall.bots.footwork import steer_escape
 from jetfall.bots.gaits import HELM_TICKS, press_keys
 from jetfall.bots.gunnery import shoot, turn_view
 from jetfall.bots.hazards import notice_hazards
@@ -10,6 +11,7 @@ from jetfall.bots.mind import Bot, Minds
 from jetfall.bots.navigation import plot_course, send
 from jetfall.bots.nerve import FIGHT_M, judge_nerve
 from jetfall.bots.pilot import plan, take_helm
+from jetfall.bots.pressure import share_pressure
 from jetfall.bots.roles import deal_role
 from jetfall.bots.senses import nearest_enemy, sense
 from jetfall.bots.tactics import choose_errand
@@ -49,6 +51,7 @@ _LUCK_PER_BOT = 64
 def _begin_life(bot: Bot, world: World, player: Player, order: Input) -> None:
     clear(bot.pilot)
     clear(bot.gunner)
+    clear(bot.footwork)
     clear(bot.progress)
     clear(order)
     bot.life, bot.side, bot.route_tick = player.pawn.life, 1, 0
@@ -86,7 +89,7 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
         return _PRECISE_BUDGET
     if bot.intention == Intention.CARRY or bot.ordered:
         return _KEEN_BUDGET
-    if closing_in and bot.role != Role.DEFENDER:
+    if (closing_in and bot.role != Role.DEFENDER) or bot.pilot.hazards.count:
         tries, ticks = _KEEN_BUDGET
     elif bot.intention == Intention.GUARD and not bot.pilot.fighting:
         tries, ticks = _IDLE_BUDGET
@@ -100,6 +103,7 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     bot, player = minds.bots[seat], world.players[seat]
     team, body, pilot = minds.teams[player.team], player.pawn.body, bot.pilot
     judge_nerve(bot, team, world, body)
+    bot.footwork.active = False
     choose_errand(bot, team, chart, world, arena, seat)
     _break_free(bot, world, arena, body, luck)
     plot_course(pilot.course, chart, arena, bot.errand, body.position)
@@ -107,7 +111,8 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
     carrying = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD
     pilot.hunted = threat != NOBODY and carrying
-    if pilot.hunted:
+    pilot.threatened = threat != NOBODY and bot.skill.dodges
+    if threat != NOBODY:
         copy_into(pilot.threat, team.contacts[threat])
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
@@ -128,6 +133,7 @@ def _fly(
             # Each seat has its own beat, so that plans never bunch up in one tick.
             pilot.plan_tick = world.tick + ticks - (world.tick + seat) % ticks
         take_helm(bot, world, arena, body)
+    steer_escape(bot.footwork, pilot.helm, arena, body, world.tick)
     if not pilot.aiming:
         coasting = pilot.helm.gait == Gait.GLIDE or pilot.helm.gait == Gait.LIFT
         ahead = pilot.course.waypoints[pilot.course.leg].position - body.position
@@ -136,15 +142,9 @@ def _fly(
 
 
 @kernel
-def luck_of(minds: Minds, seat: int) -> int:
-    """The first of the numbers that seed a bot's own draws."""
-    return (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
-
-
-@kernel
 def play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
     """Write one living bot's input, after `take_stock`."""
-    bot, player, luck = minds.bots[seat], world.players[seat], luck_of(minds, seat)
+    bot, player, luck = minds.bots[seat], world.players[seat], minds.bots[seat].luck
     on_beat = (world.tick + seat) % HELM_TICKS == 0
     plans_now = on_beat and world.tick >= bot.pilot.plan_tick
     if bot.pilot.course.count == 0 or (plans_now and world.tick >= bot.route_tick):
@@ -164,6 +164,7 @@ def _attend(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -
         bot.intention, bot.dealt, bot.gunner.target = Intention.RESPAWN, False, NOBODY
         order.forward = order.right = order.buttons = 0
     if not bot.dealt:
+        bot.luck = (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
         deal_role(minds, world, arena, seat)
     if player.pawn.alive and (bot.life != player.pawn.life or bot.intention == Intention.RESPAWN):
         _begin_life(bot, world, player, order)
@@ -180,6 +181,7 @@ def take_stock(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: I
             wanted, ordered = bot.loadout, player.loadout
             requests += wanted.frame != ordered.frame or wanted.weapons != ordered.weapons
     sense(minds, world, arena)
+    share_pressure(minds, world)
     if world.tick % (_COORDINATE_TICKS // TEAMS) == 0:
         coordinate(minds, chart, world, arena, world.tick * TEAMS // _COORDINATE_TICKS % TEAMS)
     return requests

@@ -38,6 +38,16 @@ class Nerve(Code):
     DISENGAGE = 2  # outplaced or outnumbered: leave downhill
 
 
+class Move(Code):
+    """What a fighter does for the next second or few."""
+
+    STRAFE = 0
+    RUN_DOWN = 1  # close in, until back in range
+    TAIL = 2
+    EXTEND = 3  # get away without firing, and come back later
+    KICKSTOP = 4  # brake and sidestep, so that a chaser overshoots
+
+
 class Gait(Code):
     """A way of working the keys. The pilot chooses among sequences of them."""
 
@@ -51,3 +61,4 @@ class Gait(Code):
 
 
 GAITS = len(Gait)
+MOVES = len(Move)

@@ -1,11 +1,13 @@
 """The bots of one match, as a server sees them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from jetfall.bots.atlas import Atlas
 from jetfall.bots.brain import think_all
 from jetfall.bots.chart import Chart
 from jetfall.bots.codes import Intention, Role
+from jetfall.bots.insight import look_into
 from jetfall.bots.mind import Bot, Errand, Minds
 from jetfall.bots.temper import DIFFICULTIES, skill_for, usual_persona
 from jetfall.shared.compiled.kernel import entry
@@ -28,6 +30,7 @@ class Crew:
         self.atlas = atlas
         self.minds = Minds(seed=seed % 2**32)
         self.seats: set[int] = set()
+        self._world: World | None = None  # as last thought about
         self.set_difficulty(difficulty)
 
     def add(self, seat: int) -> None:
@@ -55,6 +58,7 @@ class Crew:
 
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         """Call once before each tick. Writes the bots' inputs, and returns what they ask for."""
+        self._world = world
         if not self.seats or not _think(
             self.minds, self.atlas.chart, world, self.atlas.arena, inputs
         ):
@@ -72,3 +76,8 @@ class Crew:
             "role": Role(bot.role).name.lower(),
             "intention": Intention(bot.intention).name.lower(),
         }
+
+    def insight(self, seat: int) -> dict[str, Any]:
+        """What `describe` gives, with the move and world-space points. See `look_into`."""
+        world, bot = self._world or World(), self.minds.bots[seat]
+        return self.describe(seat) | look_into(bot, world, self.atlas.arena, seat)

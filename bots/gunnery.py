@@ -3,7 +3,7 @@
 import math
 
 from jetfall.bots.aiming import NO_SOLUTION, intercept
-from jetfall.bots.codes import Intention, Nerve
+from jetfall.bots.codes import Intention, Move, Nerve
 from jetfall.bots.mind import Bot, Contact, Team
 from jetfall.bots.senses import is_marked, whereabouts
 from jetfall.shared.compiled.kernel import kernel
@@ -114,6 +114,8 @@ def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Ve
 def _holds_fire(bot: Bot, pawn: Pawn) -> bool:
     """A carrier, or a bot about to touch a flag at speed, needs its view for steering."""
     if bot.intention == Intention.CARRY or bot.gunner.nerve != Nerve.ENGAGE:
+        return True
+    if bot.gunner.waits or (bot.footwork.active and bot.footwork.move == Move.EXTEND):
         return True
     if bot.errand.touch_m == 0.0 or bot.intention == Intention.ESCORT:
         return False

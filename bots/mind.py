@@ -9,6 +9,9 @@ from jetfall.shared.sim.state import Loadout
 
 MAX_WAYPOINTS = 6
 MAX_BLASTS = 32
+CANDIDATES = 6
+TRACKS = 8
+TRACK_POINTS = 5
 
 
 class Contact(Record):
@@ -20,12 +23,14 @@ class Contact(Record):
     velocity: Vec3
     frame: int
     grounded: bool
+    loaded_tick: int  # of its Impulse Launcher, going by the last shot seen
 
 
 class Blast(Record):
     """Where and when a shot that was seen fired will burst, if it strikes nobody first."""
 
     position: Vec3
+    velocity: Vec3
     tick: int
     fired_tick: int
     weapon: int
@@ -80,12 +85,20 @@ class Helm(Record):
     bearing: int
 
 
+class Track(Record):
+    """Where one try went, for a spectator."""
+
+    count: int
+    points: Array[Vec3] = array(TRACK_POINTS)
+
+
 class Pilot(Record):
     course: Course
     manoeuvre: Manoeuvre
     helm: Helm
     fighting: bool  # so speed is a defence
     hunted: bool  # so it keeps away from `threat`
+    threatened: bool  # so it expects a shot from `threat`
     threat: Contact
     aiming: bool  # so the view is not free to steer with
     may_jet: bool
@@ -94,6 +107,23 @@ class Pilot(Record):
     plan_tick: int  # when it plans again
     steps: int  # of movement, spent on all its tries
     hazards: Hazards
+    track_count: int
+    chosen_track: int
+    tracks: Array[Track] = array(TRACKS)
+
+
+class Candidate(Record):
+    position: Vec3
+    heat: float
+
+
+class Footwork(Record):
+    active: bool  # its errand is a fight
+    move: int
+    move_until: int
+    escape_until: int
+    chosen: int
+    candidates: Array[Candidate] = array(CANDIDATES)
 
 
 class Gunner(Record):
@@ -104,6 +134,9 @@ class Gunner(Record):
     weapon_tick: int  # when it may choose again
     nerve: int
     nerve_tick: int  # when a disengagement ends
+    has_slot: bool  # to attack its target, if that is a person
+    slot_tick: int  # since when it has had one, or has waited
+    waits: bool  # for a slot, holding its fire
 
 
 class Progress(Record):
@@ -120,6 +153,7 @@ class Bot(Record):
     skill: Skill
     persona: Persona
     dealt: bool  # it has its role for the life that it is in or waiting for
+    luck: int  # the first of the numbers that seed its own draws
     life: int
     role: int
     loadout: Loadout  # that it wants
@@ -140,6 +174,7 @@ class Bot(Record):
     progress: Progress
     pilot: Pilot
     gunner: Gunner
+    footwork: Footwork
 
 
 class Team(Record):

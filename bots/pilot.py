@@ -5,8 +5,8 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 
 from jetfall.bots.codes import GAITS, Gait
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
-from jetfall.bots.hazards import exposure, harm_at
-from jetfall.bots.mind import Bot, Course, Manoeuvre, Waypoint
+from jetfall.bots.hazards import exposure, heat_at
+from jetfall.bots.mind import TRACK_POINTS, TRACKS, Bot, Course, Manoeuvre, Track, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
 from jetfall.shared.compiled.kernel import kernel
@@ -32,6 +32,7 @@ _CENTRED_WORTH = 25.0  # for the first metre inside a waypoint's reach
 _WIDEST_VEER = TURN // 5
 _LONGEST_GAIT_TICKS = 30
 _NUDGE_TICKS = 6
+_MARK_TICKS = 3 * HELM_TICKS
 
 
 @kernel
@@ -58,8 +59,28 @@ def _touch_worth(waypoint: Waypoint, before: Vec3, body: Body) -> float:
 
 
 @kernel
+def _price_of_danger(bot: Bot, body: Body, world: World, arena: Arena, step: int) -> float:
+    """Until the next decision of a try."""
+    heat = heat_at(bot, body, world.tuning, arena, world.tick + step, HELM_TICKS)
+    shyness = exposure(bot, body, step * TICK_S) if bot.pilot.hunted else 0.0
+    return bot.persona.caution * heat + shyness * (HELM_TICKS * TICK_S)
+
+
+@kernel
+def _mark(track: Track, body: Body, step: int) -> None:
+    if step % _MARK_TICKS == 0 and step < _MARK_TICKS * TRACK_POINTS:
+        track.points[step // _MARK_TICKS], track.count = body.position, step // _MARK_TICKS + 1
+
+
+@kernel
 def _try_out(
-    bot: Bot, manoeuvre: Manoeuvre, world: World, arena: Arena, start: Body, keys: Input
+    bot: Bot,
+    manoeuvre: Manoeuvre,
+    world: World,
+    arena: Arena,
+    start: Body,
+    keys: Input,
+    track: Track,
 ) -> float:
     """The worth of flying a manoeuvre to the horizon."""
     pilot, course, tuning = bot.pilot, bot.pilot.course, world.tuning
@@ -72,16 +93,13 @@ def _try_out(
             steer(helm, pilot, manoeuvre, body, tuning, leg, world.tick + step)
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
-            if pilot.hunted:
-                worth -= exposure(bot, body, step * TICK_S) * (HELM_TICKS * TICK_S)
+            worth -= _price_of_danger(bot, body, world, arena, step)
+            _mark(track, body, step)
         press_keys(order, helm, body)
         before, step = body.position, step + 1
         pilot.steps += 1
         if move_body(body, order, tuning, arena) > 0.0:
             return -CRASH_PRICE - length(body.velocity)  # if all crash, the slowest is best
-        if pilot.hazards.count:
-            harm = harm_at(pilot.hazards, body, tuning, world.tick + step - 1)
-            worth -= bot.persona.caution * harm
         if course.waypoints[leg].touch_m > 0.0:
             touch = _touch_worth(course.waypoints[leg], before, body)
             worth += touch
@@ -126,6 +144,7 @@ def plan(
     """The tries are the last plan, a plain cruise, new ones, and last a variation of the best."""
     chosen = bot.pilot.manoeuvre
     candidate, best = scratch_copy(chosen), -1e30
+    bot.pilot.track_count = min(tries, TRACKS)
     for number in range(tries):
         if number == 1 and max(chosen.switch_tick, chosen.end_tick) > world.tick and tries > 3:
             clear(candidate)
@@ -134,9 +153,11 @@ def plan(
             _nudge(candidate, luck + number, world.tick)
         elif number > 0:
             _invent(candidate, luck + number, world.tick)
-        worth = _try_out(bot, candidate, world, arena, body, keys)
+        worth = _try_out(
+            bot, candidate, world, arena, body, keys, bot.pilot.tracks[number % TRACKS]
+        )
         if worth > best:
-            best = worth
+            best, bot.pilot.chosen_track = worth, number % TRACKS
             copy_into(chosen, candidate)
 
 

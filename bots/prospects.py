@@ -55,11 +55,10 @@ def _fall_to_ground(body: Body, tuning: Tuning, arena: Arena) -> tuple[float, fl
 def _tank_worth(bot: Bot, body: Body, tuning: Tuning) -> float:
     """The last of a tank is worth the most, and a full one wastes its recharge."""
     tank = tuning.frames[body.frame].energy
-    return (
-        bot.persona.energy_weight
-        * bot.pilot.thrift
-        * math.sqrt(2.0 * tank * min(body.energy, tank))
-    )
+    worth = bot.persona.energy_weight * math.sqrt(2.0 * tank * min(body.energy, tank))
+    if bot.footwork.active:  # or dodging would bring on a panic
+        worth -= bot.persona.reserve_weight * max(0.0, 0.5 * tank - body.energy)
+    return worth * bot.pilot.thrift
 
 
 @kernel

@@ -9,19 +9,20 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import heading
+from jetfall.shared.sim.angles import heading, look_direction
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.ballistics import Flight, fly
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.codes import NOBODY, Weapon
 from jetfall.shared.sim.collision import line_is_clear
 from jetfall.shared.sim.movement import eye_of
 from jetfall.shared.sim.state import Shot, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, level
+from jetfall.shared.sim.vectors import dot, length, level, unit
 
 SIGHT_M = 260.0
 _ALL_ROUND_M = 50.0  # jets and footfalls turn a head
 _VIEW_COSINE = 0.0
+_AIMED_COSINE = 0.996  # 5°
 _MEMORY_S = 4.0
 _ALERT_S = 2.0
 _GUESS_S = 1.5  # how far a lost contact's motion is carried on
@@ -71,6 +72,14 @@ def is_marked(world: World, enemy: int) -> bool:
 
 
 @kernel
+def is_aimed_at(world: World, seat: int, enemy: int) -> bool:
+    """Only for an enemy in sight."""
+    other, here = world.players[enemy], world.players[seat].pawn.body.position
+    toward = unit(here - other.pawn.body.position)
+    return dot(look_direction(other.yaw, other.pitch), toward) > _AIMED_COSINE
+
+
+@kernel
 def _note(contact: Contact, world: World, enemy: int) -> None:
     body = world.players[enemy].pawn.body
     contact.position, contact.velocity = body.position, body.velocity
@@ -112,6 +121,7 @@ def _consider(bot: Bot, team: Team, world: World, seat: int, enemy: int) -> None
         if _remoteness(team, world, seat, enemy) > present - _LOYALTY_M:
             return
     gunner.target, gunner.ready_tick = enemy, world.tick + ticks_in(bot.skill.reaction_s)
+    gunner.has_slot, gunner.slot_tick = False, world.tick
     copy_into(gunner.sensed, team.contacts[enemy])
 
 
@@ -146,14 +156,15 @@ def _glance(minds: Minds, world: World, arena: Arena, seat: int) -> None:
 
 @kernel
 def _foresee(hazards: Hazards, world: World, arena: Arena, fired: Shot) -> None:
-    shot = scratch_copy(fired)
-    for tick in range(world.tick, world.tick + _FORESEEN_TICKS):
-        if fly(shot, world.tuning, arena, tick)[0] != Flight.GOES_ON:
-            blast = hazards.blasts[hazards.count % MAX_BLASTS]
-            blast.position, blast.weapon = shot.position, shot.weapon
-            blast.tick, blast.fired_tick = tick, shot.born_tick
-            hazards.count += 1
-            return
+    shot, tick = scratch_copy(fired), world.tick
+    while fly(shot, world.tuning, arena, tick)[0] == Flight.GOES_ON:
+        if tick == world.tick + _FORESEEN_TICKS:
+            break
+        tick += 1
+    blast = hazards.blasts[hazards.count % MAX_BLASTS]
+    blast.position, blast.velocity, blast.weapon = shot.position, shot.velocity, shot.weapon
+    blast.tick, blast.fired_tick = tick, shot.born_tick
+    hazards.count += 1
 
 
 @kernel
@@ -165,6 +176,8 @@ def _watch_for_shots(team: Team, world: World, arena: Arena, enemy: int) -> None
     shot = salvo.shots[salvo.count - 1]
     if shot.born_tick == world.tick - 1 and world.tuning.weapons[shot.weapon].radius > 0.0:
         _foresee(team.hazards, world, arena, shot)
+        if shot.weapon == Weapon.IMPULSE:
+            contact.loaded_tick = shot.born_tick + ticks_in(world.tuning.weapons[shot.weapon].cycle)
 
 
 @kernel

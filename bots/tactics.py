@@ -9,10 +9,11 @@ from jetfall.bots.chart import (
     stand_field,
     station_field,
 )
-from jetfall.bots.codes import Intention, Nerve, Role
+from jetfall.bots.codes import Intention, Role
+from jetfall.bots.footwork import fight
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.navigation import send
-from jetfall.bots.senses import SIGHT_M, is_known, nearest_enemy, whereabouts
+from jetfall.bots.senses import SIGHT_M, is_known, nearest_enemy
 from jetfall.bots.ways import flat_distance, on_floor, on_ground, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
@@ -21,7 +22,6 @@ from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Body, Player, World
-from jetfall.shared.sim.terrain import normal_at
 from jetfall.shared.sim.vectors import UP, clamp, dot, length, level, unit
 
 _CARROT_M = 60.0
@@ -84,16 +84,6 @@ def _patrol(bot: Bot, arena: Arena, body: Body, field: int, centre: Vec3, radius
 
 
 @kernel
-def _fight(bot: Bot, arena: Arena, body: Body, enemy: Vec3) -> None:
-    if bot.gunner.nerve == Nerve.ENGAGE:
-        _circle(bot, arena, body, enemy, bot.persona.fight_range_m)
-        return
-    downhill = level(normal_at(arena, body.position.x, body.position.y))
-    away = unit(level(body.position - enemy)) + downhill * 2.0 + unit(level(body.velocity))
-    _roam(bot, arena, body, unit(away) * _CARROT_M)
-
-
-@kernel
 def _contest(
     bot: Bot, team: Team, world: World, arena: Arena, body: Body, owner: int, radius_m: float
 ) -> None:
@@ -101,7 +91,7 @@ def _contest(
     stand = arena.bases[owner].stand
     enemy = nearest_enemy(team, world, stand, _GUARD_REACH_M)
     if enemy != NOBODY and flat_distance(body.position, stand) < _GUARD_REACH_M:
-        _fight(bot, arena, body, whereabouts(team.contacts[enemy], world.tick))
+        fight(bot, world, arena, body, team.contacts[enemy], bot.luck)
     else:
         _patrol(bot, arena, body, stand_field(owner, 0), stand, radius_m)
 
@@ -111,7 +101,7 @@ def _duel(bot: Bot, team: Team, world: World, arena: Arena, body: Body) -> None:
     """Fight the nearest enemy, or look for one in the middle of the map."""
     enemy = nearest_enemy(team, world, body.position, SIGHT_M)
     if enemy != NOBODY:
-        _fight(bot, arena, body, whereabouts(team.contacts[enemy], world.tick))
+        fight(bot, world, arena, body, team.contacts[enemy], bot.luck)
     else:
         middle = on_ground(arena, (arena.area.low + arena.area.high) * 0.5)
         _patrol(bot, arena, body, NO_FIELD, middle, _GUARD_RADIUS_M)

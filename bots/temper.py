@@ -5,12 +5,14 @@ from jetfall.shared.errors import BadInputError
 
 
 class Skill(Record):
-    """The human limits of a bot's aim."""
+    """The human limits of a bot's aim, and how hard it presses a person."""
 
     reaction_s: float  # from seeing a target to firing, and to noticing that it turned
     aim_error_degrees: float  # the most to either side
     lead_error: float  # the most that it misjudges a target's speed by, as a share
     turn_degrees_per_s: float
+    attack_slots: int  # how many may attack one person at a time
+    dodges: bool  # off only to measure what dodging is worth
 
 
 class Persona(Record):
@@ -24,7 +26,7 @@ class Persona(Record):
     height_weight: float  # for each metre
     energy_weight: float  # for each unit in a half-full tank
     motion_weight: float  # for each m/s in any direction, in a fight
-    caution: float  # against losing all its health to a blast that it sees coming
+    caution: float  # against each unit of heat
     shyness: float  # against each second at point-blank range, while it carries a flag
     cruise_speed: float  # the pace that time in the air is judged against
     fight_range_m: float
@@ -33,13 +35,20 @@ class Persona(Record):
     rally_thrift: float  # scales the worth of energy on the way to a rally
     pass_speed: float  # the fastest that it tries to touch a flag
     getaway_bend: float  # 0 leaves a stand straight on; 1 halfway round toward home
+    reserve_weight: float  # against each unit that it is short of half a tank, in a fight
     hold_range_m: float  # from its stand, while it waits to capture
 
 
+def _skill(reaction_s: float, aim_degrees: float, lead: float, turn: float, slots: int) -> Skill:
+    skill = Skill(reaction_s=reaction_s, aim_error_degrees=aim_degrees, lead_error=lead)
+    skill.turn_degrees_per_s, skill.attack_slots, skill.dodges = turn, slots, True
+    return skill
+
+
 _SKILLS = {
-    "easy": Skill(reaction_s=0.6, aim_error_degrees=5.0, lead_error=0.45, turn_degrees_per_s=300),
-    "normal": Skill(reaction_s=0.3, aim_error_degrees=3.0, lead_error=0.3, turn_degrees_per_s=540),
-    "hard": Skill(reaction_s=0.18, aim_error_degrees=1.2, lead_error=0.12, turn_degrees_per_s=800),
+    "easy": _skill(reaction_s=0.6, aim_degrees=5.0, lead=0.45, turn=300, slots=1),
+    "normal": _skill(reaction_s=0.3, aim_degrees=3.0, lead=0.3, turn=540, slots=2),
+    "hard": _skill(reaction_s=0.18, aim_degrees=1.2, lead=0.12, turn=800, slots=3),
 }
 DIFFICULTIES = tuple(_SKILLS)
 _TRAITS = {  # aggression, wariness, mobility
@@ -75,14 +84,15 @@ def usual_persona() -> Persona:
         height_weight=2.8,
         energy_weight=2.0,
         motion_weight=1.5,
-        caution=900.0,
+        caution=1400.0,
         shyness=100.0,
         cruise_speed=25.0,
-        fight_range_m=35.0,
+        fight_range_m=45.0,
         engage_share=0.4,
         panic_share=0.15,
         rally_thrift=1.7,
         pass_speed=45.0,
         getaway_bend=0.8,
+        reserve_weight=12.0,
         hold_range_m=14.0,
     )

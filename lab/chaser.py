@@ -1,6 +1,5 @@
 """A sparring partner that plays as many people do: straight at the enemy, jetting to close in."""
 
-from jetfall.bots.brain import luck_of
 from jetfall.bots.codes import Gait
 from jetfall.bots.gaits import press_keys
 from jetfall.bots.gunnery import shoot, turn_view
@@ -42,7 +41,7 @@ def chase(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -> 
         helm.gait = Gait.BURN
     helm.bearing = yaw_of(_way_round(arena, body, toward))
     team = minds.teams[player.team]
-    buttons = shoot(bot, team, world, arena, player.pawn, order, luck_of(minds, seat))
+    buttons = shoot(bot, team, world, arena, player.pawn, order, bot.luck)
     if not bot.pilot.aiming:
         turn_view(bot, order, yaw_of(offset), 0)
     press_keys(order, helm, body)

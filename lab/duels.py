@@ -76,8 +76,7 @@ class Duel:
         bot = self.crew.minds.bots[seat]
         bot.duels, bot.skill = True, skill_for(fighter.difficulty)
         bot.persona = persona_for(fighter.persona)
-        if not fighter.dodges:
-            bot.persona.caution = 0.0
+        bot.skill.dodges = fighter.dodges
 
     def run(self, ticks: int) -> None:
         fight(self.bout, self.crew.minds, self.crew.atlas.chart, self.world, self.arena, ticks)
