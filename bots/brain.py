@@ -1,7 +1,7 @@
 """One tick of thinking for every bot: sense, coordinate, route, plan, aim, press."""
 
 from jetfall.bots.chart import NO_FIELD, Chart
-from jetfall.bots.codes import Gait, Intention, Nerve, Role
+from jetfall.bots.codes import Brain, Gait, Intention, Nerve, Role
 from jetfall.bots.coordinator import coordinate
 from jetfall.bots.footwork import steer_escape
 from jetfall.bots.gaits import HELM_TICKS, press_keys
@@ -16,6 +16,7 @@ from jetfall.bots.roles import deal_role
 from jetfall.bots.senses import nearest_enemy, sense
 from jetfall.bots.tactics import choose_errand
 from jetfall.bots.ways import on_ground, way_is_open
+from jetfall.bots.wingman import choose_wing_errand, watch_leader
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
@@ -31,6 +32,7 @@ _COORDINATE_TICKS = 8
 _ROUTE_TICKS = 9
 # Tries for one plan, and ticks from one plan to the next.
 _PRECISE_BUDGET = (8, 3)
+_FORMATION_BUDGET = (12, 3)
 _KEEN_BUDGET = (8, 6)
 _USUAL_BUDGET = (5, 9)
 _IDLE_BUDGET = (3, 18)
@@ -66,7 +68,7 @@ def _begin_life(bot: Bot, world: World, player: Player, order: Input) -> None:
 def _break_free(bot: Bot, world: World, arena: Arena, body: Body, luck: int) -> None:
     """A bot that has got nowhere lately makes a short detour, wherever there is room."""
     progress, tick = bot.progress, world.tick
-    if length(body.position - progress.anchor) > _STUCK_M:
+    if length(body.position - progress.anchor) > _STUCK_M or bot.pilot.formation.active:
         progress.anchor, progress.anchor_tick = body.position, tick
     elif tick - progress.anchor_tick > ticks_in(_STUCK_S):
         progress.anchor_tick, progress.detour_until = tick, tick + ticks_in(_DETOUR_S)
@@ -84,10 +86,12 @@ def _break_free(bot: Bot, world: World, arena: Arena, body: Body, luck: int) -> 
 def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
     errand, crowding = bot.errand, min(_MOST_CROWDING, bot_count // _CROWD_BOTS)
+    if bot.pilot.formation.active:
+        return (int(bot.k[19]), 3)
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
     if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
         return _PRECISE_BUDGET
-    if bot.intention == Intention.CARRY or bot.ordered:
+    if bot.intention == Intention.CARRY or bot.intention == Intention.WING or bot.ordered:
         return _KEEN_BUDGET
     if (closing_in and bot.role != Role.DEFENDER) or bot.pilot.hazards.count:
         tries, ticks = _KEEN_BUDGET
@@ -104,7 +108,10 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     team, body, pilot = minds.teams[player.team], player.pawn.body, bot.pilot
     judge_nerve(bot, team, world, body)
     bot.footwork.active = False
-    choose_errand(bot, team, chart, world, arena, seat)
+    if bot.intention == Intention.WING:
+        choose_wing_errand(bot, team, world, arena, player)
+    else:
+        choose_errand(bot, team, chart, world, arena, seat)
     _break_free(bot, world, arena, body, luck)
     plot_course(pilot.course, chart, arena, bot.errand, body.position)
     pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
@@ -163,8 +170,8 @@ def _attend(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -
     if not player.pawn.alive and bot.intention != Intention.RESPAWN:
         bot.intention, bot.dealt, bot.gunner.target = Intention.RESPAWN, False, NOBODY
         order.forward = order.right = order.buttons = 0
+    bot.luck = (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
     if not bot.dealt:
-        bot.luck = (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
         deal_role(minds, world, arena, seat)
     if player.pawn.alive and (bot.life != player.pawn.life or bot.intention == Intention.RESPAWN):
         _begin_life(bot, world, player, order)
@@ -184,7 +191,20 @@ def take_stock(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: I
     share_pressure(minds, world)
     if world.tick % (_COORDINATE_TICKS // TEAMS) == 0:
         coordinate(minds, chart, world, arena, world.tick * TEAMS // _COORDINATE_TICKS % TEAMS)
+    for seat in range(world.seat_limit):
+        bot, player = minds.bots[seat], world.players[seat]
+        if bot.wing.following and player.pawn.alive:
+            watch_leader(bot, minds.teams[player.team], world, arena, seat, inputs)
     return requests
+
+
+@kernel
+def drive(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
+    """The one place where a bot's brain is chosen. Each writes the same ordinary input."""
+    if minds.bots[seat].brain == Brain.SCRIPTED:
+        play(minds, chart, world, arena, seat, order)
+    else:
+        order.forward = order.right = order.buttons = 0
 
 
 @kernel
@@ -193,5 +213,5 @@ def think_all(minds: Minds, chart: Chart, world: World, arena: Arena, inputs: In
     requests = take_stock(minds, chart, world, arena, inputs)
     for seat in range(world.seat_limit):
         if minds.bots[seat].active and world.players[seat].pawn.alive:
-            play(minds, chart, world, arena, seat, inputs.seats[seat])
+            drive(minds, chart, world, arena, seat, inputs.seats[seat])
     return requests

@@ -3,12 +3,20 @@
 from jetfall.shared.compiled.code import Code
 
 
+class Brain(Code):
+    """What turns a bot's knowledge into its input."""
+
+    SCRIPTED = 0
+    IDLE = 1  # presses nothing, which shows that a test can be failed
+
+
 class Role(Code):
     """Dealt at each spawn."""
 
     ATTACKER = 0
     DEFENDER = 1
     CHASER = 2
+    WINGMAN = 3
 
 
 class Intention(Code):
@@ -28,6 +36,7 @@ class Intention(Code):
     REFIT = 11
     OBEY = 12  # an errand given from outside
     DUEL = 13  # fight whoever there is, and never mind the flags
+    WING = 14  # keep station on a leader, or get back to it
 
 
 class Nerve(Code):

@@ -6,6 +6,7 @@ from jetfall.bots.mind import Bot, Minds, Team
 from jetfall.bots.senses import enemies_near
 from jetfall.bots.waves import run_waves
 from jetfall.bots.ways import flat_distance
+from jetfall.bots.wing_tasks import wing_intention
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -152,6 +153,8 @@ def coordinate(minds: Minds, chart: Chart, world: World, arena: Arena, side: int
         player, bot = world.players[seat], minds.bots[seat]
         if bot.active and player.pawn.alive and player.team == side:
             intention = Intention.OBEY if bot.ordered else _intention_for(minds, world, arena, seat)
+            if bot.wing.following:
+                intention = wing_intention(bot, minds.teams[side], world, arena, seat, intention)
             if intention != bot.intention:
                 bot.intention, bot.route_tick, bot.lane_tick = intention, 0, 0
                 bot.pilot.plan_tick = 0

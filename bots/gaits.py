@@ -4,6 +4,7 @@ from jetfall.bots.climbing import apex_seconds, climb_seconds, coasting_height, 
 from jetfall.bots.codes import Gait
 from jetfall.bots.mind import Helm, Manoeuvre, Pilot, Waypoint
 from jetfall.bots.ways import veered
+from jetfall.bots.wing_flight import steer_in_formation
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN, yaw_of
@@ -64,6 +65,10 @@ def _cruise(body: Body, tuning: Tuning, waypoint: Waypoint, pace: float) -> int:
 def steer(
     helm: Helm, pilot: Pilot, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, leg: int, tick: int
 ) -> None:
+    helm.resting = False
+    if pilot.formation.active:
+        steer_in_formation(helm, pilot.formation, manoeuvre, body, tuning, tick)
+        return
     waypoint, pace = pilot.course.waypoints[leg], pilot.course.pace
     offset = waypoint.position - body.position
     toward = unit(level(offset))
@@ -92,7 +97,7 @@ def press_keys(order: Input, helm: Helm, body: Body) -> None:
     """The view is already set, so the keys take the nearest of their eight directions."""
     gait = helm.gait
     eighth = ((helm.bearing - order.yaw + _EIGHTH // 2) & (TURN - 1)) // _EIGHTH
-    steers = gait != Gait.GLIDE and gait != Gait.LIFT
+    steers = gait != Gait.GLIDE and gait != Gait.LIFT and not helm.resting
     order.forward = _FORWARD_KEYS[eighth] if steers else 0
     order.right = _RIGHT_KEYS[eighth] if steers else 0
     order.buttons = Button.JET if gait >= Gait.BURN else 0

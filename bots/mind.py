@@ -2,6 +2,7 @@
 
 from jetfall.bots.chart import RALLIES
 from jetfall.bots.temper import Persona, Skill
+from jetfall.bots.wing_mind import Formation, Wing
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
@@ -83,6 +84,7 @@ class Helm(Record):
 
     gait: int  # never CRUISE
     bearing: int
+    resting: bool  # a run with no key held, which brakes
 
 
 class Track(Record):
@@ -94,6 +96,7 @@ class Track(Record):
 
 class Pilot(Record):
     course: Course
+    formation: Formation
     manoeuvre: Manoeuvre
     helm: Helm
     fighting: bool  # so speed is a defence
@@ -150,6 +153,9 @@ class Progress(Record):
 
 class Bot(Record):
     active: bool  # false for a person's seat, and for an empty one
+    brain: int
+    wing: Wing
+    k: Array[float] = array(24)
     skill: Skill
     persona: Persona
     dealt: bool  # it has its role for the life that it is in or waiting for

@@ -9,6 +9,7 @@ from jetfall.bots.hazards import exposure, heat_at
 from jetfall.bots.mind import TRACK_POINTS, TRACKS, Bot, Course, Manoeuvre, Track, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
+from jetfall.bots.wing_flight import station_prospects, straying
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -94,6 +95,7 @@ def _try_out(
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
             worth -= _price_of_danger(bot, body, world, arena, step)
+            worth -= straying(pilot.formation, body, world.tick + step)
             _mark(track, body, step)
         press_keys(order, helm, body)
         before, step = body.position, step + 1
@@ -107,6 +109,10 @@ def _try_out(
                 return worth - step
             if touch:
                 leg, horizon = leg + 1, max(horizon, step + _AFTER_TOUCH_TICKS)
+    if pilot.formation.active:
+        worth += station_prospects(pilot.formation, body, tuning, world.tick + step)
+        onward = prospects(bot, body, tuning, arena, course.waypoints[leg])
+        return worth + pilot.formation.haste * onward
     if pilot.fighting:
         worth += bot.persona.motion_weight * travelled_m * HELM_TICKS / step
     worth -= bot.persona.cruise_speed * step * TICK_S

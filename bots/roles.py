@@ -3,6 +3,7 @@
 from jetfall.bots.codes import Role
 from jetfall.bots.mind import Minds
 from jetfall.bots.ways import flat_distance
+from jetfall.bots.wing_tasks import deal_squad_role
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import Frame, Weapon
@@ -29,6 +30,9 @@ def role_of(minds: Minds, world: World, arena: Arena, seat: int) -> int:
 
 @kernel
 def deal_role(minds: Minds, world: World, arena: Arena, seat: int) -> None:
+    if minds.bots[seat].wing.following or minds.bots[seat].wing.autopilot:
+        deal_squad_role(minds.bots[seat], world, seat)
+        return
     size, defenders, chasers, bulwarks = 0, 0, 0, 0
     for other in range(world.seat_limit):
         mate, mind = world.players[other], minds.bots[other]

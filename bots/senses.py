@@ -116,7 +116,9 @@ def _remoteness(team: Team, world: World, seat: int, enemy: int) -> float:
 @kernel
 def _consider(bot: Bot, team: Team, world: World, seat: int, enemy: int) -> None:
     gunner = bot.gunner
-    if gunner.target != NOBODY:
+    if bot.wing.following and bot.wing.quarry != NOBODY and gunner.target == bot.wing.quarry:
+        return
+    if gunner.target != NOBODY and not (bot.wing.following and enemy == bot.wing.quarry):
         present = _remoteness(team, world, seat, gunner.target)
         if _remoteness(team, world, seat, enemy) > present - _LOYALTY_M:
             return

@@ -10,6 +10,7 @@ from jetfall.cli import (
     bench,
     bench_client,
     duel,
+    gauntlet,
     maps,
     match,
     netbench,
@@ -35,6 +36,7 @@ app = typer.Typer(
 app.add_typer(maps.app, name="map")
 app.command()(match.match)
 app.command()(match.drill)
+app.command()(gauntlet.gauntlet)
 app.command()(duel.duel)
 
 app.command()(play.play)

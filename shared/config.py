@@ -65,7 +65,7 @@ class ServerSettings(_Model):
     @field_validator("maps")
     @classmethod
     def _locate_maps(cls, maps: list[str], info: ValidationInfo) -> list[str]:
-        return [_locate_map(name, info.context or Path()) for name in maps]
+        return [locate_map(name, info.context or Path(), "server.maps") for name in maps]
 
 
 class Config(_Model):
@@ -94,7 +94,7 @@ class Config(_Model):
 
 def load_config(path: Path) -> Config:
     try:
-        return _config_from(_read_tables(path), path.parent)
+        return _config_from(read_tables(path), path.parent)
     except BadInputError as error:
         raise BadInputError(clean_text(f"{path}: {error}", _MAX_MESSAGE_CHARS)) from None
 
@@ -120,12 +120,13 @@ def save_config(config: Config, path: Path) -> None:
         raise BadInputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _read_tables(path: Path) -> dict[str, Any]:
+def read_tables(path: Path) -> dict[str, Any]:
+    """A TOML file, however an editor saved it."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)
         if len(data) > MAX_CONFIG_BYTES:
-            raise BadInputError(f"a config file may have at most {MAX_CONFIG_BYTES // 1024} KB")
+            raise BadInputError(f"the file may have at most {MAX_CONFIG_BYTES // 1024} KB")
         return tomllib.loads(data.decode(json.detect_encoding(data)))  # it goes by the BOM
     except OSError as error:
         raise BadInputError(f"cannot read it: {error.strerror}") from None
@@ -136,7 +137,7 @@ def _read_tables(path: Path) -> dict[str, Any]:
 
 
 def _config_from(tables: dict[str, Any], folder: Path) -> Config:
-    _check_version(tables.pop("version", CONFIG_VERSION))
+    check_version(tables.pop("version", CONFIG_VERSION), CONFIG_VERSION)
     server = _table("server", tables.pop("server", {}))
     _check_keys(server, ServerSettings.model_fields, "server.")
     variants = _table("variants", tables.pop("variants", {}))
@@ -154,12 +155,12 @@ def _config_from(tables: dict[str, Any], folder: Path) -> Config:
         raise BadInputError(f"{key} = {first['input']!r:.40}: {first['msg'].lower()}") from None
 
 
-def _check_version(version: object) -> None:
+def check_version(version: object, newest: int) -> None:
     if type(version) is not int or version < 1:
-        raise BadInputError(f"version must be {CONFIG_VERSION}, not {version!r:.40}")
-    if version > CONFIG_VERSION:
+        raise BadInputError(f"version must be {newest}, not {version!r:.40}")
+    if version > newest:
         raise BadInputError(
-            f"it is version {version}, and this release reads {CONFIG_VERSION}; upgrade Jetfall"
+            f"it is version {version}, and this release reads {newest}; upgrade Jetfall"
         )
 
 
@@ -218,9 +219,9 @@ def _checked_variant(name: str, changes: Mapping[str, object]) -> dict[str, floa
         raise BadInputError(f"in variant {name}, {error}") from None
 
 
-def _locate_map(name: str, folder: Path) -> str:
+def locate_map(name: str, folder: Path, key: str) -> str:
     if not name or not name.isprintable():  # in "maps\new.toml", TOML reads \n as a line break
-        raise BadInputError(f"server.maps has {name!r:.80}; write a map's name, or a path with /")
+        raise BadInputError(f"{key} has {name!r:.80}; write a map's name, or a path with /")
     if not _FILE_MARK.search(name):
         return name
     return str((folder / name.replace("\\", "/")).resolve())

@@ -1,0 +1,67 @@
+"""What a wingman remembers: its leader, its settings, its task, and the path of its station."""
+
+from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+
+SLOT_TICKS = 3  # between the slots of a formation
+SLOTS = 16
+
+
+class Task(Code):
+    """In rising order of rank."""
+
+    STATION = 0
+    HUNT = 1  # an enemy within its greed
+    REFIT = 2
+    COVER = 3  # an enemy who threatens the leader
+    REGROUP = 4  # it is off the leash, or the leader is dead
+    FLAG = 5
+    OBEY = 6
+    CARRY = 7
+
+
+class Weights(Record):
+    """See `WEIGHTS` in shared/squad.py for the defaults and ranges."""
+
+    station_m: float
+    leash_m: float
+    greed_m: float
+    threat_m: float
+    ahead_s: float
+
+
+class Wing(Record):
+    following: bool  # this bot is a wingman
+    autopilot: bool  # this bot flies a person's seat
+    leader: int
+    weights: Weights
+    side: int
+    stance: int
+    call: int
+    call_point: Vec3
+    call_target: int  # the enemy that the call names, or NOBODY
+    task: int
+    task_tick: int  # when a lesser task may replace it
+    quarry: int  # the enemy that the task is about, or NOBODY
+    prize: int  # the team whose flag the task is about, or NOBODY
+    heading: Vec3  # the leader's, smoothed: the axis of its frame
+
+
+class Slot(Record):
+    """Where the station will be at one moment."""
+
+    position: Vec3
+    velocity: Vec3
+    jetting: bool  # the leader
+
+
+class Formation(Record):
+    """While it is active, the pilot flies to these slots and not to its course."""
+
+    active: bool
+    first_tick: int
+    energy_share: float  # of the leader's tank, at the last slot
+    haste: float  # how much it matters to ski well, as well as to be in place
+    slots: Array[Slot] = array(SLOTS)
+    k: Array[float] = array(24)

@@ -1,0 +1,129 @@
+"""A wingman's station: a place in the leader's frame, carried on to where the leader will be.
+
+The forecast uses only what a teammate can see: the leader's body and the keys that it holds.
+"""
+
+from jetfall.bots.mind import Bot, Team
+from jetfall.bots.senses import whereabouts
+from jetfall.bots.ways import above_ground, way_is_open
+from jetfall.bots.wing_mind import SLOT_TICKS, SLOTS, Formation, Task, Wing
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import TURN, heading, yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY, Button
+from jetfall.shared.sim.movement import move_body
+from jetfall.shared.sim.state import Body, Input, Player, World
+from jetfall.shared.sim.terrain import clearance, height_at
+from jetfall.shared.sim.vectors import ZERO, dot, length, level, unit
+from jetfall.shared.squad import Call, Side, Stance
+
+# By stance, in units of the station weight: ahead of the leader, and out to the side.
+_AHEAD = (-0.7, 0.0, 2.0, -0.7)
+_ASIDE = (0.7, 1.6, 0.9, 0.7)
+_LEFTWARD = (1.0, -1.0, 0.0)  # by side
+_MOVING_SPEED = 4.0  # any slower, and the leader's frame stays as it was
+_TURNING_SHARE = 0.25  # of the leader's change of heading, taken up in each slot's time
+_WEAVE_M = 9.0
+_WEAVE_TICKS = 150  # for one circle
+_INTERPOSE_M = 4.0
+
+
+@kernel
+def turn_with(wing: Wing, leader: Player) -> None:
+    course = level(leader.pawn.body.velocity)
+    if length(wing.heading) == 0.0:
+        wing.heading = heading(leader.yaw)
+    if length(course) > _MOVING_SPEED:
+        wing.heading = unit(wing.heading + (unit(course) - wing.heading) * _TURNING_SHARE)
+
+
+@kernel
+def station_offset(wing: Wing) -> Vec3:
+    """From the leader to the station."""
+    stance = Stance.SCREEN if wing.call == Call.SCREEN_AHEAD else wing.stance
+    ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wing.side]
+    if wing.side == Side.BEHIND and stance != Stance.SCREEN:
+        ahead = -max(1.0, _ASIDE[stance])
+    left = Vec3(-wing.heading.y, wing.heading.x, 0.0)
+    return (wing.heading * ahead + left * aside) * wing.weights.station_m
+
+
+@kernel
+def _guess_keys(formation: Formation, keys: Input, body: Body, world: World, slot: int) -> None:
+    """A burn ends soon, and a skier who has lost all speed runs on."""
+    if slot >= formation.k[15] and keys.buttons & Button.JET:
+        keys.buttons = Button.JUMP
+    slow = (
+        length(level(body.velocity)) < world.tuning.frames[body.frame].run_speed * formation.k[16]
+    )
+    if slot > 0 and slow and keys.buttons == Button.JUMP and length(body.velocity) > _MOVING_SPEED:
+        keys.buttons, keys.forward, keys.right, keys.yaw = 0, 1, 0, yaw_of(body.velocity)
+
+
+@kernel
+def _forecast(formation: Formation, world: World, arena: Arena, leader: Body, held: Input) -> None:
+    body, keys = scratch_copy(leader), scratch_copy(held)
+    keys.buttons &= Button.JET | Button.JUMP
+    for index in range(SLOTS):
+        slot = formation.slots[index]
+        slot.position, slot.velocity, slot.jetting = body.position, body.velocity, body.jetting
+        _guess_keys(formation, keys, body, world, index)
+        for _ in range(SLOT_TICKS):
+            move_body(body, keys, world.tuning, arena)
+        # The leader will probably make good some of what coasting would lose.
+        steady = leader.position + leader.velocity * (index * SLOT_TICKS * TICK_S)
+        slot.position += level(steady - slot.position) * formation.k[17]
+        slot.velocity += level(leader.velocity - slot.velocity) * formation.k[17]
+    formation.energy_share = body.energy / world.tuning.frames[body.frame].energy
+
+
+@kernel
+def _stand_at(formation: Formation, point: Vec3) -> None:
+    formation.energy_share = 1.0
+    for slot in formation.slots:
+        slot.position, slot.velocity, slot.jetting = point, ZERO, False
+
+
+@kernel
+def _displace(formation: Formation, arena: Arena, offset: Vec3, weave: int) -> None:
+    """Move each slot over the ground. With `weave` 1 or -1 it circles too, to spoil an aim."""
+    for index in range(SLOTS):
+        slot, shift = formation.slots[index], offset
+        if weave:
+            angle = weave * (formation.first_tick + index * SLOT_TICKS) * TURN // _WEAVE_TICKS
+            now, later = heading(angle), heading(angle + weave * TURN // _WEAVE_TICKS)
+            shift += now * _WEAVE_M
+            slot.velocity += (later - now) * (_WEAVE_M / TICK_S)
+        moved = slot.position + shift
+        height_m = clearance(arena, slot.position) + height_at(arena, moved.x, moved.y)
+        slot.position = above_ground(arena, Vec3(moved.x, moved.y, height_m))
+
+
+@kernel
+def plot_station(
+    bot: Bot, team: Team, world: World, arena: Arena, body: Body, leader_keys: Input
+) -> None:
+    wing, formation = bot.wing, bot.pilot.formation
+    for i in range(24):
+        formation.k[i] = bot.k[i]
+    leader = world.players[wing.leader].pawn.body
+    formation.first_tick, offset = world.tick, station_offset(wing)
+    if wing.task == Task.OBEY:
+        _stand_at(formation, wing.call_point)
+    else:
+        _forecast(formation, world, arena, leader, leader_keys)
+    centre = formation.slots[0]
+    slow = length(centre.velocity) < world.tuning.frames[leader.frame].side_speed * 0.5
+    lag_m = dot(centre.position + offset - body.position, wing.heading)
+    skiing = length(level(centre.velocity)) > world.tuning.frames[leader.frame].side_speed * 0.8
+    formation.haste = max(0.0, formation.k[13] + formation.k[14] * 0.1 * lag_m) if skiing else 0.0
+    if wing.task == Task.COVER and wing.quarry != NOBODY and slow:
+        threat = whereabouts(team.contacts[wing.quarry], world.tick)
+        offset += unit(level(threat - centre.position)) * _INTERPOSE_M
+    if not way_is_open(arena, centre.position, centre.position + offset):
+        offset, slow = ZERO, False
+    weave = (-1 if wing.side == Side.RIGHT else 1) if slow and bot.pilot.fighting else 0
+    _displace(formation, arena, offset, weave)

@@ -1,0 +1,63 @@
+"""Setting up wingmen and autopilots from Python, and giving them orders."""
+
+from collections.abc import Mapping
+
+from jetfall.bots.mind import Bot
+from jetfall.bots.wing_mind import Weights, Wing
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.vectors import ZERO
+from jetfall.shared.squad import WEIGHTS, Call, Side, Stance
+
+K = [
+    0.7,
+    25.0,
+    0.85,
+    6.0,
+    3.0,
+    6.0,
+    0.6,
+    4.0,
+    0.3,
+    0.8,
+    4.0,
+    1.0,
+    1.0,
+    0.3,
+    0.3,
+    4.0,
+    0.8,
+    0.3,
+    6.0,
+    16.0,
+]
+
+
+def weights_from(changes: Mapping[str, float]) -> Weights:
+    """The defaults with these changes, each of which must be in its range."""
+    values = {weight.name: weight.default for weight in WEIGHTS} | dict(changes)
+    for name, _, _, low, high, unit in WEIGHTS:
+        if not low <= values[name] <= high:
+            raise BadInputError(f"{name} must be {low:g} to {high:g} {unit}, not {values[name]:g}")
+    return Weights(**values)
+
+
+def follow(bot: Bot, leader: int, side: int = Side.LEFT, stance: int = Stance.SHADOW) -> None:
+    """Make a bot a wingman. It takes its leader's frame at the next spawn or station."""
+    nobody = {"call_target": NOBODY, "quarry": NOBODY, "prize": NOBODY}
+    bot.wing = Wing(following=True, leader=leader, side=side, stance=stance, **nobody)
+    bot.wing.weights, bot.dealt = weights_from({}), False
+    bot.k[: len(K)] = K
+
+
+def dismiss(bot: Bot) -> None:
+    """Give a wingman back to its team."""
+    bot.wing, bot.dealt, bot.pilot.formation.active = Wing(), False, False
+
+
+def give_call(bot: Bot, call: Call, point: Vec3 = ZERO, target: int = NOBODY) -> None:
+    """An order replaces any task at once."""
+    wing = bot.wing
+    wing.call, wing.call_point, wing.call_target = call, point, target
+    wing.task_tick = bot.route_tick = 0

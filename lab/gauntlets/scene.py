@@ -1,0 +1,162 @@
+"""A gauntlet's TOML file, checked. docs/gauntlets.md describes each key."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from jetfall.lab.gauntlets.script import MAX_ACTORS, MAX_DURATION_S, MAX_ROUTE_POINTS
+from jetfall.shared.config import check_version, locate_map, read_tables
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.text import clean_text
+
+SCENE_VERSION = 1
+SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "scenes").glob("*.toml"))}
+_MAX_MESSAGE_CHARS = 400
+_MAX_NAME_CHARS = 64
+_MAX_OFFSET_M = 4000.0
+
+Metres = Annotated[float, Field(ge=-_MAX_OFFSET_M, le=_MAX_OFFSET_M)]
+Spread = Annotated[float, Field(ge=0, le=500)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(ge=0, le=MAX_DURATION_S)]
+Measure = Literal[
+    "station_share", "leash_share", "median_gap_m", "hits", "kills", "deaths", "grabs", "returns",
+    "health_share", "damage_taken", "attacker_damage", "leader_damage", "leader_deaths",
+    "leader_speed", "enemy_gap_m",
+]  # fmt: skip
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, table: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in table if isinstance(table, dict) else ():
+            if key not in known:
+                raise ValueError(f"there is no key {key:.80}; did you mean {_nearest(key, known)}?")
+        return table
+
+
+class Spot(_Table):
+    at: Annotated[list[Metres], Field(min_length=2, max_length=3)]
+    anchor: Literal["home", "away", "station", "leader", "wingman"] = Field("home", alias="from")
+    scatter: Spread = 0.0
+
+
+class Figure(Spot):
+    facing: Annotated[float, Field(ge=-360, le=360)] = 0.0
+    speed: Annotated[float, Field(ge=0, le=100)] = 0.0
+    frame: Literal["strider", "ranger", "bulwark"] = "strider"
+    health: Annotated[float, Field(ge=0.01, le=1)] = 1.0
+    energy: Share = 1.0
+    weapon: Literal["impulse", "cannon", "lance", "shock", "grenade", "mortar"] | None = None
+
+
+class Wingman(Figure):
+    side: Literal["left", "right", "behind"] = "left"
+    stance: Literal["shadow", "flank", "screen", "free"] = "shadow"
+
+
+class Extra(Figure):
+    conduct: Literal["still", "sentry", "route", "bot"] = "still"
+    route: Annotated[list[Spot], Field(max_length=MAX_ROUTE_POINTS)] = []
+
+    @model_validator(mode="after")
+    def _check_route(self) -> Self:
+        if (self.conduct == "route") != bool(self.route):
+            raise ValueError('a route and conduct = "route" go together')
+        return self
+
+
+class Enemy(Extra):
+    enters: Seconds = 0.0
+    leaves: Seconds | None = None
+    shoots: Seconds | None = None
+
+
+class Order(Spot):
+    call: Literal["form_up", "hold_here", "take_that", "screen_ahead", "go_home"]
+    time: Seconds = 0.0
+
+
+class Expectation(_Table):
+    measure: Measure
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _check_bounds(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("give at_least or at_most")
+        return self
+
+    def is_met(self, value: float | None) -> bool:
+        if value is None or (self.at_least is not None and value < self.at_least):
+            return False
+        return self.at_most is None or value <= self.at_most
+
+
+class Scene(_Table):
+    version: int = SCENE_VERSION
+    name: str
+    about: str = ""
+    floor: Share
+    map: str = "highland"
+    duration: Annotated[float, Field(ge=0.1, le=MAX_DURATION_S)]
+    shift: Spread = 0.0
+    difficulty: Literal["easy", "normal", "hard"] = "normal"
+    leader: Extra
+    wingman: Wingman
+    enemies: Annotated[list[Enemy], Field(max_length=MAX_ACTORS - 2)] = []
+    dropped_flag: Spot | None = None
+    order: Order | None = None
+    expect: Annotated[list[Expectation], Field(min_length=1, max_length=len(get_args(Measure)))]
+
+    @model_validator(mode="after")
+    def _check_anchors(self) -> Self:
+        if self.leader.anchor in ("leader", "wingman") or self.wingman.anchor == "wingman":
+            raise ValueError(
+                "the leader is placed from the map, and the wingman from it or the map"
+            )
+        return self
+
+
+def load_scene(spec: str) -> Scene:
+    """`spec` is a shipped gauntlet's name, or the path of a file."""
+    path = SHIPPED.get(spec, Path(spec))
+    try:
+        if not path.suffix and len(path.parts) <= 1:
+            raise BadInputError(
+                f"there is no such gauntlet; did you mean {_nearest(spec, SHIPPED)}?"
+            )
+        return _scene_from(read_tables(path), path)
+    except BadInputError as error:
+        raise BadInputError(clean_text(f"{spec:.200}: {error}", _MAX_MESSAGE_CHARS)) from None
+
+
+def _scene_from(tables: dict[str, Any], path: Path) -> Scene:
+    check_version(tables.get("version", SCENE_VERSION), SCENE_VERSION)
+    try:
+        scene = Scene.model_validate({"name": path.stem, **tables})
+    except ValidationError as error:
+        raise BadInputError(_described(error.errors()[0])) from None
+    name = clean_text(scene.name, _MAX_NAME_CHARS)
+    return scene.model_copy(update={"name": name, "map": locate_map(scene.map, path.parent, "map")})
+
+
+def _described(error: Any) -> str:
+    where = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
+    if error["type"] == "missing":
+        return f"{where} is missing"
+    if error["type"] == "value_error":
+        return f"in {where}, {error['ctx']['error']}" if where else str(error["ctx"]["error"])
+    message = "it must be a table" if error["type"] == "model_type" else error["msg"].lower()
+    return f"{where} = {error['input']!r:.40}: {message}"
+
+
+def _nearest(word: str, known: Any) -> str:
+    return str(difflib.get_close_matches(word[:80].lower(), known, n=1, cutoff=0)[0])
