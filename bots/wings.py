@@ -10,28 +10,7 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.squad import WEIGHTS, Call, Side, Stance
 
-K = [0.9, 25.02, 0.87, 5.12, 4.12, 3.16, 0.93, 9.41, 0.46, 1.25, 2.31, 0.33, 1.44, 0.22, 0.18, 3.19, 0.75, 0.43, 8.86, 16.0]
-    0.7,
-    25.0,
-    0.85,
-    6.0,
-    3.0,
-    6.0,
-    0.6,
-    4.0,
-    0.3,
-    0.8,
-    4.0,
-    1.0,
-    1.0,
-    0.3,
-    0.3,
-    4.0,
-    0.8,
-    0.3,
-    6.0,
-    16.0,
-]
+K = [0.9, 25.02, 0.87, 5.12, 4.12, 3.16, 0.93, 9.41, 0.46, 1.25, 2.31, 0.33, 1.44, 0.22, 0.18, 3.19, 0.75, 0.43, 8.86, 16.0]  # fmt: skip
 
 
 def weights_from(changes: Mapping[str, float]) -> Weights:
