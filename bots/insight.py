@@ -39,8 +39,8 @@ def _sample_heat(bot: Bot, world: World, arena: Arena, seat: int, samples: Sampl
         for stretch in range(_STRETCHES):
             tick = world.tick + stretch * _STRETCH_TICKS
             heat += heat_at(bot, body, world.tuning, arena, tick, _STRETCH_TICKS)
-        samples[cell, 0], samples[cell, 1], samples[cell, 2] = body.position
-        samples[cell, 3] = heat
+        samples[cell, 0], samples[cell, 1] = x, y
+        samples[cell, 2], samples[cell, 3] = body.position.z, heat
 
 
 def _point(position: Any) -> list[float]:
