@@ -87,7 +87,7 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
     errand, crowding = bot.errand, min(_MOST_CROWDING, bot_count // _CROWD_BOTS)
     if bot.pilot.formation.active:
-        return (int(bot.k[19]), 3)
+        return (48 if bot.pilot.hazards.count else int(bot.k[19]), 3)
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
     if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
         return _PRECISE_BUDGET
@@ -118,7 +118,7 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
     carrying = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD
     pilot.hunted = threat != NOBODY and carrying
-    pilot.threatened = threat != NOBODY and bot.skill.dodges
+    pilot.threatened = threat != NOBODY and bot.skill.dodges and not pilot.formation.active
     if threat != NOBODY:
         copy_into(pilot.threat, team.contacts[threat])
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK

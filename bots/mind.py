@@ -155,7 +155,7 @@ class Bot(Record):
     active: bool  # false for a person's seat, and for an empty one
     brain: int
     wing: Wing
-    k: Array[float] = array(24)
+    k: Array[float] = array(32)
     skill: Skill
     persona: Persona
     dealt: bool  # it has its role for the life that it is in or waiting for

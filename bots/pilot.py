@@ -95,7 +95,7 @@ def _try_out(
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
             worth -= _price_of_danger(bot, body, world, arena, step)
-            worth -= straying(pilot.formation, body, world.tick + step)
+            worth -= straying(pilot.formation, body, arena, world.tick + step)
             _mark(track, body, step)
         press_keys(order, helm, body)
         before, step = body.position, step + 1

@@ -1,5 +1,7 @@
 """The pilot in formation: how it steers for a moving station, and what a try is worth there."""
 
+import math
+
 from jetfall.bots.codes import Gait
 from jetfall.bots.mind import Helm, Manoeuvre
 from jetfall.bots.ways import veered
@@ -7,11 +9,14 @@ from jetfall.bots.wing_mind import SLOT_TICKS, SLOTS, Formation, Slot
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import yaw_of
+from jetfall.shared.sim.angles import heading, yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import dot, length, level, limited, unit
 
+DODGE_SPREAD = 97
 _STILL_SPEED = 2.0
 
 
@@ -30,6 +35,8 @@ def _cruise(formation: Formation, slot: Slot, body: Body, tuning: Tuning, wanted
         return Gait.RUN
     if length(slot.velocity) < frame.run_speed and length(wanted) < frame.run_speed:
         return Gait.RUN
+    if body.energy < formation.reserve:
+        return Gait.GLIDE
     if slot.jetting:
         return Gait.CARVE if error > k[4] else Gait.LIFT
     spare = body.energy > frame.energy * formation.energy_share
@@ -53,7 +60,7 @@ def steer_in_formation(
     helm.gait = _cruise(formation, slot, body, tuning, wanted) if cruising else gait
     toward = wanted - level(body.velocity) if helm.gait >= Gait.BURN else wanted
     if tick < manoeuvre.switch_tick and not cruising:
-        toward = veered(toward, 2 * manoeuvre.veer)
+        toward = veered(toward, 2 * manoeuvre.veer) if formation.care == 1.0 else heading(DODGE_SPREAD * manoeuvre.veer)
     helm.bearing = yaw_of(toward)
     fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, unit(wanted)))
     helm.resting = cruising and helm.gait == Gait.RUN and fast_enough
@@ -66,12 +73,15 @@ def _gap(formation: Formation, offset: Vec3) -> float:
 
 
 @kernel
-def straying(formation: Formation, body: Body, tick: int) -> float:
+def straying(formation: Formation, body: Body, arena: Arena, tick: int) -> float:
     """The price of one slot's time spent where the body is."""
     if not formation.active:
         return 0.0
     gap_m = _gap(formation, slot_at(formation, tick).position - body.position)
-    return formation.k[7] * gap_m * (SLOT_TICKS * TICK_S)
+    price = formation.care * formation.k[7] * gap_m
+    if formation.wary_from <= tick < formation.wary_until:
+        price += formation.k[26] * max(0.0, 1.0 - clearance(arena, body.position) / formation.k[27])
+    return price * (SLOT_TICKS * TICK_S)
 
 
 @kernel
@@ -82,5 +92,6 @@ def station_prospects(formation: Formation, body: Body, tuning: Tuning, tick: in
     offset, slip = slot.position - body.position, level(slot.velocity - body.velocity)
     spare = body.energy - tank * formation.energy_share
     worth = spare * (k[8] if spare > 0.0 else k[9])
+    worth += k[21] * math.sqrt(body.energy) - k[28] * max(0.0, formation.reserve - body.energy)
     worth -= k[10] * _gap(formation, offset + slip * k[11]) + k[12] * length(slip)
-    return worth
+    return formation.care * worth

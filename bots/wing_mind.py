@@ -45,6 +45,8 @@ class Wing(Record):
     task_tick: int  # when a lesser task may replace it
     quarry: int  # the enemy that the task is about, or NOBODY
     prize: int  # the team whose flag the task is about, or NOBODY
+    watched: int  # the nearest enemy who could shoot at it, or NOBODY
+    watched_tick: int  # since when
     heading: Vec3  # the leader's, smoothed: the axis of its frame
 
 
@@ -62,6 +64,10 @@ class Formation(Record):
     active: bool
     first_tick: int
     energy_share: float  # of the leader's tank, at the last slot
+    wary_from: int  # between these ticks an enemy's next shot may land, so the ground is unsafe
+    wary_until: int
+    reserve: float  # energy that is kept for a dodge
+    care: float  # scales all that the station is worth; it is small under fire
     haste: float  # how much it matters to ski well, as well as to be in place
     slots: Array[Slot] = array(SLOTS)
-    k: Array[float] = array(24)
+    k: Array[float] = array(32)

@@ -4,8 +4,8 @@ The forecast uses only what a teammate can see: the leader's body and the keys t
 """
 
 from jetfall.bots.mind import Bot, Team
-from jetfall.bots.senses import whereabouts
-from jetfall.bots.ways import above_ground, way_is_open
+from jetfall.bots.senses import nearest_enemy, whereabouts
+from jetfall.bots.ways import above_ground, flat_distance, way_is_open
 from jetfall.bots.wing_mind import SLOT_TICKS, SLOTS, Formation, Task, Wing
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
@@ -13,10 +13,11 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN, heading, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, Button
+from jetfall.shared.sim.codes import NOBODY, Button, Weapon
 from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.state import Body, Input, Player, World
 from jetfall.shared.sim.terrain import clearance, height_at
+from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.vectors import ZERO, dot, length, level, unit
 from jetfall.shared.squad import Call, Side, Stance
 
@@ -28,6 +29,10 @@ _MOVING_SPEED = 4.0  # any slower, and the leader's frame stays as it was
 _TURNING_SHARE = 0.25  # of the leader's change of heading, taken up in each slot's time
 _WEAVE_M = 9.0
 _WEAVE_TICKS = 150  # for one circle
+_BLAST_MARGIN_M = 10.0
+_RUN_ON_S = 0.3
+_WARY_M = 150.0
+_WARY_AHEAD_TICKS = 12
 _INTERPOSE_M = 4.0
 
 
@@ -103,11 +108,44 @@ def _displace(formation: Formation, arena: Arena, offset: Vec3, weave: int) -> N
 
 
 @kernel
+def _clear_of_blasts(bot: Bot, team: Team, world: World, body: Body, station: Vec3) -> Vec3:
+    """A lobbed shell is known for longer than the pilot looks ahead, so the station gives way."""
+    newest = world.tick - ticks_in(bot.skill.reaction_s)
+    for index in range(min(team.hazards.count, len(team.hazards.blasts))):
+        blast = team.hazards.blasts[index]
+        clear_m = world.tuning.weapons[blast.weapon].radius + _BLAST_MARGIN_M
+        is_live = blast.tick >= world.tick and blast.fired_tick <= newest
+        if is_live and flat_distance(station, blast.position) < clear_m:
+            away = unit(level(body.position + body.velocity * _RUN_ON_S - blast.position))
+            station = blast.position + away * clear_m
+    return station
+
+
+@kernel
+def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
+    """An enemy shoots soon after it comes into view or reloads, too near to dodge by sight."""
+    wing, formation = bot.wing, bot.pilot.formation
+    enemy = nearest_enemy(team, world, body.position, _WARY_M)
+    if wing.watched == NOBODY:
+        wing.watched_tick = world.tick
+    wing.watched, formation.wary_until = enemy, 0
+    if enemy != NOBODY:
+        contact = team.contacts[enemy]
+        offset = whereabouts(contact, world.tick) - body.position
+        speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
+        flight_ticks = ticks_in(length(offset) / max(speed, _MOVING_SPEED))
+        fire_tick = max(wing.watched_tick, contact.loaded_tick)
+        if fire_tick - _WARY_AHEAD_TICKS < world.tick < fire_tick + formation.k[25]:
+            formation.wary_from = max(fire_tick, world.tick) + flight_ticks
+            formation.wary_until = fire_tick + flight_ticks + int(formation.k[25])
+
+
+@kernel
 def plot_station(
     bot: Bot, team: Team, world: World, arena: Arena, body: Body, leader_keys: Input
 ) -> None:
     wing, formation = bot.wing, bot.pilot.formation
-    for i in range(24):
+    for i in range(32):
         formation.k[i] = bot.k[i]
     leader = world.players[wing.leader].pawn.body
     formation.first_tick, offset = world.tick, station_offset(wing)
@@ -120,10 +158,21 @@ def plot_station(
     lag_m = dot(centre.position + offset - body.position, wing.heading)
     skiing = length(level(centre.velocity)) > world.tuning.frames[leader.frame].side_speed * 0.8
     formation.haste = max(0.0, formation.k[13] + formation.k[14] * 0.1 * lag_m) if skiing else 0.0
+    _expect_shot(bot, team, world, body)
+    pressed = bot.pilot.hazards.count > 0 or world.tick < formation.wary_until
+    formation.reserve = 0.0 if pressed else formation.k[23]
+    formation.care = formation.k[24] if bot.pilot.hazards.count else 1.0
+    formation.haste *= formation.care
+    if skiing:
+        along = wing.heading * dot(offset, wing.heading)
+        offset = along + (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * formation.k[22]))
+        offset += level(centre.velocity) * formation.k[20]
     if wing.task == Task.COVER and wing.quarry != NOBODY and slow:
         threat = whereabouts(team.contacts[wing.quarry], world.tick)
         offset += unit(level(threat - centre.position)) * _INTERPOSE_M
     if not way_is_open(arena, centre.position, centre.position + offset):
         offset, slow = ZERO, False
+    if slow:
+        offset = _clear_of_blasts(bot, team, world, body, centre.position + offset) - centre.position
     weave = (-1 if wing.side == Side.RIGHT else 1) if slow and bot.pilot.fighting else 0
     _displace(formation, arena, offset, weave)

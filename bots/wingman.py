@@ -1,7 +1,7 @@
 """From a wingman's task to its flying: in formation when it can be, and by a route when not."""
 
 from jetfall.bots.chart import NO_FIELD, stand_field
-from jetfall.bots.codes import Intention
+from jetfall.bots.codes import Intention, Nerve
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.navigation import send
 from jetfall.bots.senses import whereabouts
@@ -88,6 +88,7 @@ def _rejoin(bot: Bot, world: World, arena: Arena, player: Player) -> None:
 @kernel
 def choose_wing_errand(bot: Bot, team: Team, world: World, arena: Arena, player: Player) -> None:
     wing = bot.wing
+    bot.gunner.nerve = Nerve.ENGAGE  # keeping up drains its tank, which is no reason to hold fire
     if wing.quarry != NOBODY and (wing.task == Task.HUNT or wing.task == Task.OBEY):
         _make_for(bot, arena, whereabouts(team.contacts[wing.quarry], world.tick))
     elif wing.task == Task.OBEY:

@@ -10,7 +10,7 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.squad import WEIGHTS, Call, Side, Stance
 
-K = [0.9, 25.02, 0.87, 5.12, 4.12, 3.16, 0.93, 9.41, 0.46, 1.25, 2.31, 0.33, 1.44, 0.22, 0.18, 3.19, 0.75, 0.43, 8.86, 16.0]  # fmt: skip
+K = [0.9, 25.02, 0.87, 5.12, 4.12, 3.16, 0.93, 9.41, 0.46, 1.25, 2.31, 0.33, 1.44, 0.22, 0.18, 3.19, 0.75, 0.43, 8.86, 16.0, 0.15, 3.0, 0.05, 16.0, 0.2, 24.0, 600.0, 10.0, 3.0]  # fmt: skip
 
 
 def weights_from(changes: Mapping[str, float]) -> Weights:
@@ -24,7 +24,7 @@ def weights_from(changes: Mapping[str, float]) -> Weights:
 
 def follow(bot: Bot, leader: int, side: int = Side.LEFT, stance: int = Stance.SHADOW) -> None:
     """Make a bot a wingman. It takes its leader's frame at the next spawn or station."""
-    nobody = {"call_target": NOBODY, "quarry": NOBODY, "prize": NOBODY}
+    nobody = {"call_target": NOBODY, "quarry": NOBODY, "prize": NOBODY, "watched": NOBODY}
     bot.wing = Wing(following=True, leader=leader, side=side, stance=stance, **nobody)
     bot.wing.weights, bot.dealt = weights_from({}), False
     bot.k[: len(K)] = K
