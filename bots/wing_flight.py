@@ -35,8 +35,6 @@ def _cruise(formation: Formation, slot: Slot, body: Body, tuning: Tuning, wanted
         return Gait.RUN
     if length(slot.velocity) < frame.run_speed and length(wanted) < frame.run_speed:
         return Gait.RUN
-    if body.energy < formation.reserve:
-        return Gait.GLIDE
     if slot.jetting:
         return Gait.CARVE if error > k[4] else Gait.LIFT
     spare = body.energy > frame.energy * formation.energy_share
@@ -58,6 +56,10 @@ def steer_in_formation(
         gait = manoeuvre.second_gait
     cruising = gait == Gait.CRUISE
     helm.gait = _cruise(formation, slot, body, tuning, wanted) if cruising else gait
+    if cruising and tick < formation.wary_until - k[29]:
+        helm.gait = Gait.LIFT
+    if helm.gait >= Gait.BURN and body.energy < formation.reserve:
+        helm.gait = Gait.GLIDE
     toward = wanted - level(body.velocity) if helm.gait >= Gait.BURN else wanted
     if tick < manoeuvre.switch_tick and not cruising:
         toward = veered(toward, 2 * manoeuvre.veer) if formation.care == 1.0 else heading(DODGE_SPREAD * manoeuvre.veer)

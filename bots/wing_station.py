@@ -33,7 +33,8 @@ _BLAST_MARGIN_M = 10.0
 _RUN_ON_S = 0.3
 _WARY_M = 150.0
 _WARY_AHEAD_TICKS = 12
-_INTERPOSE_M = 4.0
+_INTERPOSE_M = 14.0
+_STAND_OFF_M = 22.0
 
 
 @kernel
@@ -129,7 +130,7 @@ def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
     if wing.watched == NOBODY:
         wing.watched_tick = world.tick
     wing.watched, formation.wary_until = enemy, 0
-    if enemy != NOBODY:
+    if enemy != NOBODY and world.tick >= wing.watched_tick + ticks_in(bot.skill.reaction_s):
         contact = team.contacts[enemy]
         offset = whereabouts(contact, world.tick) - body.position
         speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
@@ -169,7 +170,8 @@ def plot_station(
         offset += level(centre.velocity) * formation.k[20]
     if wing.task == Task.COVER and wing.quarry != NOBODY and slow:
         threat = whereabouts(team.contacts[wing.quarry], world.tick)
-        offset += unit(level(threat - centre.position)) * _INTERPOSE_M
+        toward = level(threat - centre.position)
+        offset = offset * 0.3 + unit(toward) * min(_INTERPOSE_M, length(toward) - _STAND_OFF_M)
     if not way_is_open(arena, centre.position, centre.position + offset):
         offset, slow = ZERO, False
     if slow:

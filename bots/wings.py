@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
+from jetfall.bots.codes import Intention
 from jetfall.bots.mind import Bot
-from jetfall.bots.wing_mind import Weights, Wing
+from jetfall.bots.wing_mind import Task, Weights, Wing
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.squad import WEIGHTS, Call, Side, Stance
 
-K = [0.9, 25.02, 0.87, 5.12, 4.12, 3.16, 0.93, 9.41, 0.46, 1.25, 2.31, 0.33, 1.44, 0.22, 0.18, 3.19, 0.75, 0.43, 8.86, 16.0, 0.15, 3.0, 0.05, 16.0, 0.2, 24.0, 600.0, 10.0, 3.0]  # fmt: skip
+K = [0.9, 25.02, 0.87, 5.12, 4.12, 3.16, 0.93, 9.41, 0.46, 1.25, 2.31, 0.33, 1.44, 0.22, 0.18, 3.19, 0.75, 0.43, 8.86, 16.0, 0.15, 3.0, 0.05, 16.0, 0.2, 24.0, 600.0, 10.0, 1.0, 15.0]  # fmt: skip
 
 
 def weights_from(changes: Mapping[str, float]) -> Weights:
@@ -40,3 +41,14 @@ def give_call(bot: Bot, call: Call, point: Vec3 = ZERO, target: int = NOBODY) ->
     wing = bot.wing
     wing.call, wing.call_point, wing.call_target = call, point, target
     wing.task_tick = bot.route_tick = 0
+
+
+def doing_of(bot: Bot) -> str:
+    """A wingman's task or order, or any other bot's intention."""
+    wing = bot.wing
+    if not wing.following or bot.intention == Intention.RESPAWN:
+        return Intention(bot.intention).name.lower()
+    if wing.task == Task.STATION and bot.intention != Intention.WING:
+        return Intention(bot.intention).name.lower()
+    obeys = wing.task == Task.OBEY or (wing.task == Task.STATION and wing.call != Call.FORM_UP)
+    return (Call(wing.call) if obeys else Task(wing.task)).name.lower()
