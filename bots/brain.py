@@ -10,6 +10,7 @@ from jetfall.bots.hazards import notice_hazards
 from jetfall.bots.mind import Bot, Minds
 from jetfall.bots.navigation import plot_course, send
 from jetfall.bots.nerve import FIGHT_M, judge_nerve
+from jetfall.bots.net_steering import consult, trim_persona
 from jetfall.bots.pilot import plan, take_helm
 from jetfall.bots.pressure import share_pressure
 from jetfall.bots.roles import deal_role
@@ -18,7 +19,7 @@ from jetfall.bots.tactics import choose_errand
 from jetfall.bots.ways import on_ground, way_is_open
 from jetfall.bots.wingman import choose_wing_errand, watch_leader
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.memory import clear, copy_into
+from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
 from jetfall.shared.sim.angles import TURN, heading, yaw_of
 from jetfall.shared.sim.arena import Arena
@@ -149,8 +150,7 @@ def _fly(
 
 
 @kernel
-def play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
-    """Write one living bot's input, after `take_stock`."""
+def _act(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
     bot, player, luck = minds.bots[seat], world.players[seat], minds.bots[seat].luck
     on_beat = (world.tick + seat) % HELM_TICKS == 0
     plans_now = on_beat and world.tick >= bot.pilot.plan_tick
@@ -161,6 +161,19 @@ def play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, orde
     buttons = shoot(bot, minds.teams[player.team], world, arena, player.pawn, order, luck)
     _fly(bot, world, arena, seat, order, minds.bot_count, luck)
     order.buttons |= buttons
+
+
+@kernel
+def play(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, order: Input) -> None:
+    """Write one living bot's input, after `take_stock`, as its net steers it if it has one."""
+    bot = minds.bots[seat]
+    if (world.tick + seat) % HELM_TICKS == 0:
+        consult(minds, world, arena, seat)
+    persona = scratch_copy(bot.persona)
+    if bot.advice.active:
+        trim_persona(bot.persona, bot.advice.heads)
+    _act(minds, chart, world, arena, seat, order)
+    copy_into(bot.persona, persona)
 
 
 @kernel

@@ -5,6 +5,7 @@ import math
 from jetfall.bots.aiming import NO_SOLUTION, intercept
 from jetfall.bots.codes import Intention, Move, Nerve
 from jetfall.bots.mind import Bot, Contact, Team
+from jetfall.bots.net_steering import steer_gunner
 from jetfall.bots.senses import is_marked, whereabouts
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
@@ -136,6 +137,7 @@ def shoot(
     target = scratch_copy(gunner.sensed)
     spot = Button.SPOT if tick % _SPOT_TICKS == 0 and not is_marked(world, gunner.target) else 0
     useful = _choose_weapon(bot, world, arena, pawn, target)
+    useful = steer_gunner(bot, world, pawn, target, useful)
     weapon = order.weapon = gunner.weapon
     loaded_tick = max(pawn.arms.loaded_tick[weapon], pawn.arms.drawn_tick)
     if not useful or loaded_tick > tick + _RAISE_TICKS or _holds_fire(bot, pawn):

@@ -1,6 +1,7 @@
 """All that the bots remember. A copy of `Minds` beside a copy of the world replays exactly."""
 
 from jetfall.bots.chart import RALLIES
+from jetfall.bots.net_mind import MAX_NETS, Advice, Net
 from jetfall.bots.temper import Persona, Skill
 from jetfall.bots.wing_mind import Formation, Wing
 from jetfall.shared.compiled.record import Array, Record, array
@@ -180,6 +181,7 @@ class Bot(Record):
     progress: Progress
     pilot: Pilot
     gunner: Gunner
+    advice: Advice
     footwork: Footwork
 
 
@@ -200,3 +202,5 @@ class Minds(Record):
     bot_count: int
     teams: Array[Team] = array(TEAMS)
     bots: Array[Bot] = array(MAX_PLAYERS)
+    net_count: int
+    nets: Array[Net] = array(MAX_NETS)

@@ -36,6 +36,8 @@ class Wing(Record):
     autopilot: bool  # this bot flies a person's seat
     leader: int
     weights: Weights
+    steered: bool  # a net places its station, at `steered_offset` from the leader
+    steered_offset: Vec3
     side: int
     stance: int
     call: int

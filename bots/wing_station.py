@@ -47,14 +47,19 @@ def turn_with(wing: Wing, leader: Player) -> None:
 
 
 @kernel
-def station_offset(wing: Wing) -> Vec3:
-    """From the leader to the station."""
+def ordered_offset(wing: Wing) -> Vec3:
+    """From the leader to the station that its side, stance and weights ask for."""
     stance = Stance.SCREEN if wing.call == Call.SCREEN_AHEAD else wing.stance
     ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wing.side]
     if wing.side == Side.BEHIND and stance != Stance.SCREEN:
         ahead = -max(1.0, _ASIDE[stance])
     left = Vec3(-wing.heading.y, wing.heading.x, 0.0)
     return (wing.heading * ahead + left * aside) * wing.weights.station_m
+
+
+@kernel
+def station_offset(wing: Wing) -> Vec3:
+    return wing.steered_offset if wing.steered else ordered_offset(wing)
 
 
 @kernel

@@ -1,0 +1,58 @@
+"""The brains that a bot may be given by name, and putting their nets into a match."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from jetfall.bots.mind import Minds
+from jetfall.bots.net_file import load_net, untrained_net
+from jetfall.bots.net_mind import MAX_NETS, NO_NET, Net
+from jetfall.shared.errors import BadInputError
+
+SHIPPED_NETS = Path(__file__).parent / "nets"
+NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
+MAX_NET_FILES = MAX_NETS - 3  # beside the two that are shipped, and the untrained one
+
+
+class Nets(NamedTuple):
+    """A brain. Where it has no net, the script decides."""
+
+    wing: Net | None = None  # while the bot follows a leader
+    solo: Net | None = None
+
+
+@cache
+def _named_net(name: str) -> Net:
+    return untrained_net() if name == "untrained" else load_net(SHIPPED_NETS / f"{name}.json")
+
+
+def load_brain(spec: str) -> Nets:
+    """`spec` is a brain's name, or the path of a net."""
+    if spec in NAMED_BRAINS:
+        wing = {"trained": "wingman", "wingman": spec, "untrained": spec}.get(spec)
+        solo = {"trained": "duellist", "duellist": spec, "untrained": spec}.get(spec)
+        return Nets(*(_named_net(name) if name else None for name in (wing, solo)))
+    if not Path(spec).suffix:
+        choices = f"{', '.join(NAMED_BRAINS)} or a net's .json file"
+        raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
+    net = load_net(Path(spec))
+    return Nets(net, net)
+
+
+def give_brain(minds: Minds, seat: int, nets: Nets) -> None:
+    advice = minds.bots[seat].advice
+    advice.wing_net, advice.solo_net = (_number_of(minds, net) for net in nets)
+
+
+def _number_of(minds: Minds, net: Net | None) -> int:
+    """Bots with the same net share one copy."""
+    if net is None:
+        return NO_NET
+    for index in range(minds.net_count):
+        if bytes(minds.nets[index]) == bytes(net):
+            return index + 1
+    if minds.net_count == MAX_NETS:
+        raise BadInputError(f"a match holds at most {MAX_NETS} nets")
+    minds.nets[minds.net_count] = net
+    minds.net_count += 1
+    return minds.net_count

@@ -1,0 +1,129 @@
+"""A net as arrays, and as a file: JSON with a version, the layout of its senses, and numbers."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, ValidationError
+
+from jetfall.bots.net_mind import HIDDEN, LAYERS, Head, Net, Sense
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.text import clean_text
+
+NET_VERSION = 1
+MAX_FILE_BYTES = 1_000_000  # a net takes about a tenth of this
+MAX_WEIGHT = 1e4  # so that no sum overflows
+_MAX_MESSAGE_CHARS = 400
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_SENSE_NAMES = [sense.name.lower() for sense in Sense]
+_HEAD_NAMES = [head.name.lower() for head in Head]
+
+Array = NDArray[np.float32]
+Number = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, strict=True)]
+Numbers = Annotated[list[Number], Field(max_length=HIDDEN * HIDDEN, fail_fast=True)]
+Names = Annotated[list[str], Field(fail_fast=True)]
+
+
+class Stamp(BaseModel):
+    format: str
+    version: Annotated[int, Field(ge=1, strict=True)]
+
+
+class _LayerFile(BaseModel):
+    weights: Numbers
+    biases: Numbers
+
+
+class _NetFile(Stamp):
+    made_by: str = ""
+    senses: Names
+    heads: Names
+    layers: Annotated[list[_LayerFile], Field(fail_fast=True)]
+
+
+Stamped = TypeVar("Stamped", bound=Stamp)
+
+
+def layers_of(net: Net) -> list[tuple[Array, Array]]:
+    """Views of each layer's weights, inputs by outputs, and of its biases."""
+    return [
+        (layer["weights"].reshape(HIDDEN, HIDDEN)[:inputs, :outputs], layer["biases"][:outputs])
+        for layer, (inputs, outputs) in zip(net.as_numpy()["layers"], pairwise(LAYERS), strict=True)
+    ]
+
+
+def untrained_net(seed: int = 0) -> Net:
+    net, chance = Net(), np.random.default_rng(seed)
+    for weights, _ in layers_of(net):
+        weights[:] = chance.normal(0.0, np.sqrt(2.0 / len(weights)), weights.shape)
+    return net
+
+
+def net_text(net: Net, made_by: str) -> str:
+    layers = [
+        _LayerFile(weights=_shortest(weights), biases=_shortest(biases))
+        for weights, biases in layers_of(net)
+    ]
+    return _NetFile(
+        format="jetfall net",
+        version=NET_VERSION,
+        made_by=made_by,
+        senses=_SENSE_NAMES,
+        heads=_HEAD_NAMES,
+        layers=layers,
+    ).model_dump_json()
+
+
+def _shortest(values: Array) -> list[float]:
+    """With the fewest digits that give the same single-precision numbers."""
+    return [float(str(value)) for value in values.flat]
+
+
+def refusal(path: Path, cause: str) -> BadInputError:
+    return BadInputError(clean_text(f"{path!s:.200}: {cause}", _MAX_MESSAGE_CHARS))
+
+
+def read_stamped(path: Path, model: type[Stamped], kind: str, version: int) -> Stamped:
+    """Read a small JSON file that says what kind it is, and of which version."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1).removeprefix(_BYTE_ORDER_MARK)
+    except (OSError, ValueError) as error:
+        raise refusal(path, f"cannot read it: {getattr(error, 'strerror', error)}") from None
+    if len(data) > MAX_FILE_BYTES - len(_BYTE_ORDER_MARK):
+        raise refusal(path, f"a {kind} is under {MAX_FILE_BYTES:,} bytes")
+    try:
+        stamp = Stamp.model_validate_json(data)
+        if stamp.format != kind:
+            raise refusal(path, f"it is not a {kind}")
+        if stamp.version > version:
+            raise refusal(path, f"its version is newer than {version}; upgrade Jetfall")
+        return model.model_validate_json(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "its text"
+        raise refusal(path, f"it is not a sound {kind}: {where}: {first['msg']}") from None
+
+
+def load_net(path: Path) -> Net:
+    found, net = read_stamped(path, _NetFile, "jetfall net", NET_VERSION), Net()
+    _check_names(path, "sense", found.senses, _SENSE_NAMES)
+    _check_names(path, "head", found.heads, _HEAD_NAMES)
+    sizes = [(len(layer.weights), len(layer.biases)) for layer in found.layers]
+    if sizes != [(weights.size, biases.size) for weights, biases in layers_of(net)]:
+        raise refusal(path, f"its layers must have {', '.join(map(str, LAYERS))} units")
+    for (weights, biases), layer in zip(layers_of(net), found.layers, strict=True):
+        weights[:], biases[:] = np.reshape(layer.weights, weights.shape), layer.biases
+    return net
+
+
+def _check_names(path: Path, kind: str, found: list[str], wanted: list[str]) -> None:
+    for number, (has, needs) in enumerate(zip(found, wanted, strict=False), 1):
+        if has != needs:
+            raise refusal(
+                path, f"its {kind} {number} is {has!r:.40}, not {needs!r}; train it again"
+            )
+    if len(found) != len(wanted):
+        raise refusal(path, f"it has {len(found)} {kind}s, not {len(wanted)}; train it again")
