@@ -184,6 +184,8 @@ def _attend(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -
         bot.intention, bot.dealt, bot.gunner.target = Intention.RESPAWN, False, NOBODY
         order.forward = order.right = order.buttons = 0
     bot.luck = (minds.seed * MAX_PLAYERS + seat) * _LUCK_PER_BOT
+    if bot.wing.autopilot:  # the loadout stays the person's choice
+        copy_into(bot.loadout, player.loadout)
     if not bot.dealt:
         deal_role(minds, world, arena, seat)
     if player.pawn.alive and (bot.life != player.pawn.life or bot.intention == Intention.RESPAWN):

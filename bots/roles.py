@@ -31,7 +31,7 @@ def role_of(minds: Minds, world: World, arena: Arena, seat: int) -> int:
 @kernel
 def deal_role(minds: Minds, world: World, arena: Arena, seat: int) -> None:
     if minds.bots[seat].wing.following or minds.bots[seat].wing.autopilot:
-        deal_squad_role(minds.bots[seat], world, seat)
+        deal_squad_role(minds.bots[seat], world)
         return
     size, defenders, chasers, bulwarks = 0, 0, 0, 0
     for other in range(world.seat_limit):

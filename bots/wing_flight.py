@@ -11,8 +11,8 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import heading, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.state import Body
+from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import dot, length, level, limited, unit
 

@@ -5,7 +5,6 @@ from jetfall.bots.mind import Bot, Team
 from jetfall.bots.senses import is_known, nearest_enemy
 from jetfall.bots.wing_mind import Task, Wing
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
 from jetfall.shared.sim.arena import Arena
@@ -27,14 +26,12 @@ _MENDED_SHARE = 0.95
 
 
 @kernel
-def deal_squad_role(bot: Bot, world: World, seat: int) -> None:
-    """A wingman takes its leader's frame, to keep up. An autopilot keeps the person's loadout."""
+def deal_squad_role(bot: Bot, world: World) -> None:
+    """A wingman takes its leader's frame, to keep up. An autopilot attacks."""
     bot.dealt, bot.role = True, Role.WINGMAN if bot.wing.following else Role.ATTACKER
     if bot.wing.following:
         bot.loadout.frame = world.players[bot.wing.leader].loadout.frame
         bot.loadout.weapons = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
-    else:
-        copy_into(bot.loadout, world.players[seat].loadout)
 
 
 @kernel

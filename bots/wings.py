@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from jetfall.bots.codes import Intention
 from jetfall.bots.mind import Bot
+from jetfall.bots.temper import Persona
 from jetfall.bots.wing_mind import Task, Weights, Wing
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
@@ -23,11 +24,22 @@ def weights_from(changes: Mapping[str, float]) -> Weights:
     return Weights(**values)
 
 
+def weights_of(persona: Persona) -> Weights:
+    """A persona whose traits are all a half has the defaults."""
+    weights = weights_from({})
+    weights.station_m *= 0.75 + 0.5 * persona.wariness
+    weights.leash_m *= 0.5 + persona.mobility
+    weights.greed_m *= 2.0 * persona.aggression
+    weights.threat_m *= 0.5 + persona.wariness
+    weights.ahead_s *= 0.5 + persona.mobility
+    return weights
+
+
 def follow(bot: Bot, leader: int, side: int = Side.LEFT, stance: int = Stance.SHADOW) -> None:
     """Make a bot a wingman. It takes its leader's frame at the next spawn or station."""
     nobody = {"call_target": NOBODY, "quarry": NOBODY, "prize": NOBODY, "watched": NOBODY}
     bot.wing = Wing(following=True, leader=leader, side=side, stance=stance, **nobody)
-    bot.wing.weights, bot.dealt = weights_from({}), False
+    bot.wing.weights, bot.dealt = weights_of(bot.persona), False
     bot.k[: len(K)] = K
 
 

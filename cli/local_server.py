@@ -27,7 +27,7 @@ class ChildServer:
         command = [sys.executable, "-m", "jetfall.cli", "serve", "--supervised"]
         command += [f"--host={_LOOPBACK}", f"--advertise={_LOOPBACK}", "--port=0"]
         command += [f"--bots={match.players}", f"--map={match.map_name}"]
-        command += [f"--difficulty={match.difficulty}", "--allow-spectators"]
+        command += [f"--difficulty={match.difficulty}", "--allow-spectators", "--allow-overlay"]
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
 

@@ -33,6 +33,7 @@ def serve(
     password: options.Password = None,
     is_open: options.Open = False,
     allow_spectators: options.AllowSpectators = False,
+    allow_overlay: options.AllowOverlay = False,
     config: options.ConfigFile = None,
     record: options.Record = None,
     no_record: options.NoRecord = False,
@@ -71,6 +72,7 @@ def serve(
             fixed_duration=duration is not None,
             password=password,
             allow_spectators=allow_spectators or read.server.allow_spectators,
+            allow_overlay=allow_overlay or read.server.allow_overlay,
         )
         hosting = Hosting(
             bound=bound,

@@ -40,6 +40,9 @@ Open = Annotated[bool, Option("--open", help="Ask for no password.")]
 AllowSpectators = Annotated[
     bool, _from_environment("allow-spectators", "They see everybody, through walls.")
 ]
+AllowOverlay = Annotated[
+    bool, _from_environment("allow-overlay", "Spectators may see what a bot has in mind.")
+]
 ConfigFile = Annotated[
     Path | None, _from_environment("config", "A TOML file of settings, tuning and variants.")
 ]

@@ -25,10 +25,15 @@ ACTIONS = {
     "chat": Action("Chat", "T"),
     "team_chat": Action("Team chat", "Y"),
     "loadout": Action("Team and loadout", "L"),
+    "team": Action("Team and wingmen", "X"),
+    "ping": Action("Send wingmen there", "C"),
+    "orders": Action("Order menu", "V"),
+    "autopilot": Action("Autopilot", "P"),
     "bookmark": Action("That felt wrong", "B"),
     "note": Action("Add a note to it", "N"),
     "net_graph": Action("Net graph", "F3"),
     "debug_view": Action("Netcode view", "F4"),
+    "bot_view": Action("Bot view", "F5"),
     "full_screen": Action("Full screen", "F11"),
 }
 

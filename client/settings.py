@@ -12,8 +12,9 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.folders import home_folder
 from jetfall.shared.maps.saving import save_bytes
 from jetfall.shared.sim.codes import FRAMES, WEAPONS
+from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
 from jetfall.shared.text import clean_text
-from jetfall.shared.wire.messages import Name
+from jetfall.shared.wire.messages import Name, WingSide, WingStance, WingWeights
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1 << 20
@@ -38,6 +39,12 @@ class Settings(BaseModel):
     quality: Literal["auto", "low", "medium", "high"] = "auto"
     frame: int = Field(default=0, ge=0, lt=FRAMES)
     weapons: int = Field(default=0, ge=0, lt=2**WEAPONS)
+    wingmen: int = Field(default=0, ge=0, le=MAX_WINGMEN)
+    wing_sides: list[WingSide] = Field(
+        default=[side.value for side in USUAL_SIDES], min_length=MAX_WINGMEN, max_length=MAX_WINGMEN
+    )
+    wing_stance: WingStance = 0
+    wing_weights: WingWeights = []  # empty leaves them to each wingman's persona
     keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
     recent: list[str] = Field(
         default=[], max_length=MAX_RECENT_SERVERS

@@ -50,6 +50,7 @@ class ServerSettings(_Model):
     max_players: int | None = None
     difficulty: str | None = None
     allow_spectators: bool = False
+    allow_overlay: bool = False
     rotate_variants: bool = False
 
     @field_validator("bots", "max_players")

@@ -14,6 +14,9 @@ class Side(Code):
     BEHIND = 2
 
 
+USUAL_SIDES = (Side.LEFT, Side.RIGHT)
+
+
 class Stance(Code):
     SHADOW = 0  # close, and a little behind
     FLANK = 1  # abreast, and wider

@@ -10,6 +10,7 @@ from jetfall.client.core.replica import (
     Verdict,
     drawn_position,
     input_at,
+    is_sighted,
     view_at,
 )
 from jetfall.shared.compiled.kernel import entry, kernel
@@ -125,7 +126,8 @@ def _reconcile(replica: Replica, arena: Arena) -> int:
     pawn = replica.world.players[replica.seat].pawn
     before, drawn = scratch_copy(pawn), drawn_position(replica)
     _replay(replica, arena, replica.world.tick)
-    if not (before.alive and pawn.alive and before.life == pawn.life):
+    rode, replica.rode = replica.rode, is_sighted(replica)
+    if rode or replica.rode or not (before.alive and pawn.alive and before.life == pawn.life):
         replica.offset = ZERO
         return Verdict.NO_BODY
     replica.correction_m = length(before.body.position - pawn.body.position)
@@ -181,7 +183,8 @@ def _predict_new(replica: Replica, arena: Arena, order: Input, draw_tick: float)
         if event.kind == Happening.BEAM:
             order.has_muzzle, order.muzzle, order.view_lag = True, event.position, view_lag
             order.has_target, order.target = event.target != NOBODY, max(0, event.target)
-        present(replica, event)
+        if not replica.rode:
+            present(replica, event)
     replica.offset += replica.coming_position - pawn.body.position
     replica.since_tick = 0.0
     _look_ahead(replica, arena)

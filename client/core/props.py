@@ -1,6 +1,6 @@
 """Shots and events on their way to the screen. Nothing here affects the prediction."""
 
-from jetfall.client.core.replica import Prop, Replica
+from jetfall.client.core.replica import Prop, Replica, foresees
 from jetfall.client.core.scene import MAX_MISSILES, Scene
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
@@ -40,7 +40,7 @@ def present(replica: Replica, event: Event) -> None:
     copy_into(next_event(replica.scene.events), event)
     if event.kind == Happening.SHOT:
         is_bullet = replica.world.tuning.weapons[event.detail].radius == 0.0
-        if is_bullet or event.actor != replica.seat:
+        if is_bullet or not foresees(replica, event.actor):
             _add_prop(replica, event)
     elif event.kind == Happening.BLAST and event.target != NOBODY:
         for index in range(replica.prop_count):
@@ -55,7 +55,7 @@ def queue_told_events(replica: Replica) -> None:
     """Others' fire waits for the drawn time to reach it. News is shown at once."""
     for index in range(replica.told_count):
         event = replica.told[index]
-        if event.kind <= Happening.BLAST and event.actor != replica.seat:
+        if event.kind <= Happening.BLAST and not foresees(replica, event.actor):
             copy_into(next_event(replica.waiting), event)
         elif event.kind != Happening.SHOT:
             present(replica, event)
@@ -122,7 +122,7 @@ def draw_props(replica: Replica, arena: Arena) -> None:
     scene, index = replica.scene, 0
     while index < replica.prop_count:
         prop = replica.props[index]
-        tick = scene.own_tick if prop.owner == replica.seat else scene.tick
+        tick = scene.own_tick if foresees(replica, prop.owner) else scene.tick
         if _fly_prop(replica, arena, prop, tick):
             share = max(0.0, tick + 2.0 - prop.tick)
             add_missile(scene, prop.owner, prop.shot, lerp(prop.before, prop.shot.position, share))

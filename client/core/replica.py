@@ -6,6 +6,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Event, Events, Input, Salvo, Shot, World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import lerp
@@ -23,7 +24,7 @@ class Verdict(Code):
     MALFORMED = 0
     UNUSABLE = 1  # from an earlier match, or its baseline is gone
     OVERTAKEN = 2  # a newer one came first
-    NO_BODY = 3  # the player is dead, newly spawned or a spectator
+    NO_BODY = 3  # the player is dead, newly spawned, on autopilot or a spectator
     PUSHED = 4
     COMPARED = 5
 
@@ -70,6 +71,7 @@ class Replica(Record):
     spells: Array[Spell] = array(TUNING_SPELLS)  # the latest first
     spell_in_use: int
     confirmed_salvo: Salvo  # own explosives at `newest_tick`
+    rode: bool  # on autopilot, as of the newest snapshot
     correction_m: float
     offset: Vec3  # from the predicted position to the drawn one, which fades
     coming_position: Vec3  # a tick after the predicted one, if the keys stay as they are
@@ -92,6 +94,22 @@ def view_at(replica: Replica, tick: int) -> View:
 @kernel
 def input_at(replica: Replica, tick: int) -> Input:
     return replica.inputs[tick & (INPUT_RING - 1)]
+
+
+@kernel
+def is_sighted(replica: Replica) -> bool:
+    """The server sights a player's own seat only while a bot flies it."""
+    if replica.seat == NOBODY:
+        return False
+    tick = replica.sighted_tick[replica.seat]
+    sighting = replica.tracks[replica.seat].ring[tick & (SNAPSHOT_RING - 1)]
+    return sighting.tick == tick and sighting.shown
+
+
+@kernel
+def foresees(replica: Replica, seat: int) -> bool:
+    """Whether this seat and its shots are drawn from the prediction."""
+    return seat == replica.seat and not replica.rode
 
 
 @kernel

@@ -41,6 +41,7 @@ class Scene(Record):
     tick: float  # at which the others are drawn
     own_tick: float  # at which the player is drawn, ahead of the server; for `own`'s timers
     seat: int  # NOBODY for a spectator
+    rides: bool  # on autopilot, so the player is drawn as the others are, with no prediction
     own: Pawn  # as predicted, with the position smoothed; `figures[seat]` agrees with it
     server_position: Vec3  # the player's, in the newest snapshot
     tuning: Tuning

@@ -14,6 +14,7 @@ from jetfall.shared.sim.vectors import clamp, lerp
 from jetfall.shared.wire.sighting import sight_player
 
 _SMOOTHING_S = 0.07
+_RIDER_WAIT_TICKS = 12
 
 
 @kernel
@@ -33,6 +34,21 @@ def _place_self(replica: Replica, elapsed_s: float) -> None:
         if world.tuning.weapons[shot.weapon].radius > 0.0:
             position = shot.position + shot.velocity * (replica.since_tick * TICK_S)
             add_missile(scene, replica.seat, shot, position)
+
+
+@kernel
+def _place_rider(replica: Replica) -> None:
+    """Until the drawn time reaches the first sighting, it waits there."""
+    scene, figure = replica.scene, replica.scene.figures[replica.seat]
+    for later in range(_RIDER_WAIT_TICKS):
+        place_figure(figure, replica, replica.seat, scene.tick + later)
+        if figure.shown:
+            break
+    copy_into(scene.own, view_at(replica, replica.newest_tick).pawn)
+    scene.server_position = scene.own.body.position
+    if figure.shown:
+        scene.own.body.position = figure.position
+        spray_bullets(replica, replica.seat, int(scene.tick) + 1)
 
 
 @kernel
@@ -59,16 +75,18 @@ def stage_scene(
     scene, predicted = replica.scene, replica.world.tick - 1
     replica.since_tick = clamp(own_tick - predicted, 0.0, 1.0)
     scene.tick, scene.own_tick = drawable_tick(replica, draw_tick), predicted + replica.since_tick
-    scene.seat, scene.missile_count = replica.seat, 0
+    scene.seat, scene.rides, scene.missile_count = replica.seat, replica.rode, 0
     scene.seat_limit = max(replica.seat_limit, replica.seat + 1)
     copy_into(scene.tuning, replica.world.tuning)
     for seat in range(scene.seat_limit):
-        if seat == replica.seat:
+        if seat != replica.seat:
+            place_figure(scene.figures[seat], replica, seat, scene.tick)
+            if scene.figures[seat].shown:
+                spray_bullets(replica, seat, int(scene.tick) + 1)
+        elif scene.rides:
+            _place_rider(replica)
+        else:
             _place_self(replica, elapsed_s)
-            continue
-        place_figure(scene.figures[seat], replica, seat, scene.tick)
-        if scene.figures[seat].shown:
-            spray_bullets(replica, seat, int(scene.tick) + 1)
     _place_flags(replica)
     release_events(replica, scene.tick)
     draw_props(replica, arena)

@@ -20,6 +20,7 @@ _FOLLOW_M, _DEATH_M = 7.0, 10.0
 _FLY_SPEED, _FAST_FLY_SPEED = 35.0, 140.0
 _RUSH_DEGREES, _RUSH_SPEED = 6.0, 70.0
 _LOOK_DOWN = -0.2
+_RIDE_TURNING_SPEED, _RIDE_EASING_S = 5.0, 0.9
 
 
 def eased(value: float, target: float, elapsed_s: float, easing_s: float) -> float:
@@ -52,7 +53,9 @@ class Director:
     ) -> None:
         """`lens` is the field of view and the aspect."""
         scene, speed = showing.scene, 0.0
-        if scene.seat != NOBODY and scene.own.alive:
+        if scene.rides:
+            self._ride(showing, controls, elapsed_s)
+        elif scene.seat != NOBODY and scene.own.alive:
             speed = math.hypot(*scene.own.body.velocity)
             self._from_own_eyes(scene, controls)
         elif scene.seat != NOBODY:
@@ -72,6 +75,16 @@ class Director:
         self._subject, self._reach_m = body.position, 0.0
         eye = body.position + UP * (scene.tuning.frames[body.frame].height * EYE_SHARE)
         self.camera.aim(eye, controls.yaw, controls.pitch)
+
+    def _ride(self, showing: Showing, controls: Controls, elapsed_s: float) -> None:
+        """The player's own view turns with the course, ready for taking the seat back."""
+        figure = showing.scene.figures[showing.scene.seat]
+        self._subject, (east, north, _) = showing.scene.own.body.position, figure.velocity
+        if math.hypot(east, north) > _RIDE_TURNING_SPEED:
+            turn = math.remainder(math.atan2(north, east) - controls.yaw, math.tau)
+            controls.yaw += eased(0.0, turn, elapsed_s, _RIDE_EASING_S)
+        pitch = max(-1.5, controls.pitch + _LOOK_DOWN)
+        self._orbit(showing, controls.yaw, pitch, _FOLLOW_M, elapsed_s)
 
     def _follow(self, showing: Showing, controls: Controls, elapsed_s: float) -> None:
         if self.followed not in showing.roster:

@@ -82,6 +82,7 @@ class Desk:
             max_players=settings.max_players,
             difficulty=game.difficulty,
             allow_spectators=settings.allow_spectators,
+            allow_overlay=settings.allow_overlay,
         )
         return config_text(Config(tuning=self.playtest.latest_tuning, server=server))
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from jetfall.server.core.downlink import write_snapshots
 from jetfall.server.core.game import Game
+from jetfall.server.core.insights import Insights
 from jetfall.server.core.link import REVIEW_TICKS
 from jetfall.server.core.lobby import Lobby
 from jetfall.server.core.recipients import Hub
 from jetfall.server.core.settings import Settings
+from jetfall.server.core.squads import Squads
 from jetfall.server.core.uplink import receive_inputs, take_inputs
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram, Entropy
@@ -28,6 +30,7 @@ class ServerCore:
         self.game = Game(settings)
         self.hub = Hub(input_fifo=settings.input_fifo, next_tick=settings.first_tick)
         self.lobby = Lobby(self.game, self.hub)
+        self.squads, self.insights = Squads(self.game, self.lobby), Insights(self.game, self.lobby)
         self.listener = Listener(
             key, settings.password, protocol_version(), self, entropy, settings.first_sequence
         )

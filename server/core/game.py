@@ -196,8 +196,7 @@ class Game:
             member.tally = tally_values(self.match.world.players[member.seat].tally)
             self.match.apply(Vacate(member.seat))
             self._new_outfits.pop(member.seat, None)
-            if member.is_bot:
-                self.crew.remove(member.seat)
+            self.crew.remove(member.seat)  # a person's seat may be on autopilot
 
     def _remove(self, member: Member) -> None:
         self._disembody(member)

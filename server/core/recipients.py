@@ -81,6 +81,7 @@ class LinkCounts(Record):
 class Recipient(Record):
     active: bool
     seat: int  # NOBODY for a spectator
+    rides: bool  # a bot flies its seat, so its inputs are ignored and it is sent itself
     first_tick: int
     rate_bytes: int  # a tick, headers included
     allowance_bytes: int  # earned at that rate, and not yet spent

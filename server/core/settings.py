@@ -23,6 +23,7 @@ class Settings:
     fixed_duration: bool = False  # no warm-up and no capture limit
     password: str = field(default="", repr=False)
     allow_spectators: bool = False
+    allow_overlay: bool = False  # spectators may see what a bot has in mind
     # For experiments and soak tests.
     rewind: bool = True
     input_fifo: bool = True

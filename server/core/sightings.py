@@ -94,7 +94,7 @@ def rank_sightings(
     zoom = recipient.queue.last_real.buttons & Button.ZOOM != 0
     for seat in range(world.seat_limit):
         peer, now = recipient.peers[seat], _truth(hub, seat, tick)
-        shown = now.shown and seat != recipient.seat
+        shown = now.shown and (seat != recipient.seat or recipient.rides)
         shown = shown and may_know(hub, recipient, world, arena, viewpoint, seat)
         if shown != peer.sent_shown:
             peer.sent_shown, peer.changed_tick = shown, tick

@@ -32,7 +32,7 @@ def _need_for_fire(recipient: Recipient, world: World, event: Event, feet: Vec3)
     if is_bullet or is_foreseen:
         return Need.NONE
     if event.actor == recipient.seat:
-        return Need.NONE if event.kind == Happening.BEAM else Need.FACT
+        return Need.NONE if event.kind == Happening.BEAM and not recipient.rides else Need.FACT
     end = event.vector
     if event.kind != Happening.BEAM:
         end = event.position + event.vector * world.tuning.weapons[event.detail].lifetime

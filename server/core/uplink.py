@@ -3,7 +3,7 @@
 from jetfall.server.core.input_queue import offer, take, take_newest
 from jetfall.server.core.recipients import FULL_RATE_BYTES, MAX_COPIES, Hub, Recipient, Sent
 from jetfall.shared.compiled.kernel import entry, kernel
-from jetfall.shared.compiled.memory import clear
+from jetfall.shared.compiled.memory import clear, scratch_copy
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_PLAYERS, TICK_S
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Inputs
@@ -114,7 +114,10 @@ def take_inputs(hub: Hub, inputs: Inputs, due_at: float) -> None:
     for index in range(hub.recipient_limit):
         recipient = hub.recipients[index]
         if recipient.active and recipient.seat != NOBODY:
-            if hub.input_fifo:
+            if recipient.rides:
+                unused = scratch_copy(inputs.seats[recipient.seat])
+                take(recipient.queue, unused, hub.next_tick, due_at)
+            elif hub.input_fifo:
                 take(recipient.queue, inputs.seats[recipient.seat], hub.next_tick, due_at)
             else:
                 take_newest(recipient.queue, inputs.seats[recipient.seat], hub.next_tick, due_at)

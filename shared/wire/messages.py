@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
+from jetfall.shared import squad
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS, MAX_PLAYERS, TEAMS
 from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS
 from jetfall.shared.sources import rules_digest
@@ -14,6 +15,8 @@ from jetfall.shared.text import clean_text
 MAX_TITLE_CHARS = 64
 MAX_BOOKMARK_FIGURES = 32
 MAX_STARS = 5
+MAX_INSIGHT_POINTS = 64
+INSIGHT_STEPS = 10  # to the metre
 SPECTATORS = -1  # in place of a team
 
 Name = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_NAME_CHARS))]
@@ -28,6 +31,24 @@ Count = Annotated[int, Field(ge=0, lt=2**32)]
 MapHash = Annotated[str, Field(pattern="^[0-9a-f]{8,64}$")]
 FigureName = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]{0,39}$")]
 Figure = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False)]
+Word = Annotated[str, Field(pattern="^[a-z_]{0,24}$")]
+Metres = Annotated[float, Field(ge=-1e5, le=1e5, allow_inf_nan=False)]
+Steps = Annotated[int, Field(ge=-(2**24), le=2**24)]
+Path = Annotated[list[tuple[Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
+HotSpots = Annotated[list[tuple[Steps, Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
+
+
+def _checked_weights(values: list[float]) -> list[float]:
+    for weight, value in zip(squad.WEIGHTS, values, strict=bool(values)):
+        if not weight.low <= value <= weight.high:
+            raise ValueError(f"{weight.name} is out of its range")
+    return values
+
+
+WingSide = Annotated[int, Field(ge=0, lt=len(squad.Side))]
+WingStance = Annotated[int, Field(ge=0, lt=len(squad.Stance))]
+WingWeights = Annotated[list[float], AfterValidator(_checked_weights)]
+CallNumber = Annotated[int, Field(ge=0, lt=len(squad.Call))]
 
 
 class Hello(NamedTuple):
@@ -111,6 +132,36 @@ class AskRating(NamedTuple):
     """A match has ended, and the host is comparing variants. It does not say which this was."""
 
 
+class MateRow(NamedTuple):
+    seat: SeatNumber
+    role: Word
+    doing: Word
+    leader: SeatOrNobody
+
+
+class TeamReport(NamedTuple):
+    """The player's own wingmen, or after `WatchTeam` the whole team, and the standing order."""
+
+    mates: Annotated[list[MateRow], Field(max_length=MAX_PLAYERS)]
+    call: CallNumber
+    autopilot: bool
+
+
+class Insight(NamedTuple):
+    """What a bot has in mind. Points are in `INSIGHT_STEPS`, and a fourth part is heat in 1/100."""
+
+    seat: SeatNumber
+    role: Word
+    intention: Word
+    move: Word
+    heat: HotSpots
+    candidates: HotSpots
+    chosen_candidate: int
+    rollouts: Annotated[list[Path], Field(max_length=MAX_INSIGHT_POINTS)]
+    chosen_rollout: int
+    route: Path
+
+
 # From the client.
 
 
@@ -148,8 +199,42 @@ class Rating(NamedTuple):
     stars: Annotated[int, Field(ge=1, le=MAX_STARS)]
 
 
-FROM_SERVER = (MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused, AskRating)
-FROM_CLIENT = (NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, Rating)
+class PlanSquad(NamedTuple):
+    """A side for each wingman wanted. With no `weights`, each has those of its persona."""
+
+    sides: Annotated[list[WingSide], Field(max_length=squad.MAX_WINGMEN)]
+    stance: WingStance
+    weights: WingWeights
+
+
+class Order(NamedTuple):
+    call: CallNumber
+    point: tuple[Metres, Metres, Metres]
+    target: SeatOrNobody
+
+
+class Autopilot(NamedTuple):
+    engaged: bool
+
+
+class WatchTeam(NamedTuple):
+    watching: bool
+
+
+class WatchBot(NamedTuple):
+    """A spectator asks for `Insight`, or with NOBODY for no more."""
+
+    seat: SeatOrNobody
+
+
+FROM_SERVER = (
+    *(MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused, AskRating),
+    *(TeamReport, Insight),
+)
+FROM_CLIENT = (
+    *(NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, Rating),
+    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot),
+)
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}
 
 

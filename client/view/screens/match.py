@@ -23,6 +23,7 @@ from jetfall.client.view.hud.standing import draw_standing
 from jetfall.client.view.reactions import Reactions
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
+from jetfall.client.view.screens.leading import Leading
 from jetfall.client.view.screens.loadout import LoadoutPage
 from jetfall.client.view.screens.opening import draw_waiting
 from jetfall.client.view.screens.options import options_page
@@ -35,9 +36,21 @@ from jetfall.shared.wire.messages import AskRating, Chat, ChooseLoadout, Say
 
 Overlay = Callable[[Sketch, Showing], None]
 _HINTS_S = 12.0
-_FIRST_HINTS = {"jump": "Hold to Glide", "jet": "Jets", "loadout": "Loadout", "scores": "Scores"}
+_FIRST_HINTS = {
+    "jump": "Hold to Glide",
+    "jet": "Jets",
+    "loadout": "Loadout",
+    "team": "Wingmen",
+    "scores": "Scores",
+}
+_RIDING_HINTS = {"autopilot": "or any move takes control"}
 _DEAD_HINTS = {"loadout": "Team and loadout"}
-_SPECTATOR_HINTS = {"fire": "Next player", "jump": "Follow or fly free", "scores": "Scores"}
+_SPECTATOR_HINTS = {
+    "fire": "Next player",
+    "jump": "Follow or fly free",
+    "bot_view": "Bot view",
+    "scores": "Scores",
+}
 _SCOPED_ZOOM = 1.8
 _FULL_WIND_SPEED = 80.0
 
@@ -51,9 +64,10 @@ class MatchScreen:
         self.controls, self.director, self.news = Controls(), Director(), News()
         self.net_graph, self.netcode_view = NetGraph(), NetcodeView()
         self.feedback = Feedback(shell, source, self.news)
+        self.leading = Leading(shell, source, self.director, self.news)
         self.has_started, self.shows_standing = False, True
         self.on_first_sight: Callable[[], None] = lambda: None
-        self.overlays: list[Overlay] = []
+        self.overlays: list[Overlay] = [self.leading.draw]
         self.extra_keys: dict[str, Callable[[], None]] = {}
         self.actions = self._actions()
         self.menu: dict[str, Callable[[], None]] = {
@@ -107,6 +121,7 @@ class MatchScreen:
         self.showing = showing if is_ready else None
         if showing:
             self._keep_up_with(showing.scene)
+            self.leading.keep_up(showing, now)
         if self.showing:
             self._draw_world(self.showing, elapsed_s)
             self._draw_hud(self.showing, now)
@@ -131,18 +146,27 @@ class MatchScreen:
             "chat": partial(chat, "All", False),
             "team_chat": partial(chat, "Team", True),
             "loadout": lambda _: self.menu["Team and loadout"](),
+            "team": self._open_team_page,
+            "ping": self.leading.ping,
+            "orders": self.leading.toggle_orders,
+            "autopilot": self.leading.toggle_autopilot,
+            "bot_view": self.leading.toggle_bot_view,
             "bookmark": self.feedback.bookmark,
             "note": lambda showing: self.open(self.feedback.note_prompt(showing)),
             "net_graph": partial(toggle, self.net_graph),
             "debug_view": partial(toggle, self.netcode_view),
         }
 
+    def _open_team_page(self, showing: Showing) -> None:
+        if showing.link and showing.scene.seat != NOBODY:  # only a server has wingmen
+            self.open(self.leading.page)
+
     def _action_of(self, key: str) -> str:
         return next((name for name in ACTIONS if self.shell.settings.key_for(name) == key), "")
 
     def _press(self, key: str, showing: Showing) -> None:
         action = self._action_of(key)
-        if self.feedback.take_rating(key):
+        if self.feedback.take_rating(key) or self.leading.intercept(action, showing):
             return
         if key in self.extra_keys:
             self.extra_keys[key]()
@@ -162,12 +186,15 @@ class MatchScreen:
                 self.shell.mixer.play("chat")
             elif isinstance(message, AskRating):
                 self.feedback.ask_for_rating()
+            else:
+                self.leading.take(message)
 
     def _keep_up_with(self, scene: Scene) -> None:
         controls, own = self.controls, scene.own
         if scene is not self._scene:  # a new match, a new seat or a new connection
             self._scene, self._life = scene, -1
             controls.yaw = controls.pitch = 0.0
+            self.leading.start_afresh()
         if int(scene.own_tick) != self._tick or scene.seat == NOBODY:
             self._tick = int(scene.own_tick)
             controls.note_tick()
@@ -189,9 +216,9 @@ class MatchScreen:
         self.netcode_view.note(self._reactions.react(showing), scene)
         self.net_graph.note(showing.link)
         own_row = showing.roster.get(scene.seat)
-        cast.viewer, cast.has_markers = scene.seat, True
+        cast.viewer, cast.has_markers = NOBODY if scene.rides else scene.seat, True
         cast.team = own_row.team if own_row else NOBODY
-        shows_hand = is_alive and self.director.zoom < _SCOPED_ZOOM
+        shows_hand = is_alive and not scene.rides and self.director.zoom < _SCOPED_ZOOM
         held = self._hand.hold(scene, self.controls, elapsed_s) if shows_hand else None
         shell.renderer.draw(scene, showing.arena, self.director.camera, size, elapsed_s, held)
         body = scene.own.body
@@ -240,6 +267,8 @@ class MatchScreen:
             hints = _FIRST_HINTS if self._played_s < _HINTS_S and self.shows_standing else {}
             if any(flag.carrier == scene.seat for flag in scene.standing.flags):
                 hints = {"throw": "You have the flag. Take it home, or throw it"}
+            if scene.rides:
+                hints, self.controls.input.weapon = _RIDING_HINTS, scene.own.arms.weapon
             draw_gauges(canvas, scene, self.controls.input.weapon)
         else:
             hints = _DEAD_HINTS

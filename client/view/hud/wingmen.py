@@ -1,0 +1,101 @@
+"""A leader's HUD: what each wingman is doing and where, the order menu, and the autopilot."""
+
+import math
+
+from jetfall.client.source import Showing
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.news import person
+from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WELL, WHITE, faded
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
+from jetfall.shared.sim.vectors import UP
+from jetfall.shared.squad import Call
+from jetfall.shared.wire.messages import MateRow
+
+_DOINGS = {
+    "station": "On station",
+    "hunt": "Hunting",
+    "cover": "Covering",
+    "regroup": "Rejoining",
+    "flag": "Going for a flag",
+    "hold_here": "Holding",
+    "take_that": "Taking the mark",
+    "screen_ahead": "Screening",
+    "go_home": "Guarding home",
+    "respawn": "Down",
+    "rally": "Gathering",
+    "grab": "Running for the flag",
+    "break": "Breaking the defence",
+    "escort": "Escorting",
+    "carry": "Carrying the flag",
+    "hold": "Waiting to capture",
+    "fetch": "Fetching the flag",
+    "guard": "Guarding",
+    "chase": "Chasing the carrier",
+    "return": "Returning our flag",
+    "refit": "Refitting",
+}
+_LEFT, _TOP, _WIDTH, _HEIGHT = 20, 174, 196, 40
+_RING = 96  # from the crosshair to the marker of a wingman who is out of view
+_OVERHEAD_M = 3.2
+
+
+def doing_label(doing: str) -> str:
+    return _DOINGS.get(doing, doing.replace("_", " ").capitalize())
+
+
+def draw_wingmen(canvas: Canvas, camera: Camera, showing: Showing, wingmen: list[MateRow]) -> None:
+    for index, row in enumerate(wingmen):
+        figure, y = showing.scene.figures[row.seat], _TOP + index * (_HEIGHT + 4)
+        canvas.rect(_LEFT, y, _WIDTH, _HEIGHT, PANEL)
+        _draw_badge(canvas, _LEFT + 19, y + 19, index, figure.shown)
+        canvas.text(person(showing, row.seat).name, _LEFT + 38, y + 11, 13)
+        canvas.text(doing_label(row.doing), _LEFT + 38, y + 27, 12, MUTED)
+        if figure.shown:
+            gap_m = math.dist(figure.position, showing.scene.own.body.position)
+            canvas.title(f"{gap_m:.0f} m", _LEFT + _WIDTH - 8, y + 12, 8, WHITE, RIGHT)
+            canvas.rect(_LEFT, y + _HEIGHT - 2, _WIDTH * figure.health, 2, GOOD)
+            _draw_pin(canvas, camera, camera.see(figure.position + UP * _OVERHEAD_M), index)
+
+
+def _draw_badge(canvas: Canvas, x: float, y: float, index: int, is_lit: bool = True) -> None:
+    canvas.picture(icons.DIAMOND, x, y, (28, 28), GOOD if is_lit else faded(MUTED, 0.6))
+    canvas.title(str(index + 1), x, y, 9, INK, MIDDLE)
+
+
+def _draw_pin(canvas: Canvas, camera: Camera, seen: tuple[float, float, float], index: int) -> None:
+    """Over its head, or as a small arrow on a ring round the crosshair."""
+    right, up, ahead = seen
+    x, y = canvas.width / 2, canvas.height / 2
+    if abs(right) < ahead * camera.half_width and abs(up) < ahead * camera.half_height:
+        across, above = right / ahead / camera.half_width, up / ahead / camera.half_height
+        _draw_badge(canvas, x * (1 + across), y * (1 - above) - 44, index)
+        return
+    turn, reach = math.atan2(right, ahead), _RING * 2
+    x, y = x + reach * math.sin(turn), y - reach * math.cos(turn)
+    canvas.picture(
+        icons.ARROW, x + 16 * math.sin(turn), y - 16 * math.cos(turn), (14, 14), GOOD, turn
+    )
+    canvas.title(str(index + 1), x, y, 10, GOOD, MIDDLE)
+
+
+def draw_order_menu(canvas: Canvas, keys: list[str], standing: int) -> None:
+    """Beside the crosshair, which stays free to aim."""
+    x, y = canvas.width / 2 + 230, canvas.height / 2 - 100
+    canvas.rect(x, y, 200, 46 + 32 * len(Call), PANEL)
+    canvas.rect(x, y, 200, 3, ACCENT, fade=0.0)
+    canvas.title("Orders", x + 14, y + 23, 12)
+    for call, key in zip(Call, keys, strict=True):
+        middle = y + 56 + 32 * call
+        canvas.rect(x + 8, middle - 14, 184, 28, faded(ACCENT, 0.18) if call == standing else WELL)
+        width = canvas.text_width(key, 12) + 14
+        canvas.rect(x + 14, middle - 10, width, 20, WHITE)
+        canvas.text(key, x + 21, middle, 12, INK)
+        label = call.label.capitalize()
+        canvas.text(label, x + 24 + width, middle, 15, ACCENT if call == standing else WHITE)
+
+
+def draw_autopilot(canvas: Canvas) -> None:
+    x = canvas.width / 2
+    canvas.rect(x - 70, 64, 140, 26, ACCENT, LEAN)
+    canvas.title("Autopilot", x, 77, 12, INK, MIDDLE)

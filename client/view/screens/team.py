@@ -1,0 +1,91 @@
+"""The team screen: what each teammate is doing, and the settings of the player's wingmen."""
+
+from collections.abc import Callable
+
+from jetfall.client.source import Showing
+from jetfall.client.view.hud.news import person
+from jetfall.client.view.hud.wingmen import doing_label
+from jetfall.client.view.palette import GOOD, MUTED, WELL, WHITE, faded
+from jetfall.client.view.shell import Shell
+from jetfall.client.view.ui.canvas import RIGHT
+from jetfall.client.view.ui.widgets import Box, fitted
+from jetfall.shared.squad import MAX_WINGMEN, WEIGHTS, Side, Stance
+from jetfall.shared.wire.messages import MateRow, TeamReport
+
+_COUNTS = {count: str(count or "None") for count in range(MAX_WINGMEN + 1)}
+_SIDES = {side.value: side.label for side in Side}
+_STANCES = {stance.value: stance.label for stance in Stance}
+_ROWS = 16
+_ROW_HEIGHT, _ROW_GAP = 24, 3
+
+
+class TeamPage:
+    """It edits the settings, which `Leading` sends to the server."""
+
+    def __init__(self, latest: Callable[[], tuple[Showing | None, TeamReport]]) -> None:
+        self._latest = latest
+
+    def __call__(self, shell: Shell) -> None:
+        (showing, report), ui = self._latest(), shell.ui
+        inside = ui.sheet("Team and wingmen", 1140, 620)
+        if showing:
+            _draw_mates(
+                shell, showing, report.mates, inside._replace(width=500, height=_ROW_HEIGHT)
+            )
+        row = Box(inside.right - 552, inside.y, 552, 42).row
+        _choose_formation(shell, row)
+        _choose_weights(shell, row)
+        foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
+        shell.canvas.text(_advice(shell, showing, report), inside.x, foot.middle_y, 15, MUTED)
+        if ui.button("Own weights", foot.column(-1)):
+            shell.settings.wing_weights = []
+        elif ui.button("Done", foot) or ui.key == shell.settings.key_for("team"):
+            shell.back()
+
+
+def _advice(shell: Shell, showing: Showing | None, report: TeamReport) -> str:
+    following = sum(row.leader == showing.scene.seat for row in report.mates) if showing else 0
+    if following < shell.settings.wingmen:
+        return "Wingmen are drawn from your team's bots, as they become free."
+    if shell.settings.wing_weights:
+        return "Both wingmen use these weights, from now on."
+    return "Each wingman uses its persona's weights until you move a slider."
+
+
+def _choose_formation(shell: Shell, row: Callable[[float], Box]) -> None:
+    ui, settings = shell.ui, shell.settings
+    settings.wingmen = ui.choice("Wingmen", row(0), settings.wingmen, _COUNTS)
+    settings.wing_sides = [
+        ui.choice(f"Side of wingman {index + 1}", row(1 + index), side, _SIDES)
+        for index, side in enumerate(settings.wing_sides)
+    ]
+    settings.wing_stance = ui.choice("Stance", row(3), settings.wing_stance, _STANCES)
+
+
+def _choose_weights(shell: Shell, row: Callable[[float], Box]) -> None:
+    before = shell.settings.wing_weights or [weight.default for weight in WEIGHTS]
+    after = []
+    for index, (weight, value) in enumerate(zip(WEIGHTS, before, strict=True)):
+        form = "{:.1f} s" if weight.unit == "s" else "{:.0f} m"
+        after.append(
+            shell.ui.slider(weight.label, row(4.2 + index), value, (weight.low, weight.high), form)
+        )
+    if after != before:
+        shell.settings.wing_weights = after
+
+
+def _draw_mates(shell: Shell, showing: Showing, mates: list[MateRow], first: Box) -> None:
+    canvas, own = shell.canvas, showing.scene.seat
+    ranked = sorted(mates, key=lambda row: (row.seat != own, row.leader != own, row.role, row.seat))
+    shown = ranked if len(ranked) <= _ROWS else ranked[: _ROWS - 1]
+    for index, mate in enumerate(shown):
+        box, is_mine = first.row(index, _ROW_GAP), own in (mate.leader, mate.seat)
+        canvas.rect(*box, faded(WELL, 1.4 if is_mine else 0.55))
+        canvas.rect(box.x, box.y, 3 * (mate.leader == own), box.height, GOOD)
+        name, colour = person(showing, mate.seat)
+        canvas.text(fitted(canvas, name, 14, 160), box.x + 14, box.middle_y, 14, colour)
+        canvas.title(mate.role, box.x + 186, box.middle_y, 8, GOOD if mate.leader == own else MUTED)
+        canvas.text(doing_label(mate.doing), box.right - 12, box.middle_y, 14, WHITE, RIGHT)
+    if hidden := len(ranked) - len(shown):
+        box = first.row(len(shown), _ROW_GAP)
+        canvas.text(f"and {hidden} more", box.x + 14, box.middle_y, 14, MUTED)

@@ -1,0 +1,161 @@
+"""People's wingmen and autopilots, and the reports that tell a team what its bots are doing."""
+
+import math
+from dataclasses import dataclass, field
+
+from jetfall.bots.wings import dismiss, doing_of, follow, give_call, weights_from, weights_of
+from jetfall.server.core.game import Game
+from jetfall.server.core.lobby import Lobby
+from jetfall.server.core.observer import Observer
+from jetfall.server.core.roster import Member
+from jetfall.server.core.session import Session
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.match import Command
+from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.limits import Rate
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.squad import WEIGHTS, Call
+from jetfall.shared.wire.messages import Autopilot, MateRow, Order, PlanSquad, TeamReport, WatchTeam
+
+ORDER_RATE = Rate(burst=8, per_s=2)  # orders, and handing the seat over
+REVIEW_TICKS = 8
+
+
+@dataclass
+class _Squad:
+    """What one person has asked for. It outlasts a change of map or team."""
+
+    plan: PlanSquad = field(default_factory=lambda: PlanSquad([], 0, []))
+    wants_autopilot: bool = False
+    watches_team: bool = False
+    allowance: Bucket = field(default_factory=lambda: Bucket(ORDER_RATE))
+    wingmen: list[Member] = field(default_factory=list)
+    told: TeamReport | None = None
+
+
+class Squads(Observer):
+    """Wingmen are drawn from the team's bots, so a squad never changes the size of a match."""
+
+    def __init__(self, game: Game, lobby: Lobby) -> None:
+        self._game = game
+        self._squads: dict[Session, _Squad] = {}
+        lobby.handlers |= {PlanSquad: self._take_plan, WatchTeam: self._take_watch}
+        lobby.handlers |= {Order: self._take_order, Autopilot: self._take_autopilot}
+        game.observers.append(self)
+
+    def on_tick(self, commands: list[Command]) -> None:
+        """However often a client writes, it costs one review in `REVIEW_TICKS`."""
+        tick = self._game.match.world.tick
+        for session, squad in self._squads.items():
+            if (tick + session.index) % REVIEW_TICKS == 0 and session.member and session.is_ready:
+                self._fill(squad, session.member)
+                self._set_autopilot(session, session.member, squad.wants_autopilot)
+                self._report(session, session.member, squad)
+
+    def on_member(self, member: Member) -> None:
+        self._break_up(member)
+
+    def on_member_left(self, member: Member) -> None:
+        self._break_up(member)
+
+    def on_match_start(self) -> None:
+        for squad in self._squads.values():
+            squad.wingmen, squad.told = [], None
+
+    def on_disconnect(self, session: Session) -> None:
+        self._squads.pop(session, None)
+
+    def _squad_of(self, session: Session) -> _Squad:
+        return self._squads.setdefault(session, _Squad())
+
+    def _take_plan(self, session: Session, plan: PlanSquad, now: float) -> None:
+        self._squad_of(session).plan = plan
+
+    def _take_watch(self, session: Session, watch: WatchTeam, now: float) -> None:
+        self._squad_of(session).watches_team = watch.watching
+
+    def _take_autopilot(self, session: Session, wish: Autopilot, now: float) -> None:
+        """Taking the seat back is never refused or delayed."""
+        squad = self._squad_of(session)
+        if wish.engaged and not squad.allowance.take(now):
+            session.tell("you are switching the autopilot too fast")
+        elif session.member:
+            squad.wants_autopilot = wish.engaged
+            if session.is_ready:
+                self._set_autopilot(session, session.member, wish.engaged)
+
+    def _take_order(self, session: Session, order: Order, now: float) -> None:
+        squad, game = self._squad_of(session), self._game
+        if not squad.allowance.take(now):
+            session.tell("you are giving orders too fast")
+        elif leader := session.member:
+            named, area = game.roster.members.get(order.target), game.stage.arena.area
+            target = named.seat if named and named.team != leader.team else NOBODY
+            x, y, z = order.point
+            point = Vec3(
+                min(max(x, area.low.x), area.high.x), min(max(y, area.low.y), area.high.y), z
+            )
+            for wingman in squad.wingmen:
+                give_call(game.crew.minds.bots[wingman.seat], Call(order.call), point, target)
+
+    def _break_up(self, member: Member) -> None:
+        """It has left or changed team, so it neither leads nor follows until the next review."""
+        for seat in self._game.crew.seats:
+            bot = self._game.crew.minds.bots[seat]
+            if bot.wing.following and bot.wing.leader == member.seat:
+                dismiss(bot)
+        bots = self._game.crew.minds.bots
+        for squad in self._squads.values():
+            squad.wingmen = [each for each in squad.wingmen if bots[each.seat].wing.following]
+
+    def _fill(self, squad: _Squad, leader: Member) -> None:
+        bots, plan = self._game.crew.minds.bots, squad.plan
+        while len(squad.wingmen) > len(plan.sides):
+            dismiss(bots[squad.wingmen.pop().seat])
+        while len(squad.wingmen) < len(plan.sides) and (recruit := self._recruit(leader)):
+            squad.wingmen.append(recruit)
+            follow(bots[recruit.seat], leader.seat)
+        chosen = dict(zip((weight.name for weight in WEIGHTS), plan.weights, strict=False))
+        for wingman, side in zip(squad.wingmen, plan.sides, strict=False):
+            bot = bots[wingman.seat]
+            bot.wing.side, bot.wing.stance = side, plan.stance
+            bot.wing.weights = weights_from(chosen) if chosen else weights_of(bot.persona)
+
+    def _recruit(self, leader: Member) -> Member | None:
+        """The nearest free bot, of those in the leader's frame if there are any."""
+        game, players = self._game, self._game.match.world.players
+        ahead = players[leader.seat].pawn.body
+
+        def remoteness(bot: Member) -> tuple[bool, float]:
+            body = players[bot.seat].pawn.body
+            return body.frame != ahead.frame, math.dist(body.position, ahead.position)
+
+        mates = (bot for bot in game.roster.bots if bot.team == leader.team)
+        free = (bot for bot in mates if not game.crew.minds.bots[bot.seat].wing.following)
+        return min(free, key=remoteness, default=None)
+
+    def _set_autopilot(self, session: Session, member: Member, engaged: bool) -> None:
+        crew = self._game.crew
+        if engaged and member.seat not in crew.seats:
+            crew.add(member.seat)
+            crew.minds.bots[member.seat].wing.autopilot = True
+        elif not engaged and member.seat in crew.seats:
+            crew.remove(member.seat)
+        session.recipient.rides = engaged
+
+    def _report(self, session: Session, member: Member, squad: _Squad) -> None:
+        team = (each for each in self._game.roster.members.values() if each.team == member.team)
+        rows = [self._row(each) for each in (team if squad.watches_team else squad.wingmen)]
+        calls = (self._game.crew.minds.bots[each.seat].wing.call for each in squad.wingmen)
+        report = TeamReport(rows, max(calls, default=Call.FORM_UP.value), squad.wants_autopilot)
+        if report != squad.told:
+            squad.told = report
+            session.send(report)
+
+    def _row(self, member: Member) -> MateRow:
+        crew, seat = self._game.crew, member.seat
+        if seat not in crew.seats:
+            return MateRow(seat, "person", "", NOBODY)
+        bot = crew.minds.bots[seat]
+        role = "autopilot" if bot.wing.autopilot else crew.describe(seat)["role"]
+        return MateRow(seat, role, doing_of(bot), bot.wing.leader if bot.wing.following else NOBODY)
