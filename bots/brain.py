@@ -33,7 +33,7 @@ _COORDINATE_TICKS = 8
 _ROUTE_TICKS = 9
 # Tries for one plan, and ticks from one plan to the next.
 _PRECISE_BUDGET = (8, 3)
-_FORMATION_BUDGET = (12, 3)
+_REJOINING_BUDGET = (16, 3)  # it must ski better than its leader
 _KEEN_BUDGET = (8, 6)
 _USUAL_BUDGET = (5, 9)
 _IDLE_BUDGET = (3, 18)
@@ -88,11 +88,13 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
     errand, crowding = bot.errand, min(_MOST_CROWDING, bot_count // _CROWD_BOTS)
     if bot.pilot.formation.active:
-        return (48 if bot.pilot.hazards.count else int(bot.k[19]), 3)
+        return bot.pilot.formation.tries, HELM_TICKS
+    if bot.intention == Intention.WING:
+        return _REJOINING_BUDGET
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
     if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
         return _PRECISE_BUDGET
-    if bot.intention == Intention.CARRY or bot.intention == Intention.WING or bot.ordered:
+    if bot.intention == Intention.CARRY or bot.ordered:
         return _KEEN_BUDGET
     if (closing_in and bot.role != Role.DEFENDER) or bot.pilot.hazards.count:
         tries, ticks = _KEEN_BUDGET

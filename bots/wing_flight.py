@@ -58,11 +58,13 @@ def steer_in_formation(
     helm.gait = _cruise(formation, slot, body, tuning, wanted) if cruising else gait
     if cruising and tick < formation.wary_until - k[29]:
         helm.gait = Gait.LIFT
-    if helm.gait >= Gait.BURN and body.energy < formation.reserve:
-        helm.gait = Gait.GLIDE
     toward = wanted - level(body.velocity) if helm.gait >= Gait.BURN else wanted
     if tick < manoeuvre.switch_tick and not cruising:
-        toward = veered(toward, 2 * manoeuvre.veer) if formation.care == 1.0 else heading(DODGE_SPREAD * manoeuvre.veer)
+        toward = (
+            veered(toward, 2 * manoeuvre.veer)
+            if formation.care == 1.0
+            else heading(DODGE_SPREAD * manoeuvre.veer)
+        )
     helm.bearing = yaw_of(toward)
     fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, unit(wanted)))
     helm.resting = cruising and helm.gait == Gait.RUN and fast_enough
@@ -94,6 +96,6 @@ def station_prospects(formation: Formation, body: Body, tuning: Tuning, tick: in
     offset, slip = slot.position - body.position, level(slot.velocity - body.velocity)
     spare = body.energy - tank * formation.energy_share
     worth = spare * (k[8] if spare > 0.0 else k[9])
-    worth += k[21] * math.sqrt(body.energy) - k[28] * max(0.0, formation.reserve - body.energy)
+    worth += k[21] * math.sqrt(body.energy)
     worth -= k[10] * _gap(formation, offset + slip * k[11]) + k[12] * length(slip)
     return formation.care * worth

@@ -68,7 +68,7 @@ class Formation(Record):
     energy_share: float  # of the leader's tank, at the last slot
     wary_from: int  # between these ticks an enemy's next shot may land, so the ground is unsafe
     wary_until: int
-    reserve: float  # energy that is kept for a dodge
+    tries: int  # for each plan
     care: float  # scales all that the station is worth; it is small under fire
     haste: float  # how much it matters to ski well, as well as to be in place
     slots: Array[Slot] = array(SLOTS)

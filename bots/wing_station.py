@@ -135,7 +135,7 @@ def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
     if wing.watched == NOBODY:
         wing.watched_tick = world.tick
     wing.watched, formation.wary_until = enemy, 0
-    if enemy != NOBODY and world.tick >= wing.watched_tick + ticks_in(bot.skill.reaction_s):
+    if enemy != NOBODY:
         contact = team.contacts[enemy]
         offset = whereabouts(contact, world.tick) - body.position
         speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
@@ -165,10 +165,11 @@ def plot_station(
     skiing = length(level(centre.velocity)) > world.tuning.frames[leader.frame].side_speed * 0.8
     formation.haste = max(0.0, formation.k[13] + formation.k[14] * 0.1 * lag_m) if skiing else 0.0
     _expect_shot(bot, team, world, body)
-    pressed = bot.pilot.hazards.count > 0 or world.tick < formation.wary_until
-    formation.reserve = 0.0 if pressed else formation.k[23]
     formation.care = formation.k[24] if bot.pilot.hazards.count else 1.0
     formation.haste *= formation.care
+    formation.tries = int(formation.k[19]) if skiing or bot.pilot.fighting else 8
+    if bot.pilot.hazards.count or formation.wary_until:
+        formation.tries = 48
     if skiing:
         along = wing.heading * dot(offset, wing.heading)
         offset = along + (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * formation.k[22]))
@@ -180,6 +181,8 @@ def plot_station(
     if not way_is_open(arena, centre.position, centre.position + offset):
         offset, slow = ZERO, False
     if slow:
-        offset = _clear_of_blasts(bot, team, world, body, centre.position + offset) - centre.position
+        offset = (
+            _clear_of_blasts(bot, team, world, body, centre.position + offset) - centre.position
+        )
     weave = (-1 if wing.side == Side.RIGHT else 1) if slow and bot.pilot.fighting else 0
     _displace(formation, arena, offset, weave)

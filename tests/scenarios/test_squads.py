@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from jetfall.bots.codes import Brain
 from jetfall.netbench.links import Link
 from jetfall.server.core.squads import ORDER_RATE
 from jetfall.shared.recording.reader import Recording
@@ -75,6 +76,8 @@ def test_two_teammates_become_wingmen_and_are_given_back():
 
 def test_weights_change_live_and_orders_are_obeyed():
     net, ada = leading()
+    for rival in (bot for bot in net.server.game.roster.bots if bot.team != ada.on_server.team):
+        net.server.game.crew.minds.bots[rival.seat].brain = Brain.IDLE
     x, y, _ = net.server.game.stage.arena.bases[ada.on_server.team].stand
     place(net, ada, x, y + 90)
     net.run(12)
