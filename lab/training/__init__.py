@@ -1,0 +1,1 @@
+"""Training the bots' nets: record, clone, evolve and evaluate."""
