@@ -1,0 +1,40 @@
+"""Damaged configs and traces are read or refused in one line, and never crash."""
+
+import os
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from jetfall.netbench.traces import load_trace
+from jetfall.shared.config import load_config
+from jetfall.shared.errors import BadInputError
+
+RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", "500"))
+CONFIG = (Path(__file__).parents[2] / "examples" / "lateral-jets.toml").read_bytes()
+SERVER = b'\n[server]\nname = "A"\nmaps = ["tallow", "my.toml"]\nbots = 4\n'
+TRACE = b"0\n0\n3\n17\n17\n250\n"
+SPLINTERS = [*b'[ ] [[ { } = . " nan inf -1 1e999 true \x00 \xff \x1b[2J \\u0000'.split(), b"\n"]
+
+
+def damaged(chance, data):
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(data) + 1)
+        splinter = chance.choice(SPLINTERS) * chance.choice([0, 1, 1, 1, 5000])
+        data = data[:at] + splinter + data[at + chance.choice([0, 1, 4, 40]) :]
+    return data
+
+
+@pytest.mark.parametrize(("load", "sample"), [(load_config, CONFIG + SERVER), (load_trace, TRACE)],
+                         ids=["config", "trace"])  # fmt: skip
+def test_fuzz(load, sample, tmp_path):
+    chance, path, refused = Random(1), tmp_path / "file", 0
+    for _ in range(RUNS):
+        path.write_bytes(damaged(chance, sample))
+        try:
+            load(path)
+        except BadInputError as error:
+            refused += 1
+            assert str(error).isprintable()
+            assert len(str(error)) < 1000
+    assert 0 < refused < RUNS
