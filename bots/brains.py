@@ -1,5 +1,6 @@
 """The brains that a bot may be given by name, and putting their nets into a match."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from jetfall.shared.errors import BadInputError
 
 SHIPPED_NETS = Path(__file__).parent / "nets"
 NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
+DEFAULT_BRAIN = "scripted"
 MAX_NET_FILES = MAX_NETS - 3  # beside the two that are shipped, and the untrained one
 
 
@@ -56,3 +58,38 @@ def _number_of(minds: Minds, net: Net | None) -> int:
     minds.nets[minds.net_count] = net
     minds.net_count += 1
     return minds.net_count
+
+
+class Casting:
+    """Which brain each bot of a server has. A choice is `BRAIN` for all, or `BOT=BRAIN` for one."""
+
+    def __init__(self, choices: Sequence[str] = ()) -> None:
+        self._usual, self._by_bot, self._files = DEFAULT_BRAIN, dict[str, str](), dict[str, Nets]()
+        for choice in sorted(choices, key=lambda choice: "=" in choice):
+            bot, _, spec = choice.partition("=") if "=" in choice else ("", "", choice)
+            if spec not in NAMED_BRAINS:
+                self._files[spec] = load_brain(spec)
+            if len(self._files) > MAX_NET_FILES:
+                raise BadInputError(f"a server takes at most {MAX_NET_FILES} net files")
+            self.choose(spec, bot or None)
+
+    @property
+    def named_bots(self) -> list[str]:
+        return list(self._by_bot)
+
+    def choose(self, spec: str, bot: str | None = None) -> None:
+        """With no bot, for all. It opens no file of the host's, so it is safe in play."""
+        if spec not in NAMED_BRAINS and spec not in self._files:
+            choices = f"{', '.join(NAMED_BRAINS)} or a file that was given to --brain"
+            raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
+        if bot is None:
+            self._usual, self._by_bot = spec, {}
+        else:
+            self._by_bot[bot.casefold()] = spec
+
+    def brain_of(self, bot: str) -> str:
+        return self._by_bot.get(bot.casefold(), self._usual)
+
+    def nets_of(self, bot: str) -> Nets:
+        spec = self.brain_of(bot)
+        return self._files.get(spec) or load_brain(spec)

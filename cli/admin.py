@@ -143,6 +143,16 @@ def difficulty(server: Target, difficulty: str) -> None:
 
 
 @command
+def brain(
+    server: Target,
+    brain: Annotated[str, Argument(help="scripted, trained, wingman, duellist or untrained.")],
+    bot: Annotated[str | None, Argument(help="A bot's name. Default: every bot.")] = None,
+) -> None:
+    """Give bots another brain."""
+    server.act("brain", brain=brain, player=bot)
+
+
+@command
 def tuning(server: Target, containing: Annotated[str, Argument()] = "") -> None:
     """List the tuning values, or those with this in their name."""
     values, columns = server.get("state")["tuning"], ("default", "low", "high", "unit")

@@ -11,7 +11,7 @@ from jetfall.cli.output import JsonOption, format_value, prepare_kernels, print_
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
-NAMES = ("tick", "server", "start", "compile", "commands", "recording")
+NAMES = ("tick", "server", "start", "compile", "commands", "recording", "net")
 _USUAL_NAMES = NAMES[:3]
 
 
@@ -49,7 +49,7 @@ def bench(
 def _rows(
     name: str, folder: Path, bots: list[int] | None, seconds: int, peer: str | None
 ) -> Iterable[dict[str, Any]]:
-    from jetfall.netbench.speed import commands, live, recording, ticks
+    from jetfall.netbench.speed import commands, live, nets, recording, ticks
 
     prepare_kernels()
     return {
@@ -59,6 +59,7 @@ def _rows(
         "compile": live.compile_time(folder),
         "commands": commands.command_costs(folder),
         "recording": recording.recording_costs(folder, bots or (16,), seconds),
+        "net": nets.net_cost(),
     }[name]
 
 

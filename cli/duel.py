@@ -7,7 +7,7 @@ import typer
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 
 _MAX_RUNS = 10_000
-_BRAINS = "scripted, chaser or idle."
+_BRAINS = "scripted, trained, untrained, a net's file, chaser or idle."
 _PERSONAS = "steady, aggressive, cautious or restless."
 
 

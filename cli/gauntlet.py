@@ -1,13 +1,19 @@
 """`jetfall gauntlet`: short scenes that a wingman must pass often enough."""
 
+from itertools import product
 from typing import Annotated, Any
 
 import typer
 
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
-from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.errors import RunFailedError
 
 _MAX_RUNS = 10_000
+_ALL_BRAINS = ("scripted", "untrained", "trained")
+_BRAIN_HELP = (
+    "scripted, trained, untrained, a net's file, or idle, which does nothing. Repeat it to compare;"
+    " only the first is held to the floors. all: the first three.  [default: scripted]"
+)
 
 
 def gauntlet(
@@ -17,29 +23,41 @@ def gauntlet(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Of the first run.")] = 1,
     runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds for each.")] = 30,
-    brain: Annotated[str, typer.Option(help="scripted, or idle, which does nothing.")] = "scripted",
+    brains: Annotated[list[str] | None, typer.Option("--brain", help=_BRAIN_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a wingman through gauntlets, and fail if one is passed less often than its floor."""
+    from jetfall.bots.brains import Nets, give_brain, load_brain
     from jetfall.bots.codes import Brain
     from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
     from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
+    from jetfall.lab.gauntlets.script import SUBJECT
 
-    brains = {each.name.lower(): each for each in Brain}
-    if brain not in brains:
-        raise BadInputError(f"the brain must be {' or '.join(brains)}, not {brain!r:.40}")
+    groups = (_ALL_BRAINS if each == "all" else [each] for each in brains or ["scripted"])
+    nets = {
+        each: Nets() if each == "idle" else load_brain(each) for group in groups for each in group
+    }
     scenes = [load_scene(name) for name in names or SHIPPED]
     prepare_kernels()
-    results = []
-    with progress("Running", len(scenes)) as show:
-        for scene in scenes:
-            ready = Gauntlet(scene, brains[brain])
-            results.append(summarise(scene, [ready.run(seed + run) for run in range(runs)]))
-            show(len(results))
-    lines = {each["name"]: _line(each) for each in results}
-    print_result({"brain": brain, "gauntlets": results} if as_json else lines, as_json)
+    by_brain: dict[str, list[dict[str, Any]]] = {brain: [] for brain in nets}
+    with progress("Running", len(scenes) * len(nets)) as show:
+        for done, (brain, scene) in enumerate(product(nets, scenes), 1):
+            ready = Gauntlet(scene, Brain.IDLE if brain == "idle" else Brain.SCRIPTED)
+            give_brain(ready.first_minds, SUBJECT, nets[brain])
+            by_brain[brain].append(summarise(scene, [ready.run(seed + run) for run in range(runs)]))
+            show(done)
+    brain, results = next(iter(by_brain.items()))
+    whole = {"brain": brain, "gauntlets": results, "brains": by_brain}
+    print_result(whole if as_json else _lines(by_brain), as_json)
     if failed := [each["name"] for each in results if each["pass_rate"] < each["floor"]]:
         raise RunFailedError(f"under the floor: {', '.join(failed)}")
+
+
+def _lines(by_brain: dict[str, list[dict[str, Any]]]) -> dict[str, str]:
+    rows = {"": [f"    {brain}" for brain in by_brain]} if len(by_brain) > 1 else {}
+    for results in zip(*by_brain.values(), strict=True):
+        rows[results[0]["name"]] = [_line(each) for each in results]
+    return {name: "".join(f"{cell:<40}" for cell in cells).rstrip() for name, cells in rows.items()}
 
 
 def _line(result: dict[str, Any]) -> str:

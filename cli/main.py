@@ -18,6 +18,7 @@ from jetfall.cli import (
     replay,
     report,
     serve,
+    train,
 )
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
@@ -38,6 +39,7 @@ app.command()(match.match)
 app.command()(match.drill)
 app.command()(gauntlet.gauntlet)
 app.command()(duel.duel)
+app.add_typer(train.app, name="train")
 
 app.command()(play.play)
 app.command()(play.join)

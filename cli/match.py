@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import typer
 
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
+from jetfall.cli.serve_options import Brains
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
 if TYPE_CHECKING:
     from jetfall.lab.matches import Figures, MatchJob
 
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="[default: every core]")]
+ClusterOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
 _MAX_RUNS = 10_000
 _MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
 
@@ -36,11 +41,13 @@ def match(
     idle_defence: Annotated[
         int | None, typer.Option(min=0, max=1, help="This team's defenders and chasers stand idle.")
     ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="[default: every core]")] = None,
+    brains: Brains = None,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play bots against bots without a network, and report how they did."""
-    from jetfall.lab.executor import local_executor, run_jobs
+    from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.matches import MatchJob, run_match, summarise
     from jetfall.shared.config import Config, load_config
 
@@ -51,6 +58,7 @@ def match(
         duration_s=duration,
         seed=seed,
         difficulty=difficulty or chosen.server.difficulty or MatchJob.difficulty,
+        brains=tuple(brains or ()),
         tuning=chosen.tuning,
         idle_defence=idle_defence,
     )
@@ -60,7 +68,10 @@ def match(
     job.settings()  # a bad map is refused here, before any file is written or worker started
     results = [_run_watched(job, telemetry, plot)] if telemetry or plot else []
     jobs = [replace(job, seed=seed + run) for run in range(len(results), runs)]
-    with local_executor(len(jobs), workers) as executor, progress("Playing", len(jobs)) as show:
+    with (
+        open_executor(len(jobs), workers, cluster) as executor,
+        progress("Playing", len(jobs)) as show,
+    ):
         results += run_jobs(executor, run_match, jobs, show)
     print_result(summarise(results), as_json)
 

@@ -33,6 +33,10 @@ Maps = Annotated[
 Difficulty = Annotated[
     str | None, _from_environment("difficulty", "Of the bots: easy, normal or hard.")
 ]
+Brains = Annotated[
+    list[str] | None,
+    _from_environment("brain", "scripted, trained or a net's file; BOT=BRAIN for one. Repeatable."),
+]
 Seed = Annotated[int | None, Option(help="Default: a random one.")]
 Duration = Annotated[float | None, Option(help="Stop after this many seconds.")]
 Password = Annotated[str | None, _from_environment("password", "Default: a made-up one.")]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
+from jetfall.bots.brains import give_brain, load_brain
 from jetfall.bots.crew import Crew
 from jetfall.bots.temper import persona_for, skill_for
 from jetfall.lab.bout import SIDES, Bout, Brain, fight
@@ -36,7 +37,7 @@ class Fighter:
 
     def __post_init__(self) -> None:
         if self.brain not in BRAINS:
-            raise BadInputError(f"brain must be {', '.join(BRAINS)}, not {self.brain!r:.40}")
+            load_brain(self.brain)
         persona_for(self.persona)
         skill_for(self.difficulty)
 
@@ -71,8 +72,11 @@ class Duel:
         seat_player(self.world, seat, seat)
         weapons = sum(1 << weapon for weapon in _WEAPONS)
         self.world.players[seat].loadout = Loadout(frame=Frame.STRIDER, weapons=weapons)
-        self.bout.brains[seat] = Brain[fighter.brain.upper()]
         self.crew.add(seat)
+        if fighter.brain in BRAINS:
+            self.bout.brains[seat] = Brain[fighter.brain.upper()]
+        else:
+            give_brain(self.crew.minds, seat, load_brain(fighter.brain))
         bot = self.crew.minds.bots[seat]
         bot.duels, bot.skill = True, skill_for(fighter.difficulty)
         bot.persona = persona_for(fighter.persona)

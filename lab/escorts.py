@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable
 
-from jetfall.bots.mind import Bot
+from jetfall.bots.mind import Minds
 from jetfall.bots.wings import follow
 from jetfall.lab.matches import Figures, MatchJob, new_game, play
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.squad import MAX_WINGMEN, STATION_M, USUAL_SIDES
 
 
-def run_escort_match(job: MatchJob, prepare: Callable[[Bot], None] = lambda bot: None) -> Figures:
+def run_escort_match(
+    job: MatchJob, prepare: Callable[[Minds, int], None] = lambda minds, seat: None
+) -> Figures:
     """`prepare` may give each wingman another brain, or other weights. Seeds alternate teams."""
     game = new_game(job)
     team = [bot.seat for bot in game.roster.bots if bot.team == job.seed % 2]
@@ -20,7 +22,7 @@ def run_escort_match(job: MatchJob, prepare: Callable[[Bot], None] = lambda bot:
     bots[team[0]].wing.autopilot = True
     for seat, side in zip(team[1:], USUAL_SIDES, strict=False):
         follow(bots[seat], team[0], side)
-        prepare(bots[seat])
+        prepare(game.crew.minds, seat)
     leader, wingmen = players[team[0]], [players[seat].pawn for seat in team[1 : 1 + MAX_WINGMEN]]
     on_station: list[bool] = []
 

@@ -1,11 +1,11 @@
-"""Runs independent jobs on every core.
+"""Runs independent jobs on every core, or on a Dask cluster.
 
 The interface is the standard library's `Executor`, which a cluster can offer too. A job and its
 result must pickle, and a result may depend on nothing but its job.
 """
 
 import multiprocessing
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     BrokenExecutor,
     Executor,
@@ -13,15 +13,43 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     as_completed,
 )
+from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import TypeVar
 
 import psutil
 
-from jetfall.shared.errors import RunFailedError
+from jetfall.shared.errors import BadInputError, RunFailedError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _MAX_PROCESSES = 61  # as many as Windows can wait on
+_CONNECT_S = 10
+
+
+def require_extra(extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        raise BadInputError(f'this needs an optional extra: pip install "jetfall[{extra}]"')
+
+
+@contextmanager
+def open_executor(job_count: int, workers: int | None, cluster: str | None) -> Iterator[Executor]:
+    """`cluster` is the address of a Dask scheduler, whose workers have this release of Jetfall."""
+    if cluster is None:
+        with local_executor(job_count, workers) as executor:
+            yield executor
+        return
+    require_extra("dask", "distributed")
+    from distributed import Client
+
+    try:
+        client = Client(cluster, timeout=_CONNECT_S, set_as_default=False)
+    except ValueError:
+        raise BadInputError(f"write a cluster as tcp://HOST:PORT, not {cluster!r:.80}") from None
+    except OSError:
+        raise RunFailedError(f"no Dask scheduler answers at {cluster!r:.80}") from None
+    with client, client.get_executor(pure=False) as executor:
+        yield executor
 
 
 def local_executor(job_count: int, workers: int | None = None) -> Executor:

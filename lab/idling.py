@@ -13,9 +13,7 @@ class CrewWithIdleDefence(Crew):
 
     def __init__(self, crew: Crew, team: int) -> None:
         super().__init__(crew.atlas, crew.minds.seed, crew.difficulty)
-        self._team = team
-        for seat in crew.seats:
-            self.add(seat)
+        self._team, self.minds, self.seats = team, crew.minds, crew.seats
 
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         outfits = super().think(world, inputs)

@@ -36,6 +36,7 @@ class MatchJob:
     duration_s: float = 240.0
     seed: int = 1
     difficulty: str = "normal"
+    brains: tuple[str, ...] = ()
     tuning: Mapping[str, float] = field(default_factory=dict)
     idle_defence: int | None = None  # the team whose defenders and chasers do nothing
 
@@ -52,6 +53,7 @@ class MatchJob:
             stages=(stage_for(self.map),),
             bots=self.bots,
             difficulty=self.difficulty,
+            brains=self.brains,
             seed=self.seed,
             tuning=tuning,
             fixed_duration=True,

@@ -38,7 +38,9 @@ class RecordJob(NamedTuple):
 def record(job: RecordJob) -> Array:
     """One row for each decision: the senses, and then what the script chose."""
     chance, rows = np.random.default_rng(job.seed), []
-    for _, trial in zip(range(job.runs), trials(job.trial, job.seed, lambda *_: None), strict=False):
+    for _, trial in zip(
+        range(job.runs), trials(job.trial, job.seed, lambda *_: None), strict=False
+    ):
         trial.rewind()
         bot = trial.minds.bots[trial.seats[0]]
         give_brain(trial.minds, trial.seats[0], Nets(job.net, job.net))
@@ -52,7 +54,10 @@ def record(job: RecordJob) -> Array:
 
 def _vary(bot: Bot, chance: np.random.Generator) -> None:
     bot.persona = persona_for(PERSONAS[chance.integers(len(PERSONAS))])
-    bot.wing.side, bot.wing.stance = int(chance.integers(len(Side))), int(chance.integers(len(Stance)))
+    bot.wing.side, bot.wing.stance = (
+        int(chance.integers(len(Side))),
+        int(chance.integers(len(Stance))),
+    )
     drawn = {each.name: chance.triangular(each.low, each.default, each.high) for each in WEIGHTS}
     bot.wing.weights = weights_from(drawn)
 
@@ -99,7 +104,10 @@ def fit_clone(table: Array, seed: int) -> tuple[Net, float]:
         layers_of(net), model.coefs_, model.intercepts_, strict=True
     ):
         scale = scales if len(offsets) == CLONED_HEADS else 1.0
-        weights[: len(fitted), : len(offsets)], biases[: len(offsets)] = fitted / scale, offsets / scale
+        weights[: len(fitted), : len(offsets)], biases[: len(offsets)] = (
+            fitted / scale,
+            offsets / scale,
+        )
     return net, float(model.score(senses, taught))
 
 

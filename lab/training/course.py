@@ -28,6 +28,6 @@ NET_LESSONS = (
     Lesson("sorties", "wingman", 16, _MIXED, 0.25),
 )
 WEIGHT_LESSONS = (
-    Lesson("escort gauntlets", "weights", 6, {trial: 8 for trial in _ESCORT}, 0.3),
+    Lesson("escort gauntlets", "weights", 6, dict.fromkeys(_ESCORT, 8), 0.3),
     Lesson("sorties", "weights", 8, {**_MIXED, SORTIE: 48}, 0.3),
 )

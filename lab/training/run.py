@@ -3,20 +3,21 @@
 All chance comes from the seed and the generation's number, so a resumed run equals an unbroken one.
 """
 
-import json
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from jetfall.bots.net_file import Stamp, load_net, net_text, read_stamped, refusal
+from jetfall.bots.wings import weights_from
 from jetfall.lab.executor import run_jobs
 from jetfall.lab.training.cloning import RecordJob, fit_clone, record
 from jetfall.lab.training.course import CLONING_ROUNDS, RECORDED_RUNS, Lesson
+from jetfall.lab.training.curve import Generation, plot_curve
 from jetfall.lab.training.genes import (
     NET_GENES,
     SHOOTING_GENES,
@@ -26,17 +27,16 @@ from jetfall.lab.training.genes import (
     WeightsGenome,
 )
 from jetfall.lab.training.search import evolve, training_seed
+from jetfall.shared.maps.saving import save_bytes
 from jetfall.shared.squad import WEIGHTS
 
 CHECKPOINT_VERSION = 1
-_KIND = "jetfall checkpoint"
+WEIGHTS_VERSION = 1
+_KIND, _WEIGHTS_KIND = "jetfall checkpoint", "jetfall weights file"
+_PLOT_GENERATIONS = 8  # between redrawings of the curve
 _CLONING, _SEARCH = 0, 1  # streams of chance
+Tell = Callable[[str], None]
 Gene = Annotated[float, Field(ge=-100, le=100)]
-
-
-class Generation(BaseModel):
-    lesson: str
-    fitness: Annotated[float, Field(allow_inf_nan=False)]
 
 
 class Checkpoint(Stamp):
@@ -44,6 +44,18 @@ class Checkpoint(Stamp):
     clone_fit: Annotated[float | None, Field(allow_inf_nan=False)] = None
     genes: dict[str, list[Gene]] = {}  # by pupil
     history: list[Generation] = []
+
+
+class _WeightsFile(Stamp):
+    weights: dict[str, float]
+
+
+def load_weights(path: Path) -> dict[str, float]:
+    weights = read_stamped(path, _WeightsFile, _WEIGHTS_KIND, WEIGHTS_VERSION).weights
+    if unknown := weights.keys() - {weight.name for weight in WEIGHTS}:
+        raise refusal(path, f"there is no weight {min(unknown)!r:.40}")
+    weights_from(weights)  # refuses any that is out of its range
+    return weights
 
 
 class Run:
@@ -58,7 +70,17 @@ class Run:
             self._check(command)
         self._save()
 
-    def clone(self, executor: Executor, tell: Callable[[str], None]) -> NetGenome:
+    def teach(self, executor: Executor, lessons: Sequence[Lesson], tell: Tell) -> dict[str, Any]:
+        """Do whatever is left of these lessons. Returns what was made."""
+        pupils = dict.fromkeys(lesson.pupil for lesson in lessons)
+        made: dict[str, Any] = {pupil: str(self.folder / f"{pupil}.json") for pupil in pupils}
+        genome = WeightsGenome() if "weights" in pupils else self._clone(executor, tell)
+        self._search(executor, genome, lessons, tell)
+        if isinstance(genome, WeightsGenome):
+            made |= genome.weights(self.genes("weights"))
+        return made | {"curve": str(self.folder / "curve.png"), "clone_fit": self.saved.clone_fit}
+
+    def _clone(self, executor: Executor, tell: Tell) -> NetGenome:
         path = self.folder / "clone.json"
         if self.saved.clone_fit is None:
             chance, tables, net = np.random.default_rng([self.seed, _CLONING]), [], None
@@ -71,17 +93,13 @@ class Run:
                 net, fit = fit_clone(np.concatenate(tables), self.seed)
                 rows = sum(map(len, tables))
                 tell(f"cloning {number}/{CLONING_ROUNDS}: {rows:,} decisions, fit {fit:.3f}")
-                self._write(path, net_text(net, self.saved.command))
+                save_bytes(path, net_text(net, self.saved.command).encode())
             self.saved.clone_fit = fit
             self._save()
         return NetGenome(load_net(path))
 
-    def search(
-        self,
-        executor: Executor,
-        genome: Genome,
-        lessons: Sequence[Lesson],
-        tell: Callable[[str], None],
+    def _search(
+        self, executor: Executor, genome: Genome, lessons: Sequence[Lesson], tell: Tell
     ) -> None:
         plan = [(lesson, step) for lesson in lessons for step in range(lesson.generations)]
         for number in range(len(self.saved.history), len(plan)):
@@ -94,6 +112,8 @@ class Run:
             self.saved.history.append(Generation(lesson=lesson.name, fitness=fitness))
             self._export(genome, lesson.pupil)
             self._save()
+            if step + 1 == lesson.generations or step % _PLOT_GENERATIONS == 0:
+                save_bytes(self.folder / "curve.png", plot_curve(self.saved.history))
             tell(f"generation {number + 1}/{len(plan)}, {lesson.name}: fitness {fitness:.3f}")
 
     def genes(self, pupil: str) -> Genes:
@@ -106,10 +126,13 @@ class Run:
 
     def _export(self, genome: Genome, pupil: str) -> None:
         if isinstance(genome, WeightsGenome):
-            text = json.dumps(genome.weights(self.genes(pupil)), indent=2)
+            weights = genome.weights(self.genes(pupil))
+            text = _WeightsFile(
+                format=_WEIGHTS_KIND, version=WEIGHTS_VERSION, weights=weights
+            ).model_dump_json(indent=2)
         else:
             text = net_text(genome.net(self.genes(pupil)), self.saved.command)
-        self._write(self.folder / f"{pupil}.json", text)
+        save_bytes(self.folder / f"{pupil}.json", text.encode())
 
     def _check(self, command: str) -> None:
         if self.saved.command != command:
@@ -122,16 +145,7 @@ class Run:
         return math.ceil(count * self.effort)
 
     def _save(self) -> None:
-        self._write(self.path, self.saved.model_dump_json())
-
-    def _write(self, path: Path, text: str) -> None:
-        """An interruption leaves the old file or the new one."""
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".part").write_text(text + "\n", encoding="utf-8")
-            path.with_suffix(".part").replace(path)
-        except OSError as error:
-            raise refusal(path, f"cannot write it: {error.strerror}") from None
+        save_bytes(self.path, self.saved.model_dump_json().encode())
 
 
 def _gene_count(pupil: str) -> int:

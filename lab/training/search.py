@@ -75,7 +75,9 @@ def evolve(
         for first in range(0, total, _JOB_PAIRS)
     ]
     jobs = [
-        Rollouts(trial, training_seed(chance), genome, genes, chance.normal(size=(size, len(genes))))
+        Rollouts(
+            trial, training_seed(chance), genome, genes, chance.normal(size=(size, len(genes)))
+        )
         for trial, size in sizes
     ]
     fitness = np.concatenate(run_jobs(executor, roll_out, jobs))

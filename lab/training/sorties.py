@@ -78,14 +78,18 @@ class Sortie:
             for seat in range(MatchJob.bots):
                 world.players[seat].loadout = self.minds.bots[seat].loadout
             until = min(end, world.tick + 4 * _LOOK_TICKS)  # sooner than anybody respawns
-            play_script(self._script, self.score, self.minds, chart, world, arena, self.inputs, until)
+            play_script(
+                self._script, self.score, self.minds, chart, world, arena, self.inputs, until
+            )
 
     def fitness(self) -> float:
         leader = self.world.players[LEADER].tally
         wingmen = [self.world.players[seat].tally for seat in _WINGMEN]
         return (
             _STATION_WORTH * self.score.station_ticks / self.ticks
-            + sum(_HARM_WORTH * each.damage - _WINGMAN_DEATH_PRICE * each.deaths for each in wingmen)
+            + sum(
+                _HARM_WORTH * each.damage - _WINGMAN_DEATH_PRICE * each.deaths for each in wingmen
+            )
             - self.score.leader_damage
             - _LEADER_DEATH_PRICE * leader.deaths
             + _POINT_WORTH * leader.score

@@ -4,7 +4,6 @@ A trial is named by a shipped gauntlet, or is `duel` or `sortie`.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from itertools import count
 from typing import Protocol
 
@@ -37,14 +36,9 @@ class Trial(Protocol):
     def fitness(self) -> float: ...
 
 
-@cache
-def _gauntlet(name: str) -> Gauntlet:
-    return Gauntlet(load_scene(name))
-
-
 class GauntletTrial:
-    def __init__(self, name: str, seed: int) -> None:
-        self.gauntlet, self.seed = _gauntlet(name), seed
+    def __init__(self, gauntlet: Gauntlet, seed: int) -> None:
+        self.gauntlet, self.seed = gauntlet, seed
         self.minds, self.ticks = self.gauntlet.minds, self.gauntlet.script.ticks
         self.seats: tuple[int, ...] = (SUBJECT,)
 
@@ -107,4 +101,7 @@ def trials(name: str, seed: int, equip: Equip) -> Iterator[Trial]:
     """An endless run of starts, from this seed up. `equip` readies any play that leads to them."""
     if name == SORTIE:
         return sorties(seed, equip)
-    return (DuelTrial(each) if name == DUEL else GauntletTrial(name, each) for each in count(seed))
+    if name == DUEL:
+        return map(DuelTrial, count(seed))
+    gauntlet = Gauntlet(load_scene(name))
+    return (GauntletTrial(gauntlet, each) for each in count(seed))

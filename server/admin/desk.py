@@ -30,7 +30,7 @@ from jetfall.shared.wire.messages import Hello, Line
 TEAM_NAMES = tuple(name.lower() for name in names.TEAM_NAMES)
 ACTIONS = (
     *("say", "kick", "ban", "unban", "team", "move"),
-    *("pause", "resume", "restart", "map", "bots", "difficulty"),
+    *("pause", "resume", "restart", "map", "bots", "difficulty", "brain"),
     *("tune", "untune", "variant", "rotate"),
 )
 MAX_ERROR_CHARS = 300
@@ -173,6 +173,13 @@ class Desk:
     def difficulty(self, difficulty: str) -> Outcome:
         self._game.set_difficulty(difficulty)
         return {"message": f"The bots are now {difficulty}"}
+
+    def brain(self, brain: str, player: str | None = None) -> Outcome:
+        bot = None if player is None else self._member(player)
+        if bot and not bot.is_bot:
+            raise BadInputError(f"{bot.name} is a person")
+        self._game.set_brain(brain, bot)
+        return {"message": f"{bot.name if bot else 'Every bot'} now has the brain {brain}"}
 
     # Tuning.
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 
+from jetfall.bots.brains import Casting, give_brain
 from jetfall.bots.crew import Crew
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.roster import Member, Roster
@@ -28,6 +29,7 @@ class Game:
         self.observers: list[Observer] = []
         self.wanted_players = settings.bots
         self.difficulty = settings.difficulty
+        self.casting = Casting(settings.brains)
         self.tuning = dict(settings.tuning)
         self.coming_tuning: list[TuningChange] = []
         self.match_number = 0
@@ -88,6 +90,12 @@ class Game:
         self.difficulty = difficulty
         self.crew.set_difficulty(difficulty)
 
+    def set_brain(self, brain: str, bot: Member | None = None) -> None:
+        """For one bot, or for all."""
+        self.casting.choose(brain, bot.name if bot else None)
+        for each in self.roster.bots:
+            give_brain(self.crew.minds, each.seat, self.casting.nets_of(each.name))
+
     def has_free_seat(self) -> bool:
         """Or one that a bot would give up."""
         roster = self.roster
@@ -123,6 +131,7 @@ class Game:
                 self.match.apply(member.outfit)
             if member.is_bot:
                 self.crew.add(member.seat)
+                give_brain(self.crew.minds, member.seat, self.casting.nets_of(member.name))
 
     def outfit(self, member: Member, frame: int, weapons: int) -> None:
         """Only the last choice before a tick becomes a command, so none pile up in a pause."""

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 
+from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_NAME_CHARS, TEAMS
 from jetfall.shared.match import Outfit
 
@@ -12,6 +13,17 @@ _BOT_NAMES = """
     Osprey Pike Quartz Rook Sleet Talus Umber Vesper Wren Xenon Yarrow Zephyr Cairn Fjord Garnet
     Merlin Scree Tarn
 """.split()  # noqa: SIM905
+
+
+def check_bot_names(names: Collection[str]) -> None:
+    """Past the first of each, bots are numbered, as "Alder 2"."""
+    known = {name.casefold() for name in _BOT_NAMES}
+    for name in names:
+        if name.casefold().partition(" ")[0] not in known:
+            first = ", ".join(_BOT_NAMES[:4])
+            raise BadInputError(
+                f"no bot is called {name!r:.40}; by seat they are {first} and so on"
+            )
 
 
 @dataclass(eq=False)

@@ -1,0 +1,102 @@
+"""Judging a brain against the scripted one, on the same seeds, with 95% confidence intervals."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import binomtest, bootstrap
+
+from jetfall.bots.brains import give_brain, load_brain
+from jetfall.bots.mind import Minds
+from jetfall.bots.wings import weights_from
+from jetfall.lab.escorts import run_escort_match
+from jetfall.lab.matches import Figures, MatchJob
+from jetfall.lab.training.trials import DuelTrial
+
+FIGURES = ("station_share", "leader_deaths", "leader_score")
+DUEL_LIMIT_S = 120.0
+_RESAMPLES = 4000
+_BATCH = 200  # of resamples, to bound the memory
+
+
+class EscortJob(NamedTuple):
+    match: MatchJob
+    brain: str  # of the two wingmen alone
+    weights: Mapping[str, float] = {}
+
+
+class DuelsJob(NamedTuple):
+    brain: str
+    seeds: range
+    difficulty: str = "normal"
+
+
+def play_escort(job: EscortJob) -> Figures:
+    nets = load_brain(job.brain)
+
+    def prepare(minds: Minds, seat: int) -> None:
+        give_brain(minds, seat, nets)
+        if job.weights:
+            minds.bots[seat].wing.weights = weights_from(job.weights)
+
+    figures = run_escort_match(job.match, prepare)
+    return {name: figures[name] for name in ("seed", *FIGURES)}
+
+
+def play_duels(job: DuelsJob) -> list[int]:
+    """Each is 1 for a win, -1 for a loss and 0 for a draw."""
+    nets, outcomes = load_brain(job.brain), []
+    for seed in job.seeds:
+        duel = DuelTrial(seed, job.difficulty)
+        give_brain(duel.minds, duel.seats[0], nets)
+        outcomes.append(duel.first_kill(DUEL_LIMIT_S))
+    return outcomes
+
+
+def summarise_wins(outcomes: Sequence[int]) -> dict[str, Any]:
+    """A draw is not a win."""
+    wins = outcomes.count(1)
+    interval = binomtest(wins, len(outcomes)).proportion_ci(method="wilson")
+    return {
+        "duels": len(outcomes),
+        "wins": wins,
+        "losses": outcomes.count(-1),
+        "draws": outcomes.count(0),
+        "win_share": wins / len(outcomes),
+        "win_share_ci": [float(interval.low), float(interval.high)],
+    }
+
+
+def compare(scripted: Sequence[Figures], trained: Sequence[Figures]) -> dict[str, Any]:
+    """`change` is trained over scripted, less 1. Its interval resamples the seeds in pairs."""
+    result: dict[str, Any] = {"runs": len(scripted), "scripted": {}, "trained": {}, "change": {}}
+    for name in FIGURES:
+        both = [(old[name], new[name]) for old, new in zip(scripted, trained, strict=True)]
+        before, after = (
+            np.array([pair for pair in both if None not in pair], float).reshape(-1, 2).T
+        )
+        result["scripted"] |= _estimate(name, np.mean, before)
+        result["trained"] |= _estimate(name, np.mean, after)
+        result["change"] |= _estimate(name, _change, before, after)
+    return result
+
+
+def _change(before: NDArray[Any], after: NDArray[Any], axis: int = -1) -> Any:
+    return after.sum(axis) / before.sum(axis) - 1.0
+
+
+def _estimate(name: str, statistic: Any, *samples: NDArray[Any]) -> dict[str, Any]:
+    """Whatever the runs are too few to tell is None."""
+    value, interval = np.nan, [np.nan, np.nan]
+    with np.errstate(all="ignore"):
+        if len(samples[0]) > 0:
+            value = float(statistic(*samples))
+        if len(samples[0]) > 1:
+            options = {"n_resamples": _RESAMPLES, "batch": _BATCH, "method": "percentile"}
+            found = bootstrap(samples, statistic, paired=True, random_state=0, **options)
+            interval = [float(end) for end in found.confidence_interval]
+    return {
+        name: value if np.isfinite(value) else None,
+        f"{name}_ci": interval if np.isfinite(interval).all() else None,
+    }
