@@ -1,5 +1,6 @@
 """One tick of thinking for every bot: sense, coordinate, route, plan, aim, press."""
 
+from jetfall.bots.boosting import boost, wants_boost
 from jetfall.bots.chart import NO_FIELD, Chart
 from jetfall.bots.codes import Brain, Gait, Intention, Nerve, Role
 from jetfall.bots.coordinator import coordinate
@@ -34,6 +35,7 @@ _ROUTE_TICKS = 9
 # Tries for one plan, and ticks from one plan to the next.
 _PRECISE_BUDGET = (8, 3)
 _REJOINING_BUDGET = (16, 3)  # it must ski better than its leader
+_DODGING_BUDGET = (12, 6)
 _KEEN_BUDGET = (8, 6)
 _USUAL_BUDGET = (5, 9)
 _IDLE_BUDGET = (3, 18)
@@ -94,9 +96,11 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
     if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
         return _PRECISE_BUDGET
-    if bot.intention == Intention.CARRY or bot.ordered:
+    if bot.intention in (Intention.GRAB, Intention.CARRY) or bot.ordered:
         return _KEEN_BUDGET
-    if (closing_in and bot.role != Role.DEFENDER) or bot.pilot.hazards.count:
+    if bot.footwork.active and bot.pilot.threatened:
+        tries, ticks = _DODGING_BUDGET
+    elif (closing_in and bot.role != Role.DEFENDER) or bot.pilot.hazards.count:
         tries, ticks = _KEEN_BUDGET
     elif bot.intention == Intention.GUARD and not bot.pilot.fighting:
         tries, ticks = _IDLE_BUDGET
@@ -121,12 +125,16 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
     carrying = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD
     pilot.hunted = threat != NOBODY and carrying
-    pilot.threatened = threat != NOBODY and bot.skill.dodges and not pilot.formation.active
+    # Hopping to an enemy's reload costs the speed that is a traveller's better defence.
+    wary = bot.footwork.active or (bot.intention == Intention.WING and not pilot.formation.active)
+    pilot.threatened = threat != NOBODY and bot.skill.dodges and wary
     if threat != NOBODY:
         copy_into(pilot.threat, team.contacts[threat])
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
-    pilot.thrift = bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
+    pilot.thrift = (
+        bot.persona.rally_thrift if bot.intention == Intention.RALLY or bot.ordered else 1.0
+    )
     bot.route_tick = world.tick + _ROUTE_TICKS
 
 
@@ -160,7 +168,10 @@ def _act(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, orde
         _route(minds, chart, world, arena, seat, luck)
     if on_beat and notice_hazards(bot, minds.teams[player.team], world, player.pawn.body):
         bot.pilot.plan_tick = world.tick
-    buttons = shoot(bot, minds.teams[player.team], world, arena, player.pawn, order, luck)
+    if wants_boost(bot, world, arena, player.pawn):
+        buttons = boost(bot, world, arena, player.pawn, order)
+    else:
+        buttons = shoot(bot, minds.teams[player.team], world, arena, player.pawn, order, luck)
     _fly(bot, world, arena, seat, order, minds.bot_count, luck)
     order.buttons |= buttons
 

@@ -4,7 +4,7 @@ from jetfall.bots.chart import Chart
 from jetfall.bots.codes import Intention, Role
 from jetfall.bots.mind import Bot, Minds, Team
 from jetfall.bots.senses import enemies_near
-from jetfall.bots.waves import run_waves
+from jetfall.bots.waves import health_share, run_waves
 from jetfall.bots.ways import flat_distance
 from jetfall.bots.wing_tasks import wing_intention
 from jetfall.shared.compiled.kernel import kernel
@@ -16,7 +16,6 @@ from jetfall.shared.sim.state import Flag, Player, World
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0
 _HOLD_M = 120.0
-_HUNT_M = 300.0  # with both flags out, an attacker this near ours goes for its carrier
 _NEXT_WAVE_M = 230.0
 _SALLY_M = 250.0  # how far from home a heavy frame follows the flag
 _FETCHERS = 2
@@ -51,7 +50,7 @@ def _wants_refit(bot: Bot, team: Team, world: World, arena: Arena, player: Playe
     if flat_distance(pawn.body.position, base.stand) > _REFIT_M:
         return False
     share = _REFIT_DONE_SHARE if bot.intention == Intention.REFIT else _REFIT_HEALTH_SHARE
-    hurt = pawn.health < world.tuning.frames[pawn.body.frame].health * share
+    hurt = health_share(world, pawn) < share
     full_load = world.tuning.frames[pawn.body.frame].ammo[Weapon.IMPULSE]
     low = pawn.arms.ammo[Weapon.IMPULSE] < full_load // 4
     wanting = hurt or low or pawn.body.frame != bot.loadout.frame
@@ -84,31 +83,51 @@ def _joins_escort(minds: Minds, world: World, arena: Arena, seat: int) -> bool:
 
 
 @kernel
-def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
-    side, bot = world.players[seat].team, minds.bots[seat]
-    team, ours, theirs = (
-        minds.teams[side],
-        world.standing.flags[side],
-        world.standing.flags[1 - side],
-    )
-    if theirs.state == FlagState.CARRIED:
-        if _joins_escort(minds, world, arena, seat):
-            return Intention.ESCORT
-        here = world.players[seat].pawn.body.position
-        if ours.state == FlagState.CARRIED and flat_distance(here, ours.position) < _HUNT_M:
-            return Intention.CHASE
-        # The next wave waits, so as to reach the stand just as the flag comes back to it.
-        homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
-        if not (homing and ours.state == FlagState.HOME):
-            return Intention.RALLY
-    if not (team.wave_until and bot.staged):
-        return Intention.RALLY
-    if seat == team.breaker or theirs.state == FlagState.DROPPED:
+def _part_in_wave(bot: Bot, team: Team, world: World, seat: int) -> int:
+    """The wounded would not get away with the flag, so they draw the guards' fire instead."""
+    if (
+        health_share(world, world.players[seat].pawn) < bot.persona.fit_share
+        or seat == team.breaker
+    ):
         return Intention.BREAK
     if seat == team.runner:
         return Intention.GRAB
     bot.ward = NOBODY  # it follows the runner in
     return Intention.ESCORT
+
+
+@kernel
+def _has_chance(bot: Bot, world: World, seat: int, flag: Flag) -> bool:
+    """A fit attacker who finds itself near the flag does not go back to the rally first."""
+    distance = flat_distance(world.players[seat].pawn.body.position, flag.position)
+    at_hand = flag.state == FlagState.HOME and distance < bot.persona.snatch_m
+    return (
+        at_hand
+        and not bot.staged
+        and health_share(world, world.players[seat].pawn) >= bot.persona.fit_share
+    )
+
+
+@kernel
+def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
+    side, bot, flags = world.players[seat].team, minds.bots[seat], world.standing.flags
+    team, ours, theirs = minds.teams[side], flags[side], flags[1 - side]
+    if theirs.state == FlagState.CARRIED:
+        if _joins_escort(minds, world, arena, seat):
+            return Intention.ESCORT
+        if ours.state == FlagState.CARRIED:  # neither team can capture until a carrier falls
+            return Intention.CHASE
+        # The next wave waits, so as to reach the stand just as the flag comes back to it.
+        homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
+        if not (homing and ours.state == FlagState.HOME):
+            return Intention.RALLY
+    if _has_chance(bot, world, seat, theirs):
+        return Intention.GRAB
+    if not (team.wave_until and bot.staged):
+        return Intention.RALLY
+    if theirs.state == FlagState.DROPPED:
+        return Intention.BREAK
+    return _part_in_wave(bot, team, world, seat)
 
 
 @kernel

@@ -9,8 +9,9 @@ from jetfall.bots.chart import Chart
 from jetfall.bots.codes import Intention, Role
 from jetfall.bots.insight import look_into
 from jetfall.bots.mind import Bot, Errand, Minds
-from jetfall.bots.temper import DIFFICULTIES, skill_for, usual_persona
+from jetfall.bots.temper import DIFFICULTIES, PERSONAS, persona_for, skill_for
 from jetfall.shared.compiled.kernel import entry
+from jetfall.shared.limits import TEAMS
 from jetfall.shared.match import Outfit
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Inputs, World
@@ -34,8 +35,10 @@ class Crew:
         self.set_difficulty(difficulty)
 
     def add(self, seat: int) -> None:
+        """Neighbouring seats, which are on opposite teams, get the same persona."""
         skill = skill_for(self.difficulty)
-        self.minds.bots[seat] = Bot(active=True, skill=skill, persona=usual_persona())
+        persona = persona_for(PERSONAS[seat // TEAMS % len(PERSONAS)])
+        self.minds.bots[seat] = Bot(active=True, skill=skill, persona=persona)
         self.seats.add(seat)
         self.minds.bot_count = len(self.seats)
 

@@ -25,7 +25,8 @@ from jetfall.shared.sim.vectors import UP, clamp, cross, dot, length, level, uni
 
 ESCAPE_FROM_M = 5.0  # of room
 ESCAPED_M = 9.0
-_ESCAPE_S = 1.5  # in a passage there may never be that much
+ESCAPE_S = 1.5  # in a passage there may never be that much
+_SURE_SPEED = 3.0  # away from a wall; a landing on a slope could undo less
 _SAFE_HEAT = 0.12
 _BLOCKED_HEAT = 1.0
 _SHORTEST_REACH_M = 30.0
@@ -39,7 +40,7 @@ _INWARD = 0.3  # a chord of the circle round the enemy points this far toward it
 _MOST_TILT = 1.0
 _WING_TILTS = (0.0, -0.4, 0.4)
 _FAN = tuple(TURN * degrees // 360 for degrees in (0, 35, -35, 75, -75, 120))
-_REVERSIBLE_SHARE = 1.3  # of running speed; any faster, and speed is the better defence
+_REVERSIBLE_SHARE = 1.2  # of running speed; any faster, and speed is the better defence
 _DRAWS = 32  # where this file's draws start
 
 
@@ -124,7 +125,7 @@ def fight(bot: Bot, world: World, arena: Arena, body: Body, enemy: Contact, luck
         footwork.chosen = _draw_safe(bot, world, body, luck)
     chosen = footwork.candidates[footwork.chosen]
     if chosen.heat >= _SAFE_HEAT and room_at(arena, body.position, ESCAPED_M)[0] < ESCAPE_FROM_M:
-        footwork.escape_until = world.tick + ticks_in(_ESCAPE_S)
+        footwork.escape_until = world.tick + ticks_in(ESCAPE_S)
     send(bot.errand, NO_FIELD, chosen.position, 0.0)
 
 
@@ -134,8 +135,8 @@ def steer_escape(footwork: Footwork, helm: Helm, arena: Arena, body: Body, tick:
     if tick >= footwork.escape_until:
         return
     room_m, away = room_at(arena, body.position, ESCAPED_M)
-    if room_m >= ESCAPED_M or not footwork.active:
+    if room_m >= ESCAPED_M:
         footwork.escape_until = 0
         return
-    drifts_in = not body.grounded and dot(body.velocity, away) < 0.0
+    drifts_in = not body.grounded and dot(body.velocity, away) < _SURE_SPEED
     helm.gait, helm.bearing = Gait.BURN if drifts_in else Gait.RUN, yaw_of(away)

@@ -7,6 +7,7 @@ from jetfall.bots.codes import Intention, Move, Nerve
 from jetfall.bots.mind import Bot, Contact, Team
 from jetfall.bots.net_steering import steer_gunner
 from jetfall.bots.senses import is_marked, whereabouts
+from jetfall.bots.ways import on_floor
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -20,7 +21,7 @@ from jetfall.shared.sim.movement import eye_of
 from jetfall.shared.sim.state import Input, Pawn, World
 from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning, ticks_in
-from jetfall.shared.sim.vectors import length, lerp
+from jetfall.shared.sim.vectors import UP, length, lerp
 from jetfall.shared.sim.weapons import can_pay_for, carries
 
 # By weapon: the ranges in metres at which it is used, and how well it does against a target on
@@ -31,6 +32,8 @@ _GROUND_MERIT = (1.0, 0.6, 0.7, 1.5, 1.05, 1.2)
 _AIR_MERIT = (0.5, 1.0, 0.7, 1.5, 0.2, 0.3)
 _HELD_MERIT = 0.25  # a switch costs time
 _AIRBORNE_M = 5.0
+_MID_AIR_M = 4.0
+_SURE_HIT_S = 0.2
 _LANCE_CHARGE_SHARE = 0.75
 _CHOICE_S = 0.8
 _RAISE_TICKS = 10  # it looks at the target this long before the weapon is loaded
@@ -83,9 +86,13 @@ def turn_view(bot: Bot, order: Input, yaw: int, pitch: int) -> bool:
 
 
 @kernel
-def _follow(sensed: Contact, contact: Contact, reaction_s: float, tick: int) -> None:
-    """A steady course is followed exactly; a turn is noticed only over the reaction time."""
+def _follow(
+    sensed: Contact, contact: Contact, reaction_s: float, gravity: float, tick: int
+) -> None:
+    """A steady course or a fall is followed exactly; a turn takes the reaction time to notice."""
     noticed = TICK_S / max(reaction_s, TICK_S)
+    if not (contact.grounded or contact.jetting):
+        sensed.velocity -= UP * (gravity * TICK_S)
     expected = sensed.position + sensed.velocity * TICK_S
     sensed.position = lerp(expected, whereabouts(contact, tick), noticed)
     sensed.velocity = lerp(sensed.velocity, contact.velocity, noticed)
@@ -112,6 +119,14 @@ def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Ve
 
 
 @kernel
+def _is_better_kept(arena: Arena, weapon: int, point: Vec3, seconds: float) -> bool:
+    """An Impulse round at a target in mid-air seldom hits, so it is kept for the landing."""
+    if weapon != Weapon.IMPULSE or seconds < _SURE_HIT_S:
+        return False
+    return point.z - on_floor(arena, point + UP).z > _MID_AIR_M
+
+
+@kernel
 def _holds_fire(bot: Bot, pawn: Pawn) -> bool:
     """A carrier, or a bot about to touch a flag at speed, needs its view for steering."""
     if bot.intention == Intention.CARRY or bot.gunner.nerve != Nerve.ENGAGE:
@@ -133,7 +148,13 @@ def shoot(
     bot.pilot.aiming = False
     if gunner.target == NOBODY:
         return 0
-    _follow(gunner.sensed, team.contacts[gunner.target], skill.reaction_s, tick + 1)
+    _follow(
+        gunner.sensed,
+        team.contacts[gunner.target],
+        skill.reaction_s,
+        world.tuning.movement.gravity,
+        tick + 1,
+    )
     target = scratch_copy(gunner.sensed)
     spot = Button.SPOT if tick % _SPOT_TICKS == 0 and not is_marked(world, gunner.target) else 0
     useful = _choose_weapon(bot, world, arena, pawn, target)
@@ -153,6 +174,7 @@ def shoot(
     pitch = pitch_of(direction) + int(error * _wobble(luck, tick, 2))
     bot.pilot.aiming, bot.pilot.view_yaw = True, yaw
     ready = turn_view(bot, order, yaw, pitch) and tick >= gunner.ready_tick
+    ready = ready and not _is_better_kept(arena, weapon, point, seconds)
     spins = world.tuning.weapons[weapon].spin_up > 0.0
     if ready and (spins or tick >= loaded_tick) and weapon == pawn.arms.weapon:
         return spot | Button.FIRE if _shot_is_safe(world, arena, pawn, weapon, point) else spot

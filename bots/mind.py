@@ -25,6 +25,7 @@ class Contact(Record):
     velocity: Vec3
     frame: int
     grounded: bool
+    jetting: bool
     loaded_tick: int  # of its Impulse Launcher, going by the last shot seen
 
 

@@ -83,7 +83,7 @@ def is_aimed_at(world: World, seat: int, enemy: int) -> bool:
 def _note(contact: Contact, world: World, enemy: int) -> None:
     body = world.players[enemy].pawn.body
     contact.position, contact.velocity = body.position, body.velocity
-    contact.frame, contact.grounded = body.frame, body.grounded
+    contact.frame, contact.grounded, contact.jetting = body.frame, body.grounded, body.jetting
     contact.seen_tick, contact.known_until = world.tick, world.tick + ticks_in(_MEMORY_S)
 
 

@@ -36,6 +36,8 @@ class Persona(Record):
     pass_speed: float  # the fastest that it tries to touch a flag
     getaway_bend: float  # 0 leaves a stand straight on; 1 halfway round toward home
     reserve_weight: float  # against each unit that it is short of half a tank, in a fight
+    fit_share: float  # of full health; with less it leaves the flag on its stand to others
+    snatch_m: float  # from this near it goes for the flag without a wave
     hold_range_m: float  # from its stand, while it waits to capture
 
 
@@ -84,15 +86,17 @@ def usual_persona() -> Persona:
         height_weight=2.8,
         energy_weight=2.0,
         motion_weight=1.5,
-        caution=1400.0,
+        caution=1600.0,
         shyness=100.0,
         cruise_speed=25.0,
-        fight_range_m=45.0,
+        fight_range_m=50.0,
         engage_share=0.4,
         panic_share=0.15,
         rally_thrift=1.7,
         pass_speed=45.0,
         getaway_bend=0.8,
-        reserve_weight=12.0,
+        reserve_weight=18.0,
+        fit_share=0.55,
+        snatch_m=90.0,
         hold_range_m=14.0,
     )

@@ -9,20 +9,25 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.chance import draw
 from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.sim.state import World
+from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.tuning import ticks_in
 
 _WAVE_SIZE = 4
-_FRONT_M = 260.0  # whoever is farther from the enemy's stand has left the wave
+_FRONT_M = 90.0  # whoever is this far outside the rally's range of the stand has left the wave
 _AT_RALLY_M = 50.0
 _NEAR_RALLY_M = 160.0
 _PATIENCE_S = 3.0
 _WAVE_S = 25.0
-_WOUNDED_M = 100.0  # what a runner's lost health counts as
+_WOUNDED_M = 300.0  # what a runner's lost health counts as
 _RUNNER_LOYALTY = 0.7  # or the parts would swap at every stride
 _TROUBLE_KEPT = 0.6  # from one wave to the next
 _WHIM = 15.0  # keeps the choice of rally from being foreseen
 _FAR = 1e30
+
+
+@kernel
+def health_share(world: World, pawn: Pawn) -> float:
+    return pawn.health / world.tuning.frames[pawn.body.frame].health
 
 
 @kernel
@@ -41,7 +46,7 @@ def _muster(
         if role_of(minds, world, arena, seat) != Role.ATTACKER:
             bot.staged = False
             continue
-        if flat_distance(here, stand) > _FRONT_M:
+        if flat_distance(here, stand) > flat_distance(rally, stand) + _FRONT_M:
             bot.staged = False
         elif flat_distance(here, rally) < _AT_RALLY_M or not bot.active:
             bot.staged = True
@@ -62,7 +67,7 @@ def _deal_parts(minds: Minds, world: World, arena: Arena, side: int) -> None:
         if not (pawn.alive and world.players[seat].team == side and bot.staged):
             continue
         distance = flat_distance(pawn.body.position, arena.bases[1 - side].stand)
-        distance += _WOUNDED_M * (1.0 - pawn.health / world.tuning.frames[pawn.body.frame].health)
+        distance += _WOUNDED_M * (1.0 - health_share(world, pawn))
         if bot.intention == Intention.GRAB:
             distance *= _RUNNER_LOYALTY
         if distance < nearest:

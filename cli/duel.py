@@ -1,6 +1,6 @@
 """`jetfall duel`: one bot against one opponent, to measure how it fights."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,9 +22,15 @@ def duel(
     duration: Annotated[float, typer.Option(help="Game seconds of each duel.")] = 60.0,
     seed: Annotated[int, typer.Option(min=0, help="Of the first duel.")] = 1,
     runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds to play.")] = 16,
+    escapes: Annotated[
+        bool, typer.Option("--escapes", help="Run the sweep of escapes from walls instead.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Fight duels in a walled yard, with bodies ten times as tough, and report on the bot."""
+    if escapes:
+        print_result(_sweep_escapes(seed), as_json)
+        return
     from jetfall.lab.duels import DuelJob, Fighter, run_duel, summarise_duels
 
     bot = Fighter(brain, persona, difficulty, dodge)
@@ -37,3 +43,15 @@ def duel(
             results.append(run_duel(job))
             show(len(results))
     print_result(summarise_duels(results), as_json)
+
+
+def _sweep_escapes(seed: int) -> dict[str, Any]:
+    from jetfall.lab.escapes import escape_starts, run_escape, summarise_escapes
+
+    prepare_kernels()
+    starts, cards = escape_starts(), []
+    with progress("Escaping", len(starts)) as show:
+        for number, start in enumerate(starts):
+            cards.append(run_escape(start, seed + number))
+            show(len(cards))
+    return summarise_escapes(cards)

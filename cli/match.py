@@ -35,6 +35,7 @@ def match(
         typer.Option("--map", help="A built-in name, random:SEED or a file.  [default: highland]"),
     ] = None,
     difficulty: Annotated[str | None, typer.Option(help="easy, normal or hard.")] = None,
+    rival_difficulty: Annotated[str | None, typer.Option(help="Of the second team.")] = None,
     config: Annotated[Path | None, typer.Option(help="Tuning values, as for a server.")] = None,
     telemetry: Annotated[Path | None, typer.Option(help="Log the first run as JSON lines.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the first run as a PNG.")] = None,
@@ -59,6 +60,7 @@ def match(
         seed=seed,
         difficulty=difficulty or chosen.server.difficulty or MatchJob.difficulty,
         brains=tuple(brains or ()),
+        rival_difficulty=rival_difficulty,
         tuning=chosen.tuning,
         idle_defence=idle_defence,
     )

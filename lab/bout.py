@@ -40,10 +40,11 @@ def choose_inputs(bout: Bout, minds: Minds, chart: Chart, world: World, arena: A
 
 
 @kernel
-def finish_tick(bout: Bout, world: World, arena: Arena) -> None:
+def finish_tick(bout: Bout, minds: Minds, world: World, arena: Arena) -> None:
     step_world(world, arena, bout.inputs)
     for seat in range(SIDES):
-        keep_score(bout.cards[seat], world, arena, seat)
+        escaping = world.tick <= minds.bots[seat].footwork.escape_until
+        keep_score(bout.cards[seat], world, arena, seat, escaping)
 
 
 @entry
@@ -51,4 +52,4 @@ def fight(bout: Bout, minds: Minds, chart: Chart, world: World, arena: Arena, ti
     """Whoever dies respawns, and a later call carries the same bout on."""
     for _ in range(ticks):
         choose_inputs(bout, minds, chart, world, arena)
-        finish_tick(bout, world, arena)
+        finish_tick(bout, minds, world, arena)

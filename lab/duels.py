@@ -109,6 +109,7 @@ def summarise_duels(results: Sequence[bytes]) -> dict[str, Any]:
         "taken_per_min": float(own["taken"].sum()) / _HULL / minutes,
         "impulse_taken_per_min": float(own["taken"][:, Weapon.IMPULSE].sum()) / _HULL / minutes,
         "wall_bumps_per_min": int(own["wall_bumps"].sum()) / minutes,
+        "escape_violations": int(own["escape_violations"].sum()),
         "reversals_per_min": int(intervals.sum()) / minutes,
         "reversal_entropy_bits": _entropy_bits(intervals),
     }

@@ -7,6 +7,7 @@ from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
+from jetfall.bots.temper import skill_for
 from jetfall.lab.gauges import Gauges, read_gauges
 from jetfall.lab.idling import CrewWithIdleDefence
 from jetfall.server.core.game import Game
@@ -37,11 +38,13 @@ class MatchJob:
     seed: int = 1
     difficulty: str = "normal"
     brains: tuple[str, ...] = ()
+    rival_difficulty: str | None = None  # of the second team, if it differs
     tuning: Mapping[str, float] = field(default_factory=dict)
     idle_defence: int | None = None  # the team whose defenders and chasers do nothing
 
     def __post_init__(self) -> None:
         check_difficulty(self.difficulty)
+        check_difficulty(self.rival_difficulty or self.difficulty)
         if not 0 < self.duration_s <= MAX_DURATION_S:
             limit = f"above 0 and at most {MAX_DURATION_S:g} s"
             raise BadInputError(f"the duration must be {limit}, not {self.duration_s:g}")
@@ -64,6 +67,10 @@ def new_game(job: MatchJob) -> Game:
     game = Game(job.settings())
     if job.idle_defence is not None:
         game.crew = CrewWithIdleDefence(game.crew, job.idle_defence)
+    if job.rival_difficulty:
+        for seat in game.crew.seats:
+            if game.match.world.players[seat].team == 1:
+                game.crew.minds.bots[seat].skill = skill_for(job.rival_difficulty)
     return game
 
 
@@ -118,6 +125,7 @@ def summarise(runs: Sequence[Figures]) -> Figures:
         "runs_without_gathering": len(runs) - len(measured["gather_s"]),
         "carrier_death_share": _ratio(endings["killed"], sum(endings.values())),
         "first_team_capture_share": _ratio(captures[0], sum(captures)),
+        "first_team_wins": sum(run["team_captures"][0] > run["team_captures"][1] for run in runs),
         "team_captures": [total / len(runs) for total in captures],
         "carry_endings": endings,
         "runs": list(runs),

@@ -4,7 +4,7 @@ from jetfall.bots.walls import room_at
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import EVENT_RING
+from jetfall.shared.limits import EVENT_RING, TICK_S
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import WEAPONS, Happening
 from jetfall.shared.sim.state import Body, World
@@ -15,6 +15,7 @@ _CLOSE_M = 60.0
 _MOVING_SPEED = 5.0
 _IN_LINE_COSINE = 0.7
 _TOUCHING_M = 1.0
+_ROUNDING_M = 0.002
 _BUMP_SPEED = 5.0  # lost against a wall in one tick
 _REVERSAL_SPEED = 3.0
 _LONGEST_INTERVAL_TICKS = 255
@@ -26,12 +27,18 @@ class Scorecard(Record):
     tailing_ticks: int
     circling_ticks: int
     near_wall_ticks: int
+    longest_wall_ticks: int
     wall_bumps: int
+    escape_ticks: int
+    braking_ticks: int  # of those, in which its momentum still took it toward the wall
+    escape_violations: int  # of those, in which it lost more room than momentum accounts for
     speed_sum: float
     taken: Array[float] = array(WEAPONS)  # from the enemy, by weapon
     intervals: Array[int] = array(_LONGEST_INTERVAL_TICKS + 1)  # between reversals, by length
     events_read: int
-    velocity: Vec3  # as of the last tick
+    wall_ticks: int  # of its present stay near a wall
+    position: Vec3  # as of the last tick
+    velocity: Vec3
     side: int  # the way that it last moved across the line to the enemy
     reversal_tick: int
 
@@ -74,20 +81,38 @@ def _note_hits(card: Scorecard, world: World, seat: int) -> None:
 
 
 @kernel
-def keep_score(card: Scorecard, world: World, arena: Arena, seat: int) -> None:
+def _note_walls(card: Scorecard, body: Body, arena: Arena) -> None:
+    room_m, away = room_at(arena, body.position, NEAR_WALL_M)
+    card.near_wall_ticks += room_m < NEAR_WALL_M
+    card.wall_ticks = card.wall_ticks + 1 if room_m < NEAR_WALL_M else 0
+    card.longest_wall_ticks = max(card.longest_wall_ticks, card.wall_ticks)
+    stopped = min(dot(body.velocity, away), 0.0) - dot(card.velocity, away)
+    card.wall_bumps += room_m < _TOUCHING_M and stopped > _BUMP_SPEED
+
+
+@kernel
+def _note_escape(card: Scorecard, body: Body, arena: Arena) -> None:
+    before_m = room_at(arena, card.position, _CLOSE_M)[0] - _ROUNDING_M
+    coasting_m = room_at(arena, card.position + card.velocity * TICK_S, _CLOSE_M)[0] - _ROUNDING_M
+    now_m = room_at(arena, body.position, _CLOSE_M)[0]
+    card.escape_ticks += 1
+    card.braking_ticks += coasting_m <= now_m < before_m
+    card.escape_violations += now_m < min(before_m, coasting_m)
+
+
+@kernel
+def keep_score(card: Scorecard, world: World, arena: Arena, seat: int, escaping: bool) -> None:
     """The enemy is in the other of the first two seats."""
     _note_hits(card, world, seat)
     pawn, enemy = world.players[seat].pawn, world.players[1 - seat].pawn
-    if not (pawn.alive and enemy.alive):
-        return
     body = pawn.body
-    room_m, away = room_at(arena, body.position, NEAR_WALL_M)
-    card.ticks += 1
-    card.jetting_ticks += body.jetting
-    card.near_wall_ticks += room_m < NEAR_WALL_M
-    card.speed_sum += length(body.velocity)
-    stopped = min(dot(body.velocity, away), 0.0) - dot(card.velocity, away)
-    card.wall_bumps += room_m < _TOUCHING_M and stopped > _BUMP_SPEED
-    card.velocity = body.velocity
-    _note_positions(card, body, enemy.body)
-    _note_reversal(card, body, enemy.body, world.tick)
+    if pawn.alive and enemy.alive:
+        card.ticks += 1
+        card.jetting_ticks += body.jetting
+        card.speed_sum += length(body.velocity)
+        _note_walls(card, body, arena)
+        _note_positions(card, body, enemy.body)
+        _note_reversal(card, body, enemy.body, world.tick)
+        if escaping:
+            _note_escape(card, body, arena)
+    card.position, card.velocity = body.position, body.velocity

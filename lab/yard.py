@@ -15,8 +15,8 @@ _HILL_M = 3.0
 _HILL_SPAN_M = 140.0
 _WALL_M = 4.0
 _WALL_HEIGHT_M = 80.0
-_BLOCK_SIZE_M = (14.0, 14.0, 24.0)
-_BLOCKS = ((-75, -70), (70, -80), (80, 70), (-65, 80), (0, -35), (5, 40))  # from the middle
+BLOCK_SIZE_M = (14.0, 14.0, 24.0)
+BLOCKS = ((-75, -70), (70, -80), (80, 70), (-65, 80), (0, -35), (5, 40))  # from the middle
 _SPAWNS = ((45, 0), (55, 25), (50, -30), (35, 10), (65, -10))  # of the second side
 
 
@@ -25,14 +25,14 @@ def _height(x: np.ndarray | float, y: np.ndarray | float) -> np.ndarray:
     return np.asarray(_HILL_M * (1.0 + east * north), np.float32)
 
 
-def _place(east_m: float, north_m: float) -> Point:
+def place(east_m: float, north_m: float) -> Point:
     x, y = MIDDLE_M + east_m, MIDDLE_M + north_m
     return x, y, float(_height(x, y))
 
 
 def _structures() -> tuple[Structure, ...]:
     reach_m, long_m = HALF_SIDE_M + _WALL_M / 2, 2 * (HALF_SIDE_M + _WALL_M)
-    boxes = [(east, north, _BLOCK_SIZE_M) for east, north in np.array(_BLOCKS, float)]
+    boxes = [(east, north, BLOCK_SIZE_M) for east, north in np.array(BLOCKS, float)]
     for side_m in (reach_m, -reach_m):
         boxes.append((side_m, 0.0, (_WALL_M, long_m, _WALL_HEIGHT_M)))
         boxes.append((0.0, side_m, (long_m, _WALL_M, _WALL_HEIGHT_M)))
@@ -41,8 +41,8 @@ def _structures() -> tuple[Structure, ...]:
 
 def _base(sign: int) -> TeamBase:
     facing = 180.0 if sign > 0 else 0.0
-    spawns = tuple(SpawnPoint(_place(sign * x, sign * y), facing) for x, y in _SPAWNS)
-    return TeamBase(_place(sign * 0.8 * HALF_SIDE_M, 0.0), spawns, ())
+    spawns = tuple(SpawnPoint(place(sign * x, sign * y), facing) for x, y in _SPAWNS)
+    return TeamBase(place(sign * 0.8 * HALF_SIDE_M, 0.0), spawns, ())
 
 
 @cache
