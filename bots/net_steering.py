@@ -18,7 +18,6 @@ from jetfall.shared.sim.weapons import can_pay_for, carries
 
 _LOFT_SPEED = 10.0  # what a head of 1 is worth
 _LIFT_M = 4.0
-_RESERVE_ENERGY = 10.0
 _HIGHEST_ENGAGE_SHARE = 0.9
 
 
@@ -30,8 +29,6 @@ def _factor(head: float) -> float:
 
 @kernel
 def _trim_formation(formation: Formation, heads: Signals) -> None:
-    reserve = formation.reserve + heads.values[Head.THRIFT] * _RESERVE_ENERGY
-    formation.reserve = max(0.0, reserve) if formation.reserve > 0.0 else 0.0
     formation.haste *= _factor(heads.values[Head.HASTE])
     for slot in formation.slots:
         slot.position += UP * (max(0.0, heads.values[Head.ALTITUDE]) * _LIFT_M)
