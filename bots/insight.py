@@ -72,7 +72,7 @@ def look_into(bot: Bot, world: World, arena: Arena, seat: int) -> dict[str, Any]
         "heat": _heat(bot, world, arena, seat) if alive else [],
         "candidates": [[*_point(each.position), round(each.heat, 2)] for each in candidates],
         "chosen_candidate": footwork.chosen,
-        "rollouts": [[_point(each.points[at]) for at in range(each.count)] for each in tracks],
+        "rollouts": [list(map(_point, each.as_numpy()["points"][: each.count])) for each in tracks],
         "chosen_rollout": pilot.chosen_track,
         "route": [_point(each.position) for each in waypoints],
     }
