@@ -15,7 +15,7 @@ PLACES = {0: (400, 380), 2: (400, 420), 4: (410, 440)}
 def firing_squad(difficulty, seed=1, places=PLACES):
     """Bots that are told to stay put, with a person about 70 m before them who looks away."""
     field = Field(plain(), list(places), people=[1], seed=seed, difficulty=difficulty)
-    field.match.apply(Retune({"strider.health": 20, "strider.ammo.cannon": 999}))
+    field.match.apply(Retune({"strider.health": 20, "strider.ammo_cannon": 999}))
     field.tick()
     field.put(1, 470, 400)
     for seat, (x, y) in places.items():
