@@ -133,7 +133,7 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
     pilot.thrift = (
-        bot.persona.rally_thrift if bot.intention == Intention.RALLY or bot.ordered else 1.0
+        bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
     )
     bot.route_tick = world.tick + _ROUTE_TICKS
 

@@ -120,7 +120,8 @@ def prospects(bot: Bot, body: Body, tuning: Tuning, arena: Arena, waypoint: Wayp
     if not is_in_area(arena, body.position):
         worth -= _OUTSIDE_PRICE
     if distance > _NEAR_M or waypoint.touch_m > 0.0:
-        worth += _worth_of_motion(bot, body, toward, homing)
+        # Were it exacting only when homing, a try could gain by keeping its distance.
+        worth += _worth_of_motion(bot, body, toward, homing or waypoint.touch_m > 0.0)
     height_m = body.position.z - waypoint.position.z
     if waypoint.aloft:
         return worth

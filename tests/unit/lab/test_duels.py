@@ -47,5 +47,5 @@ def test_an_escape_never_gives_up_room_and_no_corner_holds_it():
 
 @pytest.mark.parametrize("field", ["brain", "persona", "difficulty"])
 def test_an_unknown_name_is_refused(field):
-    with pytest.raises(BadInputError, match=f"{field} must be"):
+    with pytest.raises(BadInputError, match=f"{field}.*'wild'"):
         Fighter(**{field: "wild"})
