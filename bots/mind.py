@@ -157,7 +157,6 @@ class Bot(Record):
     active: bool  # false for a person's seat, and for an empty one
     brain: int
     wing: Wing
-    k: Array[float] = array(32)
     skill: Skill
     persona: Persona
     dealt: bool  # it has its role for the life that it is in or waiting for

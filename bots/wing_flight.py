@@ -1,4 +1,7 @@
-"""The pilot in formation: how it steers for a moving station, and what a try is worth there."""
+"""The pilot in formation: how it steers for a moving station, and what a try is worth there.
+
+The prices are in the pilot's metres of progress. They were fitted on the three escort gauntlets.
+"""
 
 import math
 
@@ -16,8 +19,28 @@ from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import dot, length, level, limited, unit
 
-DODGE_SPREAD = 97
+_CLOSING_PER_S = 0.86  # of the gap
+_MOST_CLOSING = 29.0
 _STILL_SPEED = 2.0
+_SKID_SHARE = 0.66  # of its running speed; any slower, and it runs
+_BRAKING_SPEED = 7.8  # above the wanted one
+_STEERING_ERROR = 5.5  # m/s; less than this is not worth lift to correct
+_MENDED_ERROR = 4.3  # the same, when the leader does not jet
+_VEER_GAIN = 2
+_DODGE_GAIN = 97  # spreads a manoeuvre's veer over the whole compass
+_COASTING_TICKS = 22  # the end of a wary spell needs no more lift
+
+_HEIGHT_SHARE = 0.45  # a gap in height matters less than one over the ground
+_SOFT_GAP_M = 22.0  # below this, the price of a gap falls with its square
+_GAP_PRICE = 7.0  # for each metre, each second
+_LAST_GAP_PRICE = 3.15
+_LAST_GAP_AHEAD_S = 0.47
+_SLIP_PRICE = 1.33  # for each m/s against the station's velocity
+_SPARE_ENERGY_WORTH = 0.42
+_OWED_ENERGY_PRICE = 1.26
+_TANK_WORTH = 5.1
+_LOW_PRICE = 1120.0  # for each second on the ground when a shot is expected
+_SAFE_HEIGHT_M = 15.0
 
 
 @kernel
@@ -26,28 +49,28 @@ def slot_at(formation: Formation, tick: int) -> Slot:
 
 
 @kernel
-def _cruise(formation: Formation, slot: Slot, body: Body, tuning: Tuning, wanted: Vec3) -> int:
-    """Jet when the leader does, and otherwise only to mend a large error."""
-    k = formation.k
-    frame, error = tuning.frames[body.frame], length(wanted - level(body.velocity))
-    along = dot(body.velocity, unit(wanted))
-    if along < frame.run_speed * k[2] or along > length(wanted) + k[3]:
+def _cruise(formation: Formation, body: Body, tuning: Tuning, wanted: Vec3, tick: int) -> int:
+    """Jet when the leader does, and otherwise only with energy that the leader lacks."""
+    slot, frame = slot_at(formation, tick), tuning.frames[body.frame]
+    along, error = dot(body.velocity, unit(wanted)), length(wanted - level(body.velocity))
+    if tick < formation.wary_until - _COASTING_TICKS:
+        return Gait.LIFT
+    if along < frame.run_speed * _SKID_SHARE or along > length(wanted) + _BRAKING_SPEED:
         return Gait.RUN
     if length(slot.velocity) < frame.run_speed and length(wanted) < frame.run_speed:
         return Gait.RUN
     if slot.jetting:
-        return Gait.CARVE if error > k[4] else Gait.LIFT
-    spare = body.energy > frame.energy * formation.energy_share
-    return Gait.CARVE if spare and error > k[5] else Gait.GLIDE
+        return Gait.CARVE if error > _STEERING_ERROR else Gait.LIFT
+    has_spare = body.energy > frame.energy * formation.energy_share
+    return Gait.CARVE if has_spare and error > _MENDED_ERROR else Gait.GLIDE
 
 
 @kernel
 def steer_in_formation(
     helm: Helm, formation: Formation, manoeuvre: Manoeuvre, body: Body, tuning: Tuning, tick: int
 ) -> None:
-    k = formation.k
     slot = slot_at(formation, tick)
-    closing = limited(level(slot.position - body.position) * k[0], k[1])
+    closing = limited(level(slot.position - body.position) * _CLOSING_PER_S, _MOST_CLOSING)
     wanted = level(slot.velocity) + closing
     gait: int = Gait.CRUISE
     if tick < manoeuvre.switch_tick:
@@ -55,25 +78,21 @@ def steer_in_formation(
     elif tick < manoeuvre.end_tick:
         gait = manoeuvre.second_gait
     cruising = gait == Gait.CRUISE
-    helm.gait = _cruise(formation, slot, body, tuning, wanted) if cruising else gait
-    if cruising and tick < formation.wary_until - k[29]:
-        helm.gait = Gait.LIFT
+    helm.gait = _cruise(formation, body, tuning, wanted, tick) if cruising else gait
     toward = wanted - level(body.velocity) if helm.gait >= Gait.BURN else wanted
     if tick < manoeuvre.switch_tick and not cruising:
-        toward = (
-            veered(toward, 2 * manoeuvre.veer)
-            if formation.care == 1.0
-            else heading(DODGE_SPREAD * manoeuvre.veer)
-        )
+        toward = veered(toward, _VEER_GAIN * manoeuvre.veer)
+        if formation.care < 1.0:
+            toward = heading(_DODGE_GAIN * manoeuvre.veer)
     helm.bearing = yaw_of(toward)
     fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, unit(wanted)))
     helm.resting = cruising and helm.gait == Gait.RUN and fast_enough
 
 
 @kernel
-def _gap(formation: Formation, offset: Vec3) -> float:
-    gap_m = length(Vec3(offset.x, offset.y, offset.z * formation.k[6]))
-    return gap_m * min(1.0, gap_m / formation.k[18])
+def _gap(offset: Vec3) -> float:
+    gap_m = length(Vec3(offset.x, offset.y, offset.z * _HEIGHT_SHARE))
+    return gap_m * min(1.0, gap_m / _SOFT_GAP_M)
 
 
 @kernel
@@ -81,21 +100,19 @@ def straying(formation: Formation, body: Body, arena: Arena, tick: int) -> float
     """The price of one slot's time spent where the body is."""
     if not formation.active:
         return 0.0
-    gap_m = _gap(formation, slot_at(formation, tick).position - body.position)
-    price = formation.care * formation.k[7] * gap_m
+    price = formation.care * _GAP_PRICE * _gap(slot_at(formation, tick).position - body.position)
     if formation.wary_from <= tick < formation.wary_until:
-        price += formation.k[26] * max(0.0, 1.0 - clearance(arena, body.position) / formation.k[27])
+        price += _LOW_PRICE * max(0.0, 1.0 - clearance(arena, body.position) / _SAFE_HEIGHT_M)
     return price * (SLOT_TICKS * TICK_S)
 
 
 @kernel
 def station_prospects(formation: Formation, body: Body, tuning: Tuning, tick: int) -> float:
     """Energy is cheap while there is more of it than the leader has, and dear below that."""
-    k = formation.k
     slot, tank = slot_at(formation, tick), tuning.frames[body.frame].energy
     offset, slip = slot.position - body.position, level(slot.velocity - body.velocity)
     spare = body.energy - tank * formation.energy_share
-    worth = spare * (k[8] if spare > 0.0 else k[9])
-    worth += k[21] * math.sqrt(body.energy)
-    worth -= k[10] * _gap(formation, offset + slip * k[11]) + k[12] * length(slip)
+    worth = spare * (_SPARE_ENERGY_WORTH if spare > 0.0 else _OWED_ENERGY_PRICE)
+    worth += _TANK_WORTH * math.sqrt(body.energy)
+    worth -= _LAST_GAP_PRICE * _gap(offset + slip * _LAST_GAP_AHEAD_S) + _SLIP_PRICE * length(slip)
     return formation.care * worth

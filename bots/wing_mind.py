@@ -72,4 +72,3 @@ class Formation(Record):
     care: float  # scales all that the station is worth; it is small under fire
     haste: float  # how much it matters to ski well, as well as to be in place
     slots: Array[Slot] = array(SLOTS)
-    k: Array[float] = array(32)

@@ -27,14 +27,28 @@ _ASIDE = (0.7, 1.6, 0.9, 0.7)
 _LEFTWARD = (1.0, -1.0, 0.0)  # by side
 _MOVING_SPEED = 4.0  # any slower, and the leader's frame stays as it was
 _TURNING_SHARE = 0.25  # of the leader's change of heading, taken up in each slot's time
+_BURN_SLOTS = 4  # how long a leader's burn is expected to last
+_STALLED_SHARE = 0.61  # of its running speed
+_STEADY_SHARE = 0.26
+
+_SKIING_SPEED = 10.4
+_LEAD_S = 0.28
+_TUCK_PER_M = 0.04
+_HASTE, _HASTE_PER_M = 0.25, 0.014  # and more for each metre behind
+_CARE_UNDER_FIRE = 0.3
+_IDLE_TRIES, _BUSY_TRIES, _DODGING_TRIES = 8, 28, 48
+
+_RESTING_SPEED = 6.5
 _WEAVE_M = 9.0
 _WEAVE_TICKS = 150  # for one circle
+_INTERPOSE_M, _STAND_OFF_M = 14.0, 22.0  # from the leader at most, and from the threat at least
+_COVERING_SHARE = 0.3  # of the usual offset, which keeps two wingmen apart
 _BLAST_MARGIN_M = 10.0
 _RUN_ON_S = 0.3
+
 _WARY_M = 150.0
 _WARY_AHEAD_TICKS = 12
-_INTERPOSE_M = 14.0
-_STAND_OFF_M = 22.0
+_WARY_TICKS = 28  # how long after its first chance an enemy is expected to fire
 
 
 @kernel
@@ -63,13 +77,11 @@ def station_offset(wing: Wing) -> Vec3:
 
 
 @kernel
-def _guess_keys(formation: Formation, keys: Input, body: Body, world: World, slot: int) -> None:
+def _guess_keys(keys: Input, body: Body, world: World, slot: int) -> None:
     """A burn ends soon, and a skier who has lost all speed runs on."""
-    if slot >= formation.k[15] and keys.buttons & Button.JET:
+    if slot >= _BURN_SLOTS and keys.buttons & Button.JET:
         keys.buttons = Button.JUMP
-    slow = (
-        length(level(body.velocity)) < world.tuning.frames[body.frame].run_speed * formation.k[16]
-    )
+    slow = length(level(body.velocity)) < world.tuning.frames[body.frame].run_speed * _STALLED_SHARE
     if slot > 0 and slow and keys.buttons == Button.JUMP and length(body.velocity) > _MOVING_SPEED:
         keys.buttons, keys.forward, keys.right, keys.yaw = 0, 1, 0, yaw_of(body.velocity)
 
@@ -81,13 +93,13 @@ def _forecast(formation: Formation, world: World, arena: Arena, leader: Body, he
     for index in range(SLOTS):
         slot = formation.slots[index]
         slot.position, slot.velocity, slot.jetting = body.position, body.velocity, body.jetting
-        _guess_keys(formation, keys, body, world, index)
+        _guess_keys(keys, body, world, index)
         for _ in range(SLOT_TICKS):
             move_body(body, keys, world.tuning, arena)
         # The leader will probably make good some of what coasting would lose.
         steady = leader.position + leader.velocity * (index * SLOT_TICKS * TICK_S)
-        slot.position += level(steady - slot.position) * formation.k[17]
-        slot.velocity += level(leader.velocity - slot.velocity) * formation.k[17]
+        slot.position += level(steady - slot.position) * _STEADY_SHARE
+        slot.velocity += level(leader.velocity - slot.velocity) * _STEADY_SHARE
     formation.energy_share = body.energy / world.tuning.frames[body.frame].energy
 
 
@@ -141,9 +153,38 @@ def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
         speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
         flight_ticks = ticks_in(length(offset) / max(speed, _MOVING_SPEED))
         fire_tick = max(wing.watched_tick, contact.loaded_tick)
-        if fire_tick - _WARY_AHEAD_TICKS < world.tick < fire_tick + formation.k[25]:
+        if fire_tick - _WARY_AHEAD_TICKS < world.tick < fire_tick + _WARY_TICKS:
             formation.wary_from = max(fire_tick, world.tick) + flight_ticks
-            formation.wary_until = fire_tick + flight_ticks + int(formation.k[25])
+            formation.wary_until = fire_tick + flight_ticks + _WARY_TICKS
+
+
+@kernel
+def _set_effort(bot: Bot, skiing: bool, lag_m: float) -> None:
+    pilot, formation = bot.pilot, bot.pilot.formation
+    formation.care = _CARE_UNDER_FIRE if pilot.hazards.count else 1.0
+    formation.haste = formation.care * max(0.0, _HASTE + _HASTE_PER_M * lag_m) if skiing else 0.0
+    formation.tries = _BUSY_TRIES if skiing or pilot.fighting else _IDLE_TRIES
+    if pilot.hazards.count or formation.wary_until:
+        formation.tries = _DODGING_TRIES
+
+
+@kernel
+def _at_speed(wing: Wing, offset: Vec3, velocity: Vec3, lag_m: float) -> Vec3:
+    """Ground is easily lost and hard to regain: aim ahead, and tuck into the line when behind."""
+    along = wing.heading * dot(offset, wing.heading)
+    aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
+    return along + aside + level(velocity) * _LEAD_S
+
+
+@kernel
+def _at_rest(bot: Bot, team: Team, world: World, body: Body, centre: Vec3, offset: Vec3) -> Vec3:
+    """Stand between a slow leader and its threat, and clear of shells."""
+    wing = bot.wing
+    if wing.task == Task.COVER and wing.quarry != NOBODY:
+        toward = level(whereabouts(team.contacts[wing.quarry], world.tick) - centre)
+        reach_m = max(0.0, min(_INTERPOSE_M, length(toward) - _STAND_OFF_M))
+        offset = offset * _COVERING_SHARE + unit(toward) * reach_m
+    return _clear_of_blasts(bot, team, world, body, centre + offset) - centre
 
 
 @kernel
@@ -151,38 +192,21 @@ def plot_station(
     bot: Bot, team: Team, world: World, arena: Arena, body: Body, leader_keys: Input
 ) -> None:
     wing, formation = bot.wing, bot.pilot.formation
-    for i in range(32):
-        formation.k[i] = bot.k[i]
-    leader = world.players[wing.leader].pawn.body
     formation.first_tick, offset = world.tick, station_offset(wing)
     if wing.task == Task.OBEY:
         _stand_at(formation, wing.call_point)
     else:
-        _forecast(formation, world, arena, leader, leader_keys)
-    centre = formation.slots[0]
-    slow = length(centre.velocity) < world.tuning.frames[leader.frame].side_speed * 0.5
-    lag_m = dot(centre.position + offset - body.position, wing.heading)
-    skiing = length(level(centre.velocity)) > world.tuning.frames[leader.frame].side_speed * 0.8
-    formation.haste = max(0.0, formation.k[13] + formation.k[14] * 0.1 * lag_m) if skiing else 0.0
+        _forecast(formation, world, arena, world.players[wing.leader].pawn.body, leader_keys)
+    centre, velocity = formation.slots[0].position, formation.slots[0].velocity
+    skiing, slow = length(level(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
+    lag_m = dot(centre + offset - body.position, wing.heading)
     _expect_shot(bot, team, world, body)
-    formation.care = formation.k[24] if bot.pilot.hazards.count else 1.0
-    formation.haste *= formation.care
-    formation.tries = int(formation.k[19]) if skiing or bot.pilot.fighting else 8
-    if bot.pilot.hazards.count or formation.wary_until:
-        formation.tries = 48
+    _set_effort(bot, skiing, lag_m)
     if skiing:
-        along = wing.heading * dot(offset, wing.heading)
-        offset = along + (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * formation.k[22]))
-        offset += level(centre.velocity) * formation.k[20]
-    if wing.task == Task.COVER and wing.quarry != NOBODY and slow:
-        threat = whereabouts(team.contacts[wing.quarry], world.tick)
-        toward = level(threat - centre.position)
-        offset = offset * 0.3 + unit(toward) * min(_INTERPOSE_M, length(toward) - _STAND_OFF_M)
-    if not way_is_open(arena, centre.position, centre.position + offset):
-        offset, slow = ZERO, False
-    if slow:
-        offset = (
-            _clear_of_blasts(bot, team, world, body, centre.position + offset) - centre.position
-        )
+        offset = _at_speed(wing, offset, velocity, lag_m)
+    elif slow:
+        offset = _at_rest(bot, team, world, body, centre, offset)
     weave = (-1 if wing.side == Side.RIGHT else 1) if slow and bot.pilot.fighting else 0
+    if not way_is_open(arena, centre, centre + offset):
+        offset, weave = ZERO, 0
     _displace(formation, arena, offset, weave)

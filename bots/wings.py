@@ -12,8 +12,6 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.squad import WEIGHTS, Call, Side, Stance
 
-K = [0.87, 31, 0.76, 6.5, 4.8, 3.0, 0.68, 7.0, 0.62, 1.15, 3.4, 0.5, 0.93, 0.28, 0.2, 4, 0.6, 0.25, 17, 28.0, 0.24, 6, 0.045, 3.7, 0.27, 29, 1100, 11.7, 0.7, 20, 9]  # fmt: skip
-
 
 def weights_from(changes: Mapping[str, float]) -> Weights:
     """The defaults with these changes, each of which must be in its range."""
@@ -40,8 +38,6 @@ def follow(bot: Bot, leader: int, side: int = Side.LEFT, stance: int = Stance.SH
     nobody = {"call_target": NOBODY, "quarry": NOBODY, "prize": NOBODY, "watched": NOBODY}
     bot.wing = Wing(following=True, leader=leader, side=side, stance=stance, **nobody)
     bot.wing.weights, bot.dealt = weights_of(bot.persona), False
-    for index, value in enumerate(K):
-        bot.k[index] = value
 
 
 def dismiss(bot: Bot) -> None:
