@@ -16,7 +16,7 @@ def _apply(layer: Layer, signals: Signals, inputs: int, low: float, high: float)
     for row in range(inputs):
         signal = signals.values[row]
         for unit in range(HIDDEN):
-            sums.values[unit] += signal * layer.weights[np.uint64(row * HIDDEN + unit)]
+            sums.values[unit] += signal * layer.weights[row * HIDDEN + unit]
     for unit in range(HIDDEN):
         signals.values[unit] = clamp(sums.values[unit], low, high)
 

@@ -126,7 +126,7 @@ def evaluate(
     load_brain(brain)
     fitted = load_weights(weights) if weights else {}
     matches = [MatchJob(map_name, duration_s=duration, seed=seed + run) for run in range(runs)]
-    sides = (("scripted", {}), (brain, fitted))
+    sides = (("scripted", dict[str, float]()), (brain, fitted))
     jobs = [EscortJob(match, *side) for match in matches for side in sides]
     prepare_kernels()
     matches[0].settings()  # a bad map is refused before any worker starts

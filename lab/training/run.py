@@ -42,8 +42,8 @@ Gene = Annotated[float, Field(ge=-100, le=100)]
 class Checkpoint(Stamp):
     command: str  # with all that decides the result
     clone_fit: Annotated[float | None, Field(allow_inf_nan=False)] = None
-    genes: dict[str, list[Gene]] = {}  # by pupil
-    history: list[Generation] = []
+    genes: dict[str, list[Gene]] = Field(default_factory=dict)  # by pupil
+    history: list[Generation] = Field(default_factory=list)
 
 
 class _WeightsFile(Stamp):
@@ -121,7 +121,7 @@ class Run:
         if pupil in self.saved.genes:
             return np.array(self.saved.genes[pupil])
         if pupil == "wingman":
-            return self.genes("duellist") * SHOOTING_GENES
+            return np.where(SHOOTING_GENES, self.genes("duellist"), 0.0)
         return np.zeros(_gene_count(pupil))
 
     def _export(self, genome: Genome, pupil: str) -> None:

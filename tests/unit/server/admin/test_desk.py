@@ -142,3 +142,15 @@ async def test_a_bad_request_names_its_cause_and_changes_nothing(action, argumen
     with pytest.raises(BadInputError, match=cause):
         await net.desk.act(action, arguments)
     assert (bytes(net.world), net.game.coming_tuning) == (before, [])
+
+
+def test_a_brain_given_to_one_bot_outlasts_the_match():
+    net = Hosted()
+    net.desk.bots(4)
+    net.desk.brain("scripted")
+    net.desk.brain("trained", "basalt")
+    net.desk.restart()
+    bots = net.server.game.crew.minds.bots
+    assert [bool(bots[seat].advice.solo_net) for seat in range(4)] == [False, True, False, False]
+    with pytest.raises(BadInputError, match="there is no brain"):
+        net.desk.brain("clever")

@@ -1,0 +1,188 @@
+import json
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from PIL import Image
+from typer.testing import CliRunner
+
+from jetfall.bots.net_file import layers_of, load_net, untrained_net
+from jetfall.cli.main import app
+from jetfall.lab import executor
+from jetfall.lab.executor import local_executor, open_executor
+from jetfall.lab.training import course
+from jetfall.lab.training.course import Lesson
+from jetfall.lab.training.evaluation import compare, summarise_wins
+from jetfall.lab.training.genes import NET_GENES, NetGenome, WeightsGenome
+from jetfall.lab.training.run import Run, load_weights
+from jetfall.lab.training.search import ascent, evolve
+from jetfall.lab.training.sorties import sorties
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.squad import WEIGHTS
+
+LESSONS = (
+    Lesson("duels", "duellist", 2, {"duel": 100}, 0.3),
+    Lesson("gauntlets", "wingman", 2, {"fire-in-reach": 100}, 0.3),
+)
+
+
+def jetfall(*words):
+    result = CliRunner().invoke(app, [*map(str, words), "--json"])
+    return json.loads(result.stdout)
+
+
+def refusal_of(*words):
+    error = CliRunner().invoke(app, list(map(str, words))).exception
+    assert isinstance(error, BadInputError)
+    return str(error)
+
+
+def teach(folder, tell=lambda line: None):
+    with local_executor(1) as pool:
+        return Run(folder, "a test", seed=5, effort=0.02).teach(pool, LESSONS, tell)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    return folder, teach(folder)
+
+
+def test_a_run_leaves_nets_that_differ_from_the_clone_and_a_curve(unbroken):
+    folder, made = unbroken
+    nets = {bytes(load_net(folder / f"{name}.json")) for name in ("clone", "duellist", "wingman")}
+    assert len(nets) == 3 and made["clone_fit"] > 0.5
+    assert Image.open(made["curve"]).width > 300
+
+
+def test_a_resumed_run_equals_an_unbroken_one(unbroken, tmp_path):
+    def interrupt(line):
+        if line.startswith("generation 3"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        teach(tmp_path, interrupt)
+    lines = []
+    teach(tmp_path, lines.append)
+    assert len(lines) == 1 and lines[0].startswith("generation 4/4")
+    for name in ("duellist.json", "wingman.json", "checkpoint.json"):
+        assert (tmp_path / name).read_bytes() == (unbroken[0] / name).read_bytes()
+
+
+def test_another_run_is_not_written_over(unbroken):
+    before = (unbroken[0] / "checkpoint.json").read_bytes()
+    assert "begun by `a test`" in refusal_of("train", "--out", unbroken[0])
+    assert (unbroken[0] / "checkpoint.json").read_bytes() == before
+
+
+def test_the_search_goes_uphill_through_noise_and_a_freak_result():
+    chance = np.random.default_rng(1)
+    steps, slope = chance.normal(size=(400, 10)), np.eye(10)[3]
+    fitness = np.outer(steps @ slope, [1, -1]) + chance.normal(size=(400, 2))
+    fitness[0, 0] = 1e9
+    uphill = ascent(steps, fitness)
+    assert uphill[3] > 0.9 * np.linalg.norm(uphill)
+
+
+def test_genes_move_only_the_last_layer():
+    genome = NetGenome(untrained_net())
+    pairs = zip(layers_of(genome.clone), layers_of(genome.net(np.ones(NET_GENES))), strict=True)
+    assert [np.array_equal(old[0], new[0]) for old, new in pairs] == [True, True, False]
+
+
+def test_a_sortie_replays_the_same_each_time():
+    sortie, fitness = next(sorties(1, lambda minds, seats: None)), []
+    for _ in range(2):
+        sortie.rewind()
+        sortie.play(sortie.ticks)
+        fitness.append(sortie.fitness())
+    assert fitness[0] == fitness[1] != 0
+
+
+def test_the_five_weights_are_fitted_within_their_ranges(tmp_path, monkeypatch):
+    lessons = (Lesson("gauntlets", "weights", 2, {"fire-in-reach": 4}, 50.0),)
+    monkeypatch.setattr(course, "WEIGHT_LESSONS", lessons)
+    made = jetfall("train", "weights", "--out", tmp_path, "--workers=1")
+    fitted = load_weights(tmp_path / "weights.json")
+    assert all(each.low <= fitted[each.name] == made[each.name] <= each.high for each in WEIGHTS)
+    assert fitted != WeightsGenome().weights(np.zeros(len(WEIGHTS)))
+
+
+def test_a_dask_cluster_gives_the_results_of_local_processes():
+    def generation(cluster):
+        with open_executor(1, 1, cluster) as pool:
+            genome, chance = NetGenome(untrained_net()), np.random.default_rng(1)
+            return evolve(pool, genome, np.zeros(NET_GENES), {"duel": 2}, 0.3, chance)[0].tolist()
+
+    def hashes(*more):
+        runs = jetfall("match", "--bots=4", "--duration=3", "--runs=2", "--workers=1", *more)["runs"]
+        return [run["state_hash"] for run in runs]
+
+    quiet = {"dashboard_address": None, "worker_dashboard_address": None}
+    scheduler = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
+    with LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", scheduler_kwargs=scheduler, **quiet
+    ) as cluster:
+        assert generation(cluster.scheduler_address) == generation(None)
+        assert hashes("--cluster", cluster.scheduler_address) == hashes()
+
+
+@pytest.mark.parametrize(
+    ("words", "extra"), [(["train"], "train"), (["match", "--cluster=tcp://127.0.0.1:1"], "dask")]
+)
+def test_a_missing_extra_is_named_with_its_install_command(monkeypatch, words, extra):
+    monkeypatch.setattr(executor, "find_spec", lambda module: None)
+    assert f'pip install "jetfall[{extra}]"' in refusal_of(*words)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["train", "--effort=nan"], "effort"),
+        (["train", "evaluate", "--brain=clever"], "no brain 'clever'"),
+        (["train", "duels", "--brain=missing.json"], "cannot read"),
+        (["match", "--brain=Nobody=trained"], "no bot is called"),
+    ],
+)
+def test_bad_options_are_refused_by_name(words, cause):
+    assert cause in refusal_of(*words)
+
+
+def test_evaluation_plays_both_brains_on_the_same_seeds():
+    words = ("train", "evaluate", "--runs=2", "--duration=15", "--workers=1")
+    same, other = jetfall(*words, "--brain=scripted"), jetfall(*words)
+    assert same["scripted"] == same["trained"] == other["scripted"] != other["trained"]
+    assert {"station_share", "leader_deaths", "leader_score"} < set(other["trained"])
+    assert other["change"]["leader_deaths"] is None  # nobody dies so soon
+
+
+def test_the_interval_of_a_change_pairs_the_seeds():
+    deaths = np.random.default_rng(1).integers(1, 20, 50).tolist()
+    scripted, trained = (
+        [{"station_share": None, "leader_deaths": share * n, "leader_score": 1} for n in deaths]
+        for share in (1.0, 0.75)
+    )
+    result = compare(scripted, trained)
+    assert result["change"]["leader_deaths_ci"] == pytest.approx([-0.25, -0.25])
+    low, high = result["scripted"]["leader_deaths_ci"]
+    assert low < np.mean(deaths) < high and result["trained"]["station_share"] is None
+
+
+def test_a_draw_is_not_a_win():
+    assert summarise_wins([1, 0, 0, -1])["win_share"] == 0.25
+
+
+def test_the_shipped_duellist_beats_the_script_and_an_untrained_net_does_not():
+    trained, untrained = (
+        jetfall("train", "duels", "--runs=100", "--workers=1", "--brain", brain)["win_share"]
+        for brain in ("trained", "untrained")
+    )
+    assert trained > 0.6 and untrained < 0.5
+
+
+def test_gauntlets_and_duels_take_nets():
+    brains = jetfall("gauntlet", "fire-in-reach", "--runs=3", "--brain=all")["brains"]
+    assert list(brains) == ["scripted", "untrained", "trained"]
+    assert len({str(results[0]["means"]) for results in brains.values()}) == 3
+    words = ("duel", "--runs=1", "--duration=10", "--opponent=scripted")
+    assert jetfall(*words) != jetfall(*words, "--brain=trained")
