@@ -8,7 +8,7 @@ from jetfall.bots.footwork import steer_escape
 from jetfall.bots.gaits import HELM_TICKS, press_keys
 from jetfall.bots.gunnery import shoot, turn_view
 from jetfall.bots.hazards import notice_hazards
-from jetfall.bots.mind import Bot, Minds
+from jetfall.bots.mind import Bot, Minds, Team
 from jetfall.bots.navigation import plot_course, send
 from jetfall.bots.nerve import FIGHT_M, judge_nerve
 from jetfall.bots.net_steering import consult, trim_persona
@@ -33,7 +33,7 @@ from jetfall.shared.sim.vectors import length
 _COORDINATE_TICKS = 8
 _ROUTE_TICKS = 9
 # Tries for one plan, and ticks from one plan to the next.
-_PRECISE_BUDGET = (8, 3)
+_PRECISE_BUDGET = (12, 3)
 _REJOINING_BUDGET = (16, 3)  # it must ski better than its leader
 _DODGING_BUDGET = (12, 6)
 _KEEN_BUDGET = (8, 6)
@@ -110,6 +110,18 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
 
 
 @kernel
+def _heed_threat(bot: Bot, team: Team, world: World, body: Body) -> None:
+    pilot = bot.pilot
+    threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
+    pilot.hunted = threat != NOBODY and bot.intention in (Intention.CARRY, Intention.HOLD)
+    # Hopping to an enemy's reload costs the speed that is a traveller's better defence.
+    wary = bot.footwork.active or (bot.intention == Intention.WING and not pilot.formation.active)
+    pilot.threatened = threat != NOBODY and bot.skill.dodges and wary
+    if threat != NOBODY:
+        copy_into(pilot.threat, team.contacts[threat])
+
+
+@kernel
 def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, luck: int) -> None:
     bot, player = minds.bots[seat], world.players[seat]
     team, body, pilot = minds.teams[player.team], player.pawn.body, bot.pilot
@@ -122,19 +134,10 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     _break_free(bot, world, arena, body, luck)
     plot_course(pilot.course, chart, arena, bot.errand, body.position)
     pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
-    threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
-    carrying = bot.intention == Intention.CARRY or bot.intention == Intention.HOLD
-    pilot.hunted = threat != NOBODY and carrying
-    # Hopping to an enemy's reload costs the speed that is a traveller's better defence.
-    wary = bot.footwork.active or (bot.intention == Intention.WING and not pilot.formation.active)
-    pilot.threatened = threat != NOBODY and bot.skill.dodges and wary
-    if threat != NOBODY:
-        copy_into(pilot.threat, team.contacts[threat])
+    _heed_threat(bot, team, world, body)
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
-    pilot.thrift = (
-        bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
-    )
+    pilot.thrift = bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
     bot.route_tick = world.tick + _ROUTE_TICKS
 
 

@@ -34,7 +34,7 @@ class Persona(Record):
     panic_share: float
     rally_thrift: float  # scales the worth of energy on the way to a rally
     pass_speed: float  # the fastest that it tries to touch a flag
-    getaway_bend: float  # 0 leaves a stand straight on; 1 halfway round toward home
+    getaway_bend: float  # 0 leaves a stand straight on; 1, when slow, halfway round toward home
     reserve_weight: float  # against each unit that it is short of half a tank, in a fight
     fit_share: float  # of full health; with less it leaves the flag on its stand to others
     snatch_m: float  # from this near it goes for the flag without a wave
@@ -93,8 +93,8 @@ def usual_persona() -> Persona:
         engage_share=0.4,
         panic_share=0.15,
         rally_thrift=1.7,
-        pass_speed=45.0,
-        getaway_bend=0.8,
+        pass_speed=42.0,
+        getaway_bend=1.6,
         reserve_weight=18.0,
         fit_share=0.55,
         snatch_m=90.0,

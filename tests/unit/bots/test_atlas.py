@@ -41,7 +41,7 @@ def test_rallies_lie_on_both_sides_of_the_enemy_stand_and_off_the_route(name):
     atlas = atlas_of(name)
     rallies, route = atlas.chart.as_numpy()["rallies"][:2, :2], direct_route(atlas)[:, :2]
     for rally in rallies:
-        assert 200 < np.linalg.norm(rally - route[-1]) < 290
+        assert 175 < np.linalg.norm(rally - route[-1]) < 260
         assert np.linalg.norm(route - rally, axis=1).min() > 60
     assert np.linalg.norm(rallies[0] - rallies[1]) > 60
 
