@@ -22,7 +22,7 @@ _ESCORT = {"keep-station": 24, "cover-the-leader": 24, "come-back": 24}
 _MIXED = {"keep-station": 8, "cover-the-leader": 8, "come-back": 8, SORTIE: 192}
 
 NET_LESSONS = (
-    Lesson("duels", "duellist", 30, {DUEL: 192}, 0.3),
+    Lesson("duels", "duellist", 20, {DUEL: 192}, 0.3),
     Lesson("standing gauntlets", "wingman", 4, _STANDING, 0.15),
     Lesson("escort gauntlets", "wingman", 8, _ESCORT, 0.2),
     Lesson("sorties", "wingman", 16, _MIXED, 0.25),
