@@ -25,7 +25,7 @@ NET_LESSONS = (
     Lesson("duels", "duellist", 20, {DUEL: 192}, 0.3),
     Lesson("standing gauntlets", "wingman", 4, _STANDING, 0.15),
     Lesson("escort gauntlets", "wingman", 8, _ESCORT, 0.2),
-    Lesson("sorties", "wingman", 16, _MIXED, 0.25),
+    Lesson("sorties", "wingman", 12, _MIXED, 0.25),
 )
 WEIGHT_LESSONS = (
     Lesson("escort gauntlets", "weights", 6, dict.fromkeys(_ESCORT, 8), 0.3),
