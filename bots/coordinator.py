@@ -16,6 +16,7 @@ from jetfall.shared.sim.state import Flag, Player, World
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0
 _HOLD_M = 120.0
+_STAY_M = 150.0
 _NEXT_WAVE_M = 230.0
 _SALLY_M = 250.0  # how far from home a heavy frame follows the flag
 _FETCHERS = 2
@@ -117,6 +118,9 @@ def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
             return Intention.ESCORT
         if ours.state == FlagState.CARRIED:  # neither team can capture until a carrier falls
             return Intention.CHASE
+        here = world.players[seat].pawn.body.position
+        if ours.state == FlagState.HOME and flat_distance(here, ours.position) < _STAY_M:
+            return Intention.GUARD  # the capture needs our flag to stay where it is
         # The next wave waits, so as to reach the stand just as the flag comes back to it.
         homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
         if not (homing and ours.state == FlagState.HOME):
@@ -148,6 +152,8 @@ def _intention_for(minds: Minds, world: World, arena: Arena, seat: int) -> int:
         if ours.state == FlagState.DROPPED and flat_distance(here, ours.position) < _HOLD_M:
             return Intention.RETURN
         must_wait = ours.state != FlagState.HOME and flat_distance(here, home) < _HOLD_M
+        if must_wait and _wants_refit(bot, minds.teams[player.team], world, arena, player):
+            return Intention.REFIT
         return Intention.HOLD if must_wait else Intention.CARRY
     if _is_fetcher(minds, world, seat, theirs):
         nearer = flat_distance(here, theirs.position) < flat_distance(here, ours.position)

@@ -87,7 +87,7 @@ def usual_persona() -> Persona:
         energy_weight=2.0,
         motion_weight=1.5,
         caution=1600.0,
-        shyness=100.0,
+        shyness=150.0,
         cruise_speed=25.0,
         fight_range_m=50.0,
         engage_share=0.4,
