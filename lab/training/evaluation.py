@@ -1,5 +1,6 @@
 """Judging a brain against the scripted one, on the same seeds, with 95% confidence intervals."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -89,7 +90,7 @@ def _change(before: NDArray[Any], after: NDArray[Any], axis: int = -1) -> Any:
 def _estimate(name: str, statistic: Any, *samples: NDArray[Any]) -> dict[str, Any]:
     """Whatever the runs are too few to tell is None."""
     value, interval = np.nan, [np.nan, np.nan]
-    with np.errstate(all="ignore"):
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         if len(samples[0]) > 0:
             value = float(statistic(*samples))
         if len(samples[0]) > 1:

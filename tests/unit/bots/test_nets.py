@@ -143,7 +143,9 @@ def test_fuzzed_net_files_load_soundly_or_are_refused_in_one_line(tmp_path):
     for _ in range(int(os.environ.get("JETFALL_FUZZ_RUNS", 150))):
         at = int(chance.integers(chance.choice([1200, len(TEXT)])))
         cut = at + int(chance.choice([0, 1, 9, len(TEXT)]))
-        path.write_bytes(TEXT[:at].encode() + junk[chance.integers(len(junk))] + TEXT[cut:].encode())
+        path.write_bytes(
+            TEXT[:at].encode() + junk[chance.integers(len(junk))] + TEXT[cut:].encode()
+        )
         try:
             assert all(np.isfinite(weights).all() for weights, _ in layers_of(load_net(path)))
         except BadInputError as error:

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -38,7 +39,8 @@ def refusal_of(*words):
 
 
 def teach(folder, tell=lambda line: None):
-    with local_executor(1) as pool:
+    recorded = {"duel": 100, "fire-in-reach": 100}
+    with local_executor(1) as pool, patch.dict(course.RECORDED_RUNS, recorded, clear=True):
         return Run(folder, "a test", seed=5, effort=0.02).teach(pool, LESSONS, tell)
 
 
@@ -115,7 +117,9 @@ def test_a_dask_cluster_gives_the_results_of_local_processes():
             return evolve(pool, genome, np.zeros(NET_GENES), {"duel": 2}, 0.3, chance)[0].tolist()
 
     def hashes(*more):
-        runs = jetfall("match", "--bots=4", "--duration=3", "--runs=2", "--workers=1", *more)["runs"]
+        runs = jetfall("match", "--bots=4", "--duration=3", "--runs=2", "--workers=1", *more)[
+            "runs"
+        ]
         return [run["state_hash"] for run in runs]
 
     quiet = {"dashboard_address": None, "worker_dashboard_address": None}
