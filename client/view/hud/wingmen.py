@@ -36,7 +36,7 @@ _DOINGS = {
     "refit": "Refitting",
 }
 _LEFT, _TOP, _WIDTH, _HEIGHT = 20, 174, 196, 40
-_RING = 96  # from the crosshair to the marker of a wingman who is out of view
+_RING = 190  # from the crosshair to the marker of a wingman who is out of view
 _OVERHEAD_M = 3.2
 
 
@@ -59,6 +59,7 @@ def draw_wingmen(canvas: Canvas, camera: Camera, showing: Showing, wingmen: list
 
 
 def _draw_badge(canvas: Canvas, x: float, y: float, index: int, is_lit: bool = True) -> None:
+    canvas.picture(icons.DIAMOND, x, y, (34, 34), PANEL)
     canvas.picture(icons.DIAMOND, x, y, (28, 28), GOOD if is_lit else faded(MUTED, 0.6))
     canvas.title(str(index + 1), x, y, 9, INK, MIDDLE)
 
@@ -71,12 +72,12 @@ def _draw_pin(canvas: Canvas, camera: Camera, seen: tuple[float, float, float], 
         across, above = right / ahead / camera.half_width, up / ahead / camera.half_height
         _draw_badge(canvas, x * (1 + across), y * (1 - above) - 44, index)
         return
-    turn, reach = math.atan2(right, ahead), _RING * 2
-    x, y = x + reach * math.sin(turn), y - reach * math.cos(turn)
+    turn = math.atan2(right, ahead)
+    x, y = x + _RING * math.sin(turn), y - _RING * math.cos(turn)
     canvas.picture(
-        icons.ARROW, x + 16 * math.sin(turn), y - 16 * math.cos(turn), (14, 14), GOOD, turn
+        icons.ARROW, x + 21 * math.sin(turn), y - 21 * math.cos(turn), (14, 14), GOOD, turn
     )
-    canvas.title(str(index + 1), x, y, 10, GOOD, MIDDLE)
+    _draw_badge(canvas, x, y, index)
 
 
 def draw_order_menu(canvas: Canvas, keys: list[str], standing: int) -> None:
@@ -97,5 +98,5 @@ def draw_order_menu(canvas: Canvas, keys: list[str], standing: int) -> None:
 
 def draw_autopilot(canvas: Canvas) -> None:
     x = canvas.width / 2
-    canvas.rect(x - 70, 64, 140, 26, ACCENT, LEAN)
-    canvas.title("Autopilot", x, 77, 12, INK, MIDDLE)
+    canvas.rect(x - 70, 84, 140, 26, ACCENT, LEAN)
+    canvas.title("Autopilot", x, 97, 12, INK, MIDDLE)

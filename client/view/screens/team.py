@@ -37,7 +37,7 @@ class TeamPage:
         _choose_weights(shell, row)
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
         shell.canvas.text(_advice(shell, showing, report), inside.x, foot.middle_y, 15, MUTED)
-        if ui.button("Own weights", foot.column(-1)):
+        if ui.button("Reset weights", foot.column(-1)):
             shell.settings.wing_weights = []
         elif ui.button("Done", foot) or ui.key == shell.settings.key_for("team"):
             shell.back()
