@@ -40,7 +40,7 @@ _SPARE_ENERGY_WORTH = 0.42
 _OWED_ENERGY_PRICE = 1.26
 _TANK_WORTH = 5.1
 _LOW_PRICE = 1120.0  # for each second on the ground when a shot is expected
-_SAFE_HEIGHT_M = 15.0
+_SAFE_HEIGHT_M = 11.0
 
 
 @kernel
