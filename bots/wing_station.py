@@ -34,7 +34,7 @@ _STEADY_SHARE = 0.26
 _SKIING_SPEED = 10.4
 _LEAD_S = 0.28
 _TUCK_PER_M = 0.04
-_HASTE, _HASTE_PER_M = 0.25, 0.014  # and more for each metre behind
+_HASTE, _HASTE_PER_M = 0.25, 0.04  # and more for each metre behind
 _CARE_UNDER_FIRE = 0.3
 _IDLE_TRIES, _BUSY_TRIES, _DODGING_TRIES = 8, 28, 48
 
@@ -47,8 +47,7 @@ _BLAST_MARGIN_M = 10.0
 _RUN_ON_S = 0.3
 
 _WARY_M = 150.0
-_WARY_AHEAD_TICKS = 12
-_WARY_TICKS = 28  # how long after its first chance an enemy is expected to fire
+_WARY_TICKS = 28  # how long after it is first seen an enemy is expected to fire
 
 
 @kernel
@@ -141,7 +140,7 @@ def _clear_of_blasts(bot: Bot, team: Team, world: World, body: Body, station: Ve
 
 @kernel
 def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
-    """An enemy shoots soon after it comes into view or reloads, too near to dodge by sight."""
+    """An enemy shoots soon after it comes into view, often too near to dodge by sight."""
     wing, formation = bot.wing, bot.pilot.formation
     enemy = nearest_enemy(team, world, body.position, _WARY_M)
     if wing.watched == NOBODY:
@@ -152,8 +151,8 @@ def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
         offset = whereabouts(contact, world.tick) - body.position
         speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
         flight_ticks = ticks_in(length(offset) / max(speed, _MOVING_SPEED))
-        fire_tick = max(wing.watched_tick, contact.loaded_tick)
-        if fire_tick - _WARY_AHEAD_TICKS < world.tick < fire_tick + _WARY_TICKS:
+        fire_tick = wing.watched_tick
+        if world.tick < fire_tick + _WARY_TICKS:
             formation.wary_from = max(fire_tick, world.tick) + flight_ticks
             formation.wary_until = fire_tick + flight_ticks + _WARY_TICKS
 
