@@ -55,6 +55,7 @@ def test_the_station_turns_with_a_running_leader():
 
 def test_a_task_holds_for_three_seconds_against_a_lesser_one():
     field, bot = pair()
+    field.run(4)
     field.put(ENEMY, 460, 200)
     assert field.run(2, lambda: bot.wing.task == Task.COVER)
     bot.wing.weights.threat_m = bot.wing.weights.greed_m = 0
