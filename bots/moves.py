@@ -61,7 +61,7 @@ def score_move(bot: Bot, body: Body, foe: Contact, move: int) -> float:
         moving = length(level(foe.velocity)) > _MOVING_SPEED
         fits = distance < _TAIL_FROM_M and moving and coming < _MOVING_SPEED
     elif move == Move.EXTEND:
-        fits = distance < range_m
+        fits = distance < range_m and bot.footwork.move != Move.EXTEND  # it comes back to fight
     else:
         fits = distance < _KICKSTOP_M and min(coming, -dot(body.velocity, toward)) > _MOVING_SPEED
     return _appetite(bot.persona, move) if fits else 0.0
