@@ -19,6 +19,7 @@ def pair(side=Side.LEFT, stance=Stance.SHADOW):
     field = Field(PLAIN, [WINGMAN], [LEADER, ENEMY])
     bot = field.crew.minds.bots[WINGMAN]
     follow(bot, LEADER, side, stance)
+    bot.wing.weights = weights_from({})  # whatever its persona
     field.tick()
     field.put(LEADER, 400, 200)
     field.put(WINGMAN, 380, 200)
