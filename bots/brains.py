@@ -12,7 +12,7 @@ from jetfall.shared.errors import BadInputError
 
 SHIPPED_NETS = Path(__file__).parent / "nets"
 NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
-DEFAULT_BRAIN = "scripted"
+DEFAULT_BRAIN = "wingman"  # it keeps station better; other bots stay scripted
 MAX_NET_FILES = MAX_NETS - 3  # beside the two that are shipped, and the untrained one
 
 
