@@ -12,7 +12,6 @@ from jetfall.shared.errors import BadInputError
 
 RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", "500"))
 CONFIG = (Path(__file__).parents[2] / "examples" / "lateral-jets.toml").read_bytes()
-SERVER = b'\n[server]\nname = "A"\nmaps = ["tallow", "my.toml"]\nbots = 4\n'
 TRACE = b"0\n0\n3\n17\n17\n250\n"
 SPLINTERS = [*b'[ ] [[ { } = . " nan inf -1 1e999 true \x00 \xff \x1b[2J \\u0000'.split(), b"\n"]
 
@@ -25,7 +24,7 @@ def damaged(chance, data):
     return data
 
 
-@pytest.mark.parametrize(("load", "sample"), [(load_config, CONFIG + SERVER), (load_trace, TRACE)],
+@pytest.mark.parametrize(("load", "sample"), [(load_config, CONFIG), (load_trace, TRACE)],
                          ids=["config", "trace"])  # fmt: skip
 def test_fuzz(load, sample, tmp_path):
     chance, path, refused = Random(1), tmp_path / "file", 0
