@@ -27,6 +27,7 @@ _STALE_TICKS = 32
 _MUST_SEND = 8.0
 _URGENCY_PASSES = (_MUST_SEND, 3.0, 1.0)  # 1 is the edge of what is tolerable
 _LOSS_FOR_COPIES = (0.002, 0.05)
+_UNMEASURED_TICKS = 96  # after a join, when the link's loss is not known yet
 _ZOOM_TOLERANCE_SHARE = 0.5
 _AIM_STEPS = 256
 _AIM_STEPS_PER_M = 0.3  # the turn that goes unnoticed grows with distance
@@ -48,11 +49,19 @@ def note_truth(hub: Hub, world: World, tick: int) -> None:
 
 
 @kernel
-def _believed_tick(recipient: Recipient, peer: Peer) -> int:
-    """The newest sighting that the client can be counted on to have, or something newer."""
+def _copies(recipient: Recipient) -> int:
+    if recipient.acked_tick < recipient.first_tick + _UNMEASURED_TICKS:
+        return MAX_COPIES
     copies = 1
     for loss in _LOSS_FOR_COPIES:
         copies += recipient.link.downlink_loss > loss
+    return copies
+
+
+@kernel
+def _believed_tick(recipient: Recipient, peer: Peer) -> int:
+    """The newest sighting that the client can be counted on to have, or something newer."""
+    copies = _copies(recipient)
     newest_is_lost = peer.sent_ticks[0] + LOST_AFTER_TICKS <= recipient.acked_tick
     return peer.acked_tick if newest_is_lost else max(peer.acked_tick, peer.sent_ticks[copies - 1])
 
@@ -99,7 +108,9 @@ def rank_sightings(
         if shown != peer.sent_shown:
             peer.sent_shown, peer.changed_tick = shown, tick
         believed = _believed_tick(recipient, peer)
-        if believed < peer.changed_tick or (shown and tick - believed > MAX_BASELINE_AGE):
+        # Without its first sighting a player is not drawn at all, so that one goes until it lands.
+        known = peer.acked_tick if shown and _copies(recipient) > 1 else believed
+        if known < peer.changed_tick or (shown and tick - believed > MAX_BASELINE_AGE):
             peer.urgency = _MUST_SEND
         elif shown:
             distance_m = length(now.position - viewpoint.feet)
