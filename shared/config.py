@@ -1,7 +1,6 @@
 """The TOML file of `--config`: tuning values, their A/B variants, and server settings."""
 
 import difflib
-import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -23,6 +22,7 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.knobs import KNOBS, find_knob
 from jetfall.shared.text import clean_text
+from jetfall.shared.text_files import read_text
 
 CONFIG_VERSION = 1
 MAX_CONFIG_BYTES = 256 * 1024
@@ -123,16 +123,9 @@ def save_config(config: Config, path: Path) -> None:
 
 def read_tables(path: Path) -> dict[str, Any]:
     """A TOML file, however an editor saved it."""
+    too_large = f"the file may have at most {MAX_CONFIG_BYTES // 1024} KB"
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_CONFIG_BYTES + 1)
-        if len(data) > MAX_CONFIG_BYTES:
-            raise BadInputError(f"the file may have at most {MAX_CONFIG_BYTES // 1024} KB")
-        return tomllib.loads(data.decode(json.detect_encoding(data)))  # it goes by the BOM
-    except OSError as error:
-        raise BadInputError(f"cannot read it: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BadInputError("it is not Unicode text; save it as UTF-8") from None
+        return tomllib.loads(read_text(path, MAX_CONFIG_BYTES, too_large))
     except (ValueError, RecursionError) as error:
         raise BadInputError(f"it is not valid TOML: {error}") from None
 

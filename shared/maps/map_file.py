@@ -1,6 +1,5 @@
 """The TOML map file that a person edits. docs/maps.md describes it."""
 
-import json
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +19,7 @@ from jetfall.shared.maps.model import GameMap, Point, Structure
 from jetfall.shared.maps.saving import save_bytes
 from jetfall.shared.maps.schema import Metres, Plan, Table, map_from, parse
 from jetfall.shared.text import clean_text
+from jetfall.shared.text_files import read_text
 
 MAP_FILE_VERSION = 1
 MAX_MAP_FILE_BYTES = 24 * 1024 * 1024  # the largest terrain takes 8 MB
@@ -59,18 +59,10 @@ def write_map_file(game_map: GameMap, path: Path) -> None:
 
 
 def _read_document(path: Path) -> dict[str, Any]:
+    too_large = f"a map file may have at most {MAX_MAP_FILE_BYTES >> 20} MB"
+    advice = "save it as UTF-8, or use `jetfall map import` for an image"
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_MAP_FILE_BYTES + 1)
-        if len(data) > MAX_MAP_FILE_BYTES:
-            raise BadInputError(f"a map file may have at most {MAX_MAP_FILE_BYTES >> 20} MB")
-        return tomllib.loads(data.decode(json.detect_encoding(data)))  # it goes by the BOM
-    except OSError as error:
-        raise BadInputError(f"cannot read it: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BadInputError(
-            "it is not Unicode text; save it as UTF-8, or use `jetfall map import` for an image"
-        ) from None
+        return tomllib.loads(read_text(path, MAX_MAP_FILE_BYTES, too_large, advice))
     except (ValueError, RecursionError) as error:
         fault = "is truncated" if "end of document" in str(error) else "is not valid TOML"
         raise BadInputError(f"it {fault}: {error}") from None
