@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from jetfall.bots.net_mind import HIDDEN, LAYERS, Head, Net, Sense
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import blamed_on, check_version
 from jetfall.shared.text import clean_text
 
 NET_VERSION = 1
@@ -98,8 +99,8 @@ def read_stamped(path: Path, model: type[Stamped], kind: str, version: int) -> S
         stamp = Stamp.model_validate_json(data)
         if stamp.format != kind:
             raise refusal(path, f"it is not a {kind}")
-        if stamp.version > version:
-            raise refusal(path, f"its version is newer than {version}; upgrade Jetfall")
+        with blamed_on(path):
+            check_version(stamp.version, version)
         return model.model_validate_json(data)
     except ValidationError as error:
         first = error.errors()[0]

@@ -196,7 +196,7 @@ def save(
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write the present values and settings as a file for --config."""
-    from jetfall.shared.maps.saving import save_bytes
+    from jetfall.shared.files import save_bytes
 
     if os.path.lexists(file) and not force:
         raise BadInputError(f"{file} exists; name another file, or give --force to replace it")

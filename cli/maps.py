@@ -91,10 +91,10 @@ def preview(
 ) -> None:
     """Check a map, and draw it as shaded relief with its bases, area and routes."""
     from jetfall.bots.atlas import survey
+    from jetfall.shared.files import save_bytes
     from jetfall.shared.maps.arenas import build_arena
     from jetfall.shared.maps.catalog import load_map
     from jetfall.shared.maps.preview import preview_image
-    from jetfall.shared.maps.saving import save_bytes
 
     _check_differs(Path(spec), out)
     game_map, png = load_map(spec), BytesIO()

@@ -114,7 +114,7 @@ def check_writable(path: Path) -> None:
 
 def write_report(path: Path, results: list[Any]) -> None:
     from jetfall.netbench.report import render_report
-    from jetfall.shared.maps.saving import save_bytes
+    from jetfall.shared.files import save_bytes
 
     save_bytes(path, render_report(results).encode(errors="replace"))
     say(f"Wrote {path}")

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jetfall.client.actions import ACTIONS
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import blamed_on, check_version, save_bytes
 from jetfall.shared.folders import home_folder
-from jetfall.shared.maps.saving import save_bytes
 from jetfall.shared.sim.codes import FRAMES, WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
 from jetfall.shared.text import clean_text
@@ -70,15 +70,14 @@ def load_settings() -> tuple[Settings, str]:
     try:
         with path.open("rb") as file:
             stored = json.loads(file.read(MAX_FILE_BYTES))
-        if isinstance(stored, dict) and stored.get("version", 0) > FORMAT_VERSION:
-            raise BadInputError(f"{path} was written by a newer Jetfall; upgrade, or move it away")
+        if isinstance(stored, dict) and isinstance(stored.get("version"), int):
+            with blamed_on(path):
+                check_version(stored["version"], FORMAT_VERSION)
         return Settings.model_validate(stored), ""
     except FileNotFoundError:
         return Settings(), ""
     except OSError as error:
         raise BadInputError(f"cannot read {path}: {error.strerror}") from error
-    except BadInputError:
-        raise
     except ValidationError as error:
         first = error.errors()[0]
         return Settings(), _keep_aside(path, " ".join([*map(str, first["loc"]), first["msg"]]))

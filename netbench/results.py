@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.maps.saving import save_bytes
+from jetfall.shared.files import blamed_on, check_version, save_bytes
 
 FORMAT = 1
 MAX_RESULT_BYTES = 64 << 20
@@ -70,8 +70,8 @@ def load_result(path: Path) -> Result:
     try:
         with path.open("rb") as file:
             data = json.loads(file.read(MAX_RESULT_BYTES))
-        if data["format"] > FORMAT:
-            raise BadInputError(f"{path} is from a newer Jetfall; upgrade to read it")
+        with blamed_on(path):
+            check_version(data["format"], FORMAT)
         return as_result(data, path.stem)
     except OSError as error:
         raise BadInputError(f"cannot read {path}: {error.strerror}") from error

@@ -1,11 +1,11 @@
 """Limits on figures, for a user's own CI."""
 
-import difflib
 import math
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.spelling import nearest_name
 
 
 class Threshold(NamedTuple):
@@ -34,9 +34,8 @@ def parse_threshold(text: str, is_ceiling: bool, known: Collection[str]) -> Thre
             f"a threshold is FIGURE=NUMBER, such as disconnects=0; not {text!r:.60}"
         )
     if figure not in known:
-        near = difflib.get_close_matches(figure[:60], known, 1)
-        hint = f"did you mean {near[0]}?" if near else "a run prints their names"
-        raise BadInputError(f"there is no figure {figure!r:.60} here; {hint}")
+        nearest = nearest_name(figure, known)
+        raise BadInputError(f"there is no figure {figure!r:.60} here; did you mean {nearest}?")
     return Threshold(figure, limit, is_ceiling)
 
 

@@ -1,8 +1,6 @@
 """The TOML file of `--config`: tuning values, their A/B variants, and server settings."""
 
-import difflib
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -19,10 +17,11 @@ from pydantic import (
 )
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import blamed_on, check_version, read_toml
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.knobs import KNOBS, find_knob
+from jetfall.shared.spelling import nearest_name
 from jetfall.shared.text import clean_text
-from jetfall.shared.text_files import read_text
 
 CONFIG_VERSION = 1
 MAX_CONFIG_BYTES = 256 * 1024
@@ -31,7 +30,6 @@ MAX_VARIANT_NAME_CHARS = 24
 MAX_ROTATION_MAPS = 256
 MAX_SERVER_NAME_CHARS = 64
 
-_MAX_MESSAGE_CHARS = 400
 _TUNING_TABLES = tuple(dict.fromkeys(name.partition(".")[0] for name in KNOBS))
 _SEAT_RANGES = {"bots": range(MAX_PLAYERS + 1), "max_players": range(1, MAX_PLAYERS + 1)}
 _FILE_MARK = re.compile(r"[./\\]")  # no built-in map has one of these in its name
@@ -94,10 +92,8 @@ class Config(_Model):
 
 
 def load_config(path: Path) -> Config:
-    try:
-        return _config_from(read_tables(path), path.parent)
-    except BadInputError as error:
-        raise BadInputError(clean_text(f"{path}: {error}", _MAX_MESSAGE_CHARS)) from None
+    with blamed_on(path):
+        return _config_from(read_toml(path, MAX_CONFIG_BYTES), path.parent)
 
 
 def config_text(config: Config, folder: Path | None = None) -> str:
@@ -109,25 +105,6 @@ def config_text(config: Config, folder: Path | None = None) -> str:
     tables = {"server": server, **_as_tables(config.tuning), "variants": variants}
     document = {"version": CONFIG_VERSION} | {key: table for key, table in tables.items() if table}
     return tomli_w.dumps(document)
-
-
-def save_config(config: Config, path: Path) -> None:
-    """Write a file that loads back equal. A failure leaves the old file as it was."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        partial.write_text(config_text(config, path.parent), encoding="utf-8")
-        partial.replace(path)
-    except OSError as error:
-        raise BadInputError(f"cannot write {path}: {error.strerror}") from None
-
-
-def read_tables(path: Path) -> dict[str, Any]:
-    """A TOML file, however an editor saved it."""
-    too_large = f"the file may have at most {MAX_CONFIG_BYTES // 1024} KB"
-    try:
-        return tomllib.loads(read_text(path, MAX_CONFIG_BYTES, too_large))
-    except (ValueError, RecursionError) as error:
-        raise BadInputError(f"it is not valid TOML: {error}") from None
 
 
 def _config_from(tables: dict[str, Any], folder: Path) -> Config:
@@ -149,15 +126,6 @@ def _config_from(tables: dict[str, Any], folder: Path) -> Config:
         raise BadInputError(f"{key} = {first['input']!r:.40}: {first['msg'].lower()}") from None
 
 
-def check_version(version: object, newest: int) -> None:
-    if type(version) is not int or version < 1:
-        raise BadInputError(f"version must be {newest}, not {version!r:.40}")
-    if version > newest:
-        raise BadInputError(
-            f"it is version {version}, and this release reads {newest}; upgrade Jetfall"
-        )
-
-
 def _table(name: str, value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise BadInputError(f"{name:.80} must be a table, written [{name:.80}]")
@@ -171,8 +139,8 @@ def _check_keys(table: Mapping[str, object], known: Iterable[str], prefix: str) 
             full_names = [*KNOBS, *(f"server.{name}" for name in ServerSettings.model_fields)]
             meanings = {name.partition(".")[2]: name for name in reversed(full_names)}
             meanings |= {name: prefix + name for name in known}
-            nearest = difflib.get_close_matches(key[:80].lower(), meanings, n=1, cutoff=0)[0]
-            raise BadInputError(f"there is no {prefix}{key:.80}; did you mean {meanings[nearest]}?")
+            nearest = meanings[nearest_name(key, meanings)]
+            raise BadInputError(f"there is no {prefix}{key:.80}; did you mean {nearest}?")
 
 
 def _variant_from(name: str, value: object) -> dict[str, object]:

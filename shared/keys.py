@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import blamed_on, check_version
 from jetfall.shared.folders import home_folder
 
 FORMAT_VERSION = 1
@@ -60,8 +61,8 @@ def _load_secret(name: str) -> bytes:
 def _read(path: Path) -> dict[str, bytes]:
     try:
         stored = json.loads(path.read_bytes())
-        if stored["version"] > FORMAT_VERSION:
-            raise BadInputError(f"{path} was written by a newer Jetfall; upgrade to use it")
+        with blamed_on(path):
+            check_version(stored["version"], FORMAT_VERSION)
         return {name: bytes.fromhex(value) for name, value in stored["entries"].items()}
     except FileNotFoundError:
         return {}

@@ -1,19 +1,19 @@
 """A gauntlet's TOML file, checked. docs/gauntlets.md describes each key."""
 
-import difflib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from jetfall.lab.gauntlets.script import MAX_ACTORS, MAX_DURATION_S, MAX_ROUTE_POINTS
-from jetfall.shared.config import check_version, locate_map, read_tables
+from jetfall.shared.config import MAX_CONFIG_BYTES, locate_map
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import blamed_on, check_version, read_toml
+from jetfall.shared.spelling import nearest_name
 from jetfall.shared.text import clean_text
 
 SCENE_VERSION = 1
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "scenes").glob("*.toml"))}
-_MAX_MESSAGE_CHARS = 400
 _MAX_NAME_CHARS = 64
 _MAX_OFFSET_M = 4000.0
 
@@ -37,7 +37,8 @@ class _Table(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in table if isinstance(table, dict) else ():
             if key not in known:
-                raise ValueError(f"there is no key {key:.80}; did you mean {_nearest(key, known)}?")
+                nearest = nearest_name(key, known)
+                raise ValueError(f"there is no key {key:.80}; did you mean {nearest}?")
         return table
 
 
@@ -128,14 +129,11 @@ class Scene(_Table):
 def load_scene(spec: str) -> Scene:
     """`spec` is a shipped gauntlet's name, or the path of a file."""
     path = SHIPPED.get(spec, Path(spec))
-    try:
+    with blamed_on(spec):
         if not path.suffix and len(path.parts) <= 1:
-            raise BadInputError(
-                f"there is no such gauntlet; did you mean {_nearest(spec, SHIPPED)}?"
-            )
-        return _scene_from(read_tables(path), path)
-    except BadInputError as error:
-        raise BadInputError(clean_text(f"{spec:.200}: {error}", _MAX_MESSAGE_CHARS)) from None
+            nearest = nearest_name(spec, SHIPPED)
+            raise BadInputError(f"there is no such gauntlet; did you mean {nearest}?")
+        return _scene_from(read_toml(path, MAX_CONFIG_BYTES), path)
 
 
 def _scene_from(tables: dict[str, Any], path: Path) -> Scene:
@@ -156,7 +154,3 @@ def _described(error: Any) -> str:
         return f"in {where}, {error['ctx']['error']}" if where else str(error["ctx"]["error"])
     message = "it must be a table" if error["type"] == "model_type" else error["msg"].lower()
     return f"{where} = {error['input']!r:.40}: {message}"
-
-
-def _nearest(word: str, known: Any) -> str:
-    return str(difflib.get_close_matches(word[:80].lower(), known, n=1, cutoff=0)[0])

@@ -27,7 +27,7 @@ from jetfall.lab.training.genes import (
     WeightsGenome,
 )
 from jetfall.lab.training.search import evolve, training_seed
-from jetfall.shared.maps.saving import save_bytes
+from jetfall.shared.files import save_bytes
 from jetfall.shared.squad import WEIGHTS
 
 CHECKPOINT_VERSION = 1

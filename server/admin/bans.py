@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from jetfall.server.admin.log import log_event
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.maps.saving import save_bytes
+from jetfall.shared.files import blamed_on, check_version, save_bytes
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.wire.messages import Hello, Line, Name
 
@@ -102,8 +102,8 @@ class Bans:
 
     def _parse(self, text: str) -> list[Ban]:
         try:
-            if _Header.model_validate_json(text).version > FORMAT_VERSION:
-                raise BadInputError(f"{self._path} was written by a newer Jetfall; upgrade")
+            with blamed_on(self._path):
+                check_version(_Header.model_validate_json(text).version, FORMAT_VERSION)
             return _Stored.model_validate_json(text).bans
         except ValidationError:
             raise BadInputError(

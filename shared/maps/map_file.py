@@ -1,29 +1,25 @@
 """The TOML map file that a person edits. docs/maps.md describes it."""
 
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import tomli_w
 from pydantic import StrictInt, StrictStr
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import blamed_on, check_version, read_toml, save_bytes
 from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS
 from jetfall.shared.maps.building import Plot
 from jetfall.shared.maps.checks import check_terrain_size
 from jetfall.shared.maps.ground import Field
 from jetfall.shared.maps.images import read_elevation
 from jetfall.shared.maps.model import GameMap, Point, Structure
-from jetfall.shared.maps.saving import save_bytes
 from jetfall.shared.maps.schema import Metres, Plan, Table, map_from, parse
-from jetfall.shared.text import clean_text
-from jetfall.shared.text_files import read_text
 
 MAP_FILE_VERSION = 1
 MAX_MAP_FILE_BYTES = 24 * 1024 * 1024  # the largest terrain takes 8 MB
-_MAX_MESSAGE_CHARS = 400
+_IF_NOT_TEXT = "save it as UTF-8, or use `jetfall map import` for an image"
 
 
 class _Terrain(Table):
@@ -41,38 +37,19 @@ class _MapFile(Plan):
 
 
 def read_map_file(path: Path) -> GameMap:
-    try:
-        document = _read_document(path)
+    with blamed_on(path):
+        document = read_toml(path, MAX_MAP_FILE_BYTES, _IF_NOT_TEXT)
         if not document:
             raise BadInputError("it is empty or truncated")
-        _check_version(document.get("version"))
+        check_version(document.get("version", MAP_FILE_VERSION), MAP_FILE_VERSION)
         plan = parse(_MapFile, document)
         return map_from(plan, _heights(plan.terrain, path.parent))
-    except BadInputError as error:
-        raise BadInputError(clean_text(f"{path}: {error}", _MAX_MESSAGE_CHARS)) from None
 
 
 def write_map_file(game_map: GameMap, path: Path) -> None:
     """Write a file that loads back the same. A failure leaves an old file as it was."""
     sections = (_preamble, _structures, _bases, _terrain)
     save_bytes(path, "".join(f"{line}\n" for each in sections for line in each(game_map)).encode())
-
-
-def _read_document(path: Path) -> dict[str, Any]:
-    too_large = f"a map file may have at most {MAX_MAP_FILE_BYTES >> 20} MB"
-    advice = "save it as UTF-8, or use `jetfall map import` for an image"
-    try:
-        return tomllib.loads(read_text(path, MAX_MAP_FILE_BYTES, too_large, advice))
-    except (ValueError, RecursionError) as error:
-        fault = "is truncated" if "end of document" in str(error) else "is not valid TOML"
-        raise BadInputError(f"it {fault}: {error}") from None
-
-
-def _check_version(version: object) -> None:
-    if isinstance(version, int) and version > MAP_FILE_VERSION:
-        raise BadInputError(f"it is newer than version {MAP_FILE_VERSION}; upgrade Jetfall")
-    if isinstance(version, int) and version < 1:
-        raise BadInputError(f"version must be {MAP_FILE_VERSION}")
 
 
 def _heights(terrain: _Terrain, folder: Path) -> Field:

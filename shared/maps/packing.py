@@ -8,6 +8,7 @@ import numpy as np
 import zstandard
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import check_version
 from jetfall.shared.limits import MAX_TERRAIN_POINTS
 from jetfall.shared.maps.checks import check_terrain_size
 from jetfall.shared.maps.ground import HEIGHT_STEPS, Field, Heights
@@ -58,10 +59,7 @@ def _read_header(data: bytes) -> tuple[int, int]:
     magic, version, rows, columns = _HEADER.unpack_from(data)
     if magic != _MAGIC or version == 0:
         raise BadInputError("it is not a Jetfall map")
-    if version > PACKED_VERSION:
-        raise BadInputError(
-            f"it is version {version}, and this release reads {PACKED_VERSION}; upgrade Jetfall"
-        )
+    check_version(version, PACKED_VERSION)
     check_terrain_size(rows, columns)
     return rows, columns
 

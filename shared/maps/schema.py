@@ -1,6 +1,5 @@
 """What a map file and a packed map say besides the heights, and how that becomes a map."""
 
-import difflib
 from dataclasses import asdict
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -31,6 +30,7 @@ from jetfall.shared.maps.model import (
     Structure,
     TeamBase,
 )
+from jetfall.shared.spelling import nearest_name
 from jetfall.shared.text import clean_text
 
 MAX_COORDINATE_M = 10_000.0
@@ -52,9 +52,8 @@ class Table(BaseModel):
             raise ValueError("it must be a table")
         for key in table:
             if key not in cls.model_fields:
-                word = str(key)[:40]
-                nearest = difflib.get_close_matches(word.lower(), cls.model_fields, 1, 0.0)[0]
-                raise ValueError(f"there is no key {word}; did you mean {nearest}?")
+                nearest = nearest_name(str(key), cls.model_fields)
+                raise ValueError(f"there is no key {key!s:.40}; did you mean {nearest}?")
         return table
 
 

@@ -11,6 +11,7 @@ import msgpack
 import zstandard
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import check_version
 
 VERSION = 1
 SUFFIX = ".jfr"
@@ -70,10 +71,7 @@ def check_signature(opening: bytes) -> None:
         raise BadInputError("it is not a Jetfall recording")
     if len(opening) < _OPENING.size:
         raise BadInputError("it is truncated")
-    if (version := _OPENING.unpack_from(opening)[1]) > VERSION:
-        raise BadInputError(
-            f"it is version {version}, and this release reads {VERSION}; upgrade Jetfall"
-        )
+    check_version(_OPENING.unpack_from(opening)[1], VERSION)
 
 
 def find_blocks(data: Data) -> Iterator[Place]:

@@ -1,6 +1,5 @@
 """Tuning values by name, such as `strider.lateral_jet_control`, with their ranges checked."""
 
-import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from jetfall.shared.sim.tuning import (
     Tuning,
     WeaponTuning,
 )
+from jetfall.shared.spelling import nearest_name
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ KNOBS = {knob.name: knob for knob in _all_knobs()}
 
 def find_knob(name: str) -> Knob:
     if name not in KNOBS:
-        nearest = difflib.get_close_matches(str(name)[:80], KNOBS, n=1, cutoff=0)[0]
+        nearest = nearest_name(str(name), KNOBS)
         raise BadInputError(f"there is no tuning value {name!r:.80}; did you mean {nearest}?")
     return KNOBS[name]
 

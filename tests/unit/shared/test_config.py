@@ -9,10 +9,11 @@ from jetfall.shared.config import (
     MAX_VARIANTS,
     Config,
     ServerSettings,
+    config_text,
     load_config,
-    save_config,
 )
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.files import save_bytes
 from jetfall.shared.sim.knobs import KNOBS, changes_in, make_tuning
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "lateral-jets.toml"
@@ -129,11 +130,13 @@ def test_a_saved_config_loads_back_equal(tmp_path):
         server=ServerSettings(name='Ünï "code"', maps=maps, bots=0, rotate_variants=True),
     )
     for each in (Config(), config):
-        save_config(each, tmp_path / "saved.toml")
+        save_bytes(tmp_path / "saved.toml", config_text(each, tmp_path).encode())
         assert load_config(tmp_path / "saved.toml") == each
     assert '"./maps/mine.toml"' in (tmp_path / "saved.toml").read_text(encoding="utf-8")
 
 
-def test_saving_to_a_missing_folder_is_refused_clearly(tmp_path):
+def test_saving_over_a_folder_is_refused_clearly_and_leaves_nothing_behind(tmp_path):
+    (tmp_path / "taken").mkdir()
     with pytest.raises(BadInputError, match="cannot write"):
-        save_config(Config(), tmp_path / "absent" / "saved.toml")
+        save_bytes(tmp_path / "taken", b"version = 1")
+    assert [path.name for path in tmp_path.iterdir()] == ["taken"]
