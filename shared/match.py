@@ -16,6 +16,7 @@ class Seat(NamedTuple):
     seat: int
     team: int
     tally: dict[str, float] | None = None  # of a player who is coming back
+    wait_ticks: int = 0  # what is left of the wait after a death
 
 
 class Vacate(NamedTuple):
@@ -61,9 +62,11 @@ class Match:
         self.commands.append(command)
         world = self.world
         match command:
-            case Seat(seat, team, tally):
+            case Seat(seat, team, tally, wait_ticks):
                 seat_player(world, seat, team)
                 world.players[seat].tally = Tally(**(tally or {}))
+                if wait_ticks:
+                    world.players[seat].pawn.respawn_tick = world.tick + wait_ticks
             case Vacate(seat):
                 vacate_seat(world, self.arena, seat)
             case Outfit(seat, frame, weapons):

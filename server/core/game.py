@@ -126,7 +126,8 @@ class Game:
         if not member.has_body:
             member.has_body = True
             self.match.inputs.seats[member.seat] = Input()
-            self.match.apply(Seat(member.seat, member.team, member.tally))
+            wait_ticks = max(0, member.respawn_tick - self.match.world.tick)
+            self.match.apply(Seat(member.seat, member.team, member.tally, wait_ticks))
             if member.outfit:
                 self.match.apply(member.outfit)
             if member.is_bot:
@@ -158,7 +159,7 @@ class Game:
         if not settings.fixed_duration:
             self.match.apply(StartPhase(Phase.WARM_UP))
         for member in self.roster.members.values():
-            member.has_body, member.tally = False, None
+            member.has_body, member.tally, member.respawn_tick = False, None, 0
         for bot in self.roster.bots:
             self.embody(bot)
         self._even_teams()
@@ -202,7 +203,8 @@ class Game:
     def _disembody(self, member: Member) -> None:
         if member.has_body:
             member.has_body = False
-            member.tally = tally_values(self.match.world.players[member.seat].tally)
+            player = self.match.world.players[member.seat]
+            member.tally, member.respawn_tick = tally_values(player.tally), player.pawn.respawn_tick
             self.match.apply(Vacate(member.seat))
             self._new_outfits.pop(member.seat, None)
             self.crew.remove(member.seat)  # a person's seat may be on autopilot

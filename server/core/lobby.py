@@ -118,7 +118,8 @@ class Lobby(Observer):
         if before and team is None and game.has_room_on(before.team):
             team = before.team
         session.member = member = game.add_person(session.name, team)
-        member.tally = before.tally if before else None
+        if before:
+            member.tally, member.respawn_tick = before.tally, before.respawn_tick
         if loadout := session.loadout or (before and before.outfit):
             game.outfit(member, loadout.frame, loadout.weapons)
 

@@ -35,6 +35,7 @@ class Member:
     has_body: bool = False  # a person has none while loading the map
     outfit: Outfit | None = None
     tally: dict[str, float] | None = None  # to start from, on coming back
+    respawn_tick: int = 0  # neither a new side nor a new connection cuts the wait short
 
 
 class Roster:

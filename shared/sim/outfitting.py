@@ -2,17 +2,18 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.arena import Arena, Spawn
 from jetfall.shared.sim.chance import draw
 from jetfall.shared.sim.codes import NOBODY, WEAPONS, Frame, Happening, Weapon
-from jetfall.shared.sim.collision import find_contact
+from jetfall.shared.sim.collision import find_contact, line_is_clear
 from jetfall.shared.sim.damage import set_health
 from jetfall.shared.sim.events import announce
-from jetfall.shared.sim.movement import size_of
+from jetfall.shared.sim.movement import centre_of, size_of
 from jetfall.shared.sim.state import Loadout, Player, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
-from jetfall.shared.sim.vectors import length
+from jetfall.shared.sim.vectors import UP, length
 from jetfall.shared.sim.weapons import carries
 
 # Free slots fill in this order.
@@ -20,6 +21,7 @@ USUAL_WEAPONS = tuple(
     int(Weapon[name]) for name in ("IMPULSE", "CANNON", "LANCE", "MORTAR", "GRENADE", "SHOCK")
 )
 _REFIT_EVERY_S = 2.0
+_STATION_HEIGHT_M = 1.0  # a station is seen this far above its pad
 
 
 @kernel
@@ -95,11 +97,20 @@ def _needs_refit(player: Player, tuning: Tuning) -> bool:
 
 
 @kernel
+def _reaches(player: Player, tuning: Tuning, arena: Arena, station: Vec3) -> bool:
+    body = player.pawn.body
+    is_near = length(station - body.position) <= tuning.match.station_reach
+    return is_near and line_is_clear(
+        arena, centre_of(body, tuning), station + UP * _STATION_HEIGHT_M
+    )
+
+
+@kernel
 def use_stations(world: World, arena: Arena, seat: int) -> None:
     player, tuning = world.players[seat], world.tuning
     pawn, base = player.pawn, arena.bases[player.team]
     for index in range(base.station_count):
-        if length(base.stations[index] - pawn.body.position) > tuning.match.station_reach:
+        if not _reaches(player, tuning, arena, base.stations[index]):
             continue
         if world.tick >= player.next_refit_tick and _needs_refit(player, tuning):
             _outfit(player, tuning)

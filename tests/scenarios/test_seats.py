@@ -29,6 +29,19 @@ def test_a_loadout_outlasts_a_spell_as_a_spectator():
     assert (peer.on_server.team, peer.scene.own.body.frame) == (1, Frame.BULWARK)
 
 
+@pytest.mark.parametrize("sides", [[1], [SPECTATORS, 0]], ids=["across", "by way of watching"])
+def test_changing_side_does_not_cut_short_the_wait_after_a_death(sides):
+    net = network(allow_spectators=True)
+    peer = enter(net)
+    due_tick = net.world.tick + round(4 / TICK_S)
+    peer.on_server.pawn.alive, peer.on_server.pawn.respawn_tick = False, due_tick
+    for side in sides:
+        choose_side(net, peer, side)
+    assert (peer.on_server.team, peer.on_server.pawn.alive) == (sides[-1], False)
+    net.run_until(lambda: peer.on_server.pawn.alive)
+    assert due_tick <= net.world.tick <= due_tick + 3
+
+
 def test_a_loadout_chosen_while_watching_is_worn_on_joining_in():
     net = network(allow_spectators=True)
     peer = enter(net, spectate=True)

@@ -56,6 +56,17 @@ def test_ones_own_station_repairs_rearms_and_changes_frame_and_weapons(owner, se
     assert (MORTAR in carried(player), len(game.events(Happening.REFIT))) == (serves, serves)
 
 
+@pytest.mark.parametrize(("east_m", "serves"), [(2.8, False), (-2.8, True)])
+def test_a_station_does_not_serve_through_a_wall(east_m, serves):
+    x, y = station(0)
+    game = Game(arena=arenas.flat(arenas.box(x + 1.5, y, 0.4, 10, 4)))
+    player = game.join()
+    player.arms.ammo[IMPULSE] = 0
+    player.put(x + east_m, y)
+    game.run(2)
+    assert bool(player.arms.ammo[IMPULSE]) == serves
+
+
 def test_a_lighter_frame_keeps_none_of_the_heavier_ones_health_or_energy():
     game = Game()
     player = game.join(frame=Frame.BULWARK)
