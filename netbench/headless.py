@@ -4,7 +4,7 @@ from jetfall.client.core.scene import Scene
 from jetfall.netbench.fighter import Fighter
 from jetfall.netbench.links import PERFECT, Link
 from jetfall.netbench.peer import Peer, Player
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import RealNetwork, with_known_key
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.net.ending import EndingKind
@@ -22,7 +22,7 @@ def play(
 
     Raises `RunFailedError` if the join fails or the connection is lost.
     """
-    invite = parse_address(address)
+    invite = with_known_key(parse_address(address))
     prepare_entries()
     with RealNetwork(invite) as network:
         peer = network.join(name, link, player)

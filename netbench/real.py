@@ -4,6 +4,7 @@ import os
 import selectors
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 from typing import Self
 
@@ -15,9 +16,10 @@ from jetfall.netbench.peer import TOKEN_BYTES, MemoryMaps, Peer, Player, Surroun
 from jetfall.netbench.timeline import Timeline
 from jetfall.server.core.figures import LATE_S
 from jetfall.shared.errors import RunFailedError
+from jetfall.shared.keys import known_pin
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address
-from jetfall.shared.net.invite import Invite
+from jetfall.shared.net.invite import Invite, pin_of
 from jetfall.shared.sockets import resolve
 from jetfall.shared.wire.messages import Hello
 
@@ -25,6 +27,11 @@ clock = time.perf_counter  # the server's too, and the same in every process
 _READ_EVERY_S = 0.001  # a datagram's delay starts when it is read
 _LINGER_S = 15.0  # a stopped client's socket stays open for what is still in its uplink
 _ENTRY_TIMEOUT_S = 120.0  # a large map on a slow link
+
+
+def with_known_key(invite: Invite) -> Invite:
+    """A bare address must have the key that `jetfall join` remembered, to be sent a password."""
+    return replace(invite, key_pin=invite.key_pin or known_pin(invite.hosts[0], invite.port))
 
 
 class RealNetwork:
@@ -97,6 +104,8 @@ class RealNetwork:
         if not peer.is_playing:
             ending = peer.core.ending
             raise RunFailedError(ending.reason if ending else "the server began no match in time")
+        # Those who follow must meet the same server.
+        self._invite = replace(self._invite, key_pin=pin_of(peer.core.dialer.server_key or b""))
 
     def _beat(self, due_at: float) -> None:
         self._beats += 1

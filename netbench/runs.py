@@ -8,7 +8,7 @@ from jetfall.netbench.fighter import Fighter
 from jetfall.netbench.figures import Figures, Series, client_figures, tails
 from jetfall.netbench.meter import Meter
 from jetfall.netbench.peer import Peer
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import RealNetwork, with_known_key
 from jetfall.netbench.rigs import Rig, open_rig
 from jetfall.netbench.timeline import Timeline
 from jetfall.netbench.trial import Trial
@@ -99,7 +99,7 @@ def run_swarm(
     followers: Sequence[Follower] = (),
 ) -> Figures:
     """One client goes first, to find out whether there is a server and to fetch its map."""
-    with RealNetwork(invite, trial.seed) as network:
+    with RealNetwork(with_known_key(invite), trial.seed) as network:
         meter = Meter(network.timeline)
         crowd = Crowd(trial, network, meter, followers)
         network.enter(crowd.add())

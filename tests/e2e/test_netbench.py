@@ -13,6 +13,7 @@ from jetfall.cli.main import app
 from jetfall.netbench.links import Link
 from jetfall.netbench.proxy import Proxy
 from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.keys import remember_pin
 from jetfall.shared.net.invite import format_invite
 from tests.support.served import START_TIMEOUT_S, Served, jetfall
 
@@ -72,6 +73,15 @@ def test_a_swarm_without_the_password_is_told_so(served):
     error = netbench("swarm", f"127.0.0.1:{served.invite.port}").exception
     assert isinstance(error, RunFailedError)
     assert "password" in str(error)
+
+
+def test_a_swarm_sends_no_password_to_a_bare_address_whose_key_has_changed(served):
+    invite = served.invite
+    options = ("swarm", f"127.0.0.1:{invite.port}", "--password", invite.password, "--clients", 1)
+    remember_pin("127.0.0.1", invite.port, invite.key_pin[::-1])
+    assert "different key" in str(netbench(*options).exception)
+    remember_pin("127.0.0.1", invite.port, invite.key_pin)
+    assert figures(*options, "--duration", 0.5)["connected"] == 1
 
 
 def test_the_example_bot_plays_through_the_proxy(served):
