@@ -7,6 +7,11 @@ from importlib import import_module
 from pathlib import Path
 
 _FROM_IMPORT = re.compile(r"^\s*from (jetfall[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_RULES = (
+    *("sim/*.py", "wire/*.py", "limits.py", "compiled/vector.py"),
+    "match.py",  # what a command does to the world
+    *("maps/packing.py", "maps/arenas.py"),  # what ground and walls a map's bytes become
+)
 
 
 @cache
@@ -44,9 +49,8 @@ def digest_with_imports(path: Path) -> str:
 
 
 def rules_digest() -> str:
-    """A digest of the simulation and the wire format. Two programs must agree on both."""
-    here = Path(__file__).parent
-    files = [*here.glob("sim/*.py"), *here.glob("wire/*.py")]
+    """A digest of the all that two programs must agree on, to predict or to run a match again."""
+    files = [file for pattern in _RULES for file in Path(__file__).parent.glob(pattern)]
     return _digest(sorted(_read(file) for file in files))[:8]
 
 

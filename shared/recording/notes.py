@@ -27,7 +27,7 @@ Values = Annotated[dict[Name, Number], Field(max_length=_MAX_VALUES)]
 @dataclass(frozen=True)
 class Head:
     release: Name
-    rules: Name  # a digest; `--verify` needs the same
+    rules: Name  # a digest, which explains a failure of `--verify`
     started_at: Annotated[float, Field(ge=0, le=2**34)]  # seconds since 1970, UTC
     server: Name
     map: Name

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,13 +29,21 @@ class Verdict(NamedTuple):
 
 
 def verify(recording: Recording, show: Callable[[float], None] = lambda ticks: None) -> Verdict:
+    """Other rules get a try too, since most changes to them leave most matches as they were."""
     head = recording.head
-    if head.rules != rules_digest():
-        return Verdict(
-            0,
-            f"it was made by Jetfall {head.release} with rules {head.rules}, and this has rules "
-            f"{rules_digest()}. It still plays and reports, but only the same rules can verify it",
-        )
+    if head.rules == rules_digest():
+        return _run_again(recording, show)
+    with suppress(BadInputError):
+        if (verdict := _run_again(recording, show)).fault is None:
+            return verdict
+    return Verdict(
+        0,
+        f"it was made by Jetfall {head.release} with rules {head.rules}, and this has rules "
+        f"{rules_digest()}. It still plays and reports, but only the same rules can verify it",
+    )
+
+
+def _run_again(recording: Recording, show: Callable[[float], None]) -> Verdict:
     rerun, ticks = _Rerun(recording), 0
     with recording.blame():
         for place in recording.places:

@@ -56,11 +56,22 @@ def test_a_recording_without_ticks_does_not_pass(path, tmp_path):
     assert verdict_after(path, tmp_path, Kind.STATE, lambda block: None).fault == "it holds no tick"
 
 
-def test_other_rules_get_a_clear_message(path, tmp_path):
+def of_other_rules(path, tmp_path):
     def age(block):
-        return block._replace(document=block.document | {"rules": "0ld0ld00"})
+        is_head = block.kind == Kind.HEAD
+        return block._replace(document=block.document | {"rules": "0ld0ld00"}) if is_head else block
 
-    fault = verdict_after(path, tmp_path, Kind.HEAD, age).fault
+    return rewrite(path, tmp_path / "old.jfr", age)
+
+
+def test_other_rules_that_give_the_same_match_verify(path, tmp_path):
+    with Recording(of_other_rules(path, tmp_path)) as recording:
+        assert verify(recording) == (200, None)
+
+
+@pytest.mark.parametrize("change", [lambda _: None, lambda block: block._replace(blob=b"short")])
+def test_other_rules_that_do_not_get_a_clear_message(path, tmp_path, change):
+    fault = verdict_after(of_other_rules(path, tmp_path), tmp_path, Kind.KEYFRAME, change).fault
     assert "rules 0ld0ld00" in fault and "still plays" in fault
 
 
