@@ -6,10 +6,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram
-from jetfall.shared.sockets import family_of
-
-_MAX_READS = 512  # in one call, so that a flood cannot freeze the caller
+from jetfall.shared.net.address import Address, Datagram
+from jetfall.shared.sockets import family_of, read_waiting
 
 
 class Transport:
@@ -31,13 +29,7 @@ class Transport:
 
     def receive(self) -> Iterator[Datagram]:
         for opened in self.sockets.values():
-            for _ in range(_MAX_READS):
-                try:
-                    yield opened.recvfrom(MAX_DATAGRAM_BYTES + 1)
-                except ConnectionError:  # Windows reports an earlier send's failure here
-                    continue
-                except OSError:
-                    break
+            yield from read_waiting(opened)
 
     def wait(self, timeout_s: float) -> None:
         """Until a datagram comes, or the time is up."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from jetfall.client.core.replica import Replica
 from jetfall.shared.compiled.kernel import entry
-from jetfall.shared.compiled.memory import clear, scratch_copy
+from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.codes import NOBODY, Happening
@@ -13,6 +13,7 @@ from jetfall.shared.sim.state import Event, Input
 from jetfall.shared.wire.bits import Bits, Section, code_flag
 from jetfall.shared.wire.fields import GROUPS, Field, slots_of
 from jetfall.shared.wire.records import SNAPSHOT_RING, Sighting, View
+from jetfall.shared.wire.sighting import sighting_at
 from jetfall.shared.wire.snapshots import code_sighting, code_sighting_head
 
 _SLOTS = {
@@ -26,6 +27,8 @@ class Part(Record):
     seat: int
     age: int
     bits: int
+    baseline: Sighting
+    sighting: Sighting
 
 
 class Parts(Record):
@@ -42,11 +45,12 @@ def split_sightings(parts: Parts, replica: Replica) -> None:
     while parts.count < MAX_PLAYERS and code_flag(bits, False):
         part = parts.sightings[parts.count]
         part.seat, part.age = code_sighting_head(bits, 0, 0, replica.header.seat_bits)
-        ring = replica.tracks[part.seat].ring
-        baseline = scratch_copy(ring[(tick - part.age) & (SNAPSHOT_RING - 1)])
+        copy_into(part.baseline, sighting_at(replica.sightings, part.seat, tick - part.age))
         if part.age == 0:
-            clear(baseline)
-        code_sighting(bits, scratch_copy(baseline), baseline, part.age)
+            clear(part.baseline)
+        copy_into(part.sighting, part.baseline)
+        code_sighting(bits, part.sighting, part.baseline, part.age)
+        part.sighting.tick = tick
         part.bits, start = bits.position - start, bits.position
         parts.count += 1
 
@@ -104,11 +108,9 @@ def _event(event: Event) -> dict[str, Any]:
     return {**values_of(event), "kind": Happening(event.kind).name.lower(), "bits": bits}
 
 
-def _sighting(replica: Replica, part: Part) -> dict[str, Any]:
-    ring, tick = replica.tracks[part.seat].ring, replica.header.tick
-    sighting = ring[tick % SNAPSHOT_RING]
-    baseline = ring[(tick - part.age) % SNAPSHOT_RING] if part.age else Sighting()
-    bits = _with_rest(field_bits(sighting, baseline), part.bits, "seat_aim_and_motion")
+def _sighting(part: Part) -> dict[str, Any]:
+    sighting = part.sighting
+    bits = _with_rest(field_bits(sighting, part.baseline), part.bits, "seat_aim_and_motion")
     values = values_of(sighting) if sighting.shown else {"shown": False}
     return {"seat": part.seat, "baseline_age": part.age, **values, "bits": bits}
 
@@ -132,7 +134,7 @@ def dissect_snapshot(replica: Replica) -> dict[str, Any]:
             "bits": _with_rest(field_bits(view, baseline), view_bits, "motion"),
         },
         "events": [_event(replica.told[number]) for number in range(replica.told_count)],
-        "sightings": [_sighting(replica, parts.sightings[each]) for each in range(parts.count)],
+        "sightings": [_sighting(parts.sightings[each]) for each in range(parts.count)],
     }
 
 

@@ -1,4 +1,8 @@
-"""Runs a server core on a UDP socket and the real clock."""
+"""Runs a server core on a UDP socket and the real clock.
+
+With few players, each datagram wakes the loop and is served at once. In a crowd or a flood those
+wakes would cost more than the game, so datagrams gather in the socket and are read in batches.
+"""
 
 import asyncio
 import gc
@@ -12,9 +16,14 @@ import asyncio_dgram
 
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.figures import ServerFigures
-from jetfall.shared.net.address import Datagram
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.net.address import Address, Datagram
+from jetfall.shared.sockets import read_waiting
 
 clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
+CROWD_DATAGRAMS = 40  # in one tick
+_BATCH_DATAGRAMS = 48  # to aim at, so that a flood does not fill the socket's buffer
+_MAX_GATHER_S = 0.007
 _TIMER_GRAIN_S = 0.0007  # uvloop rounds to milliseconds, and waking early would cost two wakes
 _MAX_SEND_TRIES = 4
 # A thread's CPU time also covers the loop's own reading, but Windows counts it too coarsely.
@@ -29,7 +38,7 @@ class UdpServer:
         self._bound = bound
         self._stream: Any = None
         self._stop_reason: str | None = None
-        self._receiving_s = 0.0
+        self._received, self._receiving_s = 0, 0.0  # since the last tick
 
     def stop(self, reason: str) -> None:
         """Ends `run` at the next tick, and tells the players why."""
@@ -50,39 +59,66 @@ class UdpServer:
             self._stream.close()
 
     async def _tick_until_stopped(self, ticks: int | None) -> None:
-        core, cpu_before = self.core, time.thread_time()
+        core, cpu_before, received = self.core, time.thread_time(), 0
         while self._stop_reason is None and (ticks is None or core.ticks_run < ticks):
-            # Even when behind, this lets the socket be read between two ticks.
-            await asyncio.sleep(max(0.0, core.next_tick_at - clock() + _TIMER_GRAIN_S))
+            # Even when behind, both let the socket be read between two ticks.
+            if received > CROWD_DATAGRAMS:
+                await self._gather(min(_MAX_GATHER_S, TICK_S * _BATCH_DATAGRAMS / received))
+            else:
+                await asyncio.sleep(max(0.0, core.next_tick_at - clock() + _TIMER_GRAIN_S))
             now = clock()
             if (lateness_s := now - core.next_tick_at) < 0:
                 continue
             await self._send(core.tick(now))
             cpu = time.thread_time()
             work_s = cpu - cpu_before if _HAS_FINE_CPU_TIME else clock() - now + self._receiving_s
-            cpu_before, self._receiving_s = cpu, 0.0
+            cpu_before, received = cpu, self._received
+            self._received, self._receiving_s = 0, 0.0
             if not core.lobby.paused:
                 self.figures.note_tick(work_s, lateness_s)
+
+    async def _gather(self, seconds: float) -> None:
+        """Gives the loop one pass, and then holds it still so that datagrams cannot wake it."""
+        await asyncio.sleep(0)
+        began = clock()
+        time.sleep(min(seconds, max(0.0, self.core.next_tick_at - began)))
+        woke = clock()
+        # The middle of the wait is the fairest guess at when they came.
+        await self._serve(list(read_waiting(self._bound)), (began + woke) / 2)
+        self._receiving_s += clock() - woke
 
     async def _receive(self) -> None:
         # The stream's queue is unbounded, but this empties it in each pass of the loop.
         while True:
             try:
-                data, address = await self._stream.recv()
+                datagram = await self._stream.recv()
             except OSError:  # one peer's port is closed, which is nothing to the rest
                 self.socket_errors += 1
                 continue
             now = clock()
-            if replies := self.core.receive(data, address, now):
-                await self._send(replies)
+            await self._serve([datagram], now)
             self._receiving_s += clock() - now
 
-    async def _send(self, datagrams: Iterable[Datagram]) -> None:
+    async def _serve(self, datagrams: list[Datagram], arrived_at: float) -> None:
+        self._received += len(datagrams)
+        receive = self.core.receive
         for data, address in datagrams:
-            # The stream raises an earlier datagram's error in place of sending this one.
-            for _ in range(_MAX_SEND_TRIES):
-                try:
-                    await self._stream.send(data, address)
-                    break
-                except OSError:
-                    self.socket_errors += 1
+            if replies := receive(data, address, arrived_at):
+                await self._send(replies)
+
+    async def _send(self, datagrams: Iterable[Datagram]) -> None:
+        send_now = self._bound.sendto
+        for data, address in datagrams:
+            try:
+                send_now(data, address)
+            except OSError:
+                await self._send_patiently(data, address)
+
+    async def _send_patiently(self, data: bytes, address: Address) -> None:
+        """The stream waits out a full buffer. It may raise an earlier datagram's error instead."""
+        for _ in range(_MAX_SEND_TRIES):
+            try:
+                await self._stream.send(data, address)
+                return
+            except OSError:
+                self.socket_errors += 1

@@ -1,13 +1,15 @@
 """Names to addresses, and addresses to UDP sockets. For drivers, never cores."""
 
 import socket
+from collections.abc import Iterator
 from contextlib import suppress
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.net.address import Address, format_address
+from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram, format_address
 from jetfall.shared.net.invite import Invite
 
 MAX_ADDRESSES = 16
+MAX_READS = 512  # in one go, so that a flood cannot freeze the reader
 _BUFFER_BYTES = 4 << 20  # room for a burst while a tick runs; the system may grant less
 
 
@@ -47,3 +49,14 @@ def bind(host: str | None, port: int) -> socket.socket:
         raise BadInputError(f"{cause}; choose another --host or --port") from error
     bound.setblocking(False)
     return bound
+
+
+def read_waiting(opened: socket.socket) -> Iterator[Datagram]:
+    """What has come to a socket that does not block."""
+    for _ in range(MAX_READS):
+        try:
+            yield opened.recvfrom(MAX_DATAGRAM_BYTES + 1)
+        except BlockingIOError:
+            return
+        except OSError:  # Windows reports an earlier send's failure here, and an oversize datagram
+            continue

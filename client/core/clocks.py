@@ -1,5 +1,6 @@
 """The client's two clocks: when to send each input, and which tick to draw the others at."""
 
+from bisect import bisect_left, insort
 from collections import deque
 
 from jetfall.shared.limits import DRAW_DELAY_TICKS, INPUT_QUEUE_TICKS, TICK_S
@@ -10,7 +11,8 @@ _LASTING_SAMPLES = 6
 _WINDOW_SAMPLES = 64
 _IGNORED_WORST = 2  # so that one stall does not lengthen the queue
 # On top of the slowest delivery: each whole tick lets one more lost packet be made good.
-_SPARE_TICKS_BY_LOSS = ((0.18, 4.1), (0.06, 3.1), (0.0, 2.15), (-1.0, 1.1))
+_SPARE_TICKS = (1.1, 2.15, 3.1, 4.1)
+_LOSS_STEPS = (0.0, 0.06, 0.18)  # above each, the next of those applies
 _MAX_LEAD_TICKS = INPUT_QUEUE_TICKS - 0.75
 
 
@@ -29,7 +31,8 @@ class InputClock:
         self.queue_ticks = 0.0  # how long an input now waits at the server, on average
         self._target = zero_at
         self._steered_at = self._jumped_at = now
-        self._samples: deque[float] = deque(maxlen=_WINDOW_SAMPLES)
+        self._samples: deque[float] = deque()
+        self._ranked: list[float] = []  # the same, from the lowest
 
     def tick_at(self, now: float) -> float:
         return (now - self.zero_at) / TICK_S
@@ -47,23 +50,28 @@ class InputClock:
         self.zero_at += max(-reach, min(reach, self._target - self.zero_at))
 
     def report(self, last_moment: float, loss: float, now: float) -> None:
-        samples = self._samples
-        samples.append(last_moment)
-        if len(samples) < _LASTING_SAMPLES:
+        self._keep_newest(_WINDOW_SAMPLES - 1)
+        self._samples.append(last_moment)
+        insort(self._ranked, last_moment)
+        if len(self._samples) < _LASTING_SAMPLES:
             return
         must_jump = not self.is_locked or self._has_shifted()
         if must_jump:
-            self._samples = deque(list(samples)[-_LASTING_SAMPLES:], _WINDOW_SAMPLES)
+            self._keep_newest(_LASTING_SAMPLES)
         self._aim(loss)
         if must_jump:
             self.zero_at, self.is_locked, self._jumped_at = self._target, True, now
             self.jumps += 1
 
+    def _keep_newest(self, count: int) -> None:
+        while len(self._samples) > count:
+            del self._ranked[bisect_left(self._ranked, self._samples.popleft())]
+
     def _aim(self, loss: float) -> None:
-        ranked = sorted(self._samples)
+        ranked = self._ranked
         usual = ranked[len(ranked) // 2]
         slowest = ranked[_IGNORED_WORST * len(ranked) // _WINDOW_SAMPLES]
-        spare = next(ticks for least, ticks in _SPARE_TICKS_BY_LOSS if loss > least)
+        spare = _SPARE_TICKS[bisect_left(_LOSS_STEPS, loss)]
         self._target = max(slowest - spare * TICK_S, usual - _MAX_LEAD_TICKS * TICK_S)
         self.jitter_s, self.queue_ticks = usual - slowest, (usual - self.zero_at) / TICK_S
 

@@ -6,6 +6,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Protocol
 
 from jetfall.client.core.playing import Mechanisms, Playing
@@ -44,6 +45,13 @@ class Joining:
     password: str = field(default="", repr=False)
     key_pin: bytes | None = None
     mechanisms: Mechanisms = field(default_factory=Mechanisms)
+
+
+@lru_cache(maxsize=1)
+def _unpack(packed: bytes) -> tuple[GameMap, Arena]:
+    """Neither is ever changed, so all the clients of a process can share them."""
+    game_map = unpack_map(packed)
+    return game_map, build_arena(game_map)
 
 
 class ClientCore:
@@ -162,8 +170,7 @@ class ClientCore:
         self._maps.put(packed)
 
     def _load(self, start: MatchStart, packed: bytes, now: float) -> None:
-        game_map = unpack_map(packed)
-        self._loaded = (start.map_hash, game_map, build_arena(game_map))
+        self._loaded = (start.map_hash, *_unpack(packed))
         self._enter(start, *self._loaded[1:], now)
 
     def _enter(self, start: MatchStart, game_map: GameMap, arena: Arena, now: float) -> None:

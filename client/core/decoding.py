@@ -1,6 +1,12 @@
 """Reads a snapshot into the replica."""
 
-from jetfall.client.core.replica import MAX_EVENTS_PER_SNAPSHOT, Replica, Verdict, view_at
+from jetfall.client.core.replica import (
+    MAX_EVENTS_PER_SNAPSHOT,
+    Replica,
+    Verdict,
+    add_to_track,
+    view_at,
+)
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.limits import TEAMS
@@ -8,7 +14,8 @@ from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS, Drop, FlagState, H
 from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.vectors import length
 from jetfall.shared.wire.bits import Section, code_flag, end_section, is_read_whole, start_reading
-from jetfall.shared.wire.records import ACK_BITS, MAX_BASELINE_AGE, NO_TICK, SNAPSHOT_RING
+from jetfall.shared.wire.records import ACK_BITS, MAX_BASELINE_AGE, NO_TICK
+from jetfall.shared.wire.sighting import sighting_at
 from jetfall.shared.wire.snapshots import (
     MAX_SPEED,
     blank_event,
@@ -57,8 +64,7 @@ def _read_sightings(replica: Replica) -> None:
     bits, tick = replica.incoming, replica.header.tick
     while code_flag(bits, False):
         seat, age = code_sighting_head(bits, 0, 0, replica.header.seat_bits)
-        ring = replica.tracks[seat].ring
-        baseline = scratch_copy(ring[(tick - age) & (SNAPSHOT_RING - 1)])
+        baseline = scratch_copy(sighting_at(replica.sightings, seat, tick - age))
         if age == 0:
             clear(baseline)
         elif age > MAX_BASELINE_AGE or baseline.tick != tick - age:
@@ -67,8 +73,8 @@ def _read_sightings(replica: Replica) -> None:
         code_sighting(bits, sighting, baseline, age)
         if not bits.failed:
             sighting.tick = tick
-            copy_into(ring[tick & (SNAPSHOT_RING - 1)], sighting)
-            replica.sighted_tick[seat] = max(replica.sighted_tick[seat], tick)
+            copy_into(sighting_at(replica.sightings, seat, tick), sighting)
+            add_to_track(replica.tracks[seat], tick)
             replica.seat_limit = max(replica.seat_limit, seat + 1)
     end_section(bits, Section.OTHERS)
 

@@ -1,9 +1,9 @@
 """Other players between their sightings."""
 
-from jetfall.client.core.replica import Replica
+from jetfall.client.core.replica import Replica, search_track
 from jetfall.client.core.scene import Figure
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.limits import EXTRAPOLATION_TICKS, TICK_S
+from jetfall.shared.limits import DRAW_DELAY_TICKS, EXTRAPOLATION_TICKS, TICK_S
 from jetfall.shared.sim.angles import TURN, signed_angle
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import clamp, length, lerp
@@ -14,25 +14,12 @@ from jetfall.shared.wire.records import (
     NO_TICK,
     SNAPSHOT_RING,
     Sighting,
-    Track,
 )
+from jetfall.shared.wire.sighting import sighting_at
 
 _BLEND_TICKS = 3  # under the drawing delay, so that a new sighting never changes the present
 _JOLT_M = 0.25  # a miss this large happened at once, and is not spread over earlier ticks
 _HALF_AIM_STEP = 1 << AIM_SHIFT - 1
-
-
-@kernel
-def _sighting(track: Track, tick: int) -> Sighting:
-    return track.ring[tick & (SNAPSHOT_RING - 1)]
-
-
-@kernel
-def _search(track: Track, start: int, stop: int, step: int) -> int:
-    for tick in range(start, stop, step):
-        if _sighting(track, tick).tick == tick:
-            return tick
-    return NO_TICK
 
 
 @kernel
@@ -83,17 +70,30 @@ def drawable_tick(replica: Replica, tick: float) -> float:
 
 
 @kernel
+def _place_newcomer(figure: Figure, replica: Replica, seat: int, tick: float) -> None:
+    """One who is no longer withheld is drawn at once, reckoned back from the first sighting."""
+    track, whole = replica.tracks[seat], int(tick)
+    last = min(track.newest_tick, whole + DRAW_DELAY_TICKS + 1)
+    first = search_track(track, whole + 1, last + 1, 1)
+    sighting = sighting_at(replica.sightings, seat, first)
+    figure.shown = first != NO_TICK and sighting.shown
+    if figure.shown:
+        show_sighting(figure, sighting)
+        figure.position, figure.velocity = reckon(sighting, replica.world.tuning, tick)
+
+
+@kernel
 def place_figure(figure: Figure, replica: Replica, seat: int, tick: float) -> None:
     track, tuning, whole = replica.tracks[seat], replica.world.tuning, int(tick)
-    newest, forgotten = replica.sighted_tick[seat], max(-1, replica.newest_tick - SNAPSHOT_RING)
-    earlier = _search(track, min(whole, newest), forgotten, -1)
-    if earlier == NO_TICK or not _sighting(track, earlier).shown:
-        figure.shown = False
+    newest, forgotten = track.newest_tick, max(-1, replica.newest_tick - SNAPSHOT_RING)
+    earlier = search_track(track, min(whole, newest), forgotten, -1)
+    before = sighting_at(replica.sightings, seat, earlier)
+    if earlier == NO_TICK or not before.shown:
+        _place_newcomer(figure, replica, seat, tick)
         return
-    before = _sighting(track, earlier)
     show_sighting(figure, before)
-    later = _search(track, whole + 1, min(newest, whole + _BLEND_TICKS) + 1, 1)
-    after = _sighting(track, later)
+    later = search_track(track, whole + 1, min(newest, whole + _BLEND_TICKS) + 1, 1)
+    after = sighting_at(replica.sightings, seat, later)
     # A new life is a clean cut, however near it begins.
     if later != NO_TICK and after.shown and after.life == before.life:
         figure.position, figure.velocity = _motion_between(before, after, tuning, tick)

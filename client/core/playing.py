@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from jetfall.client.core.clocks import DrawClock, InputClock
 from jetfall.client.core.prediction import predict_tick, receive_snapshot
 from jetfall.client.core.replica import INPUT_RING, TUNING_SPELLS, Replica, Spell, Verdict
@@ -34,10 +36,16 @@ class Mechanisms:
     repeat_inputs: bool = True
 
 
+def _blank_replica() -> Replica:
+    """ctypes would write zeros over megabytes. Of numpy's, only the pages in use take memory."""
+    return Replica.from_buffer(np.zeros(Replica.dtype.itemsize, np.uint8).data)
+
+
 class Playing:
     def __init__(self, start: MatchStart, arena: Arena, mechanisms: Mechanisms, now: float) -> None:
         self.arena = arena
-        self.replica = replica = Replica(seat=start.seat, first_tick=start.first_tick)
+        self.replica = replica = _blank_replica()
+        replica.seat, replica.first_tick = start.seat, start.first_tick
         replica.predicts_weapons = mechanisms.predict_weapons
         replica.repeats_inputs = mechanisms.repeat_inputs
         replica.newest_tick = NO_TICK

@@ -11,7 +11,15 @@ from jetfall.shared.sim.state import Event, Events, Input, Salvo, Shot, World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import lerp
 from jetfall.shared.wire.bits import Bits
-from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, Track, View
+from jetfall.shared.wire.records import (
+    NO_TICK,
+    SNAPSHOT_RING,
+    InputPacket,
+    Sightings,
+    SnapshotHeader,
+    View,
+)
+from jetfall.shared.wire.sighting import sighting_at
 
 INPUT_RING = 128  # so prediction runs at most 4 s ahead of the newest snapshot
 MAX_EVENTS_PER_SNAPSHOT = 512
@@ -45,6 +53,13 @@ class Prop(Record):
     before: Vec3
 
 
+class Track(Record):
+    """The ticks at which a seat was sighted, so that finding one takes no search of memory."""
+
+    newest_tick: int
+    ticks: int  # bit n stands for the one n before the newest
+
+
 class Replica(Record):
     seat: int
     first_tick: int
@@ -57,8 +72,8 @@ class Replica(Record):
     earlier_snapshots: int
     seat_limit: int
     views: Array[View] = array(SNAPSHOT_RING)
+    sightings: Sightings
     tracks: Array[Track] = array(MAX_PLAYERS)
-    sighted_tick: Array[int] = array(MAX_PLAYERS)  # no track holds a later sighting
     told_count: int
     told: Array[Event] = array(MAX_EVENTS_PER_SNAPSHOT)  # by the snapshot being read
 
@@ -97,12 +112,31 @@ def input_at(replica: Replica, tick: int) -> Input:
 
 
 @kernel
+def add_to_track(track: Track, tick: int) -> None:
+    gap = tick - track.newest_tick
+    if gap >= 0:
+        track.newest_tick, track.ticks = tick, track.ticks << gap | 1 if gap < SNAPSHOT_RING else 1
+    elif gap > -SNAPSHOT_RING:
+        track.ticks |= 1 << -gap
+
+
+@kernel
+def search_track(track: Track, start: int, stop: int, step: int) -> int:
+    """The first tick of the range with a sighting, or `NO_TICK`."""
+    for tick in range(start, stop, step):
+        age = track.newest_tick - tick
+        if 0 <= age < SNAPSHOT_RING and track.ticks >> age & 1:
+            return tick
+    return NO_TICK
+
+
+@kernel
 def is_sighted(replica: Replica) -> bool:
     """The server sights a player's own seat only while a bot flies it."""
     if replica.seat == NOBODY:
         return False
-    tick = replica.sighted_tick[replica.seat]
-    sighting = replica.tracks[replica.seat].ring[tick & (SNAPSHOT_RING - 1)]
+    tick = replica.tracks[replica.seat].newest_tick
+    sighting = sighting_at(replica.sightings, replica.seat, tick)
     return sighting.tick == tick and sighting.shown
 
 

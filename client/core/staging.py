@@ -25,7 +25,7 @@ def _place_self(replica: Replica, elapsed_s: float) -> None:
     copy_into(scene.own, player.pawn)
     scene.own.body.position = drawn_position(replica)
     scene.server_position = view_at(replica, replica.newest_tick).pawn.body.position
-    sighting = scratch_copy(replica.tracks[0].ring[0])
+    sighting = scratch_copy(replica.sightings.ring[0])
     sight_player(sighting, player, world.tuning, world.tick)
     show_sighting(figure, sighting)
     figure.position = scene.own.body.position

@@ -1,11 +1,11 @@
 """Every client's snapshot for the tick that has just run, in one call."""
 
+from jetfall.server.core.gazette import open_edition
 from jetfall.server.core.input_queue import ticks_held
-from jetfall.server.core.recipients import OVERHEAD_BYTES, Hub, Recipient
-from jetfall.server.core.sightings import note_truth, rank_sightings, write_sightings
+from jetfall.server.core.recipients import OVERHEAD_BYTES, Hub, Recipient, sent_at_tick
+from jetfall.server.core.sightings import rank_sightings, write_sightings
 from jetfall.server.core.tidings import write_events
-from jetfall.server.core.uplink import sent_at_tick
-from jetfall.server.core.visibility import viewpoint_of
+from jetfall.server.core.visibility import review_enemies
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.limits import TICK_S
@@ -14,7 +14,7 @@ from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.wire.bits import start_writing
-from jetfall.shared.wire.records import MAX_BASELINE_AGE, View
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, SNAPSHOT_RING, View
 from jetfall.shared.wire.snapshots import code_header, code_view
 
 _WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the view, and a few sightings
@@ -33,13 +33,11 @@ def _fill_view(view: View, recipient: Recipient, world: World, tick: int) -> Non
 
 
 @kernel
-def _write_header(recipient: Recipient, seat_limit: int, tick: int) -> None:
+def _write_header(recipient: Recipient, seat_bits: int, tick: int) -> None:
     header, age = recipient.header, tick - recipient.acked_tick
     header.tick, header.baseline_age = tick, age if age <= MAX_BASELINE_AGE else 0
     header.inputs_held = ticks_held(recipient.queue, tick + 1)
-    header.seat_bits = 0
-    while 1 << header.seat_bits < seat_limit:
-        header.seat_bits += 1
+    header.seat_bits = seat_bits
     code_header(recipient.out, header, tick)
     header.has_timing = False
 
@@ -56,21 +54,25 @@ def _write_view(recipient: Recipient, view: View) -> None:
 @kernel
 def _write_snapshot(hub: Hub, recipient: Recipient, world: World, arena: Arena, now: float) -> None:
     tick = world.tick - 1
-    sent, viewpoint = sent_at_tick(recipient, tick), viewpoint_of(recipient, world, arena)
+    sent, feet = sent_at_tick(recipient, tick), recipient.camera
+    if recipient.seat != NOBODY:
+        feet = world.players[recipient.seat].pawn.body.position
+        review_enemies(hub.gazette, recipient, world, arena)
     clear(sent)
     _fill_view(sent.shown, recipient, world, tick)
-    rank_sightings(hub, recipient, world, arena, viewpoint)
-    _write_header(recipient, world.seat_limit, tick)
+    rank_sightings(hub, recipient, world, feet)
+    _write_header(recipient, hub.gazette.seat_bits, tick)
     _write_view(recipient, sent.shown)
-    write_events(recipient, world, viewpoint.feet, tick)
-    write_sightings(hub, recipient, world.seat_limit, tick)
+    write_events(recipient, world, feet, tick)
+    write_sightings(hub, recipient, sent)
     sent.sent_at, sent.size_bytes = now, ((recipient.out.position + 7) >> 3) + OVERHEAD_BYTES
+    recipient.awaited_ticks[tick & (SNAPSHOT_RING - 1)] = tick
     recipient.allowance_bytes -= sent.size_bytes
 
 
 @entry
 def write_snapshots(hub: Hub, world: World, arena: Arena, now: float) -> None:
-    note_truth(hub, world, world.tick - 1)
+    open_edition(hub.gazette, world)
     for index in range(hub.recipient_limit):
         recipient = hub.recipients[index]
         if not recipient.active:

@@ -63,7 +63,8 @@ class Herald(Observer):
         members = self._game.roster.members.values()
         session.send(messages.Roster([_roster_row(member) for member in members], []))
         session.send(messages.Scores(list(self._scores.values())))
-        self._scores_are_due = True  # they stand still while nobody is connected
+        # They stand still while nobody is connected.
+        self._scores_are_due |= len(self._sessions) == 1
 
     def speak(self, tick: int) -> None:
         """Called after each tick while anyone is connected."""
@@ -74,21 +75,18 @@ class Herald(Observer):
 
     def tell_changes(self) -> None:
         """All since the last call share one message of each kind."""
-        if self._changed_seats:
-            self._tell_roster()
-        if self._scores_are_due:
-            self._tell_scores()
-
-    def _tell_roster(self) -> None:
         members, changed = self._game.roster.members, sorted(self._changed_seats)
-        seated = [_roster_row(members[seat]) for seat in changed if seat in members]
-        self.broadcast(messages.Roster(seated, [seat for seat in changed if seat not in members]))
-        self._changed_seats.clear()
-        self._scores_are_due = True
+        seated = [seat for seat in changed if seat in members]
+        if changed:
+            left = [seat for seat in changed if seat not in members]
+            self.broadcast(messages.Roster([_roster_row(members[seat]) for seat in seated], left))
+        if changed or self._scores_are_due:
+            self._tell_scores(members if self._scores_are_due else seated)
+            self._changed_seats.clear()
+            self._scores_are_due = False
 
-    def _tell_scores(self) -> None:
-        self._scores_are_due = False
-        players, seats = self._game.match.world.players, self._game.roster.members
+    def _tell_scores(self, seats: Iterable[int]) -> None:
+        players = self._game.match.world.players
         rows = (ScoreRow(seat, *_scores_in(players[seat].tally)) for seat in seats)
         if changed := [row for row in rows if row != self._scores.get(row.seat)]:
             self._scores.update((row.seat, row) for row in changed)

@@ -1,19 +1,23 @@
 """What the server's kernels remember about each client."""
 
+from jetfall.server.core.gazette import Gazette
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.record import U8, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
 from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, MAX_GAME_PAYLOAD_BYTES
 from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.bits import Bits
-from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, Track, View
+from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, SnapshotHeader, View
 
 MAX_RECIPIENTS = MAX_PLAYERS + MAX_SPECTATORS
 OVERHEAD_BYTES = DOWN_OVERHEAD_BYTES + 28  # with the UDP and IP headers
 FULL_RATE_BYTES = MAX_GAME_PAYLOAD_BYTES + OVERHEAD_BYTES
 INPUT_RING = 32
 MAX_COPIES = 3  # how many snapshots in a row carry one change, on a lossy link
+LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
+_LOSS_FOR_COPIES = (0.002, 0.05)
+_UNMEASURED_TICKS = 96  # after a join, when the link's loss is not known yet
 
 
 class Slot(Record):
@@ -49,11 +53,11 @@ class InputQueue(Record):
 class Sent(Record):
     """A snapshot that may yet be acknowledged."""
 
-    shown: View
     sent_at: float
     size_bytes: int  # headers included
-    is_acked: bool
-    seats: Array[int] = array(MAX_PLAYERS // 32)  # a bit for each one sighted
+    seat_count: int
+    seats: Array[U8] = array(MAX_PLAYERS)  # those sighted
+    shown: View
 
 
 class Peer(Record):
@@ -64,8 +68,7 @@ class Peer(Record):
     sent_shown: bool
     changed_tick: int  # when `sent_shown` last changed
     visible_until: int
-    checked_tick: int
-    urgency: float
+    ridge_share: float  # how far along the line of sight a ridge last hid it
 
 
 class LinkCounts(Record):
@@ -87,24 +90,50 @@ class Recipient(Record):
     allowance_bytes: int  # earned at that rate, and not yet spent
     uplink_loss: int
     acked_tick: int
+    reviewed_tick: int  # when it was last asked whom this player could see
     camera: Vec3  # of a spectator
     header: SnapshotHeader  # of the next snapshot
     link: LinkCounts
     queue: InputQueue
     out: Bits  # empty in a tick that the link has no room for
     peers: Array[Peer] = array(MAX_PLAYERS)
+    awaited_ticks: Array[int] = array(SNAPSHOT_RING)  # of each `sent`, until it is acknowledged
     sent: Array[Sent] = array(SNAPSHOT_RING)
+
+
+class Due(Record):
+    """A player who should be sighted in the snapshot being written."""
+
+    seat: int
+    age: int  # of the sighting that the client carries it on from
+    urgency: float
 
 
 class Hub(Record):
     recipient_limit: int  # above every one in use
     next_tick: int
     input_fifo: bool
-    jolted_tick: Array[int] = array(MAX_PLAYERS)  # when a seat's motion last changed abruptly
     incoming: Bits
     packet: InputPacket
-    tracks: Array[Track] = array(MAX_PLAYERS)  # the truth, as a sighting at every tick
+    due_count: int
+    due: Array[Due] = array(MAX_PLAYERS)
+    gazette: Gazette
     recipients: Array[Recipient] = array(MAX_RECIPIENTS)
+
+
+@kernel
+def sent_at_tick(recipient: Recipient, tick: int) -> Sent:
+    return recipient.sent[tick & (SNAPSHOT_RING - 1)]
+
+
+@kernel
+def copies_for(recipient: Recipient) -> int:
+    if recipient.acked_tick < recipient.first_tick + _UNMEASURED_TICKS:
+        return MAX_COPIES
+    copies = 1
+    for loss in _LOSS_FOR_COPIES:
+        copies += recipient.link.downlink_loss > loss
+    return copies
 
 
 @kernel

@@ -10,6 +10,7 @@ from jetfall.shared.net.buckets import Bucket
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.wire.bits import payload_of
 from jetfall.shared.wire.messages import Chat, ChooseLoadout, Hello, encode
 
 _CHAT_RATE = Rate(per_s=1, burst=5)
@@ -41,7 +42,6 @@ class Session:
         self.chat_allowance = Bucket(_CHAT_RATE)
         self.side_allowance = Bucket(_SIDE_CHANGE_RATE)
         self._out = recipient.out
-        self._out_bytes = memoryview(recipient.out).cast("B")
 
     @property
     def name(self) -> str:
@@ -59,8 +59,8 @@ class Session:
         self.send(Chat(NOBODY, "", text, False))
 
     def sealed_snapshot(self) -> bytes | None:
-        size = (self._out.position + 7) >> 3
-        return self.connection.send_game(bytes(self._out_bytes[:size])) if size else None
+        payload = payload_of(self._out)
+        return self.connection.send_game(payload) if payload else None
 
     def link_figures(self) -> dict[str, float | None]:
         """The queue's figures are totals since this client entered the present match."""

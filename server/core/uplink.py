@@ -1,10 +1,17 @@
 """A client's datagram, from its bytes to the input queue and the record of what it has seen."""
 
 from jetfall.server.core.input_queue import offer, take, take_newest
-from jetfall.server.core.recipients import FULL_RATE_BYTES, MAX_COPIES, Hub, Recipient, Sent
+from jetfall.server.core.recipients import (
+    FULL_RATE_BYTES,
+    LOST_AFTER_TICKS,
+    MAX_COPIES,
+    Hub,
+    Recipient,
+    sent_at_tick,
+)
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, scratch_copy
-from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_PLAYERS, TICK_S
+from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Inputs
 from jetfall.shared.sim.vectors import nearest_int
@@ -12,43 +19,37 @@ from jetfall.shared.wire.bits import is_read_whole, start_reading
 from jetfall.shared.wire.inputs import code_input_packet
 from jetfall.shared.wire.records import ACK_BITS, NO_TICK, SNAPSHOT_RING, InputPacket
 
-LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
 _LOSS_WEIGHT = 1 / 256
 _DELAY_WEIGHT = 1 / 16
-
-
-@kernel
-def sent_at_tick(recipient: Recipient, tick: int) -> Sent:
-    return recipient.sent[tick & (SNAPSHOT_RING - 1)]
 
 
 @entry
 def open_recipient(recipient: Recipient, seat: int, tick: int) -> None:
     clear(recipient)
     recipient.active, recipient.seat, recipient.first_tick = True, seat, tick
-    recipient.rate_bytes, recipient.acked_tick = FULL_RATE_BYTES, NO_TICK
+    recipient.rate_bytes = FULL_RATE_BYTES
+    recipient.acked_tick = recipient.reviewed_tick = NO_TICK
     for peer in recipient.peers:
-        peer.acked_tick = peer.changed_tick = peer.checked_tick = NO_TICK
+        peer.acked_tick = peer.changed_tick = NO_TICK
         for copy in range(MAX_COPIES):
             peer.sent_ticks[copy] = NO_TICK
-    for sent in recipient.sent:
-        sent.shown.tick = NO_TICK
+    for place in range(SNAPSHOT_RING):
+        recipient.sent[place].shown.tick = recipient.awaited_ticks[place] = NO_TICK
+
+
+@kernel
+def _is_awaited(recipient: Recipient, tick: int) -> bool:
+    return recipient.awaited_ticks[tick & (SNAPSHOT_RING - 1)] == tick
 
 
 @kernel
 def _acknowledge(recipient: Recipient, tick: int) -> None:
     sent = sent_at_tick(recipient, tick)
-    if sent.shown.tick != tick or sent.is_acked:
-        return
-    sent.is_acked = True
+    recipient.awaited_ticks[tick & (SNAPSHOT_RING - 1)] = NO_TICK
     recipient.link.acked_bytes += sent.size_bytes
-    for word in range(MAX_PLAYERS // 32):
-        seat, seats = word * 32, sent.seats[word]
-        while seats:
-            peer = recipient.peers[seat]
-            if seats & 1 and tick > peer.acked_tick:
-                peer.acked_tick = tick
-            seat, seats = seat + 1, seats >> 1
+    for place in range(sent.seat_count):
+        peer = recipient.peers[sent.seats[place]]
+        peer.acked_tick = max(peer.acked_tick, tick)
 
 
 @kernel
@@ -62,18 +63,19 @@ def _measure_link(recipient: Recipient, packet: InputPacket, trip_s: float) -> N
     delay = min(packet.newest_tick - newest, (trip_s / TICK_S) + 2 + INPUT_QUEUE_TICKS)
     queue.delay_ticks += (max(0.0, delay) - queue.delay_ticks) * weight
     for tick in range(max(recipient.acked_tick, newest - ACK_BITS), newest):
-        judged = sent_at_tick(recipient, tick + 1 - LOST_AFTER_TICKS)
-        if judged.shown.tick == tick + 1 - LOST_AFTER_TICKS:
-            link.downlink_loss += ((not judged.is_acked) - link.downlink_loss) * _LOSS_WEIGHT
+        judged = tick + 1 - LOST_AFTER_TICKS
+        if sent_at_tick(recipient, judged).shown.tick == judged:
+            link.downlink_loss += (
+                _is_awaited(recipient, judged) - link.downlink_loss
+            ) * _LOSS_WEIGHT
 
 
 @kernel
 def _take_acks(recipient: Recipient, packet: InputPacket, next_tick: int, now: float) -> None:
-    newest = packet.snapshot_tick
-    _acknowledge(recipient, newest)
-    for age in range(ACK_BITS):
-        if packet.earlier_snapshots >> age & 1:
-            _acknowledge(recipient, newest - 1 - age)
+    newest, decoded = packet.snapshot_tick, packet.earlier_snapshots << 1 | 1
+    for age in range(ACK_BITS + 1):
+        if decoded >> age & 1 and _is_awaited(recipient, newest - age):
+            _acknowledge(recipient, newest - age)
     if newest > recipient.acked_tick:
         sent = sent_at_tick(recipient, newest)
         age_s = now - sent.sent_at if sent.shown.tick == newest else (next_tick - newest) * TICK_S

@@ -1,96 +1,95 @@
-"""Which enemies a player could see, hear or know of. The rest are withheld, against wall hacks.
+"""Which enemies a player could see or hear. The rest are withheld, against wall hacks.
 
-The test errs toward showing. It ignores structures, and looks from where the client's prediction
-may have taken the eye by the time that it draws this snapshot.
+The test errs toward showing. It ignores structures, and looks from wherever the client's
+prediction may take the eye before a later snapshot could tell it of anybody more.
 """
 
 from typing import NamedTuple
 
-from jetfall.server.core.recipients import Hub, Peer, Recipient
+from jetfall.server.core.gazette import Gazette, is_jolted, sighting_of
+from jetfall.server.core.recipients import Peer, Recipient
+from jetfall.server.core.viewpoint import REVIEW_TICKS, Viewpoint, above_ground, viewpoint_of
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import DRAW_DELAY_TICKS, REWIND_TICKS, TICK_S
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.sim.outfitting import spawn_place
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import UP, length, lerp
+from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.vectors import UP, clamp, cross, length, lerp, unit
+from jetfall.shared.wire.records import Sighting
 
 HEARING_M = 80.0
-_RECHECK_TICKS = 4
 _LINGER_TICKS = 24  # a player who was visible stays so for this long, without a test
-_MARGIN_M = 5.0  # above the feet: a body's height, and what it can do between two tests
-_LEAP_SPEED = 40.0  # an impulse jump that the server has yet to hear of
+_BODY_SPARE_M = 1.0  # above and beside a body: its width, and a swerve between two reviews
+_SIDE_DROP = 0.58  # an eye that strays aside rises less; this is an octagon around its reach
 _SAMPLE_M = 12.0
-_MAX_SAMPLES = 48
+_MAX_SAMPLES = 64
 
 
-class Viewpoint(NamedTuple):
-    feet: Vec3
-    lookout: Vec3  # the highest that the eye may be now
-    later_lookout: Vec3  # and when this snapshot is drawn
-
-
-@kernel
-def viewpoint_of(recipient: Recipient, world: World, arena: Arena) -> Viewpoint:
-    if recipient.seat == NOBODY:
-        return Viewpoint(recipient.camera, recipient.camera, recipient.camera)
-    pawn = world.players[recipient.seat].pawn
-    ahead_ticks = min(recipient.queue.delay_ticks + DRAW_DELAY_TICKS, 2.0 * REWIND_TICKS)
-    feet = later = pawn.body.position
-    if pawn.alive:
-        later += pawn.body.velocity * ((ahead_ticks + _RECHECK_TICKS) * TICK_S)
-    elif pawn.respawn_tick - world.tick < ahead_ticks + _RECHECK_TICKS:
-        respawn_tick = max(pawn.respawn_tick, world.tick)
-        later = spawn_place(world, arena, recipient.seat, respawn_tick).position
-    lift = UP * (_MARGIN_M + _LEAP_SPEED * ahead_ticks * TICK_S)
-    later += UP * max(0.0, -clearance(arena, later))
-    return Viewpoint(feet, feet + lift, later + lift)
+class Sightline(NamedTuple):
+    eye: Vec3
+    target: Vec3
+    stray_m: float  # how far to either side the eye may be
 
 
 @kernel
-def _may_see(arena: Arena, eye: Vec3, target: Vec3) -> bool:
-    """Samples can only miss a ridge, never invent one."""
-    samples = min(int(length(target - eye) / _SAMPLE_M), _MAX_SAMPLES)
-    for sample in range(1, samples):
-        if clearance(arena, lerp(eye, target, sample / samples)) < 0.0:
-            return False
-    return True
-
-
-@kernel
-def _could_sense(arena: Arena, viewpoint: Viewpoint, feet: Vec3, velocity: Vec3) -> bool:
-    if length(feet - viewpoint.feet) < HEARING_M:
-        return True
-    later = feet + velocity * (_RECHECK_TICKS * TICK_S)
-    later += UP * (_MARGIN_M + max(0.0, -clearance(arena, later)))
-    if _may_see(arena, viewpoint.later_lookout, later):
-        return True
-    return _may_see(arena, viewpoint.lookout, feet + UP * _MARGIN_M)
-
-
-@kernel
-def _test_is_due(hub: Hub, peer: Peer, viewer: int, seat: int, tick: int) -> bool:
-    if tick < peer.visible_until - _RECHECK_TICKS:
+def _is_buried(arena: Arena, line: Sightline, share: float) -> bool:
+    """Whether the line is underground this far along, and those to either side of it are too."""
+    point = lerp(line.eye, line.target, share)
+    if clearance(arena, point) >= 0.0:
         return False
-    jolted = max(hub.jolted_tick[viewer], hub.jolted_tick[seat]) > peer.checked_tick
-    return jolted or tick >= peer.checked_tick + _RECHECK_TICKS
+    stray_m = line.stray_m * (1.0 - share)
+    aside = unit(cross(line.target - line.eye, UP)) * (stray_m + _BODY_SPARE_M * share)
+    point -= UP * (stray_m * _SIDE_DROP)
+    return max(clearance(arena, point + aside), clearance(arena, point - aside)) < 0.0
 
 
 @kernel
-def may_know(
-    hub: Hub, recipient: Recipient, world: World, arena: Arena, viewpoint: Viewpoint, seat: int
+def _deepest_share(arena: Arena, line: Sightline) -> float:
+    """How far along the line is deepest underground, or 0. Samples can miss a ridge, no more."""
+    step = 1.0 / clamp(length(line.target - line.eye) / _SAMPLE_M, 1.0, _MAX_SAMPLES)
+    share, deepest_share, deepest_m = step, 0.0, 0.0
+    while share < 1.0:
+        gap_m = clearance(arena, lerp(line.eye, line.target, share))
+        if gap_m < deepest_m:
+            deepest_share, deepest_m = share, gap_m
+        share += step
+    return deepest_share
+
+
+@kernel
+def _ridge_hides(arena: Arena, peer: Peer, line: Sightline) -> bool:
+    """The ridge that hid this player last time usually still does."""
+    if peer.ridge_share > 0.0 and _is_buried(arena, line, peer.ridge_share):
+        return True
+    peer.ridge_share = _deepest_share(arena, line)
+    return peer.ridge_share > 0.0 and _is_buried(arena, line, peer.ridge_share)
+
+
+@kernel
+def _could_sense(
+    arena: Arena, tuning: Tuning, viewpoint: Viewpoint, peer: Peer, other: Sighting
 ) -> bool:
-    if recipient.seat == NOBODY:
+    if length(other.position - viewpoint.feet) < HEARING_M:
         return True
-    other, team = world.players[seat], world.players[recipient.seat].team
-    is_marked = world.tick <= other.marked_until
-    if other.team == team or is_marked or world.standing.flags[team].carrier == seat:
-        return True
-    peer, body, tick = recipient.peers[seat], other.pawn.body, world.tick - 1
-    if _test_is_due(hub, peer, recipient.seat, seat, tick):
-        peer.checked_tick = tick
-        if _could_sense(arena, viewpoint, body.position, body.velocity):
+    top = UP * (tuning.frames[other.frame].height + _BODY_SPARE_M)
+    later = above_ground(arena, other.position + other.velocity * (REVIEW_TICKS * TICK_S))
+    line_later = Sightline(viewpoint.later_lookout, later + top, viewpoint.stray_m)
+    line_now = Sightline(viewpoint.lookout, other.position + top, viewpoint.stray_m)
+    return not (_ridge_hides(arena, peer, line_later) and _ridge_hides(arena, peer, line_now))
+
+
+@kernel
+def review_enemies(gazette: Gazette, recipient: Recipient, world: World, arena: Arena) -> None:
+    """Renews `visible_until`. Players take turns, but a jolt to either party does not wait."""
+    tick, viewer = gazette.tick, recipient.seat
+    has_turn = (tick + viewer) % REVIEW_TICKS == 0 or recipient.reviewed_tick != tick - 1
+    reviews_all, recipient.reviewed_tick = has_turn or is_jolted(gazette, viewer), tick
+    viewpoint, team = viewpoint_of(recipient, world, arena), world.players[viewer].team
+    for place in range(gazette.seat_limit if reviews_all else gazette.jolted_count):
+        seat = place if reviews_all else gazette.jolted_seats[place]
+        peer, other = recipient.peers[seat], sighting_of(gazette, seat, 0)
+        is_due = other.shown and other.team != team and tick >= peer.visible_until - REVIEW_TICKS
+        if is_due and _could_sense(arena, world.tuning, viewpoint, peer, other):
             peer.visible_until = tick + _LINGER_TICKS
-    return tick < peer.visible_until

@@ -96,26 +96,37 @@ class Listener:
             return [*replies, *peer.challenge_path(address, len(data), self._entropy, now)]
         return replies
 
-    def poll(self, now: float) -> list[Datagram]:
-        """Call once a tick: reliable traffic, resends, keepalives, closes and timeouts."""
+    def poll(self, now: float, most_served: float = limits.MAX_SERVED_PER_POLL) -> list[Datagram]:
+        """Call once a tick: reliable traffic, resends, keepalives, closes and timeouts.
+
+        In a crowd the connections take turns, which spreads a broadcast over a few ticks.
+        """
         self._status = None
         datagrams = self._sweep(now) if now >= self._next_sweep else []
+        served = 0
         for label in list(self._awake):
-            peer = self._awake.pop(label)
-            if not peer.is_admitted:
-                continue
-            datagrams += peer.connection.poll(now)
-            if peer.connection.close_reason is not None:
-                datagrams += self._finish(peer, limits.CLOSE_COPIES, now)
-            elif peer.connection.is_busy:
-                self._awake[label] = peer
+            if served >= most_served:
+                break
+            sent = self._poll_peer(self._awake.pop(label), now)
+            served += bool(sent)
+            datagrams += sent
         return datagrams
 
     def close_all(self, reason: str, now: float) -> list[Datagram]:
         """Ends every connection, and returns the last datagrams to send before stopping."""
         for peer in self._peers.admitted.values():
             peer.connection.close(reason)
-        return self.poll(now)
+        return self.poll(now, math.inf)
+
+    def _poll_peer(self, peer: Peer, now: float) -> list[Datagram]:
+        if not peer.is_admitted:
+            return []
+        datagrams = peer.connection.poll(now)
+        if peer.connection.close_reason is not None:
+            datagrams += self._finish(peer, limits.CLOSE_COPIES, now)
+        elif peer.connection.is_busy:
+            self._awake[peer.label] = peer
+        return datagrams
 
     def _answer_stranger(
         self, kind: int | None, data: bytes, address: Address, now: float

@@ -29,7 +29,7 @@ class Sender:
         self.backlog_bytes = 0
         self.congestion = Congestion()
         self._limits = limits
-        self._unsent: deque[memoryview] = deque()
+        self._unsent: deque[bytes | memoryview] = deque()
         self._next = first
         self._unacked: dict[int, bytes] = {}  # in order of number
         self._sent_at: dict[int, float] = {}  # those thought to be in flight, in order of time
@@ -43,7 +43,7 @@ class Sender:
             raise ProtocolError(_too_large(len(packed), self._limits))
         if self.backlog_bytes + len(packed) > self._limits.backlog_bytes:
             raise ProtocolError("the link is too slow: too many messages are waiting")
-        self._unsent += (memoryview(LENGTH.pack(len(packed))), memoryview(packed))
+        self._unsent += (LENGTH.pack(len(packed)), packed)
         self.backlog_bytes += LENGTH.size + len(packed)
 
     def poll(self, now: float) -> list[bytes]:
@@ -118,7 +118,7 @@ class Sender:
         while room and self._unsent:
             part = self._unsent.popleft()
             if len(part) > room:
-                self._unsent.appendleft(part[room:])
+                self._unsent.appendleft(memoryview(part)[room:])
                 part = part[:room]
             parts.append(part)
             room -= len(part)

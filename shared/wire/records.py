@@ -3,6 +3,7 @@
 from jetfall.shared.compiled.code import Code
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.state import Input, Pawn, Standing
 
 SNAPSHOT_RING = 64  # ticks of snapshots that each side remembers
@@ -43,10 +44,10 @@ class Sighting(Record):
     velocity: Vec3
 
 
-class Track(Record):
-    """One seat's sightings, each at its tick modulo the ring."""
+class Sightings(Record):
+    """Every seat at every recent tick. One tick's lie together, since they are read together."""
 
-    ring: Array[Sighting] = array(SNAPSHOT_RING)
+    ring: Array[Sighting] = array(SNAPSHOT_RING * MAX_PLAYERS)
 
 
 class View(Record):

@@ -2,11 +2,24 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
+from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sim.state import COARSE_POSITION_STEPS, COARSE_VELOCITY_STEPS, Player
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.vectors import rounded
-from jetfall.shared.wire.records import AIM_SHIFT, HEALTH_LEVELS, Sighting, Stance
+from jetfall.shared.wire.records import (
+    AIM_SHIFT,
+    HEALTH_LEVELS,
+    SNAPSHOT_RING,
+    Sighting,
+    Sightings,
+    Stance,
+)
+
+
+@kernel
+def sighting_at(sightings: Sightings, seat: int, tick: int) -> Sighting:
+    return sightings.ring[(tick & (SNAPSHOT_RING - 1)) * MAX_PLAYERS + seat]
 
 
 @kernel

@@ -11,18 +11,20 @@ import pytest
 
 from jetfall.client.query import query_status
 from jetfall.client.transport import Transport
+from jetfall.netbench.junk import pour_junk
 from jetfall.netbench.links import PERFECT
 from jetfall.netbench.proxy import Proxy
 from jetfall.netbench.real import RealNetwork
+from jetfall.server import udp
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.settings import Settings
 from jetfall.server.invites import make_invite
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared import loop
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.net import limits
+from jetfall.shared.net import limits, packets
 from jetfall.shared.net.invite import Invite
-from jetfall.shared.sockets import bind
+from jetfall.shared.sockets import bind, read_waiting
 from tests.support.scenes import enter, network, stage
 
 KEY = bytes(range(32))
@@ -117,6 +119,37 @@ def test_everyone_else_plays_on_when_the_socket_reports_resets():
             play_on(net, stays, 2)
         assert server.socket_errors >= 3
         assert query_status(invite, PATIENCE_S)["humans"] == 2
+
+
+@pytest.mark.usefixtures("either_loop")
+def test_in_a_flood_the_socket_is_read_in_batches_and_a_newcomer_joins_and_plays(monkeypatch):
+    batches = []
+
+    def note_batch(opened):
+        batches.append(list(read_waiting(opened)))
+        return batches[-1]
+
+    monkeypatch.setattr(udp, "read_waiting", note_batch)
+    with serving() as (server, invite), RealNetwork(invite) as net:
+        address = ("127.0.0.1", invite.port)
+        with closing(Transport([address])) as stranger:
+            pour_junk(net.timeline, 4000, 1, lambda data: stranger.send([(data, address)]))
+            play_on(net, net.join(), 10)
+    assert any(data[0] == packets.GAME for batch in batches for data, _ in batch)
+    assert max(map(len, batches)) > 10
+    assert server.core.listener.dropped["malformed"] > udp.CROWD_DATAGRAMS
+
+
+@pytest.mark.usefixtures("either_loop")
+def test_datagrams_that_find_the_send_buffer_full_go_out_later():
+    class Full:
+        def sendto(self, data, address):
+            raise BlockingIOError
+
+    with serving() as (server, invite), RealNetwork(invite) as net:
+        play_on(net, peer := net.join())
+        server._bound = Full()
+        play_on(net, peer)
 
 
 @pytest.mark.usefixtures("either_loop")

@@ -15,6 +15,7 @@ from tests.support.scenes import (
     network,
     queue_over,
     stage,
+    true_sighting,
 )
 
 LOW_GRAVITY = {"movement.gravity": 5.0}
@@ -29,7 +30,7 @@ def assert_plays_exactly(net, peer, seconds=2):
 
 def assert_sees(peer, other):
     figure = peer.scene.figures[other.seat]
-    true = peer.network.server.hub.tracks[other.seat].ring[round(peer.scene.tick) % 64]
+    true = true_sighting(peer.network, other.seat, round(peer.scene.tick))
     assert figure.shown
     assert max(map(abs, figure.position - true.position)) < 1.5
 

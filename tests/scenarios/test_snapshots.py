@@ -10,7 +10,7 @@ from jetfall.shared.sim.events import events_since
 from jetfall.shared.wire.fields import GROUPS
 from jetfall.shared.wire.records import SNAPSHOT_RING, View
 from tests.support.page_decoder import SnapshotDecoder, decode_inputs
-from tests.support.scenes import Wanderer, enter, network, place, queue_over
+from tests.support.scenes import Wanderer, enter, network, place, queue_over, true_sighting
 
 
 def eavesdrop(peer, on_decoded):
@@ -46,7 +46,7 @@ def test_a_decoder_written_from_the_protocol_page_reads_a_real_match():
                 assert view[path] == value
         for seat, seen in sightings.items():
             if seen["shown"]:
-                true = net.server.hub.tracks[seat].ring[tick % SNAPSHOT_RING]
+                true = true_sighting(net, seat, tick)
                 assert tuple(seen["position", axis] for axis in range(3)) == true.position
                 assert (seen["yaw"], seen["weapon"]) == (true.yaw, true.weapon)
                 seats.add(seat)

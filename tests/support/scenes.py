@@ -16,6 +16,7 @@ from jetfall.shared.match import Teleport
 from jetfall.shared.sim.angles import pitch_of, yaw_of
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sim.events import events_since
+from jetfall.shared.wire.sighting import sighting_at
 from tests.support.arenas import MIDDLE_M, made_up_map
 
 UNPROTECTED = {"match.protection": 0}
@@ -111,3 +112,7 @@ def queue_over(net, peer, seconds):
     net.run(seconds)
     waited = (counts.waited_ticks - before.waited_ticks) / max(1, counts.run - before.run)
     return waited, counts.starved - before.starved
+
+
+def true_sighting(net, seat, tick):
+    return sighting_at.py_func(net.server.hub.gazette.sightings, seat, tick)
