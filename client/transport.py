@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from jetfall.shared.net.address import Address, Datagram
-from jetfall.shared.sockets import family_of, read_waiting
+from jetfall.shared.sockets import family_of, read_waiting, send_or_lose
 
 
 class Transport:
@@ -20,12 +20,9 @@ class Transport:
                 opened.setblocking(False)
 
     def send(self, datagrams: Iterable[Datagram]) -> None:
-        """A datagram that cannot be sent is a lost one, which the protocol expects."""
         for data, address in datagrams:
-            try:
-                self.sockets[family_of(address)].sendto(data, address)
-            except (OSError, KeyError):
-                continue
+            if opened := self.sockets.get(family_of(address)):
+                send_or_lose(opened, data, address)
 
     def receive(self) -> Iterator[Datagram]:
         for opened in self.sockets.values():

@@ -6,10 +6,11 @@ from random import Random
 
 from jetfall.netbench.timeline import Timeline
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES
+from jetfall.shared.net.packets import CONTROL, KNOCK
 
 _VARIETY = 2048
 _BATCH_EVERY_S = 0.004
-_LIKELY_KINDS = 16  # the first byte names a kind of packet, and real ones are small numbers
+_REAL_KINDS = range(KNOCK, CONTROL + 1)  # as a first byte, these get past the first check
 _SHORT_BYTES = 100
 
 
@@ -29,6 +30,6 @@ def pour_junk(timeline: Timeline, per_s: int, seed: int, send: Callable[[bytes],
 
 
 def _make_junk(chance: Random) -> bytes:
-    kind = chance.randrange(chance.choice((_LIKELY_KINDS, 256)))
+    kind = chance.choice(chance.choice((_REAL_KINDS, range(256))))
     sizes = (chance.randrange(_SHORT_BYTES), chance.randrange(MAX_DATAGRAM_BYTES))
     return bytes([kind]) + chance.randbytes(chance.choice((*sizes, MAX_DATAGRAM_BYTES - 1)))

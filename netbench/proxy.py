@@ -6,7 +6,6 @@ with Proxy(server_address, link) as proxy:  # runs on a thread
 
 import math
 import selectors
-import socket
 import threading
 import time
 from contextlib import suppress
@@ -18,14 +17,13 @@ from jetfall.client.transport import Transport
 from jetfall.netbench.channel import Channel
 from jetfall.netbench.links import Link
 from jetfall.netbench.timeline import Timeline
-from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address
-from jetfall.shared.sockets import bind
+from jetfall.shared.net.address import Address
+from jetfall.shared.sockets import bind, read_waiting, send_or_lose
 
 MAX_CLIENTS = 200  # each takes a socket, and macOS allows a program 256
 MAX_IN_FLIGHT = 100_000
 _IDLE_S = 30.0
 _STOP_POLL_S = 0.05
-_MAX_READS = 256
 
 clock = time.perf_counter
 
@@ -93,13 +91,7 @@ class Proxy:
                 route.transport.close()
 
     def _read_clients(self) -> None:
-        for _ in range(_MAX_READS):
-            try:
-                data, client = self._bound.recvfrom(MAX_DATAGRAM_BYTES + 1)
-            except ConnectionError:  # Windows reports an earlier send's failure here
-                continue
-            except OSError:
-                return
+        for data, client in read_waiting(self._bound):
             if route := self._routes.get(client) or self._open_route(client):
                 route.heard_at = clock()
                 self._carry(route, route.up, data)
@@ -120,8 +112,7 @@ class Proxy:
         if is_up:
             route.transport.send([(data, self._server)])
         else:
-            with suppress(OSError):
-                self._bound.sendto(data, route.client)
+            send_or_lose(self._bound, data, route.client)
 
     def _open_route(self, client: Address) -> _Route | None:
         if len(self._routes) >= MAX_CLIENTS:
@@ -129,7 +120,7 @@ class Proxy:
         now, paths = clock(), (self._link.up, self._link.down)
         up, down = (Channel(path, Random(self._chance.random()), now) for path in paths)
         route = self._routes[client] = _Route(client, Transport([self._server]), up, down, now)
-        for opened in self._sockets(route):
+        for opened in route.transport.sockets.values():
             self._selector.register(opened, selectors.EVENT_READ, route)
         self.counts["clients"] += 1
         return route
@@ -137,10 +128,6 @@ class Proxy:
     def _forget_idle(self) -> None:
         for route in list(self._routes.values()):
             if clock() - route.heard_at > _IDLE_S:
-                for opened in self._sockets(route):
+                for opened in route.transport.sockets.values():
                     self._selector.unregister(opened)
                 self._routes.pop(route.client).transport.close()
-
-    @staticmethod
-    def _sockets(route: _Route) -> list[socket.socket]:
-        return list(route.transport.sockets.values())

@@ -19,13 +19,13 @@ from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.loop import run_loop
 from jetfall.shared.net.invite import make_password
+from jetfall.shared.net.noise import KEY_BYTES
 from jetfall.shared.sockets import bind
 
 Findings = Callable[[], dict[str, Any]]
 Inspection = Callable[[ServerCore], Findings]
 """Runs where the server does, so it must be picklable. Its findings join the figures."""
 
-_KEY_BYTES = 32
 _EXIT_WAIT_S = 5.0
 
 
@@ -87,7 +87,7 @@ def _serve(
         pipe.send(error)
         return
     prepare_entries()
-    core = ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, clock())
+    core = ServerCore(settings, os.urandom(KEY_BYTES), os.urandom, clock())
     server = UdpServer(core, bound)
     Witness(core, Truth.from_buffer(memory))
     findings = inspection(core)
@@ -96,9 +96,7 @@ def _serve(
         pipe.recv()
         threading.Thread(target=_stop_with_parent, args=(pipe, server), daemon=True).start()
         run_loop(server.run(trial.ticks))
-        pipe.send(
-            {**server.figures.summary(), "dropped": dict(core.listener.dropped), **findings()}
-        )
+        pipe.send(server.summary() | findings())
 
 
 def _stop_with_parent(pipe: Connection, server: UdpServer) -> None:

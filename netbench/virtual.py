@@ -22,6 +22,7 @@ from jetfall.server.core.session import Session
 from jetfall.server.core.settings import Settings
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import DEFAULT_PORT, Address, Datagram
+from jetfall.shared.net.noise import KEY_BYTES
 from jetfall.shared.sim.state import Player as SimPlayer
 from jetfall.shared.sim.state import World
 from jetfall.shared.wire.messages import Hello
@@ -29,7 +30,6 @@ from jetfall.shared.wire.messages import Hello
 # No socket is ever opened for these. They are from the range kept for documentation.
 SERVER_ADDRESS = ("192.0.2.1", DEFAULT_PORT)
 STRANGER_ADDRESS = ("192.0.2.2", 40000)
-_KEY_BYTES = 32
 _KEPT_STRAYS = 4096
 
 
@@ -64,7 +64,7 @@ class VirtualNetwork:
         self.taps: list[Tap] = []
         self.strays: deque[Datagram] = deque(maxlen=_KEPT_STRAYS)  # sent to no peer's address
         self._chance = Random(seed)
-        self._key = self._chance.randbytes(_KEY_BYTES)
+        self._key = self._chance.randbytes(KEY_BYTES)
         self.server = ServerCore(settings, self._key, self._chance.randbytes, 0.0)
         self._timer_grain_s = timer_grain_s
         self._by_address: dict[Address, VirtualPeer] = {}

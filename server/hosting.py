@@ -74,7 +74,7 @@ async def host(settings: Settings, hosting: Hosting) -> dict[str, Any]:
         await server.run(None if hosting.duration_s is None else round(hosting.duration_s / TICK_S))
         journal.on_match_ending()
         log_event("stop", f"Stopped after {core.ticks_run} ticks", ticks=core.ticks_run)
-    return {**server.figures.summary(), "dropped": dict(core.listener.dropped)}
+    return server.summary()
 
 
 @contextmanager

@@ -44,6 +44,9 @@ class UdpServer:
         """Ends `run` at the next tick, and tells the players why."""
         self._stop_reason = self._stop_reason or reason
 
+    def summary(self) -> dict[str, Any]:
+        return {**self.figures.summary(), "dropped": dict(self.core.listener.dropped)}
+
     async def run(self, ticks: int | None = None) -> None:
         self._stream = await asyncio_dgram.from_socket(self._bound)
         # What exists by now lives for good, so collections need not walk it during a tick.

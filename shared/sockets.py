@@ -60,3 +60,9 @@ def read_waiting(opened: socket.socket) -> Iterator[Datagram]:
             return
         except OSError:  # Windows reports an earlier send's failure here, and an oversize datagram
             continue
+
+
+def send_or_lose(opened: socket.socket, data: bytes, address: Address) -> None:
+    """A datagram that cannot be sent is a lost one, which the protocol expects."""
+    with suppress(OSError):
+        opened.sendto(data, address)

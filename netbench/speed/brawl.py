@@ -1,21 +1,19 @@
 """A server whose players are kept in one fight, for timing a window. Its caller drives it."""
 
 import math
-import os
 import time
+from collections.abc import Iterable
 
-from jetfall.client.transport import Transport
-from jetfall.server.core.core import ServerCore
-from jetfall.server.core.settings import Settings
+from jetfall.netbench.speed.cores import core_with_bots
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.ground import ground_at
 from jetfall.shared.match import Teleport
+from jetfall.shared.net.address import Datagram
 from jetfall.shared.net.invite import Invite, pin_of
-from jetfall.shared.sockets import bind, family_of
+from jetfall.shared.sockets import bind, read_waiting, send_or_lose
 
 _LOOPBACK = "127.0.0.1"
-_KEY_BYTES = 32
 _FROM_STAND_M = 80.0  # toward the other base, so that a fort is in the picture
 _RING_M, _STRAY_M = 25.0, 55.0
 
@@ -23,27 +21,29 @@ _RING_M, _STRAY_M = 25.0, 55.0
 class Brawl:
     def __init__(self, players: int, map_name: str) -> None:
         stage = load_stage(map_name)
-        settings = Settings((stage,), bots=players, fixed_duration=True)
-        self.core = ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, time.perf_counter())
-        bound, self._transport = bind(_LOOPBACK, 0), Transport([])
-        self._transport.sockets[family_of(bound.getsockname())] = bound
+        self.core = core_with_bots(stage, players, time.perf_counter())
+        self._bound = bind(_LOOPBACK, 0)
         pin = pin_of(self.core.listener.public_key)
-        self.invite = Invite((_LOOPBACK,), bound.getsockname()[1], pin)
+        self.invite = Invite((_LOOPBACK,), self._bound.getsockname()[1], pin)
         near, far = (Vec3(*base.stand) for base in stage.game_map.bases)
         self.middle = near + (far - near) * (_FROM_STAND_M / math.dist(near, far))
         self._heights = stage.game_map.heights
 
     def serve(self, now: float) -> None:
         """Does all that has come due."""
-        core, transport = self.core, self._transport
-        for data, address in transport.receive():
-            transport.send(core.receive(data, address, now))
+        core = self.core
+        for data, address in read_waiting(self._bound):
+            self._send(core.receive(data, address, now))
         while core.next_tick_at <= now:
             self._gather()
-            transport.send(core.tick(now))
+            self._send(core.tick(now))
 
     def close(self) -> None:
-        self._transport.close()
+        self._bound.close()
+
+    def _send(self, datagrams: Iterable[Datagram]) -> None:
+        for datagram in datagrams:
+            send_or_lose(self._bound, *datagram)
 
     def _gather(self) -> None:
         match = self.core.game.match

@@ -1,18 +1,14 @@
 """What recording a match of bots costs: CPU in a live tick, size, and seeking and reporting."""
 
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
 from jetfall.client.replay import Playback
-from jetfall.netbench.speed.processes import Row
-from jetfall.server.core.core import ServerCore
+from jetfall.netbench.speed.cores import core_with_bots
+from jetfall.netbench.speed.processes import Row, cost_of
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import load_stage
 from jetfall.server.recorder import Recorder
 from jetfall.shared.limits import TICK_S
@@ -22,7 +18,6 @@ from jetfall.shared.recording.reader import Recording
 _MATCH_TICKS = round(20 * 60 / TICK_S)
 _TICKS_TO_CONTACT = 1000
 _SEEKS = 200
-_KEY_BYTES = 32
 
 
 class _Stopwatch(Observer):
@@ -45,14 +40,9 @@ def recording_costs(folder: Path, bot_counts: Sequence[int], seconds: int) -> It
         yield {"bots": bots} | live | sizes | _seek_times(path) | {"report_s": _report_s(path)}
 
 
-def _new_core(bots: int) -> ServerCore:
-    settings = Settings((load_stage("highland"),), bots=bots, fixed_duration=True)
-    return ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, 0.0)
-
-
 def _live_cost(folder: Path, bots: int, ticks: int) -> Row:
     """It sleeps between ticks, so that caches are as cold as in a real server."""
-    core = _new_core(bots)
+    core = core_with_bots(load_stage("highland"), bots)
     for _ in range(_TICKS_TO_CONTACT):
         core.tick(core.next_tick_at)
     watch = _Stopwatch(Recorder(core, folder, True, print))
@@ -69,7 +59,7 @@ def _live_cost(folder: Path, bots: int, ticks: int) -> Row:
 
 
 def _record_match(folder: Path, bots: int) -> Path:
-    core = _new_core(bots)
+    core = core_with_bots(load_stage("highland"), bots)
     recorder = Recorder(core, folder, True, print)
     for _ in range(_MATCH_TICKS):
         core.tick(core.next_tick_at)
@@ -90,7 +80,4 @@ def _seek_times(path: Path) -> Row:
 
 
 def _report_s(path: Path) -> float:
-    command = [sys.executable, "-m", "jetfall.cli", "report", str(path), "--out", f"{path}.html"]
-    began = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - began
+    return cost_of(["report", path.name, "--out", f"{path.name}.html"], path.parent).wall_s

@@ -1,24 +1,20 @@
 """The server core's tick in a hot loop: the least that it can cost, without sleep or sockets."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 
+from jetfall.netbench.speed.cores import core_with_bots
 from jetfall.netbench.speed.processes import Row
-from jetfall.server.core.core import ServerCore
-from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.limits import TICK_S
 
 _TICKS = 3000
-_KEY_BYTES = 32
 
 
 def tick_cost(bot_counts: Sequence[int]) -> Iterator[Row]:
     stage, first_per_bot_ms = load_stage("highland"), None
     for bots in bot_counts:
-        settings = Settings((stage,), bots=bots, fixed_duration=True)
-        core = ServerCore(settings, os.urandom(_KEY_BYTES), os.urandom, 0.0)
+        core = core_with_bots(stage, bots)
         costs_ms = []
         for _ in range(_TICKS):
             began = time.perf_counter()

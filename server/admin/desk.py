@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
 from jetfall.server.admin.bans import Bans
-from jetfall.server.admin.journal import shown_name
 from jetfall.server.admin.log import log_event
 from jetfall.server.admin.placing import place_at
 from jetfall.server.core.core import ServerCore
@@ -96,14 +95,14 @@ class Desk:
 
     def kick(self, player: str, reason: Line = "") -> Outcome:
         session = self._session(player)
-        name, why = shown_name(session), reason and f": {reason}"
+        name, why = session.name, reason and f": {reason}"
         self._lobby.expel(session, f"the host kicked you{why}")
         return {"message": f"Kicked {name}{why}"}
 
     def ban(self, player: str, reason: Line = "", address: bool = False) -> Outcome:
         session = self._session(player)
         host = session.connection.address[0] if address else None
-        ban = self.bans.add(shown_name(session), session.hello.token, host, reason)
+        ban = self.bans.add(session.name, session.hello.token, host, reason)
         for each in list(self._lobby.sessions.values()):
             if refusal := self.bans.refusal(each.connection, each.hello):
                 self._lobby.expel(each, refusal)
@@ -216,8 +215,7 @@ class Desk:
         """Trades a bot the other way, or the server might even the teams by undoing the move."""
         roster = self._game.roster
         if roster.size(team) >= roster.size(1 - team):
-            carriers = [flag.carrier for flag in self._game.match.world.standing.flags]
-            spare = roster.spare_bot(team, carriers)
+            spare = self._game.spare_bot(team)
             if spare is None or spare.team != team:
                 raise BadInputError(f"{TEAM_NAMES[team]} would have too many players")
             self._game.move_to_team(spare, 1 - team)
@@ -226,7 +224,7 @@ class Desk:
         sessions, wanted = self._lobby.sessions.values(), player.casefold()
         found: list[Session | Member] = [each for each in sessions if id_of(each) == player]
         if not found:
-            found += [each for each in sessions if shown_name(each).casefold() == wanted]
+            found += [each for each in sessions if each.name.casefold() == wanted]
             found += [bot for bot in self._game.roster.bots if bot.name.casefold() == wanted]
         if not found:
             raise BadInputError(f"nobody here is called {player!r:.60}")
@@ -243,5 +241,5 @@ class Desk:
         if isinstance(found := self._find(player), Member):
             return found
         if found.member is None:
-            raise BadInputError(f"{shown_name(found)} is watching, not playing")
+            raise BadInputError(f"{found.name} is watching, not playing")
         return found.member

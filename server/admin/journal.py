@@ -11,10 +11,6 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.wire.messages import MAX_STARS, Chat
 
 
-def shown_name(session: Session) -> str:
-    return session.name or "Spectator"
-
-
 class Journal(Observer):
     def __init__(self, game: Game) -> None:
         self.joins = self.bookmarks = 0
@@ -24,12 +20,12 @@ class Journal(Observer):
 
     def on_connect(self, session: Session) -> None:
         self.joins += 1
-        name, address = shown_name(session), format_address(session.connection.address)
+        name, address = session.name, format_address(session.connection.address)
         text = f"{name} {'joined' if session.member else 'is watching'} from {address}"
         log_event("join", text, name=name, seat=session.seat, address=address)
 
     def on_disconnect(self, session: Session) -> None:
-        name, reason = shown_name(session), session.connection.close_reason
+        name, reason = session.name, session.connection.close_reason
         log_event("leave", f"{name} is gone: {reason}", name=name, reason=reason)
 
     def on_chat(self, chat: Chat) -> None:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from jetfall.bots.crew import DIFFICULTIES
 from jetfall.server.admin.desk import TEAM_NAMES, Desk, id_of
-from jetfall.server.admin.journal import Journal, shown_name
+from jetfall.server.admin.journal import Journal
 from jetfall.server.admin.log import Log
 from jetfall.server.core.core import MAX_CATCH_UP_TICKS
 from jetfall.server.core.figures import ServerFigures
@@ -111,7 +111,7 @@ class Overview:
     def _person(self, session: Session) -> Json:
         return {
             "id": id_of(session),
-            "name": shown_name(session),
+            "name": session.name,
             "is_bot": False,
             "address": format_address(session.connection.address),
             "is_ready": session.is_ready,

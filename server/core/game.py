@@ -96,10 +96,16 @@ class Game:
         for each in self.roster.bots:
             give_brain(self.crew.minds, each.seat, self.casting.nets_of(each.name))
 
+    def spare_bot(self, team: int) -> Member | None:
+        """The last bot that carries no flag, from `team` if it has one."""
+        carriers = [flag.carrier for flag in self.match.world.standing.flags]
+        spare = [bot for bot in self.roster.bots if bot.seat not in carriers]
+        return max(spare, key=lambda bot: (bot.team == team, bot.seat), default=None)
+
     def has_free_seat(self) -> bool:
         """Or one that a bot would give up."""
         roster = self.roster
-        return len(roster.members) < roster.seats or bool(roster.spare_bot(0, self._carriers()))
+        return len(roster.members) < roster.seats or bool(self.spare_bot(0))
 
     def has_room_on(self, team: int, member: Member | None = None) -> bool:
         """Whether, with this person or a new one there, moving bots could make the teams even."""
@@ -112,7 +118,7 @@ class Game:
         roster = self.roster
         team = roster.team_for_person() if team is None else team
         is_filled = len(roster.members) >= self.wanted_players
-        if is_filled and (bot := roster.spare_bot(team, self._carriers())):
+        if is_filled and (bot := self.spare_bot(team)):
             self._remove(bot)
         member = roster.add(name, team)
         self._tell_of(member)
@@ -181,7 +187,7 @@ class Game:
             self.embody(bot)
             self._tell_of(bot)
         while len(roster.members) > self.wanted_players:
-            if (spare := roster.spare_bot(1 - roster.smaller_team(), self._carriers())) is None:
+            if (spare := self.spare_bot(1 - roster.smaller_team())) is None:
                 break
             self._remove(spare)
         smaller = roster.smaller_team()
@@ -190,15 +196,12 @@ class Game:
 
     def _mover(self, smaller_team: int) -> Member | None:
         """A bot if there is one; otherwise a person who is waiting to respawn anyway."""
-        bot = self.roster.spare_bot(1 - smaller_team, self._carriers())
+        bot = self.spare_bot(1 - smaller_team)
         if bot and bot.team != smaller_team:
             return bot
         players = self.match.world.players
         larger = (person for person in self.roster.people if person.team != smaller_team)
         return next((person for person in larger if not players[person.seat].pawn.alive), None)
-
-    def _carriers(self) -> list[int]:
-        return [flag.carrier for flag in self.match.world.standing.flags]
 
     def _disembody(self, member: Member) -> None:
         if member.has_body:

@@ -69,11 +69,6 @@ class Roster:
         people = [member.team for member in self.people]
         return min(range(TEAMS), key=lambda team: (people.count(team), self.size(team)))
 
-    def spare_bot(self, team: int, carriers: Collection[int]) -> Member | None:
-        """The last bot that carries no flag, from `team` if it has one."""
-        spare = [bot for bot in self.bots if bot.seat not in carriers]
-        return max(spare, key=lambda bot: (bot.team == team, bot.seat), default=None)
-
     def _unique(self, name: str) -> str:
         taken = {member.name.casefold() for member in self.members.values()}
         numbered = (f"{name[: MAX_NAME_CHARS - 4]} {number}" for number in count(2))
