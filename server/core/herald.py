@@ -1,5 +1,6 @@
 """Tells every client, reliably, who is playing, how they are doing, and what was said."""
 
+import math
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
@@ -9,6 +10,7 @@ from jetfall.server.core.observer import Observer
 from jetfall.server.core.roster import Member
 from jetfall.server.core.session import Session
 from jetfall.shared.net.connection import Connection
+from jetfall.shared.net.limits import MAX_SERVED_PER_POLL
 from jetfall.shared.net.packets import pack_value
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.wire import messages
@@ -69,7 +71,9 @@ class Herald(Observer):
     def speak(self, tick: int) -> None:
         """Called after each tick while anyone is connected."""
         self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0
-        self.tell_changes()
+        # In a crowd, news waits for as long as the listener takes to get round to everybody.
+        if tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
+            self.tell_changes()
         if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
             self._tell_pings()
 

@@ -23,7 +23,7 @@ class StreamLimits(NamedTuple):
 UPSTREAM = StreamLimits(4096, 256 << 10, 64, Rate(400, 100), Rate(256 << 10, 32 << 10))
 DOWNSTREAM = StreamLimits(8 << 20, 20 << 20, 512, Rate(200_000, 50_000), Rate(32 << 20, 8 << 20))
 MAX_SEGMENTS_PER_POLL = 12
-MAX_SERVED_PER_POLL = 32  # connections that the server sends reliable traffic to
+MAX_SERVED_PER_POLL = 16  # connections that the server sends reliable traffic to
 
 TIMEOUT_S = 10.0
 KEEPALIVE_S = 0.5

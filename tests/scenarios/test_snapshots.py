@@ -109,6 +109,27 @@ def test_a_hidden_enemy_is_drawn_before_it_clears_the_ridge(across_a_ridge):
     assert ada.scene.figures[bo.seat].position.z + 2.3 < line_over_the_ridge_m
 
 
+def test_one_who_is_no_longer_withheld_is_drawn_as_soon_as_a_snapshot_tells_of_it(across_a_ridge):
+    net, ada, bo, shown = across_a_ridge
+    bo.on_server.marked_until = net.world.tick + 100
+    net.run_until(lambda: any(shown))
+    drawn = ada.scene.figures[bo.seat]
+    assert drawn.shown
+    assert dist(drawn.position, bo.on_server.pawn.body.position) < 0.1
+
+
+def test_a_low_rise_hides_an_enemy_unless_an_impulse_jump_could_show_it():
+    net = network("rise")
+    ada, bo = enter(net, "Ada", Link.of(150)), enter(net, "Bo")
+    place(net, ada, 400, 500)
+    place(net, bo, 620, 500)
+    for weapon, is_sent in ((Weapon.CANNON, False), (Weapon.IMPULSE, True)):
+        ada.controls.weapon = weapon
+        net.run(4)
+        assert ada.scene.own.arms.weapon == weapon
+        assert ada.scene.figures[bo.seat].shown == is_sent
+
+
 def test_a_spectator_sees_everybody(across_a_ridge):
     net, ada, bo, _ = across_a_ridge
     spectator = enter(net, "Cy", spectate=True)

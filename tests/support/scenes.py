@@ -22,6 +22,7 @@ from tests.support.arenas import MIDDLE_M, made_up_map
 UNPROTECTED = {"match.protection": 0}
 _MADE_UP = {
     "flat": lambda x, y: 0.0,
+    "rise": lambda x, y: np.maximum(0.0, 8.0 - abs(x - MIDDLE_M) / 4),
     "ridge": lambda x, y: np.maximum(0.0, 90.0 - abs(x - MIDDLE_M)),
 }
 

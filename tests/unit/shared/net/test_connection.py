@@ -4,6 +4,7 @@ import pytest
 
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES
 from jetfall.shared.net.dialer import EndingKind
+from jetfall.shared.net.limits import MAX_SERVED_PER_POLL
 from tests.unit.shared.net.rig import SERVER, STRANGER, Rig
 
 
@@ -29,6 +30,20 @@ def test_counters_count_true_across_their_wrap(first):
     assert sorted(player.games) == [bytes([number]) for number in range(200) if number % 4]
     assert (client.game_received, client.game_expected) == (150, 200)
     assert rig.host.messages == list(range(200))
+
+
+def test_in_a_crowd_connections_take_turns_and_all_are_told_of_a_close_at_once():
+    rig = Rig(rtt=0)
+    players, ends = zip(*(rig.join() for _ in range(2 * MAX_SERVED_PER_POLL + 1)), strict=True)
+    for end in ends:
+        end.send_message("news")
+    rig.run_until(lambda: any(player.messages for player in players), 1)
+    assert sum(len(player.messages) for player in players) == MAX_SERVED_PER_POLL
+    rig.step()
+    rig.step()
+    assert all(player.messages == ["news"] for player in players)
+    told = {address for _, address in rig.listener.close_all("over", rig.now)}
+    assert told == {player.address for player in players}
 
 
 def test_byte_counts_agree_with_the_wire():
