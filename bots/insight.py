@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from jetfall.bots.codes import Move
-from jetfall.bots.hazards import heat_at
+from jetfall.bots.hazards import fire_heat, heat_at
 from jetfall.bots.mind import Bot
 from jetfall.bots.ways import on_floor
 from jetfall.shared.compiled.kernel import entry
@@ -28,19 +28,23 @@ _STEP_UP_M = 2.0
 
 @entry
 def _sample_heat(bot: Bot, world: World, arena: Arena, seat: int, samples: Samples) -> None:
-    """The heat of standing for a try's length in each cell round the bot: x, y, z and heat."""
+    """The heat of standing for a try's length in each cell round the bot.
+
+    A row is x, y, z, the heat, and the part of it that comes from shots in flight.
+    """
     here = world.players[seat].pawn.body.position
     body = scratch_copy(world.players[seat].pawn.body)
     body.velocity, body.grounded = ZERO, True
     for cell in range(len(samples)):
         x = (here.x // HEAT_CELL_M + cell % _HEAT_SIDE - _HEAT_SIDE // 2) * HEAT_CELL_M
         y = (here.y // HEAT_CELL_M + cell // _HEAT_SIDE - _HEAT_SIDE // 2) * HEAT_CELL_M
-        body.position, heat = on_floor(arena, Vec3(x, y, here.z + _STEP_UP_M)), 0.0
+        body.position, heat, fire = on_floor(arena, Vec3(x, y, here.z + _STEP_UP_M)), 0.0, 0.0
         for stretch in range(_STRETCHES):
             tick = world.tick + stretch * _STRETCH_TICKS
             heat += heat_at(bot, body, world.tuning, arena, tick, _STRETCH_TICKS)
-        samples[cell, 0], samples[cell, 1] = x, y
-        samples[cell, 2], samples[cell, 3] = body.position.z, heat
+            fire += fire_heat(bot, body, world.tuning, tick, _STRETCH_TICKS)
+        for column, value in enumerate((x, y, body.position.z, heat, fire)):
+            samples[cell, column] = value
 
 
 def _point(position: Any) -> list[float]:
@@ -48,10 +52,12 @@ def _point(position: Any) -> list[float]:
 
 
 def _heat(bot: Bot, world: World, arena: Arena, seat: int) -> list[list[float]]:
-    samples = np.empty((_HEAT_SIDE**2, 4))
+    """Cells under fire come first, or those beside walls would crowd them out."""
+    samples = np.empty((_HEAT_SIDE**2, 5))
     _sample_heat(bot, world, arena, seat, samples)
-    hottest = sorted(samples.tolist(), key=lambda row: -row[-1])[:_HOTTEST_CELLS]
-    return [[*_point(place), round(heat, 2)] for *place, heat in hottest if heat > _FAINTEST_HEAT]
+    cells = [(fire > _FAINTEST_HEAT, heat, place) for *place, heat, fire in samples.tolist()]
+    hottest = sorted(cells, reverse=True)[:_HOTTEST_CELLS]
+    return [[*_point(place), round(heat, 2)] for _, heat, place in hottest if heat > _FAINTEST_HEAT]
 
 
 def _move_name(bot: Bot, tick: int) -> str:

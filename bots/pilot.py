@@ -159,11 +159,12 @@ def plan(
             _nudge(candidate, luck + number, world.tick)
         elif number > 0:
             _invent(candidate, luck + number, world.tick)
-        worth = _try_out(
-            bot, candidate, world, arena, body, keys, bot.pilot.tracks[number % TRACKS]
-        )
+        track = number % TRACKS
+        if number >= TRACKS and track == bot.pilot.chosen_track:  # the best so far must stay
+            track = (track + 1) % TRACKS
+        worth = _try_out(bot, candidate, world, arena, body, keys, bot.pilot.tracks[track])
         if worth > best:
-            best, bot.pilot.chosen_track = worth, number % TRACKS
+            best, bot.pilot.chosen_track = worth, track
             copy_into(chosen, candidate)
 
 

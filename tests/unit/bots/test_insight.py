@@ -1,5 +1,8 @@
 import msgpack
 
+from jetfall.bots.mind import TRACKS
+from jetfall.bots.pilot import plan
+from jetfall.shared.sim.state import Input
 from tests.unit.bots.rig import Field, atlas_of
 
 
@@ -19,3 +22,16 @@ def test_insight_is_small_plain_data_and_changes_nothing():
 def test_a_bot_that_has_yet_to_spawn_has_nothing_to_show():
     insight = Field(atlas_of("highland"), [0]).crew.insight(0)
     assert insight["heat"] == insight["rollouts"] == insight["route"] == []
+
+
+def test_the_chosen_rollout_is_the_one_flown_when_there_are_more_tries_than_are_shown():
+    field = Field(atlas_of("highland"), range(16))
+    field.run(3)
+    for seat in range(16):
+        bot, body = field.crew.minds.bots[seat], field.world.players[seat].pawn.body
+        chosen = []
+        for tries in (3 * TRACKS, 1):  # a single try repeats the last plan
+            plan(bot, field.world, field.crew.atlas.arena, body, Input(), tries, seat)
+            insight = field.crew.insight(seat)
+            chosen.append(insight["rollouts"][insight["chosen_rollout"]])
+        assert chosen[0] == chosen[1]
