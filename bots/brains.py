@@ -77,9 +77,14 @@ class Casting:
     def named_bots(self) -> list[str]:
         return list(self._by_bot)
 
+    @property
+    def brains(self) -> list[str]:
+        """Those that `choose` takes."""
+        return [*NAMED_BRAINS, *self._files]
+
     def choose(self, spec: str, bot: str | None = None) -> None:
         """With no bot, for all. It opens no file of the host's, so it is safe in play."""
-        if spec not in NAMED_BRAINS and spec not in self._files:
+        if spec not in self.brains:
             choices = f"{', '.join(NAMED_BRAINS)} or a file that was given to --brain"
             raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
         if bot is None:

@@ -214,5 +214,6 @@ def _parse_change(text: str) -> tuple[str, float]:
 
 def _player_row(player: Result) -> Result:
     link = player.get("link", {})
-    row = {key: player.get(key) for key in ("name", "id", "is_bot", "team", "score", "address")}
+    keys = ("name", "id", "is_bot", "brain", "team", "score", "address")
+    row = {key: player.get(key) for key in keys}
     return row | {key: link.get(key) for key in ("rtt_ms", "loss_up", "loss_down", "starved")}

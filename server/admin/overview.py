@@ -70,7 +70,8 @@ class Overview:
         """What does not change while the server runs."""
         knobs = [{key: getattr(knob, key) for key in _KNOB_FIELDS} for knob in KNOBS.values()]
         maps = list(dict.fromkeys([*self.desk.maps, *BUILT_IN]))
-        return {"knobs": knobs, "maps": maps, "difficulties": DIFFICULTIES}
+        brains = self.desk.core.game.casting.brains
+        return {"knobs": knobs, "maps": maps, "difficulties": DIFFICULTIES, "brains": brains}
 
     def map_layout(self) -> Json:
         game_map = self.desk.core.game.stage.game_map
@@ -103,10 +104,11 @@ class Overview:
     def _players(self) -> list[Json]:
         core = self.desk.core
         people = [self._person(session) for session in core.lobby.sessions.values()]
-        return people + [
-            {"id": bot.name, "name": bot.name, "is_bot": True, **self._body(bot)}
-            for bot in core.game.roster.bots
-        ]
+        return people + [self._bot(bot) for bot in core.game.roster.bots]
+
+    def _bot(self, bot: Member) -> Json:
+        brain = self.desk.core.game.casting.brain_of(bot.name)
+        return {"id": bot.name, "name": bot.name, "is_bot": True, "brain": brain, **self._body(bot)}
 
     def _person(self, session: Session) -> Json:
         return {

@@ -76,6 +76,7 @@ def test_a_host_runs_a_match_from_the_page(host, home, tmp_path):
     tunes_and_saves(host, tmp_path)
     moves_a_player(host, ada)
     bans_and_relents(host, eve)
+    picks_brains(host)
     steers_the_match(host, ada)
     host.server.process.kill()
     host.sees("#alerts", "Lost touch")
@@ -136,6 +137,19 @@ def bans_and_relents(host, eve):
     host.sees("#bans", f"{MARKUP_NAME} · <i>rude</i>")
     page.click("#bans button")
     host.state_has(bans=[], humans=1)
+
+
+def picks_brains(host):
+    def brains():
+        return {p["name"]: p["brain"] for p in host.server.state()["players"] if p["is_bot"]}
+
+    host.page.select_option("#brains", "scripted")
+    host.until(lambda: set(brains().values()) == {"scripted"})
+    host.page.click("#players td:text-is('Basalt')")
+    host.page.select_option("#brain", "duellist")
+    host.sees("#players", "duellist")
+    assert [name for name, brain in brains().items() if brain != "scripted"] == ["Basalt"]
+    host.photograph("brains")
 
 
 def steers_the_match(host, ada):

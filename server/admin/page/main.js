@@ -19,10 +19,12 @@ const timeOf = (entry) => new Date(entry.time).toLocaleTimeString([], { hourCycl
 const showAlerts = (texts) => setList(byId("alerts"), texts, (text) => make("p", {}, text));
 
 async function setUp() {
-  const { knobs, maps, difficulties } = await get("choices");
+  const { knobs, maps, difficulties, brains } = await get("choices");
   buildKnobs(knobs);
   setList(byId("maps"), maps, (name) => new Option(name));
   setList(byId("difficulty"), difficulties, (name) => new Option(name));
+  for (const id of ["brain", "brains"]) setList(byId(id), brains, (name) => new Option(name));
+  byId("brains").append(make("option", { value: "", hidden: true }, "mixed"));
 }
 
 function showMatch() {
@@ -47,6 +49,8 @@ function showMatch() {
   byId("bots").max = state.max_players;
   setValue(byId("bots"), state.fill_to);
   setValue(byId("difficulty"), state.difficulty);
+  const brains = new Set(state.players.map((player) => player.brain).filter(Boolean));
+  if (brains.size) setValue(byId("brains"), brains.size === 1 ? [...brains][0] : "");
   showAlerts(state.warnings.map((entry) => `${timeOf(entry)}  ${entry.text}`));
 }
 
@@ -95,6 +99,7 @@ byId("log").onscroll = ({ target }) => {
 };
 byId("pause").onclick = () => act(state.paused ? "resume" : "pause");
 byId("difficulty").onchange = ({ target }) => act("difficulty", { difficulty: target.value });
+byId("brains").onchange = ({ target }) => act("brain", { brain: target.value });
 byId("bots").onchange = ({ target }) =>
   target.reportValidity() && act("bots", { players: target.valueAsNumber });
 byId("restart").onclick = async () => {

@@ -1,6 +1,6 @@
 // The table of players, what can be done to the chosen one, and the bans.
 
-import { act, ask, byId, make, setList, setText } from "./common.js";
+import { act, ask, byId, make, setList, setText, setValue } from "./common.js";
 
 // From these on, a figure is shown as fair, then as bad.
 const PING_GRADES_MS = [120, 250];
@@ -39,9 +39,9 @@ function makeRow(id) {
   return make("tr", { tabIndex: 0, onclick: choose, onkeydown }, ...cells);
 }
 
-function cellsOf({ name, team, score, kills, deaths, link, is_ready }) {
+function cellsOf({ name, team, score, kills, deaths, link, is_ready, brain }) {
   const own = [[name, team], [score ?? ""], [team ? `${kills}/${deaths}` : "watching"]];
-  if (!link) return [...own, ["bot"], [""], [""]];
+  if (!link) return [...own, ["bot"], [brain.split(/[\\/]/).pop()], [""]];
   if (!is_ready || link.rtt_ms === null) return [...own, ["joining"], [""], [""]];
   const loss = `${percent(link.loss_up)}/${percent(link.loss_down)}%`;
   return [
@@ -68,7 +68,10 @@ function showChoice() {
   if (!player) choice.isPlacing = false;
   setText(byId("chosen"), player?.name ?? "Pick a player");
   byId("swap").disabled = byId("place").disabled = !player?.team;
-  byId("kick").disabled = byId("ban").disabled = !player || player.is_bot;
+  byId("kick").disabled = byId("ban").disabled = !player;
+  byId("kick").hidden = byId("ban").hidden = Boolean(player?.is_bot);
+  byId("brain").hidden = !player?.is_bot;
+  if (player?.is_bot) setValue(byId("brain"), player.brain);
   byId("place").ariaPressed = choice.isPlacing;
 }
 
@@ -80,6 +83,8 @@ function makeBan({ number, name, address, reason }) {
 
 byId("swap").onclick = () =>
   act("team", { player: choice.id, team: chosen().team === "red" ? "blue" : "red" });
+
+byId("brain").onchange = ({ target }) => act("brain", { brain: target.value, player: choice.id });
 
 byId("place").onclick = () => {
   choice.isPlacing = !choice.isPlacing;
