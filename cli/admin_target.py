@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from jetfall.cli.option_groups import option_group
-from jetfall.cli.output import JsonOption, format_value, print_result
+from jetfall.cli.output import JsonOption, format_value, print_result, print_table
 from jetfall.shared.text import clean_text
 
 if TYPE_CHECKING:
@@ -70,9 +70,7 @@ def _show_table(title: str, rows: list[Result]) -> None:
         print(f"No {title}.")
         return
     lines = [list(map(_as_text, line)) for line in (rows[0], *(row.values() for row in rows))]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print_table(lines, words=len(rows[0]))
 
 
 def _as_text(value: object) -> str:

@@ -7,7 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from jetfall.cli.output import JsonOption, format_value, prepare_kernels, print_result, say
+from jetfall.cli.output import (
+    JsonOption,
+    format_value,
+    prepare_kernels,
+    print_result,
+    print_table,
+    say,
+)
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -64,11 +71,5 @@ def _rows(
 
 
 def _print_table(name: str, rows: list[dict[str, Any]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    columns = (Column(key, justify="left" if key == "case" else "right") for key in rows[0])
-    table = Table(*columns, title=name, title_justify="left", box=None)
-    for row in rows:
-        table.add_row(*map(format_value, row.values()))
-    Console(width=120).print(table)
+    print(name)
+    print_table([list(rows[0]), *([*map(format_value, row.values())] for row in rows)])

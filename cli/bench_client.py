@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from jetfall.cli.options import MapName
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -25,7 +26,7 @@ def client(
     width: Annotated[int, Option(min=640, max=7680)] = 1280,
     height: Annotated[int, Option(min=360, max=4320)] = 720,
     bots: Annotated[int, Option(min=2, max=MAX_PLAYERS, help="Players in the fight.")] = 32,
-    map_name: Annotated[str, Option("--map")] = "highland",
+    map_name: MapName = "highland",
     seconds: Annotated[int, Option(min=1, max=3600)] = 10,
     as_json: JsonOption = False,
 ) -> None:

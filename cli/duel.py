@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
+from jetfall.cli.options import FirstSeed, Runs
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 
-_MAX_RUNS = 10_000
 _BRAINS = "scripted, trained, untrained, a net's file, chaser or idle."
 _PERSONAS = "steady, aggressive, cautious or restless."
 
@@ -20,8 +20,8 @@ def duel(
     opponent_persona: Annotated[str, typer.Option(help=_PERSONAS)] = "steady",
     opponent_difficulty: Annotated[str, typer.Option(help="easy, normal or hard.")] = "normal",
     duration: Annotated[float, typer.Option(help="Game seconds of each duel.")] = 60.0,
-    seed: Annotated[int, typer.Option(min=0, help="Of the first duel.")] = 1,
-    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds to play.")] = 16,
+    seed: FirstSeed = 1,
+    runs: Runs = 16,
     escapes: Annotated[
         bool, typer.Option("--escapes", help="Run the sweep of escapes from walls instead.")
     ] = False,

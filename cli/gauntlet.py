@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+from jetfall.cli.options import FirstSeed, Runs
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 from jetfall.shared.errors import RunFailedError
 
-_MAX_RUNS = 10_000
 _ALL_BRAINS = ("scripted", "untrained", "trained")
 _BRAIN_HELP = (
     "scripted, trained, untrained, a net's file, or idle, which does nothing. Repeat it to compare;"
@@ -21,8 +21,8 @@ def gauntlet(
         list[str] | None,
         typer.Argument(metavar="[NAME or FILE]...", help="[default: all that are shipped]"),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Of the first run.")] = 1,
-    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds for each.")] = 30,
+    seed: FirstSeed = 1,
+    runs: Runs = 30,
     brains: Annotated[list[str] | None, typer.Option("--brain", help=_BRAIN_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:

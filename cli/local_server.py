@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
-import tempfile
+import threading
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from jetfall.cli.output import COMPILING
 from jetfall.client.local import LocalMatch
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.invite import Invite, parse_address
@@ -23,13 +24,24 @@ class ChildServer:
     def __init__(self, match: LocalMatch, link: "Link | None" = None) -> None:
         """With a link, the invite leads through a proxy that behaves like it."""
         self._link, self._cleanup = link, ExitStack()
-        self._log = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        command = [sys.executable, "-m", "jetfall.cli", "serve", "--supervised"]
-        command += [f"--host={_LOOPBACK}", f"--advertise={_LOOPBACK}", "--port=0"]
+        command = [sys.executable, "-P", "-X", "utf8", "-m", "jetfall.cli", "serve", "--supervised"]
+        # Given in full, since the environment may hold a host's settings for a public server.
+        command += [f"--{option}={_LOOPBACK}" for option in ("host", "advertise", "admin-host")]
+        command += ["--port=0", "--admin-port=0", "--allow-spectators", "--allow-overlay"]
         command += [f"--bots={match.players}", f"--map={match.map_name}"]
-        command += [f"--difficulty={match.difficulty}", "--allow-spectators", "--allow-overlay"]
+        command += [f"--difficulty={match.difficulty}"]
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        self._last_said = ""
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    @property
+    def status(self) -> str:
+        if not self._last_said.startswith(COMPILING):
+            return "Starting the server"
+        share = self._last_said.partition(": ")[2] or "0%"
+        return f"Compiling the bots for this machine: {share}. Later starts skip this."
 
     def wait_for_invite(self) -> Invite:
         assert self._process.stdout
@@ -51,9 +63,12 @@ class ChildServer:
         self._process.kill()
         self._cleanup.close()
 
+    def _listen(self) -> None:
+        assert self._process.stderr
+        for line in self._process.stderr:
+            self._last_said = line.decode(errors="replace").strip()
+
     def _failure(self) -> Exception:
-        status = self._process.wait()
-        self._log.seek(0)
-        lines = self._log.read().decode(errors="replace").splitlines() or ["the server stopped"]
-        kind = BadInputError if status == _BAD_INPUT_STATUS else RunFailedError
-        return kind(lines[-1].removeprefix("jetfall: "))
+        kind = BadInputError if self._process.wait() == _BAD_INPUT_STATUS else RunFailedError
+        self._listener.join()
+        return kind(self._last_said.removeprefix("jetfall: ") or "the server stopped")

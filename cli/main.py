@@ -1,5 +1,6 @@
 """The `jetfall` command. Each module here adds its commands, and imports the rest when run."""
 
+import io
 import os
 import sys
 
@@ -22,7 +23,9 @@ from jetfall.cli import (
 )
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.text import clean_text
 
+_MAX_ERROR_CHARS = 1000
 _BENCH_CLIENT = "bench client"  # one command, since it shares no option with the other benchmarks
 
 app = typer.Typer(
@@ -62,11 +65,13 @@ def _root(context: typer.Context) -> None:
 def main() -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows takes few of people's names
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]
     if arguments[:2] == _BENCH_CLIENT.split():
         arguments[:2] = [_BENCH_CLIENT]
     try:
         app(arguments, prog_name="jetfall")
     except (BadInputError, RunFailedError) as error:
-        say(f"jetfall: {error}")
+        say(f"jetfall: {clean_text(str(error), _MAX_ERROR_CHARS)}")
         sys.exit(2 if isinstance(error, BadInputError) else 1)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
+from jetfall.cli.options import MAP_HELP, Cluster, FirstSeed, Runs, Workers
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 from jetfall.cli.serve_options import Brains
 from jetfall.shared.errors import BadInputError
@@ -15,11 +16,6 @@ from jetfall.shared.limits import MAX_PLAYERS
 if TYPE_CHECKING:
     from jetfall.lab.matches import Figures, MatchJob
 
-WorkersOption = Annotated[int | None, typer.Option(min=1, help="[default: every core]")]
-ClusterOption = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
-]
-_MAX_RUNS = 10_000
 _MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
 
 
@@ -28,11 +24,10 @@ def match(
         int | None, typer.Option(min=1, max=MAX_PLAYERS, help="Players.  [default: 16]")
     ] = None,
     duration: Annotated[float, typer.Option(help="Game seconds.")] = 240.0,
-    seed: Annotated[int, typer.Option(min=0, help="Of the first run.")] = 1,
-    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds to play.")] = 1,
+    seed: FirstSeed = 1,
+    runs: Runs = 1,
     map_name: Annotated[
-        str | None,
-        typer.Option("--map", help="A built-in name, random:SEED or a file.  [default: highland]"),
+        str | None, typer.Option("--map", help=f"{MAP_HELP} Default: highland.")
     ] = None,
     difficulty: Annotated[str | None, typer.Option(help="easy, normal or hard.")] = None,
     rival_difficulty: Annotated[str | None, typer.Option(help="Of the second team.")] = None,
@@ -43,8 +38,8 @@ def match(
         int | None, typer.Option(min=0, max=1, help="This team's defenders and chasers stand idle.")
     ] = None,
     brains: Brains = None,
-    workers: WorkersOption = None,
-    cluster: ClusterOption = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play bots against bots without a network, and report how they did."""
@@ -79,8 +74,8 @@ def match(
 
 
 def drill(
-    seed: Annotated[int, typer.Option(min=0, help="Of the first try.")] = 1,
-    runs: Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Tries of each drill.")] = 10,
+    seed: FirstSeed = 1,
+    runs: Runs = 10,
     as_json: JsonOption = False,
 ) -> None:
     """Send a lone bot round nine rings for three laps, and through a low gap and a high one."""

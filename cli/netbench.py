@@ -17,6 +17,7 @@ from jetfall.cli.netbench_results import (
     with_result_options,
     write_report,
 )
+from jetfall.cli.options import Address, MapName, Password, invite_from
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Measure the netcode through delay, jitter and loss.", no_args_is_help=True)
 
-Address = Annotated[str, Argument(help="HOST[:PORT], or an invite.")]
 Clients = Annotated[int, Option(min=1, max=MAX_PLAYERS, help="Headless clients that play.")]
 Bots = Annotated[int, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")]
 Duration = Annotated[float, Option(metavar="S", help="Game seconds of each run.")]
@@ -36,7 +36,6 @@ Seed = Annotated[int, Option(min=0, max=2**32, help="Decides the links and the p
 Virtual = Annotated[
     bool, Option("--virtual/--udp", help="A virtual clock, or real sockets on loopback.")
 ]
-MapName = Annotated[str, Option("--map", help="A built-in name, random:SEED or a file.")]
 Junk = Annotated[int, Option(metavar="N", help="Also send the server N junk datagrams a second.")]
 PacketLog = Annotated[
     Path | None, Option(metavar="FILE", help="Write decoded packets, as JSON lines.")
@@ -78,15 +77,13 @@ def swarm(
     clients: Clients = 16,
     duration: Duration = 60,
     seed: Seed = 1,
-    password: Annotated[str | None, Option(envvar="JETFALL_PASSWORD")] = None,
+    password: Password = None,
     packet_log: PacketLog = None,
 ) -> None:
     """Send clients to play on a server of yours that is already running."""
     from jetfall.netbench.runs import run_swarm
-    from jetfall.shared.net.invite import parse_address
 
-    invite = parse_address(address)
-    invite = replace(invite, password=invite.password or password or "")
+    invite = invite_from(address, password)
     trial, judge = _trial(link, clients, duration, seed, virtual=False), Judge(output, seed)
     with _logging(packet_log) as followers:
         prepare_kernels()

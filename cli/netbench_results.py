@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from jetfall.cli.option_groups import option_group
-from jetfall.cli.output import JsonOption, format_value, print_result, say
+from jetfall.cli.output import JsonOption, format_value, print_result, print_table, say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
 _TOLERABLE_LATE_SHARE = 0.01
@@ -132,6 +132,4 @@ def _print_table(stored: dict[str, Any]) -> None:
     rows = [["run", *_TABLE.values()]]
     for run in as_result(stored, "").runs:
         rows.append([run.title, *(format_value(run.figures[key]) for key in _TABLE)])
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for title, *cells in rows:
-        print(title.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+    print_table(rows)

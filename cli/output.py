@@ -2,11 +2,13 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
+
+COMPILING = "Compiling"  # starts every line about it
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
@@ -25,6 +27,17 @@ def print_result(result: Mapping[str, Any], as_json: bool) -> None:
     width = max(map(len, plain), default=0)
     for key, value in plain.items():
         print(f"{key:<{width}}  {format_value(value)}")
+
+
+def print_table(rows: Sequence[Sequence[str]], words: int = 1) -> None:
+    """The first `words` columns are set to the left, and the figures after them to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        left, right = (
+            map(str.ljust, row[:words], widths),
+            map(str.rjust, row[words:], widths[words:]),
+        )
+        print("  ".join([*left, *right]).rstrip())
 
 
 def format_value(value: object) -> str:
@@ -61,7 +74,7 @@ def prepare_kernels() -> None:
     from jetfall.shared.compiled.kernel import entries, prepare_entries
 
     if missing := [each for each in entries() if not each.is_cached]:
-        say("Compiling the game for this machine. Later starts skip this.")
-        with progress("Compiling", len(missing)) as show:
+        say(f"{COMPILING} the game for this machine. Later starts skip this.")
+        with progress(COMPILING, len(missing)) as show:
             compile_ahead(missing, show)
     prepare_entries()

@@ -1,12 +1,12 @@
 """`jetfall play`, `jetfall join`, and the main menu."""
 
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jetfall.cli.links import with_link_options
+from jetfall.cli.options import Address, MapName, Password, invite_from
 from jetfall.cli.output import prepare_kernels, say
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -23,9 +23,7 @@ def play(
     bots: Annotated[
         int, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")
     ] = 16,
-    map_name: Annotated[
-        str, Option("--map", help="A built-in name, random:SEED or a file.")
-    ] = "highland",
+    map_name: MapName = "highland",
     difficulty: Annotated[str, Option(help="Of the bots: easy, normal or hard.")] = "normal",
     name: NameOption = None,
     link: "Link | None" = None,
@@ -46,19 +44,15 @@ def play(
 
 
 def join(
-    address: Annotated[str, typer.Argument(help="An invite, or HOST[:PORT].")],
+    address: Address,
     name: NameOption = None,
-    password: Annotated[
-        str | None, Option(envvar="JETFALL_PASSWORD", help="An invite includes it.")
-    ] = None,
+    password: Password = None,
     spectate: Annotated[bool, Option("--spectate", help="Watch without playing.")] = False,
 ) -> None:
     """Join a friend's server."""
-    from jetfall.shared.net.invite import parse_address
-
-    invite = parse_address(address)
+    invite = invite_from(address, password)
     app = open_app()
-    app.join(replace(invite, password=password or invite.password), name, spectate)
+    app.join(invite, name, spectate)
     app.run()
 
 

@@ -23,19 +23,18 @@ def report(
     """Report on a match or an evening: timeline, heat maps, figures, bookmarks and variants."""
     from jetfall.server.reports.export import write_tables
     from jetfall.server.reports.rendering import render_page
+    from jetfall.shared.files import save_bytes
     from jetfall.shared.recording.reader import is_recording
 
     if is_recording(out):
         raise BadInputError(f"--out would overwrite the recording {out}")
     evening = _study(files)
-    page = render_page(evening)
+    save_bytes(out, render_page(evening).encode(errors="replace"))
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(page, encoding="utf-8")
         if csv:
             write_tables(evening, csv)
     except OSError as error:
-        raise BadInputError(f"cannot write {error.filename or out}: {error.strerror}") from None
+        raise BadInputError(f"cannot write {error.filename or csv}: {error.strerror}") from None
     result = {
         "out": str(out),
         "matches": len(evening.matches),

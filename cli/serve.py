@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from jetfall.cli import serve_options as options
+from jetfall.cli.options import Address
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT
@@ -95,7 +96,7 @@ def serve(
 
 
 def status(
-    address: Annotated[str, typer.Argument(help="HOST[:PORT], or an invite.")],
+    address: Address,
     as_json: JsonOption = False,
 ) -> None:
     """Ask a server what it is playing."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jetfall.cli.match import ClusterOption, WorkersOption
+from jetfall.cli.options import Cluster, FirstSeed, MapName, Runs, Workers
 from jetfall.cli.output import (
     JsonOption,
     format_value,
@@ -21,7 +21,6 @@ from jetfall.shared.errors import BadInputError
 if TYPE_CHECKING:
     from jetfall.lab.training.course import Lesson
 
-_MAX_RUNS = 10_000
 _LEAST_EFFORT, _MOST_EFFORT = 0.001, 20.0
 _MOST_JOBS = 64  # at a time, which bounds the workers
 _DUELS_PER_JOB = 50
@@ -29,8 +28,6 @@ _DUELS_PER_JOB = 50
 Out = Annotated[Path, typer.Option(help="The run's folder. A run that is there is resumed.")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the whole run.")]
 Effort = Annotated[float, typer.Option(help="Scales the number of rollouts, and so the time.")]
-FirstSeed = Annotated[int, typer.Option(min=0, help="Of the first run.")]
-Runs = Annotated[int, typer.Option(min=1, max=_MAX_RUNS, help="Seeds to play.")]
 Brain = Annotated[str, typer.Option(help="A brain's name, or a net's file.")]
 
 app = typer.Typer(rich_markup_mode=None)
@@ -42,8 +39,8 @@ def train(
     out: Out = Path("training"),
     seed: Seed = 1,
     effort: Effort = 1.0,
-    workers: WorkersOption = None,
-    cluster: ClusterOption = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train a duellist and a wingman from nothing: record, clone, evolve."""
@@ -60,8 +57,8 @@ def weights(
     out: Out = Path("training-weights"),
     seed: Seed = 1,
     effort: Effort = 1.0,
-    workers: WorkersOption = None,
-    cluster: ClusterOption = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
     """Fit the scripted wingman's five weights, within their ranges, by the same search."""
@@ -110,10 +107,10 @@ def evaluate(
     weights: Annotated[
         Path | None, typer.Option(help="From `train weights`, for the side that is judged.")
     ] = None,
-    map_name: Annotated[str, typer.Option("--map", help="A name, or a file.")] = "highland",
+    map_name: MapName = "highland",
     duration: Annotated[float, typer.Option(help="Game seconds of each match.")] = 240.0,
-    workers: WorkersOption = None,
-    cluster: ClusterOption = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play matches of 16 with a leader on autopilot: with scripted wingmen, and trained ones."""
@@ -157,8 +154,8 @@ def duels(
     runs: Runs = 400,
     brain: Brain = "trained",
     difficulty: Annotated[str, typer.Option(help="Of both: easy, normal or hard.")] = "normal",
-    workers: WorkersOption = None,
-    cluster: ClusterOption = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
     """Fight the scripted brain to the first death, and count the wins."""

@@ -14,6 +14,10 @@ class LocalMatch:
 
 
 class LocalServer(Protocol):
+    @property
+    def status(self) -> str:
+        """What it is doing, until it is ready."""
+
     def wait_for_invite(self) -> Invite:
         """Blocks until it is ready. Raises an error of `shared.errors` if it cannot start."""
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from jetfall.client.actions import ACTIONS
+from jetfall.client.actions import ACTIONS, key_label
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.files import blamed_on, check_version, save_bytes
 from jetfall.shared.folders import home_folder
@@ -46,12 +46,13 @@ class Settings(BaseModel):
     wing_stance: WingStance = 0
     wing_weights: WingWeights = []  # empty leaves them to each wingman's persona
     keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
-    recent: list[str] = Field(
-        default=[], max_length=MAX_RECENT_SERVERS
-    )  # invites, the latest first
+    recent: list[str] = Field(default=[], max_length=MAX_RECENT_SERVERS)  # invites, latest first
 
     def key_for(self, action: str) -> str:
         return self.keys.get(action, ACTIONS[action].key)
+
+    def label_for(self, action: str) -> str:
+        return key_label(self.key_for(action))
 
     def bind(self, action: str, key: str) -> None:
         """An action that had this key gets the one that is set free."""

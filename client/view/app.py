@@ -26,6 +26,7 @@ from jetfall.shared.net.invite import Invite, format_invite
 
 _LONGEST_STEP_S = 0.1
 _SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
+_WAITING_FRAME_S = 1 / 20  # leaves the processor to whatever is being waited for
 _WARNING_S = 12.0
 
 
@@ -57,7 +58,9 @@ class App:
             while not self.shell.window.is_closing:
                 started = time.perf_counter()
                 self.frame()
-                time.sleep(max(0.0, started + _SHORTEST_FRAME_S - time.perf_counter()))
+                is_waiting = isinstance(self.screen, OpeningScreen)
+                frame_s = _WAITING_FRAME_S if is_waiting else _SHORTEST_FRAME_S
+                time.sleep(max(0.0, started + frame_s - time.perf_counter()))
         finally:
             self.close()
 
@@ -111,7 +114,7 @@ class App:
 
         self._rejoin = lambda changed: self.join(changed, name, spectate)
         self._open(
-            "Looking up the server",
+            lambda: "Looking up the server",
             lambda: LiveMatch(invite, name or settings.name, spectate),
             enter,
         )
@@ -126,14 +129,16 @@ class App:
         def connect() -> MatchSource:
             return LiveMatch(server.wait_for_invite(), name, stop_server=server.stop)
 
-        self._open("Starting the server", connect, self.watch, server.stop)
+        self._open(lambda: server.status, connect, self.watch, server.stop)
 
     def practise(self) -> None:
-        self._open("Preparing the course", *open_practice(self.watch))
+        self._open(
+            lambda: "Preparing the course. The first time takes longer.", *open_practice(self.watch)
+        )
 
     def _open(
         self,
-        status: str,
+        status: Callable[[], str],
         make: Callable[[], MatchSource],
         enter: Callable[[MatchSource], object],
         cancel: Callable[[], None] = lambda: None,

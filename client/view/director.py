@@ -16,10 +16,10 @@ from jetfall.shared.sim.vectors import UP
 ZOOM = 4.0
 _ZOOM_EASING_S = 0.05
 _TURN_EASING_S = 0.35
-_FOLLOW_M, _DEATH_M = 7.0, 10.0
+_FOLLOW_M, _DEATH_M, _SURVEY_M = 7.0, 10.0, 42.0
 _FLY_SPEED, _FAST_FLY_SPEED = 35.0, 140.0
 _RUSH_DEGREES, _RUSH_SPEED = 6.0, 70.0
-_LOOK_DOWN = -0.2
+_LOOK_DOWN, _SURVEY_LOOK_DOWN, _STEEPEST = -0.2, -0.75, -1.5
 _RIDE_TURNING_SPEED, _RIDE_EASING_S = 5.0, 0.9
 
 
@@ -33,9 +33,10 @@ class Director:
         self.zoom = 1.0
         self.followed = NOBODY
         self.is_free = False
+        self.is_surveying = False  # from high enough to see the ground round the followed player
         self._subject: Vec3 | None = None  # where the one watched was last seen
         self._heading = 0.0
-        self._reach_m = 0.0
+        self._reach_m = self._survey = 0.0
         self._rush = 0.0
 
     def follow_next(self, scene: Scene, step: int) -> None:
@@ -83,7 +84,7 @@ class Director:
         if math.hypot(east, north) > _RIDE_TURNING_SPEED:
             turn = math.remainder(math.atan2(north, east) - controls.yaw, math.tau)
             controls.yaw += eased(0.0, turn, elapsed_s, _RIDE_EASING_S)
-        pitch = max(-1.5, controls.pitch + _LOOK_DOWN)
+        pitch = max(_STEEPEST, controls.pitch + _LOOK_DOWN)
         self._orbit(showing, controls.yaw, pitch, _FOLLOW_M, elapsed_s)
 
     def _follow(self, showing: Showing, controls: Controls, elapsed_s: float) -> None:
@@ -93,8 +94,10 @@ class Director:
             self._subject = figure.position
             turn = math.remainder(figure.yaw * RADIANS_PER_STEP - self._heading, math.tau)
             self._heading += eased(0.0, turn, elapsed_s, _TURN_EASING_S)
-        yaw, pitch = self._heading + controls.yaw, max(-1.5, controls.pitch + _LOOK_DOWN)
-        self._orbit(showing, yaw, pitch, _FOLLOW_M, elapsed_s)
+        self._survey = eased(self._survey, self.is_surveying, elapsed_s, _TURN_EASING_S)
+        look_down = _LOOK_DOWN + (_SURVEY_LOOK_DOWN - _LOOK_DOWN) * self._survey
+        yaw, pitch = self._heading + controls.yaw, max(_STEEPEST, controls.pitch + look_down)
+        self._orbit(showing, yaw, pitch, _SURVEY_M if self.is_surveying else _FOLLOW_M, elapsed_s)
 
     def _orbit(
         self, showing: Showing, yaw: float, pitch: float, reach_m: float, elapsed_s: float

@@ -145,7 +145,8 @@ class Squads(Observer):
 
     def _report(self, session: Session, member: Member, squad: _Squad) -> None:
         team = (each for each in self._game.roster.members.values() if each.team == member.team)
-        rows = [self._row(each) for each in (team if squad.watches_team else squad.wingmen)]
+        others = [each for each in team if squad.watches_team and each not in squad.wingmen]
+        rows = [self._row(each) for each in (*squad.wingmen, *others)]
         calls = (self._game.crew.minds.bots[each.seat].wing.call for each in squad.wingmen)
         report = TeamReport(rows, max(calls, default=Call.FORM_UP.value), squad.wants_autopilot)
         if report != squad.told:

@@ -18,7 +18,8 @@ from jetfall.shared.keys import known_pin, remember_pin
 from jetfall.shared.net.invite import Invite, format_invite, pin_of
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sockets import bind
-from jetfall.shared.wire.messages import Bookmark
+from jetfall.shared.squad import Call, Stance
+from jetfall.shared.wire.messages import Bookmark, WatchBot
 from tests.support.display import display, game, xdotool  # noqa: F401
 from tests.support.hosted import stage
 from tests.support.served import jetfall
@@ -39,9 +40,9 @@ class Moment(NamedTuple):
 class Witness(Observer):
     """A server on a thread, which notes what its one player does in each tick."""
 
-    def __init__(self):
+    def __init__(self, **options):
         prepare_entries()
-        settings = Settings((stage("highland"),), password=PASSWORD, fixed_duration=True)
+        settings = Settings((stage("highland"),), password=PASSWORD, fixed_duration=True, **options)
         self.core = ServerCore(settings, os.urandom(32), os.urandom, time.perf_counter())
         self.moments, self.chat, self.bookmarks, self.is_done = [], [], [], False
         self.core.game.observers.append(self)
@@ -77,8 +78,8 @@ class Witness(Observer):
 
 
 @pytest.fixture
-def server():
-    witness = Witness()
+def server(request):
+    witness = Witness(**getattr(request, "param", {}))
     thread = threading.Thread(target=witness.run)
     thread.start()
     yield witness
@@ -164,7 +165,7 @@ def lets_go_when_the_focus_does(window, server):
 
 
 def rebinds_forward(window, server):
-    window.press("Down", "Down", "Return")  # Settings, from the menu that losing the focus opened
+    window.press(*["Down"] * 3, "Return")  # Settings, from the menu that losing the focus opened
     window.click(660, 570)  # Key bindings
     window.press("Return", "i", "Escape", "Escape", "Escape")
     window.until(
@@ -172,6 +173,56 @@ def rebinds_forward(window, server):
         lambda: xdotool("keyup", "i", "keydown", "i", "sleep", 0.3),
     )
     xdotool("keyup", "i")
+
+
+@pytest.mark.parametrize(
+    "server", [{"bots": 6, "allow_spectators": True, "allow_overlay": True}], indirect=True
+)
+def test_a_player_leads_wingmen_rides_the_autopilot_and_then_looks_into_a_bot(server, monkeypatch):
+    monkeypatch.setenv("JETFALL_PASSWORD", "of another server")
+    with game("join", format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))) as window:
+        (session,) = window.until(lambda: list(server.core.lobby.sessions.values()))
+        order = server.core.game.match.inputs.seats[session.seat]
+        window.until(lambda: order.weapon == 1, lambda: window.press("2"))  # it takes keys now
+        leads_wingmen(window, server.core.game.crew.minds.bots, session.seat)
+        window.press("p")
+        window.until(lambda: session.recipient.rides)
+        window.press("w")
+        window.until(lambda: not session.recipient.rides)
+        looks_into_a_bot(window, server, session)
+
+
+def leads_wingmen(window, bots, seat):
+    def wings():
+        return [bot.wing for bot in bots[:6] if bot.wing.following and bot.wing.leader == seat]
+
+    def give(call, *keys):
+        window.until(
+            lambda: [wing.call for wing in wings()] == [call] * 2,
+            lambda: xdotool("key", *keys, "sleep", 0.6),
+        )
+
+    window.press("x", "Left", *["Down"] * 3, "Right")  # two wingmen, who flank
+    window.click(1096, 405)  # the far end of the leash's slider
+    window.until(lambda: len(wings()) == 2 and all(w.weights.leash_m > 280 for w in wings()))
+    assert {wing.stance for wing in wings()} == {Stance.FLANK}
+    window.press("Escape")
+    give(Call.HOLD_HERE, "v", "2")
+    xdotool("mousemove_relative", 0, 20, "sleep", 0.1)
+    give(Call.TAKE_THAT, "c")
+    give(Call.GO_HOME, "v", "Escape", "v", "5")  # Escape closes the orders, and opens no menu
+
+
+def looks_into_a_bot(window, server, session):
+    asked, handlers = [], server.core.lobby.handlers
+    handle = handlers[WatchBot]
+    handlers[WatchBot] = lambda *wish: (asked.append(wish[1].seat), handle(*wish))
+    window.press("l", "Down", "Down", "Return", "Escape")  # Spectate
+    window.until(lambda: session.member is None and session.is_ready and asked)
+    window.press("F5")
+    window.until(lambda: asked[-1] in server.core.game.crew.seats)
+    ticks = len(server.moments)
+    window.until(lambda: len(server.moments) > ticks + 32)  # it draws what comes, and lives
 
 
 def test_a_wrong_password_ends_join_with_one_line(server):

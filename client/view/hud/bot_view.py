@@ -22,8 +22,9 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.vectors import UP
 from jetfall.shared.wire.messages import INSIGHT_STEPS, Insight
 
-_CELL = [Vec3(x * 1.8, y * 1.8, 0.0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]
-_FULL_HEAT = 40  # in hundredths of health
+_CELL_RADIUS_M, _CANDIDATE_RADIUS_M = 2.6, 1.6
+_FULL_HEAT, _SAFE_HEAT = 100, 12  # in hundredths of health
+_CHOSEN_WEIGHT = 3.5
 _LIFT = UP * 0.4
 _LEGEND = {"Heat": DANGER, "Candidates": GOOD, "Rollouts": ACCENT, "Route": ENERGY}
 _LEFT, _TOP, _WIDTH = 20, 174, 196
@@ -31,29 +32,45 @@ _LEFT, _TOP, _WIDTH = 20, 174, 196
 
 def draw_bot_view(sketch: Sketch, showing: Showing, insight: Insight) -> None:
     for *place, heat in insight.heat:
-        colour = faded(DANGER, 0.3 + 0.7 * min(1.0, max(0, heat) / _FULL_HEAT))
-        _draw_path(sketch, [_point(place) + corner for corner in _CELL], colour)
-    for index, (*place, heat) in enumerate(insight.candidates):
-        colour = GOOD if heat <= 0 else DANGER
-        height_m = 3.0 if index == insight.chosen_candidate else 0.0
-        sketch.cylinder(_point(place), 0.8, height_m, colour)
-    for index, path in enumerate(insight.rollouts):
-        colour = ACCENT if index == insight.chosen_rollout else faded(WHITE, 0.5)
-        _draw_path(sketch, [_point(each) for each in path], colour)
-    if (figure := showing.scene.figures[insight.seat]).shown:
-        _draw_path(sketch, [figure.position + _LIFT, *map(_point, insight.route)], ENERGY)
-    for waypoint in insight.route:
-        sketch.cylinder(_point(waypoint), 1.5, 4.0, ENERGY)
+        opacity = 0.15 + 0.6 * min(1.0, max(0, heat) / _FULL_HEAT)
+        sketch.blot(_point(place), _CELL_RADIUS_M, faded(DANGER, opacity))
+    _draw_route(sketch, showing, insight)
+    _draw_candidates(sketch, insight)
+    _draw_rollouts(sketch, insight)
     _draw_panel(sketch.canvas, insight)
+
+
+def _draw_route(sketch: Sketch, showing: Showing, insight: Insight) -> None:
+    waypoints = [_point(each) for each in insight.route]
+    if (figure := showing.scene.figures[insight.seat]).shown:
+        _draw_path(sketch, [figure.position + _LIFT, *waypoints], ENERGY)
+    for waypoint in waypoints:
+        sketch.blot(waypoint, 1.0, ENERGY)
+
+
+def _draw_candidates(sketch: Sketch, insight: Insight) -> None:
+    for index, (*place, heat) in enumerate(insight.candidates):
+        colour = GOOD if heat < _SAFE_HEAT else DANGER
+        height_m = 4.0 if index == insight.chosen_candidate else 0.0
+        sketch.blot(_point(place), _CANDIDATE_RADIUS_M, faded(colour, 0.6))
+        sketch.cylinder(_point(place), _CANDIDATE_RADIUS_M, height_m, WHITE)
+
+
+def _draw_rollouts(sketch: Sketch, insight: Insight) -> None:
+    paths = [[_point(each) for each in path] for path in insight.rollouts]
+    for path in paths:
+        _draw_path(sketch, path, faded(WHITE, 0.6))
+    if 0 <= insight.chosen_rollout < len(paths):
+        _draw_path(sketch, paths[insight.chosen_rollout], ACCENT, _CHOSEN_WEIGHT)
 
 
 def _point(steps: Sequence[int]) -> Vec3:
     return Vec3(*steps) * (1 / INSIGHT_STEPS) + _LIFT
 
 
-def _draw_path(sketch: Sketch, points: list[Vec3], colour: Colour) -> None:
+def _draw_path(sketch: Sketch, points: list[Vec3], colour: Colour, weight: float = 1.5) -> None:
     for start, end in pairwise(points):
-        sketch.line(start, end, colour)
+        sketch.line(start, end, colour, weight)
 
 
 def _draw_panel(canvas: Canvas, insight: Insight) -> None:

@@ -33,7 +33,10 @@ def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int) -> None:
     own = scene.own
     frame = scene.tuning.frames[own.body.frame]
     health, energy = own.health / frame.health, own.body.energy / frame.energy
-    _draw_sight(canvas, scene, energy)
+    if not scene.rides:
+        _draw_sight(canvas, scene, energy)
+    else:  # it only aims orders
+        canvas.picture(icons.DOT, canvas.width / 2, canvas.height / 2, (6, 6))
     bottom = canvas.height - 24
     canvas.rect(28, bottom - 68, 312, 68, PANEL, LEAN)
     _draw_bar(

@@ -2,14 +2,50 @@
 
 from collections.abc import Sequence
 
+from jetfall.client.core.scene import Scene
+from jetfall.client.settings import Settings
 from jetfall.client.source import Showing
 from jetfall.client.view.director import Director
 from jetfall.client.view.hud.news import Person, person, ribbon
 from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas
 from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.codes import NOBODY
 
 Hint = tuple[str, str]  # a key's label, and what it does
+_FIRST_HINTS = {
+    "jump": "Hold to Glide",
+    "jet": "Jets",
+    "loadout": "Loadout",
+    "team": "Wingmen",
+    "scores": "Scores",
+}
+_SPECTATOR_HINTS = {
+    "fire": "Next player",
+    "jump": "Follow or fly free",
+    "bot_view": "Bot view",
+    "scores": "Scores",
+}
+
+
+def draw_useful_keys(canvas: Canvas, scene: Scene, settings: Settings, is_new: bool) -> None:
+    """`is_new` is for a player's first seconds in a match."""
+    if hints := [
+        (settings.label_for(name), words) for name, words in _useful(scene, is_new).items()
+    ]:
+        draw_hints(canvas, hints, canvas.height - (36 if scene.seat == NOBODY else 114))
+
+
+def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
+    if scene.seat == NOBODY:
+        return _SPECTATOR_HINTS
+    if not scene.own.alive:
+        return {"loadout": "Team and loadout"}
+    if scene.rides:
+        return {"autopilot": "or any move takes control"}
+    if any(flag.carrier == scene.seat for flag in scene.standing.flags):
+        return {"throw": "You have the flag. Take it home, or throw it"}
+    return _FIRST_HINTS if is_new else {}
 
 
 def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.palette import WHITE, Colour
+from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.vectors import UP
@@ -12,6 +13,7 @@ from jetfall.shared.sim.vectors import UP
 Seen = tuple[float, float, float]
 _NEAR_M = 0.3
 _SIDES = 8
+_FLATTEST = 0.15
 _OUTLINE = [
     Vec3(math.cos(k * math.tau / _SIDES), math.sin(k * math.tau / _SIDES), 0.0)
     for k in range(_SIDES + 1)
@@ -22,14 +24,22 @@ class Sketch:
     def __init__(self, canvas: Canvas, camera: Camera) -> None:
         self.canvas, self.camera = canvas, camera
 
-    def line(self, start: Vec3, end: Vec3, colour: Colour = WHITE) -> None:
+    def line(self, start: Vec3, end: Vec3, colour: Colour = WHITE, weight: float = 1.5) -> None:
         near, far = sorted(map(self.camera.see, (start, end)), key=lambda seen: seen[2])
         if far[2] <= _NEAR_M:
             return
         if near[2] < _NEAR_M:
             share = (_NEAR_M - near[2]) / (far[2] - near[2])
             near = Vec3(*near) + (Vec3(*far) - Vec3(*near)) * share
-        self.canvas.line(*self._on_screen(near), *self._on_screen(far), colour)
+        self.canvas.line(*self._on_screen(near), *self._on_screen(far), colour, weight)
+
+    def blot(self, at: Vec3, radius: float, colour: Colour) -> None:
+        """A disc that lies level."""
+        if (seen := self.camera.see(at))[2] > radius:
+            width = radius / seen[2] / self.camera.half_height * self.canvas.height
+            flatness = abs(self.camera.eye.z - at.z) / math.hypot(*seen)
+            size = width, width * max(_FLATTEST, flatness)
+            self.canvas.stretched(icons.BLOT, *self._on_screen(seen), size, colour)
 
     def label(self, at: Vec3, text: str, colour: Colour = WHITE) -> None:
         if (seen := self.camera.see(at))[2] > _NEAR_M:

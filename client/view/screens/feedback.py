@@ -1,6 +1,5 @@
 """What a playtester tells the host: bookmarks of what felt wrong, and a rating of each match."""
 
-from jetfall.client.actions import key_label
 from jetfall.client.source import MatchSource, Showing
 from jetfall.client.view.hud.news import News
 from jetfall.client.view.palette import ACCENT
@@ -23,7 +22,7 @@ class Feedback:
     def bookmark(self, showing: Showing) -> None:
         self._last = self._news.now, _bookmark_of(showing)
         self._source.send(self._last[1])
-        key = key_label(self._shell.settings.key_for("note"))
+        key = self._shell.settings.label_for("note")
         self._news.announce("Bookmarked", f"Press {key} to add a note", ACCENT)
 
     def note_prompt(self, showing: Showing) -> Page:

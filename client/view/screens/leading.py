@@ -1,14 +1,12 @@
-"""The player as a leader: pings, the order menu and the autopilot, and a spectator's bot view."""
+"""The player as a leader: pings, the order menu and the autopilot."""
 
 import math
 from typing import Any
 
-from jetfall.client.actions import key_label
 from jetfall.client.settings import Settings
 from jetfall.client.source import MatchSource, Showing
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.director import Director
-from jetfall.client.view.hud.bot_view import draw_bot_view
 from jetfall.client.view.hud.markers import draw_marker
 from jetfall.client.view.hud.news import News
 from jetfall.client.view.hud.sketch import Sketch
@@ -24,12 +22,10 @@ from jetfall.shared.sim.vectors import UP
 from jetfall.shared.squad import Call
 from jetfall.shared.wire.messages import (
     Autopilot,
-    Insight,
     MateRow,
     Order,
     PlanSquad,
     TeamReport,
-    WatchBot,
     WatchTeam,
 )
 
@@ -51,31 +47,28 @@ class Leading:
         self.page = TeamPage(lambda: (self._showing, self._report))
         self._showing: Showing | None = None
         self._report = _NO_REPORT
-        self._insight: Insight | None = None
         self._order: Order | None = None
-        self._shows_orders = self._shows_bot = self._asked_to_ride = False
+        self._shows_orders = self._asked_to_ride = False
         self._sent: dict[type, tuple[Any, ...]] = {}
         self._sent_at = -math.inf
 
     def start_afresh(self) -> None:
         """The server may be another, so every wish is sent again."""
         self._sent.clear()
-        self._order = self._insight = None
+        self._order = None
 
-    def take(self, message: object) -> None:
-        if isinstance(message, TeamReport):
-            self._report = message
-        elif isinstance(message, Insight):
-            self._insight = message
+    def take_report(self, report: TeamReport) -> None:
+        self._report = report
 
     def keep_up(self, showing: Showing, now: float) -> None:
         """Send each standing wish that has changed."""
         self._showing = showing
+        self._shows_orders &= bool(self._wingmen(showing))
         if now - self._sent_at < _SEND_EVERY_S:
             return
         self._sent_at, pages = now, self._shell.pages
         watch_team = WatchTeam(bool(pages) and pages[-1] is self.page)
-        for wish in (_plan_of(self._shell.settings), watch_team, WatchBot(self._watched(showing))):
+        for wish in (_plan_of(self._shell.settings), watch_team):
             if self._sent.get(type(wish)) != wish:
                 self._sent[type(wish)] = wish
                 self._source.send(wish)
@@ -99,13 +92,13 @@ class Leading:
         if showing.scene.seat != NOBODY:
             self._ride(not (showing.scene.rides or self._report.autopilot))
 
-    def toggle_bot_view(self, showing: Showing) -> None:
-        self._shows_bot ^= showing.scene.seat == NOBODY
+    def close_orders(self) -> bool:
+        """Returns whether the menu was open."""
+        was_open, self._shows_orders = self._shows_orders, False
+        return was_open
 
     def draw(self, sketch: Sketch, showing: Showing) -> None:
         canvas, camera, order = sketch.canvas, sketch.camera, self._order
-        if self._insight and self._insight.seat == self._watched(showing):
-            draw_bot_view(sketch, showing, self._insight)
         if showing.scene.rides:
             draw_autopilot(canvas)
         if not (wingmen := self._wingmen(showing)):
@@ -116,25 +109,20 @@ class Leading:
             at = figure.position if order.target != NOBODY and figure.shown else Vec3(*order.point)
             draw_marker(canvas, camera, at + UP * 3.0, icons.DOT, GOOD, 2)
         if self._shows_orders:
-            keys = [key_label(self._shell.settings.key_for(name)) for name in _ORDER_ACTIONS]
+            keys = [self._shell.settings.label_for(name) for name in _ORDER_ACTIONS]
             draw_order_menu(canvas, keys, self._report.call)
 
     def _ride(self, engaged: bool) -> None:
         self._asked_to_ride = engaged
         self._source.send(Autopilot(engaged))
 
-    def _watched(self, showing: Showing) -> int:
-        row, director = showing.roster.get(self._director.followed), self._director
-        wanted = self._shows_bot and showing.scene.seat == NOBODY
-        return director.followed if wanted and row and row.is_bot else NOBODY
-
     def _wingmen(self, showing: Showing) -> list[MateRow]:
         seat = showing.scene.seat
         return [row for row in self._report.mates if row.leader == seat != NOBODY]
 
     def _can_order(self, showing: Showing) -> bool:
-        if not self._wingmen(showing) and showing.link and showing.scene.seat != NOBODY:
-            key = key_label(self._shell.settings.key_for("team"))
+        if not self._wingmen(showing) and may_lead(showing):
+            key = self._shell.settings.label_for("team")
             self._news.announce("No wingmen", f"Press {key} to call them")
         return bool(self._wingmen(showing))
 
@@ -151,6 +139,11 @@ class Leading:
         self._order = Order(call.value, (point.x, point.y, point.z), target)
         self._source.send(self._order)
         self._shell.mixer.play("chat")
+
+
+def may_lead(showing: Showing) -> bool:
+    """Only a server has wingmen, and only for those who play."""
+    return showing.link is not None and showing.scene.seat != NOBODY
 
 
 def _plan_of(settings: Settings) -> PlanSquad:

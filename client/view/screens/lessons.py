@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.actions import ACTIONS
 from jetfall.client.source import MatchSource, Showing
 from jetfall.client.view.hud.markers import draw_marker
 from jetfall.client.view.hud.sketch import Sketch
@@ -56,7 +56,7 @@ class _Coach:
             canvas.rect(
                 x, box.y + 22, 26, 7, GOOD if index < practice.passed else faded(WELL, 2), LEAN
             )
-        keys = {action: key_label(shell.settings.key_for(action)) for action in ACTIONS}
+        keys = {action: shell.settings.label_for(action) for action in ACTIONS}
         shell.ui.paragraph(
             lesson.words.format(**keys), Box(box.x + 20, box.y + 42, 580, 0), 15, WHITE
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.actions import ACTIONS
 from jetfall.client.core.scene import Scene
 from jetfall.client.source import MatchSource, Showing
 from jetfall.client.view.controls import Controls
@@ -21,9 +21,10 @@ from jetfall.client.view.hud.scoreboard import draw_scoreboard
 from jetfall.client.view.hud.sketch import Sketch
 from jetfall.client.view.hud.standing import draw_standing
 from jetfall.client.view.reactions import Reactions
+from jetfall.client.view.screens.bot_watch import BotWatch
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
-from jetfall.client.view.screens.leading import Leading
+from jetfall.client.view.screens.leading import Leading, may_lead
 from jetfall.client.view.screens.loadout import LoadoutPage
 from jetfall.client.view.screens.opening import draw_waiting
 from jetfall.client.view.screens.options import options_page
@@ -32,31 +33,16 @@ from jetfall.client.view.shell import Page, Shell
 from jetfall.client.view.window import Happened
 from jetfall.shared.sim.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.codes import NOBODY, WEAPONS, Phase
-from jetfall.shared.wire.messages import AskRating, Chat, ChooseLoadout, Say
+from jetfall.shared.wire.messages import AskRating, Chat, ChooseLoadout, Insight, Say, TeamReport
 
 Overlay = Callable[[Sketch, Showing], None]
 _HINTS_S = 12.0
-_FIRST_HINTS = {
-    "jump": "Hold to Glide",
-    "jet": "Jets",
-    "loadout": "Loadout",
-    "team": "Wingmen",
-    "scores": "Scores",
-}
-_RIDING_HINTS = {"autopilot": "or any move takes control"}
-_DEAD_HINTS = {"loadout": "Team and loadout"}
-_SPECTATOR_HINTS = {
-    "fire": "Next player",
-    "jump": "Follow or fly free",
-    "bot_view": "Bot view",
-    "scores": "Scores",
-}
 _SCOPED_ZOOM = 1.8
 _FULL_WIND_SPEED = 80.0
 
 
 class MatchScreen:
-    """Tools add to `actions` (see `ACTIONS`), `extra_keys` (by key name), `menu` and `overlays`."""
+    """Tools add to `actions` (see `ACTIONS`), `extra_keys` (by key name) and `overlays`."""
 
     def __init__(self, shell: Shell, source: MatchSource, leave: Callable[[], None]) -> None:
         self.shell, self.source = shell, source
@@ -65,18 +51,12 @@ class MatchScreen:
         self.net_graph, self.netcode_view = NetGraph(), NetcodeView()
         self.feedback = Feedback(shell, source, self.news)
         self.leading = Leading(shell, source, self.director, self.news)
+        self.bot_watch = BotWatch(source, self.director)
         self.has_started, self.shows_standing = False, True
         self.on_first_sight: Callable[[], None] = lambda: None
         self.overlays: list[Overlay] = [self.leading.draw]
         self.extra_keys: dict[str, Callable[[], None]] = {}
         self.actions = self._actions()
-        self.menu: dict[str, Callable[[], None]] = {
-            "Resume": shell.back,
-            "Team and loadout": lambda: self.open(LoadoutPage(source, lambda: self.showing)),
-            "Settings": lambda: self.open(options_page),
-            "Leave match": leave,
-            "Quit game": shell.quit,
-        }
         self._leave, self._hand = leave, Hand()
         camera = self.director.camera
         self._sketch = Sketch(shell.canvas, camera)
@@ -96,19 +76,20 @@ class MatchScreen:
         self.source.close()
 
     def handle(self, event: Happened) -> None:
+        is_escape = event[:2] == ("press", "ESCAPE")
         if event.kind == "move":
             self.controls.look(event.right, event.up, self.shell.settings, self.director.zoom)
         elif event.kind == "release":
             self.controls.held.discard(self._action_of(event.text))
         elif self.showing is None:
             self.controls.release_all()
-            if event[:2] == ("press", "ESCAPE"):
+            if is_escape:
                 self._leave()
-        elif event.kind == "blur" or event[:2] == ("press", "ESCAPE"):
-            self.open(partial(pause_page, self.menu))
+        elif event.kind == "blur" or (is_escape and not self.leading.close_orders()):
+            self.open(partial(pause_page, self._menu(self.showing)))
         elif event.kind == "scroll" and event.up:
             self.controls.cycle_weapon(self.showing.scene.own.arms, -1 if event.up > 0 else 1)
-        elif event.kind == "press":
+        elif event.kind == "press" and not is_escape:
             self._press(event.text, self.showing)
 
     def draw(self, now: float, elapsed_s: float) -> None:
@@ -122,6 +103,7 @@ class MatchScreen:
         if showing:
             self._keep_up_with(showing.scene)
             self.leading.keep_up(showing, now)
+            self.bot_watch.keep_up(showing)
         if self.showing:
             self._draw_world(self.showing, elapsed_s)
             self._draw_hud(self.showing, now)
@@ -145,20 +127,34 @@ class MatchScreen:
             "last_weapon": lambda _: self.controls.choose_last_weapon(),
             "chat": partial(chat, "All", False),
             "team_chat": partial(chat, "Team", True),
-            "loadout": lambda _: self.menu["Team and loadout"](),
+            "loadout": lambda _: self._open_loadout_page(),
             "team": self._open_team_page,
             "ping": self.leading.ping,
             "orders": self.leading.toggle_orders,
             "autopilot": self.leading.toggle_autopilot,
-            "bot_view": self.leading.toggle_bot_view,
+            "bot_view": self.bot_watch.toggle,
             "bookmark": self.feedback.bookmark,
             "note": lambda showing: self.open(self.feedback.note_prompt(showing)),
             "net_graph": partial(toggle, self.net_graph),
             "debug_view": partial(toggle, self.netcode_view),
         }
 
+    def _menu(self, showing: Showing) -> dict[str, Callable[[], None]]:
+        wingmen = {"Wingmen": partial(self._open_team_page, showing)} if may_lead(showing) else {}
+        return {
+            "Resume": self.shell.back,
+            "Team and loadout": self._open_loadout_page,
+            **wingmen,
+            "Settings": partial(self.open, options_page),
+            "Leave match": self._leave,
+            "Quit game": self.shell.quit,
+        }
+
+    def _open_loadout_page(self) -> None:
+        self.open(LoadoutPage(self.source, lambda: self.showing))
+
     def _open_team_page(self, showing: Showing) -> None:
-        if showing.link and showing.scene.seat != NOBODY:  # only a server has wingmen
+        if may_lead(showing):
             self.open(self.leading.page)
 
     def _action_of(self, key: str) -> str:
@@ -186,8 +182,10 @@ class MatchScreen:
                 self.shell.mixer.play("chat")
             elif isinstance(message, AskRating):
                 self.feedback.ask_for_rating()
-            else:
-                self.leading.take(message)
+            elif isinstance(message, TeamReport):
+                self.leading.take_report(message)
+            elif isinstance(message, Insight):
+                self.bot_watch.insight = message
 
     def _keep_up_with(self, scene: Scene) -> None:
         controls, own = self.controls, scene.own
@@ -195,6 +193,7 @@ class MatchScreen:
             self._scene, self._life = scene, -1
             controls.yaw = controls.pitch = 0.0
             self.leading.start_afresh()
+            self.bot_watch.start_afresh()
         if int(scene.own_tick) != self._tick or scene.seat == NOBODY:
             self._tick = int(scene.own_tick)
             controls.note_tick()
@@ -243,6 +242,7 @@ class MatchScreen:
             self._minimap = Minimap(showing.game_map)
         if self.director.zoom > _SCOPED_ZOOM:
             draw_scope(canvas, self.director.zoom)
+        self.bot_watch.draw(self._sketch, showing)
         draw_markers(canvas, showing, camera, shell.renderer.cast)
         self._minimap.draw(canvas, showing.scene, camera)
         if self.shows_standing:
@@ -261,21 +261,12 @@ class MatchScreen:
     def _draw_own_state(self, showing: Showing) -> None:
         canvas, scene = self.shell.canvas, showing.scene
         if scene.seat == NOBODY:
-            hints = _SPECTATOR_HINTS
             prompts.draw_spectating(canvas, showing, self.director)
         elif scene.own.alive:
-            hints = _FIRST_HINTS if self._played_s < _HINTS_S and self.shows_standing else {}
-            if any(flag.carrier == scene.seat for flag in scene.standing.flags):
-                hints = {"throw": "You have the flag. Take it home, or throw it"}
             if scene.rides:
-                hints, self.controls.input.weapon = _RIDING_HINTS, scene.own.arms.weapon
+                self.controls.input.weapon = scene.own.arms.weapon
             draw_gauges(canvas, scene, self.controls.input.weapon)
         else:
-            hints = _DEAD_HINTS
             prompts.draw_death(canvas, showing, self.news.killer)
-        if hints:
-            keys = [
-                (key_label(self.shell.settings.key_for(name)), words)
-                for name, words in hints.items()
-            ]
-            prompts.draw_hints(canvas, keys, canvas.height - (36 if scene.seat == NOBODY else 114))
+        is_new = self._played_s < _HINTS_S and self.shows_standing
+        prompts.draw_useful_keys(canvas, scene, self.shell.settings, is_new)

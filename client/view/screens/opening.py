@@ -17,8 +17,7 @@ from jetfall.client.view.ui.widgets import fitted
 from jetfall.client.view.window import Happened
 
 STEPS = 4  # finding the server, joining it, building the map, playing
-_TIP_S, _SLOW_S = 6.0, 4.0
-_SLOW_NOTE = ". The first time, this can take a minute."
+_TIP_S = 6.0
 _TIPS = (
     "Glide down every slope, and jet up the next.",
     "Land on a downhill, and your fall turns into speed.",
@@ -62,7 +61,7 @@ class OpeningScreen:
     def __init__(
         self,
         shell: Shell,
-        status: str,
+        status: Callable[[], str],
         make: Callable[[], MatchSource],
         enter: Callable[[MatchSource], object],
         cancel: Callable[[], None],
@@ -71,12 +70,10 @@ class OpeningScreen:
         self._shell, self._status = shell, status
         self._enter, self._cancel, self._leave = enter, cancel, leave
         self._work = in_background(make)
-        self._is_handed_on, self._waited_s = False, 0.0
+        self._is_handed_on = False
 
     def draw(self, now: float, elapsed_s: float) -> None:
-        self._waited_s += elapsed_s
-        note = _SLOW_NOTE * (self._waited_s > _SLOW_S)
-        draw_waiting(self._shell.canvas, self._status + note, 0, now)
+        draw_waiting(self._shell.canvas, self._status(), 0, now)
         if self._work.done():
             source, self._is_handed_on = self._work.result(), True
             self._enter(source)

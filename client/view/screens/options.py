@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.actions import ACTIONS
 from jetfall.client.settings import FIELD_OF_VIEW_RANGE, SENSITIVITY_RANGE, Settings
 from jetfall.client.view.palette import ACCENT, MUTED, WHITE
 from jetfall.client.view.shell import Shell
@@ -52,7 +52,7 @@ class KeysPage:
             space, _, is_chosen = ui.labelled(
                 action.label, cell.column(index // rows).row(index % rows, 4)
             )
-            label, colour = key_label(shell.settings.key_for(name)), WHITE
+            label, colour = shell.settings.label_for(name), WHITE
             if name == self._waiting:
                 label, colour = "Press a key", ACCENT
             canvas.title(label, space.right, space.middle_y, 11, colour, RIGHT)

@@ -15,6 +15,19 @@ from jetfall.shared.wire.messages import MateRow, TeamReport
 _COUNTS = {count: str(count or "None") for count in range(MAX_WINGMEN + 1)}
 _SIDES = {side.value: side.label for side in Side}
 _STANCES = {stance.value: stance.label for stance in Stance}
+_STANCE_HELP: dict[int, str] = {
+    Stance.SHADOW: "They keep close, and a little behind.",
+    Stance.FLANK: "They keep abreast of you, and wider.",
+    Stance.SCREEN: "They keep in front of you.",
+    Stance.FREE: "They follow the team's plan, as far as the leash allows.",
+}
+_WEIGHT_HELP = {
+    "station_m": "How far from you they fly.",
+    "leash_m": "Beyond this, a wingman drops its fight and comes back.",
+    "greed_m": "It goes for a flag, an enemy or a repair this near to it.",
+    "threat_m": "An enemy this near to you becomes its target.",
+    "ahead_s": "How far along your course it looks for threats, and aims to rejoin you.",
+}
 _ROWS = 16
 _ROW_HEIGHT, _ROW_GAP = 24, 3
 
@@ -33,10 +46,10 @@ class TeamPage:
                 shell, showing, report.mates, inside._replace(width=500, height=_ROW_HEIGHT)
             )
         row = Box(inside.right - 552, inside.y, 552, 42).row
-        _choose_formation(shell, row)
-        _choose_weights(shell, row)
+        helps = _choose_formation(shell, row), _choose_weights(shell, row)
+        advice = max(helps) or _advice(shell, showing, report)
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
-        shell.canvas.text(_advice(shell, showing, report), inside.x, foot.middle_y, 15, MUTED)
+        shell.canvas.text(advice, inside.x, foot.middle_y, 15, MUTED)
         if ui.button("Reset weights", foot.column(-1)):
             shell.settings.wing_weights = []
         elif ui.button("Done", foot) or ui.key == shell.settings.key_for("team"):
@@ -52,7 +65,8 @@ def _advice(shell: Shell, showing: Showing | None, report: TeamReport) -> str:
     return "Each wingman uses its persona's weights until you move a slider."
 
 
-def _choose_formation(shell: Shell, row: Callable[[float], Box]) -> None:
+def _choose_formation(shell: Shell, row: Callable[[float], Box]) -> str:
+    """Like `_choose_weights`, returns the help for a row of its own that has the focus."""
     ui, settings = shell.ui, shell.settings
     settings.wingmen = ui.choice("Wingmen", row(0), settings.wingmen, _COUNTS)
     settings.wing_sides = [
@@ -60,23 +74,29 @@ def _choose_formation(shell: Shell, row: Callable[[float], Box]) -> None:
         for index, side in enumerate(settings.wing_sides)
     ]
     settings.wing_stance = ui.choice("Stance", row(3), settings.wing_stance, _STANCES)
+    return _STANCE_HELP[settings.wing_stance] if ui.had_focus else ""
 
 
-def _choose_weights(shell: Shell, row: Callable[[float], Box]) -> None:
+def _choose_weights(shell: Shell, row: Callable[[float], Box]) -> str:
     before = shell.settings.wing_weights or [weight.default for weight in WEIGHTS]
-    after = []
+    after, words = [], ""
     for index, (weight, value) in enumerate(zip(WEIGHTS, before, strict=True)):
         form = "{:.1f} s" if weight.unit == "s" else "{:.0f} m"
         after.append(
             shell.ui.slider(weight.label, row(4.2 + index), value, (weight.low, weight.high), form)
         )
+        if shell.ui.had_focus:
+            words = _WEIGHT_HELP[weight.name]
     if after != before:
         shell.settings.wing_weights = after
+    return words
 
 
 def _draw_mates(shell: Shell, showing: Showing, mates: list[MateRow], first: Box) -> None:
     canvas, own = shell.canvas, showing.scene.seat
-    ranked = sorted(mates, key=lambda row: (row.seat != own, row.leader != own, row.role, row.seat))
+    wingmen = [mate for mate in mates if mate.leader == own]  # in the order of their sides
+    others = sorted(set(mates) - set(wingmen), key=lambda mate: (mate.role, mate.seat))
+    ranked = sorted([*wingmen, *others], key=lambda mate: mate.seat != own)
     shown = ranked if len(ranked) <= _ROWS else ranked[: _ROWS - 1]
     for index, mate in enumerate(shown):
         box, is_mine = first.row(index, _ROW_GAP), own in (mate.leader, mate.seat)
@@ -84,7 +104,8 @@ def _draw_mates(shell: Shell, showing: Showing, mates: list[MateRow], first: Box
         canvas.rect(box.x, box.y, 3 * (mate.leader == own), box.height, GOOD)
         name, colour = person(showing, mate.seat)
         canvas.text(fitted(canvas, name, 14, 160), box.x + 14, box.middle_y, 14, colour)
-        canvas.title(mate.role, box.x + 186, box.middle_y, 8, GOOD if mate.leader == own else MUTED)
+        role = f"Wingman {wingmen.index(mate) + 1}" if mate in wingmen else mate.role
+        canvas.title(role, box.x + 186, box.middle_y, 8, GOOD if mate.leader == own else MUTED)
         canvas.text(doing_label(mate.doing), box.right - 12, box.middle_y, 14, WHITE, RIGHT)
     if hidden := len(ranked) - len(shown):
         box = first.row(len(shown), _ROW_GAP)

@@ -28,6 +28,7 @@ _QUAD = struct.Struct(f"{sum(_QUAD_LAYOUT)}f")
 _QUAD_ROW = np.dtype([("box", "4f"), ("region", "4f"), ("colour", "4f"), ("style", "3f")])
 _pack = _QUAD.pack
 _TEXT_MARGIN_PX = 3
+_STRETCHED_SIZE = (48, 48)
 
 
 def shadowed(mask: Image.Image, strength: float = 0.55) -> Image.Image:
@@ -143,6 +144,14 @@ class Canvas:
         width, height = size[0] * zoom, size[1] * zoom
         box = x - width / 2, y - height / 2, width, height
         self._quads.append(_pack(*box, *self._painted(painter, size).corners, *colour, 0, turn, 1))
+
+    def stretched(
+        self, painter: Painter, x: float, y: float, size: tuple[float, float], colour: Colour
+    ) -> None:
+        """A picture whose size keeps changing, so it is painted only once."""
+        (width, height), corners = size, self._painted(painter, _STRETCHED_SIZE).corners
+        box = x - width / 2, y - height / 2, width, height
+        self._quads.append(_pack(*box, *corners, *colour, 0.0, 0.0, 1.0))
 
     def stamps(self, painter: Painter, places: Values, side: float, colours: Values) -> None:
         """One square picture at each of many places."""

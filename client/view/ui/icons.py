@@ -94,6 +94,7 @@ WOUND = _shape(
 SCOPE = _shape(
     _arc(0.49, 0.487, 0, 1), *(_arc(0.49, 0.16, t / 4 - 0.0007, t / 4 + 0.0007) for t in range(4))
 )
+BLOT = _field(lambda radius: 3 * (1 - radius))
 VIGNETTE = _field(lambda radius: np.clip(radius - 0.6, 0, 1) ** 2 * 1.9)
 
 

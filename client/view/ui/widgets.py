@@ -52,6 +52,11 @@ class Ui:
     def is_confirmed(self) -> bool:
         return self.key in _CONFIRM_KEYS
 
+    @property
+    def had_focus(self) -> bool:
+        """Whether the widget that was just drawn has the focus."""
+        return self.focus == self._count - 1
+
     def end_frame(self) -> None:
         if self._count and self.key in _FOCUS_KEYS:
             self.focus = (self.focus + _FOCUS_KEYS[self.key]) % self._count

@@ -36,6 +36,7 @@ MAX_TAGS = 8
 SKELETON_HEIGHT_M = 2.3
 _EFFECT_RANGE_M = 260.0
 _TRAIL_FROM_M = 14.0  # any nearer, and an own shot's trail would hide its target
+_WAKE_FROM_M = 10.0  # a camera that follows a player would fly through its wake
 _SHADOW_DROP_M = 40.0
 _NAMED_WITHIN_M = 45.0
 _NAMED_NEAR_AIM = 0.09  # of the view's height
@@ -108,12 +109,12 @@ def _leave_ribbon(cast: Cast, kind: int, at: Vec3, velocity: Vec3, elapsed_s: fl
 
 
 @kernel
-def _leave_trails(cast: Cast, figure: Figure, elapsed_s: float) -> None:
+def _leave_trails(cast: Cast, figure: Figure, camera: Camera, elapsed_s: float) -> None:
     effects, speed, travel = cast.effects, length(figure.velocity), figure.velocity * elapsed_s
     if figure.stance & Stance.GROUNDED and figure.stance & Stance.GLIDING and speed > 6.0:
         thrown = figure.velocity * 0.3 + UP * 2.5
         stream(effects, Kind.SPRAY, figure.position, travel, thrown, elapsed_s)
-    if speed > _RUSH_SPEED:
+    if speed > _RUSH_SPEED and length(figure.position - camera.eye) > _WAKE_FROM_M:
         waist = figure.position + UP * 1.3
         _leave_ribbon(cast, Kind.WAKE + figure.team, waist, figure.velocity, elapsed_s)
 
@@ -166,7 +167,7 @@ def _stage_figure(
     update_posture(posture, figure, elapsed_s)
     range_m = length(figure.position - camera.eye) * min(1.0, camera.half_height * 1.6)
     if range_m < _EFFECT_RANGE_M:
-        _leave_trails(cast, figure, elapsed_s)
+        _leave_trails(cast, figure, camera, elapsed_s)
     # Players pass through each other, and a body must not be seen from within.
     is_around_eye = length(figure.position + UP * 1.6 - camera.eye) < 1.5
     if is_around_eye or not is_in_view(camera, figure.position + UP, 6.0):
@@ -180,7 +181,7 @@ def _stage_figure(
         _burn_jets(cast, figure, posture, elapsed_s)
     if cast.has_blob_shadows and range_m < _EFFECT_RANGE_M:
         _drop_shadow(cast.effects, arena, figure.position)
-    if cast.has_markers:
+    if cast.has_markers and seat != scene.seat:
         _mark(cast, figure, seat, arena, camera)
 
 
