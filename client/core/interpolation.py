@@ -19,6 +19,7 @@ from jetfall.shared.wire.sighting import sighting_at
 
 _BLEND_TICKS = 3  # under the drawing delay, so that a new sighting never changes the present
 _JOLT_M = 0.25  # a miss this large happened at once, and is not spread over earlier ticks
+_SPAWNING_SPEED = 4.0  # two ticks of running. Drawn early, such a player could not yet be hit
 _HALF_AIM_STEP = 1 << AIM_SHIFT - 1
 
 
@@ -76,7 +77,8 @@ def _place_newcomer(figure: Figure, replica: Replica, seat: int, tick: float) ->
     last = min(track.newest_tick, whole + DRAW_DELAY_TICKS + 1)
     first = search_track(track, whole + 1, last + 1, 1)
     sighting = sighting_at(replica.sightings, seat, first)
-    figure.shown = first != NO_TICK and sighting.shown
+    has_just_spawned = sighting.protected and length(sighting.velocity) < _SPAWNING_SPEED
+    figure.shown = first != NO_TICK and sighting.shown and not has_just_spawned
     if figure.shown:
         show_sighting(figure, sighting)
         figure.position, figure.velocity = reckon(sighting, replica.world.tuning, tick)

@@ -118,6 +118,18 @@ def test_one_who_is_no_longer_withheld_is_drawn_as_soon_as_a_snapshot_tells_of_i
     assert dist(drawn.position, bo.on_server.pawn.body.position) < 0.1
 
 
+def test_one_who_respawns_is_not_drawn_before_being_there_to_be_hit():
+    net = network()
+    ada, bo = enter(net, "Ada"), enter(net, "Bo")
+    pawn = bo.on_server.pawn
+    pawn.alive, pawn.respawn_tick = False, net.world.tick + 30
+    net.run_until(lambda: not ada.scene.figures[bo.seat].shown)
+    net.run_until(lambda: pawn.alive)
+    spawned_tick = net.world.tick - 1
+    net.run_until(lambda: ada.scene.figures[bo.seat].shown)
+    assert ada.scene.tick >= spawned_tick
+
+
 def test_a_low_rise_hides_an_enemy_unless_an_impulse_jump_could_show_it():
     net = network("rise")
     ada, bo = enter(net, "Ada", Link.of(150)), enter(net, "Bo")
