@@ -22,7 +22,9 @@ class LinkOptions:
     profile: Annotated[
         str | None, Option(metavar="NAME", help="A link: lan, dsl, wifi, lte, awful or yojimbo.")
     ] = None
-    rtt: Annotated[float | None, Option(metavar="MS", help="Round trip, half each way.")] = None
+    rtt: Annotated[float | None, Option(metavar="MS", min=0, help="Round trip, half each way.")] = (
+        None
+    )
     jitter: Annotated[
         str | None,
         Option(metavar="MS", help="To either side. Here and below, UP,DOWN sets each way."),

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from jetfall.cli.options import check_apart
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say
-from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
     from jetfall.shared.maps.model import GameMap
@@ -63,7 +63,7 @@ def import_image(
     """Make a map of an elevation image, with bases on levelled pads."""
     from jetfall.shared.maps.importing import import_map
 
-    _check_differs(image, out)
+    check_apart([out], [image])
     made = import_map(image, min_height, max_height, size, no_data, biome)
     if made.worn_share > _NOTABLY_WORN_SHARE:
         say(
@@ -96,18 +96,13 @@ def preview(
     from jetfall.shared.maps.catalog import load_map
     from jetfall.shared.maps.preview import preview_image
 
-    _check_differs(Path(spec), out)
+    check_apart([out], [Path(spec)])
     game_map, png = load_map(spec), BytesIO()
     prepare_kernels()
     routes = survey(game_map, build_arena(game_map)).routes()
     preview_image(game_map, routes).save(png, "PNG")
     save_bytes(out, png.getvalue())
     print_result(_summary(game_map, out), as_json)
-
-
-def _check_differs(source: Path, out: Path) -> None:
-    if source.resolve() == out.resolve():
-        raise BadInputError(f"--out would overwrite {source}; name another file")
 
 
 def _write(game_map: "GameMap", out: Path, as_json: bool, **figures: float) -> None:

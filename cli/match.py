@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from jetfall.cli.options import MAP_HELP, Cluster, FirstSeed, Runs, Workers
+from jetfall.cli.options import MAP_HELP, Cluster, FirstSeed, Runs, Workers, check_apart
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 from jetfall.cli.serve_options import Brains
 from jetfall.shared.errors import BadInputError
@@ -59,6 +59,7 @@ def match(
         tuning=chosen.tuning,
         idle_defence=idle_defence,
     )
+    check_apart([telemetry, plot], [config, Path(job.map)])
     if plot and job.bots * duration > _MAX_PLOT_BOT_SECONDS:
         raise BadInputError(f"a plot shows at most {_MAX_PLOT_BOT_SECONDS:,} bots times seconds")
     prepare_kernels()

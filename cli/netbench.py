@@ -17,7 +17,7 @@ from jetfall.cli.netbench_results import (
     with_result_options,
     write_report,
 )
-from jetfall.cli.options import Address, MapName, Password, invite_from
+from jetfall.cli.options import Address, MapName, Password, check_apart, invite_from
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
@@ -225,8 +225,7 @@ def report(
 
     paths = [result, *filter(None, [later])]
     check_writable(out)
-    if out.resolve() in [path.resolve() for path in paths]:
-        raise BadInputError(f"--out would overwrite the result {out}")
+    check_apart([out], paths)
     write_report(out, [load_result(path) for path in paths])
 
 

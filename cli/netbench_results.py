@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from jetfall.cli.option_groups import option_group
+from jetfall.cli.options import check_apart
 from jetfall.cli.output import JsonOption, format_value, print_result, print_table, say
 from jetfall.shared.errors import BadInputError, RunFailedError
 
@@ -63,6 +64,7 @@ class Judge:
         if options.compare and not options.html:
             raise BadInputError("--compare adds to a report, so it needs --html FILE")
         self._earlier = [load_result(options.compare)] if options.compare else []
+        check_apart([options.html], [options.out, options.compare])
         for path in filter(None, (options.out, options.html)):
             check_writable(path)
 

@@ -87,9 +87,8 @@ def load_settings() -> tuple[Settings, str]:
 
 
 def save_settings(settings: Settings) -> None:
-    path = settings_path()
-    save_bytes(path, settings.model_dump_json(indent=1).encode())
-    path.chmod(0o600)  # recent invites hold passwords
+    """Only their owner may read them, since recent invites hold passwords."""
+    save_bytes(settings_path(), settings.model_dump_json(indent=1).encode(), is_private=True)
 
 
 def _keep_aside(path: Path, cause: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from jetfall.shared.text import clean_text
 
 _MAX_NAME_CHARS = 300
 _MAX_MESSAGE_CHARS = 600
+_MAX_QUOTED_CHARS = 80
 _KB = 1024
 _MB = _KB * _KB
 
@@ -45,23 +47,37 @@ def read_toml(path: Path, max_bytes: int, advice: str = "save it as UTF-8") -> d
         if len(data) > max_bytes:
             limit = f"{max_bytes // _MB} MB" if max_bytes >= _MB else f"{max_bytes // _KB} KB"
             raise BadInputError(f"such a file may have at most {limit}")
-        return tomllib.loads(data.decode(json.detect_encoding(data)))  # it goes by the BOM
+        return _parse_toml(data.decode(json.detect_encoding(data)))  # it goes by the BOM
     except OSError as error:
         raise BadInputError(f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BadInputError(f"it is not Unicode text; {advice}") from None
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        fault = "truncated, or not valid" if "end of document" in str(error) else "not valid"
-        raise BadInputError(f"it is {fault} TOML: {error}") from None
+        cause = str(error)
+    if place := re.search(r"at line (\d+)", cause):  # quoted, a no-break space shows
+        line = text.split("\n")[int(place[1]) - 1].rstrip("\r")
+        cause += f": {line[:_MAX_QUOTED_CHARS]!r}"
+    fault = "truncated, or not valid" if "at end of document" in cause else "not valid"
+    raise BadInputError(f"it is {fault} TOML: {cause}")
 
 
-def save_bytes(path: Path, data: bytes) -> None:
+def save_bytes(path: Path, data: bytes, is_private: bool = False) -> None:
     """Writes the file whole or not at all, and makes its folder if need be."""
     partial = path.parent / f"{path.name}.{os.getpid()}.partial"
     try:
+        if path.is_dir():
+            raise BadInputError(f"cannot write {path}: it is a folder")
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(0o600 if is_private else 0o666)
         partial.write_bytes(data)
         partial.replace(path)
+    except FileExistsError as error:
+        raise BadInputError(f"cannot write {path}: {error.filename} is not a folder") from None
     except OSError as error:
         with suppress(OSError):
             partial.unlink()

@@ -15,6 +15,8 @@ from jetfall.shared.maps.ground import Field, blurred
 MAX_IMAGE_PIXELS = 8193**2
 MIN_IMAGE_SIDE = 2
 
+# For some others, Pillow would start a program on a file that a stranger's map names.
+_FORMATS = ("PNG", "TIFF", "JPEG", "BMP", "GIF", "PPM", "TGA", "WEBP")
 _GDAL_NO_DATA_TAG = 42113
 _BELOW_ANY_GROUND, _ABOVE_ANY_GROUND = -9999.0, 1e30  # tools mark holes with such values
 _COLOUR_SPREAD = 8  # of 255, between the channels of a pixel that still counts as grey
@@ -60,7 +62,7 @@ def read_elevation(path: Path, no_data: float | None = None) -> Elevation:
 def _decode(path: Path, no_data: float | None) -> tuple[Pixels, Mask]:
     try:
         # Pillow warns of odd tags and large images; what matters is refused below.
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             return _pixels(image, no_data)
     except UnidentifiedImageError:
         raise BadInputError("it is not a PNG or TIFF of 8, 16 or 32 bits") from None

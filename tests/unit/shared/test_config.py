@@ -99,7 +99,8 @@ def test_map_files_are_found_from_the_config_file(load, tmp_path):
         ("".join(f"[variants.v{n}]\n" for n in range(MAX_VARIANTS + 1)), "the limit is 16"),
         ("version = 2\n[novelty]", "upgrade Jetfall"),
         ("version = 'one'", "version must be 1"),
-        ("[strider]\nmass = 1,5", "line 2"),
+        ("[strider]\nmass = 1,5", "it is not valid TOML: Expected newline"),
+        ("[strider]\r\nmass =\xa015\r\n", "(at line 2, column 7): 'mass =\\xa015'"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
         pytest.param("a = " + "9" * 5000, "not valid TOML", id="long number"),
         pytest.param("#" * (MAX_CONFIG_BYTES + 1), "at most 256 KB", id="huge"),
@@ -137,6 +138,6 @@ def test_a_saved_config_loads_back_equal(tmp_path):
 
 def test_saving_over_a_folder_is_refused_clearly_and_leaves_nothing_behind(tmp_path):
     (tmp_path / "taken").mkdir()
-    with pytest.raises(BadInputError, match="cannot write"):
+    with pytest.raises(BadInputError, match="it is a folder"):
         save_bytes(tmp_path / "taken", b"version = 1")
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
