@@ -37,23 +37,23 @@ app = typer.Typer(
 )
 
 
-app.add_typer(maps.app, name="map")
-app.command()(match.match)
-app.command()(match.drill)
-app.command()(gauntlet.gauntlet)
-app.command()(duel.duel)
-app.add_typer(train.app, name="train")
-
-app.command()(play.play)
+# `--help` keeps this order, with the groups last.
+app.command(short_help="Play against bots, on this machine alone.")(play.play)
 app.command()(play.join)
-app.command()(serve.serve)
+app.command(short_help="Host a match, and print its invite.")(serve.serve)
 app.command()(serve.status)
-app.add_typer(netbench.app, name="netbench")
-app.command()(replay.replay)
-app.command()(report.report)
+app.command(short_help="Watch or verify a recording.")(replay.replay)
+app.command(short_help="Make a page and tables from recordings.")(report.report)
+app.command(short_help="Play bots against bots, without a network.")(match.match)
+app.command(short_help="Measure how one bot fights.")(duel.duel)
+app.command(short_help="Measure how one bot flies.")(match.drill)
+app.command(short_help="Test a wingman in short scenes.")(gauntlet.gauntlet)
 app.command()(bench.bench)
 app.command(_BENCH_CLIENT)(bench_client.client)
 app.add_typer(admin.app, name="admin")
+app.add_typer(netbench.app, name="netbench")
+app.add_typer(maps.app, name="map")
+app.add_typer(train.app, name="train", short_help="Train the bots' nets, and judge them.")
 
 
 @app.callback(invoke_without_command=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from jetfall.client.source import Showing
+from jetfall.client.view.hud.minimap import PANELS_BELOW
 from jetfall.client.view.hud.sketch import Sketch
 from jetfall.client.view.hud.wingmen import doing_label
 from jetfall.client.view.palette import (
@@ -27,7 +28,7 @@ _FULL_HEAT, _SAFE_HEAT = 100, 12  # in hundredths of health
 _CHOSEN_WEIGHT = 3.5
 _LIFT = UP * 0.4
 _LEGEND = {"Heat": DANGER, "Candidates": GOOD, "Rollouts": ACCENT, "Route": ENERGY}
-_LEFT, _TOP, _WIDTH = 20, 174, 196
+_LEFT, _TOP, _WIDTH = PANELS_BELOW
 
 
 def draw_bot_view(sketch: Sketch, showing: Showing, insight: Insight) -> None:

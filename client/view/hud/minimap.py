@@ -17,6 +17,7 @@ from jetfall.shared.sim.codes import NOBODY
 
 _CORNER = (23.0, 23.0)
 _MAX_SIZE = (190.0, 150.0)
+PANELS_BELOW = (20, 182, 196)  # the left, top and width of what stands under the largest map
 _SHADES = ("#101c33", "#3a5674")
 _CONTOUR_M, _CONTOUR_LIGHT = 14.0, 24
 _DOT_COLOURS = np.array(TEAM_COLOURS)

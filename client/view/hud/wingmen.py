@@ -4,6 +4,7 @@ import math
 
 from jetfall.client.source import Showing
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.minimap import PANELS_BELOW
 from jetfall.client.view.hud.news import person
 from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
@@ -35,7 +36,8 @@ _DOINGS = {
     "return": "Returning our flag",
     "refit": "Refitting",
 }
-_LEFT, _TOP, _WIDTH, _HEIGHT = 20, 174, 196, 40
+_LEFT, _TOP, _WIDTH = PANELS_BELOW
+_HEIGHT = 40
 _RING = 190  # from the crosshair to the marker of a wingman who is out of view
 _OVERHEAD_M = 3.2
 
