@@ -23,7 +23,8 @@ from jetfall.shared.sockets import read_waiting
 clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
 CROWD_DATAGRAMS = 40  # in one tick
 _BATCH_DATAGRAMS = 48  # to aim at, so that a flood does not fill the socket's buffer
-_MAX_GATHER_S = 0.007
+_MAX_GATHER_S = 0.008
+_MAX_HELD_DATAGRAMS = 256
 _TIMER_GRAIN_S = 0.0007  # uvloop rounds to milliseconds, and waking early would cost two wakes
 _MAX_SEND_TRIES = 4
 # A thread's CPU time also covers the loop's own reading, but Windows counts it too coarsely.
@@ -80,15 +81,24 @@ class UdpServer:
             if not core.lobby.paused:
                 self.figures.note_tick(work_s, lateness_s)
 
-    async def _gather(self, seconds: float) -> None:
-        """Gives the loop one pass, and then holds it still so that datagrams cannot wake it."""
-        await asyncio.sleep(0)
-        began = clock()
-        time.sleep(min(seconds, max(0.0, self.core.next_tick_at - began)))
-        woke = clock()
-        # The middle of the wait is the fairest guess at when they came.
-        await self._serve(list(read_waiting(self._bound)), (began + woke) / 2)
-        self._receiving_s += clock() - woke
+    async def _gather(self, every_s: float) -> None:
+        """Reads the socket this often until the tick is due, and then serves all that came.
+
+        Between two reads the loop gets one pass, and is held still so that nothing can wake it.
+        """
+        batches: list[tuple[list[Datagram], float]] = []
+        held, is_due = 0, False
+        while not is_due and held < _MAX_HELD_DATAGRAMS:
+            await asyncio.sleep(0)
+            began = clock()
+            time.sleep(min(every_s, max(0.0, self.core.next_tick_at - began)))
+            woke = clock()
+            batch = list(read_waiting(self._bound))
+            batches.append((batch, (began + woke) / 2))  # the fairest guess at when they came
+            held, is_due = held + len(batch), woke >= self.core.next_tick_at
+            self._receiving_s += clock() - woke
+        for batch, arrived_at in batches:
+            await self._serve(batch, arrived_at)
 
     async def _receive(self) -> None:
         # The stream's queue is unbounded, but this empties it in each pass of the loop.
@@ -98,16 +108,15 @@ class UdpServer:
             except OSError:  # one peer's port is closed, which is nothing to the rest
                 self.socket_errors += 1
                 continue
-            now = clock()
-            await self._serve([datagram], now)
-            self._receiving_s += clock() - now
+            await self._serve([datagram], clock())
 
     async def _serve(self, datagrams: list[Datagram], arrived_at: float) -> None:
         self._received += len(datagrams)
-        receive = self.core.receive
+        receive, began = self.core.receive, clock()
         for data, address in datagrams:
             if replies := receive(data, address, arrived_at):
                 await self._send(replies)
+        self._receiving_s += clock() - began
 
     async def _send(self, datagrams: Iterable[Datagram]) -> None:
         send_now = self._bound.sendto

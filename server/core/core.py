@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jetfall.server.core.downlink import write_snapshots
+from jetfall.server.core.downlink import posted_snapshots, write_snapshots
 from jetfall.server.core.game import Game
 from jetfall.server.core.insights import Insights
 from jetfall.server.core.link import REVIEW_TICKS
@@ -71,11 +71,11 @@ class ServerCore:
         match, tick = self.game.match, self.hub.next_tick
         write_snapshots(self.hub, match.world, match.arena, now)
         self.lobby.herald.speak(tick)
-        datagrams = []
+        datagrams, payloads = [], posted_snapshots(self.hub)
         for connection, session in self._sessions.items():
             if session.is_ready and connection.close_reason is None:
-                if snapshot := session.sealed_snapshot():
-                    datagrams.append((snapshot, connection.address))
+                if payload := payloads[session.index]:
+                    datagrams.append((connection.send_game(payload), connection.address))
                 if (tick + session.index) % REVIEW_TICKS == 0:
                     session.link.review(session.recipient, connection, now)
         return datagrams

@@ -1,6 +1,7 @@
 """What the server's kernels remember about each client."""
 
 from jetfall.server.core.gazette import Gazette
+from jetfall.server.core.knowledge import MAX_COPIES, Knowledge
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import U8, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
@@ -14,7 +15,6 @@ MAX_RECIPIENTS = MAX_PLAYERS + MAX_SPECTATORS
 OVERHEAD_BYTES = DOWN_OVERHEAD_BYTES + 28  # with the UDP and IP headers
 FULL_RATE_BYTES = MAX_GAME_PAYLOAD_BYTES + OVERHEAD_BYTES
 INPUT_RING = 32
-MAX_COPIES = 3  # how many snapshots in a row carry one change, on a lossy link
 LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
 _LOSS_FOR_COPIES = (0.002, 0.05)
 _UNMEASURED_TICKS = 96  # after a join, when the link's loss is not known yet
@@ -60,17 +60,6 @@ class Sent(Record):
     shown: View
 
 
-class Peer(Record):
-    """What one client knows of one other player."""
-
-    acked_tick: int
-    sent_ticks: Array[int] = array(MAX_COPIES)  # the newest first
-    sent_shown: bool
-    changed_tick: int  # when `sent_shown` last changed
-    visible_until: int
-    ridge_share: float  # how far along the line of sight a ridge last hid it
-
-
 class LinkCounts(Record):
     """Gathered here, and taken by `Link` twice a second."""
 
@@ -95,8 +84,7 @@ class Recipient(Record):
     header: SnapshotHeader  # of the next snapshot
     link: LinkCounts
     queue: InputQueue
-    out: Bits  # empty in a tick that the link has no room for
-    peers: Array[Peer] = array(MAX_PLAYERS)
+    knowledge: Knowledge  # as of the tick last run
     awaited_ticks: Array[int] = array(SNAPSHOT_RING)  # of each `sent`, until it is acknowledged
     sent: Array[Sent] = array(SNAPSHOT_RING)
 
@@ -109,11 +97,21 @@ class Due(Record):
     urgency: float
 
 
+class Outbox(Record):
+    """A tick's snapshots, one after another. A link with no room in this tick has an empty one."""
+
+    words: Array[int] = array(MAX_RECIPIENTS * (MAX_GAME_PAYLOAD_BYTES // 8 + 1))  # must be first
+    starts: Array[int] = array(MAX_RECIPIENTS)  # in bytes
+    ends: Array[int] = array(MAX_RECIPIENTS)
+
+
 class Hub(Record):
     recipient_limit: int  # above every one in use
     next_tick: int
     input_fifo: bool
     incoming: Bits
+    out: Bits  # the snapshot being written
+    outbox: Outbox
     packet: InputPacket
     due_count: int
     due: Array[Due] = array(MAX_PLAYERS)

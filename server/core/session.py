@@ -10,7 +10,6 @@ from jetfall.shared.net.buckets import Bucket
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.wire.bits import payload_of
 from jetfall.shared.wire.messages import Chat, ChooseLoadout, Hello, encode
 
 _CHAT_RATE = Rate(per_s=1, burst=5)
@@ -41,7 +40,6 @@ class Session:
         self.is_ready = self.was_sent_map = False
         self.chat_allowance = Bucket(_CHAT_RATE)
         self.side_allowance = Bucket(_SIDE_CHANGE_RATE)
-        self._out = recipient.out
 
     @property
     def name(self) -> str:
@@ -57,10 +55,6 @@ class Session:
     def tell(self, text: str) -> None:
         """A line from the server, for this client alone."""
         self.send(Chat(NOBODY, "", text, False))
-
-    def sealed_snapshot(self) -> bytes | None:
-        payload = payload_of(self._out)
-        return self.connection.send_game(payload) if payload else None
 
     def link_figures(self) -> dict[str, float | None]:
         """The queue's figures are totals since this client entered the present match."""

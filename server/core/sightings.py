@@ -1,16 +1,16 @@
 """Which other players go into a snapshot: those whom the client would otherwise draw wrongly."""
 
-from jetfall.server.core.gazette import GONE, Drift, drift_of, paste_sighting, sighting_of
+from jetfall.server.core.gazette import GONE, Drift, Gazette, drift_of, paste_sighting, sighting_of
+from jetfall.server.core.knowledge import LONG_AGO, Knowledge, note_sent, sent_age
 from jetfall.server.core.recipients import (
     LOST_AFTER_TICKS,
-    MAX_COPIES,
     Hub,
-    Peer,
     Recipient,
     Sent,
     budget_bits,
     copies_for,
 )
+from jetfall.server.core.visibility import LINGER_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.codes import NOBODY, Button
@@ -18,7 +18,7 @@ from jetfall.shared.sim.hitboxes import drawing_tolerance
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.vectors import length
 from jetfall.shared.wire.bits import Section, code_flag, end_section
-from jetfall.shared.wire.records import MAX_BASELINE_AGE, NO_TICK, Sighting, Stance
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, Sighting, Stance
 from jetfall.shared.wire.snapshots import MAX_PART_BYTES
 
 _MUST_SEND = 8.0
@@ -42,40 +42,50 @@ def _urgency(drift: Drift, now: Sighting, distance_m: float, zoom: bool) -> floa
 
 
 @kernel
-def _baseline_age(peer: Peer, acked_tick: int, copies: int, tick: int) -> int:
-    """Of the newest sighting that the client can be counted on to have; `GONE` for none."""
-    newest_is_lost = peer.sent_ticks[0] + LOST_AFTER_TICKS <= acked_tick
-    believed = max(peer.acked_tick, NO_TICK if newest_is_lost else peer.sent_ticks[copies - 1])
-    # Without its first sighting a player is not drawn at all, so that one goes until it lands.
-    known = peer.acked_tick if peer.sent_shown & (copies > 1) else believed
-    return GONE if known < peer.changed_tick else min(tick - believed, GONE) * peer.sent_shown
+def _note_who_is_shown(gazette: Gazette, recipient: Recipient, world: World) -> None:
+    """`&` and `|` keep the loop free of branches that no processor could guess."""
+    knowledge, viewer = recipient.knowledge, recipient.seat
+    team = 0 if viewer == NOBODY else world.players[viewer].team
+    carrier, unseen = world.standing.flags[team].carrier, NOBODY if recipient.rides else viewer
+    for seat in range(gazette.seat_limit):
+        now, is_sensed = sighting_of(gazette, seat, 0), knowledge.sensed_age[seat] < LINGER_TICKS
+        is_no_secret = (viewer == NOBODY) | (now.team == team) | now.marked | (seat == carrier)
+        shown = now.shown & (seat != unseen) & (is_no_secret | is_sensed)
+        if shown != knowledge.shown[seat]:
+            knowledge.shown[seat], knowledge.changed_age[seat] = shown, 0
 
 
 @kernel
-def _list_candidates(hub: Hub, recipient: Recipient, world: World) -> None:
-    """Those who are shown, or whose going is news.
+def _held_age(knowledge: Knowledge, seat: int, lost_age: int, copies: int) -> int:
+    """Of the newest sighting that the client can be counted on to have.
 
-    `&` and `|` keep this free of branches, so that the processor can fetch many peers at once.
+    `GONE` if it lacks one, and 0 if it needs none.
     """
-    gazette, tick, viewer = hub.gazette, hub.gazette.tick, recipient.seat
-    team = 0 if viewer == NOBODY else world.players[viewer].team
-    carrier, unseen = world.standing.flags[team].carrier, NOBODY if recipient.rides else viewer
-    count, copies, acked_tick = 0, copies_for(recipient), recipient.acked_tick
-    for seat in range(gazette.seat_limit):
-        peer, now, due = recipient.peers[seat], sighting_of(gazette, seat, 0), hub.due[count]
-        is_no_secret = (viewer == NOBODY) | (now.team == team) | now.marked | (seat == carrier)
-        shown = now.shown & (seat != unseen) & (is_no_secret | (tick < peer.visible_until))
-        if shown != peer.sent_shown:
-            peer.sent_shown, peer.changed_tick = shown, tick
-        due.seat, due.age = seat, _baseline_age(peer, acked_tick, copies, tick)
-        count += due.age > 0
+    shown, acked = knowledge.shown[seat] != 0, knowledge.acked_age[seat] + 0
+    newest_is_lost = sent_age(knowledge, seat, 0) >= lost_age
+    held = min(acked, LONG_AGO if newest_is_lost else sent_age(knowledge, seat, copies - 1))
+    # Without its first sighting a player is not drawn at all, so that one goes until it lands.
+    is_behind = (acked if shown & (copies > 1) else held) > knowledge.changed_age[seat]
+    return GONE if is_behind else min(held, GONE) * shown
+
+
+@kernel
+def _list_candidates(hub: Hub, recipient: Recipient) -> None:
+    """Those who are shown, or whose going is news."""
+    count, copies = 0, copies_for(recipient)
+    lost_age = hub.gazette.tick - recipient.acked_tick + LOST_AFTER_TICKS
+    for seat in range(hub.gazette.seat_limit):
+        age = _held_age(recipient.knowledge, seat, lost_age, copies)
+        hub.due[count].seat, hub.due[count].age = seat, age
+        count += age > 0
     hub.due_count = count
 
 
 @kernel
 def rank_sightings(hub: Hub, recipient: Recipient, world: World, feet: Vec3) -> None:
     """Lists in `hub.due` the seats that need a sighting."""
-    _list_candidates(hub, recipient, world)
+    _note_who_is_shown(hub.gazette, recipient, world)
+    _list_candidates(hub, recipient)
     count, zoom = 0, recipient.queue.last_real.buttons & Button.ZOOM != 0
     for place in range(hub.due_count):
         seat, age, urgency = hub.due[place].seat, hub.due[place].age, _MUST_SEND
@@ -89,21 +99,19 @@ def rank_sightings(hub: Hub, recipient: Recipient, world: World, feet: Vec3) -> 
 
 @kernel
 def _write_sighting(hub: Hub, recipient: Recipient, sent: Sent, seat: int) -> None:
-    peer, tick = recipient.peers[seat], hub.gazette.tick
+    knowledge = recipient.knowledge
     # Only a sighting from the present spell of being shown can be a baseline.
-    has_baseline = peer.acked_tick >= max(peer.changed_tick, tick - MAX_BASELINE_AGE)
-    age = tick - peer.acked_tick if has_baseline else 0
-    paste_sighting(hub.gazette, recipient.out, seat, age if peer.sent_shown else GONE)
-    for copy in range(MAX_COPIES - 1, 0, -1):
-        peer.sent_ticks[copy] = peer.sent_ticks[copy - 1]
-    peer.sent_ticks[0] = tick
+    has_baseline = knowledge.acked_age[seat] <= min(knowledge.changed_age[seat], MAX_BASELINE_AGE)
+    age = knowledge.acked_age[seat] if has_baseline else 0
+    paste_sighting(hub.gazette, hub.out, seat, age if knowledge.shown[seat] else GONE)
+    note_sent(knowledge, seat)
     sent.seats[sent.seat_count] = seat
     sent.seat_count += 1
 
 
 @kernel
 def write_sightings(hub: Hub, recipient: Recipient, sent: Sent) -> None:
-    bits = recipient.out
+    bits = hub.out
     room_bits = min(budget_bits(recipient), bits.limit - MAX_PART_BYTES * 8)
     first = hub.gazette.tick % max(1, hub.due_count)  # so that a tight budget starves no seat
     for least_urgency in _URGENCY_PASSES:

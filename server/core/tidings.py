@@ -9,7 +9,7 @@ from jetfall.shared.limits import EVENT_RING
 from jetfall.shared.sim.codes import NOBODY, Happening
 from jetfall.shared.sim.state import Event, World
 from jetfall.shared.sim.vectors import ZERO, length, nearest_on_segment
-from jetfall.shared.wire.bits import Section, code_flag, end_section
+from jetfall.shared.wire.bits import Bits, Section, code_flag, end_section
 from jetfall.shared.wire.records import MAX_BASELINE_AGE
 from jetfall.shared.wire.snapshots import MAX_PART_BYTES, code_event
 
@@ -36,7 +36,7 @@ def _need_for_fire(recipient: Recipient, world: World, event: Event, feet: Vec3)
     end = event.vector
     if event.kind != Happening.BEAM:
         end = event.position + event.vector * world.tuning.weapons[event.detail].lifetime
-    reach_m = _EYESHOT_M if recipient.peers[event.actor].sent_shown else _EARSHOT_M
+    reach_m = _EYESHOT_M if recipient.knowledge.shown[event.actor] else _EARSHOT_M
     passes_near = length(nearest_on_segment(event.position, end, feet) - feet) < _PASSES_NEAR_M
     return Need.EFFECT if passes_near or length(event.position - feet) < reach_m else Need.NONE
 
@@ -55,19 +55,19 @@ def _need_for(recipient: Recipient, world: World, event: Event, feet: Vec3) -> i
 
 
 @kernel
-def _write_event(recipient: Recipient, event: Event, tick: int) -> None:
+def _write_event(bits: Bits, recipient: Recipient, event: Event, tick: int) -> None:
     told = scratch_copy(event)
     if event.kind == Happening.HIT and event.target != recipient.seat:
         told.position = ZERO  # only the victim needs to know where it came from
     if event.kind >= Happening.KILL:
         told.position = ZERO  # the client knows the place already, or may not know it
-    code_flag(recipient.out, True)
-    code_event(recipient.out, told, tick)
+    code_flag(bits, True)
+    code_event(bits, told, tick)
 
 
 @kernel
-def write_events(recipient: Recipient, world: World, feet: Vec3, tick: int) -> None:
-    bits, events = recipient.out, world.events
+def write_events(bits: Bits, recipient: Recipient, world: World, feet: Vec3, tick: int) -> None:
+    events = world.events
     since = max(max(recipient.acked_tick, recipient.first_tick - 1), tick - MAX_BASELINE_AGE)
     first, oldest = events.count, max(0, events.count - EVENT_RING)
     while first > oldest and events.ring[(first - 1) % EVENT_RING].tick > since:
@@ -80,6 +80,6 @@ def write_events(recipient: Recipient, world: World, feet: Vec3, tick: int) -> N
         is_fresh = tick - event.tick < _EFFECT_LIFE_TICKS
         has_room = bits.position < (fact_bits if need == Need.FACT else effect_bits)
         if has_room and (need == Need.FACT or (need == Need.EFFECT and is_fresh)):
-            _write_event(recipient, event, tick)
+            _write_event(bits, recipient, event, tick)
     code_flag(bits, False)
     end_section(bits, Section.EVENTS)

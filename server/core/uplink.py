@@ -1,10 +1,10 @@
 """A client's datagram, from its bytes to the input queue and the record of what it has seen."""
 
 from jetfall.server.core.input_queue import offer, take, take_newest
+from jetfall.server.core.knowledge import LONG_AGO, let_age
 from jetfall.server.core.recipients import (
     FULL_RATE_BYTES,
     LOST_AFTER_TICKS,
-    MAX_COPIES,
     Hub,
     Recipient,
     sent_at_tick,
@@ -29,10 +29,7 @@ def open_recipient(recipient: Recipient, seat: int, tick: int) -> None:
     recipient.active, recipient.seat, recipient.first_tick = True, seat, tick
     recipient.rate_bytes = FULL_RATE_BYTES
     recipient.acked_tick = recipient.reviewed_tick = NO_TICK
-    for peer in recipient.peers:
-        peer.acked_tick = peer.changed_tick = NO_TICK
-        for copy in range(MAX_COPIES):
-            peer.sent_ticks[copy] = NO_TICK
+    let_age(recipient.knowledge, LONG_AGO)
     for place in range(SNAPSHOT_RING):
         recipient.sent[place].shown.tick = recipient.awaited_ticks[place] = NO_TICK
 
@@ -43,13 +40,13 @@ def _is_awaited(recipient: Recipient, tick: int) -> bool:
 
 
 @kernel
-def _acknowledge(recipient: Recipient, tick: int) -> None:
+def _acknowledge(recipient: Recipient, tick: int, age: int) -> None:
     sent = sent_at_tick(recipient, tick)
     recipient.awaited_ticks[tick & (SNAPSHOT_RING - 1)] = NO_TICK
     recipient.link.acked_bytes += sent.size_bytes
     for place in range(sent.seat_count):
-        peer = recipient.peers[sent.seats[place]]
-        peer.acked_tick = max(peer.acked_tick, tick)
+        seat = sent.seats[place]
+        recipient.knowledge.acked_age[seat] = min(recipient.knowledge.acked_age[seat], age)
 
 
 @kernel
@@ -75,7 +72,7 @@ def _take_acks(recipient: Recipient, packet: InputPacket, next_tick: int, now: f
     newest, decoded = packet.snapshot_tick, packet.earlier_snapshots << 1 | 1
     for age in range(ACK_BITS + 1):
         if decoded >> age & 1 and _is_awaited(recipient, newest - age):
-            _acknowledge(recipient, newest - age)
+            _acknowledge(recipient, newest - age, next_tick - 1 - (newest - age))
     if newest > recipient.acked_tick:
         sent = sent_at_tick(recipient, newest)
         age_s = now - sent.sent_at if sent.shown.tick == newest else (next_tick - newest) * TICK_S

@@ -1,6 +1,8 @@
 """Seals and opens one kind of datagram, with its own nonces and replay window. The hot path."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 from struct import Struct
 from typing import NamedTuple
 
@@ -11,8 +13,13 @@ from jetfall.shared.net.noise import NONCE, TAG_BYTES
 from jetfall.shared.net.packets import wrapped_difference
 
 REPLAY_WINDOW = 256
-_ALL_SEEN = (1 << REPLAY_WINDOW) - 1
+_WINDOW_MASK = (1 << REPLAY_WINDOW) - 1
 _pack_nonce = NONCE.pack
+
+
+@cache
+def _header_packer(prefix_bytes: int) -> Callable[[bytes, int], bytes]:
+    return Struct(f"<{prefix_bytes}sH").pack
 
 
 class Direction(NamedTuple):
@@ -33,7 +40,7 @@ class Lane:
         "_next",
         "_pack_header",
         "_prefix",
-        "_seen",
+        "_unseen",
         "opened",
         "opened_bytes",
         "sealed_bytes",
@@ -43,14 +50,14 @@ class Lane:
         self, kind: int, first: int, outgoing: Direction, incoming: Direction, dropped: Counter[str]
     ) -> None:
         self._prefix = bytes([kind]) + outgoing.label
-        self._pack_header = Struct(f"<{len(self._prefix)}sH").pack
+        self._pack_header = _header_packer(len(self._prefix))
         self._header_bytes = Struct(f"<B{len(incoming.label)}sH").size
         self._encrypt = outgoing.cipher.encrypt
         self._decrypt = incoming.cipher.decrypt
         self._dropped = dropped
         self._first = self._next = first
         self._newest = first - 1
-        self._seen = _ALL_SEEN  # bit n: the nonce n before the newest has been used
+        self._unseen = 0  # bit n: the nonce n before the newest is yet to come
         self.opened = self.opened_bytes = self.sealed_bytes = 0
 
     @property
@@ -73,7 +80,7 @@ class Lane:
             self._dropped["malformed"] += 1
             return None
         ahead = wrapped_difference(data[start - 2] | data[start - 1] << 8, self._newest)
-        if ahead <= 0 and (ahead <= -REPLAY_WINDOW or self._seen >> -ahead & 1):
+        if ahead <= 0 and (ahead <= -REPLAY_WINDOW or not self._unseen >> -ahead & 1):
             self._dropped["replayed"] += 1
             return None
         try:
@@ -83,9 +90,9 @@ class Lane:
             return None
         if ahead > 0:
             self._newest += ahead
-            self._seen = (self._seen << ahead | 1) & _ALL_SEEN
+            self._unseen = (self._unseen << ahead | (1 << ahead) - 2) & _WINDOW_MASK
         else:
-            self._seen |= 1 << -ahead
+            self._unseen ^= 1 << -ahead
         self.opened += 1
         self.opened_bytes += len(data)
         return payload

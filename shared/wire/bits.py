@@ -39,9 +39,9 @@ def payload_of(bits: Bits) -> bytes:
 
 
 @kernel
-def _restart(bits: Bits, reading: bool, size_bytes: int) -> None:
+def _restart(bits: Bits, reading: bool, limit_bytes: int) -> None:
     bits.position = bits.counted = 0
-    bits.limit, bits.reading, bits.failed = size_bytes * 8, reading, False
+    bits.limit, bits.reading, bits.failed = limit_bytes * 8, reading, False
     for section in range(len(bits.spent)):
         bits.spent[section] = 0
 
@@ -59,6 +59,11 @@ def start_reading(bits: Bits, payload: bytes) -> None:
     for index in range(size):
         earlier = bits.words[index >> 3] if index & 7 else 0
         bits.words[index >> 3] = earlier | (payload[index] + 0) << 8 * (index & 7)
+
+
+@kernel
+def size_bytes(bits: Bits) -> int:
+    return (bits.position + 7) >> 3
 
 
 @kernel
