@@ -23,7 +23,7 @@ _LANE_BOW = 0.16  # of the distance between the stands
 _LANE_WIDTH_M = 120.0
 _LANE_PULL = 0.5  # the most that being out of lane adds to a price
 
-_RALLY_RANGE_M = 215.0  # from the enemy's stand
+_RALLY_RANGE_M = 200.0  # from the enemy's stand
 _RALLY_OFF_ROUTE_M = 70.0
 # What a rally point is charged, in metres of going.
 _RALLY_RANGE_PRICE = 4.0

@@ -1,32 +1,48 @@
-"""The impulse jump: a shot at the ground just behind, which trades health for speed."""
+"""The impulse jump: a shot at the ground just behind, which trades health for speed.
+
+It is a carrier's one great change of course. So each way that it could go is first flown in the
+real physics, and judged by its progress and by how near it passes the enemy.
+"""
 
 from jetfall.bots.codes import Intention
+from jetfall.bots.gaits import HELM_TICKS
 from jetfall.bots.gunnery import turn_view
-from jetfall.bots.mind import Bot
-from jetfall.bots.ways import flat_distance, on_floor, way_is_open
+from jetfall.bots.mind import Bot, Team
+from jetfall.bots.senses import is_known, whereabouts
+from jetfall.bots.ways import flat_distance, on_floor, veered
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import pitch_of, yaw_of
+from jetfall.shared.sim.angles import TURN, pitch_of, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import Button, Weapon
+from jetfall.shared.sim.codes import Button, FlagState, Weapon
 from jetfall.shared.sim.collision import trace
-from jetfall.shared.sim.movement import eye_of
-from jetfall.shared.sim.state import Input, Pawn, World
+from jetfall.shared.sim.movement import centre_of, eye_of, move_body
+from jetfall.shared.sim.shots import distance_to_body
+from jetfall.shared.sim.state import Body, Input, Pawn, Player, World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import dot, length, level, unit
 
-_SLOW_SPEED = 40.0  # toward the waypoint; any faster, and the health is worth more
+_SLOW_SPEED = 50.0  # toward the waypoint; any faster, and the health is worth more
 _WANTED_SPEED = 65.0
-_WORTHWHILE_M = 200.0  # still to go
-_RUNWAY_M = 25.0
-_NEAREST_M = 2.8  # from the feet to the blast; any nearer throws a body up, not on
+_WORTHWHILE_M = 90.0  # still to go
+_WORTHWHILE_TO_WAIT_M = 200.0  # the same, if it will have to wait there and survive
+_NEAREST_M = 2.2  # from the feet to the blast; any nearer throws a body up, not on
 _FARTHEST_M = 5.5
 _HIGHEST_M = 2.0
 _LOWEST_M = -0.6
-_HEALTH_KEPT = 0.15
+_HEALTH_KEPT = 0.22  # enough to outlast two bullets
 _RAISE_TICKS = 12
 _CLEAR_SHARE = 0.9
+
+_VEERS = tuple(TURN * degrees // 360 for degrees in (0, 15, -15, 32, -32, 55, -55))
+_FLIGHT_TICKS = 60
+_SPEED_WORTH_S = 4.0
+_DEADLY_M = 25.0  # from here an enemy hits half as often as at point-blank range
+_PERIL_PRICE = 150.0  # in metres, for each second at point-blank range
+_LEAST_GAIN_M = 50.0
+_CRASH = -1e5
 
 
 @kernel
@@ -39,38 +55,104 @@ def _affordable_m(pawn: Pawn, tuning: Tuning) -> float:
 
 
 @kernel
-def _toward(bot: Bot, pawn: Pawn) -> Vec3:
+def _toward(bot: Bot, body: Body) -> Vec3:
     course = bot.pilot.course
-    return unit(level(course.waypoints[course.leg].position - pawn.body.position))
+    return unit(level(course.waypoints[course.count - 1].position - body.position))
 
 
 @kernel
-def wants_boost(bot: Bot, world: World, arena: Arena, pawn: Pawn) -> bool:
+def wants_boost(bot: Bot, world: World, player: Player) -> bool:
     """Only a carrier has speed worth so much health."""
+    pawn, must_wait = player.pawn, world.standing.flags[player.team].state != FlagState.HOME
     if bot.intention != Intention.CARRY or pawn.arms.ammo[Weapon.IMPULSE] == 0:
         return False
-    here, toward = pawn.body.position, _toward(bot, pawn)
-    if dot(pawn.body.velocity, toward) > _SLOW_SPEED:
+    if dot(pawn.body.velocity, _toward(bot, pawn.body)) > _SLOW_SPEED:
         return False
     if pawn.arms.loaded_tick[Weapon.IMPULSE] > world.tick + _RAISE_TICKS:
         return False
-    if flat_distance(here, bot.errand.goal) < _WORTHWHILE_M and world.tick >= bot.getaway_until:
+    least_m = _WORTHWHILE_TO_WAIT_M if must_wait else _WORTHWHILE_M
+    is_near = flat_distance(pawn.body.position, bot.errand.goal) < least_m
+    if is_near and world.tick >= bot.getaway_until:
         return False
-    affords = _affordable_m(pawn, world.tuning) < _FARTHEST_M
-    return affords and way_is_open(arena, here, here + toward * _RUNWAY_M)
+    return _affordable_m(pawn, world.tuning) < _FARTHEST_M
 
 
 @kernel
-def boost(bot: Bot, world: World, arena: Arena, pawn: Pawn, order: Input) -> int:
+def _peril(team: Team, world: World, place: Vec3, seconds: float) -> float:
+    """Hits fall off with the square of the range. An enemy holds its course for a second."""
+    peril = 0.0
+    for seat in range(world.seat_limit):
+        contact = team.contacts[seat]
+        if is_known(contact, world.tick):
+            there = whereabouts(contact, world.tick) + level(contact.velocity) * min(seconds, 1.0)
+            peril += 1.0 / (1.0 + (length(there - place) / _DEADLY_M) ** 2)
+    return peril
+
+
+@kernel
+def _worth_of_glide(
+    team: Team, world: World, arena: Arena, start: Body, keys: Input, toward: Vec3
+) -> float:
+    body, order, peril = scratch_copy(start), scratch_copy(keys), 0.0
+    order.forward, order.right, order.buttons, body.jump_held = 0, 0, Button.JUMP, True
+    for step in range(_FLIGHT_TICKS):
+        if move_body(body, order, world.tuning, arena) > 0.0:
+            return _CRASH
+        if step % HELM_TICKS == 0:
+            peril += _peril(team, world, body.position, step * TICK_S) * (HELM_TICKS * TICK_S)
+    speed = 0.5 * (dot(body.velocity, toward) + length(body.velocity))
+    progress_m = dot(body.position - start.position, toward) + _SPEED_WORTH_S * speed
+    return progress_m - _PERIL_PRICE * peril
+
+
+@kernel
+def _kick_from(point: Vec3, body: Body, tuning: Tuning) -> Vec3:
+    gun = tuning.weapons[Weapon.IMPULSE]
+    nearness = max(0.0, 1.0 - distance_to_body(point, body, tuning) / gun.radius)
+    speed = gun.self_kick * nearness / tuning.frames[body.frame].mass
+    return unit(centre_of(body, tuning) - point) * speed
+
+
+@kernel
+def _blast_point(pawn: Pawn, tuning: Tuning, arena: Arena, way: Vec3) -> Vec3:
+    """A shot leaves after this tick's move."""
+    eye = eye_of(pawn.body, tuning) + pawn.body.velocity * TICK_S
+    push = way * _WANTED_SPEED - level(pawn.body.velocity)
+    return on_floor(arena, eye - unit(push) * _affordable_m(pawn, tuning))
+
+
+@kernel
+def _plan_jump(bot: Bot, team: Team, world: World, arena: Arena, pawn: Pawn, keys: Input) -> None:
+    """In the air it plans as if the ground were near, so that its view is ready on landing."""
+    body, toward, best = scratch_copy(pawn.body), _toward(bot, pawn.body), 2.0 * _CRASH
+    body.position += body.velocity * TICK_S
+    coasting = _worth_of_glide(team, world, arena, body, keys, toward)
+    # The pilot would steer round a wall that a mere Glide runs into.
+    steered = dot(body.velocity, toward) * (_SPEED_WORTH_S + _FLIGHT_TICKS * TICK_S) - _PERIL_PRICE
+    for veer in _VEERS:
+        way = veered(toward, veer)
+        floor = _blast_point(pawn, world.tuning, arena, way)
+        point = Vec3(floor.x, floor.y, max(floor.z, body.position.z - _HIGHEST_M))
+        body.velocity = pawn.body.velocity + _kick_from(point, body, world.tuning)
+        worth = _worth_of_glide(team, world, arena, body, keys, toward)
+        if worth > best:
+            best, bot.jump.way = worth, way
+    bot.jump.pays = best > max(coasting + _LEAST_GAIN_M, steered)
+    bot.jump.plan_tick = world.tick + HELM_TICKS
+
+
+@kernel
+def boost(bot: Bot, team: Team, world: World, arena: Arena, pawn: Pawn, order: Input) -> int:
     """Look back, and fire when the ground is near enough. Returns the buttons to hold."""
     body, gun = pawn.body, world.tuning.weapons[Weapon.IMPULSE]
-    stride, push = body.velocity * TICK_S, _toward(bot, pawn) * _WANTED_SPEED - level(body.velocity)
+    if world.tick >= bot.jump.plan_tick:
+        _plan_jump(bot, team, world, arena, pawn, order)
+    stride, point = body.velocity * TICK_S, _blast_point(pawn, world.tuning, arena, bot.jump.way)
     feet, eye = body.position + stride, eye_of(body, world.tuning) + stride
-    point = on_floor(arena, eye - unit(push) * _affordable_m(pawn, world.tuning))
     aim = point - eye - body.velocity * (gun.inherit * length(point - eye) / gun.speed)
     order.weapon = bot.gunner.weapon = Weapon.IMPULSE
     bot.pilot.aiming, bot.pilot.view_yaw = True, yaw_of(aim)
     ready = turn_view(bot, order, yaw_of(aim), pitch_of(aim)) and pawn.arms.weapon == Weapon.IMPULSE
-    if ready and _LOWEST_M < feet.z - point.z < _HIGHEST_M:
+    if ready and bot.jump.pays and _LOWEST_M < feet.z - point.z < _HIGHEST_M:
         return Button.FIRE if trace(arena, eye, point).fraction > _CLEAR_SHARE else 0
     return 0

@@ -9,7 +9,7 @@ from jetfall.bots.gaits import HELM_TICKS, press_keys
 from jetfall.bots.gunnery import shoot, turn_view
 from jetfall.bots.hazards import notice_hazards
 from jetfall.bots.mind import Bot, Minds, Team
-from jetfall.bots.navigation import plot_course, send
+from jetfall.bots.navigation import is_climbing, plot_course, send
 from jetfall.bots.nerve import FIGHT_M, judge_nerve
 from jetfall.bots.net_steering import consult, trim_persona
 from jetfall.bots.pilot import plan, take_helm
@@ -33,6 +33,7 @@ from jetfall.shared.sim.vectors import length
 _COORDINATE_TICKS = 8
 _ROUTE_TICKS = 9
 # Tries for one plan, and ticks from one plan to the next.
+_LANDING_BUDGET = (24, 3)
 _PRECISE_BUDGET = (12, 3)
 _REJOINING_BUDGET = (16, 3)  # it must ski better than its leader
 _DODGING_BUDGET = (12, 6)
@@ -40,12 +41,15 @@ _KEEN_BUDGET = (8, 6)
 _USUAL_BUDGET = (5, 9)
 _IDLE_BUDGET = (3, 18)
 _CLOSING_IN_M = 90.0
+_LANDING_M = 140.0
+_LANDING_THRIFT = 0.4  # energy is of no more use once it is there
 _CROWD_BOTS = 28  # each so many cost every bot a try, and slow its planning
 _MOST_CROWDING = 2
 _THREAT_M = 90.0
 _THREAT_LEAD_S = 0.7
 _STUCK_M = 6.0
 _STUCK_S = 2.5
+_STUCK_NEAR_GOAL_S = 4.5  # it may be gathering the energy for a climb
 _DETOUR_S = 1.5
 _DETOUR_M = 25.0
 _DETOUR_TRIES = 6
@@ -71,9 +75,11 @@ def _begin_life(bot: Bot, world: World, player: Player, order: Input) -> None:
 def _break_free(bot: Bot, world: World, arena: Arena, body: Body, luck: int) -> None:
     """A bot that has got nowhere lately makes a short detour, wherever there is room."""
     progress, tick = bot.progress, world.tick
-    if length(body.position - progress.anchor) > _STUCK_M or bot.pilot.formation.active:
+    holding = bot.intention == Intention.HOLD and bot.errand.field == NO_FIELD
+    patience_s = _STUCK_S if bot.errand.touch_m == 0.0 else _STUCK_NEAR_GOAL_S
+    if length(body.position - progress.anchor) > _STUCK_M or bot.pilot.formation.active or holding:
         progress.anchor, progress.anchor_tick = body.position, tick
-    elif tick - progress.anchor_tick > ticks_in(_STUCK_S):
+    elif tick - progress.anchor_tick > ticks_in(patience_s):
         progress.anchor_tick, progress.detour_until = tick, tick + ticks_in(_DETOUR_S)
         for attempt in range(_DETOUR_TRIES):
             way = heading(int(draw(luck, tick, attempt) * TURN)) * _DETOUR_M
@@ -86,6 +92,13 @@ def _break_free(bot: Bot, world: World, arena: Arena, body: Body, luck: int) -> 
 
 
 @kernel
+def _is_landing(bot: Bot, body: Body) -> bool:
+    """A carrier in sight of home, who must hit the stand at the first pass."""
+    errand = bot.errand
+    return errand.direct and length(errand.goal - body.position) < _LANDING_M
+
+
+@kernel
 def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
     errand, crowding = bot.errand, min(_MOST_CROWDING, bot_count // _CROWD_BOTS)
@@ -94,9 +107,13 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     if bot.intention == Intention.WING:
         return _REJOINING_BUDGET
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
-    if closing_in and (bot.intention == Intention.GRAB or bot.ordered):
+    if _is_landing(bot, body):
+        return _LANDING_BUDGET
+    if bot.intention == Intention.CARRY or (
+        closing_in and (bot.intention == Intention.GRAB or bot.ordered)
+    ):
         return _PRECISE_BUDGET
-    if bot.intention in (Intention.GRAB, Intention.CARRY) or bot.ordered:
+    if bot.intention == Intention.GRAB or bot.ordered:
         return _KEEN_BUDGET
     if bot.footwork.active and bot.pilot.threatened:
         tries, ticks = _DODGING_BUDGET
@@ -113,7 +130,6 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
 def _heed_threat(bot: Bot, team: Team, world: World, body: Body) -> None:
     pilot = bot.pilot
     threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
-    pilot.hunted = threat != NOBODY and bot.intention in (Intention.CARRY, Intention.HOLD)
     # Hopping to an enemy's reload costs the speed that is a traveller's better defence.
     wary = bot.footwork.active or (bot.intention == Intention.WING and not pilot.formation.active)
     pilot.threatened = threat != NOBODY and bot.skill.dodges and wary
@@ -132,12 +148,15 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     else:
         choose_errand(bot, team, chart, world, arena, seat)
     _break_free(bot, world, arena, body, luck)
-    plot_course(pilot.course, chart, arena, bot.errand, body.position)
+    if not is_climbing(pilot.course, body):
+        plot_course(pilot.course, chart, arena, bot.errand, body.position)
     pilot.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
     _heed_threat(bot, team, world, body)
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
     pilot.thrift = bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
+    if _is_landing(bot, body):
+        pilot.thrift = _LANDING_THRIFT
     bot.route_tick = world.tick + _ROUTE_TICKS
 
 
@@ -171,8 +190,8 @@ def _act(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, orde
         _route(minds, chart, world, arena, seat, luck)
     if on_beat and notice_hazards(bot, minds.teams[player.team], world, player.pawn.body):
         bot.pilot.plan_tick = world.tick
-    if wants_boost(bot, world, arena, player.pawn):
-        buttons = boost(bot, world, arena, player.pawn, order)
+    if wants_boost(bot, world, player):
+        buttons = boost(bot, minds.teams[player.team], world, arena, player.pawn, order)
     else:
         buttons = shoot(bot, minds.teams[player.team], world, arena, player.pawn, order, luck)
     _fly(bot, world, arena, seat, order, minds.bot_count, luck)

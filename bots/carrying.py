@@ -12,7 +12,7 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import FlagState
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import length, level, unit
+from jetfall.shared.sim.vectors import dot, length, level, unit
 
 _REACH_SHARE = 0.85  # of a flag's reach, to leave room for error
 _SLOWING_M = 140.0  # from a flag; any faster than the bot's pass speed, and it would miss
@@ -20,6 +20,9 @@ _FLAG_LEAD_S = 0.5
 _GETAWAY_M = 100.0
 _GETAWAY_S = 2.5
 _GETAWAY_SPEED = 17.0  # any slower, and there is nothing to lose by turning at once
+_AWAY_COSINE = -0.5
+_TURNING_M, _TURNING_SPEED = 50.0, 24.0
+_LANDING_SPEED, _LANDING_SPEED_PER_M = 22.0, 0.25  # at home, and more the farther off it is
 _LANE_S = 5.0
 _LANE_DANGER_M = 70.0
 _LANE_DANGER_PRICE = 40.0  # for each enemy near each sample of the way
@@ -67,22 +70,45 @@ def _getaway(bot: Bot, body: Body, course: Vec3, homeward: Vec3) -> Vec3:
 
 
 @kernel
-def _make_pass(bot: Bot, world: World, player: Player, field: int, flag: Vec3) -> None:
-    send(bot.errand, field, flag, world.tuning.match.flag_touch * _REACH_SHARE)
-    if flat_distance(flag, player.pawn.body.position) < _SLOWING_M:
-        bot.errand.pace = bot.persona.pass_speed
+def _leads_away(course: Vec3, homeward: Vec3) -> bool:
+    return dot(unit(level(course)), unit(level(homeward))) < _AWAY_COSINE
+
+
+@kernel
+def _reach(world: World) -> float:
+    return world.tuning.match.flag_touch * _REACH_SHARE
 
 
 @kernel
 def carry(bot: Bot, team: Team, chart: Chart, world: World, arena: Arena, player: Player) -> None:
     body, home = player.pawn.body, arena.bases[player.team].stand
-    if world.tick < bot.getaway_until and length(level(body.velocity)) > _GETAWAY_SPEED:
+    is_fast = length(level(body.velocity)) > _GETAWAY_SPEED
+    if (
+        world.tick < bot.getaway_until
+        and is_fast
+        and not _leads_away(body.velocity, home - body.position)
+    ):
         away = _getaway(bot, body, body.velocity, home - body.position)
         send(bot.errand, NO_FIELD, on_ground(arena, body.position + away), 0.0)
         return
     if world.tick >= bot.lane_tick:
         _choose_lane(bot, team, chart, world, arena, player)
-    _make_pass(bot, world, player, stand_field(player.team, bot.lane), home)
+    send(bot.errand, stand_field(player.team, bot.lane), home, _reach(world))
+    bot.errand.pace = _LANDING_SPEED + _LANDING_SPEED_PER_M * flat_distance(body.position, home)
+    bot.errand.direct = True
+
+
+@kernel
+def _plan_getaway(bot: Bot, world: World, arena: Arena, body: Body, home: Vec3) -> None:
+    """Fly on through the flag, or slow down to turn at it if that would lead away from home."""
+    errand, flag = bot.errand, bot.errand.goal
+    if not _leads_away(flag - body.position, home - flag):
+        away = _getaway(bot, body, flag - body.position, home - flag)
+        errand.onward = on_ground(arena, flag + away) - flag
+    elif flat_distance(flag, body.position) < _TURNING_M:
+        errand.pace = _TURNING_SPEED
+    is_far = flat_distance(flag, home) > 2.0 * _GETAWAY_M
+    bot.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0
 
 
 @kernel
@@ -92,9 +118,8 @@ def go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
     goal, field = arena.bases[owner].stand, stand_field(owner, 0)
     if flag.state == FlagState.DROPPED:
         goal, field = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S), NO_FIELD
-    _make_pass(bot, world, player, field, goal)
+    send(bot.errand, field, goal, _reach(world))
+    if flat_distance(goal, player.pawn.body.position) < _SLOWING_M:
+        bot.errand.pace = bot.persona.pass_speed
     if owner != player.team:
-        away = _getaway(bot, player.pawn.body, goal - player.pawn.body.position, home - goal)
-        bot.errand.onward = on_ground(arena, goal + away) - goal
-        is_far = flat_distance(goal, home) > 2.0 * _GETAWAY_M
-        bot.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0
+        _plan_getaway(bot, world, arena, player.pawn.body, home)

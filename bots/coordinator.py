@@ -15,7 +15,11 @@ from jetfall.shared.sim.state import Flag, Player, World
 
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0
+_HUNTERS = 2  # of the attackers; the rest make ready the next wave
 _HOLD_M = 120.0
+_AT_HAND_M = 40.0
+_GUARDED_M = 100.0
+_NEXT_WAVE = -1  # in place of an intention
 _STAY_M = 150.0
 _NEXT_WAVE_M = 230.0
 _SALLY_M = 250.0  # how far from home a heavy frame follows the flag
@@ -84,15 +88,21 @@ def _joins_escort(minds: Minds, world: World, arena: Arena, seat: int) -> bool:
 
 
 @kernel
-def _part_in_wave(bot: Bot, team: Team, world: World, seat: int) -> int:
-    """The wounded would not get away with the flag, so they draw the guards' fire instead."""
-    if (
-        health_share(world, world.players[seat].pawn) < bot.persona.fit_share
-        or seat == team.breaker
-    ):
-        return Intention.BREAK
-    if seat == team.runner:
+def _is_fit(bot: Bot, world: World, seat: int) -> bool:
+    return health_share(world, world.players[seat].pawn) >= bot.persona.fit_share
+
+
+@kernel
+def _part_in_wave(bot: Bot, team: Team, world: World, seat: int, flag: Flag) -> int:
+    """The wounded would not get past any guards with the flag, so they draw their fire instead."""
+    is_fit, unguarded = (
+        _is_fit(bot, world, seat),
+        not enemies_near(team, world, flag.position, _GUARDED_M),
+    )
+    if seat == team.runner and (is_fit or unguarded):
         return Intention.GRAB
+    if seat == team.breaker or not is_fit:
+        return Intention.BREAK
     bot.ward = NOBODY  # it follows the runner in
     return Intention.ESCORT
 
@@ -102,36 +112,58 @@ def _has_chance(bot: Bot, world: World, seat: int, flag: Flag) -> bool:
     """A fit attacker who finds itself near the flag does not go back to the rally first."""
     distance = flat_distance(world.players[seat].pawn.body.position, flag.position)
     at_hand = flag.state == FlagState.HOME and distance < bot.persona.snatch_m
-    return (
-        at_hand
-        and not bot.staged
-        and health_share(world, world.players[seat].pawn) >= bot.persona.fit_share
-    )
+    return at_hand and not bot.staged and _is_fit(bot, world, seat)
+
+
+@kernel
+def _support_carrier(minds: Minds, world: World, arena: Arena, seat: int) -> int:
+    """What an attacker does while a teammate has the enemy's flag, or _NEXT_WAVE."""
+    side, bot, flags = world.players[seat].team, minds.bots[seat], world.standing.flags
+    ours, theirs, here = flags[side], flags[1 - side], world.players[seat].pawn.body.position
+    if _joins_escort(minds, world, arena, seat):
+        return Intention.ESCORT
+    # With both flags out, neither team can capture until a carrier falls.
+    if (
+        ours.state == FlagState.CARRIED
+        and _rank(minds, world, seat, ours.position, False) < _HUNTERS
+    ):
+        return Intention.CHASE
+    if ours.state == FlagState.HOME and flat_distance(here, ours.position) < _STAY_M:
+        return Intention.GUARD  # the capture needs our flag to stay where it is
+    if bot.staged and not _is_fit(bot, world, seat):
+        return Intention.BREAK
+    # The next wave waits, so as to reach the stand just as the flag comes back to it.
+    homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
+    return _NEXT_WAVE if homing and ours.state == FlagState.HOME else Intention.RALLY
 
 
 @kernel
 def _attack(minds: Minds, world: World, arena: Arena, seat: int) -> int:
-    side, bot, flags = world.players[seat].team, minds.bots[seat], world.standing.flags
-    team, ours, theirs = minds.teams[side], flags[side], flags[1 - side]
+    side, bot = world.players[seat].team, minds.bots[seat]
+    team, theirs = minds.teams[side], world.standing.flags[1 - side]
     if theirs.state == FlagState.CARRIED:
-        if _joins_escort(minds, world, arena, seat):
-            return Intention.ESCORT
-        if ours.state == FlagState.CARRIED:  # neither team can capture until a carrier falls
-            return Intention.CHASE
-        here = world.players[seat].pawn.body.position
-        if ours.state == FlagState.HOME and flat_distance(here, ours.position) < _STAY_M:
-            return Intention.GUARD  # the capture needs our flag to stay where it is
-        # The next wave waits, so as to reach the stand just as the flag comes back to it.
-        homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
-        if not (homing and ours.state == FlagState.HOME):
-            return Intention.RALLY
+        support = _support_carrier(minds, world, arena, seat)
+        if support != _NEXT_WAVE:
+            return support
     if _has_chance(bot, world, seat, theirs):
         return Intention.GRAB
     if not (team.wave_until and bot.staged):
         return Intention.RALLY
     if theirs.state == FlagState.DROPPED:
         return Intention.BREAK
-    return _part_in_wave(bot, team, world, seat)
+    return _part_in_wave(bot, team, world, seat, theirs)
+
+
+@kernel
+def _bring_home(minds: Minds, world: World, arena: Arena, seat: int) -> int:
+    """A carrier goes after its own flag only if that lies near, and nobody else is nearer."""
+    player = world.players[seat]
+    ours, here = world.standing.flags[player.team], player.pawn.body.position
+    at_hand = ours.state == FlagState.DROPPED and flat_distance(here, ours.position) < _AT_HAND_M
+    if at_hand and _rank(minds, world, seat, ours.position, True) == 0:
+        return Intention.RETURN
+    at_home = flat_distance(here, arena.bases[player.team].stand) < _HOLD_M
+    return Intention.HOLD if at_home and ours.state != FlagState.HOME else Intention.CARRY
 
 
 @kernel
@@ -145,16 +177,11 @@ def _is_fetcher(minds: Minds, world: World, seat: int, flag: Flag) -> bool:
 def _intention_for(minds: Minds, world: World, arena: Arena, seat: int) -> int:
     player, bot = world.players[seat], minds.bots[seat]
     ours, theirs = world.standing.flags[player.team], world.standing.flags[1 - player.team]
-    here, home = player.pawn.body.position, arena.bases[player.team].stand
+    here = player.pawn.body.position
     if bot.duels:
         return Intention.DUEL
     if theirs.carrier == seat:
-        if ours.state == FlagState.DROPPED and flat_distance(here, ours.position) < _HOLD_M:
-            return Intention.RETURN
-        must_wait = ours.state != FlagState.HOME and flat_distance(here, home) < _HOLD_M
-        if must_wait and _wants_refit(bot, minds.teams[player.team], world, arena, player):
-            return Intention.REFIT
-        return Intention.HOLD if must_wait else Intention.CARRY
+        return _bring_home(minds, world, arena, seat)
     if _is_fetcher(minds, world, seat, theirs):
         nearer = flat_distance(here, theirs.position) < flat_distance(here, ours.position)
         if nearer or ours.state != FlagState.DROPPED:

@@ -129,7 +129,7 @@ def _is_better_kept(arena: Arena, weapon: int, point: Vec3, seconds: float) -> b
 @kernel
 def _holds_fire(bot: Bot, pawn: Pawn) -> bool:
     """A carrier, or a bot about to touch a flag at speed, needs its view for steering."""
-    if bot.intention == Intention.CARRY or bot.gunner.nerve != Nerve.ENGAGE:
+    if bot.intention == Intention.CARRY or bot.errand.direct or bot.gunner.nerve != Nerve.ENGAGE:
         return True
     if bot.gunner.waits or (bot.footwork.active and bot.footwork.move == Move.EXTEND):
         return True

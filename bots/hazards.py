@@ -22,7 +22,6 @@ _WALL_HEAT = 0.6  # for each second against a wall
 _HEEDED_TICKS = 39
 _MARGIN_M = 6.0
 _CORRIDOR_M = 2.5
-_POINT_BLANK_M = 40.0
 _AIMED_M = 110.0  # the farthest that an enemy is expected to shoot from
 _PROMPT_TICKS = 12  # most shots come this soon after the launcher is loaded
 _PROMPT_HEAT = 1.2  # for each second on the ground at point-blank range, in that time
@@ -64,14 +63,6 @@ def notice_hazards(bot: Bot, team: Team, world: World, body: Body) -> bool:
             heeded.count += 1
             heeded.newest_tick = max(heeded.newest_tick, blast.fired_tick)
     return heeded.newest_tick > known
-
-
-@kernel
-def exposure(bot: Bot, body: Body, seconds: float) -> float:
-    """The price of a second spent near the threat, this far into a try."""
-    threat = bot.pilot.threat
-    distance = length(threat.position + threat.velocity * seconds - body.position)
-    return bot.persona.shyness * max(0.0, 1.0 - distance / _POINT_BLANK_M)
 
 
 @kernel

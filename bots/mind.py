@@ -52,6 +52,7 @@ class Errand(Record):
     goal: Vec3
     touch_m: float  # how near it must come, or 0 if the goal is only a direction
     pace: float  # speed above this is unwanted
+    direct: bool  # it flies in over any low wall, from far off
     onward: Vec3  # from the goal to where it should go on to, or zero
 
 
@@ -102,7 +103,6 @@ class Pilot(Record):
     manoeuvre: Manoeuvre
     helm: Helm
     fighting: bool  # so speed is a defence
-    hunted: bool  # so it keeps away from `threat`
     threatened: bool  # so it expects a shot from `threat`
     threat: Contact
     aiming: bool  # so the view is not free to steer with
@@ -144,6 +144,14 @@ class Gunner(Record):
     waits: bool  # for a slot, holding its fire
 
 
+class Jump(Record):
+    """The best impulse jump that a carrier has found."""
+
+    way: Vec3
+    pays: bool
+    plan_tick: int
+
+
 class Progress(Record):
     """For noticing that a bot gets nowhere."""
 
@@ -169,6 +177,7 @@ class Bot(Record):
     side: int  # 1 or -1: its flank as an escort, and the way that it circles
     staged: bool  # it has been to the rally for this wave
     getaway_until: int  # a new carrier keeps its speed before it turns for home
+    jump: Jump
     lane: int  # as a carrier
     lane_tick: int  # when it may choose again
     health: float  # as of the last tick

@@ -2,16 +2,21 @@
 
 from jetfall.bots.chart import LATTICE_M, NO_FIELD, NO_NODE, Chart, next_node, stand_field
 from jetfall.bots.mind import MAX_WAYPOINTS, Course, Errand
-from jetfall.bots.ways import flat_distance, on_ground, vault_point, way_is_open
+from jetfall.bots.ways import flat_distance, on_ground, vault_point, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import ZERO, length, lerp
+from jetfall.shared.sim.vectors import ZERO, length, lerp, level
 
 FLAT_OUT = 1000.0  # a pace that nobody reaches
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
 _COURSE_M = 170.0
+_DIRECT_M = 300.0
+_CLIMBING_M = 40.0
+_VAULT_VEERS = tuple(TURN * degrees // 360 for degrees in (8, -8, 16, -16, 26, -26))
 _ENTRY_RATE = 1.3  # about what the graph charges for a metre
 _ENTRY_CLIMB_RATE = 2.5
 _MAX_HOPS = 32
@@ -22,7 +27,7 @@ _FAR = 1e30
 @kernel
 def send(errand: Errand, field: int, goal: Vec3, touch_m: float) -> None:
     errand.field, errand.goal, errand.touch_m = field, goal, touch_m
-    errand.pace, errand.onward = FLAT_OUT, ZERO
+    errand.pace, errand.onward, errand.direct = FLAT_OUT, ZERO, False
 
 
 @kernel
@@ -111,14 +116,37 @@ def _go_straight(course: Course, arena: Arena, start: Vec3, goal: Vec3) -> bool:
 
 
 @kernel
+def _vault_aside(course: Course, arena: Arena, start: Vec3, goal: Vec3) -> bool:
+    """Go over the wall round a goal, a little to one side of a post that stands in the line."""
+    for veer in _VAULT_VEERS:
+        beside = on_ground(arena, goal + veered(level(start - goal), veer))
+        found, top = vault_point(arena, goal, beside)
+        if found and way_is_open(arena, start, top):
+            add_waypoint(course, arena, top, 0.0)
+            return True
+    return False
+
+
+@kernel
+def is_climbing(course: Course, body: Body) -> bool:
+    """Up to a corner on a wall. A new course might choose another, and waste the energy."""
+    corner = course.waypoints[course.leg]
+    if course.count == 0 or not corner.aloft or corner.touch_m > 0.0:
+        return False
+    rising = not body.grounded and body.velocity.z > 0.0 and corner.position.z > body.position.z
+    return rising and length(corner.position - body.position) < _CLIMBING_M
+
+
+@kernel
 def plot_course(course: Course, chart: Chart, arena: Arena, errand: Errand, start: Vec3) -> None:
     course.count, course.leg, course.pace = 0, 0, errand.pace
     goal, touch_m = errand.goal, errand.touch_m
     distance = flat_distance(start, goal)
     if errand.field == NO_FIELD and distance > _COURSE_M:
         goal, touch_m = on_ground(arena, lerp(start, goal, _COURSE_M / distance)), 0.0
-    is_near = errand.field == NO_FIELD or distance < _COURSE_M
-    if is_near and _go_straight(course, arena, start, goal):
+    is_near = errand.field == NO_FIELD or distance < (_DIRECT_M if errand.direct else _COURSE_M)
+    straight = is_near and _go_straight(course, arena, start, goal)
+    if straight or (is_near and errand.direct and _vault_aside(course, arena, start, goal)):
         arrives = True
     elif errand.field == NO_FIELD:
         arrives = _go_round(course, chart, arena, start, goal)

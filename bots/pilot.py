@@ -5,7 +5,7 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 
 from jetfall.bots.codes import GAITS, Gait
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
-from jetfall.bots.hazards import exposure, heat_at
+from jetfall.bots.hazards import heat_at
 from jetfall.bots.mind import TRACK_POINTS, TRACKS, Bot, Course, Manoeuvre, Track, Waypoint
 from jetfall.bots.prospects import CRASH_PRICE, prospects
 from jetfall.bots.ways import flat_distance, way_is_open
@@ -33,6 +33,7 @@ _CENTRED_WORTH = 25.0  # for the first metre inside a waypoint's reach
 _WIDEST_VEER = TURN // 5
 _LONGEST_GAIT_TICKS = 30
 _NUDGE_TICKS = 6
+_INVENTED_SHARE = 0.6  # of the tries; the rest refine the best
 _MARK_TICKS = 3 * HELM_TICKS
 
 
@@ -57,14 +58,6 @@ def _touch_worth(waypoint: Waypoint, before: Vec3, body: Body) -> float:
         return 0.0
     miss_m = length(nearest_on_segment(before, before + body.velocity, centre) - centre)
     return _TOUCH_WORTH + _CENTRED_WORTH * max(0.0, min(1.0, waypoint.touch_m - miss_m))
-
-
-@kernel
-def _price_of_danger(bot: Bot, body: Body, world: World, arena: Arena, step: int) -> float:
-    """Until the next decision of a try."""
-    heat = heat_at(bot, body, world.tuning, arena, world.tick + step, HELM_TICKS)
-    shyness = exposure(bot, body, step * TICK_S) if bot.pilot.hunted else 0.0
-    return bot.persona.caution * heat + shyness * (HELM_TICKS * TICK_S)
 
 
 @kernel
@@ -94,7 +87,8 @@ def _try_out(
             steer(helm, pilot, manoeuvre, body, tuning, leg, world.tick + step)
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
-            worth -= _price_of_danger(bot, body, world, arena, step)
+            heat = heat_at(bot, body, tuning, arena, world.tick + step, HELM_TICKS)
+            worth -= bot.persona.caution * heat
             worth -= straying(pilot.formation, body, arena, world.tick + step)
             _mark(track, body, step)
         press_keys(order, helm, body)
@@ -147,14 +141,14 @@ def _nudge(manoeuvre: Manoeuvre, luck: int, tick: int) -> None:
 def plan(
     bot: Bot, world: World, arena: Arena, body: Body, keys: Input, tries: int, luck: int
 ) -> None:
-    """The tries are the last plan, a plain cruise, new ones, and last a variation of the best."""
+    """The tries are the last plan, a plain cruise, new ones, and last variations of the best."""
     chosen = bot.pilot.manoeuvre
     candidate, best = scratch_copy(chosen), -1e30
     bot.pilot.track_count = min(tries, TRACKS)
     for number in range(tries):
         if number == 1 and max(chosen.switch_tick, chosen.end_tick) > world.tick and tries > 3:
             clear(candidate)
-        elif number == tries - 1 and tries > 3:
+        elif number > tries * _INVENTED_SHARE and tries > 3:
             copy_into(candidate, chosen)
             _nudge(candidate, luck + number, world.tick)
         elif number > 0:

@@ -20,7 +20,7 @@ from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.vectors import UP, clamp, dot, length, level, unit
 
@@ -41,6 +41,8 @@ _HUNT_RANGE_M = 20.0
 _SCREEN_M = 20.0
 _THREAT_M = 120.0
 _ESCORT_LEAD_S = 2.0
+_HOLD_SLACK_M, _HOLD_REACH_M, _HOLD_SPEED = 6.0, 4.0, 16.0
+_STOPPING_SPEED, _STOPPING_SPEED_PER_M = 10.0, 0.3
 _CHASE_SPEED = 30.0
 _LONGEST_LEAD_S = 8.0
 _CHASE_ASIDE_M = 12.0
@@ -171,14 +173,19 @@ def _rally(bot: Bot, team: Team, chart: Chart, arena: Arena, player: Player) -> 
 
 
 @kernel
-def _hold(bot: Bot, arena: Arena, player: Player) -> None:
-    """Stay so near the stand that the capture follows at once when its flag comes home."""
-    body, stand = player.pawn.body, arena.bases[player.team].stand
-    if length(stand - body.position) > 1.5 * bot.persona.hold_range_m:
-        send(bot.errand, stand_field(player.team, 0), stand, 0.0)
-        bot.errand.pace = bot.persona.pass_speed
+def _hold(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+    """Stay by the stand, and be on it when its flag comes home, or it may be taken again first."""
+    body, stand, errand = player.pawn.body, arena.bases[player.team].stand, bot.errand
+    distance = length(stand - body.position)
+    if distance > bot.persona.hold_range_m + _HOLD_SLACK_M:
+        send(errand, stand_field(player.team, 0), stand, _HOLD_REACH_M)
+        errand.pace, errand.direct = _STOPPING_SPEED + _STOPPING_SPEED_PER_M * distance, True
         return
-    _circle(bot, arena, body, stand, bot.persona.hold_range_m)
+    if world.standing.flags[player.team].state == FlagState.DROPPED:
+        send(errand, NO_FIELD, stand, 0.5 * world.tuning.match.flag_touch)
+    else:
+        _circle(bot, arena, body, stand, bot.persona.hold_range_m)
+    errand.pace = _HOLD_SPEED
 
 
 @kernel
@@ -196,7 +203,7 @@ def choose_errand(
     elif intention == Intention.ESCORT and bot.ward != NOBODY:
         _escort(bot, team, world, arena)
     elif intention == Intention.HOLD:
-        _hold(bot, arena, player)
+        _hold(bot, world, arena, player)
     elif intention == Intention.CHASE and flags[side].carrier != NOBODY:
         _chase(bot, team, world, arena, player)
     elif intention == Intention.GUARD or intention == Intention.CHASE:

@@ -27,7 +27,6 @@ class Persona(Record):
     energy_weight: float  # for each unit in a half-full tank
     motion_weight: float  # for each m/s in any direction, in a fight
     caution: float  # against each unit of heat
-    shyness: float  # against each second at point-blank range, while it carries a flag
     cruise_speed: float  # the pace that time in the air is judged against
     fight_range_m: float
     engage_share: float  # of the tank; a panic ends here
@@ -87,7 +86,6 @@ def usual_persona() -> Persona:
         energy_weight=2.0,
         motion_weight=1.5,
         caution=1600.0,
-        shyness=150.0,
         cruise_speed=25.0,
         fight_range_m=50.0,
         engage_share=0.4,
@@ -98,5 +96,5 @@ def usual_persona() -> Persona:
         reserve_weight=18.0,
         fit_share=0.55,
         snatch_m=90.0,
-        hold_range_m=14.0,
+        hold_range_m=7.0,
     )

@@ -14,9 +14,9 @@ from jetfall.shared.sim.tuning import ticks_in
 
 _WAVE_SIZE = 4
 _FRONT_M = 90.0  # whoever is this far outside the rally's range of the stand has left the wave
-_AT_RALLY_M = 50.0
+_AT_RALLY_M = 60.0
 _NEAR_RALLY_M = 160.0
-_PATIENCE_S = 3.0
+_PATIENCE_S = 2.0
 _WAVE_S = 25.0
 _WOUNDED_M = 300.0  # what a runner's lost health counts as
 _RUNNER_LOYALTY = 0.7  # or the parts would swap at every stride
