@@ -25,10 +25,10 @@ from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import dot, length, level, unit
 
 _SLOW_SPEED = 50.0  # toward the waypoint; any faster, and the health is worth more
-_WANTED_SPEED = 65.0
+_WANTED_SPEED = 90.0
 _WORTHWHILE_M = 90.0  # still to go
 _WORTHWHILE_TO_WAIT_M = 200.0  # the same, if it will have to wait there and survive
-_NEAREST_M = 2.2  # from the feet to the blast; any nearer throws a body up, not on
+_NEAREST_M = 2.9  # from the feet to the blast; any nearer throws a body up, not on
 _FARTHEST_M = 5.5
 _HIGHEST_M = 2.0
 _LOWEST_M = -0.6

@@ -154,7 +154,8 @@ def _route(minds: Minds, chart: Chart, world: World, arena: Arena, seat: int, lu
     _heed_threat(bot, team, world, body)
     duelling = bot.intention == Intention.GUARD or bot.intention == Intention.BREAK
     pilot.may_jet = not (duelling and bot.gunner.nerve == Nerve.PANIC)
-    pilot.thrift = bot.persona.rally_thrift if bot.intention == Intention.RALLY else 1.0
+    travels = bot.intention == Intention.RALLY or bot.intention == Intention.CARRY
+    pilot.thrift = bot.persona.travel_thrift if travels else 1.0
     if _is_landing(bot, body):
         pilot.thrift = _LANDING_THRIFT
     bot.route_tick = world.tick + _ROUTE_TICKS

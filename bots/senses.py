@@ -4,6 +4,7 @@ A team learns of an enemy when one of its players has it in sight, or while it i
 and the flags are public, as they are on a person's screen.
 """
 
+from jetfall.bots.codes import Intention
 from jetfall.bots.mind import MAX_BLASTS, Bot, Contact, Hazards, Minds, Team
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
@@ -149,8 +150,9 @@ def _glance(minds: Minds, world: World, arena: Arena, seat: int) -> None:
     """Whom it looks for depends on the tick alone, so a hidden enemy cannot distract it."""
     bot, team = minds.bots[seat], minds.teams[world.players[seat].team]
     period = _GLANCE_TICKS + world.seat_limit // 4
+    all_round = world.tick < bot.alert_until or bot.intention == Intention.CARRY
     for enemy in range((world.tick + seat) % period, world.seat_limit, period):
-        if _sees(world, arena, seat, enemy, world.tick < bot.alert_until):
+        if _sees(world, arena, seat, enemy, all_round):
             _note(team.contacts[enemy], world, enemy)
             if bot.active:
                 _consider(bot, team, world, seat, enemy)

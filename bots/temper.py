@@ -31,7 +31,7 @@ class Persona(Record):
     fight_range_m: float
     engage_share: float  # of the tank; a panic ends here
     panic_share: float
-    rally_thrift: float  # scales the worth of energy on the way to a rally
+    travel_thrift: float  # scales the worth of energy on the way to a rally, or home with a flag
     pass_speed: float  # the fastest that it tries to touch a flag
     getaway_bend: float  # 0 leaves a stand straight on; 1, when slow, halfway round toward home
     reserve_weight: float  # against each unit that it is short of half a tank, in a fight
@@ -90,7 +90,7 @@ def usual_persona() -> Persona:
         fight_range_m=50.0,
         engage_share=0.4,
         panic_share=0.15,
-        rally_thrift=1.7,
+        travel_thrift=1.7,
         pass_speed=42.0,
         getaway_bend=1.6,
         reserve_weight=18.0,
