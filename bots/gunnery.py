@@ -25,11 +25,13 @@ from jetfall.shared.sim.vectors import UP, length, lerp
 from jetfall.shared.sim.weapons import can_pay_for, carries
 
 # By weapon: the ranges in metres at which it is used, and how well it does against a target on
-# the ground and one in the air.
+# the ground, one in the air, and one that stands still.
 _NEAREST_M = (6.0, 0.0, 90.0, 0.0, 45.0, 100.0)
 _FARTHEST_M = (100.0, 100.0, 250.0, 13.0, 100.0, 250.0)
 _GROUND_MERIT = (1.0, 0.6, 0.7, 1.5, 1.05, 1.2)
 _AIR_MERIT = (0.5, 1.0, 0.7, 1.5, 0.2, 0.3)
+_STILL_MERIT = (0.6, 1.0, 0.7, 1.5, 1.3, 1.4)
+_STILL_SPEED = 2.0
 _HELD_MERIT = 0.25  # a switch costs time
 _AIRBORNE_M = 5.0
 _MID_AIR_M = 4.0
@@ -46,7 +48,7 @@ _RUN_IN_SPEED = 18.0
 
 
 @kernel
-def _merit(pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool) -> float:
+def _merit(pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool, still: bool) -> float:
     if not carries(pawn.arms, weapon) or not can_pay_for(pawn, tuning, weapon):
         return 0.0
     if not _NEAREST_M[weapon] <= distance <= _FARTHEST_M[weapon]:
@@ -55,6 +57,7 @@ def _merit(pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: b
     if weapon == Weapon.LANCE and charge < _LANCE_CHARGE_SHARE:
         return 0.0
     merit = _AIR_MERIT[weapon] if airborne else _GROUND_MERIT[weapon]
+    merit = _STILL_MERIT[weapon] if still else merit
     return merit + _HELD_MERIT if weapon == pawn.arms.weapon else merit
 
 
@@ -64,13 +67,14 @@ def _choose_weapon(bot: Bot, world: World, arena: Arena, pawn: Pawn, target: Con
     gunner, distance = bot.gunner, length(target.position - pawn.body.position)
     if world.tick >= gunner.weapon_tick:
         airborne = not target.grounded and clearance(arena, target.position) > _AIRBORNE_M
+        still = target.grounded and length(target.velocity) < _STILL_SPEED
         best, gunner.weapon = 0.0, pawn.arms.weapon
         for weapon in range(WEAPONS):
-            merit = _merit(pawn, world.tuning, weapon, distance, airborne)
+            merit = _merit(pawn, world.tuning, weapon, distance, airborne, still)
             if merit > best:
                 best, gunner.weapon = merit, weapon
         gunner.weapon_tick = world.tick + ticks_in(_CHOICE_S)
-    return _merit(pawn, world.tuning, gunner.weapon, distance, False) > 0.0
+    return _merit(pawn, world.tuning, gunner.weapon, distance, False, False) > 0.0
 
 
 @kernel
