@@ -1,6 +1,6 @@
 """The impulse jump: a shot at the ground just behind, which trades health for speed.
 
-It is a carrier's one great change of course. So each way that it could go is first flown in the
+It is one great change of course, so each way that it could go is first flown in the
 real physics, and judged by its progress and by how near it passes the enemy.
 """
 
@@ -10,6 +10,7 @@ from jetfall.bots.gunnery import turn_view
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.senses import is_known, whereabouts
 from jetfall.bots.ways import flat_distance, on_floor, veered
+from jetfall.bots.wing_mind import Task
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -28,11 +29,16 @@ _SLOW_SPEED = 50.0  # toward the waypoint; any faster, and the health is worth m
 _WANTED_SPEED = 90.0
 _WORTHWHILE_M = 90.0  # still to go
 _WORTHWHILE_TO_WAIT_M = 200.0  # the same, if it will have to wait there and survive
-_NEAREST_M = 2.9  # from the feet to the blast; any nearer throws a body up, not on
+_LEAVING_SPEED, _CATCHING_SPEED = 16.0, 8.0
+_BEHIND_M, _BEHIND_IN_FIGHT_M = 13.0, 40.0
+_LOST_M, _LOSING_S = 24.0, 1.5  # the gap that it foresees, and how far ahead
+
+# The least distance from the feet to the blast, and the least health to keep.
+_CARRIERS_LIMITS = (2.9, 0.22)  # any nearer throws a body up, not on; enough to outlast two bullets
+_WINGMANS_LIMITS = (4.8, 0.08)
 _FARTHEST_M = 5.5
 _HIGHEST_M = 2.0
 _LOWEST_M = -0.6
-_HEALTH_KEPT = 0.22  # enough to outlast two bullets
 _RAISE_TICKS = 12
 _CLEAR_SHARE = 0.9
 
@@ -46,12 +52,13 @@ _CRASH = -1e5
 
 
 @kernel
-def _affordable_m(pawn: Pawn, tuning: Tuning) -> float:
+def _affordable_m(bot: Bot, pawn: Pawn, tuning: Tuning) -> float:
     """The nearest that the blast may be."""
     gun, frame = tuning.weapons[Weapon.IMPULSE], tuning.frames[pawn.body.frame]
-    share = (pawn.health - _HEALTH_KEPT) / (gun.damage * frame.damage_taken[Weapon.IMPULSE])
+    least_m, kept = _CARRIERS_LIMITS if bot.intention == Intention.CARRY else _WINGMANS_LIMITS
+    share = (pawn.health - kept) / (gun.damage * frame.damage_taken[Weapon.IMPULSE])
     nearness = (share - tuning.match.splash_edge) / (1.0 - tuning.match.splash_edge)
-    return max(_NEAREST_M, gun.radius * (1.0 - nearness) + 0.5 * frame.width)
+    return max(least_m, gun.radius * (1.0 - nearness) + 0.5 * frame.width)
 
 
 @kernel
@@ -61,20 +68,40 @@ def _toward(bot: Bot, body: Body) -> Vec3:
 
 
 @kernel
-def wants_boost(bot: Bot, world: World, player: Player) -> bool:
-    """Only a carrier has speed worth so much health."""
-    pawn, must_wait = player.pawn, world.standing.flags[player.team].state != FlagState.HOME
-    if bot.intention != Intention.CARRY or pawn.arms.ammo[Weapon.IMPULSE] == 0:
-        return False
-    if dot(pawn.body.velocity, _toward(bot, pawn.body)) > _SLOW_SPEED:
-        return False
-    if pawn.arms.loaded_tick[Weapon.IMPULSE] > world.tick + _RAISE_TICKS:
-        return False
+def _carrier_is_slow(bot: Bot, world: World, player: Player) -> bool:
+    body, must_wait = player.pawn.body, world.standing.flags[player.team].state != FlagState.HOME
     least_m = _WORTHWHILE_TO_WAIT_M if must_wait else _WORTHWHILE_M
-    is_near = flat_distance(pawn.body.position, bot.errand.goal) < least_m
-    if is_near and world.tick >= bot.getaway_until:
+    is_far = flat_distance(body.position, bot.errand.goal) >= least_m
+    is_slow = dot(body.velocity, _toward(bot, body)) <= _SLOW_SPEED
+    return is_slow and (is_far or world.tick < bot.getaway_until)
+
+
+@kernel
+def _wingman_lags(bot: Bot, world: World, body: Body) -> bool:
+    """It has its leader's physics, so no skill wins back the ground that it has lost."""
+    leader, pilot = world.players[bot.wing.leader].pawn, bot.pilot
+    if not leader.alive or bot.wing.task == Task.OBEY or pilot.hazards.count:
         return False
-    return _affordable_m(pawn, world.tuning) < _FARTHEST_M
+    offset = level(leader.body.position - body.position)
+    opening = dot(leader.body.velocity - body.velocity, unit(offset))
+    if dot(leader.body.velocity, unit(offset)) < _LEAVING_SPEED or opening < -_CATCHING_SPEED:
+        return False
+    is_behind = length(offset) > (_BEHIND_IN_FIGHT_M if pilot.fighting else _BEHIND_M)
+    return is_behind and length(offset) + opening * _LOSING_S > _LOST_M
+
+
+@kernel
+def wants_boost(bot: Bot, world: World, player: Player) -> bool:
+    """Only to a carrier, and to a wingman who is being left behind, is speed worth health."""
+    pawn = player.pawn
+    if bot.intention == Intention.CARRY:
+        wanted = _carrier_is_slow(bot, world, player)
+    else:
+        wanted = bot.intention == Intention.WING and _wingman_lags(bot, world, pawn.body)
+    if not wanted or pawn.arms.ammo[Weapon.IMPULSE] == 0:
+        return False
+    is_loaded = pawn.arms.loaded_tick[Weapon.IMPULSE] <= world.tick + _RAISE_TICKS
+    return is_loaded and _affordable_m(bot, pawn, world.tuning) < _FARTHEST_M
 
 
 @kernel
@@ -114,11 +141,11 @@ def _kick_from(point: Vec3, body: Body, tuning: Tuning) -> Vec3:
 
 
 @kernel
-def _blast_point(pawn: Pawn, tuning: Tuning, arena: Arena, way: Vec3) -> Vec3:
+def _blast_point(bot: Bot, pawn: Pawn, tuning: Tuning, arena: Arena, way: Vec3) -> Vec3:
     """A shot leaves after this tick's move."""
     eye = eye_of(pawn.body, tuning) + pawn.body.velocity * TICK_S
     push = way * _WANTED_SPEED - level(pawn.body.velocity)
-    return on_floor(arena, eye - unit(push) * _affordable_m(pawn, tuning))
+    return on_floor(arena, eye - unit(push) * _affordable_m(bot, pawn, tuning))
 
 
 @kernel
@@ -131,7 +158,7 @@ def _plan_jump(bot: Bot, team: Team, world: World, arena: Arena, pawn: Pawn, key
     steered = dot(body.velocity, toward) * (_SPEED_WORTH_S + _FLIGHT_TICKS * TICK_S) - _PERIL_PRICE
     for veer in _VEERS:
         way = veered(toward, veer)
-        floor = _blast_point(pawn, world.tuning, arena, way)
+        floor = _blast_point(bot, pawn, world.tuning, arena, way)
         point = Vec3(floor.x, floor.y, max(floor.z, body.position.z - _HIGHEST_M))
         body.velocity = pawn.body.velocity + _kick_from(point, body, world.tuning)
         worth = _worth_of_glide(team, world, arena, body, keys, toward)
@@ -147,7 +174,10 @@ def boost(bot: Bot, team: Team, world: World, arena: Arena, pawn: Pawn, order: I
     body, gun = pawn.body, world.tuning.weapons[Weapon.IMPULSE]
     if world.tick >= bot.jump.plan_tick:
         _plan_jump(bot, team, world, arena, pawn, order)
-    stride, point = body.velocity * TICK_S, _blast_point(pawn, world.tuning, arena, bot.jump.way)
+    stride, point = (
+        body.velocity * TICK_S,
+        _blast_point(bot, pawn, world.tuning, arena, bot.jump.way),
+    )
     feet, eye = body.position + stride, eye_of(body, world.tuning) + stride
     aim = point - eye - body.velocity * (gun.inherit * length(point - eye) / gun.speed)
     order.weapon = bot.gunner.weapon = Weapon.IMPULSE

@@ -39,6 +39,7 @@ _SURE_HIT_S = 0.2
 _LANCE_CHARGE_SHARE = 0.75
 _CHOICE_S = 0.8
 _RAISE_TICKS = 10  # it looks at the target this long before the weapon is loaded
+_DRAW_TICKS = 15
 _WOBBLE_TICKS = 12  # an error of aim lasts this long
 _ON_TARGET = TURN // 180
 _STEPS_PER_DEGREE = TURN / 360.0
@@ -48,7 +49,9 @@ _RUN_IN_SPEED = 18.0
 
 
 @kernel
-def _merit(pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool, still: bool) -> float:
+def _merit(
+    pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool, still: bool
+) -> float:
     if not carries(pawn.arms, weapon) or not can_pay_for(pawn, tuning, weapon):
         return 0.0
     if not _NEAREST_M[weapon] <= distance <= _FARTHEST_M[weapon]:
@@ -62,16 +65,27 @@ def _merit(pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: b
 
 
 @kernel
+def _has_round_ready(pawn: Pawn, tick: int) -> bool:
+    """It would be fired sooner than another weapon could be drawn."""
+    is_held = pawn.arms.weapon == Weapon.IMPULSE
+    return is_held and pawn.arms.loaded_tick[Weapon.IMPULSE] < tick + _DRAW_TICKS
+
+
+@kernel
 def _choose_weapon(bot: Bot, world: World, arena: Arena, pawn: Pawn, target: Contact) -> bool:
     """Returns whether the chosen weapon is of use against the target."""
     gunner, distance = bot.gunner, length(target.position - pawn.body.position)
     if world.tick >= gunner.weapon_tick:
         airborne = not target.grounded and clearance(arena, target.position) > _AIRBORNE_M
         still = target.grounded and length(target.velocity) < _STILL_SPEED
+        still = still and not _has_round_ready(pawn, world.tick)
+        soon = target.position - pawn.body.position + target.velocity - pawn.body.velocity
         best, gunner.weapon = 0.0, pawn.arms.weapon
         for weapon in range(WEAPONS):
             merit = _merit(pawn, world.tuning, weapon, distance, airborne, still)
-            if merit > best:
+            # A grenade would not arm in time on a target that the bot will be upon in a second.
+            closing = weapon == Weapon.GRENADE and still and length(soon) < _NEAREST_M[weapon]
+            if merit > best and (weapon == pawn.arms.weapon or not closing):
                 best, gunner.weapon = merit, weapon
         gunner.weapon_tick = world.tick + ticks_in(_CHOICE_S)
     return _merit(pawn, world.tuning, gunner.weapon, distance, False, False) > 0.0

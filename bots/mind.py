@@ -145,7 +145,7 @@ class Gunner(Record):
 
 
 class Jump(Record):
-    """The best impulse jump that a carrier has found."""
+    """The best impulse jump that it has found."""
 
     way: Vec3
     pays: bool

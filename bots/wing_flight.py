@@ -28,7 +28,8 @@ _STEERING_ERROR = 5.5  # m/s; less than this is not worth lift to correct
 _MENDED_ERROR = 4.3  # the same, when the leader does not jet
 _VEER_GAIN = 2
 _DODGE_GAIN = 97  # spreads a manoeuvre's veer over the whole compass
-_COASTING_TICKS = 22  # the end of a wary spell needs no more lift
+_CRUISING_RESERVE = 18.0  # of energy
+_COASTING_TICKS = 12  # the end of a wary spell needs no more lift
 
 _HEIGHT_SHARE = 0.45  # a gap in height matters less than one over the ground
 _SOFT_GAP_M = 22.0  # below this, the price of a gap falls with its square
@@ -39,7 +40,8 @@ _SLIP_PRICE = 1.33  # for each m/s against the station's velocity
 _SPARE_ENERGY_WORTH = 0.42
 _OWED_ENERGY_PRICE = 1.26
 _TANK_WORTH = 5.1
-_LOW_PRICE = 1120.0  # for each second on the ground when a shot is expected
+_DODGING_RESERVE, _RESERVE_PRICE = 27.0, 3.0  # an empty tank cannot dodge
+_LOW_PRICE = 2500.0  # for each second on the ground when a shot is expected
 _SAFE_HEIGHT_M = 11.0
 
 
@@ -59,7 +61,7 @@ def _cruise(formation: Formation, body: Body, tuning: Tuning, wanted: Vec3, tick
         return Gait.RUN
     if length(slot.velocity) < frame.run_speed and length(wanted) < frame.run_speed:
         return Gait.RUN
-    if slot.jetting:
+    if slot.jetting and body.energy > _CRUISING_RESERVE:
         return Gait.CARVE if error > _STEERING_ERROR else Gait.LIFT
     has_spare = body.energy > frame.energy * formation.energy_share
     return Gait.CARVE if has_spare and error > _MENDED_ERROR else Gait.GLIDE
@@ -114,5 +116,7 @@ def station_prospects(formation: Formation, body: Body, tuning: Tuning, tick: in
     spare = body.energy - tank * formation.energy_share
     worth = spare * (_SPARE_ENERGY_WORTH if spare > 0.0 else _OWED_ENERGY_PRICE)
     worth += _TANK_WORTH * math.sqrt(body.energy)
+    if formation.care == 1.0 and formation.wary_until == 0:
+        worth -= _RESERVE_PRICE * max(0.0, _DODGING_RESERVE - body.energy)
     worth -= _LAST_GAP_PRICE * _gap(offset + slip * _LAST_GAP_AHEAD_S) + _SLIP_PRICE * length(slip)
     return formation.care * worth

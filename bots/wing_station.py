@@ -32,9 +32,9 @@ _STALLED_SHARE = 0.61  # of its running speed
 _STEADY_SHARE = 0.26
 
 _SKIING_SPEED = 10.4
-_LEAD_S = 0.28
+_LEAD_S = 0.48
 _TUCK_PER_M = 0.04
-_HASTE, _HASTE_PER_M = 0.25, 0.014  # and more for each metre behind
+_HASTE, _HASTE_PER_M = 0.25, 0.006  # and more for each metre behind
 _CARE_UNDER_FIRE = 0.3
 _IDLE_TRIES, _BUSY_TRIES, _DODGING_TRIES = 8, 28, 48
 
