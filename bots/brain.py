@@ -107,7 +107,7 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     if bot.intention == Intention.WING:
         return _REJOINING_BUDGET
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
-    if _is_landing(bot, body):
+    if _is_landing(bot, body) or (closing_in and bot.ordered):
         return _LANDING_BUDGET
     if bot.intention == Intention.CARRY or (
         closing_in and (bot.intention == Intention.GRAB or bot.ordered)

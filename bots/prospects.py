@@ -27,7 +27,8 @@ _TURNABLE_SHARE = 0.4
 _HANG_S = 0.3
 _SLOWEST_APPROACH = 5.0
 _HOMING_DRIFT_PRICE = 8.0
-_RISE_PRICE = 6.0  # for each metre; more than its energy, or a climb would be put off for ever
+_RISE_PRICE = 1.0  # for each metre
+_WALL_RISE_PRICE = 6.0  # up to a corner; more than its energy, or the climb would be put off
 _LACK_PRICE = 14.0  # for each unit of energy
 _LATE_PRICE = 400.0  # for each second
 _NEAR_M = 6.0  # a corner this near gives no direction
@@ -75,7 +76,8 @@ def _price_of_climb(
         return 0.0
     late_s = climb_seconds(body, tuning, waypoint.position.z - body.position.z) - arrival_s
     lacking = energy_lacking(body, tuning, rise_m, arrival_s)
-    return _LACK_PRICE * lacking + _LATE_PRICE * max(0.0, late_s) + _RISE_PRICE * rise_m
+    rise_price = _RISE_PRICE if waypoint.touch_m > 0.0 else _WALL_RISE_PRICE
+    return _LACK_PRICE * lacking + _LATE_PRICE * max(0.0, late_s) + rise_price * rise_m
 
 
 @kernel
