@@ -33,7 +33,7 @@ from jetfall.shared.sim.vectors import length
 _COORDINATE_TICKS = 8
 _ROUTE_TICKS = 9
 # Tries for one plan, and ticks from one plan to the next.
-_LANDING_BUDGET = (24, 3)
+_EXACTING_BUDGET = (24, 3)
 _PRECISE_BUDGET = (12, 3)
 _REJOINING_BUDGET = (16, 3)  # it must ski better than its leader
 _DODGING_BUDGET = (12, 6)
@@ -108,10 +108,8 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
         return _REJOINING_BUDGET
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M
     if _is_landing(bot, body) or (closing_in and bot.ordered):
-        return _LANDING_BUDGET
-    if bot.intention == Intention.CARRY or (
-        closing_in and (bot.intention == Intention.GRAB or bot.ordered)
-    ):
+        return _EXACTING_BUDGET
+    if bot.intention == Intention.CARRY or (closing_in and bot.intention == Intention.GRAB):
         return _PRECISE_BUDGET
     if bot.intention == Intention.GRAB or bot.ordered:
         return _KEEN_BUDGET

@@ -2,14 +2,14 @@
 
 from jetfall.bots.chart import LATTICE_M, NO_FIELD, NO_NODE, Chart, next_node, stand_field
 from jetfall.bots.mind import MAX_WAYPOINTS, Course, Errand
-from jetfall.bots.ways import flat_distance, on_ground, vault_point, veered, way_is_open
+from jetfall.bots.ways import flat_distance, has_leeway, on_ground, vault_point, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import ZERO, length, lerp, level
+from jetfall.shared.sim.vectors import ZERO, length, lerp, level, unit
 
 FLAT_OUT = 1000.0  # a pace that nobody reaches
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
@@ -17,6 +17,8 @@ _COURSE_M = 170.0
 _DIRECT_M = 300.0
 _CLIMBING_M = 40.0
 _VAULT_VEERS = tuple(TURN * degrees // 360 for degrees in (8, -8, 16, -16, 26, -26))
+_SQUARING_M, _SQUARING_FROM_M, _SQUARING_REACH_M = 60.0, 70.0, 10.0
+_SQUARING_VEERS = tuple(TURN * degrees // 360 for degrees in (35, -35))
 _ENTRY_RATE = 1.3  # about what the graph charges for a metre
 _ENTRY_CLIMB_RATE = 2.5
 _MAX_HOPS = 32
@@ -128,6 +130,19 @@ def _vault_aside(course: Course, arena: Arena, start: Vec3, goal: Vec3) -> bool:
 
 
 @kernel
+def _square_up(course: Course, arena: Arena, start: Vec3, goal: Vec3) -> None:
+    """Swing out on the ground before an opening in the air that the straight way would graze."""
+    back = unit(level(start - goal)) * _SQUARING_M
+    if flat_distance(start, goal) < _SQUARING_FROM_M or has_leeway(arena, goal + back, goal):
+        return
+    for veer in _SQUARING_VEERS:
+        before = goal + veered(back, veer)
+        if has_leeway(arena, before, goal) and way_is_open(arena, start, on_ground(arena, before)):
+            add_waypoint(course, arena, on_ground(arena, before), _SQUARING_REACH_M)
+            return
+
+
+@kernel
 def is_climbing(course: Course, body: Body) -> bool:
     """Up to a corner on a wall. A new course might choose another, and waste the energy."""
     corner = course.waypoints[course.leg]
@@ -152,6 +167,8 @@ def plot_course(course: Course, chart: Chart, arena: Arena, errand: Errand, star
         arrives = _go_round(course, chart, arena, start, goal)
     else:
         arrives = _follow_field(course, chart, arena, errand.field, start)
+    if straight and course.count == 0 and touch_m > 0.0 and clearance(arena, goal) > _ALOFT_M:
+        _square_up(course, arena, start, goal)
     if arrives:
         add_waypoint(course, arena, goal, touch_m)
         if touch_m > 0.0 and length(errand.onward) > 0.0:

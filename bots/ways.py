@@ -12,6 +12,7 @@ _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
 _PIECE_M = 12.0
 _RADIUS_M = 0.55  # under that of any body, so that one against a wall still has ways
 _HEIGHT_M = 1.6
+_LEEWAY_M = 2.4
 _VAULT_MARGIN_M = 1.0
 _HIGHEST_VAULT_M = 10.5
 
@@ -78,6 +79,14 @@ def vault_point(arena: Arena, near: Vec3, far: Vec3) -> tuple[bool, Vec3]:
     top = Vec3(face.x, face.y, arena.solids[hit.solid].bounds.high.z + _VAULT_MARGIN_M)
     low = top.z - near.z < _HIGHEST_VAULT_M
     return low and way_is_open(arena, near, top) and way_is_open(arena, far, top), top
+
+
+@kernel
+def has_leeway(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """A straight flight would get there even if it strayed to one side."""
+    size, nothing = Size(_LEEWAY_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    hit = trace_solids(arena, start + UP * _STRIDE_M, end + UP * _STRIDE_M, size, nothing)
+    return hit.fraction == 1.0
 
 
 @kernel
