@@ -39,6 +39,7 @@ _WINGMANS_LIMITS = (4.8, 0.08)
 _FARTHEST_M = 5.5
 _HIGHEST_M = 2.0
 _LOWEST_M = -0.6
+_RUN_UP_SPEED = 11.0
 _RAISE_TICKS = 12
 _CLEAR_SHARE = 0.9
 
@@ -183,6 +184,8 @@ def boost(bot: Bot, team: Team, world: World, arena: Arena, pawn: Pawn, order: I
     order.weapon = bot.gunner.weapon = Weapon.IMPULSE
     bot.pilot.aiming, bot.pilot.view_yaw = True, yaw_of(aim)
     ready = turn_view(bot, order, yaw_of(aim), pitch_of(aim)) and pawn.arms.weapon == Weapon.IMPULSE
+    # A short run first is worth half as much again as the jump.
+    ready = ready and dot(body.velocity, bot.jump.way) > _RUN_UP_SPEED
     if ready and bot.jump.pays and _LOWEST_M < feet.z - point.z < _HIGHEST_M:
         return Button.FIRE if trace(arena, eye, point).fraction > _CLEAR_SHARE else 0
     return 0

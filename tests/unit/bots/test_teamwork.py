@@ -1,6 +1,6 @@
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Outfit
-from jetfall.shared.sim.codes import FlagState, Frame
+from jetfall.shared.sim.codes import NOBODY, FlagState, Frame
 from tests.unit.bots.rig import AWAY, HOME, Field, box, plain
 
 TEAM = range(0, 16, 2)
@@ -85,3 +85,59 @@ def test_defenders_keep_moving_and_stay_home():
         before = field.pawn(0).body.position
         field.run(4)
         assert field.distance(0, before) > 10 and field.distance(0, HOME) < 100
+
+
+def standoff(seed=1):
+    """Our bot carries the enemy's flag near home, and a person far away carries ours."""
+    field = Field(plain(), [0], people=[1], seed=seed)
+    field.tick()
+    field.put(0, *AWAY)
+    field.put(1, *HOME)
+    field.tick()
+    field.put(0, 300, 400)
+    field.put(1, 600, 50)
+    return field
+
+
+def test_a_waiting_carrier_captures_as_soon_as_its_flag_is_returned():
+    field = standoff()
+    field.run(15)
+    assert field.described("intention") == ["hold"] and field.distance(0, HOME) < 14
+    drop_our_flag(field, (600, 700, 0.01)).carrier = NOBODY
+    field.run(3)
+    field.world.standing.flags[0].return_tick = 0
+    assert field.run(0.5, lambda: field.world.standing.captures[0])
+
+
+def test_enemies_beside_its_stand_do_not_keep_a_carrier_from_capturing():
+    field = Field(plain(), [0], people=[1, 3])
+    field.tick()
+    field.put(0, *AWAY)
+    field.tick()
+    field.put(0, 230, 400)
+    field.put(1, 160, 405)
+    field.put(3, 160, 395)
+    assert field.run(6, lambda: field.world.standing.captures[0])
+
+
+def test_a_carrier_jumps_for_speed_but_keeps_some_health():
+    field = Field(plain(), [0])
+    field.tick()
+    field.put(0, *AWAY)
+    assert field.run(4, lambda: field.pawn(0).body.velocity.x < -35)
+    assert field.run(25, lambda: field.world.standing.captures[0])
+    assert 0.2 < field.pawn(0).health < 0.45
+
+
+def test_only_two_attackers_join_the_hunt_when_both_flags_are_out():
+    field = Field(plain(), range(2, 16, 2), people=[0, 1])
+    field.tick()
+    field.put(0, *AWAY)
+    field.put(1, *HOME)
+    field.tick()
+    field.put(0, 900, 750)
+    field.put(1, 700, 50)
+    field.run(1)
+    parts = list(zip(field.described("role"), field.described("intention"), strict=True))
+    assert parts.count(("attacker", "chase")) == 2
+    assert ("attacker", "rally") in parts

@@ -7,6 +7,7 @@ from jetfall.bots.wing_mind import Task
 from jetfall.bots.wings import follow, give_call, weights_from, weights_of
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.codes import Button
 from jetfall.shared.squad import Call, Side, Stance
 from tests.unit.bots.rig import HOME, Field, plain
 
@@ -94,3 +95,13 @@ def test_personas_set_the_weights():
 def test_a_weight_out_of_range_is_refused():
     with pytest.raises(BadInputError, match="leash_m must be 20 to 300"):
         weights_from({"leash_m": 5})
+
+
+def test_a_wingman_who_is_left_behind_jumps_to_catch_up():
+    field, _ = pair()
+    field.run(2)
+    field.match.inputs.seats[LEADER].buttons = Button.JUMP
+    field.pawn(LEADER).body.velocity = Vec3(35.0, 0.0, 0.0)
+    field.run(12)
+    assert math.hypot(*offset(field)[:2]) < 25
+    assert 0.08 < field.pawn(WINGMAN).health < 0.6

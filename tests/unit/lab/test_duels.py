@@ -7,7 +7,7 @@ from jetfall.shared.sim.worlds import state_hash
 
 
 def figures(**bot):
-    return summarise_duels([run_duel(DuelJob(Fighter(**bot), seed=seed)) for seed in range(16)])
+    return summarise_duels([run_duel(DuelJob(Fighter(**bot), seed=seed)) for seed in range(40)])
 
 
 def test_a_bout_replays_whether_it_is_run_whole_or_in_parts():
