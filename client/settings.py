@@ -66,7 +66,7 @@ def settings_path() -> Path:
 
 
 def load_settings() -> tuple[Settings, str]:
-    """The settings, and what to tell the player if they had to start afresh."""
+    """The settings, and what to tell the player if the file was damaged."""
     path = settings_path()
     try:
         with path.open("rb") as file:
@@ -80,8 +80,7 @@ def load_settings() -> tuple[Settings, str]:
     except OSError as error:
         raise BadInputError(f"cannot read {path}: {error.strerror}") from error
     except ValidationError as error:
-        first = error.errors()[0]
-        return Settings(), _keep_aside(path, " ".join([*map(str, first["loc"]), first["msg"]]))
+        return _salvage(path, stored, error)
     except (ValueError, TypeError, RecursionError) as error:
         return Settings(), _keep_aside(path, str(error))
 
@@ -89,6 +88,17 @@ def load_settings() -> tuple[Settings, str]:
 def save_settings(settings: Settings) -> None:
     """Only their owner may read them, since recent invites hold passwords."""
     save_bytes(settings_path(), settings.model_dump_json(indent=1).encode(), is_private=True)
+
+
+def _salvage(path: Path, stored: object, error: ValidationError) -> tuple[Settings, str]:
+    """Only the values that are wrong go back to their defaults."""
+    first, wrong = error.errors()[0], {each["loc"][:1] for each in error.errors()}
+    warning = _keep_aside(path, " ".join([*map(str, first["loc"]), first["msg"]]))
+    values = stored if isinstance(stored, dict) and () not in wrong else {}
+    sound = (key for key in Settings.model_fields if key in values and (key,) not in wrong)
+    settings = Settings.model_validate({key: values[key] for key in sound})
+    save_settings(settings)
+    return settings, warning
 
 
 def _keep_aside(path: Path, cause: str) -> str:

@@ -23,7 +23,7 @@ def test_a_file_from_notepad_is_read():
 
 @pytest.mark.parametrize(
     "damaged",
-    [b"", b"{", b"[]", b"\xff\x00\xfe", b'{"volume": 9}', b'{"version": "x"}', b"[" * 99999],
+    [b"", b"{", b"[]", b"\xff\x00\xfe", b'{"\\ud800": 9}', b'{"version": "x"}', b"[" * 99999],
     ids=range(7),
 )
 def test_each_damaged_file_is_kept_aside_and_reported(damaged, home):
@@ -47,3 +47,11 @@ def test_binding_a_key_that_is_in_use_swaps_the_two():
     settings.bind("forward", "S")
     assert (settings.key_for("forward"), settings.key_for("back")) == ("S", "W")
     assert len({settings.key_for(action) for action in ACTIONS}) == len(ACTIONS)
+
+
+def test_one_bad_value_leaves_the_other_settings_as_they_were():
+    store(b'{"version": 1, "name": "Wren", "volume": 7, "keys": {"jet": "E"}}')
+    settings, warning = load_settings()
+    assert settings == Settings(name="Wren", keys={"jet": "E"})
+    assert "volume" in warning
+    assert load_settings() == (settings, "")
