@@ -172,7 +172,7 @@ def _fly(
             # Each seat has its own beat, so that plans never bunch up in one tick.
             pilot.plan_tick = world.tick + ticks - (world.tick + seat) % ticks
         take_helm(bot, world, arena, body)
-    steer_escape(bot.footwork, pilot.helm, arena, body, world.tick)
+    steer_escape(bot.footwork, pilot.helm, world, arena, body)
     if not pilot.aiming:
         coasting = pilot.helm.gait == Gait.GLIDE or pilot.helm.gait == Gait.LIFT
         ahead = pilot.course.waypoints[pilot.course.leg].position - body.position

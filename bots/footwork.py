@@ -27,6 +27,7 @@ ESCAPE_FROM_M = 5.0  # of room
 ESCAPED_M = 9.0
 ESCAPE_S = 1.5  # in a passage there may never be that much
 _SURE_SPEED = 3.0  # away from a wall; a landing on a slope could undo less
+_NEAREST_ONLY_M = 0.05
 _SAFE_HEAT = 0.12
 _BLOCKED_HEAT = 1.0
 _SHORTEST_REACH_M = 30.0
@@ -130,13 +131,18 @@ def fight(bot: Bot, world: World, arena: Arena, body: Body, enemy: Contact, luck
 
 
 @kernel
-def steer_escape(footwork: Footwork, helm: Helm, arena: Arena, body: Body, tick: int) -> None:
+def steer_escape(footwork: Footwork, helm: Helm, world: World, arena: Arena, body: Body) -> None:
     """When all is hot beside a wall, every tick's keys lead away from it, whatever the heat."""
-    if tick >= footwork.escape_until:
+    if world.tick >= footwork.escape_until:
         return
-    room_m, away = room_at(arena, body.position, ESCAPED_M)
+    # Rounding a corner, the face that counts is the one that it is about to have beside it.
+    soon = body.position + body.velocity * TICK_S
+    room_m, away = room_at(arena, soon, ESCAPED_M)
     if room_m >= ESCAPED_M:
         footwork.escape_until = 0
         return
+    if not body.grounded and body.air_ticks < world.tuning.movement.forward_jet_delay:
+        # Its jets push only across its course yet, so a corner's diagonal may lead into one wall.
+        away = room_at(arena, soon, room_m + _NEAREST_ONLY_M)[1]
     drifts_in = not body.grounded and dot(body.velocity, away) < _SURE_SPEED
     helm.gait, helm.bearing = Gait.BURN if drifts_in else Gait.RUN, yaw_of(away)
