@@ -24,13 +24,14 @@ def test_bots_play_a_real_game():
 
 
 def test_an_idle_defence_stands_still_and_concedes():
-    job = MatchJob(duration_s=120, idle_defence=0)
+    job = MatchJob(idle_defence=0)
     game = new_game(job)
-    figures = play(job, game)
+    runs = [play(job, game), *(run_match(replace(job, seed=seed)) for seed in (2, 3))]
     idle = [s for s in range(0, 16, 2) if game.crew.describe(s)["role"] != "attacker"]
     assert len(idle) == 3
     assert all(game.match.world.players[seat].tally.shots == 0 for seat in idle)
-    assert figures["team_captures"][1] > figures["team_captures"][0]
+    made, conceded = summarise(runs)["team_captures"]
+    assert conceded > 1.3 * made
 
 
 def test_combat_speed_agrees_with_a_plain_count():
