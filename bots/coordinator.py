@@ -95,11 +95,8 @@ def _is_fit(bot: Bot, world: World, seat: int) -> bool:
 @kernel
 def _part_in_wave(bot: Bot, team: Team, world: World, seat: int, flag: Flag) -> int:
     """The wounded would not get past any guards with the flag, so they draw their fire instead."""
-    is_fit, unguarded = (
-        _is_fit(bot, world, seat),
-        not enemies_near(team, world, flag.position, _GUARDED_M),
-    )
-    if seat == team.runner and (is_fit or unguarded):
+    is_fit = _is_fit(bot, world, seat)
+    if seat == team.runner and (is_fit or not enemies_near(team, world, flag.position, _GUARDED_M)):
         return Intention.GRAB
     if seat == team.breaker or not is_fit:
         return Intention.BREAK

@@ -87,20 +87,20 @@ def test_defenders_keep_moving_and_stay_home():
         assert field.distance(0, before) > 10 and field.distance(0, HOME) < 100
 
 
-def standoff(seed=1):
-    """Our bot carries the enemy's flag near home, and a person far away carries ours."""
-    field = Field(plain(), [0], people=[1], seed=seed)
+def standoff(bots, people, ours_at, theirs_at):
+    """Seats 0 and 1 each carry the other's flag."""
+    field = Field(plain(), bots, people)
     field.tick()
     field.put(0, *AWAY)
     field.put(1, *HOME)
     field.tick()
-    field.put(0, 300, 400)
-    field.put(1, 600, 50)
+    field.put(0, *ours_at)
+    field.put(1, *theirs_at)
     return field
 
 
 def test_a_waiting_carrier_captures_as_soon_as_its_flag_is_returned():
-    field = standoff()
+    field = standoff([0], [1], (300, 400), (600, 50))
     field.run(15)
     assert field.described("intention") == ["hold"] and field.distance(0, HOME) < 14
     drop_our_flag(field, (600, 700, 0.01)).carrier = NOBODY
@@ -130,13 +130,7 @@ def test_a_carrier_jumps_for_speed_but_keeps_some_health():
 
 
 def test_only_two_attackers_join_the_hunt_when_both_flags_are_out():
-    field = Field(plain(), range(2, 16, 2), people=[0, 1])
-    field.tick()
-    field.put(0, *AWAY)
-    field.put(1, *HOME)
-    field.tick()
-    field.put(0, 900, 750)
-    field.put(1, 700, 50)
+    field = standoff(range(2, 16, 2), [0, 1], (900, 750), (700, 50))
     field.run(1)
     parts = list(zip(field.described("role"), field.described("intention"), strict=True))
     assert parts.count(("attacker", "chase")) == 2
