@@ -17,7 +17,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN, pitch_of, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import Button, FlagState, Weapon
+from jetfall.shared.sim.codes import NOBODY, Button, FlagState, Weapon
 from jetfall.shared.sim.collision import trace
 from jetfall.shared.sim.movement import centre_of, eye_of, move_body
 from jetfall.shared.sim.shots import distance_to_body
@@ -30,12 +30,13 @@ _WANTED_SPEED = 90.0
 _WORTHWHILE_M = 90.0  # still to go
 _WORTHWHILE_TO_WAIT_M = 200.0  # the same, if it will have to wait there and survive
 _LEAVING_SPEED, _CATCHING_SPEED = 16.0, 8.0
-_BEHIND_M, _BEHIND_IN_FIGHT_M = 13.0, 40.0
+_BEHIND_M, _BEHIND_IN_FIGHT_M = 13.0, 32.0
+_GIVING_UP_M = 70.0  # nearer its leader than this, it keeps its round for a target ahead
 _LOST_M, _LOSING_S = 24.0, 1.5  # the gap that it foresees, and how far ahead
 
 # The least distance from the feet to the blast, and the least health to keep.
 _CARRIERS_LIMITS = (2.9, 0.22)  # any nearer throws a body up, not on; enough to outlast two bullets
-_WINGMANS_LIMITS = (4.8, 0.08)
+_WINGMANS_LIMITS = (4.8, 0.2)
 _FARTHEST_M = 5.5
 _HIGHEST_M = 2.0
 _LOWEST_M = -0.6
@@ -86,6 +87,10 @@ def _wingman_lags(bot: Bot, world: World, body: Body) -> bool:
     offset = level(leader.body.position - body.position)
     opening = dot(leader.body.velocity - body.velocity, unit(offset))
     if dot(leader.body.velocity, unit(offset)) < _LEAVING_SPEED or opening < -_CATCHING_SPEED:
+        return False
+    to_target = bot.gunner.sensed.position - body.position
+    is_attacking = bot.gunner.target != NOBODY and dot(to_target, body.velocity) > 0.0
+    if is_attacking and length(offset) < _GIVING_UP_M:
         return False
     is_behind = length(offset) > (_BEHIND_IN_FIGHT_M if pilot.fighting else _BEHIND_M)
     return is_behind and length(offset) + opening * _LOSING_S > _LOST_M

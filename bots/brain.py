@@ -103,7 +103,7 @@ def _budget(bot: Bot, body: Body, bot_count: int) -> tuple[int, int]:
     """Tries for one plan, and ticks until the next. Most go where a flag is at stake."""
     errand, crowding = bot.errand, min(_MOST_CROWDING, bot_count // _CROWD_BOTS)
     if bot.pilot.formation.active:
-        return bot.pilot.formation.tries, HELM_TICKS
+        return bot.pilot.formation.tries // (1 + crowding), HELM_TICKS
     if bot.intention == Intention.WING:
         return _REJOINING_BUDGET
     closing_in = errand.touch_m > 0.0 and length(errand.goal - body.position) < _CLOSING_IN_M

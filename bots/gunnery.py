@@ -39,7 +39,6 @@ _SURE_HIT_S = 0.2
 _LANCE_CHARGE_SHARE = 0.75
 _CHOICE_S = 0.8
 _RAISE_TICKS = 10  # it looks at the target this long before the weapon is loaded
-_DRAW_TICKS = 15
 _WOBBLE_TICKS = 12  # an error of aim lasts this long
 _ON_TARGET = TURN // 180
 _STEPS_PER_DEGREE = TURN / 360.0
@@ -65,10 +64,11 @@ def _merit(
 
 
 @kernel
-def _has_round_ready(pawn: Pawn, tick: int) -> bool:
+def _has_round_ready(pawn: Pawn, world: World) -> bool:
     """It would be fired sooner than another weapon could be drawn."""
-    is_held = pawn.arms.weapon == Weapon.IMPULSE
-    return is_held and pawn.arms.loaded_tick[Weapon.IMPULSE] < tick + _DRAW_TICKS
+    fired_tick = pawn.arms.loaded_tick[Weapon.IMPULSE] + 1
+    drawn_tick = world.tick + ticks_in(world.tuning.match.weapon_switch)
+    return pawn.arms.weapon == Weapon.IMPULSE and fired_tick < drawn_tick
 
 
 @kernel
@@ -78,7 +78,7 @@ def _choose_weapon(bot: Bot, world: World, arena: Arena, pawn: Pawn, target: Con
     if world.tick >= gunner.weapon_tick:
         airborne = not target.grounded and clearance(arena, target.position) > _AIRBORNE_M
         still = target.grounded and length(target.velocity) < _STILL_SPEED
-        still = still and not _has_round_ready(pawn, world.tick)
+        still = still and not _has_round_ready(pawn, world)
         soon = target.position - pawn.body.position + target.velocity - pawn.body.velocity
         best, gunner.weapon = 0.0, pawn.arms.weapon
         for weapon in range(WEAPONS):

@@ -66,7 +66,7 @@ def notice_hazards(bot: Bot, team: Team, world: World, body: Body) -> bool:
 
 
 @kernel
-def _shot_heat(blast: Blast, body: Body, tuning: Tuning, tick: int, ticks: int) -> float:
+def shot_heat(blast: Blast, body: Body, tuning: Tuning, tick: int, ticks: int) -> float:
     """Of its splash, cover aside, or of its striking the body on the way."""
     gun, frame, share = tuning.weapons[blast.weapon], tuning.frames[body.frame], 0.0
     if tick <= blast.tick < tick + ticks:
@@ -98,7 +98,7 @@ def fire_heat(bot: Bot, body: Body, tuning: Tuning, tick: int, ticks: int) -> fl
     """From the shots in flight, for a body that holds its course for `ticks` from `tick`."""
     heat, hazards = 0.0, bot.pilot.hazards
     for index in range(hazards.count):
-        heat += _shot_heat(hazards.blasts[index], body, tuning, tick, ticks)
+        heat += shot_heat(hazards.blasts[index], body, tuning, tick, ticks)
     return heat
 
 

@@ -11,6 +11,7 @@ from jetfall.shared.sim.state import Loadout
 
 MAX_WAYPOINTS = 6
 MAX_BLASTS = 32
+FEARED_SHOTS = 16
 CANDIDATES = 6
 TRACKS = 8
 TRACK_POINTS = 5
@@ -43,6 +44,14 @@ class Hazards(Record):
     count: int
     newest_tick: int  # when the last of them was fired
     blasts: Array[Blast] = array(MAX_BLASTS)
+
+
+class Fears(Record):
+    """The rounds that an enemy may have fired, or may be about to: one a beat, in a ring."""
+
+    shooter: Contact
+    until_tick: int  # it is not expected to fire after this
+    blasts: Array[Blast] = array(FEARED_SHOTS)
 
 
 class Errand(Record):
@@ -112,6 +121,7 @@ class Pilot(Record):
     plan_tick: int  # when it plans again
     steps: int  # of movement, spent on all its tries
     hazards: Hazards
+    fears: Fears
     track_count: int
     chosen_track: int
     tracks: Array[Track] = array(TRACKS)

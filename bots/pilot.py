@@ -4,6 +4,7 @@ Its budget is counted in steps of movement, never in time, so a seed always repl
 """
 
 from jetfall.bots.codes import GAITS, Gait
+from jetfall.bots.foreboding import dread
 from jetfall.bots.gaits import HELM_TICKS, press_keys, steer
 from jetfall.bots.hazards import heat_at
 from jetfall.bots.mind import TRACK_POINTS, TRACKS, Bot, Course, Manoeuvre, Track, Waypoint
@@ -80,6 +81,7 @@ def _try_out(
     pilot, course, tuning = bot.pilot, bot.pilot.course, world.tuning
     body, order, helm = scratch_copy(start), scratch_copy(keys), scratch_copy(pilot.helm)
     leg, worth, travelled_m, step, horizon = course.leg, 0.0, 0.0, 0, HORIZON_TICKS
+    horizon += pilot.formation.extra_ticks if pilot.formation.active else 0
     while step < horizon:
         if step % HELM_TICKS == 0:
             look = step % _CUT_EVERY_TICKS == HELM_TICKS
@@ -88,7 +90,7 @@ def _try_out(
             order.yaw = pilot.view_yaw if pilot.aiming else helm.bearing
             travelled_m += length(level(body.velocity))
             heat = heat_at(bot, body, tuning, arena, world.tick + step, HELM_TICKS)
-            worth -= bot.persona.caution * heat
+            worth -= bot.persona.caution * (heat + dread(bot, body, world, arena, step))
             worth -= straying(pilot.formation, body, arena, world.tick + step)
             _mark(track, body, step)
         press_keys(order, helm, body)

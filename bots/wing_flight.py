@@ -27,7 +27,7 @@ _BRAKING_SPEED = 7.8  # above the wanted one
 _STEERING_ERROR = 5.5  # m/s; less than this is not worth lift to correct
 _MENDED_ERROR = 4.3  # the same, when the leader does not jet
 _VEER_GAIN = 2
-_DODGE_GAIN = 97  # spreads a manoeuvre's veer over the whole compass
+_DODGE_GAINS = (97, 61)  # spread a manoeuvre's veer over the whole compass, for each of its gaits
 _CRUISING_RESERVE = 18.0  # of energy
 _COASTING_TICKS = 12  # the end of a wary spell needs no more lift
 
@@ -40,7 +40,8 @@ _SLIP_PRICE = 1.33  # for each m/s against the station's velocity
 _SPARE_ENERGY_WORTH = 0.42
 _OWED_ENERGY_PRICE = 1.26
 _TANK_WORTH = 5.1
-_DODGING_RESERVE, _RESERVE_PRICE = 27.0, 3.0  # an empty tank cannot dodge
+_DODGING_RESERVE = 27.0  # an empty tank cannot dodge
+_RESERVE_PRICE = 4.0  # for each unit short of that, each second
 _LOW_PRICE = 2500.0  # for each second on the ground when a shot is expected
 _SAFE_HEIGHT_M = 11.0
 
@@ -84,8 +85,10 @@ def steer_in_formation(
     toward = wanted - level(body.velocity) if helm.gait >= Gait.BURN else wanted
     if tick < manoeuvre.switch_tick and not cruising:
         toward = veered(toward, _VEER_GAIN * manoeuvre.veer)
-        if formation.care < 1.0:
-            toward = heading(_DODGE_GAIN * manoeuvre.veer)
+        if formation.care < 1.0 or formation.wary_until:
+            toward = heading(_DODGE_GAINS[0] * manoeuvre.veer)
+    elif not cruising and helm.gait >= Gait.BURN and formation.wary_until:
+        toward = heading(_DODGE_GAINS[1] * manoeuvre.veer)
     helm.bearing = yaw_of(toward)
     fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, unit(wanted)))
     helm.resting = cruising and helm.gait == Gait.RUN and fast_enough
@@ -103,6 +106,8 @@ def straying(formation: Formation, body: Body, arena: Arena, tick: int) -> float
     if not formation.active:
         return 0.0
     price = formation.care * _GAP_PRICE * _gap(slot_at(formation, tick).position - body.position)
+    if formation.calm:
+        price += _RESERVE_PRICE * max(0.0, _DODGING_RESERVE - body.energy)
     if formation.wary_from <= tick < formation.wary_until:
         price += _LOW_PRICE * max(0.0, 1.0 - clearance(arena, body.position) / _SAFE_HEIGHT_M)
     return price * (SLOT_TICKS * TICK_S)
@@ -116,7 +121,5 @@ def station_prospects(formation: Formation, body: Body, tuning: Tuning, tick: in
     spare = body.energy - tank * formation.energy_share
     worth = spare * (_SPARE_ENERGY_WORTH if spare > 0.0 else _OWED_ENERGY_PRICE)
     worth += _TANK_WORTH * math.sqrt(body.energy)
-    if formation.care == 1.0 and formation.wary_until == 0:
-        worth -= _RESERVE_PRICE * max(0.0, _DODGING_RESERVE - body.energy)
     worth -= _LAST_GAP_PRICE * _gap(offset + slip * _LAST_GAP_AHEAD_S) + _SLIP_PRICE * length(slip)
     return formation.care * worth

@@ -5,7 +5,7 @@ from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 
 SLOT_TICKS = 3  # between the slots of a formation
-SLOTS = 16
+SLOTS = 17
 
 
 class Task(Code):
@@ -68,7 +68,9 @@ class Formation(Record):
     energy_share: float  # of the leader's tank, at the last slot
     wary_from: int  # between these ticks an enemy's next shot may land, so the ground is unsafe
     wary_until: int
+    calm: bool  # no enemy is near, and no shot
     tries: int  # for each plan
+    extra_ticks: int  # for which each try goes on past the usual horizon
     care: float  # scales all that the station is worth; it is small under fire
     haste: float  # how much it matters to ski well, as well as to be in place
     slots: Array[Slot] = array(SLOTS)

@@ -3,17 +3,18 @@
 The forecast uses only what a teammate can see: the leader's body and the keys that it holds.
 """
 
+from jetfall.bots.foreboding import expect_shot
 from jetfall.bots.mind import Bot, Team
-from jetfall.bots.senses import nearest_enemy, whereabouts
+from jetfall.bots.senses import whereabouts
 from jetfall.bots.ways import above_ground, flat_distance, way_is_open
-from jetfall.bots.wing_mind import SLOT_TICKS, SLOTS, Formation, Task, Wing
+from jetfall.bots.wing_mind import SLOT_TICKS, SLOTS, Formation, Slot, Task, Wing
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN, heading, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, Button, Weapon
+from jetfall.shared.sim.codes import NOBODY, Button
 from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.state import Body, Input, Player, World
 from jetfall.shared.sim.terrain import clearance, height_at
@@ -36,7 +37,12 @@ _LEAD_S = 0.48
 _TUCK_PER_M = 0.04
 _HASTE, _HASTE_PER_M = 0.25, 0.006  # and more for each metre behind
 _CARE_UNDER_FIRE = 0.3
-_IDLE_TRIES, _BUSY_TRIES, _DODGING_TRIES = 8, 28, 48
+_IDLE_TRIES, _BUSY_TRIES, _DODGING_TRIES = 8, 44, 64
+_EXTRA_TICKS = 9  # a longer try picks a better line, and a shorter one a better dodge
+_SPREAD_M = 15.0
+_SPREAD_AHEAD_S = 0.5
+_SPREAD_AWAY_SHARE = 0.5  # how much the side away from the enemy is preferred to the nearer one
+_PASSED_M = 20.0
 
 _RESTING_SPEED = 6.5
 _WEAVE_M = 9.0
@@ -45,9 +51,6 @@ _INTERPOSE_M, _STAND_OFF_M = 14.0, 22.0  # from the leader at most, and from the
 _COVERING_SHARE = 0.3  # of the usual offset, which keeps two wingmen apart
 _BLAST_MARGIN_M = 10.0
 _RUN_ON_S = 0.3
-
-_WARY_M = 150.0
-_WARY_TICKS = 28  # how long after it is first seen an enemy is expected to fire
 
 
 @kernel
@@ -60,14 +63,18 @@ def turn_with(wing: Wing, leader: Player) -> None:
 
 
 @kernel
+def _left_of(wing: Wing) -> Vec3:
+    return Vec3(-wing.heading.y, wing.heading.x, 0.0)
+
+
+@kernel
 def ordered_offset(wing: Wing) -> Vec3:
     """From the leader to the station that its side, stance and weights ask for."""
     stance = Stance.SCREEN if wing.call == Call.SCREEN_AHEAD else wing.stance
     ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wing.side]
     if wing.side == Side.BEHIND and stance != Stance.SCREEN:
         ahead = -max(1.0, _ASIDE[stance])
-    left = Vec3(-wing.heading.y, wing.heading.x, 0.0)
-    return (wing.heading * ahead + left * aside) * wing.weights.station_m
+    return (wing.heading * ahead + _left_of(wing) * aside) * wing.weights.station_m
 
 
 @kernel
@@ -139,32 +146,15 @@ def _clear_of_blasts(bot: Bot, team: Team, world: World, body: Body, station: Ve
 
 
 @kernel
-def _expect_shot(bot: Bot, team: Team, world: World, body: Body) -> None:
-    """An enemy shoots soon after it comes into view, often too near to dodge by sight."""
-    wing, formation = bot.wing, bot.pilot.formation
-    enemy = nearest_enemy(team, world, body.position, _WARY_M)
-    if wing.watched == NOBODY:
-        wing.watched_tick = world.tick
-    wing.watched, formation.wary_until = enemy, 0
-    if enemy != NOBODY:
-        contact = team.contacts[enemy]
-        offset = whereabouts(contact, world.tick) - body.position
-        speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
-        flight_ticks = ticks_in(length(offset) / max(speed, _MOVING_SPEED))
-        fire_tick = wing.watched_tick
-        if world.tick < fire_tick + _WARY_TICKS:
-            formation.wary_from = max(fire_tick, world.tick) + flight_ticks
-            formation.wary_until = fire_tick + flight_ticks + _WARY_TICKS
-
-
-@kernel
 def _set_effort(bot: Bot, skiing: bool, lag_m: float) -> None:
     pilot, formation = bot.pilot, bot.pilot.formation
     formation.care = _CARE_UNDER_FIRE if pilot.hazards.count else 1.0
     formation.haste = formation.care * max(0.0, _HASTE + _HASTE_PER_M * lag_m) if skiing else 0.0
+    formation.calm = bot.wing.watched == NOBODY and pilot.hazards.count == 0
     formation.tries = _BUSY_TRIES if skiing or pilot.fighting else _IDLE_TRIES
+    formation.extra_ticks = _EXTRA_TICKS
     if pilot.hazards.count or formation.wary_until:
-        formation.tries = _DODGING_TRIES
+        formation.tries, formation.extra_ticks = _DODGING_TRIES, 0
 
 
 @kernel
@@ -173,6 +163,19 @@ def _at_speed(wing: Wing, offset: Vec3, velocity: Vec3, lag_m: float) -> Vec3:
     along = wing.heading * dot(offset, wing.heading)
     aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
     return along + aside + level(velocity) * _LEAD_S
+
+
+@kernel
+def _spread(wing: Wing, team: Team, world: World, body: Body, leader: Slot) -> Vec3:
+    """Pass an enemy well to one side of the leader, out of the way of the shots meant for it."""
+    if wing.watched == NOBODY:
+        return ZERO
+    to_enemy = whereabouts(team.contacts[wing.watched], world.tick) - leader.position
+    if dot(to_enemy, wing.heading) <= -_PASSED_M:
+        return ZERO
+    soon = body.position - leader.position + (body.velocity - leader.velocity) * _SPREAD_AHEAD_S
+    left = _left_of(wing)
+    return left * (_SPREAD_M if dot(soon - to_enemy * _SPREAD_AWAY_SHARE, left) > 0 else -_SPREAD_M)
 
 
 @kernel
@@ -199,10 +202,11 @@ def plot_station(
     centre, velocity = formation.slots[0].position, formation.slots[0].velocity
     skiing, slow = length(level(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
     lag_m = dot(centre + offset - body.position, wing.heading)
-    _expect_shot(bot, team, world, body)
+    expect_shot(bot, team, world, arena, body)
     _set_effort(bot, skiing, lag_m)
     if skiing:
         offset = _at_speed(wing, offset, velocity, lag_m)
+        offset += _spread(wing, team, world, body, formation.slots[0])
     elif slow:
         offset = _at_rest(bot, team, world, body, centre, offset)
     weave = (-1 if wing.side == Side.RIGHT else 1) if slow and bot.pilot.fighting else 0
