@@ -11,7 +11,7 @@ from jetfall.bots.moves import choose_move, held_range_m, way_of_move
 from jetfall.bots.navigation import send
 from jetfall.bots.senses import whereabouts
 from jetfall.bots.walls import room_at
-from jetfall.bots.ways import on_floor, veered, way_is_open
+from jetfall.bots.ways import left_of, on_floor, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -51,7 +51,7 @@ def _strafe_way(bot: Bot, body: Body, foe: Contact, index: int) -> Vec3:
     offset = level(foe.position - body.position)
     toward, astray = unit(offset), length(offset) / held_range_m(bot) - 1.0
     tilt = clamp(astray + _INWARD, -_MOST_TILT, _MOST_TILT) + _WING_TILTS[index // 2]
-    return unit(Vec3(-toward.y, toward.x, 0.0) * (1 - 2 * (index % 2)) + toward * tilt)
+    return unit(left_of(toward) * (1 - 2 * (index % 2)) + toward * tilt)
 
 
 @kernel

@@ -3,6 +3,7 @@
 from jetfall.bots.codes import MOVES, Move, Nerve
 from jetfall.bots.mind import Bot, Contact
 from jetfall.bots.temper import Persona
+from jetfall.bots.ways import left_of
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -111,7 +112,7 @@ def way_of_move(bot: Bot, body: Body, foe: Contact, arena: Arena) -> Vec3:
         behind = unit(level(foe.velocity)) * -_TAIL_M
         return unit(offset + behind + level(foe.velocity) * (2.0 * _LEAD_S))
     if move == Move.KICKSTOP:  # back toward the chaser and out of its line, so that it overshoots
-        aside = Vec3(-offset.y, offset.x, 0.0)
+        aside = left_of(offset)
         return unit(offset + (aside if dot(aside, foe.velocity) < 0.0 else aside * -1.0))
     downhill = level(normal_at(arena, body.position.x, body.position.y))
     return unit(downhill * _DOWNHILL_PULL + unit(level(body.velocity)) - unit(offset))

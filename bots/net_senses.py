@@ -6,6 +6,7 @@ Enemies come only from the team's contacts, and the target with the gunner's del
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.net_mind import SENSE_LIMIT, SENSES, Sense, Signals
 from jetfall.bots.senses import nearest_enemy
+from jetfall.bots.ways import left_of
 from jetfall.bots.wing_mind import Wing
 from jetfall.bots.wing_station import ordered_offset
 from jetfall.shared.compiled.kernel import kernel
@@ -31,8 +32,7 @@ _RELOAD_S = 0.8  # any longer is simply not loaded
 
 @kernel
 def outward(wing: Wing) -> Vec3:
-    left = Vec3(-wing.heading.y, wing.heading.x, 0.0)
-    return left * (-1.0 if wing.side == Side.RIGHT else 1.0)
+    return left_of(wing.heading) * (-1.0 if wing.side == Side.RIGHT else 1.0)
 
 
 @kernel

@@ -14,7 +14,7 @@ from jetfall.bots.footwork import fight
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.navigation import send
 from jetfall.bots.senses import SIGHT_M, is_known, nearest_enemy
-from jetfall.bots.ways import flat_distance, on_floor, on_ground, veered, way_is_open
+from jetfall.bots.ways import flat_distance, left_of, on_floor, on_ground, veered, way_is_open
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
@@ -49,11 +49,6 @@ _CHASE_ASIDE_M = 12.0
 
 
 @kernel
-def _left_of(direction: Vec3) -> Vec3:
-    return Vec3(-direction.y, direction.x, 0.0)
-
-
-@kernel
 def _roam(bot: Bot, arena: Arena, body: Body, way: Vec3) -> None:
     """Go this way, or the nearest way that needs no climb: any place will do, but speed matters."""
     start = body.position + UP * _STEP_UP_M
@@ -69,12 +64,12 @@ def _roam(bot: Bot, arena: Arena, body: Body, way: Vec3) -> None:
 def _circle(bot: Bot, arena: Arena, body: Body, centre: Vec3, radius_m: float) -> None:
     """Keep moving across the line to a point, the way that costs no speed, and hold the range."""
     inward = unit(level(centre - body.position))
-    across = dot(body.velocity, _left_of(inward))
+    across = dot(body.velocity, left_of(inward))
     if abs(across) > _SIDLING_SPEED:
         bot.side = 1 if across > 0.0 else -1
     astray = flat_distance(body.position, centre) / radius_m - 1.0
     closing, reach_m = clamp(astray + _CURVE, -1.0, _MOST_CLOSING), min(_CARROT_M, 1.2 * radius_m)
-    _roam(bot, arena, body, unit(_left_of(inward) * bot.side + inward * closing) * reach_m)
+    _roam(bot, arena, body, unit(left_of(inward) * bot.side + inward * closing) * reach_m)
 
 
 @kernel
@@ -113,7 +108,7 @@ def _duel(bot: Bot, team: Team, world: World, arena: Arena, body: Body) -> None:
 def _escort(bot: Bot, team: Team, world: World, arena: Arena) -> None:
     """Fly ahead of the ward, on the side of the nearest threat."""
     ward = world.players[bot.ward].pawn.body
-    aside = _left_of(unit(level(ward.velocity))) * (bot.side * _SCREEN_M * 0.5)
+    aside = left_of(unit(level(ward.velocity))) * (bot.side * _SCREEN_M * 0.5)
     threat = nearest_enemy(team, world, ward.position, _THREAT_M)
     if threat != NOBODY:
         aside += unit(level(team.contacts[threat].position - ward.position)) * _SCREEN_M
@@ -141,7 +136,7 @@ def _chase(bot: Bot, team: Team, world: World, arena: Arena, player: Player) -> 
         velocity = (velocity + level(team.contacts[flag.carrier].velocity)) * 0.5
     closing = _CHASE_SPEED + max(0.0, dot(velocity, unit(body.position - flag.position)))
     lead_s = min(min(distance / closing + 1.0, _LONGEST_LEAD_S), homeward_m / _CHASE_SPEED)
-    left = _left_of(unit(velocity))
+    left = left_of(unit(velocity))
     aside = left * (
         _CHASE_ASIDE_M if dot(left, body.position - flag.position) > 0.0 else -_CHASE_ASIDE_M
     )

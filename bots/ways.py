@@ -23,9 +23,14 @@ def flat_distance(start: Vec3, end: Vec3) -> float:
 
 
 @kernel
+def left_of(direction: Vec3) -> Vec3:
+    return Vec3(-direction.y, direction.x, 0.0)
+
+
+@kernel
 def veered(direction: Vec3, angle: int) -> Vec3:
     """A level direction, turned to the left."""
-    return direction * cosine(angle) + Vec3(-direction.y, direction.x, 0.0) * sine(angle)
+    return direction * cosine(angle) + left_of(direction) * sine(angle)
 
 
 @kernel

@@ -6,7 +6,7 @@ The forecast uses only what a teammate can see: the leader's body and the keys t
 from jetfall.bots.foreboding import expect_shot
 from jetfall.bots.mind import Bot, Team
 from jetfall.bots.senses import whereabouts
-from jetfall.bots.ways import above_ground, flat_distance, way_is_open
+from jetfall.bots.ways import above_ground, flat_distance, left_of, way_is_open
 from jetfall.bots.wing_mind import SLOT_TICKS, SLOTS, Formation, Slot, Task, Wing
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
@@ -63,18 +63,13 @@ def turn_with(wing: Wing, leader: Player) -> None:
 
 
 @kernel
-def _left_of(wing: Wing) -> Vec3:
-    return Vec3(-wing.heading.y, wing.heading.x, 0.0)
-
-
-@kernel
 def ordered_offset(wing: Wing) -> Vec3:
     """From the leader to the station that its side, stance and weights ask for."""
     stance = Stance.SCREEN if wing.call == Call.SCREEN_AHEAD else wing.stance
     ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wing.side]
     if wing.side == Side.BEHIND and stance != Stance.SCREEN:
         ahead = -max(1.0, _ASIDE[stance])
-    return (wing.heading * ahead + _left_of(wing) * aside) * wing.weights.station_m
+    return (wing.heading * ahead + left_of(wing.heading) * aside) * wing.weights.station_m
 
 
 @kernel
@@ -174,7 +169,7 @@ def _spread(wing: Wing, team: Team, world: World, body: Body, leader: Slot) -> V
     if dot(to_enemy, wing.heading) <= -_PASSED_M:
         return ZERO
     soon = body.position - leader.position + (body.velocity - leader.velocity) * _SPREAD_AHEAD_S
-    left = _left_of(wing)
+    left = left_of(wing.heading)
     return left * (_SPREAD_M if dot(soon - to_enemy * _SPREAD_AWAY_SHARE, left) > 0 else -_SPREAD_M)
 
 

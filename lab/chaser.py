@@ -5,6 +5,7 @@ from jetfall.bots.gaits import press_keys
 from jetfall.bots.gunnery import shoot, turn_view
 from jetfall.bots.mind import Minds
 from jetfall.bots.walls import room_at
+from jetfall.bots.ways import left_of
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import yaw_of
@@ -24,7 +25,7 @@ def _way_round(arena: Arena, body: Body, toward: Vec3) -> Vec3:
     room_m, away = room_at(arena, body.position, _SKIRT_M)
     if room_m >= _SKIRT_M or dot(toward, away) >= 0.0:
         return toward
-    along = Vec3(-away.y, away.x, 0.0)
+    along = left_of(away)
     return along if dot(along, toward * 2.0 + body.velocity) > 0.0 else along * -1.0
 
 
@@ -34,7 +35,7 @@ def chase(minds: Minds, world: World, arena: Arena, seat: int, order: Input) -> 
     bot, player = minds.bots[seat], world.players[seat]
     body, helm = player.pawn.body, bot.pilot.helm
     offset = level(world.players[1 - seat].pawn.body.position - body.position)
-    toward = unit(offset) if length(offset) > _NEAREST_M else unit(Vec3(-offset.y, offset.x, 0.0))
+    toward = unit(offset) if length(offset) > _NEAREST_M else unit(left_of(offset))
     has_fuel = body.jetting or body.energy > _JET_SHARE * world.tuning.frames[body.frame].energy
     helm.gait = Gait.GLIDE if dot(body.velocity, toward) > _GLIDE_SPEED else Gait.RUN
     if has_fuel and length(offset) > _JET_BEYOND_M:

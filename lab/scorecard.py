@@ -1,6 +1,7 @@
 """What one side did in a duel, gathered after every tick. Unlike a bot, this sees everything."""
 
 from jetfall.bots.walls import room_at
+from jetfall.bots.ways import left_of
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
@@ -55,7 +56,7 @@ def _note_positions(card: Scorecard, body: Body, enemy: Body) -> None:
     if length(enemy.position - body.position) > _CLOSE_M:
         return
     toward = unit(level(enemy.position - body.position))
-    left = Vec3(-toward.y, toward.x, 0.0)
+    left = left_of(toward)
     card.tailing_ticks += _heads_along(body, toward) and _heads_along(enemy, toward)
     across = left if dot(body.velocity, left) > 0.0 else left * -1.0
     card.circling_ticks += _heads_along(body, across) and _heads_along(enemy, across * -1.0)

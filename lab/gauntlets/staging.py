@@ -4,7 +4,7 @@ from jetfall.bots.aiming import intercept
 from jetfall.bots.chart import NO_FIELD
 from jetfall.bots.mind import Bot, Minds
 from jetfall.bots.navigation import send
-from jetfall.bots.ways import flat_distance, on_floor, on_ground
+from jetfall.bots.ways import flat_distance, left_of, on_floor, on_ground
 from jetfall.lab.gauntlets.script import (
     LEADER,
     NEVER,
@@ -60,7 +60,7 @@ def _frame_of(script: Script, world: World, arena: Arena, anchor: int) -> tuple[
 @kernel
 def _locate(script: Script, world: World, arena: Arena, place: Place, number: int) -> Vec3:
     origin, ahead = _frame_of(script, world, arena, place.anchor)
-    point = origin + ahead * place.offset.x + Vec3(-ahead.y, ahead.x, 0.0) * place.offset.y
+    point = origin + ahead * place.offset.x + left_of(ahead) * place.offset.y
     point = on_ground(arena, point + _scattered(world, number, place.scatter_m))
     return on_floor(arena, point + UP * _ABOVE_ALL_M) + UP * place.offset.z
 

@@ -105,3 +105,37 @@ def test_a_wingman_who_is_left_behind_jumps_to_catch_up():
     field.run(12)
     assert math.hypot(*offset(field)[:2]) < 25
     assert 0.08 < field.pawn(WINGMAN).health < 0.6
+
+
+def skiing_pair():
+    field, bot = pair()
+    field.run(2)
+    field.match.inputs.seats[LEADER].buttons = Button.JUMP
+    field.match.inputs.seats[WINGMAN].buttons = Button.JUMP
+    for seat in (LEADER, WINGMAN):
+        field.pawn(seat).body.velocity = Vec3(25.0, 0.0, 0.0)
+    field.run(2)
+    return field, bot
+
+
+def put_enemy_ahead(field, ahead_m, left_m=0.0, up_m=0.0):
+    here = field.pawn(LEADER).body.position
+    field.put(ENEMY, here.x + ahead_m, here.y + left_m, up_m)
+    field.pawn(ENEMY).protected_until = 10_000
+
+
+@pytest.mark.parametrize(("up_m", "is_wary"), [(50, True), (0, False)])
+def test_only_an_enemy_who_looks_down_on_it_makes_it_wary(up_m, is_wary):
+    field, bot = skiing_pair()
+    put_enemy_ahead(field, 120, up_m=up_m)
+    assert field.run(0.6, lambda: bot.pilot.formation.wary_until > 0) == is_wary
+    assert field.run(1, lambda: field.pawn(WINGMAN).body.position.z > 4) == is_wary
+
+
+@pytest.mark.parametrize("left_m", [25, -25])
+def test_it_passes_an_enemy_wide_on_the_far_side_of_its_leader(left_m):
+    field, _ = skiing_pair()
+    put_enemy_ahead(field, 140, left_m)
+    enemy, wingman = field.pawn(ENEMY).body, field.pawn(WINGMAN).body
+    assert field.run(8, lambda: wingman.position.x > enemy.position.x)
+    assert offset(field).y * math.copysign(1, left_m) < -7
