@@ -36,7 +36,7 @@ _LOST_M, _LOSING_S = 24.0, 1.5  # the gap that it foresees, and how far ahead
 
 # The least distance from the feet to the blast, and the least health to keep.
 _CARRIERS_LIMITS = (2.9, 0.22)  # any nearer throws a body up, not on; enough to outlast two bullets
-_WINGMANS_LIMITS = (4.8, 0.2)
+_WINGMANS_LIMITS = (4.8, 0.08)
 _FARTHEST_M = 5.5
 _HIGHEST_M = 2.0
 _LOWEST_M = -0.6

@@ -24,7 +24,7 @@ from jetfall.shared.sim.vectors import UP, dot, length, lerp, unit
 
 _WARY_M = 150.0
 _WARY_TICKS = 28  # how long after it is first seen an enemy is expected to fire
-_STEEP_SLOPE = 0.18
+_STEEP_SLOPE = 0.17
 _SLOWEST_SHOT = 4.0
 _FEARED_TICKS = 15  # into a try; a later shot is a matter for a later plan
 _LINGERING_TICKS = 12  # for the last feared shot to come into notice

@@ -33,9 +33,9 @@ _STALLED_SHARE = 0.61  # of its running speed
 _STEADY_SHARE = 0.26
 
 _SKIING_SPEED = 10.4
-_LEAD_S = 0.48
+_LEAD_S, _LEAD_IN_FIGHT_S = 0.48, 0.28
 _TUCK_PER_M = 0.04
-_HASTE, _HASTE_PER_M = 0.25, 0.006  # and more for each metre behind
+_HASTE, _HASTE_PER_M = 0.25, 0.014  # and more for each metre behind
 _CARE_UNDER_FIRE = 0.3
 _IDLE_TRIES, _BUSY_TRIES, _DODGING_TRIES = 8, 44, 64
 _EXTRA_TICKS = 9  # a longer try picks a better line, and a shorter one a better dodge
@@ -157,7 +157,9 @@ def _at_speed(wing: Wing, offset: Vec3, velocity: Vec3, lag_m: float) -> Vec3:
     """Ground is easily lost and hard to regain: aim ahead, and tuck into the line when behind."""
     along = wing.heading * dot(offset, wing.heading)
     aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
-    return along + aside + level(velocity) * _LEAD_S
+    return (
+        along + aside + level(velocity) * (_LEAD_S if wing.watched == NOBODY else _LEAD_IN_FIGHT_S)
+    )
 
 
 @kernel
