@@ -157,9 +157,8 @@ def _at_speed(wing: Wing, offset: Vec3, velocity: Vec3, lag_m: float) -> Vec3:
     """Ground is easily lost and hard to regain: aim ahead, and tuck into the line when behind."""
     along = wing.heading * dot(offset, wing.heading)
     aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
-    return (
-        along + aside + level(velocity) * (_LEAD_S if wing.watched == NOBODY else _LEAD_IN_FIGHT_S)
-    )
+    lead_s = _LEAD_S if wing.watched == NOBODY else _LEAD_IN_FIGHT_S
+    return along + aside + level(velocity) * lead_s
 
 
 @kernel
