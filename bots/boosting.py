@@ -31,7 +31,8 @@ _WORTHWHILE_M = 90.0  # still to go
 _WORTHWHILE_TO_WAIT_M = 200.0  # the same, if it will have to wait there and survive
 _LEAVING_SPEED, _CATCHING_SPEED = 16.0, 8.0
 _BEHIND_M, _BEHIND_IN_FIGHT_M = 13.0, 32.0
-_GIVING_UP_M = 70.0  # nearer its leader than this, it keeps its round for a target ahead
+# It keeps its round for a target this near ahead, unless its leader is this far off.
+_ATTACKING_M, _GIVING_UP_M = 130.0, 70.0
 _LOST_M, _LOSING_S = 24.0, 1.5  # the gap that it foresees, and how far ahead
 
 # The least distance from the feet to the blast, and the least health to keep.
@@ -90,7 +91,7 @@ def _wingman_lags(bot: Bot, world: World, body: Body) -> bool:
         return False
     to_target = bot.gunner.sensed.position - body.position
     is_attacking = bot.gunner.target != NOBODY and dot(to_target, body.velocity) > 0.0
-    if is_attacking and length(offset) < _GIVING_UP_M:
+    if is_attacking and length(to_target) < _ATTACKING_M and length(offset) < _GIVING_UP_M:
         return False
     is_behind = length(offset) > (_BEHIND_IN_FIGHT_M if pilot.fighting else _BEHIND_M)
     return is_behind and length(offset) + opening * _LOSING_S > _LOST_M

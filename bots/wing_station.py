@@ -190,13 +190,15 @@ def plot_station(
     bot: Bot, team: Team, world: World, arena: Arena, body: Body, leader_keys: Input
 ) -> None:
     wing, formation = bot.wing, bot.pilot.formation
-    formation.first_tick, offset = world.tick, station_offset(wing)
+    formation.first_tick = world.tick
     if wing.task == Task.OBEY:
         _stand_at(formation, wing.call_point)
     else:
         _forecast(formation, world, arena, world.players[wing.leader].pawn.body, leader_keys)
     centre, velocity = formation.slots[0].position, formation.slots[0].velocity
     skiing, slow = length(level(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
+    # A net learns its station at speed. At rest, the same shift would put it in the leader's face.
+    offset = station_offset(wing) if skiing else ordered_offset(wing)
     lag_m = dot(centre + offset - body.position, wing.heading)
     expect_shot(bot, team, world, arena, body)
     _set_effort(bot, skiing, lag_m)

@@ -81,13 +81,13 @@ def test_a_net_senses_nothing_of_an_enemy_that_it_has_not_seen():
     assert sensed[0] == sensed[1] and sensed[0][Sense.HEALTH] == pytest.approx(1, abs=0.01)
 
 
-def test_the_heads_place_a_wingmans_station():
-    gauntlet = Gauntlet(load_scene("fire-in-reach").model_copy(update={"enemies": []}))
-    give_brain(gauntlet.first_minds, SUBJECT, Nets(constant_net(station_ahead=30 / NEAR_M)))
-    gauntlet.run(1)
-    wingman, leader = (player.pawn.body.position for player in gauntlet.world.players[:2])
-    heading = gauntlet.minds.bots[SUBJECT].wing.heading
-    assert np.dot(np.subtract(wingman, leader), heading) == pytest.approx(30, abs=8)
+def test_the_heads_place_the_station_beside_a_skiing_leader():
+    def median_gap_m(out_m):
+        gauntlet = Gauntlet(load_scene("keep-station"))
+        give_brain(gauntlet.first_minds, SUBJECT, Nets(constant_net(station_out=out_m / NEAR_M)))
+        return np.median([gauntlet.run(seed)["median_gap_m"] for seed in range(5)])
+
+    assert median_gap_m(5) < 20 < 30 < median_gap_m(45)
 
 
 def test_bots_with_the_same_net_share_one_copy():

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from jetfall.bots.brains import give_brain, load_brain
 from jetfall.bots.temper import persona_for
 from jetfall.bots.wing_mind import Task
 from jetfall.bots.wings import follow, give_call, weights_from, weights_of
@@ -40,8 +41,10 @@ def offset(field):
         (Side.BEHIND, Stance.SCREEN, (14, 0)),
     ],
 )
-def test_side_and_stance_place_the_station(side, stance, wanted):
+@pytest.mark.parametrize("brain", ["scripted", "wingman"])
+def test_side_and_stance_place_the_station(side, stance, wanted, brain):
     field, _ = pair(side, stance)
+    give_brain(field.crew.minds, WINGMAN, load_brain(brain))
     field.run(6)
     assert math.dist(offset(field)[:2], wanted) < 4
 

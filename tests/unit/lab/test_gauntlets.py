@@ -88,8 +88,8 @@ def test_an_escort_match_sees_whether_the_wingmen_follow():
     def make_idle(minds, seat):
         minds.bots[seat].brain = Brain.IDLE
 
-    job = MatchJob(duration_s=20)
-    assert (
-        run_escort_match(job)["station_share"]
-        > 2 * run_escort_match(job, make_idle)["station_share"]
-    )
+    def station_share(*prepare):
+        jobs = (MatchJob(seed=seed, duration_s=20) for seed in range(1, 5))
+        return sum(run_escort_match(job, *prepare)["station_share"] for job in jobs)
+
+    assert station_share() > 2 * station_share(make_idle)
