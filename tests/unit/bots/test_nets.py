@@ -90,6 +90,22 @@ def test_the_heads_place_the_station_beside_a_skiing_leader():
     assert median_gap_m(5) < 20 < 30 < median_gap_m(45)
 
 
+def test_a_head_moves_the_station_along_a_skiing_leaders_course():
+    def median_lead_m(ahead_m):
+        gauntlet, leads_m = Gauntlet(load_scene("keep-station")), []
+        net = constant_net(station_ahead=ahead_m / NEAR_M)
+        give_brain(gauntlet.first_minds, SUBJECT, Nets(net))
+        gauntlet.begin(1)
+        for tick in range(100, 600, 25):
+            gauntlet.play_until(tick)
+            bot, leader = gauntlet.minds.bots[SUBJECT], gauntlet.world.players[1].pawn.body
+            station = bot.pilot.formation.slots[0].position
+            leads_m.append(np.dot(np.subtract(station, leader.position), bot.wing.heading))
+        return np.median(leads_m)
+
+    assert median_lead_m(30) - median_lead_m(0) == pytest.approx(30, abs=8)
+
+
 def test_bots_with_the_same_net_share_one_copy():
     minds = Minds()
     for seat in range(20):
