@@ -124,6 +124,21 @@ def restart(server: Target) -> None:
 
 
 @command
+def stop(
+    server: Target,
+    after_match: Annotated[
+        bool, Option("--after-match", help="Once this match and its end screen are over.")
+    ] = False,
+    cancel: Annotated[bool, Option("--cancel", help="Take back --after-match.")] = False,
+) -> None:
+    """Stop the server. Players are told."""
+    if cancel:
+        server.act("cancel_stop")
+    else:
+        server.act("stop", after_match=after_match)
+
+
+@command
 def map_(server: Target, map: str) -> None:
     """Begin a new match on a built-in map, random:SEED or a file on the server's machine."""
     is_file = os.path.isfile(map)  # noqa: PTH113 (Path.is_file raises for an overlong name)

@@ -1,9 +1,9 @@
 """The TOML file of `--config`: tuning values, their A/B variants, and server settings."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import tomli_w
 from pydantic import (
@@ -23,16 +23,17 @@ from jetfall.shared.sim.knobs import KNOBS, find_knob
 from jetfall.shared.spelling import nearest_name
 from jetfall.shared.text import clean_text
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2  # 2 added [start] and server.brains
 MAX_CONFIG_BYTES = 256 * 1024
 MAX_VARIANTS = 16
 MAX_VARIANT_NAME_CHARS = 24
 MAX_ROTATION_MAPS = 256
+MAX_BRAIN_CHOICES = 2 * MAX_PLAYERS
 MAX_SERVER_NAME_CHARS = 64
 
 _TUNING_TABLES = tuple(dict.fromkeys(name.partition(".")[0] for name in KNOBS))
 _SEAT_RANGES = {"bots": range(MAX_PLAYERS + 1), "max_players": range(1, MAX_PLAYERS + 1)}
-_FILE_MARK = re.compile(r"[./\\]")  # no built-in map has one of these in its name
+_FILE_MARK = re.compile(r"[./\\]")  # no built-in map or brain has one of these in its name
 
 
 class _Model(BaseModel):
@@ -47,6 +48,7 @@ class ServerSettings(_Model):
     bots: int | None = None
     max_players: int | None = None
     difficulty: str | None = None
+    brains: Annotated[list[str], Field(max_length=MAX_BRAIN_CHOICES)] = []  # as for `--brain`
     allow_spectators: bool = False
     allow_overlay: bool = False
     rotate_variants: bool = False
@@ -66,10 +68,19 @@ class ServerSettings(_Model):
     def _locate_maps(cls, maps: list[str], info: ValidationInfo) -> list[str]:
         return [locate_map(name, info.context or Path(), "server.maps") for name in maps]
 
+    @field_validator("brains")
+    @classmethod
+    def _locate_nets(cls, choices: list[str], info: ValidationInfo) -> list[str]:
+        folder = info.context or Path()
+        split = map(_split_brain, choices)
+        return [bot + locate_map(brain, folder, "server.brains") for bot, brain in split]
+
 
 class Config(_Model):
     tuning: dict[str, float] = {}  # by knob name, such as `strider.run_speed`
     variants: dict[str, dict[str, float]] = {}  # each is changes on top of `tuning`
+    # What play begins with: a variant's name, or changes on top of `tuning` with no variant.
+    start: str | dict[str, float] | None = None  # None is the first variant
     server: ServerSettings = ServerSettings()
 
     @field_validator("tuning", mode="plain")
@@ -84,11 +95,44 @@ class Config(_Model):
             raise BadInputError(f"there are {len(variants)} variants; the limit is {MAX_VARIANTS}")
         return {name: _checked_variant(name, changes) for name, changes in variants.items()}
 
+    @field_validator("start", mode="plain")
+    @classmethod
+    def _check_start(cls, start: Any) -> str | dict[str, float] | None:
+        return _checked(start) if isinstance(start, Mapping) else start
+
     @model_validator(mode="after")
-    def _check_rotation(self) -> Self:
+    def _check_use_of_variants(self) -> Self:
+        if isinstance(self.start, str):
+            check_variant(self.start, self.variants)
         if self.server.rotate_variants and not self.variants:
             raise BadInputError("server.rotate_variants is on, but there is no [variants] table")
         return self
+
+    def start_on(self, variant: str | None = None) -> "Start":
+        """With no name, as `[start]` says, or else on the first variant."""
+        start = self.start if variant is None else variant
+        if start is None:
+            start = next(iter(self.variants), {})
+        if isinstance(start, str):
+            return Start(start, self.tuning | self.variants[check_variant(start, self.variants)])
+        return Start(None, self.tuning | start)
+
+
+class Start(NamedTuple):
+    variant: str | None
+    tuning: dict[str, float]  # all changes from the defaults
+
+
+def tuning_of(config: Config, variant: str | None = None) -> dict[str, float]:
+    """The values that a match begins with, as changes from the defaults."""
+    return config.start_on(variant).tuning
+
+
+def check_variant(name: str, variants: Collection[str]) -> str:
+    if name not in variants:
+        known = f"choose {', '.join(variants)}" if variants else "--config names none"
+        raise BadInputError(f"there is no variant {name!r:.40}; {known}")
+    return name
 
 
 def load_config(path: Path) -> Config:
@@ -101,9 +145,14 @@ def config_text(config: Config, folder: Path | None = None) -> str:
     server = config.server.model_dump(exclude_defaults=True)
     if config.server.maps and folder:
         server["maps"] = [_portable(name, folder.resolve()) for name in config.server.maps]
+    if config.server.brains and folder:
+        split = map(_split_brain, config.server.brains)
+        server["brains"] = [bot + _portable(brain, folder.resolve()) for bot, brain in split]
     variants = {name: _as_tables(changes) for name, changes in config.variants.items()}
     tables = {"server": server, **_as_tables(config.tuning), "variants": variants}
     document = {"version": CONFIG_VERSION} | {key: table for key, table in tables.items() if table}
+    if (start := config.start) is not None:
+        document["start"] = {"variant": start} if isinstance(start, str) else _as_tables(start)
     return tomli_w.dumps(document)
 
 
@@ -112,10 +161,12 @@ def _config_from(tables: dict[str, Any], folder: Path) -> Config:
     server = _table("server", tables.pop("server", {}))
     _check_keys(server, ServerSettings.model_fields, "server.")
     variants = _table("variants", tables.pop("variants", {}))
-    _check_keys(tables, ["version", "server", "variants", *_TUNING_TABLES], "")
+    start = _start_from(tables.pop("start")) if "start" in tables else None
+    _check_keys(tables, ["version", "server", "variants", "start", *_TUNING_TABLES], "")
     fields = {
         "tuning": _flattened(tables, ""),
         "variants": {name: _variant_from(name, each) for name, each in variants.items()},
+        "start": start,
         "server": server,
     }
     try:
@@ -147,6 +198,18 @@ def _variant_from(name: str, value: object) -> dict[str, object]:
     tables = _table(f"variants.{name}", value)
     _check_keys(tables, _TUNING_TABLES, f"variants.{name:.40}.")
     return _flattened(tables, f"variants.{name}.")
+
+
+def _start_from(value: object) -> str | dict[str, object]:
+    tables = _table("start", value)
+    _check_keys(tables, ["variant", *_TUNING_TABLES], "start.")
+    if "variant" not in tables:
+        return _flattened(tables, "start.")
+    if len(tables) > 1:
+        raise BadInputError("[start] takes a variant or values, not both")
+    if not isinstance(name := tables["variant"], str):
+        raise BadInputError(f"start.variant must be a name in quotes, not {name!r:.40}")
+    return name
 
 
 def _flattened(tables: Mapping[str, object], prefix: str) -> dict[str, object]:
@@ -183,13 +246,19 @@ def _checked_variant(name: str, changes: Mapping[str, object]) -> dict[str, floa
 
 def locate_map(name: str, folder: Path, key: str) -> str:
     if not name or not name.isprintable():  # in "maps\new.toml", TOML reads \n as a line break
-        raise BadInputError(f"{key} has {name!r:.80}; write a map's name, or a path with /")
+        raise BadInputError(f"{key} has {name!r:.80}; write a name, or a path with /")
     if not _FILE_MARK.search(name):
         return name
     return str((folder / name.replace("\\", "/")).resolve())
 
 
+def _split_brain(choice: str) -> tuple[str, str]:
+    """`BOT=`, if it is for one bot, and the brain."""
+    bot, equals, brain = choice.partition("=")
+    return (bot + equals, brain) if equals else ("", choice)
+
+
 def _portable(name: str, folder: Path) -> str:
-    """A map beside the config file is named from there, so that the two can move together."""
+    """A file beside the config file is named from there, so that the two can move together."""
     path = Path(name)
     return f"./{path.relative_to(folder).as_posix()}" if path.is_relative_to(folder) else name

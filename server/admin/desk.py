@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 from jetfall.server.admin.bans import Bans
 from jetfall.server.admin.log import log_event
 from jetfall.server.admin.placing import place_at
+from jetfall.server.admin.stopping import StopAfterMatch
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.roster import Member
@@ -31,6 +32,7 @@ ACTIONS = (
     *("say", "kick", "ban", "unban", "team", "move"),
     *("pause", "resume", "restart", "map", "bots", "difficulty", "brain"),
     *("tune", "untune", "variant", "rotate"),
+    *("stop", "cancel_stop"),
 )
 MAX_ERROR_CHARS = 300
 _STRICT = ConfigDict(strict=True)
@@ -52,6 +54,8 @@ class Desk:
         self.bans = bans
         self.maps = maps
         self.loading_map: str | None = None
+        self.stop_server: Callable[[], None] = lambda: None  # set by whoever drives the core
+        self.stop_after_match = StopAfterMatch(core, lambda: self.stop_server())
         self._game = core.game
         self._lobby = core.lobby
         self._actions = {
@@ -179,6 +183,18 @@ class Desk:
             raise BadInputError(f"{bot.name} is a person")
         self._game.set_brain(brain, bot)
         return {"message": f"{bot.name if bot else 'Every bot'} now has the brain {brain}"}
+
+    def stop(self, after_match: bool = False) -> Outcome:
+        if not after_match:
+            self.stop_server()
+            return {"message": "Stopping the server"}
+        self.stop_after_match.set(True)
+        remark = ", which is paused" if self._lobby.paused else ""
+        return {"message": f"The server will stop after this match{remark}"}
+
+    def cancel_stop(self) -> Outcome:
+        self.stop_after_match.set(False)
+        return {"message": "The server will go on after this match"}
 
     # Tuning.
 

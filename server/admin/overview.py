@@ -49,6 +49,7 @@ class Overview:
             "phase": Phase(standing.phase).name.lower(),
             "seconds_left": max(0, standing.phase_end_tick - game.match.world.tick) * TICK_S,
             "paused": core.lobby.paused,
+            "stops_after_match": self.desk.stop_after_match.is_on,
             "fill_to": game.wanted_players,
             "difficulty": game.difficulty,
             **figures.summary(),

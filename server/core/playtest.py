@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.session import Identity, Session
+from jetfall.shared.config import Start, check_variant
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Command, Retune
 from jetfall.shared.net.buckets import BucketTable
@@ -21,14 +22,18 @@ MAX_COMING_CHANGES = 6  # a client holds eight sets of values, and needs two for
 
 
 class Playtest(Observer):
-    """Make it before anybody joins. Play begins with the first variant."""
+    """Make it before anybody joins. With no `start`, play begins with the first variant."""
 
     def __init__(
-        self, core: ServerCore, variants: Mapping[str, Mapping[str, float]], rotate: bool
+        self,
+        core: ServerCore,
+        variants: Mapping[str, Mapping[str, float]],
+        rotate: bool,
+        start: Start | None = None,
     ) -> None:
         self.variants = variants
         self.rotate = rotate
-        self.variant = next(iter(variants), None)  # in force now
+        self.variant = start.variant if start else next(iter(variants), None)  # in force now
         self._chosen = self.variant  # the last one named, which a rotation goes on from
         self._game = game = core.game
         self._lobby = core.lobby
@@ -39,8 +44,9 @@ class Playtest(Observer):
         self._bookmark_allowances = BucketTable(BOOKMARK_RATE)
         core.lobby.handlers |= {Bookmark: self._take_bookmark, Rating: self._take_rating}
         game.observers.append(self)
-        if self.variant is not None:
-            game.tuning = self.values_of(self.variant)
+        tuning = start.tuning if start else self.values_of(self.variant)
+        if tuning != game.tuning:
+            game.tuning = dict(tuning)
             game.match.apply(Retune(game.tuning))
         self.on_match_start()
 
@@ -54,11 +60,9 @@ class Playtest(Observer):
         game = self._game
         return game.coming_tuning[-1].tuning if game.coming_tuning else game.tuning
 
-    def values_of(self, name: str) -> dict[str, float]:
-        if name not in self.variants:
-            known = f"choose {', '.join(self.variants)}" if self.variants else "--config names none"
-            raise BadInputError(f"there is no variant {name!r:.40}; {known}")
-        return {**self._game.settings.tuning, **self.variants[name]}
+    def values_of(self, name: str | None) -> dict[str, float]:
+        changes = {} if name is None else self.variants[check_variant(name, self.variants)]
+        return {**self._game.settings.tuning, **changes}
 
     def switch(self, name: str) -> int:
         """Returns the tick from which the variant is in force."""
@@ -89,9 +93,10 @@ class Playtest(Observer):
         game = self._game
         self.variant, game.tuning = self.latest_variant, self.latest_tuning
         game.coming_tuning = []
-        if self.rotate and self._chosen is not None:
+        if self.rotate and self.variants:
             names = list(self.variants)
-            self.variant = self._chosen = names[(names.index(self._chosen) + 1) % len(names)]
+            following = 0 if self._chosen is None else names.index(self._chosen) + 1
+            self.variant = self._chosen = names[following % len(names)]
             game.tuning = self.values_of(self.variant)
 
     def on_match_start(self) -> None:
