@@ -1,6 +1,7 @@
 """Tests of flying alone: a course of rings, and a low gap followed by a high one."""
 
 import math
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from jetfall.bots.chart import FIELDS_PER_TEAM, NO_FIELD
 from jetfall.bots.mind import Errand
 from jetfall.bots.navigation import FLAT_OUT
+from jetfall.lab.matches import without_time_limit
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import Stage, set_stage
@@ -75,8 +77,9 @@ def _flat_stage(name: str, start: Point, finish: Point, structures: list[Structu
     return set_stage(GameMap(name, heights, area, (home, away), tuple(structures)))
 
 
-def _lone_bot(stage: Stage, seed: int) -> Game:
-    game = Game(Settings(stages=(stage,), bots=1, seed=seed, fixed_duration=True))
+def _lone_bot(stage: Stage, seed: int, tuning: Mapping[str, float] | None) -> Game:
+    tuning = without_time_limit(tuning)
+    game = Game(Settings(stages=(stage,), bots=1, seed=seed, tuning=tuning, fixed_duration=True))
     game.tick()
     return game
 
@@ -86,12 +89,14 @@ def ring_stage() -> Stage:
     return _flat_stage("rings", (100.0, 300.0, 0.0), (700.0, 700.0, 0.0), frames)
 
 
-def fly_rings(stage: Stage, seed: int) -> list[float | None]:
+def fly_rings(
+    stage: Stage, seed: int, tuning: Mapping[str, float] | None = None
+) -> list[float | None]:
     """For each ring of each lap, how far from its centre the bot went through, or None if not.
 
     The bot is given the centres. To it, the frames are structures like any other.
     """
-    game = _lone_bot(stage, seed)
+    game = _lone_bot(stage, seed, tuning)
     return [_fly_through(game, *pair) for pair in pairwise((*RINGS * LAPS, RINGS[0]))]
 
 
@@ -142,9 +147,9 @@ def gap_stage() -> Stage:
     return _flat_stage("gaps", start, finish, slabs)
 
 
-def pass_gaps(stage: Stage, seed: int) -> float | None:
+def pass_gaps(stage: Stage, seed: int, tuning: Mapping[str, float] | None = None) -> float | None:
     """Seconds until the bot takes the flag at the far end of the hall, or None if it does not."""
-    game = _lone_bot(stage, seed)
+    game = _lone_bot(stage, seed, tuning)
     stand, player = stage.arena.bases[1].stand, game.match.world.players[0]
     game.crew.order(0, Errand(field=_ENEMY_STAND_FIELD, goal=stand, touch_m=2.0, pace=FLAT_OUT))
     for tick in range(round(_GAP_LIMIT_S / TICK_S)):

@@ -1,6 +1,6 @@
 """Headless duels between tough bodies with endless ammunition, and their figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from jetfall.bots.brains import give_brain, load_brain
 from jetfall.bots.crew import Crew
 from jetfall.bots.temper import persona_for, skill_for
 from jetfall.lab.bout import SIDES, Bout, Brain, fight
+from jetfall.lab.matches import without_time_limit
 from jetfall.lab.scorecard import Scorecard
 from jetfall.lab.yard import yard
 from jetfall.shared.errors import BadInputError
@@ -48,6 +49,7 @@ class DuelJob:
     opponent: Fighter = field(default_factory=lambda: Fighter("chaser"))
     duration_s: float = 60.0
     seed: int = 1
+    tuning: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 1 <= self.duration_s <= MAX_DURATION_S:
@@ -59,7 +61,7 @@ class Duel:
     """Two Striders in the yard, about to spawn. The bot has seat 0 and its opponent seat 1."""
 
     def __init__(self, job: DuelJob) -> None:
-        tuning, stage = make_tuning(), yard()
+        tuning, stage = make_tuning(without_time_limit(job.tuning)), yard()
         tuning.frames[Frame.STRIDER].health *= TOUGHNESS
         for weapon in _WEAPONS:
             tuning.frames[Frame.STRIDER].ammo[weapon] = _ENDLESS_ROUNDS

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -57,9 +57,9 @@ def escape_starts() -> list[Start]:
     return [Start(at, heading, _inside(at + _ENEMY_M * way)) for at, heading, way in cases]
 
 
-def run_escape(start: Start, seed: int) -> Scorecard:
+def run_escape(start: Start, seed: int, tuning: Mapping[str, float] | None = None) -> Scorecard:
     """The bot begins at a run, and the chaser is firing at it."""
-    duel = Duel(DuelJob(seed=seed))
+    duel = Duel(DuelJob(seed=seed, tuning=tuning or {}))
     duel.run(2)  # they spawn, and begin their lives
     for seat, at in enumerate((start.at, start.enemy)):
         teleport(duel.world, duel.arena, seat, Vec3(*place(at.real, at.imag)))

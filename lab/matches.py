@@ -30,6 +30,11 @@ _MEANS = (
 stage_for = lru_cache(maxsize=2)(load_stage)
 
 
+def without_time_limit(tuning: Mapping[str, float] | None) -> dict[str, float]:
+    """A headless run sets its own length, so the match must not end before it."""
+    return {**(tuning or {}), "match.time_limit": MAX_DURATION_S}
+
+
 @dataclass(frozen=True)
 class MatchJob:
     map: str = "highland"
@@ -50,15 +55,13 @@ class MatchJob:
             raise BadInputError(f"the duration must be {limit}, not {self.duration_s:g}")
 
     def settings(self) -> Settings:
-        # The match is as long as the run, whatever the time limit.
-        tuning = {**self.tuning, "match.time_limit": MAX_DURATION_S}
         return Settings(
             stages=(stage_for(self.map),),
             bots=self.bots,
             difficulty=self.difficulty,
             brains=self.brains,
             seed=self.seed,
-            tuning=tuning,
+            tuning=without_time_limit(self.tuning),
             fixed_duration=True,
         )
 

@@ -1,6 +1,6 @@
 """A scene made ready to run many times, and the measures of each run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, get_args
 
@@ -24,7 +24,7 @@ from jetfall.lab.gauntlets.script import (
     Score,
     Script,
 )
-from jetfall.lab.matches import stage_for
+from jetfall.lab.matches import stage_for, without_time_limit
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN
@@ -41,9 +41,11 @@ _WEAPONS = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
 class Gauntlet:
     """Each run starts from a copy of `first_minds`, so a change to `subject` holds for all."""
 
-    def __init__(self, scene: Scene, brain: Brain = Brain.SCRIPTED) -> None:
+    def __init__(
+        self, scene: Scene, brain: Brain = Brain.SCRIPTED, tuning: Mapping[str, float] | None = None
+    ) -> None:
         self.scene, self.stage, self.script = scene, stage_for(scene.map), _script_of(scene)
-        self.first_world = new_world(self.stage.arena, make_tuning())
+        self.first_world = new_world(self.stage.arena, make_tuning(without_time_limit(tuning)))
         crew = Crew(self.stage.atlas, 0, scene.difficulty)
         self.first_minds = crew.minds
         for seat, figure in enumerate(_cast_of(scene)):
