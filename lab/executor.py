@@ -5,6 +5,7 @@ result must pickle, and a result may depend on nothing but its job.
 """
 
 import multiprocessing
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     BrokenExecutor,
@@ -14,6 +15,7 @@ from concurrent.futures import (
     as_completed,
 )
 from contextlib import contextmanager
+from importlib.metadata import requires
 from importlib.util import find_spec
 from typing import TypeVar
 
@@ -29,7 +31,15 @@ _CONNECT_S = 10
 
 def require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
-        raise BadInputError(f'this needs an optional extra: pip install "jetfall[{extra}]"')
+        raise BadInputError(f"this needs another library; run: {install_command(extra)}")
+
+
+def install_command(extra: str) -> str:
+    """Names the extra's libraries and this interpreter, since Jetfall is on no package index."""
+    declared = (line.partition(";") for line in requires("jetfall") or ())
+    wanted = [f'"{name.strip()}"' for name, _, marker in declared if f'"{extra}"' in marker]
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"{python} -m pip install {' '.join(wanted)}"
 
 
 @contextmanager

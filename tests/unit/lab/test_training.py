@@ -1,4 +1,7 @@
 import json
+import shlex
+import subprocess
+import sys
 from unittest.mock import patch
 
 import numpy as np
@@ -132,11 +135,15 @@ def test_a_dask_cluster_gives_the_results_of_local_processes():
 
 
 @pytest.mark.parametrize(
-    ("words", "extra"), [(["train"], "train"), (["match", "--cluster=tcp://127.0.0.1:1"], "dask")]
+    ("words", "library"),
+    [(["train"], "scikit-learn"), (["match", "--cluster=tcp://127.0.0.1:1"], "distributed")],
 )
-def test_a_missing_extra_is_named_with_its_install_command(monkeypatch, words, extra):
+def test_a_missing_extra_is_named_with_its_install_command(monkeypatch, words, library):
     monkeypatch.setattr(executor, "find_spec", lambda module: None)
-    assert f'pip install "jetfall[{extra}]"' in refusal_of(*words)
+    command = shlex.split(refusal_of(*words).partition("run: ")[2])
+    assert command[:4] == [sys.executable, "-m", "pip", "install"]
+    assert [wanted.partition(">")[0] for wanted in command[4:]] == [library]
+    subprocess.run([*command, "--no-index", "--dry-run"], check=True, capture_output=True)
 
 
 @pytest.mark.parametrize(
