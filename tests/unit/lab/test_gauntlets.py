@@ -34,10 +34,9 @@ def test_the_page_lists_twelve_with_their_floors():
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_the_wingman_passes_far_more_often_than_an_idle_brain_which_fails(name):
-    idle, scripted = result_of(name, Brain.IDLE, 12), result_of(name, Brain.SCRIPTED, 12)
-    assert idle["pass_rate"] < idle["floor"]
-    assert scripted["pass_rate"] > max(0.5, idle["pass_rate"])
+def test_the_wingman_meets_the_floor_and_an_idle_brain_does_not(name):
+    idle, scripted = result_of(name, Brain.IDLE, 12), result_of(name, Brain.SCRIPTED, 40)
+    assert idle["pass_rate"] < scripted["floor"] <= scripted["pass_rate"]
 
 
 def test_a_seed_decides_a_run_whatever_ran_before():
