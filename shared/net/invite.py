@@ -8,7 +8,7 @@ import base64
 import hashlib
 import ipaddress
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT, Entropy
@@ -24,9 +24,22 @@ _MAX_ECHO_CHARACTERS = 80
 _NO_PIN = "-"
 # 32 characters, without i, l, o and u, which are misread.
 _PASSWORD_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
-_WRAPPING = " \"'`<>\u2018\u2019\u201c\u201d\u00ab\u00bb"
+_MADE_PASSWORD = re.compile(rf"(?:\s?[{_PASSWORD_ALPHABET}]){{{PASSWORD_CHARACTERS}}}(?![\w-])")
+_WRAPPING = " \n\"'`<>\u2018\u2019\u201c\u201d\u00ab\u00bb"
 _COMMAND = re.compile(r"^(?:\$ )?(?:jetfall|\./run) +join +", re.IGNORECASE)
-_INVITE = re.compile(r"([^/]+):([^/:]+)/([a-zA-Z2-7]{26}|-)(?:/((?:[a-zA-Z0-9-]|_[0-9a-f]{2})*))?")
+_PASSWORD_OPTION = re.compile(r"""\s--password[ =] *(?:"([^"]*)"|'([^']*)'|([^\s`]+))""")
+# With a shell's continuation mark before it, or the quotation marks of mail after it.
+_LINE_BREAK = re.compile(r"(?: ?\\)?\n[> ]*")
+_SCHEME = re.compile(SCHEME, re.IGNORECASE)
+_UP_TO_PIN = re.compile(r"([\w.:+%-]+):([^/:]+)/([a-zA-Z2-7]{26}|-)")
+_MAX_BREAKS_IN_PIN = 2  # with more, the words after a cut pin would be taken for its end
+_WORD = re.compile(r"[a-zA-Z0-9_-]*")
+_READS_AS_WORD = re.compile(r"(?=.*[aey])[a-z]{2,}")
+_NEXT_LINE = re.compile(r"\n(?!--|- )[a-zA-Z0-9_-]")
+_RUNS_ON = re.compile(r"[!#$%&*+./:;=?@\\^~]+[a-zA-Z0-9]|[\xc0-\u024f]")
+_ESCAPED = re.compile(r"(?:[a-zA-Z0-9-]|_[0-9a-f]{2})*")
+_DAMAGED = "the invite is cut short or damaged; copy the whole line again"
+_UNCLEAR = "it is unclear where the invite ends; paste it alone, on one line"
 _HOST_NAME = re.compile(r"(?!-)[\w-]{1,63}(?:\.[\w-]{1,63})*\.?")
 
 
@@ -56,15 +69,33 @@ def format_invite(invite: Invite) -> str:
     return f"{SCHEME}{hosts}:{invite.port}/{pin}{password}"
 
 
+def has_invite(text: str) -> bool:
+    """Whether the text holds the start of one, sound or not."""
+    return bool(_SCHEME.search("".join(_tidied(text).split())))
+
+
 def parse_address(text: str) -> Invite:
-    """Raises `BadInputError` for anything that is no address or invite."""
+    """Finds an invite in any text. A bare address stands alone, or in a `join` command.
+
+    Raises `BadInputError` if there is neither, or if the text can be read in two ways.
+    """
     if len(text) > MAX_ADDRESS_CHARACTERS:
         raise BadInputError(f"an address has at most {MAX_ADDRESS_CHARACTERS} characters")
-    text = clean_text(text, MAX_ADDRESS_CHARACTERS).strip(_WRAPPING)
-    text = _COMMAND.sub("", text).strip(_WRAPPING)
-    if text.lower().startswith(SCHEME):
-        # Mail and terminals break long lines, and sentences end in a full stop.
-        return _parse_invite("".join(text[len(SCHEME) :].split()).rstrip(".,!" + _WRAPPING))
+    text = _tidied(text)
+    invite = _find_invite(text) if has_invite(text) else _parse_bare_address(text)
+    if option := _PASSWORD_OPTION.search(text):
+        return replace(invite, password="".join(option.groups(default="")))
+    return invite
+
+
+def _tidied(text: str) -> str:
+    lines = (clean_text(line, MAX_ADDRESS_CHARACTERS) for line in text.splitlines())
+    return _LINE_BREAK.sub("\n", "\n".join(lines))
+
+
+def _parse_bare_address(text: str) -> Invite:
+    text = _COMMAND.sub("", text.strip(_WRAPPING))
+    text = re.split(r"\s--", text)[0].strip(_WRAPPING)
     if bracketed := re.fullmatch(r"\[(.*)\](?::(.*))?", text):
         host, port = bracketed.groups()
     elif text.count(":") == 1:
@@ -74,11 +105,48 @@ def parse_address(text: str) -> Invite:
     return Invite((_check_host(host),), DEFAULT_PORT if port is None else _check_port(port))
 
 
-def _parse_invite(text: str) -> Invite:
-    match = _INVITE.fullmatch(text)
-    if match is None:
-        raise BadInputError("the invite is cut short or damaged; copy the whole line again")
-    hosts, port, pin, password = match.groups(default="")
+def _find_invite(text: str) -> Invite:
+    """Mail and terminals break lines anywhere. Up to the pin, the form shows what belongs."""
+    places = [place for place, character in enumerate(text) if not character.isspace()]
+    unbroken, found = "".join(text.split()), set()
+    for scheme in _SCHEME.finditer(unbroken):
+        if match := _UP_TO_PIN.match(unbroken, scheme.end()):
+            start, end = places[scheme.start()], places[match.end() - 1] + 1
+            if len(text[places[match.start(3)] : end].split()) > _MAX_BREAKS_IN_PIN + 1:
+                raise BadInputError(_DAMAGED)
+            password = _password_in(text[end:], is_emphasised=text[:start].endswith("_"))
+            found.add(_checked(match[1], match[2], match[3], password))
+    if len(found) > 1:
+        raise BadInputError(f"the text holds {len(found)} different invites; paste only one")
+    if not found:
+        raise BadInputError(_DAMAGED)
+    return found.pop()
+
+
+def _password_in(rest: str, is_emphasised: bool) -> str:
+    """`rest` is all that follows the pin. Only a password that we made has a known length."""
+    slash = re.match(r"\n?/\n?| ?/(?= ?[a-z0-9])", rest)
+    if not slash:
+        if re.match("[a-zA-Z0-9]", rest):
+            raise BadInputError(_DAMAGED)
+        return ""
+    rest = rest[slash.end() :]
+    made = _MADE_PASSWORD.match(rest)
+    if made and made[0].count(" ") <= 1 and not _RUNS_ON.match(rest, made.end()):
+        pieces = made[0].split()
+        if len(pieces) > 1 and _READS_AS_WORD.fullmatch(pieces[-1]):
+            raise BadInputError(_UNCLEAR)  # or a chosen password and a word, by chance as long
+        return "".join(pieces)
+    word: str = _WORD.findall(rest)[0]
+    if _NEXT_LINE.match(rest, len(word)) or _RUNS_ON.match(rest, len(word)):
+        raise BadInputError(_UNCLEAR)
+    word = word.rstrip("_") if is_emphasised else word
+    if not _ESCAPED.fullmatch(word) or (not word and rest.strip()):
+        raise BadInputError(_DAMAGED)
+    return word
+
+
+def _checked(hosts: str, port: str, pin: str, password: str) -> Invite:
     if hosts.count("+") >= MAX_HOSTS:
         raise BadInputError(f"an invite names at most {MAX_HOSTS} hosts")
     return Invite(
@@ -123,4 +191,4 @@ def _unescape(text: str) -> str:
     try:
         return encoded.decode(errors="surrogatepass")
     except UnicodeDecodeError as error:
-        raise BadInputError("the invite is damaged; copy the whole line again") from error
+        raise BadInputError(_DAMAGED) from error

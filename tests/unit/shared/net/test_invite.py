@@ -39,6 +39,78 @@ def test_a_pasted_invite_is_understood(pasted):
     assert parse_address(pasted.format(LINE)) == INVITE
 
 
+MADE = Invite(
+    ("192.0.2.1", "::1"), 28000, pin_of(b"key"), make_password(random.Random(1).randbytes)
+)
+OPEN = Invite(("example.org",), 5, pin_of(b"key"))
+
+
+@pytest.mark.parametrize("invite", [INVITE, MADE, OPEN], ids=["chosen", "made", "open"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["jetfall join {0} --name Ada", "./run join --spectate {0}", "jetfall join {0} \\\n --x"],
+        *["[20:14] Bo: come play {0} see you at 8", "Join ({0})?", "{0}; bring snacks", "{0}..."],
+        *[
+            "**{0}**",
+            "_{0}_",
+            "[{0}]({0})",
+            '<a href="{0}">here</a>',
+            "\u6765{0}\u5427",
+            "{0}\xa0ok",
+        ],
+        *[
+            "Hi,\r\n\r\n{0}\r\n\r\nBo",
+            "```\n{0}\n```",
+            "A jetfall:// link: {0}",
+            "\x1b[1m{0}\x1b[0m",
+        ],
+    ],
+)
+def test_an_invite_is_found_in_the_text_round_it(text, invite):
+    assert parse_address(text.format(format_invite(invite))) == invite
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n  ", "\n> ", " "])
+def test_a_line_may_break_anywhere_in_an_invite_that_a_server_made(gap):
+    line, refused = format_invite(MADE), []
+    for place in range(len(line) + 1):
+        try:
+            assert parse_address(f"at 8: {line[:place]}{gap}{line[place:]}\nsee ya") == MADE
+        except BadInputError as error:
+            assert "unclear" in str(error)
+            refused.append(line[place:])
+    assert all(rest.isalpha() for rest in refused)  # it could be a word after a shorter password
+
+
+def test_a_line_break_never_changes_a_chosen_password():
+    for place in range(len(LINE)):
+        try:
+            assert parse_address(f"{LINE[:place]}\n{LINE[place:]}") == INVITE
+        except BadInputError as error:
+            assert place > LINE.rindex("/") and "unclear" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"{LINE} or {format_invite(MADE)}", "2 different invites"),
+        (f"{LINE}\nthanks", "unclear where"),
+        (f"{LINE}!word", "unclear where"),
+        (f"{LINE}_2", "damaged"),
+        (f"{LINE[:-22]} see you all at the base", "damaged"),
+    ],
+)
+def test_text_that_can_be_read_in_two_ways_is_refused(text, words):
+    with pytest.raises(BadInputError, match=words):
+        parse_address(text)
+
+
+def test_a_pasted_command_keeps_its_password():
+    pasted = "jetfall join example.org:5 --name Ada --password 'a b'"
+    assert parse_address(pasted) == Invite(("example.org",), 5, None, "a b")
+
+
 def test_an_invite_broken_over_two_lines_is_understood():
     assert parse_address(LINE[:30] + "\r\n  " + LINE[30:]) == INVITE
 
