@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Action(NamedTuple):
     label: str
-    key: str  # by default; pyglet's name for it, or MOUSE_ and the button's
+    key: str  # by default; pyglet's name for it on a US keyboard, or MOUSE_ and the button's
 
 
 ACTIONS = {
@@ -39,6 +39,8 @@ ACTIONS = {
 
 
 def key_label(key: str) -> str:
-    """A key's name as a player knows it."""
+    """For a key that types nothing, and so has one label in every layout."""
+    if key.startswith("user_key("):
+        return f"KEY {key[len('user_key(') : -1].upper()}"
     mouse = {"MOUSE_LEFT": "LMB", "MOUSE_RIGHT": "RMB", "MOUSE_MIDDLE": "MMB"}
     return mouse.get(key) or key.removeprefix("MOUSE_").replace("_", " ").strip() or "NONE"

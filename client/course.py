@@ -66,7 +66,7 @@ LESSONS = (
     Lesson(
         "Jets",
         "Hold {jet} to fly, and steer with {forward} {left} {back} {right}. Energy runs out fast "
-        "and comes back slowly. Land on top of the platform. R puts you back in front of it.",
+        "and comes back slowly. Land on top of the platform. {retry} puts you back in front of it.",
         _on_lane(_TOWER_M - 50, _PLATEAU_M),
         _on_lane(_TOWER_M, _DECK_M + 4),
         _is_on_tower,
@@ -82,7 +82,7 @@ LESSONS = (
     Lesson(
         "Take the flag",
         "Touch the blue flag, the faster the better. In a match you then carry it to your own "
-        "flag to score. R puts you back at the top of the hill, for a longer run.",
+        "flag to score. {retry} puts you back at the top of the hill, for a longer run.",
         _on_lane(_START_M, _TOP_M),
         None,
         lambda attempt: attempt.has_flag,
@@ -90,7 +90,7 @@ LESSONS = (
 )
 FINISHED = Lesson(
     "Course complete",
-    "You are ready for a match. Press Escape to leave, or R to run the course again.",
+    "You are ready for a match. Press Escape to leave, or {retry} to run the course again.",
     LESSONS[0].start,
     None,
     lambda attempt: False,

@@ -1,13 +1,14 @@
 """A player's saved choices. A file that cannot be used is kept aside, and never overwritten."""
 
 import json
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from jetfall.client.actions import ACTIONS, key_label
+from jetfall.client.actions import ACTIONS
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.files import blamed_on, check_version, save_bytes
 from jetfall.shared.folders import home_folder
@@ -16,7 +17,7 @@ from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
 from jetfall.shared.text import clean_text
 from jetfall.shared.wire.messages import Name, WingSide, WingStance, WingWeights
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in version 1, `keys` holds symbols of the layout, not positions
 MAX_FILE_BYTES = 1 << 20
 MAX_RECENT_SERVERS = 5
 SENSITIVITY_RANGE = (0.1, 5.0)
@@ -51,14 +52,31 @@ class Settings(BaseModel):
     def key_for(self, action: str) -> str:
         return self.keys.get(action, ACTIONS[action].key)
 
-    def label_for(self, action: str) -> str:
-        return key_label(self.key_for(action))
-
     def bind(self, action: str, key: str) -> None:
         """An action that had this key gets the one that is set free."""
         freed = self.key_for(action)
         self.keys.update({other: freed for other in ACTIONS if self.key_for(other) == key})
         self.keys[action] = key
+
+    def migrate(self, position_of: Callable[[str], str]) -> None:
+        """Brings version 1 up to date. It needs the keyboard's layout, and so an open window.
+
+        A changed binding stays on its key. So does an action whose default position that takes.
+        """
+        if self.version == FORMAT_VERSION:
+            return
+        placed: dict[str, str] = {}
+        waiting = [action for action in self.keys if action in ACTIONS]
+        for action in waiting:
+            key = position_of(self.key_for(action))
+            if key in placed.values():  # two symbols of one key
+                taken = {placed.get(each, ACTIONS[each].key) for each in ACTIONS if each != action}
+                key = [usual.key for usual in ACTIONS.values() if usual.key not in taken][-1]
+            placed[action] = key
+            waiting += [
+                each for each in ACTIONS if ACTIONS[each].key == key and each not in waiting
+            ]
+        self.keys, self.version = self.keys | placed, FORMAT_VERSION
 
 
 def settings_path() -> Path:

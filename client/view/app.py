@@ -3,14 +3,15 @@
 import gc
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from jetfall.client.actions import ACTIONS
 from jetfall.client.live import KeyChangedError, LiveMatch, WrongPasswordError
 from jetfall.client.local import LocalMatch, LocalServer
-from jetfall.client.settings import MAX_RECENT_SERVERS, Settings
+from jetfall.client.recent import note_joined
+from jetfall.client.settings import Settings
 from jetfall.client.source import MatchSource
 from jetfall.client.view import gpu
+from jetfall.client.view.hud.prompts import draw_status
 from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
 from jetfall.client.view.screens.backdrop import Backdrop
@@ -22,12 +23,12 @@ from jetfall.client.view.shell import Screen, Shell
 from jetfall.client.view.ui.widgets import MENU_KEYS, Box
 from jetfall.client.view.window import Happened, Window
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.net.invite import Invite, format_invite
+from jetfall.shared.net.invite import Invite
 
 _LONGEST_STEP_S = 0.1
 _SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
 _WAITING_FRAME_S = 1 / 20  # leaves the processor to whatever is being waited for
-_WARNING_S = 12.0
+_WARNING_S, _WARNING_HEIGHT = 12.0, 54
 
 
 def _is_menu_press(event: Happened) -> bool:
@@ -48,6 +49,7 @@ class App:
         self._start_server = start_server
         self._is_menu_known = False  # until it is, a failure to join ends the program
         self._rejoin: Callable[[Invite], None] = self.join
+        self._held_over: set[str] = set()  # keys that were down before the page opened
         self._drawn_at = self._started_at = time.perf_counter()
         self.shell.apply_settings()
 
@@ -80,6 +82,7 @@ class App:
         shell.window.poll()
         shell.canvas.begin(shell.window.size)
         self._route_events()
+        shell.status = ""
         try:
             self.screen.draw(now, elapsed_s)
         except (BadInputError, RunFailedError) as error:
@@ -105,8 +108,7 @@ class App:
         settings = self.shell.settings
 
         def remember() -> None:
-            others = [each for each in settings.recent if each != format_invite(invite)]
-            settings.recent = [format_invite(invite), *others][:MAX_RECENT_SERVERS]
+            note_joined(settings, invite)
             self.shell.save()
 
         def enter(source: MatchSource) -> None:
@@ -159,11 +161,8 @@ class App:
         if isinstance(error, KeyChangedError) and not has_played:
             self._is_menu_known = not is_fatal
             self.shell.open(dialogs.trust_new_key(error, self._rejoin, is_fatal))
-        elif isinstance(error, WrongPasswordError) and not has_played:
-            invite = error.invite
-            self.shell.open(
-                dialogs.AskPassword(lambda text: self._rejoin(replace(invite, password=text)))
-            )
+        elif isinstance(error, WrongPasswordError):
+            self.shell.open(dialogs.AskPassword(error.invite, self._rejoin))
         else:
             self.shell.open(
                 dialogs.notice("Disconnected" if has_played else "Could not join", str(error))
@@ -175,21 +174,29 @@ class App:
         """A page takes one click or menu key a frame. The rest wait, and keep their order."""
         shell, events = self.shell, self.shell.window.events
         while events:
+            if shell.pages and shell.ui.key and _is_menu_press(events[0]):
+                return
             event = events.popleft()
+            self._note_keys(event)
             if self._is_full_screen_key(event):
                 shell.settings.full_screen ^= True
                 shell.apply_settings()
-            elif shell.pages and shell.ui.key and _is_menu_press(event):
-                events.appendleft(event)
-                return
-            elif shell.pages:
+            elif not shell.pages:
+                self.screen.handle(event)
+                self._held_over = set(shell.keys_down)
+            else:
+                if event.kind == "blur" and isinstance(self.screen, MatchScreen):
+                    self.screen.controls.release_all()
                 self._give_to_page(event)
                 if _is_menu_press(event):
                     return
-            else:
-                self.screen.handle(event)
-                if shell.pages and events and events[0].kind == "text":
-                    events.popleft()  # the letter of the key that opened the page
+
+    def _note_keys(self, event: Happened) -> None:
+        if event.kind == "press":
+            self.shell.keys_down.add(event.text)
+        elif event.kind == "release":
+            self.shell.keys_down.discard(event.text)
+            self._held_over.discard(event.text)
 
     def _is_full_screen_key(self, event: Happened) -> bool:
         """On a page, any key but the usual one may be needed for typing or clicking."""
@@ -202,7 +209,7 @@ class App:
         if event.kind == "move":
             ui.pointer = event.x / scale, event.y / scale
             ui.has_pointer_moved |= bool(event.right or event.up)
-        elif event.kind == "text":
+        elif event.kind == "text" and event.key not in self._held_over:
             ui.typed += event.text
         elif event.kind == "press":
             ui.key = ui.key or event.text
@@ -218,9 +225,11 @@ class App:
                 shell.back()
             if ui.was_activated:
                 shell.mixer.play("click")
+            if shell.status:
+                draw_status(shell.canvas, shell.status, _WARNING_HEIGHT if shell.warning else 0)
         ui.end_frame()
         if shell.warning and (shell.pages or now - self._started_at < _WARNING_S):
-            box = Box(shell.canvas.width / 2 - 400, 0, 800, 54)
+            box = Box(shell.canvas.width / 2 - 400, 0, 800, _WARNING_HEIGHT)
             shell.canvas.rect(*box, PANEL)
             shell.canvas.rect(box.x, 0, 4, box.height, DANGER)
             ui.paragraph(shell.warning, Box(box.x + 16, 6, box.width - 32, 0), 15, WHITE)

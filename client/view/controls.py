@@ -1,6 +1,7 @@
 """Turns held actions and mouse motion into the input of each tick."""
 
 import math
+from collections.abc import Iterable
 
 from jetfall.client.settings import Settings
 from jetfall.shared.sim.angles import RADIANS_PER_STEP
@@ -10,6 +11,7 @@ from jetfall.shared.sim.state import Arms, Input
 
 _RADIANS_PER_COUNT = math.radians(0.1)
 _STEEPEST = math.radians(89)
+_CONTINUOUS = {"forward", "back", "left", "right", "jump", "jet", "fire", "zoom", "scores"}
 _BUTTONS = {button.name.lower(): int(button) for button in Button}
 
 
@@ -33,6 +35,15 @@ class Controls:
     def release_all(self) -> None:
         self.held.clear()
         self._tapped.clear()
+
+    def suspend(self) -> None:
+        """The keys are wanted elsewhere. A Glide goes on, since ending it would be a dead stop."""
+        self.held &= {"jump"}
+        self._tapped.clear()
+
+    def resume(self, down: Iterable[str]) -> None:
+        """The last letter that was typed may still be down, and must not throw the flag."""
+        self.held = _CONTINUOUS.intersection(down)
 
     def note_tick(self) -> None:
         self._tapped.clear()

@@ -46,7 +46,7 @@ class ReplayScreen(MatchScreen):
         self._source = source
         camera, self.director = self.director.camera, _ReplayDirector()
         self.director.camera = camera
-        self.bar = ReplayBar(playback)
+        self.bar = ReplayBar(playback, shell.window.keyboard.label)
         self.actions = {}
         self.extra_keys = {
             "SPACE": self._toggle_pause,

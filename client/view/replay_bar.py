@@ -28,8 +28,8 @@ _KEYS = (
 
 
 class ReplayBar:
-    def __init__(self, playback: Playback) -> None:
-        self._playback = playback
+    def __init__(self, playback: Playback, label: Callable[[str], str]) -> None:
+        self._playback, self._label = playback, label
         self._stretches = playback.recording.stretches()
         self._shown_s = 0.0
         self._is_dragged = False
@@ -49,7 +49,8 @@ class ReplayBar:
         self._draw_track(canvas, track)
         self._draw_note(canvas)
         if shows_keys and (playback.is_paused or self._shown_s < _FIRST_HINTS_S):
-            draw_hints(canvas, _KEYS, canvas.height - 124)
+            hints = [(" ".join(map(self._label, keys.split())), words) for keys, words in _KEYS]
+            draw_hints(canvas, hints, canvas.height - 124)
 
     def offer(self, ui: Ui, buttons: Mapping[str, Callable[[], None]]) -> None:
         canvas, track, (width, height) = ui.canvas, _track(ui.canvas), _BUTTON

@@ -37,8 +37,15 @@ class Shell:
         self.mixer = Mixer()
         self.pages: list[Page] = []  # only the last is drawn
         self.warning = ""  # stays on the menus until the program ends
+        self.status = ""  # what the screen must tell in this frame, even over a page
+        self.keys_down: set[str] = set()  # as of the last event that was handed on
         self._saved = settings.model_copy(deep=True)
         self._building: tuple[GameMap, Future[Landscape]] | None = None
+        settings.migrate(window.keyboard.position_of)
+
+    def label_for(self, action: str) -> str:
+        """What is printed on the action's key."""
+        return self.window.keyboard.label(self.settings.key_for(action))
 
     def open(self, page: Page) -> None:
         self.pages.append(page)
@@ -84,6 +91,7 @@ class Shell:
         return renderer.landscape is not None and renderer.landscape.game_map is game_map
 
     def _start_page(self) -> None:
-        """The key that changed the page is spent."""
+        """The key that changed the page is spent, and a click does not go on to fire."""
+        self.keys_down.discard(self.ui.key)
         self.ui.focus, self.ui.key, self.ui.typed = 0, "", ""
         self.ui.is_pointer_down = False

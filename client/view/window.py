@@ -1,5 +1,6 @@
 """Opens the window, and turns its events into a plain queue."""
 
+import unicodedata
 from collections import deque
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from jetfall.shared.text import clean_text
 _LEAST_USUAL_SIZE = (1280, 720)
 ERASE, ERASE_ALL = "\b", "\x7f"  # among typed characters
 _MIN_SIZE = (640, 360)
-_MAX_PASTED_CHARS = 4096
+_MAX_PASTED_CHARS = 8192  # above every field's limit, so that a field can tell it was too long
 _SETTLING_POLLS = 3  # capturing the pointer moves it, which must not turn the view
 _SCREEN_SHARE = 2 / 3
 _NEEDED_GL = (3, 3)
@@ -26,6 +27,7 @@ class Happened(NamedTuple):
     y: float = 0.0
     right: float = 0.0  # how far the mouse or its wheel moved
     up: float = 0.0
+    key: str = ""  # the key that typed the text
 
 
 def require_display() -> None:
@@ -65,13 +67,18 @@ def _open(size: tuple[int, int], vsync: bool) -> Any:
 class Window:
     def __init__(self, size: tuple[int, int] | None = None, vsync: bool = True) -> None:
         require_display()
+        from jetfall.client.view.keyboard import open_keyboard  # it needs the display
+
         self.native = _open(size or _usual_size(), vsync)
+        self.keyboard = open_keyboard(self.native)
         self.native.set_minimum_size(*_MIN_SIZE)
         self.native.push_handlers(self)
         self.events: deque[Happened] = deque()
         self.is_closing = False
         self._is_captured = False
         self._settling_polls = 0
+        self._down: set[str] = set()
+        self._last_key = self._half_character = ""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -97,36 +104,68 @@ class Window:
         if is_full != self.native.fullscreen:
             self.capture_mouse(False)
             self.native.set_fullscreen(is_full)
+            self._release(*self._down)  # pyglet drops events meanwhile
+
+    def _press(self, name: str) -> None:
+        self._down.add(name)
+        self.events.append(Happened("press", name))
+
+    def _release(self, *names: str) -> None:
+        self._down.difference_update(names)
+        self.events.extend(Happened("release", name) for name in names)
+
+    def _paste(self) -> None:
+        with suppress(UnicodeError):
+            lines = self.native.get_clipboard_text()[:_MAX_PASTED_CHARS].strip().splitlines()
+            pasted = "\n".join(clean_text(line, _MAX_PASTED_CHARS) for line in lines)
+            self.events.append(Happened("text", pasted))
 
     # pyglet calls the rest.
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        key = pyglet.window.key
-        if modifiers & key.MOD_ACCEL and symbol == key.V and not self._is_captured:
-            with suppress(UnicodeError):
-                pasted = clean_text(self.native.get_clipboard_text(), _MAX_PASTED_CHARS)
-                self.events.append(Happened("text", pasted))
+    def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
+        key, keyboard = pyglet.window.key, self.keyboard
+        name = self._last_key = keyboard.event_key(symbol)
+        if not name or (keyboard.repeats_presses and name in self._down):
+            return True
+        keyboard.forget_labels()
+        # Windows reports AltGr as Ctrl and Alt.
+        is_shortcut = modifiers & (key.MOD_ACCEL | key.MOD_ALT) == key.MOD_ACCEL
+        if is_shortcut and keyboard.is_shortcut(name, "V") and not self._is_captured:
+            self._down.add(name)
+            self._paste()
         else:
-            self.events.append(Happened("press", _key_name(symbol)))
+            self._press(name)
         return True  # or Escape would close the window
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self.events.append(Happened("release", _key_name(symbol)))
+    def on_key_release(self, symbol: int | None, modifiers: int) -> None:
+        name = self.keyboard.event_key(symbol)
+        self.keyboard.forget_labels()
+        # macOS reports no release of another key while Command is down.
+        self._release(*(self._down if name.endswith("COMMAND") else [name]))
 
     def on_text(self, text: str) -> None:
-        self.events.append(Happened("text", "".join(filter(str.isprintable, text))))
+        """Windows sends an emoji as two surrogates, one at a time."""
+        text, self._half_character = self._half_character + text, ""
+        if "\ud800" <= text[-1:] < "\udc00":
+            text, self._half_character = text[:-1], text[-1]
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        typed = "".join(each for each in text if unicodedata.category(each) != "Cc")
+        key = self.keyboard.event_key(None) or self._last_key
+        self.events.append(Happened("text", typed, key=key))
 
     def on_text_motion(self, motion: int) -> None:
         key = pyglet.window.key
         if erasure := {key.MOTION_BACKSPACE: ERASE, key.MOTION_DELETE: ERASE_ALL}.get(motion):
             self.events.append(Happened("text", erasure))
 
+    on_text_motion_select = on_text_motion  # Backspace with Shift still down
+
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y, 0, 0)
-        self.events.append(Happened("press", _button_name(button)))
+        self._press(_button_name(button))
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
-        self.events.append(Happened("release", _button_name(button)))
+        self._release(_button_name(button))
 
     def on_mouse_motion(self, x: int, y: int, right: float, up: float) -> None:
         if self._settling_polls and self._is_captured:
@@ -139,17 +178,16 @@ class Window:
     def on_mouse_scroll(self, x: int, y: int, right: float, up: float) -> None:
         self.events.append(Happened("scroll", up=up))
 
+    def on_activate(self) -> None:
+        self.keyboard.forget_labels()
+
     def on_deactivate(self) -> None:
+        self._release(*self._down)  # another window will get the real releases
         self.events.append(Happened("blur"))
 
     def on_close(self) -> bool:
         self.is_closing = True
         return True
-
-
-def _key_name(symbol: int) -> str:
-    name = str(pyglet.window.key.symbol_string(symbol))
-    return "ENTER" if name == "RETURN" else name
 
 
 def _button_name(button: int) -> str:

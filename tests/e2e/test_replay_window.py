@@ -1,12 +1,8 @@
 """The replay's keys and bar, in a real window on a virtual screen."""
 
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
+
+from tests.support.display import display, in_process  # noqa: F401
 
 
 def watch():
@@ -50,17 +46,6 @@ def watch():
     app.close()
 
 
-@pytest.mark.skipif(not shutil.which("Xvfb"), reason="there is no Xvfb on PATH")
+@pytest.mark.usefixtures("display")
 def test_keys_and_the_bar_steer_a_replay():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
-        try:
-            subprocess.run(
-                [sys.executable, "-c", "from tests.e2e.test_replay_window import watch; watch()"],
-                env=os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"},
-                cwd=Path(__file__).parents[2],
-                check=True,
-                timeout=240,
-            )
-        finally:
-            screen.terminate()
+    in_process(watch)

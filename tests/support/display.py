@@ -3,8 +3,10 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -16,8 +18,8 @@ SIZE = (1280, 720)
 @pytest.fixture
 def display(monkeypatch):
     """Programs that a test starts open their windows on it."""
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("the window tests need Xvfb and xdotool")
+    if not all(map(shutil.which, ("Xvfb", "xdotool", "setxkbmap", "xclip"))):
+        pytest.skip("the window tests need Xvfb, xdotool, setxkbmap and xclip")
     screen = "{}x{}x24".format(*SIZE)
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
@@ -28,6 +30,32 @@ def display(monkeypatch):
 
 def xdotool(*arguments):
     return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout
+
+
+def set_layout(layout, variant=""):
+    subprocess.run(["setxkbmap", "-layout", layout, "-variant", variant], check=True)
+
+
+@contextmanager
+def copy(text):
+    """The clipboard holds the text meanwhile."""
+    command, quiet = ["xclip", "-selection", "clipboard"], {"stderr": subprocess.DEVNULL}
+    with subprocess.Popen([*command, "-quiet"], stdin=subprocess.PIPE, **quiet) as owner:
+        try:
+            owner.stdin.write(text.encode())
+            owner.stdin.close()
+            while subprocess.run([*command, "-o"], capture_output=True).stdout != text.encode():
+                assert owner.poll() is None
+            yield
+        finally:
+            owner.kill()
+
+
+def in_process(function, **environment):
+    """Runs a test module's function in a process of its own, which may open a window."""
+    program = f"from {function.__module__} import {function.__name__} as run; run()"
+    place = {"cwd": Path(__file__).parents[2], "env": os.environ | environment}
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=240, **place)
 
 
 class Game:

@@ -1,14 +1,14 @@
 """Words that tell the player what is going on, and which keys apply."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.settings import Settings
 from jetfall.client.source import Showing
 from jetfall.client.view.director import Director
 from jetfall.client.view.hud.news import Person, person, ribbon
 from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
-from jetfall.client.view.ui.canvas import MIDDLE, Canvas
+from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
+from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.codes import NOBODY
 
@@ -28,11 +28,11 @@ _SPECTATOR_HINTS = {
 }
 
 
-def draw_useful_keys(canvas: Canvas, scene: Scene, settings: Settings, is_new: bool) -> None:
+def draw_useful_keys(
+    canvas: Canvas, scene: Scene, label_for: Callable[[str], str], is_new: bool
+) -> None:
     """`is_new` is for a player's first seconds in a match."""
-    if hints := [
-        (settings.label_for(name), words) for name, words in _useful(scene, is_new).items()
-    ]:
+    if hints := [(label_for(name), words) for name, words in _useful(scene, is_new).items()]:
         draw_hints(canvas, hints, canvas.height - (36 if scene.seat == NOBODY else 114))
 
 
@@ -83,6 +83,14 @@ def draw_spectating(canvas: Canvas, showing: Showing, director: Director) -> Non
     canvas.band(x, y - 16, 200, 54 if name else 32, PANEL)
     canvas.title("Following" if name else "Free camera", x, y, 10, MUTED if name else WHITE, MIDDLE)
     canvas.text(name, x, y + 21, 19, colour, MIDDLE)
+
+
+def draw_status(canvas: Canvas, status: str, y: float) -> None:
+    """Above the tallest page."""
+    status = fitted(canvas, status, 18, canvas.width - 80)
+    x, width = canvas.width / 2, canvas.text_width(status, 18) + 48
+    canvas.rect(x - width / 2, y + 6, width, 32, ACCENT, LEAN)
+    canvas.text(status, x, y + 22, 18, INK, MIDDLE)
 
 
 def draw_notice(canvas: Canvas, notice: str) -> None:

@@ -1,15 +1,17 @@
 """Small pages that tell or ask one thing."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from jetfall.client.live import KeyChangedError
-from jetfall.client.view.palette import INK, faded
+from jetfall.client.view.palette import DANGER, INK, faded
 from jetfall.client.view.shell import Page, Shell
-from jetfall.client.view.ui.widgets import Box
+from jetfall.client.view.ui.widgets import Box, fitted
+from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS
-from jetfall.shared.net.invite import Invite
+from jetfall.shared.net.invite import Invite, has_invite, parse_address
 
-_MAX_PASSWORD_CHARS = 256
+_ASK_PASSWORD = "The password is wrong or missing. Type it, or paste a new invite."
 _KEY_WARNING = (
     "This server's key is not the one that it had last time. Its host may have reinstalled it, "
     "or someone else may be answering at its address. Your password has not been sent."
@@ -45,20 +47,28 @@ def trust_new_key(error: KeyChangedError, join: Callable[[Invite], None], is_fat
 
 
 class AskPassword:
-    def __init__(self, join: Callable[[str], None]) -> None:
-        self._join, self._text = join, ""
+    def __init__(self, invite: Invite, join: Callable[[Invite], None]) -> None:
+        self._invite, self._join, self._text, self._problem = invite, join, "", ""
 
     def __call__(self, shell: Shell) -> None:
-        ui = shell.ui
-        foot = _frame(shell, "Password", "The password is wrong or missing. An invite includes it.")
-        row = Box(foot.right - 616, foot.y - 68, 616, 44)
-        self._text, is_entered = ui.field(
-            "Password", row, self._text, _MAX_PASSWORD_CHARS, "", 0.78
-        )
+        ui, canvas = shell.ui, shell.canvas
+        foot = _frame(shell, "Password", _ASK_PASSWORD)
+        row = Box(foot.right - 616, foot.y - 78, 616, 44)
+        self._text, is_entered = ui.invite_field("Password", row, self._text, "", 0.78)
+        canvas.text(fitted(canvas, self._problem, 15, row.width), row.x, row.y + 60, 15, DANGER)
         if ui.button("Join", foot) or is_entered:
-            self._join(self._text)
+            self._submit()
         elif ui.button("Back", foot.column(-1)):
             shell.back()
+
+    def _submit(self) -> None:
+        try:
+            if has_invite(self._text):
+                self._join(parse_address(self._text))
+            else:
+                self._join(replace(self._invite, password=self._text))
+        except BadInputError as error:
+            self._problem = str(error)
 
 
 class LinePrompt:

@@ -22,7 +22,7 @@ class Feedback:
     def bookmark(self, showing: Showing) -> None:
         self._last = self._news.now, _bookmark_of(showing)
         self._source.send(self._last[1])
-        key = self._shell.settings.label_for("note")
+        key = self._shell.label_for("note")
         self._news.announce("Bookmarked", f"Press {key} to add a note", ACCENT)
 
     def note_prompt(self, showing: Showing) -> Page:

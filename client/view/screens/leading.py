@@ -109,7 +109,7 @@ class Leading:
             at = figure.position if order.target != NOBODY and figure.shown else Vec3(*order.point)
             draw_marker(canvas, camera, at + UP * 3.0, icons.DOT, GOOD, 2)
         if self._shows_orders:
-            keys = [self._shell.settings.label_for(name) for name in _ORDER_ACTIONS]
+            keys = [self._shell.label_for(name) for name in _ORDER_ACTIONS]
             draw_order_menu(canvas, keys, self._report.call)
 
     def _ride(self, engaged: bool) -> None:
@@ -122,7 +122,7 @@ class Leading:
 
     def _can_order(self, showing: Showing) -> bool:
         if not self._wingmen(showing) and may_lead(showing):
-            key = self._shell.settings.label_for("team")
+            key = self._shell.label_for("team")
             self._news.announce("No wingmen", f"Press {key} to call them")
         return bool(self._wingmen(showing))
 

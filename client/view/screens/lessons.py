@@ -17,6 +17,8 @@ from jetfall.shared.compiled.kernel import prepare_entries
 if TYPE_CHECKING:
     from jetfall.client.practice import Practice
 
+_RETRY_KEY = "R"
+
 
 def open_practice(
     watch: Callable[[MatchSource], MatchScreen],
@@ -32,7 +34,7 @@ def open_practice(
     def enter(practice: "Practice") -> None:
         screen = watch(practice)
         screen.shows_standing = False
-        screen.extra_keys["R"] = practice.retry
+        screen.extra_keys[_RETRY_KEY] = practice.retry
         screen.overlays.append(_Coach(screen, practice))
 
     return make, enter
@@ -56,7 +58,8 @@ class _Coach:
             canvas.rect(
                 x, box.y + 22, 26, 7, GOOD if index < practice.passed else faded(WELL, 2), LEAN
             )
-        keys = {action: shell.settings.label_for(action) for action in ACTIONS}
+        keys = {action: shell.label_for(action) for action in ACTIONS}
+        keys["retry"] = shell.window.keyboard.label(_RETRY_KEY)
         shell.ui.paragraph(
             lesson.words.format(**keys), Box(box.x + 20, box.y + 42, 580, 0), 15, WHITE
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 from jetfall.client.local import LocalMatch
 from jetfall.client.query import query_status
+from jetfall.client.recent import recent_servers
 from jetfall.client.view.background import in_background
 from jetfall.client.view.palette import DANGER, GOOD, INK, MUTED, WHITE, Colour, faded
 from jetfall.client.view.screens.opening import draw_logo
@@ -20,7 +21,7 @@ from jetfall.client.view.ui.canvas import LEFT, RIGHT
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.catalog import BUILT_IN
-from jetfall.shared.net.invite import MAX_ADDRESS_CHARACTERS, Invite, parse_address
+from jetfall.shared.net.invite import Invite, parse_address
 
 _RANDOM = "random"
 
@@ -35,7 +36,9 @@ class MainMenu:
         self._version = f"Version {version('jetfall')}"
         self._entries: dict[str, Callable[[Shell], None]] = {
             **({"Play against bots": lambda shell: shell.open(BotsPage(play))} if play else {}),
-            "Join a server": lambda shell: shell.open(JoinPage(join, shell.settings.recent)),
+            "Join a server": lambda shell: shell.open(
+                JoinPage(join, recent_servers(shell.settings))
+            ),
             "Practice": lambda shell: practise(),
             "Settings": lambda shell: shell.open(options_page),
             "Quit": Shell.quit,
@@ -82,23 +85,15 @@ class BotsPage:
 
 
 class JoinPage:
-    def __init__(self, join: Callable[[Invite], None], recent: list[str]) -> None:
+    def __init__(self, join: Callable[[Invite], None], recent: list[Invite]) -> None:
         self._join, self._text, self._problem = join, "", ""
-        self._recent: list[tuple[Invite, Future[dict[str, Any]]]] = []
-        for address in recent:
-            try:
-                invite = parse_address(address)
-            except BadInputError:
-                continue
-            self._recent.append((invite, in_background(partial(query_status, invite))))
+        self._recent = [(each, in_background(partial(query_status, each))) for each in recent]
 
     def __call__(self, shell: Shell) -> None:
         ui, canvas = shell.ui, shell.canvas
         inside = ui.sheet("Join a server", 820, 280 + 50 * max(1, len(self._recent)))
         row, hint = inside._replace(height=44), "Paste an invite, or type HOST:PORT"
-        self._text, is_entered = ui.field(
-            "Invite", row, self._text, MAX_ADDRESS_CHARACTERS, hint, 0.87
-        )
+        self._text, is_entered = ui.invite_field("Invite", row, self._text, hint, 0.87)
         canvas.text(fitted(canvas, self._problem, 15, inside.width), row.x, row.y + 60, 15, DANGER)
         canvas.title("Recent servers", row.x, row.y + 90, 10, MUTED)
         for index, (invite, status) in enumerate(self._recent):

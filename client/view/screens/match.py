@@ -26,7 +26,7 @@ from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
 from jetfall.client.view.screens.leading import Leading, may_lead
 from jetfall.client.view.screens.loadout import LoadoutPage
-from jetfall.client.view.screens.opening import draw_waiting
+from jetfall.client.view.screens.opening import clear_screen, draw_waiting
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
 from jetfall.client.view.shell import Page, Shell
@@ -65,24 +65,27 @@ class MatchScreen:
         self._minimap: Minimap | None = None
         self._scene: Scene | None = None
         self._life = self._tick = -1
+        self._has_keys = False
         self._frame_s, self._played_s = 1 / 60, 0.0
         source.send(ChooseLoadout(shell.settings.frame, shell.settings.weapons))
 
     def open(self, page: Page) -> None:
-        self.controls.release_all()
         self.shell.open(page)
+        self._share_keys()
 
     def close(self) -> None:
         self.source.close()
 
     def handle(self, event: Happened) -> None:
         is_escape = event[:2] == ("press", "ESCAPE")
+        self._share_keys()
+        if event.kind == "blur":
+            self.controls.release_all()
         if event.kind == "move":
             self.controls.look(event.right, event.up, self.shell.settings, self.director.zoom)
         elif event.kind == "release":
             self.controls.held.discard(self._action_of(event.text))
         elif self.showing is None:
-            self.controls.release_all()
             if is_escape:
                 self._leave()
         elif event.kind == "blur" or (is_escape and not self.leading.close_orders()):
@@ -94,6 +97,7 @@ class MatchScreen:
 
     def draw(self, now: float, elapsed_s: float) -> None:
         self.news.now = now
+        self._share_keys()
         order = self.controls.read()
         order.muzzle = self.director.camera.eye  # a spectator is sent detail near it
         showing = self.source.advance(order, now)
@@ -107,10 +111,23 @@ class MatchScreen:
         if self.showing:
             self._draw_world(self.showing, elapsed_s)
             self._draw_hud(self.showing, now)
+            self.shell.status = self.showing.notice
         else:
             self.shell.mixer.set_loops()
             status = f"Building {showing.game_map.name}" if showing else self.source.status
-            draw_waiting(self.shell.canvas, status, 2 if showing else 1, now)
+            if self.shell.pages:
+                clear_screen()
+                self.shell.status = status
+            else:
+                draw_waiting(self.shell.canvas, status, 2 if showing else 1, now)
+
+    def _share_keys(self) -> None:
+        """A page takes the keys, as does a wait. Those that are down afterwards count at once."""
+        had_keys, self._has_keys = self._has_keys, bool(self.showing) and not self.shell.pages
+        if had_keys and not self._has_keys:
+            self.controls.suspend()
+        elif self._has_keys and not had_keys:
+            self.controls.resume(map(self._action_of, self.shell.keys_down))
 
     def _actions(self) -> dict[str, Callable[[Showing], None]]:
         def choose_slot(slot: int, showing: Showing) -> None:
@@ -249,7 +266,7 @@ class MatchScreen:
             draw_standing(canvas, showing, now)
         self._draw_own_state(showing)
         self.news.draw(canvas, camera, is_typing)
-        if showing.notice:
+        if showing.notice and not is_typing:
             prompts.draw_notice(canvas, showing.notice)
         if self.netcode_view.is_shown:
             self.netcode_view.draw(self._sketch, showing.scene)
@@ -269,4 +286,4 @@ class MatchScreen:
         else:
             prompts.draw_death(canvas, showing, self.news.killer)
         is_new = self._played_s < _HINTS_S and self.shows_standing
-        prompts.draw_useful_keys(canvas, scene, self.shell.settings, is_new)
+        prompts.draw_useful_keys(canvas, scene, self.shell.label_for, is_new)

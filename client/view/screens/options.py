@@ -52,10 +52,10 @@ class KeysPage:
             space, _, is_chosen = ui.labelled(
                 action.label, cell.column(index // rows).row(index % rows, 4)
             )
-            label, colour = shell.settings.label_for(name), WHITE
+            label, colour = shell.label_for(name), WHITE
             if name == self._waiting:
                 label, colour = "Press a key", ACCENT
-            canvas.title(label, space.right, space.middle_y, 11, colour, RIGHT)
+            canvas.text(label, space.right, space.middle_y, 16, colour, RIGHT)
             if is_chosen:
                 self._waiting = name
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)

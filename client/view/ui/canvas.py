@@ -6,7 +6,7 @@ Text is placed by the middle of its height, and by its left (align 0), middle (0
 import math
 import struct
 from collections.abc import Callable, Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -192,7 +192,14 @@ class Canvas:
             ("text", text, size), lambda: fonts.draw_text(text, size_px, _TEXT_MARGIN_PX), colour
         )
         left = x - width * align - _TEXT_MARGIN_PX / self.scale
-        return self._snapped(region, left, y, colour), width
+        quads = self._snapped(region, left, y, colour)
+        for sequence, middle_px in fonts.place_emoji(text, size_px):
+            region = self._atlas.region(
+                ("emoji", sequence, size), partial(fonts.draw_emoji, sequence, size_px)
+            )
+            left = x - width * align + (middle_px - region.width_px / 2) / self.scale
+            quads += self._snapped(region, left, y, (1.0, 1.0, 1.0, colour[3]))
+        return quads, width
 
     def _lay_out_title(
         self, text: str, x: float, y: float, size: float, colour: Colour, align: float

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from jetfall.client.view.palette import ACCENT, INK, MUTED, SHEET, WELL, WHITE, Colour, faded
 from jetfall.client.view.ui.canvas import LEAN, LEFT, MIDDLE, RIGHT, Canvas
 from jetfall.client.view.window import ERASE, ERASE_ALL
+from jetfall.shared.net.invite import MAX_ADDRESS_CHARACTERS
 
 Choice = TypeVar("Choice")
 _FOCUS_KEYS = {"UP": -1, "DOWN": 1, "TAB": 1}
@@ -152,14 +153,27 @@ class Ui:
             return value
         return round(max(low, min(high, low + share * (high - low))), 2)
 
+    def invite_field(
+        self, label: str, box: Box, text: str, hint: str, share: float
+    ) -> tuple[str, bool]:
+        """Line breaks tell where an invite ends. Too long a text is refused later, and not cut."""
+        return self.field(label, box, text, MAX_ADDRESS_CHARACTERS + 1, hint, share, True)
+
     def field(
-        self, label: str, box: Box, text: str, limit: int, hint: str = "", share: float = 0.55
+        self,
+        label: str,
+        box: Box,
+        text: str,
+        limit: int,
+        hint: str = "",
+        share: float = 0.55,
+        keeps_lines: bool = False,
     ) -> tuple[str, bool]:
         """The text as it now is, and whether Enter was pressed in it."""
         space, has_focus, is_chosen = self.labelled(label, box, share)
         if has_focus:
-            text = edited(text, self.typed, limit)
-        shown = tail(self.canvas, text, 16, space.width - 6)
+            text = edited(text, self.typed if keeps_lines else self.typed.replace("\n", " "), limit)
+        shown = tail(self.canvas, text.replace("\n", " "), 16, space.width - 6)
         width = self.canvas.text(shown, space.x, box.middle_y, 16)
         if not text:
             self.canvas.text(hint, space.x + 6, box.middle_y, 16, faded(MUTED, 0.6))

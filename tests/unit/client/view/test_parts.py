@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import ImageFont
 
 from jetfall.client.actions import ACTIONS, key_label
 from jetfall.client.settings import Settings
@@ -12,7 +13,7 @@ from jetfall.client.view.camera import Camera
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.sound.mixer import placing, stereo_bytes
 from jetfall.client.view.sound.synth import synthesise
-from jetfall.client.view.ui.fonts import draw_text
+from jetfall.client.view.ui.fonts import draw_emoji, draw_text, place_emoji
 from jetfall.client.view.world.ground import build_ground
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.built_in import tallow
@@ -70,6 +71,18 @@ def test_every_sound_is_audible_and_does_not_clip():
 def test_letters_of_other_scripts_are_drawn_and_not_boxed(pair):
     one, other = (draw_text(letter, 20, 2).tobytes() for letter in pair)
     assert one != other
+
+
+@pytest.mark.parametrize("emoji", ["🚀", "😀", "❤️", "👍🏽", "🇫🇷", "👩‍🚀", "⚡", "1️⃣"])
+def test_an_emoji_is_drawn_once_and_in_colour(emoji):
+    try:
+        ImageFont.truetype("NotoColorEmoji.ttf", 109)
+    except OSError:
+        pytest.skip("Noto Color Emoji is not installed")
+    assert [found for found, _ in place_emoji(f"gg {emoji} → é", 20)] == [emoji]
+    assert draw_text(emoji, 20, 2).getbbox() is None  # no box behind it
+    red, _, blue, _ = np.asarray(draw_emoji(emoji, 20), int).T
+    assert np.abs(red - blue).max() > 50
 
 
 def test_the_controls_page_lists_every_action_with_its_key():

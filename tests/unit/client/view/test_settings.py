@@ -36,10 +36,10 @@ def test_each_damaged_file_is_kept_aside_and_reported(damaged, home):
 
 
 def test_a_newer_file_is_refused_and_left_alone():
-    store(b'{"version": 2}')
+    store(b'{"version": 3}')
     with pytest.raises(BadInputError, match="newer"):
         load_settings()
-    assert settings_path().read_bytes() == b'{"version": 2}'
+    assert settings_path().read_bytes() == b'{"version": 3}'
 
 
 def test_binding_a_key_that_is_in_use_swaps_the_two():
@@ -49,9 +49,17 @@ def test_binding_a_key_that_is_in_use_swaps_the_two():
     assert len({settings.key_for(action) for action in ACTIONS}) == len(ACTIONS)
 
 
+def test_a_migrated_binding_that_takes_a_default_position_leaves_that_action_its_old_key():
+    azerty = {"Z": "W", "W": "Z", "A": "Q", "Q": "A"}
+    settings = Settings(version=1, keys={"jet": "Z"})
+    for _ in range(2):
+        settings.migrate(lambda symbol: azerty.get(symbol, symbol))
+        assert settings == Settings(keys={"jet": "W", "forward": "Z"})
+
+
 def test_one_bad_value_leaves_the_other_settings_as_they_were():
     store(b'{"version": 1, "name": "Wren", "volume": 7, "keys": {"jet": "E"}}')
     settings, warning = load_settings()
-    assert settings == Settings(name="Wren", keys={"jet": "E"})
+    assert settings == Settings(version=1, name="Wren", keys={"jet": "E"})
     assert "volume" in warning
     assert load_settings() == (settings, "")
