@@ -21,6 +21,7 @@ from jetfall.shared import names
 from jetfall.shared.config import Config, ServerSettings, config_text
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
+from jetfall.shared.lookalikes import look_alike
 from jetfall.shared.match import Teleport
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.sim.knobs import find_knob
@@ -42,7 +43,7 @@ Outcome = dict[str, Any]  # always with a `message` for the host
 
 
 def id_of(session: Session) -> str:
-    """Tells apart spectators, who may share a name."""
+    """Stays with a connection, whereas a name may pass to another."""
     return f"#{session.connection.id:x}"
 
 
@@ -165,7 +166,7 @@ class Desk:
     def play_on(self, stage: Stage, spec: str) -> None:
         """A rotation of several maps goes on after this match. A single map is replaced."""
         game = self._game
-        if len(game.settings.stages) == 1:
+        if len(self.maps) == 1:
             game.settings, self.maps = replace(game.settings, stages=(stage,)), [spec]
         game.start_match(stage)
 
@@ -237,11 +238,11 @@ class Desk:
             self._game.move_to_team(spare, 1 - team)
 
     def _find(self, player: str) -> Session | Member:
-        sessions, wanted = self._lobby.sessions.values(), player.casefold()
-        found: list[Session | Member] = [each for each in sessions if id_of(each) == player]
-        if not found:
-            found += [each for each in sessions if each.name.casefold() == wanted]
-            found += [bot for bot in self._game.roster.bots if bot.name.casefold() == wanted]
+        sessions = self._lobby.sessions.values()
+        everybody: list[Session | Member] = [*sessions, *self._game.roster.bots]
+        found = [each for each in everybody if each.name == player]
+        found = [each for each in sessions if id_of(each) == player] or found
+        found = found or [each for each in everybody if look_alike(each.name, player)]
         if not found:
             raise BadInputError(f"nobody here is called {player!r:.60}")
         if len(found) > 1:

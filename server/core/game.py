@@ -1,7 +1,7 @@
 """The server without its connections: seats, bots, tuning, and one match after another."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from jetfall.bots.brains import Casting, give_brain
 from jetfall.bots.crew import Crew
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 class Game:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.roster = Roster(settings.seats)
+        self.roster = Roster(settings.seats, settings.name)
         self.observers: list[Observer] = []
         self.wanted_players = settings.bots
         self.difficulty = settings.difficulty
@@ -34,7 +34,10 @@ class Game:
         self.coming_tuning: list[TuningChange] = []
         self.match_number = 0
         self.bot_errors = 0
-        self._rotation_index = 0
+        # A driver may load maps as they are needed. While it has none ready, the next match waits.
+        self.next_stage: Callable[[], Stage | None] = self._next_of_settings
+        self.rotation_index = 0  # of the rotation's map that was played last
+        self._must_split_people = False
         self._new_outfits: dict[int, Outfit] = {}
         self._begin_match(settings.stages[0], settings.first_tick)
 
@@ -57,9 +60,9 @@ class Game:
         world = self.match.world
         if world.tick % _HOUSEKEEPING_TICKS:
             return
-        if world.standing.phase == Phase.OVER and world.tick >= world.standing.phase_end_tick:
-            self._rotation_index = (self._rotation_index + 1) % len(self.settings.stages)
-            self.start_match(self.settings.stages[self._rotation_index])
+        is_due = world.standing.phase == Phase.OVER and world.tick >= world.standing.phase_end_tick
+        if is_due and (stage := self.next_stage()):
+            self.start_match(stage)
         self._even_teams()
 
     def start_match(self, stage: Stage) -> None:
@@ -126,6 +129,8 @@ class Game:
 
     def remove_person(self, member: Member) -> None:
         self._remove(member)
+        mates, foes = (self.roster.people_on(team) for team in (member.team, 1 - member.team))
+        self._must_split_people |= len(foes) - len(mates) > 1
         self._even_teams()
 
     def embody(self, member: Member) -> None:
@@ -154,6 +159,10 @@ class Game:
             self.embody(member)
         self._tell_of(member)
 
+    def _next_of_settings(self) -> Stage:
+        self.rotation_index = (self.rotation_index + 1) % len(self.settings.stages)
+        return self.settings.stages[self.rotation_index]
+
     def _begin_match(self, stage: Stage, tick: int) -> None:
         settings, seed = self.settings, self.settings.seed + self.match_number
         world = new_world(stage.arena, make_tuning(self.tuning), seed, tick)
@@ -168,7 +177,17 @@ class Game:
             member.has_body, member.tally, member.respawn_tick = False, None, 0
         for bot in self.roster.bots:
             self.embody(bot)
+        if self._must_split_people:
+            self._split_people()
         self._even_teams()
+
+    def _split_people(self) -> None:
+        """Only after people have left: those who chose to face the bots together stay together."""
+        self._must_split_people = False
+        fewer = self.roster.team_for_person()
+        crowd = self.roster.people_on(1 - fewer)
+        for _ in range((len(crowd) - len(self.roster.people_on(fewer))) // 2):
+            self.move_to_team(crowd.pop(), fewer)
 
     def _let_bots_think(self) -> None:
         try:
@@ -191,8 +210,9 @@ class Game:
                 break
             self._remove(spare)
         smaller = roster.smaller_team()
-        if roster.size(1 - smaller) - roster.size(smaller) > 1 and (mover := self._mover(smaller)):
-            self.move_to_team(mover, smaller)
+        for _ in range((roster.size(1 - smaller) - roster.size(smaller)) // 2):
+            if mover := self._mover(smaller):
+                self.move_to_team(mover, smaller)
 
     def _mover(self, smaller_team: int) -> Member | None:
         """A bot if there is one; otherwise a person who is waiting to respawn anyway."""

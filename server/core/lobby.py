@@ -4,21 +4,32 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
+from jetfall.server.core.activity import IDLE_MINUTES
 from jetfall.server.core.game import Game
 from jetfall.server.core.herald import Herald
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.recipients import Hub
 from jetfall.server.core.roster import Member
-from jetfall.server.core.session import Identity, Session, identity_of
+from jetfall.server.core.session import Allowances, Identity, Session, identity_of
 from jetfall.server.core.uplink import open_recipient
 from jetfall.shared.limits import MAX_SPECTATORS, TICK_S
 from jetfall.shared.net.connection import Connection
+from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY, Phase
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import Chat, Hello
 
 MAX_LOADING_TICKS = round(180 / TICK_S)  # the largest map, at 50 KB/s
 _MAX_REMEMBERED = 1024
+_SIDE_CHANGE_RATE = Rate(per_s=0.2, burst=3)
+# A client sends the other kinds by itself.
+_SIGNS_OF_ACTIVITY = (
+    messages.Say,
+    messages.Bookmark,
+    messages.Rating,
+    messages.ChooseSide,
+    messages.Order,
+)
 
 
 class Lobby(Observer):
@@ -38,7 +49,14 @@ class Lobby(Observer):
         self._game = game
         self._hub = hub
         self._departed: dict[Identity, Member] = {}
+        # Name, token and address are all the client's choice. So whoever comes next takes over
+        # the allowances of whoever left last, which an honest player has long had refilled.
+        self._left_allowances: list[Allowances] = []
         game.observers += [self.herald, self]
+
+    @property
+    def has_active_person(self) -> bool:
+        return any(not session.activity.is_idle for session in self.sessions.values())
 
     def admit(self, connection: Connection, greeting: dict[str, Any]) -> str | None:
         hello: Hello | None = messages.validate(Hello, greeting)
@@ -51,8 +69,11 @@ class Lobby(Observer):
             return refusal
         if old:
             self.expel(old, "you joined again from another window")
+        self._make_room(messages.SPECTATORS if hello.spectate else None)
         session = self._open_session(connection, hello)
-        if not hello.spectate:
+        if hello.spectate:
+            self._name_spectator(session, hello.name)
+        else:
             self._seat(session)
         self.herald.greet(session)
         self._start(session)
@@ -69,11 +90,14 @@ class Lobby(Observer):
             session.recipient.active = False
             for observer in self._game.observers:
                 observer.on_disconnect(session)
+            self._left_allowances.append(session.allowances)
+            self._free_spectators_name(session)
             self._unseat(session)
 
     def expel_laggards(self, tick: int) -> None:
-        """A seat is not held for ever for a client that never gets ready."""
+        """Call once a second. Drops a client that never gets ready, and notes who is idle."""
         for session in list(self.sessions.values()):
+            session.activity.sample(session.recipient.queue, tick)
             if not session.is_ready and tick - session.started_tick > MAX_LOADING_TICKS:
                 self.expel(session, "the map took too long to load")
 
@@ -82,6 +106,8 @@ class Lobby(Observer):
         if message is None:
             self.expel(session, "a message could not be read")
         elif handler := self.handlers.get(type(message)):
+            if isinstance(message, _SIGNS_OF_ACTIVITY):
+                session.activity.note(self._game.match.world.tick)
             handler(session, message, now)
 
     def announce(self, text: str) -> None:
@@ -93,24 +119,58 @@ class Lobby(Observer):
             self._start(session)
 
     def _refusal_to_play(self, replaced: Session | None) -> str | None:
-        if self._game.has_free_seat() or (replaced and replaced.member):
+        if (
+            self._game.has_free_seat()
+            or (replaced and replaced.member)
+            or self._who_gives_way(None)
+        ):
             return None
         return f"the server is full ({self._game.roster.seats} players)"
 
     def _refusal_to_watch(self, replaced: Session | None) -> str | None:
         if not self._game.settings.allow_spectators:
             return "this server does not allow spectators"
+        if self._has_room_to_watch(replaced) or self._who_gives_way(messages.SPECTATORS):
+            return None
+        return f"the server has its limit of {MAX_SPECTATORS} spectators"
+
+    def _has_room_to_watch(self, replaced: Session | None = None) -> bool:
         others = (session for session in self.sessions.values() if session is not replaced)
-        if sum(session.member is None for session in others) >= MAX_SPECTATORS:
-            return f"the server has its limit of {MAX_SPECTATORS} spectators"
-        return None
+        return sum(session.member is None for session in others) < MAX_SPECTATORS
+
+    def _who_gives_way(self, side: int | None) -> Session | None:
+        """If there is no room, the one who has been idle longest: from `side`, if one is there."""
+        to_play = side != messages.SPECTATORS
+        if self._game.has_free_seat() if to_play else self._has_room_to_watch():
+            return None
+        idle = (session for session in self.sessions.values() if session.activity.is_idle)
+        idlers = [session for session in idle if bool(session.member) == to_play]
+        on_side = [each for each in idlers if each.member and each.member.team == side]
+        return min(on_side or idlers, key=lambda each: each.activity.last_tick, default=None)
+
+    def _make_room(self, side: int | None) -> None:
+        if idler := self._who_gives_way(side):
+            self.expel(
+                idler, f"you were idle for {IDLE_MINUTES} minutes, and another took your place"
+            )
+
+    def _name_spectator(self, session: Session, wanted: str) -> None:
+        session.spectator_name = self._game.roster.unique_name(wanted)
+        self._game.roster.names_without_seats.add(session.spectator_name)
+
+    def _free_spectators_name(self, session: Session) -> None:
+        if not session.member:
+            self._game.roster.names_without_seats.discard(session.spectator_name)
 
     def _open_session(self, connection: Connection, hello: Hello) -> Session:
         taken = {session.index for session in self.sessions.values()}
         index = next(index for index in count() if index not in taken)
         self._hub.recipient_limit = max(self._hub.recipient_limit, index + 1)
-        self.sessions[connection] = Session(connection, hello, index, self._hub.recipients[index])
-        return self.sessions[connection]
+        recipient, tick = self._hub.recipients[index], self._game.match.world.tick
+        self.sessions[connection] = session = Session(connection, hello, index, recipient, tick)
+        if self._left_allowances:
+            session.allowances = self._left_allowances.pop()
+        return session
 
     def _seat(self, session: Session, team: int | None = None) -> None:
         """One who comes back has the same score and loadout, and the same team if it has room."""
@@ -170,21 +230,26 @@ class Lobby(Observer):
             return
         if refusal := self._refusal_of_side(session, side, now):
             session.tell(refusal)
-        elif side == messages.SPECTATORS:
+        elif member and side == messages.SPECTATORS:
+            self._make_room(side)
             self._unseat(session)
+            self._name_spectator(session, member.name)
             self._start(session)
         elif member:
             self._game.move_to_team(member, side)
         else:
+            self._make_room(side)
+            self._free_spectators_name(session)
             self._seat(session, side)
             self._start(session)
 
     def _refusal_of_side(self, session: Session, side: int, now: float) -> str | None:
-        if not session.side_allowance.take(now):
+        if not session.allowance("side", _SIDE_CHANGE_RATE).take(now):
             return "wait a few seconds before changing sides again"
         if side == messages.SPECTATORS:
             return self._refusal_to_watch(session)
-        if not self._game.has_room_on(side, session.member):
+        leaver = session if session.member else self._who_gives_way(side)
+        if not self._game.has_room_on(side, leaver.member if leaver else None):
             return "that team has too many players"
         return self._refusal_to_play(session)
 

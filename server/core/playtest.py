@@ -12,12 +12,11 @@ from jetfall.server.core.session import Identity, Session
 from jetfall.shared.config import Start, check_variant
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Command, Retune
-from jetfall.shared.net.buckets import BucketTable
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import Phase
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
 
-BOOKMARK_RATE = Rate(burst=5, per_s=0.2)
+BOOKMARK_RATE = Rate(burst=10, per_s=0.2)  # a bookmark and its note are two
 MAX_COMING_CHANGES = 6  # a client holds eight sets of values, and needs two for the past
 
 
@@ -41,7 +40,6 @@ class Playtest(Observer):
         self._ticks_played: Counter[str | None] = Counter()
         self._rated_variant: str | None = None
         self._may_rate: set[Identity] = set()
-        self._bookmark_allowances = BucketTable(BOOKMARK_RATE)
         core.lobby.handlers |= {Bookmark: self._take_bookmark, Rating: self._take_rating}
         game.observers.append(self)
         tuning = start.tuning if start else self.values_of(self.variant)
@@ -128,7 +126,7 @@ class Playtest(Observer):
                 observer.on_rating(session.name, session.seat, self._rated_variant, rating.stars)
 
     def _take_bookmark(self, session: Session, bookmark: Bookmark, now: float) -> None:
-        if not self._bookmark_allowances[session.identity].take(now):
+        if not session.allowance("bookmark", BOOKMARK_RATE).take(now):
             session.tell("that bookmark was not kept: too many too fast")
             return
         game = self._game

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_NAME_CHARS, TEAMS
+from jetfall.shared.lookalikes import is_blank, readings_of
 from jetfall.shared.match import Outfit
 
 _BOT_NAMES = """
@@ -13,6 +14,8 @@ _BOT_NAMES = """
     Osprey Pike Quartz Rook Sleet Talus Umber Vesper Wren Xenon Yarrow Zephyr Cairn Fjord Garnet
     Merlin Scree Tarn
 """.split()  # noqa: SIM905
+_NAME_OF_THE_NAMELESS = "Player"  # only the server speaks without a name
+_SERVERS_CHAT_NAME = "Server"
 
 
 def check_bot_names(names: Collection[str]) -> None:
@@ -39,8 +42,9 @@ class Member:
 
 
 class Roster:
-    def __init__(self, seats: int) -> None:
+    def __init__(self, seats: int, server_name: str) -> None:
         self.seats = seats
+        self.names_without_seats = {_SERVERS_CHAT_NAME, server_name}  # and each spectator's
         self.members: dict[int, Member] = {}
 
     @property
@@ -54,7 +58,7 @@ class Roster:
     def add(self, name: str | None, team: int) -> Member:
         """With no name, it is a bot."""
         seat = next(seat for seat in count() if seat not in self.members)
-        unique = self._unique(name or _BOT_NAMES[seat % len(_BOT_NAMES)])
+        unique = self.unique_name(_BOT_NAMES[seat % len(_BOT_NAMES)] if name is None else name)
         self.members[seat] = Member(seat, unique, team, is_bot=name is None)
         return self.members[seat]
 
@@ -69,9 +73,15 @@ class Roster:
         people = [member.team for member in self.people]
         return min(range(TEAMS), key=lambda team: (people.count(team), self.size(team)))
 
-    def _unique(self, name: str) -> str:
-        taken = {member.name.casefold() for member in self.members.values()}
-        numbered = (f"{name[: MAX_NAME_CHARS - 4]} {number}" for number in count(2))
-        if name.casefold() not in taken:
-            return name
-        return next(other for other in numbered if other.casefold() not in taken)
+    def people_on(self, team: int) -> list[Member]:
+        """In the order of their coming."""
+        return [person for person in self.people if person.team == team]
+
+    def unique_name(self, wanted: str) -> str:
+        """Numbered, if it looks like anybody else's."""
+        name = _NAME_OF_THE_NAMELESS if is_blank(wanted) else wanted
+        others = chain(self.names_without_seats, (each.name for each in self.members.values()))
+        taken = {reading for other in others for reading in readings_of(other)}
+        stem = name[: MAX_NAME_CHARS - 4].rstrip()
+        choices = chain([name], (f"{stem} {number}" for number in count(2)))
+        return next(choice for choice in choices if taken.isdisjoint(readings_of(choice)))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from jetfall.server.core.activity import Activity
 from jetfall.server.core.link import Link
 from jetfall.server.core.recipients import Recipient
 from jetfall.server.core.roster import Member
@@ -13,10 +14,9 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.wire.messages import Chat, ChooseLoadout, Hello, encode
 
 _CHAT_RATE = Rate(per_s=1, burst=5)
-_SIDE_CHANGE_RATE = Rate(per_s=0.2, burst=3)
-_NAME_OF_THE_NAMELESS = "Player"  # only the server speaks without a name
 
 Identity = tuple[bytes, str]
+Allowances = dict[str, Bucket]
 
 
 def identity_of(hello: Hello) -> Identity:
@@ -25,7 +25,9 @@ def identity_of(hello: Hello) -> Identity:
 
 
 class Session:
-    def __init__(self, connection: Connection, hello: Hello, index: int, recipient: Recipient):
+    def __init__(
+        self, connection: Connection, hello: Hello, index: int, recipient: Recipient, tick: int
+    ):
         self.connection = connection
         self.hello = hello
         self.identity = identity_of(hello)
@@ -33,21 +35,30 @@ class Session:
         self.recipient = recipient
         recipient.load(Recipient())
         self.member: Member | None = None  # a spectator has none
+        self.spectator_name = hello.name
         self.loadout: ChooseLoadout | None = None  # the last one chosen, with a seat or without
         self.link = Link()
         self.start_number = 0  # of the latest `MatchStart`, which `Ready` must name
-        self.started_tick = 0
+        self.started_tick = tick
         self.is_ready = self.was_sent_map = False
-        self.chat_allowance = Bucket(_CHAT_RATE)
-        self.side_allowance = Bucket(_SIDE_CHANGE_RATE)
+        self.activity = Activity(tick)
+        self.allowances: Allowances = {}
 
     @property
     def name(self) -> str:
-        return self.member.name if self.member else self.hello.name or _NAME_OF_THE_NAMELESS
+        return self.member.name if self.member else self.spectator_name
 
     @property
     def seat(self) -> int:
         return self.member.seat if self.member else NOBODY
+
+    @property
+    def chat_allowance(self) -> Bucket:
+        return self.allowance("chat", _CHAT_RATE)
+
+    def allowance(self, action: str, rate: Rate) -> Bucket:
+        """A rejoin does not refill it."""
+        return self.allowances.setdefault(action, Bucket(rate))
 
     def send(self, message: tuple[Any, ...]) -> None:
         self.connection.send_message(encode(message))

@@ -69,11 +69,18 @@ def test_spectators_with_one_name_are_told_apart_by_id():
     net = Hosted(allow_spectators=True)
     first, second = net.join("Eye", spectate=True), net.join("Eye", spectate=True)
     net.run(1)
-    with pytest.raises(BadInputError, match="give an id"):
-        net.desk.kick("Eye")
+    assert {first.session.name, second.session.name} == {"Eye", "Eye 2"}
     net.desk.kick(id_of(second.session))
     net.run(1)
     assert second.core.ending and not first.core.ending
+
+
+def test_a_player_is_found_by_what_the_name_looks_like():
+    net = Hosted()
+    peer = net.enter("Zoe\u0301\u00a0B")
+    net.desk.kick("zo\u00e9 b")
+    net.run(1)
+    assert peer.core.ending
 
 
 def test_a_moved_bot_is_not_moved_back():
