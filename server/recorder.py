@@ -1,8 +1,8 @@
-"""Records a server's matches, one file each, while a person is connected or always."""
+"""Records a server's matches, one file each, while a person is active or always."""
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -15,10 +15,14 @@ from jetfall.server.core.roster import Member
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import Command, Retune
+from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.limits import Rate
 from jetfall.shared.recording import notes
-from jetfall.shared.recording.blocks import Block, Kind
+from jetfall.shared.recording.blocks import Block, Kind, pack_body
 from jetfall.shared.recording.capture import SeatInput, Tape, capture_tick, empty_tape
 from jetfall.shared.recording.proof import Proof, live_hash, proof_block
+from jetfall.shared.recording.quota import Quota
+from jetfall.shared.recording.retention import Retention
 from jetfall.shared.recording.rows import EVENTS
 from jetfall.shared.recording.tables import present_layout, state_block
 from jetfall.shared.recording.writer import Blocks, Reel, Writer
@@ -27,40 +31,61 @@ from jetfall.shared.sources import rules_digest
 from jetfall.shared.wire.messages import Chat
 
 LINK_NOTE_TICKS = 144
-_NOTES_PER_BLOCK = 256  # keeps a block's text under its limit
+LINK_NOTES_PER_DOUBLING = 50_000  # of the time between them, so that the longest match is one file
+# These two keep a block's document under its limit.
+NOTES_PER_BLOCK = 128
+COMMANDS_PER_BLOCK = 2048
+_MAX_WAITING_REMARKS = 4096
+_GAP_RATE = Rate(burst=3, per_s=1 / 60)  # each costs a keyframe, as much as seconds of play
 
 
 class Recorder(Observer):
-    """`warn` is called on the caller's thread, with one line for the host."""
+    """`warn` is called on the caller's thread, with one line for the host.
+
+    A file begins with its first ticks. Until then, the one before it stays open for what people
+    write, since a pause may hold those ticks back for good.
+    """
 
     def __init__(
-        self, core: ServerCore, folder: Path, always: bool, warn: Callable[[str], None]
+        self,
+        core: ServerCore,
+        folder: Path,
+        always: bool,
+        warn: Callable[[str], None],
+        retention: Retention | None = None,
     ) -> None:
         if always:
             _make_folder(folder)
         self.is_recording = False
-        self._game, self._lobby, self._sessions = core.game, core.lobby, core.lobby.sessions
+        self._game, self._lobby = core.game, core.lobby
         self._folder, self._always, self._warn = folder, always, warn
         self._release, self._rules = version("jetfall"), rules_digest()
-        self._writer = Writer()
+        self._writer = Writer(folder, retention or Retention())
         self._tape = Tape()
         self._reel: Reel | None = None
-        self._notes: list[notes.Note] = []
+        self._is_reel_outdated = False  # it is of an earlier match
+        self._quota = Quota()
+        self._gaps = Bucket(_GAP_RATE)
+        self._keyframe: Block | None = None  # waiting for the ticks that follow it
+        self._notes: list[notes.Note] = []  # about the ticks on the tape
+        self._remarks: list[notes.Note] = []  # what people wrote
+        self._changed_seats: set[int] = set()
         self._commands: list[tuple[int, Command]] = []
-        self._commands_in_keyframe = self._next_link_tick = 0
+        self._commands_in_keyframe = self._tape_tick = self._next_link_tick = self._link_notes = 0
         self._is_behind = False
         core.game.observers.append(self)
         self.on_match_start()
 
     @property
     def path(self) -> Path | None:
-        """Of this match's file, once there is one."""
+        """Of the file that is being written, once there is one."""
         return self._reel.path if self._reel else None
 
     def close(self) -> None:
         if self in self._game.observers:
             self._game.observers.remove(self)
-            self.on_match_ending()
+            self._stop()
+            self._end_file()
             self._writer.close()
             self._pass_on_troubles()
 
@@ -71,153 +96,199 @@ class Recorder(Observer):
 
     def on_match_ending(self) -> None:
         self._stop()
-        if self._reel:
-            self._submit(partial(list, [Block(Kind.END, self._world.tick, 0, None)]))
-            self._reel = None
+        self._is_reel_outdated = self._reel is not None
 
     def on_tick(self, commands: list[Command]) -> None:
+        if self._is_reel_outdated:
+            self._end_file()
+        if commands and self.is_recording:
+            self._keep_commands(commands)
         if not self.is_recording:
             self._start_if_wanted()
             return
-        if commands:
-            self._keep_commands(commands)
+        if self._changed_seats:
+            self._note_seats()
         if capture_tick(self._tape, self._world, self._inputs):
             self._note_links()
             self._cut()
-        elif not (self._always or self._sessions):
+            if self._quota.is_spent:
+                self._stop()
+                self._end_file()
+                self._start_if_wanted()
+        elif not self._is_wanted() and self._gaps.take(self._world.tick * TICK_S):
             self._stop()
 
     def on_member(self, member: Member) -> None:
-        tick = self._world.tick
-        self._note(notes.Seated(tick, member.seat, member.name, member.team, member.is_bot))
+        self._changed_seats.add(member.seat)
 
     def on_member_left(self, member: Member) -> None:
-        self._note(notes.Left(self._world.tick, member.seat))
+        self._changed_seats.add(member.seat)
 
     def on_chat(self, chat: Chat) -> None:
-        self._note_now(notes.Said(self._world.tick, *chat))
+        self._remark(notes.Said(self._world.tick, *chat))
 
     def on_variant(self, name: str | None, tick: int) -> None:
         self._variant = name
-        self._note(notes.Variant(tick, name))
+        if self.is_recording:
+            self._notes.append(notes.Variant(tick, name))
 
     def on_bookmark(
         self, session_name: str, seat: int, tick: int, note: str, figures: dict[str, float]
     ) -> None:
-        self._note_now(notes.Bookmark(tick, seat, session_name, note, dict(figures)))
+        self._remark(notes.Bookmark(tick, seat, session_name, note, dict(figures)))
 
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
-        self._note_now(notes.Rating(self._world.tick, seat, session_name, variant, stars))
+        self._remark(notes.Rating(self._world.tick, seat, session_name, variant, stars))
+
+    def _is_wanted(self) -> bool:
+        return self._always or self._lobby.has_active_person
 
     def _start_if_wanted(self) -> None:
         """Each stretch opens with all that it takes to play or verify it alone."""
         if self._writer.troubles:
             self._pass_on_troubles()
-        if self.is_recording or not (self._always or self._sessions):
+        if self.is_recording or not self._is_wanted() or self._writer.is_full:
             return
-        if (self._reel and self._reel.has_failed) or self._writer.is_full:
-            return
+        if self._reel and not self._is_reel_outdated:
+            if self._reel.has_failed:
+                return
+            if self._quota.is_spent:
+                self._end_file()
         game, tick = self._game, self._world.tick
-        blocks = [Block(Kind.KEYFRAME, tick, 0, None, bytes(self._world))]
-        if self._reel is None:
-            self._reel = Reel(self._folder, _file_stem(game.stage.game_map.name))
-            blocks.insert(0, Block(Kind.HEAD, tick, 0, vars(self._head()), game.stage.packed))
-        self.is_recording = True
-        self._submit(partial(list, blocks))
-        self._commands_in_keyframe = len(game.match.commands)
+        self.is_recording, self._tape_tick = True, tick
+        self._keyframe = Block(Kind.KEYFRAME, tick, 0, None, bytes(self._world))
+        self._commands, self._commands_in_keyframe = [], len(game.match.commands)
         self._tape.events_seen = self._world.events.count
-        self._notes += [notes.Tuned(tick, dict(game.tuning)), notes.Variant(tick, self._variant)]
-        for member in game.roster.members.values():
-            self.on_member(member)
+        self._notes = [notes.Tuned(tick, dict(game.tuning)), notes.Variant(tick, self._variant)]
+        self._changed_seats.update(game.roster.members)
 
     def _stop(self) -> None:
         if self.is_recording:
             self._cut()
             self.is_recording = False
 
-    def _head(self) -> notes.Head:
-        return notes.Head(
+    def _begin_file(self) -> Block:
+        stage = self._game.stage
+        self._reel = Reel(self._folder, _file_stem(stage.game_map.name))
+        head = notes.Head(
             release=self._release,
             rules=self._rules,
-            started_at=time.time(),
+            started_at=time.time() - self._tape.ticks * TICK_S,
             server=self._game.settings.name,
-            map=self._game.stage.game_map.name,
+            map=stage.game_map.name,
             tick_s=TICK_S,
             default_tuning={name: knob.default for name, knob in KNOBS.items()},
             tables=present_layout(),
             event_details={kind: list(words) for kind, words in EVENTS.items()},
         )
+        return Block(Kind.HEAD, self._tape_tick, 0, vars(head), stage.packed)
+
+    def _end_file(self) -> None:
+        if self._reel:
+            self._writer.submit(
+                self._reel, partial(list, [Block(Kind.END, self._tape_tick, 0, None)])
+            )
+        self._reel, self._is_reel_outdated = None, False
+        self._quota, self._link_notes = Quota(), 0
 
     def _keep_commands(self, commands: list[Command]) -> None:
-        tick = self._world.tick - 1
-        for command in commands[self._commands_in_keyframe :]:
-            self._commands.append((tick, command))
-            if isinstance(command, Retune):
-                self._note(notes.Tuned(tick, dict(command.changes)))
+        tick, new = self._world.tick - 1, commands[self._commands_in_keyframe :]
         self._commands_in_keyframe = 0
+        if len(self._commands) + len(new) > COMMANDS_PER_BLOCK:
+            self._stop()  # they piled up in a pause; a keyframe takes their place, and this tick's
+            return
+        self._commands += [(tick, command) for command in new]
+        self._notes += [notes.Tuned(tick, dict(c.changes)) for c in new if isinstance(c, Retune)]
 
-    def _note(self, note: notes.Note) -> None:
-        if self.is_recording:
-            self._notes.append(note)
-
-    def _note_now(self, note: notes.Note) -> None:
-        """What people wrote does not wait for ticks, which a pause stops."""
-        self._start_if_wanted()
-        self._note(note)
-        if self._lobby.paused:
-            self._send_notes()
+    def _note_seats(self) -> None:
+        """However often a seat changed hands before this tick, it costs one note."""
+        tick, members = self._world.tick - 1, self._game.roster.members
+        for seat in sorted(self._changed_seats):
+            if member := members.get(seat):
+                self._notes.append(
+                    notes.Seated(tick, seat, member.name, member.team, member.is_bot)
+                )
+            else:
+                self._notes.append(notes.Left(tick, seat))
+        self._changed_seats.clear()
 
     def _note_links(self) -> None:
         if (tick := self._world.tick) < self._next_link_tick:
             return
-        self._next_link_tick = tick + LINK_NOTE_TICKS
-        for session in self._sessions.values():
+        doublings = self._link_notes // LINK_NOTES_PER_DOUBLING
+        self._next_link_tick = tick + (LINK_NOTE_TICKS << doublings)
+        for session in self._lobby.sessions.values():
             if session.is_ready:
                 known = {k: v for k, v in session.link_figures().items() if v is not None}
-                self._note(notes.Link(tick, session.seat, session.name, known))
+                self._notes.append(notes.Link(tick, session.seat, session.name, known))
+                self._link_notes += 1
 
-    def _send_notes(self) -> None:
-        if self._notes:
-            self._submit(partial(_note_blocks, self._notes))
-            self._notes = []
+    def _remark(self, note: notes.Note) -> None:
+        """What people wrote does not wait for ticks, which a pause stops."""
+        self._start_if_wanted()
+        if not self.is_recording or len(self._remarks) >= _MAX_WAITING_REMARKS:
+            return
+        self._remarks.append(note)
+        if self._lobby.paused:
+            self._cut()
 
     def _cut(self) -> None:
-        """Hand the tape to the writer."""
-        self._send_notes()
-        if ticks := self._tape.ticks:
-            tables = empty_tape(self._tape)
-            inputs = np.frombuffer(tables.pop("inputs"), SeatInput.dtype)
-            # Commands since the last tick have changed the world, and are in no proof.
-            state_hash = "" if self._game.match.commands else live_hash(self._world)
-            proof, self._commands = Proof(inputs, self._commands, state_hash), []
-            self._submit(partial(_tape_blocks, self._world.tick - ticks, ticks, tables, proof))
-        if self._reel and self._reel.has_failed:
+        """Hand the tape and the notes to the writer."""
+        if self._tape.ticks:
+            self._send_tape()
+        elif self._remarks and self._reel and not (self._quota.is_spent or self._reel.has_failed):
+            self._submit(partial(list, self._note_blocks([])))
+        if self._reel and self._reel.has_failed and not self._is_reel_outdated:
             self.is_recording = False
 
-    def _submit(self, blocks: Blocks) -> None:
+    def _send_tape(self) -> None:
+        tick, ticks = self._tape_tick, self._tape.ticks
+        before = [] if self._reel else [self._begin_file()]
+        before += [self._keyframe] if self._keyframe else []
+        self._quota.blocks += len(before) + 2
+        before += self._note_blocks(self._notes)
+        tables = empty_tape(self._tape)
+        self._quota.count_events(tables["events"])
+        inputs = np.frombuffer(tables.pop("inputs"), SeatInput.dtype)
+        # Whatever has changed the world since the tape's last tick is in no proof.
+        has_moved_on = self._game.match.commands or self._world.tick != tick + ticks
+        proof = Proof(inputs, self._commands, "" if has_moved_on else live_hash(self._world))
+        self._keyframe, self._notes, self._commands, self._tape_tick = None, [], [], tick + ticks
+        has_head = before and before[0].kind == Kind.HEAD
+        if not self._submit(partial(_tape_blocks, before, tick, ticks, tables, proof)) and has_head:
+            self._reel = None
+
+    def _note_blocks(self, about_ticks: list[notes.Note]) -> list[Block]:
+        """They take the waiting remarks along."""
+        written, self._remarks = about_ticks + self._remarks, []
+        starts = range(0, len(written), NOTES_PER_BLOCK)
+        batches = (written[start : start + NOTES_PER_BLOCK] for start in starts)
+        blocks = [Block(Kind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches]
+        self._quota.count_notes(written)
+        self._quota.blocks += len(blocks)
+        self._quota.note_bytes += sum(len(pack_body(block)) for block in blocks)
+        return blocks
+
+    def _submit(self, blocks: Blocks) -> bool:
         assert self._reel
-        if not self._writer.submit(self._reel, blocks):
-            self.is_recording = False
-            empty_tape(self._tape)
-            self._commands = []
-            if not self._is_behind:
-                self._warn("the disk is too slow, so the recording will have gaps")
-            self._is_behind = True
+        if self._writer.submit(self._reel, blocks):
+            return True
+        self.is_recording = False
+        if not self._is_behind:
+            self._warn("the disk is too slow, so the recording will have gaps")
+        self._is_behind = True
+        return False
 
     def _pass_on_troubles(self) -> None:
         while self._writer.troubles:
             self._warn(self._writer.troubles.popleft())
 
 
-def _tape_blocks(tick: int, ticks: int, tables: dict[str, bytes], proof: Proof) -> list[Block]:
+def _tape_blocks(
+    before: list[Block], tick: int, ticks: int, tables: dict[str, bytes], proof: Proof
+) -> list[Block]:
     # The proof goes first, so that a file cut short has one for every tick that it shows.
-    return [proof_block(tick, ticks, proof), state_block(tick, ticks, tables)]
-
-
-def _note_blocks(written: list[notes.Note]) -> Iterator[Block]:
-    for start in range(0, len(written), _NOTES_PER_BLOCK):
-        batch = written[start : start + _NOTES_PER_BLOCK]
-        yield Block(Kind.NOTES, batch[0].tick, 0, notes.write_notes(batch))
+    return [*before, proof_block(tick, ticks, proof), state_block(tick, ticks, tables)]
 
 
 def _file_stem(map_name: str) -> str:

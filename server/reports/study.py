@@ -19,12 +19,12 @@ from jetfall.server.reports.remarks import Remarks
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.packing import map_hash
 from jetfall.shared.recording import notes
+from jetfall.shared.recording.quota import MAX_FACTS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import CAUSES, Status
 from jetfall.shared.recording.tables import vectors
 from jetfall.shared.text import clean_text
 
-MAX_FACTS = 300_000  # kills, carries and sums in one match; 128 bots make 10,000 in 20 minutes
 MAX_VARIANT_LAYERS = 6
 _MAX_FILE_NAME_CHARS = 255
 

@@ -15,7 +15,7 @@ from jetfall.shared.files import check_version
 
 VERSION = 1
 SUFFIX = ".jfr"
-MAX_BLOCK_BYTES = 16 * 2**20  # unpacked; a keyframe takes 1 MB and the largest map 4 MB
+MAX_BLOCK_BYTES = 16 * 2**20  # unpacked; a keyframe takes 3 MB and the largest map 4 MB
 MAX_DOCUMENT_BYTES = 2**20
 
 MAGIC = b"JETFALL\x1a"
@@ -25,6 +25,8 @@ _MARKER = b"\xf7JFB"
 _FIELDS = struct.Struct("<4s4sQIII")  # marker, kind, tick, ticks, payload size, payload checksum
 _WORD = struct.Struct("<I")
 _HEADER_BYTES = _FIELDS.size + _WORD.size
+
+END_BYTES = 2 * _HEADER_BYTES  # more than the last block of a closed file takes
 
 Data = bytes | mmap.mmap
 
@@ -57,9 +59,14 @@ class Place(NamedTuple):
     end: int
 
 
-def pack_block(block: Block, compressor: zstandard.ZstdCompressor) -> bytes:
+def pack_body(block: Block) -> bytes:
+    """A block's payload before compression."""
     document = msgpack.packb(block.document, unicode_errors="replace")
-    payload = compressor.compress(b"".join((_WORD.pack(len(document)), document, block.blob)))
+    return b"".join((_WORD.pack(len(document)), document, block.blob))
+
+
+def pack_block(block: Block, compressor: zstandard.ZstdCompressor) -> bytes:
+    payload = compressor.compress(pack_body(block))
     fields = _FIELDS.pack(_MARKER, *block[:3], len(payload), zlib.crc32(payload))
     return b"".join((fields, _WORD.pack(zlib.crc32(fields)), payload))
 
@@ -72,6 +79,10 @@ def check_signature(opening: bytes) -> None:
     if len(opening) < _OPENING.size:
         raise BadInputError("it is truncated")
     check_version(_OPENING.unpack_from(opening)[1], VERSION)
+
+
+def ends_in_good_order(tail: bytes) -> bool:
+    return _MARKER + Kind.END in tail
 
 
 def find_blocks(data: Data) -> Iterator[Place]:

@@ -28,7 +28,7 @@ from jetfall.shared.sim.vectors import clamp, nearest_int
 
 TAPE_TICKS = 48  # 1.5 s, which is all that a crash can lose
 _TICK_SHOTS = MAX_PLAYERS * MAX_SHOTS_PER_PLAYER
-_TAPE_SHOTS = 4 * _TICK_SHOTS
+_TAPE_SHOTS = _TICK_SHOTS + 8192
 _TAPE_EVENTS = 2 * EVENT_RING
 
 _FRAME, _WEAPON = from_game(rows.FRAMES), from_game(rows.WEAPONS)

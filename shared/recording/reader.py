@@ -24,14 +24,11 @@ from jetfall.shared.recording.blocks import (
 )
 from jetfall.shared.recording.documents import parse
 from jetfall.shared.recording.notes import Bookmark, Head, Note, read_notes
+from jetfall.shared.recording.quota import MAX_BLOCKS, MAX_NOTE_BYTES, MAX_NOTES
 from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, check_layout, read_chunk
 from jetfall.shared.text import clean_text
 
-# The longest match, 10 hours, has 70,000 blocks; with 32 people, 250,000 notes in 55 MB.
-MAX_BLOCKS = 500_000
-MAX_NOTES = 400_000
-MAX_NOTE_BYTES = 64 * 2**20
 _MAX_PATH_CHARS = 300
 
 N = TypeVar("N", bound=Note)
@@ -100,8 +97,18 @@ class Recording:
         return [note for note in self.notes if isinstance(note, kind)]
 
     def bookmarks(self) -> list[Bookmark]:
-        """A player marks a tick at once, and may mark it again with a note, which replaces that."""
-        return list({(mark.tick, mark.name): mark for mark in self.notes_of(Bookmark)}.values())
+        """A player marks a tick at once, and may then send a note, which replaces that mark."""
+        marks: list[Bookmark] = []
+        bare: dict[tuple[int, str], int] = {}  # where each player's latest mark without a note is
+        for mark in self.notes_of(Bookmark):
+            key = mark.tick, mark.name
+            if not mark.text:
+                bare[key] = len(marks)
+            if mark.text and key in bare:
+                marks[bare.pop(key)] = mark
+            else:
+                marks.append(mark)
+        return marks
 
     def stretches(self) -> list[tuple[int, int]]:
         """The first and end tick of each unbroken run."""

@@ -2,6 +2,7 @@
 
 import os
 import queue
+import shutil
 import threading
 import time
 from collections import deque
@@ -14,8 +15,11 @@ from typing import BinaryIO
 import zstandard
 
 from jetfall.shared.recording.blocks import SIGNATURE, SUFFIX, Block, Kind, pack_block
+from jetfall.shared.recording.retention import Retention
 
 MAX_WAITING_JOBS = 64  # a minute or more of play
+RESERVE_BYTES = 2 * 10**9  # of the disk stay free, or a tenth of a smaller one
+_RETENTION_EVERY_S = 600
 _LEVEL = 1
 _BREATHER_S = 0.004
 _CLOSE_TIMEOUT_S = 10.0
@@ -28,7 +32,7 @@ class Reel:
 
     def __init__(self, folder: Path, stem: str) -> None:
         self.path: Path | None = None
-        self.has_failed = False
+        self.has_failed = self.is_begun = False
         self._folder, self._stem = folder, stem
         self._file: BinaryIO | None = None
 
@@ -46,7 +50,6 @@ class Reel:
                 os.fsync(file.fileno())
 
     def _create(self) -> BinaryIO:
-        self._folder.mkdir(parents=True, exist_ok=True)
         for number in count(1):
             path = self._folder / f"{self._stem}{f'_{number}' if number > 1 else ''}{SUFFIX}"
             try:
@@ -59,7 +62,11 @@ class Reel:
 
 
 class Writer:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path, retention: Retention) -> None:
+        self._folder, self._retention = folder, retention
+        self._in_use: Path | None = None
+        self._tidy_at = 0.0
+        self._is_short_of_room = self._cannot_delete = False
         self.troubles: deque[str] = deque()  # for the tick's thread to take
         self._jobs: queue.Queue[tuple[Reel, Blocks] | None] = queue.Queue(MAX_WAITING_JOBS)
         self._compressor = zstandard.ZstdCompressor(level=_LEVEL)
@@ -91,18 +98,53 @@ class Writer:
             self.troubles.append("the disk does not answer, so the recording's end is lost")
 
     def _work(self) -> None:
-        while job := self._jobs.get():
-            reel, blocks = job
-            if not reel.has_failed:
-                try:
-                    self._write(reel, list(blocks()))
-                except OSError as error:
-                    self._give_up(reel, error)
+        while True:
+            self._tidy()
+            with suppress(queue.Empty):
+                if (job := self._jobs.get(timeout=_RETENTION_EVERY_S)) is None:
+                    return
+                reel, blocks = job
+                if not reel.has_failed:
+                    try:
+                        self._write(reel, list(blocks()))
+                    except OSError as error:
+                        self._give_up(reel, error)
 
     def _write(self, reel: Reel, blocks: list[Block]) -> None:
+        if blocks[-1].kind != Kind.END and not self._has_room():
+            reel.has_failed = True
+            if not reel.is_begun:
+                return
+            blocks = [*blocks, Block(Kind.END, blocks[-1].tick + blocks[-1].ticks, 0, None)]
         reel.append(b"".join(pack_block(block, self._compressor) for block in blocks))
+        reel.is_begun, self._in_use = True, reel.path
         if blocks[-1].kind == Kind.END:
             reel.close()
+            self._in_use, self._tidy_at = None, 0.0
+
+    def _has_room(self) -> bool:
+        """The host is told once, and not again at every match."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        disk = shutil.disk_usage(self._folder)
+        is_short = disk.free < min(RESERVE_BYTES, disk.total // 10)
+        if is_short and not self._is_short_of_room:
+            self.troubles.append(
+                f"recording has stopped, since the disk of {self._folder} has only "
+                f"{disk.free // 10**6:,} MB free. It goes on in the first match that finds room. "
+                "Move some recordings away, or serve with --keep-days or --keep-gb"
+            )
+        self._is_short_of_room = is_short
+        return not is_short
+
+    def _tidy(self) -> None:
+        if time.monotonic() >= self._tidy_at:
+            self._tidy_at = time.monotonic() + _RETENTION_EVERY_S
+            try:
+                self._retention.apply(self._folder, self._in_use)
+            except OSError as error:
+                if not self._cannot_delete:
+                    self.troubles.append(f"cannot delete {error.filename}: {error.strerror}")
+                self._cannot_delete = True
 
     def _give_up(self, reel: Reel, error: OSError) -> None:
         where = reel.path or error.filename
@@ -113,3 +155,6 @@ class Writer:
         reel.has_failed = True
         with suppress(OSError):
             reel.close()
+        if reel.path and not reel.is_begun:  # it holds no whole tick
+            with suppress(OSError):
+                reel.path.unlink()
