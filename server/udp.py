@@ -10,6 +10,7 @@ import socket
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
 import asyncio_dgram
@@ -18,7 +19,7 @@ from jetfall.server.core.core import ServerCore
 from jetfall.server.core.figures import ServerFigures
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram
-from jetfall.shared.sockets import read_waiting
+from jetfall.shared.port import Local, Port
 
 clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
 CROWD_DATAGRAMS = 40  # in one tick
@@ -36,8 +37,9 @@ class UdpServer:
         self.core = core
         self.figures = ServerFigures(core.game)
         self.socket_errors = 0
-        self._bound = bound
-        self._stream: Any = None
+        self._port = Port(bound)
+        self._streams: dict[Local, Any] = {}
+        self._receivers: dict[Local, asyncio.Task[None]] = {}
         self._stop_reason: str | None = None
         self._received, self._receiving_s = 0, 0.0  # since the last tick
 
@@ -49,18 +51,31 @@ class UdpServer:
         return {**self.figures.summary(), "dropped": dict(self.core.listener.dropped)}
 
     async def run(self, ticks: int | None = None) -> None:
-        self._stream = await asyncio_dgram.from_socket(self._bound)
         # What exists by now lives for good, so collections need not walk it during a tick.
         gc.freeze()
         self.core.next_tick_at = clock()
-        try:
+        with closing(self._port):
             async with asyncio.TaskGroup() as tasks:
-                receiving = tasks.create_task(self._receive())
-                await self._tick_until_stopped(ticks)
-                receiving.cancel()
-        finally:
-            await self._send(self.core.close(self._stop_reason or "the server stopped", clock()))
-            self._stream.close()
+                self._listen(tasks)
+                try:
+                    await self._tick_until_stopped(ticks)
+                finally:
+                    reason = self._stop_reason or "the server stopped"
+                    await self._send(self.core.close(reason, clock()))
+                    for receiver in self._receivers.values():
+                        receiver.cancel()
+
+    def _listen(self, tasks: asyncio.TaskGroup) -> None:
+        def start(local: Local) -> None:
+            self._receivers[local] = tasks.create_task(self._receive(local))
+
+        def stop(local: Local) -> None:
+            self._receivers.pop(local).cancel()
+
+        self._port.on_open, self._port.on_close = start, stop
+        self._port.open()
+        if wildcard := self._port.wildcard:
+            self._receivers["*"] = tasks.create_task(self._receive_first_calls(wildcard))
 
     async def _tick_until_stopped(self, ticks: int | None) -> None:
         core, cpu_before, received = self.core, time.thread_time(), 0
@@ -93,22 +108,40 @@ class UdpServer:
             began = clock()
             time.sleep(min(every_s, max(0.0, self.core.next_tick_at - began)))
             woke = clock()
-            batch = list(read_waiting(self._bound))
+            batch = self._port.read()
             batches.append((batch, (began + woke) / 2))  # the fairest guess at when they came
             held, is_due = held + len(batch), woke >= self.core.next_tick_at
             self._receiving_s += clock() - woke
         for batch, arrived_at in batches:
             await self._serve(batch, arrived_at)
 
-    async def _receive(self) -> None:
-        # The stream's queue is unbounded, but this empties it in each pass of the loop.
-        while True:
-            try:
-                datagram = await self._stream.recv()
-            except OSError:  # one peer's port is closed, which is nothing to the rest
-                self.socket_errors += 1
-                continue
-            await self._serve([datagram], clock())
+    async def _receive(self, local: Local) -> None:
+        # The stream closes what it is given, in its own time.
+        stream = await asyncio_dgram.from_socket(self._port.sockets[local].dup())
+        self._streams[local] = stream
+        try:
+            # The stream's queue is unbounded, but this empties it in each pass of the loop.
+            while True:
+                try:
+                    data, address = await stream.recv()
+                except OSError:  # one peer's port is closed, which is nothing to the rest
+                    self.socket_errors += 1
+                    continue
+                await self._serve([(data, (*address, local))], clock())
+        finally:
+            self._streams.pop(local, None)
+            stream.close()
+
+    async def _receive_first_calls(self, wildcard: socket.socket) -> None:
+        """A stream cannot tell which local address was dialled, so the port reads this socket."""
+        loop, is_readable = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(wildcard.fileno(), is_readable.set)
+        try:
+            while await is_readable.wait():
+                is_readable.clear()
+                await self._serve(self._port.read_wildcard(), clock())
+        finally:
+            loop.remove_reader(wildcard.fileno())
 
     async def _serve(self, datagrams: list[Datagram], arrived_at: float) -> None:
         self._received += len(datagrams)
@@ -119,18 +152,20 @@ class UdpServer:
         self._receiving_s += clock() - began
 
     async def _send(self, datagrams: Iterable[Datagram]) -> None:
-        send_now = self._bound.sendto
+        socket_for = self._port.socket_for
         for data, address in datagrams:
             try:
-                send_now(data, address)
+                socket_for(address).sendto(data, address[:-1])
             except OSError:
                 await self._send_patiently(data, address)
 
     async def _send_patiently(self, data: bytes, address: Address) -> None:
         """The stream waits out a full buffer. It may raise an earlier datagram's error instead."""
         for _ in range(_MAX_SEND_TRIES):
+            if not (stream := self._streams.get(address[-1])):
+                return
             try:
-                await self._stream.send(data, address)
+                await stream.send(data, address[:-1])
                 return
             except OSError:
                 self.socket_errors += 1

@@ -34,28 +34,35 @@ def bind(host: str | None, port: int) -> socket.socket:
     host = host or ("::" if socket.has_dualstack_ipv6() else "0.0.0.0")
     address = min(resolve(Invite((host,), port)), key=family_of)
     try:
-        bound = socket.socket(family_of(address), socket.SOCK_DGRAM)
+        bound = open_udp(family_of(address))
     except OSError as error:
         raise BadInputError(f"cannot listen on {host}: {error.strerror}") from error
     try:
-        if address[0] == "::":
-            bound.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
-        with suppress(OSError):
-            bound.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
         bound.bind(address)
     except OSError as error:
         bound.close()
         cause = f"cannot listen on UDP {format_address(address)}: {error.strerror}"
         raise BadInputError(f"{cause}; choose another --host or --port") from error
-    bound.setblocking(False)
     return bound
 
 
-def read_waiting(opened: socket.socket) -> Iterator[Datagram]:
-    """What has come to a socket that does not block."""
+def open_udp(family: socket.AddressFamily) -> socket.socket:
+    """A socket to listen on, which does not block. One for IPv6 can also take IPv4."""
+    opened = socket.socket(family, socket.SOCK_DGRAM)
+    opened.setblocking(False)
+    if family == socket.AF_INET6:
+        with suppress(OSError):
+            opened.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+    with suppress(OSError):
+        opened.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
+    return opened
+
+
+def read_waiting(opened: socket.socket, max_bytes: int = MAX_DATAGRAM_BYTES) -> Iterator[Datagram]:
+    """What has come to a socket that does not block. What is too long comes cut, one byte over."""
     for _ in range(MAX_READS):
         try:
-            yield opened.recvfrom(MAX_DATAGRAM_BYTES + 1)
+            yield opened.recvfrom(max_bytes + 1)
         except BlockingIOError:
             return
         except OSError:  # Windows reports an earlier send's failure here, and an oversize datagram

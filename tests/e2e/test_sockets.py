@@ -24,7 +24,8 @@ from jetfall.shared import loop
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net import limits, packets
 from jetfall.shared.net.invite import Invite
-from jetfall.shared.sockets import bind, read_waiting
+from jetfall.shared.port import Port
+from jetfall.shared.sockets import bind
 from tests.support.scenes import enter, network, stage
 
 KEY = bytes(range(32))
@@ -113,7 +114,7 @@ def test_everyone_else_plays_on_when_the_socket_reports_resets():
             other.enter(gone := other.join("Bo"))
             gone.vanish()
         # Only Windows reports the closed port to a socket that is not connected, so do it here.
-        stream = server._stream
+        [stream] = server._streams.values()
         for _ in range(3):
             stream._excq.put_nowait(ConnectionResetError())
             play_on(net, stays, 2)
@@ -125,11 +126,13 @@ def test_everyone_else_plays_on_when_the_socket_reports_resets():
 def test_in_a_flood_the_socket_is_read_in_batches_and_a_newcomer_joins_and_plays(monkeypatch):
     batches = []
 
-    def note_batch(opened):
-        batches.append(list(read_waiting(opened)))
+    read = Port.read
+
+    def note_batch(port):
+        batches.append(read(port))
         return batches[-1]
 
-    monkeypatch.setattr(udp, "read_waiting", note_batch)
+    monkeypatch.setattr(Port, "read", note_batch)
     with serving() as (server, invite), RealNetwork(invite) as net:
         address = ("127.0.0.1", invite.port)
         with closing(Transport([address])) as stranger:
@@ -148,7 +151,7 @@ def test_datagrams_that_find_the_send_buffer_full_go_out_later():
 
     with serving() as (server, invite), RealNetwork(invite) as net:
         play_on(net, peer := net.join())
-        server._bound = Full()
+        server._port.socket_for = lambda _: Full()
         play_on(net, peer)
 
 
