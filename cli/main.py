@@ -23,6 +23,7 @@ from jetfall.cli import (
 )
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.lifetime import ENDS_WITH_PARENT, end_with_parent, interrupt_on_hangup
 from jetfall.shared.text import clean_text
 
 _MAX_ERROR_CHARS = 1000
@@ -67,11 +68,14 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows takes few of people's names
         sys.stdout.reconfigure(errors="backslashreplace")
+    interrupt_on_hangup()
+    if os.environ.pop(ENDS_WITH_PARENT, None):
+        end_with_parent()
     arguments = sys.argv[1:]
     if arguments[:2] == _BENCH_CLIENT.split():
         arguments[:2] = [_BENCH_CLIENT]
     try:
         app(arguments, prog_name="jetfall")
     except (BadInputError, RunFailedError) as error:
-        say(f"jetfall: {clean_text(str(error), _MAX_ERROR_CHARS)}")
+        say(f"jetfall: {clean_text(str(error), _MAX_ERROR_CHARS)}", is_error=True)
         sys.exit(2 if isinstance(error, BadInputError) else 1)

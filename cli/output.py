@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 import typer
@@ -13,9 +13,23 @@ COMPILING = "Compiling"  # starts every line about it
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 
-def say(text: str) -> None:
-    """Tell the person something that is not the result."""
-    print(text, file=sys.stderr, flush=True)
+class _Log:
+    is_json = False
+
+
+def say(text: str, is_error: bool = False) -> None:
+    """Tell the person something that is not the result. The work goes on if nobody can be told."""
+    if _Log.is_json:
+        from jetfall.server.admin.log import json_line
+
+        text = json_line("error", text, "error") if is_error else json_line("notice", text)
+    with suppress(OSError):
+        print(text, file=sys.stderr, flush=True)
+
+
+def say_as_json() -> None:
+    """From now on, whatever is said is a line of the server's JSON log."""
+    _Log.is_json = True
 
 
 def print_result(result: Mapping[str, Any], as_json: bool) -> None:
@@ -49,7 +63,7 @@ def format_value(value: object) -> str:
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """Yields a function that takes the amount done: a bar on a terminal, tenths in a log."""
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and not _Log.is_json:
         from rich.console import Console
         from rich.progress import Progress
 

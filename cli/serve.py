@@ -4,19 +4,19 @@ import os
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jetfall.cli import serve_options as options
 from jetfall.cli.options import Address
-from jetfall.cli.output import JsonOption, prepare_kernels, print_result
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say_as_json
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.lifetime import end_with_parent
 from jetfall.shared.net.address import DEFAULT_PORT
 
 if TYPE_CHECKING:
-    from jetfall.server.core.settings import Settings
-    from jetfall.server.hosting import Hosting
+    from jetfall.server.core.stage import Stage
 
 MAX_DURATION_S = 366 * 24 * 3600
 
@@ -33,10 +33,12 @@ def serve(
     seed: options.Seed = None,
     duration: options.Duration = None,
     password: options.Password = None,
+    new_password: options.NewPassword = False,
     is_open: options.Open = False,
     allow_spectators: options.AllowSpectators = False,
     allow_overlay: options.AllowOverlay = False,
     config: options.ConfigFile = None,
+    variant: options.Variant = None,
     record: options.Record = None,
     no_record: options.NoRecord = False,
     admin_host: options.AdminHost = "127.0.0.1",
@@ -50,7 +52,11 @@ def serve(
     from jetfall.server.admin.door import open_door
     from jetfall.shared.sockets import bind
 
-    password = _choose_password(password, is_open)
+    if supervised:
+        end_with_parent()
+    elif log_json:
+        say_as_json()
+    _check_password(password, new_password, is_open)
     _check_duration(duration)
     _check_advertise(advertise)
     # Before the slow imports, so that a taken port is refused at once.
@@ -58,41 +64,54 @@ def serve(
         from jetfall.server.admin.bans import Bans
         from jetfall.server.core.settings import Settings
         from jetfall.server.hosting import Hosting
+        from jetfall.server.hosting import host as host_match
         from jetfall.shared.config import Config, load_config
         from jetfall.shared.folders import home_folder
-        from jetfall.shared.keys import load_server_key
+        from jetfall.shared.keys import load_server_key, renew_password
+        from jetfall.shared.loop import run_loop
+        from jetfall.shared.net.invite import make_password
 
         read = load_config(config) if config else Config()
+        warnings: list[str] = []
+        key = load_server_key(warnings.append)
+        # A private server has a password of its own, so that no friend's invite opens it.
+        usual_password = make_password(os.urandom) if supervised else key.password
         settings = Settings(
             stages=(),
             name=read.server.name or Settings.name,
             bots=(read.server.bots or 0) if bots is None else bots,
             max_players=max_players or read.server.max_players,
             difficulty=difficulty or read.server.difficulty or Settings.difficulty,
-            brains=tuple(brains or ()),
+            brains=tuple(brains or read.server.brains),
             seed=int.from_bytes(os.urandom(4)) if seed is None else seed,
             tuning=read.tuning,
             fixed_duration=duration is not None,
-            password=password,
+            password="" if is_open else password or usual_password,
             allow_spectators=allow_spectators or read.server.allow_spectators,
             allow_overlay=allow_overlay or read.server.allow_overlay,
         )
         hosting = Hosting(
             bound=bound,
             door=door,
-            key=load_server_key(),
+            key=key.private,
             bans=Bans(home_folder() / "bans.json"),
             maps=maps or read.server.maps or ["highland"],
             variants=read.variants,
             rotate_variants=read.server.rotate_variants,
+            start=read.start_on(variant),
             advertise=advertise,
             duration_s=duration,
             recordings=_recordings_folder(record, no_record),
             records_always=record is not None,
             logs_json=log_json,
             is_supervised=supervised,
+            warnings=warnings,
         )
-        print_result(_compile_and_host(settings, hosting), as_json)
+        settings = replace(settings, stages=_prepare_stages(hosting.maps))
+        if new_password:  # last, so that a start that is refused ends no invite
+            renew_password()
+            settings = replace(settings, password=load_server_key().password)
+        print_result(run_loop(host_match(settings, hosting)), as_json)
 
 
 def status(
@@ -106,27 +125,23 @@ def status(
     print_result(query_status(parse_address(address)), as_json)
 
 
-def _compile_and_host(settings: "Settings", hosting: "Hosting") -> dict[str, Any]:
+def _prepare_stages(maps: list[str]) -> tuple["Stage", ...]:
     from jetfall.server.core.stage import set_stage
-    from jetfall.server.hosting import host
-    from jetfall.shared.loop import run_loop
     from jetfall.shared.maps.catalog import load_map
 
-    game_maps = {spec: load_map(spec) for spec in dict.fromkeys(hosting.maps)}
+    game_maps = {spec: load_map(spec) for spec in dict.fromkeys(maps)}
     prepare_kernels()
     stages = {spec: set_stage(game_map) for spec, game_map in game_maps.items()}
-    rotation = tuple(stages[spec] for spec in hosting.maps)
-    return run_loop(host(replace(settings, stages=rotation), hosting))
+    return tuple(stages[spec] for spec in maps)
 
 
-def _choose_password(given: str | None, is_open: bool) -> str:
-    from jetfall.shared.net.invite import make_password
-
+def _check_password(given: str | None, is_new: bool, is_open: bool) -> None:
     if is_open and given:
         raise BadInputError("give --password or --open, not both")
+    if is_new and (is_open or given):
+        raise BadInputError("--new-password cannot go with --open, --password or JETFALL_PASSWORD")
     if given == "" and not is_open:
         raise BadInputError("the password is empty; to ask for none, give --open")
-    return "" if is_open else given or make_password(os.urandom)
 
 
 def _check_duration(duration: float | None) -> None:

@@ -39,7 +39,12 @@ Brains = Annotated[
 ]
 Seed = Annotated[int | None, Option(help="Default: a random one.")]
 Duration = Annotated[float | None, Option(help="Stop after this many seconds.")]
-Password = Annotated[str | None, _from_environment("password", "Default: a made-up one.")]
+Password = Annotated[
+    str | None, _from_environment("password", "Default: the one kept with the server's key.")
+]
+NewPassword = Annotated[
+    bool, Option("--new-password", help="Replace the kept password, which ends all old invites.")
+]
 Open = Annotated[bool, Option("--open", help="Ask for no password.")]
 AllowSpectators = Annotated[
     bool, _from_environment("allow-spectators", "They see everybody, through walls.")
@@ -49,6 +54,9 @@ AllowOverlay = Annotated[
 ]
 ConfigFile = Annotated[
     Path | None, _from_environment("config", "A TOML file of settings, tuning and variants.")
+]
+Variant = Annotated[
+    str | None, _from_environment("variant", "Start on this variant of the config.")
 ]
 Record = Annotated[
     Path | None,

@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,11 @@ _MAX_MESSAGE_CHARS = 600
 _MAX_QUOTED_CHARS = 80
 _KB = 1024
 _MB = _KB * _KB
+_LOCK_WAIT_S = 2.0
+
+
+class CannotWriteError(BadInputError):
+    """The disk is full, say, or the folder is read-only."""
 
 
 @contextmanager
@@ -68,17 +73,54 @@ def _parse_toml(text: str) -> dict[str, Any]:
 
 def save_bytes(path: Path, data: bytes, is_private: bool = False) -> None:
     """Writes the file whole or not at all, and makes its folder if need be."""
-    partial = path.parent / f"{path.name}.{os.getpid()}.partial"
+    # Not named after the process, whose id repeats across containers.
+    partial = path.parent / f"{path.name}.{os.urandom(6).hex()}.partial"
     try:
-        if path.is_dir():
-            raise BadInputError(f"cannot write {path}: it is a folder")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch(0o600 if is_private else 0o666)
-        partial.write_bytes(data)
-        partial.replace(path)
-    except FileExistsError as error:
-        raise BadInputError(f"cannot write {path}: {error.filename} is not a folder") from None
-    except OSError as error:
+        with _writing(path):
+            if path.is_dir():
+                raise CannotWriteError(f"cannot write {path}: it is a folder")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.touch(0o600 if is_private else 0o666)
+            partial.write_bytes(data)
+            partial.replace(path)
+    except BaseException:
         with suppress(OSError):
             partial.unlink()
-        raise BadInputError(f"cannot write {path}: {error.strerror}") from None
+        raise
+
+
+def lock_of(path: Path) -> Path:
+    return path.parent / f".{path.name}.lock"
+
+
+@contextmanager
+def locked(path: Path, wait_s: float = _LOCK_WAIT_S) -> Iterator[None]:
+    """Keeps out others who lock this file, in any container. The lock ends with its process."""
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with _writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(lock_of(path), wait_s))
+        yield
+
+
+def is_locked(path: Path) -> bool:
+    """Also true if there is no telling, as in a read-only folder."""
+    try:
+        with locked(path, 0):
+            return False
+    except CannotWriteError:
+        return True
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError as error:
+        raise CannotWriteError(f"cannot write {path}: {error.filename} is not a folder") from None
+    except TimeoutError:
+        raise CannotWriteError(f"cannot write {path}: another program holds it") from None
+    except OSError as error:
+        raise CannotWriteError(f"cannot write {path}: {error.strerror}") from None

@@ -1,33 +1,87 @@
 """The secrets and remembered servers that live in the home folder."""
 
-import contextlib
 import hmac
 import json
+import logging
 import os
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version
+from jetfall.shared.files import CannotWriteError, blamed_on, check_version, locked, save_bytes
 from jetfall.shared.folders import home_folder
+from jetfall.shared.net.invite import make_password
 
 FORMAT_VERSION = 1
 SECRET_BYTES = 32
 PLAYER_TOKEN_BYTES = 16
+MAX_FORMER_TOKENS = 16
 MAX_KNOWN_SERVERS = 1000
 _KNOWN_SERVERS = "known-servers.json"
+_SERVER_KEY = "server-key.json"
+
+Entries = dict[str, bytes]
+Warn = Callable[[str], None]
+_log = logging.getLogger(__name__)
+_unsaved: dict[Path, Entries] = {}  # secrets that last only as long as this process
 
 
-def load_server_key() -> bytes:
-    """The private key that invites pin. Made on first use."""
-    return _load_secret("server-key.json")
+@dataclass(frozen=True)
+class ServerKey:
+    private: bytes = field(repr=False)  # invites pin its public half
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class PlayerKey:
+    _secret: bytes = field(repr=False)
+
+    def token_for(self, server_key: bytes) -> bytes:
+        """Names this player to the servers that proved this public key, and to no others."""
+        return self._token(b"\0key " + server_key)  # no host's name starts so
+
+    def former_tokens(
+        self, hosts: Sequence[str], port: int, pin: bytes | None
+    ) -> tuple[bytes, ...]:
+        """Tokens used to come from the address, and stored bans name those. They grant nothing.
+
+        These are for the address dialled, and for the latest others where the same key answered.
+        """
+        known = reversed(_read(home_folder() / _KNOWN_SERVERS).items())
+        names = [_server_name(hosts[0], port), *(name for name, its in known if its == pin)]
+        return tuple(self._token(name.encode()) for name in dict.fromkeys(names))[
+            :MAX_FORMER_TOKENS
+        ]
+
+    def _token(self, subject: bytes) -> bytes:
+        return hmac.digest(self._secret, subject, "sha256")[:PLAYER_TOKEN_BYTES]
+
+
+def load_server_key(warn: Warn = _log.warning) -> ServerKey:
+    """Made on first use. The password is derived, so keeping it needs no writing."""
+    entries = _load_secrets(_SERVER_KEY, "the invite will not outlast this server", warn)
+    subject = b"password " + entries.get("password_salt", b"")
+    digest = hmac.digest(entries["secret"], subject, "sha256")
+    return ServerKey(entries["secret"], make_password(lambda count: digest[:count]))
+
+
+def renew_password() -> None:
+    """From now on the key has another password."""
+    path = home_folder() / _SERVER_KEY
+    with locked(path):
+        entries = _read_secrets(path) or {"secret": os.urandom(SECRET_BYTES)}
+        _write(path, entries | {"password_salt": os.urandom(SECRET_BYTES)})
+
+
+def load_player_key() -> PlayerKey:
+    """Made on first use."""
+    loss = "next time, servers will take you for a new player"
+    return PlayerKey(_load_secrets("player-key.json", loss, _log.warning)["secret"])
 
 
 def load_player_token(host: str, port: int) -> bytes:
-    """Names this player to one server, and tells it nothing that another server would accept."""
-    secret = _load_secret("player-key.json")
-    return hmac.digest(secret, _server_name(host, port).encode(), "sha256")[:PLAYER_TOKEN_BYTES]
+    return load_player_key().former_tokens([host], port, None)[0]
 
 
 def known_pin(host: str, port: int) -> bytes | None:
@@ -39,26 +93,43 @@ def remember_pin(host: str, port: int, pin: bytes) -> None:
     """Stores the pin. Past `MAX_KNOWN_SERVERS`, the one stored longest ago is forgotten."""
     path = home_folder() / _KNOWN_SERVERS
     name = _server_name(host, port)
-    others = [entry for entry in _read(path).items() if entry[0] != name]
-    _write(path, dict([*others, (name, pin)][-MAX_KNOWN_SERVERS:]), os.replace)
+    try:
+        with locked(path):
+            others = [entry for entry in _read(path).items() if entry[0] != name]
+            _write(path, dict([*others, (name, pin)][-MAX_KNOWN_SERVERS:]))
+    except CannotWriteError as error:
+        _log.warning("%s; this server's key will not be remembered", error)
 
 
 def _server_name(host: str, port: int) -> str:
     return f"{host.lower().rstrip('.')} {port}"
 
 
-def _load_secret(name: str) -> bytes:
+def _load_secrets(name: str, loss: str, warn: Warn) -> Entries:
+    """`loss` says what follows if a new secret cannot be saved."""
     path = home_folder() / name
-    if not _read(path):
-        # Linking never overwrites, so programs that start together agree on one secret.
-        _write(path, {"secret": os.urandom(SECRET_BYTES)}, os.link)
-    secret = _read(path).get("secret", b"")
-    if len(secret) != SECRET_BYTES:
+    if entries := _read_secrets(path) or _unsaved.get(path):
+        return entries
+    entries = {"secret": os.urandom(SECRET_BYTES)}
+    try:
+        with locked(path):  # so that programs that start together agree on one secret
+            if theirs := _read_secrets(path):
+                return theirs
+            _write(path, entries)
+    except CannotWriteError as error:
+        warn(f"{error}; {loss}")
+        _unsaved[path] = entries
+    return entries
+
+
+def _read_secrets(path: Path) -> Entries:
+    entries = _read(path)
+    if entries and len(entries.get("secret", b"")) != SECRET_BYTES:
         raise _damaged(path)
-    return secret
+    return entries
 
 
-def _read(path: Path) -> dict[str, bytes]:
+def _read(path: Path) -> Entries:
     try:
         stored = json.loads(path.read_bytes())
         with blamed_on(path):
@@ -72,21 +143,9 @@ def _read(path: Path) -> dict[str, bytes]:
         raise _damaged(path) from error
 
 
-def _write(path: Path, entries: dict[str, bytes], publish: Callable[[str, Path], None]) -> None:
-    """Writes a draft that only its owner can read, then gives it its name in one step."""
+def _write(path: Path, entries: Entries) -> None:
     stored = {"version": FORMAT_VERSION, "entries": {k: v.hex() for k, v in entries.items()}}
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=path.parent)
-        try:
-            with os.fdopen(handle, "w", encoding="utf-8") as file:
-                json.dump(stored, file, indent=1)
-            with contextlib.suppress(FileExistsError):
-                publish(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInputError(f"cannot write {path}: {error.strerror}") from error
+    save_bytes(path, json.dumps(stored, indent=1).encode(), is_private=True)
 
 
 def _damaged(path: Path) -> BadInputError:

@@ -36,6 +36,12 @@ def log_event(event: str, text: str, level: int = logging.INFO, /, **fields: obj
     _logger.log(level, text, extra={"event": event, "fields": fields})
 
 
+def json_line(event: str, text: str, level: str = "info", /, **fields: object) -> str:
+    """For the lines that do not pass through `logging`."""
+    entry = {"time": _timestamp(time.time()), "level": level, "event": event, "text": text}
+    return json.dumps(entry | fields)
+
+
 class Log(logging.Handler):
     """Add it to the root logger. What it leaves out is counted in the next line of that kind."""
 
@@ -72,8 +78,7 @@ class Log(logging.Handler):
 
     def show_secret(self, event: str, text: str, **fields: object) -> None:
         """For the start-up lines, which alone may carry the password and the token."""
-        entry = {"time": _timestamp(time.time()), "level": "info", "event": event, **fields}
-        self._lines.put(json.dumps(entry) if self._as_json else text)
+        self._lines.put(json_line(event, text, **fields) if self._as_json else text)
 
     def close(self) -> None:
         self._lines.put(None)

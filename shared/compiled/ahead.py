@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from importlib import import_module
 
 from jetfall.shared.compiled.kernel import Kernel
+from jetfall.shared.lifetime import end_with_parent
 
 _LOOK_EVERY_S = 0.2
 
@@ -36,7 +37,7 @@ def _count_cached(kernels: Sequence[Kernel]) -> int:
 def _start(names: list[str]) -> "subprocess.Popen[bytes]":
     quiet = subprocess.DEVNULL
     command = [sys.executable, "-P", "-m", __name__, *names]
-    return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
 
 
 def _work(names: list[str]) -> None:
@@ -50,4 +51,5 @@ def _work(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    end_with_parent()
     _work(sys.argv[1:])

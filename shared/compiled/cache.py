@@ -5,7 +5,6 @@ Numba's own cache watches only a function's own file, and so serves stale callee
 
 import hashlib
 import inspect
-import os
 import pickle
 import shutil
 import sys
@@ -19,6 +18,7 @@ import numba
 from numba.core import config, serialize
 from numba.core.registry import cpu_target
 
+from jetfall.shared.files import CannotWriteError, save_bytes
 from jetfall.shared.folders import cache_folder
 from jetfall.shared.sources import digest_with_imports
 
@@ -36,13 +36,11 @@ def load(function: Callable[..., Any], form: str) -> Any:
 def save(function: Callable[..., Any], form: str, compiled: Any) -> None:
     """Save atomically. A full or read-only cache folder only costs the next start its time."""
     path = _path(function, form)
-    with suppress(OSError):
+    with suppress(OSError, CannotWriteError):
         if not path.parent.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             _remove_stale_siblings(path.parent)
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(zlib.compress(serialize.dumps(compiled), level=1))
-        partial.replace(path)
+        save_bytes(path, zlib.compress(serialize.dumps(compiled), level=1))
 
 
 def has(function: Callable[..., Any], form: str) -> bool:

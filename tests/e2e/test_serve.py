@@ -24,6 +24,8 @@ needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has 
         (["--record", "here", "--no-record"], "not both"),
         (["--record", __file__], "cannot record"),
         (["--admin-token", "short"], "admin token"),
+        (["--new-password", "--open"], "--new-password"),
+        (["--variant", "nowhere"], "variant"),
     ],
 )
 def test_a_bad_option_is_refused_in_one_line_before_compiling(

@@ -2,12 +2,17 @@
 
 import json
 import queue
+import shutil
 import subprocess
 import sys
 import threading
+import time
+from functools import cache
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
 
 from jetfall.shared.net.invite import parse_address
 
@@ -27,11 +32,33 @@ def jetfall_json(*arguments):
     return json.loads(done.stdout)
 
 
+def eventually(condition, within_s=30):
+    end = time.monotonic() + within_s
+    while not (result := condition()):
+        assert time.monotonic() < end
+        time.sleep(0.02)
+    return result
+
+
+def in_namespaces(flags, setup="true"):
+    """A command that runs the rest in new Linux namespaces, after a line of shell."""
+    if not _has_namespaces():
+        pytest.skip("this needs Linux user namespaces, unshare and ip")
+    return ["unshare", "-Ur", *flags.split(), "sh", "-ec", f'{setup}; exec "$@"', "sh"]
+
+
+@cache
+def _has_namespaces():
+    probe = ["unshare", "-Urnmpf", "--mount-proc", "ip", "link", "set", "lo", "up"]
+    return shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0
+
+
 class Served:
-    def __init__(self, *options, port=0):
+    def __init__(self, *options, port=0, under=()):
+        """`under` is a command that runs the rest, such as `nohup`."""
         command = ["serve", "--host", "127.0.0.1", "--log-json", "--json", *map(str, options)]
         self.process = subprocess.Popen(
-            [*JETFALL, *command, *([] if port is None else ["--port", str(port)])],
+            [*under, *JETFALL, *command, *([] if port is None else ["--port", str(port)])],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

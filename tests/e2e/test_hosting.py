@@ -1,0 +1,198 @@
+"""A server process among the host's terminal, disk, containers and other servers."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from jetfall.netbench.real import RealNetwork
+from jetfall.shared.folders import cache_folder
+from jetfall.shared.keys import load_server_key
+from jetfall.shared.net.invite import parse_address
+from tests.e2e.test_sockets import compiled  # noqa: F401
+from tests.support.served import (
+    EXAMPLE_CONFIG,
+    JETFALL,
+    START_TIMEOUT_S,
+    Served,
+    eventually,
+    in_namespaces,
+    jetfall,
+    jetfall_json,
+)
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these use POSIX signals")
+SERVE = [*JETFALL, "serve", "--host", "127.0.0.1", "--port", "0"]
+TOKEN = bytes(range(16))
+
+
+def invite_of(*options):
+    with Served("--duration", 0, *options) as server:
+        return server.invite
+
+
+def test_the_password_stays_until_the_host_asks_for_a_new_one():
+    first = invite_of().password
+    assert invite_of("--password", "for one evening").password == "for one evening"
+    assert jetfall("serve", *SERVE[-4:], "--new-password", "--map", "nowhere").returncode == 2
+    assert invite_of().password == first
+    second = invite_of("--new-password").password
+    assert first != second == invite_of().password
+
+
+def test_a_private_server_has_its_own_password_and_stops_with_its_parent():
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*SERVE, "--supervised"], stdin=pipe, stdout=pipe, text=True) as server:
+        assert parse_address(server.stdout.readline()).password != load_server_key().password
+        server.stdin.close()
+        assert server.wait(30) == 0
+
+
+def test_it_starts_on_a_variant_logs_text_in_every_line_and_stops_when_asked():
+    with Served("--config", EXAMPLE_CONFIG, "--variant", "B") as server:
+        assert eventually(lambda: server.events("variant"))[0]["variant"] == "B"
+        jetfall_json("admin", "stop")
+        assert server.process.wait(30) == 0
+    assert all(json.loads(line)["text"] for line in server.lines)
+
+
+def test_a_refusal_is_a_line_of_the_json_log():
+    done = jetfall("serve", *SERVE[-4:], "--log-json", "--map", "nowhere")
+    assert "there is no map" in json.loads(done.stderr)["text"]
+
+
+def test_closing_the_terminal_tells_the_players_and_closes_the_recording(tmp_path):
+    terminal, inside = os.openpty()
+    take_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+    command = [sys.executable, "-c", take_terminal, *SERVE, "--record", str(tmp_path / "kept")]
+    with subprocess.Popen(command, stdin=inside) as server:
+        try:
+            os.close(inside)
+            with os.fdopen(terminal) as screen:
+                line = next(line for line in screen if "jetfall join" in line)
+                with RealNetwork(parse_address(line.split()[-1])) as net:
+                    net.enter(peer := net.join("Ada"))
+                    screen.close()
+                    server.send_signal(signal.SIGHUP)  # a shell passes it on as well
+                    net.run(5, lambda: peer.core.ending)
+            assert server.wait(30) == 0
+        finally:
+            server.kill()
+    assert "the host stopped the server" in peer.core.ending.reason
+    [recording] = (tmp_path / "kept").iterdir()
+    replayed = jetfall("replay", recording, "--verify")
+    assert (replayed.returncode, replayed.stderr) == (0, "")
+
+
+def test_under_nohup_a_hangup_changes_nothing():
+    with Served(under=["nohup"]) as server:
+        server.process.send_signal(signal.SIGHUP)
+        tick = server.state()["tick"]
+        eventually(lambda: server.state()["tick"] > tick + 5)
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+@pytest.mark.parametrize("end", ["terminate", "kill", "close its pipe"])
+def test_a_first_compile_ends_with_whoever_began_it(end, tmp_path, monkeypatch):
+    monkeypatch.setenv("JETFALL_CACHE", str(tmp_path / "cache"))
+    with subprocess.Popen([*SERVE, "--supervised"], stdin=subprocess.PIPE) as server:
+        parent = psutil.Process(server.pid)
+        family = [parent]
+        try:
+            eventually(lambda: list(tmp_path.glob("cache/kernels/*")), START_TIMEOUT_S)
+            family += parent.children()
+            assert len(family) > 1
+            getattr(server, end, server.stdin.close)()
+            eventually(lambda: all(map(has_ended, family)), 5)
+        finally:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "mount --bind {home} {home}; mount -o remount,bind,ro {home}",
+        "key=$(cat {home}/server-key.json); mount -t tmpfs -o size=4k full {home}; "
+        'echo "$key" > {home}/server-key.json',
+    ],
+    ids=["read-only", "full"],
+)
+def test_with_a_home_that_cannot_be_written_it_plays_and_a_ban_holds(setup, home):
+    kept = invite_of()
+    under = in_namespaces("-m", setup.format(home=home))
+    with Served("--no-record", under=under) as server, RealNetwork(server.invite) as net:
+        assert (server.invite.key_pin, server.invite.password) == (kept.key_pin, kept.password)
+        net.enter(net.join("Ada", token=TOKEN))
+        jetfall_json("admin", "ban", "Ada")
+        assert server.state()["humans"] == 0
+        again = net.join("Eve", token=TOKEN)
+        net.run(10, lambda: again.core.ending)
+        assert "banned" in again.core.ending.reason
+        assert "bans.json" in server.events("warning")[0]["text"]
+        server.stop()
+
+
+def test_with_nowhere_to_write_and_no_key_it_warns_and_plays(home):
+    home.mkdir()
+    setup = f"mount -t tmpfs -o ro none {home}; mkdir -p $spare; mount -t tmpfs -o ro none $spare"
+    under = in_namespaces("-m", f"spare={cache_folder() / 'servers'}; {setup}")
+    with Served(under=under) as server, RealNetwork(server.invite) as net:
+        net.enter(net.join("Ada"))
+        warnings = " ".join(each["text"] for each in server.events("warning"))
+        assert ("--url" in warnings, "server-key.json" in warnings) == (True, True)
+
+
+def test_a_ban_on_one_server_sends_the_player_off_another_of_that_home():
+    with Served() as first, Served() as second:
+        with RealNetwork(first.invite) as one, RealNetwork(second.invite) as other:
+            one.enter(one.join("Ada", token=TOKEN))
+            other.enter(peer := other.join("Ada", token=TOKEN))
+            assert first.fetch("/api/ban", b'{"player": "Ada"}')[0] == 200
+            other.run(5, lambda: peer.core.ending)
+        assert "banned" in peer.core.ending.reason
+
+
+def test_admin_works_in_each_of_two_containers_on_one_home():
+    container = in_namespaces("-npf --mount-proc --kill-child", "ip link set lo up")
+    alike = {"port": 28000, "under": container}
+    with (
+        Served("--admin-port", 28080, "--bots", 2, **alike) as first,
+        Served("--admin-port", 28080, "--bots", 4, **alike) as second,
+    ):
+        for server, bots in ((first, 2), (second, 4)):
+            [inside] = psutil.Process(server.process.pid).children()
+            enter = [
+                "nsenter",
+                "-t",
+                str(inside.pid),
+                "-U",
+                "-n",
+                "-p",
+                "-m",
+                "--preserve-credentials",
+            ]
+            state = subprocess.check_output([*enter, *JETFALL, "admin", "status", "--json"])
+            assert json.loads(state)["bots"] == bots
+        assert "another container" in jetfall("admin", "status").stderr
+
+
+def test_replies_leave_from_the_address_that_was_dialled():
+    """A test may listen on every interface only in a network of its own."""
+    tests = Path(__file__).with_name("in_own_network.py")
+    command = [*in_namespaces("-n", "ip link set lo up"), sys.executable, "-m", "pytest", tests]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=START_TIMEOUT_S)
+    assert done.returncode == 0, done.stdout
+    assert "skipped" not in done.stdout
