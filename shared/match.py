@@ -8,6 +8,7 @@ from typing import NamedTuple
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.knobs import make_tuning
+from jetfall.shared.sim.retuning import retune
 from jetfall.shared.sim.state import Inputs, Loadout, Tally, World
 from jetfall.shared.sim.worlds import run_tick, seat_player, start_phase, teleport, vacate_seat
 
@@ -72,7 +73,7 @@ class Match:
             case Outfit(seat, frame, weapons):
                 world.players[seat].loadout = Loadout(frame=frame, weapons=weapons)
             case Retune(changes):
-                world.tuning = make_tuning(changes)
+                retune(world, make_tuning(changes))
             case StartPhase(phase):
                 start_phase(world, self.arena, phase)
             case Teleport(seat, position):

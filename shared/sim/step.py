@@ -14,17 +14,22 @@ from jetfall.shared.sim.outfitting import spawn, use_stations
 from jetfall.shared.sim.shots import advance_shots
 from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Inputs, Player, World
-from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.tuning import MatchTuning, ticks_in
 from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.sim.weapons import use_weapon
 
 
 @kernel
+def phase_seconds(rules: MatchTuning, phase: int) -> float:
+    return (rules.warm_up, rules.time_limit, rules.intermission)[phase]
+
+
+@kernel
 def begin_phase(world: World, arena: Arena, phase: int) -> None:
     """Warm-up and play both start afresh; the end of a match leaves everything standing."""
-    rules, standing = world.tuning.match, world.standing
-    seconds = (rules.warm_up, rules.time_limit, rules.intermission)[phase]
-    standing.phase, standing.phase_end_tick = phase, world.tick + ticks_in(seconds)
+    standing = world.standing
+    standing.phase = phase
+    standing.phase_end_tick = world.tick + ticks_in(phase_seconds(world.tuning.match, phase))
     if phase == Phase.OVER:
         return
     for team in range(TEAMS):
