@@ -1,4 +1,4 @@
-"""A match on a server, as a source for the window. A lost connection is dialled again."""
+"""A match on a server, as a source for the window."""
 
 import os
 import time
@@ -23,10 +23,9 @@ from jetfall.shared.sockets import resolve
 from jetfall.shared.text import clean_text
 from jetfall.shared.wire.messages import ChooseLoadout, Hello, MatchStart
 
-RECONNECT_FOR_S = 30.0
-_SILENCE_NOTICE_S = 1.0
+RECONNECT_FOR_S = 30 * 60.0
+_RECONNECT_TO_OWN_FOR_S = 5.0  # nobody would start that server again
 _READ_LINK_EVERY_S = 0.25
-_WORTH_RETRYING = (EndingKind.TIMED_OUT, EndingKind.UNREACHABLE)
 
 
 class KeyChangedError(RunFailedError):
@@ -56,28 +55,26 @@ class LiveMatch:
         self._place = invite.hosts[0], invite.port
         hello = Hello(clean_text(name, MAX_NAME_CHARS), load_player_token(*self._place), spectate)
         pin = invite.key_pin or known_pin(*self._place)
-        self._joining = Joining(resolve(invite), hello, invite.password, pin)
+        wait_s = _RECONNECT_TO_OWN_FOR_S if stop_server else RECONNECT_FOR_S
+        joining = Joining(resolve(invite), hello, invite.password, pin, reconnect_for_s=wait_s)
+        self._now = now = time.perf_counter()
+        self.core = ClientCore(joining, MapStore(), os.urandom, now)
+        self.core.on_snapshot = self._note_snapshot
         self._stop_server = stop_server
-        self._transport = Transport(self._joining.addresses)
+        self._transport = Transport(joining.addresses)
         self._is_admitted = False
-        self._lost: tuple[float, str] | None = None  # when, and why
         self._link: LinkFigures | None = None
         self._loadout = ChooseLoadout(Frame.STRIDER.value, 0)
         self._outfitted_for: MatchStart | None = None
-        self._dial(time.perf_counter())
+        self._worst_correction_m = 0.0
+        self._counted = (now, 0, 0)
 
     @property
     def status(self) -> str:
-        if self._lost:
-            return "Connection lost. Reconnecting"
-        if self.core.dialer.connection is None:
-            return f"Calling {self._place[0]}"
-        if self.core.start and not self.core.playing:
-            return f"Downloading {self.core.start.map_name}"
-        return "Paused by the host" if self.core.paused else "Joining the match"
+        return self.core.notice(self._now)
 
     def advance(self, controls: Input, now: float) -> Showing | None:
-        core, transport = self.core, self._transport
+        core, transport, self._now = self.core, self._transport, now
         for data, address in transport.receive():
             transport.send(core.receive(data, address, now))
         if core.start is not self._outfitted_for:  # at once, to be in time for the first spawn
@@ -85,20 +82,16 @@ class LiveMatch:
             core.send(self._loadout)
         transport.send(core.update(controls, now))
         if ending := core.ending:
-            self._retry_or_fail(ending, now)
-            return None
+            raise self._error_for(ending)
         scene, connection = core.scene(now), core.dialer.connection
         if not (scene and connection and core.playing and core.game_map and core.start):
             return None
-        self._lost = None
         if not self._is_admitted:
             self._remember_key()
         self._read_link(connection, now)
-        is_silent = now - connection.heard_at > _SILENCE_NOTICE_S
-        notice = "Paused by the host" if core.paused else "Connection interrupted" * is_silent
         people = core.roster, core.scores, core.pings_ms
         place = core.game_map, core.playing.arena, core.start.server_name
-        return Showing(scene, *place, *people, self._link, notice)
+        return Showing(scene, *place, *people, self._link, self.status)
 
     def take_messages(self) -> list[Any]:
         inbox = self.core.inbox
@@ -115,29 +108,17 @@ class LiveMatch:
         if self._stop_server:
             self._stop_server()
 
-    def _dial(self, now: float) -> None:
-        self.core = ClientCore(self._joining, MapStore(), os.urandom, now)
-        self.core.on_snapshot = self._note_snapshot
-        self._worst_correction_m = 0.0
-        self._counted = (now, 0, 0)
-
-    def _retry_or_fail(self, ending: Ending, now: float) -> None:
+    def _error_for(self, ending: Ending) -> RunFailedError:
         key = self.core.dialer.server_key
         if ending.kind is EndingKind.KEY_CHANGED and key and not self.invite.key_pin:
-            raise KeyChangedError(ending.reason, replace(self.invite, key_pin=pin_of(key)))
+            return KeyChangedError(ending.reason, replace(self.invite, key_pin=pin_of(key)))
         if ending.kind is EndingKind.WRONG_PASSWORD:
-            raise WrongPasswordError(ending.reason, self.invite)
-        if not self._is_admitted or ending.kind not in _WORTH_RETRYING:
-            raise RunFailedError(ending.reason)
-        lost_at, reason = self._lost = self._lost or (now, ending.reason)
-        if now - lost_at > RECONNECT_FOR_S:
-            raise RunFailedError(reason)
-        self._dial(now)
+            return WrongPasswordError(ending.reason, self.invite)
+        return RunFailedError(ending.reason)
 
     def _remember_key(self) -> None:
         self._is_admitted = True
         pin = pin_of(self.core.dialer.server_key or b"")
-        self._joining = replace(self._joining, key_pin=pin)
         if known_pin(*self._place) != pin and not self._stop_server:
             remember_pin(*self._place, pin)
 
@@ -150,6 +131,8 @@ class LiveMatch:
         playing, (counted_at, received, sent) = self.core.playing, self._counted
         if now - counted_at < _READ_LINK_EVERY_S or not playing or not playing.input_clock:
             return
+        if connection.received_bytes < received:  # it is a new connection
+            received = sent = 0
         per_kb_s = 1 / (1000 * (now - counted_at))
         self._link = LinkFigures(
             round_trip_ms=playing.round_trip_s * 1000,

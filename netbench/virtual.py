@@ -67,6 +67,8 @@ class VirtualNetwork:
         self._key = self._chance.randbytes(KEY_BYTES)
         self.server = ServerCore(settings, self._key, self._chance.randbytes, 0.0)
         self._timer_grain_s = timer_grain_s
+        self._is_serving = True
+        self._frozen_until = 0.0
         self._by_address: dict[Address, VirtualPeer] = {}
         self._house_numbers = count(1)
         self._around = Surroundings(self.timeline, self.taps, self._chance.randbytes, self._put_out)
@@ -94,6 +96,7 @@ class VirtualNetwork:
         token: bytes | None = None,
         password: str | None = None,
         mechanisms: Mechanisms | None = None,
+        reconnect_for_s: float = 0.0,
         has_maps: bool = True,
         phase_s: float | None = None,
         timer_grain_s: float = 0.0,
@@ -102,7 +105,8 @@ class VirtualNetwork:
         chance, stages = self._chance, self.settings.stages if has_maps else ()
         hello = Hello(name, token or chance.randbytes(TOKEN_BYTES), spectate)
         password = self.settings.password if password is None else password
-        joining = Joining([SERVER_ADDRESS], hello, password, None, mechanisms or Mechanisms())
+        mechanisms = mechanisms or Mechanisms()
+        joining = Joining([SERVER_ADDRESS], hello, password, None, mechanisms, reconnect_for_s)
         maps = MemoryMaps({stage.hash: stage.packed for stage in stages})
         peer = VirtualPeer(self._around, joining, maps, link, chance.getrandbits(64))
         peer.network, peer.player, peer.timer_grain_s = self, player, timer_grain_s
@@ -136,9 +140,20 @@ class VirtualNetwork:
         self.route(replies)
         return replies
 
-    def restart_server(self) -> None:
-        """A crash, and a new process with the same key."""
+    def stop_server(self, crashes: bool = False) -> None:
+        """One that crashes tells nobody."""
+        if not crashes:
+            self.route(self.server.close("the host stopped the server", self.now))
+        self._is_serving = False
+
+    def start_server(self) -> None:
+        """A new process with the same key."""
         self.server = ServerCore(self.settings, self._key, self._chance.randbytes, self.now)
+        self._is_serving = True
+
+    def freeze_server(self, seconds: float) -> None:
+        """The program stops, while datagrams pile up in its socket."""
+        self._frozen_until = self.now + seconds
 
     def route(self, datagrams: Iterable[Datagram]) -> None:
         """Send datagrams from the server, such as those that its `close` returns."""
@@ -155,10 +170,15 @@ class VirtualNetwork:
         return self.server.receive(data, source, self.timeline.now)
 
     def _tick(self) -> None:
-        self.route(self.serve_tick())
-        self.timeline.at(on_grain(self.server.next_tick_at, self._timer_grain_s), self._tick)
+        next_at = self.now + TICK_S
+        if self._is_serving and self.now >= self._frozen_until:
+            self.route(self.serve_tick())
+            next_at = max(self.now, self.server.next_tick_at)
+        self.timeline.at(on_grain(next_at, self._timer_grain_s), self._tick)
 
     def _put_out(self, peer: Peer, data: bytes, address: Address) -> None:
         assert isinstance(peer, VirtualPeer)
-        if replies := self.serve_datagram(data, peer.address):
+        if self.timeline.now < self._frozen_until:
+            self.timeline.at(self._frozen_until, self._put_out, peer, data, address)
+        elif self._is_serving and (replies := self.serve_datagram(data, peer.address)):
             self.route(replies)

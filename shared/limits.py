@@ -13,7 +13,9 @@ EXTRAPOLATION_TICKS = 3
 REWIND_TICKS = 16
 SUBTICKS = 64  # steps of a tick in the view time that an input names
 
-MAX_SHOTS_PER_PLAYER = 24
+# In flight. The fastest legal weapon, with the longest life, has 209.
+MAX_SHOTS_PER_PLAYER = 256
+MAX_EXPLOSIVES_PER_PLAYER = 224
 EVENT_RING = 4096
 
 CELL_M = 8.0

@@ -1,12 +1,15 @@
 """The client's two clocks: when to send each input, and which tick to draw the others at."""
 
+import math
 from bisect import bisect_left, insort
 from collections import deque
 
+from jetfall.client.core.replica import INPUT_RING
 from jetfall.shared.limits import DRAW_DELAY_TICKS, INPUT_QUEUE_TICKS, TICK_S
 
 _SLEW = 0.05  # of real time
 _JUMP_TICKS = 3
+_BACKLOG_S = 0.1
 _LASTING_SAMPLES = 6
 _WINDOW_SAMPLES = 64
 _IGNORED_WORST = 2  # so that one stall does not lengthen the queue
@@ -31,6 +34,7 @@ class InputClock:
         self.queue_ticks = 0.0  # how long an input now waits at the server, on average
         self._target = zero_at
         self._steered_at = self._jumped_at = now
+        self._far_ahead_since = math.inf
         self._samples: deque[float] = deque()
         self._ranked: list[float] = []  # the same, from the lowest
 
@@ -43,6 +47,19 @@ class InputClock:
     def zero_of_sending(self, tick: int) -> float:
         """Goes by when the tick could first be sent, so that a slow frame counts as jitter."""
         return max(self.zero_at, self._jumped_at - tick * TICK_S)
+
+    def is_lost(self, snapshot_tick: int, now: float) -> bool:
+        """Reports steer the clock, but one that is out of range sends no input and gets none.
+
+        That is so if a delayed snapshot set it, or if it ran on while the server stood still.
+        A backlog of old snapshots looks like the second, but only for a moment.
+        """
+        lead = self.tick_at(now) - snapshot_tick
+        if lead < INPUT_RING - 1:
+            self._far_ahead_since = math.inf
+            return lead < 1
+        self._far_ahead_since = min(self._far_ahead_since, now)
+        return now - self._far_ahead_since > _BACKLOG_S
 
     def steer(self, now: float) -> None:
         reach = (now - self._steered_at) * _SLEW

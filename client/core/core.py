@@ -5,7 +5,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -19,6 +19,9 @@ from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.packing import map_hash, unpack_map
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.net.dialer import Dialer, Ending, EndingKind
+from jetfall.shared.net.ending import TRANSIENT
+from jetfall.shared.net.invite import pin_of
+from jetfall.shared.net.limits import SILENCE_S
 from jetfall.shared.net.loss import LossMeter
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY
@@ -45,6 +48,12 @@ class Joining:
     password: str = field(default="", repr=False)
     key_pin: bytes | None = None
     mechanisms: Mechanisms = field(default_factory=Mechanisms)
+    reconnect_for_s: float = 0.0  # after a timeout, or a stop or crash of the server
+    token_for: Callable[[bytes], bytes] | None = None  # from the server's key, in place of hello's
+
+    def hello_for(self, server_key: bytes) -> dict[str, Any]:
+        token = self.token_for(server_key) if self.token_for else self.hello.token
+        return self.hello._replace(token=token)._asdict()
 
 
 @lru_cache(maxsize=1)
@@ -56,32 +65,47 @@ def _unpack(packed: bytes) -> tuple[GameMap, Arena]:
 
 class ClientCore:
     def __init__(self, joining: Joining, maps: MapSource, entropy: Entropy, now: float) -> None:
-        login = (joining.password, joining.key_pin, messages.protocol_version())
-        self.dialer = Dialer(joining.addresses, *login, joining.hello._asdict(), self, entropy, now)
-        self.start: MatchStart | None = None
         self.game_map: GameMap | None = None
-        self.playing: Playing | None = None  # None while a map loads
-        self.paused = False
-        self.roster: dict[int, RosterRow] = {}
-        self.scores: dict[int, ScoreRow] = {}
-        self.pings_ms: dict[int, int] = {}
         self.inbox: deque[Any] = deque(maxlen=_KEPT_MESSAGES)  # chat, and all else for a person
-        self.downlink_loss = LossMeter()
         self.on_snapshot: Callable[[int], None] | None = None  # gets each `Verdict`
         self.wake_at = now
-        self._mechanisms = joining.mechanisms
-        self._maps = maps
+        self._joining, self._maps, self._entropy = joining, maps, entropy
         self._loaded: tuple[str, GameMap, Arena] | None = None
-        self._early_tuning: list[messages.TuningChange] = []
+        self._lost: tuple[float, Ending] | None = None  # when and why, until it is back
         self._fault: Ending | None = None
         self._loss_read_at = now
+        self._dial(now)
 
     @property
     def ending(self) -> Ending | None:
         return self.dialer.ending and (self._fault or self.dialer.ending)
 
+    def notice(self, now: float) -> str:
+        """Why the controls have no effect, in words for the player. Empty if they do."""
+        connection, playing = self.dialer.connection, self.playing
+        if ending := self.ending:
+            return ending.reason
+        if self._lost:
+            return f"{self._lost[1].reason.removesuffix('.')}. Reconnecting"
+        if connection is None:
+            return f"Calling {self._joining.addresses[0][0]}"
+        if now - connection.heard_at > SILENCE_S:
+            return "Connection interrupted"
+        if self.start and not playing:
+            return f"Downloading {self.start.map_name}"
+        if self.paused:
+            return "Paused by the host"
+        if not playing or not playing.sends_keys:
+            return "Joining the match"
+        if playing.input_clock is None:
+            return "Waiting for the server"
+        return "The server is not receiving your input" * (now - playing.answered_at > SILENCE_S)
+
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
-        return self.dialer.receive(data, address, now)
+        replies = self.dialer.receive(data, address, now)
+        if self.dialer.ending:
+            self._reconnect(self.dialer.ending, now)
+        return replies
 
     def update(self, controls: Input, now: float) -> list[Datagram]:
         """A spectator puts its camera's position in `controls.muzzle`, to get detail near it."""
@@ -97,6 +121,8 @@ class ClientCore:
                 self._loss_read_at = now
                 self.downlink_loss.read(connection)
         datagrams += self.dialer.poll(now)
+        if self.dialer.ending:
+            self._reconnect(self.dialer.ending, now)
         return datagrams
 
     def scene(self, now: float) -> Scene | None:
@@ -111,6 +137,35 @@ class ClientCore:
 
     def close(self, reason: str = "left") -> Sequence[Datagram]:
         return self.dialer.close(reason)
+
+    def _dial(self, now: float) -> None:
+        """Nothing of an earlier connection stands, but for the map."""
+        joining = self._joining
+        login = (joining.password, joining.key_pin, messages.protocol_version())
+        self.dialer = Dialer(joining.addresses, *login, joining.hello_for, self, self._entropy, now)
+        self.start: MatchStart | None = None
+        self.playing: Playing | None = None  # None while a map loads
+        self.paused = False
+        self.roster: dict[int, RosterRow] = {}
+        self.scores: dict[int, ScoreRow] = {}
+        self.pings_ms: dict[int, int] = {}
+        self.downlink_loss = LossMeter()
+        self._early_tuning: deque[messages.TuningChange] = deque(maxlen=TUNING_SPELLS)
+
+    def _reconnect(self, ending: Ending, now: float) -> None:
+        """Dial again, to the same key and in the same role, if the ending may not last."""
+        joining, start, key = self._joining, self.start, self.dialer.server_key
+        if not joining.reconnect_for_s or self._fault or ending.kind not in TRANSIENT:
+            return
+        if key and ending.kind is not EndingKind.UNREACHABLE:
+            watches = start.seat == NOBODY if start else joining.hello.spectate
+            hello = joining.hello._replace(spectate=watches)
+            self._joining = replace(joining, hello=hello, key_pin=pin_of(key))
+            self._lost = self._lost or (now, ending)
+        if self._lost and now - self._lost[0] > joining.reconnect_for_s:
+            self._fault = self._lost[1]
+        elif self._lost:
+            self._dial(now)
 
     # The dialer calls these two.
 
@@ -154,7 +209,8 @@ class ClientCore:
                 self.inbox.append(message)
 
     def _begin(self, start: MatchStart, now: float) -> None:
-        self.start, self.playing, self._early_tuning = start, None, []
+        self.start, self.playing, self._lost = start, None, None
+        self._early_tuning.clear()
         if self._loaded and self._loaded[0] == start.map_hash:
             self._enter(start, *self._loaded[1:], now)
         elif (packed := self._maps.get(start.map_hash)) and map_hash(packed) == start.map_hash:
@@ -175,7 +231,7 @@ class ClientCore:
 
     def _enter(self, start: MatchStart, game_map: GameMap, arena: Arena, now: float) -> None:
         self.game_map = game_map
-        self.playing = Playing(start, arena, self._mechanisms, now)
+        self.playing = Playing(start, arena, self._joining.mechanisms, now)
         for change in self._early_tuning:
             self.playing.schedule_tuning(change)
         if self.paused:
@@ -187,7 +243,7 @@ class ClientCore:
         if self.playing:
             self.playing.schedule_tuning(change)
         else:
-            self._early_tuning = [*self._early_tuning[-TUNING_SPELLS:], change]
+            self._early_tuning.append(change)
 
     def _take_roster(self, seated: list[RosterRow], left: list[int]) -> None:
         replaced = [row.seat for row in seated if self.roster.get(row.seat, row).name != row.name]

@@ -51,8 +51,7 @@ class Playing:
         replica.newest_tick = NO_TICK
         replica.world.seat_limit = start.seat + 1
         replica.world.tuning = make_tuning(start.tuning)
-        for spell in replica.spells:
-            spell.tuning = replica.world.tuning
+        self.schedule_tuning(TuningChange(0, start.tuning))
         self.scene: Scene = replica.scene
         self.input_clock: InputClock | None = None  # from the first snapshot on
         self.draw_clock = DrawClock(start.first_tick, now)
@@ -60,15 +59,21 @@ class Playing:
         self.uplink_loss = 0.0
         self._world, self._header, self._views = replica.world, replica.header, replica.views
         self._asked_at: float | None = now  # for snapshots; None if a pause held up the answer
+        self.answered_at = now  # when the server last reported on an input
         self._heard_at = self._staged_at = now
         self._sent: list[tuple[int, float, float]] = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
         self._order = Input()
-        self._was_in_control = False  # before a pause, after which the keys must not stick
+        self._was_in_control = False
 
     @property
     def is_in_control(self) -> bool:
         """Until the clock has found the server, inputs stay neutral, as their stand-ins are."""
         return self.input_clock is not None and self.input_clock.is_locked
+
+    @property
+    def sends_keys(self) -> bool:
+        """While the clock is found again, as after a pause, held keys must still count."""
+        return self.is_in_control or self._was_in_control
 
     @property
     def next_tick_at(self) -> float | None:
@@ -78,15 +83,17 @@ class Playing:
         self._world.players[self.replica.seat].team = team
 
     def schedule_tuning(self, change: TuningChange) -> None:
-        spells = self.replica.spells
+        """As on the server, a change replaces an earlier one for the same tick."""
+        replica, count = self.replica, self.replica.spell_count
+        if count and replica.spells[(count - 1) % TUNING_SPELLS].from_tick == change.tick:
+            count -= 1
         newest = Spell(from_tick=change.tick, tuning=make_tuning(change.tuning))
-        for index in range(TUNING_SPELLS - 1, 0, -1):
-            spells[index] = spells[index - 1]
-        spells[0], self.replica.spell_in_use = newest, -1
+        replica.spells[count % TUNING_SPELLS] = newest
+        replica.spell_count, replica.spell_in_use = count + 1, -1
 
     def restart_clocks(self) -> None:
         """After a pause, the server's ticks come at other times."""
-        self._was_in_control |= self.is_in_control
+        self._was_in_control = self.sends_keys
         self.input_clock = self._asked_at = None
 
     def receive(self, payload: bytes, now: float) -> int:
@@ -96,7 +103,7 @@ class Playing:
             return verdict
         header = self._header
         tick = header.tick
-        if self.input_clock is None:
+        if self.input_clock is None or self.input_clock.is_lost(tick, now):
             self._start_clocks(tick, now)
         elif header.has_timing:
             self._take_report(self.input_clock, now)
@@ -139,7 +146,7 @@ class Playing:
         order.weapon = controls.weapon % WEAPONS
         if self.replica.seat == NOBODY:
             order.muzzle = controls.muzzle
-        elif clock.is_locked or self._was_in_control:
+        elif self.sends_keys:
             order.forward = max(-1, min(1, controls.forward))
             order.right = max(-1, min(1, controls.right))
             order.buttons = controls.buttons & _ALL_BUTTONS
@@ -149,8 +156,12 @@ class Playing:
         return payload_of(self.replica.out)
 
     def _start_clocks(self, tick: int, now: float) -> None:
+        """The first guess, which takes the snapshot to be fresh."""
         if self._asked_at is not None:
-            self.round_trip_s = min(now - self._asked_at, _MAX_FIRST_GUESS_S)
+            self.round_trip_s = now - self._asked_at
+        self.round_trip_s = min(self.round_trip_s, _MAX_FIRST_GUESS_S)
+        self._was_in_control = self.sends_keys
+        self._asked_at, self.answered_at = None, now
         self.input_clock = InputClock(now - self.round_trip_s - (tick + 2) * TICK_S, now)
         self.draw_clock = DrawClock(tick, now)
         self._sent = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
@@ -158,6 +169,7 @@ class Playing:
     def _take_report(self, clock: InputClock, now: float) -> None:
         header = self._header
         tick, zero_at, sent_at = self._sent[header.timed_tick % INPUT_RING]
+        self.answered_at = now
         if tick == header.timed_tick:
             age_s = header.timed_age_ms / 1000
             spare_s = (tick - header.tick) * TICK_S + age_s

@@ -17,7 +17,7 @@ from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.limits import SUBTICKS
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.ballistics import Flight, add_shot, fly, remove_shot
+from jetfall.shared.sim.ballistics import Flight, add_shot, copy_salvo, fly, remove_shot
 from jetfall.shared.sim.codes import NOBODY, Button, Happening
 from jetfall.shared.sim.hitboxes import pose_at
 from jetfall.shared.sim.movement import move_body
@@ -28,7 +28,7 @@ from jetfall.shared.sim.weapons import is_ray
 from jetfall.shared.wire.bits import start_writing
 from jetfall.shared.wire.fields import MAX_VIEW_LAG
 from jetfall.shared.wire.inputs import code_input_packet, make_stand_in, withdraw_claims
-from jetfall.shared.wire.records import MAX_INPUTS_PER_PACKET, NO_TICK
+from jetfall.shared.wire.records import MAX_INPUTS_PER_PACKET, NO_TICK, OWN_EVENT_TICKS
 
 MIN_INPUTS_PER_PACKET = 4
 _MAX_SMOOTHED_M = 25.0
@@ -36,12 +36,12 @@ _MAX_SMOOTHED_M = 25.0
 
 @kernel
 def _use_tuning_of(replica: Replica, tick: int) -> None:
-    spell = 0
-    while spell < TUNING_SPELLS - 1 and replica.spells[spell].from_tick > tick:
-        spell += 1
+    spell, oldest = replica.spell_count - 1, max(0, replica.spell_count - TUNING_SPELLS)
+    while spell > oldest and replica.spells[spell % TUNING_SPELLS].from_tick > tick:
+        spell -= 1
     if spell != replica.spell_in_use:
         replica.spell_in_use = spell
-        copy_into(replica.world.tuning, replica.spells[spell].tuning)
+        copy_into(replica.world.tuning, replica.spells[spell % TUNING_SPELLS].tuning)
 
 
 @kernel
@@ -88,8 +88,8 @@ def _look_ahead(replica: Replica, arena: Arena) -> None:
 def _confirm_salvo(replica: Replica, arena: Arena, from_tick: int, to_tick: int) -> None:
     """Own explosives, from the launches that the server reported, whatever was predicted."""
     salvo = replica.confirmed_salvo
-    if to_tick - from_tick > INPUT_RING:
-        salvo.count, from_tick = 0, to_tick - INPUT_RING
+    if to_tick - from_tick > OWN_EVENT_TICKS:
+        salvo.count, from_tick = 0, to_tick - OWN_EVENT_TICKS
     for tick in range(from_tick, to_tick + 1):
         _use_tuning_of(replica, tick)
         for number in range(replica.told_count):
@@ -97,7 +97,7 @@ def _confirm_salvo(replica: Replica, arena: Arena, from_tick: int, to_tick: int)
             if event.tick != tick or event.actor != replica.seat:
                 continue
             if event.kind == Happening.SHOT:
-                add_shot(salvo, event.detail, tick, event.position, event.vector)
+                add_shot(salvo, replica.world.tuning, event)
             for index in range(salvo.count - 1, -1, -1):
                 if (
                     event.kind == Happening.BLAST
@@ -114,7 +114,7 @@ def _replay(replica: Replica, arena: Arena, to_tick: int) -> None:
     world, player = replica.world, replica.world.players[replica.seat]
     copy_into(player.pawn, view_at(replica, replica.newest_tick).pawn)
     if replica.predicts_weapons:
-        copy_into(player.salvo, replica.confirmed_salvo)
+        copy_salvo(player.salvo, replica.confirmed_salvo)
     world.tick = replica.newest_tick + 1
     while world.tick < to_tick:
         _step(replica, arena)

@@ -23,7 +23,7 @@ from jetfall.shared.wire.sighting import sighting_at
 
 INPUT_RING = 128  # so prediction runs at most 4 s ahead of the newest snapshot
 MAX_EVENTS_PER_SNAPSHOT = 512
-TUNING_SPELLS = 8
+TUNING_SPELLS = 128  # one for each tick of a change's notice, and of the recent past
 
 
 class Verdict(Code):
@@ -83,7 +83,8 @@ class Replica(Record):
     first_real_tick: int  # of the unbroken run of inputs that were not stand-ins
     acked_input_tick: int
 
-    spells: Array[Spell] = array(TUNING_SPELLS)  # the latest first
+    spells: Array[Spell] = array(TUNING_SPELLS)  # a ring, in order of tick
+    spell_count: int
     spell_in_use: int
     confirmed_salvo: Salvo  # own explosives at `newest_tick`
     rode: bool  # on autopilot, as of the newest snapshot

@@ -10,7 +10,7 @@ from jetfall.shared.sim.codes import NOBODY, Happening
 from jetfall.shared.sim.state import Event, World
 from jetfall.shared.sim.vectors import ZERO, length, nearest_on_segment
 from jetfall.shared.wire.bits import Bits, Section, code_flag, end_section
-from jetfall.shared.wire.records import MAX_BASELINE_AGE
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, OWN_EVENT_TICKS
 from jetfall.shared.wire.snapshots import MAX_PART_BYTES, code_event
 
 _EARSHOT_M = 200.0  # of a shot's launch, or of a blast
@@ -68,7 +68,7 @@ def _write_event(bits: Bits, recipient: Recipient, event: Event, tick: int) -> N
 @kernel
 def write_events(bits: Bits, recipient: Recipient, world: World, feet: Vec3, tick: int) -> None:
     events = world.events
-    since = max(max(recipient.acked_tick, recipient.first_tick - 1), tick - MAX_BASELINE_AGE)
+    since = max(max(recipient.acked_tick, recipient.first_tick - 1), tick - OWN_EVENT_TICKS)
     first, oldest = events.count, max(0, events.count - EVENT_RING)
     while first > oldest and events.ring[(first - 1) % EVENT_RING].tick > since:
         first -= 1
@@ -76,6 +76,9 @@ def write_events(bits: Bits, recipient: Recipient, world: World, feet: Vec3, tic
     effect_bits = bits.position + min(budget_bits(recipient), bits.limit) // 3
     for number in range(first, events.count):
         event = events.ring[number % EVENT_RING]
+        is_own_fire = event.kind <= Happening.BLAST and event.actor == recipient.seat
+        if event.tick <= tick - MAX_BASELINE_AGE and not is_own_fire:
+            continue  # after an outage, only what prediction needs is still worth sending
         need = _need_for(recipient, world, event, feet)
         is_fresh = tick - event.tick < _EFFECT_LIFE_TICKS
         has_room = bits.position < (fact_bits if need == Need.FACT else effect_bits)

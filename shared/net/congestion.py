@@ -27,6 +27,7 @@ LOSS_GAIN, TRIP_GAIN, SPREAD_GAIN = 1 / 32, 1 / 8, 1 / 4
 FIRST_RESEND_S = 1.0
 MIN_RESEND_MARGIN_S = 0.07
 MAX_BACKOFF_S = 2.0
+MAX_SMALL_RESEND_MARGIN_S = 0.3
 
 
 class Congestion:
@@ -46,6 +47,11 @@ class Congestion:
             return FIRST_RESEND_S
         usual_s = self.round_trip_s + max(4 * self._spread_s, MIN_RESEND_MARGIN_S)
         return max(usual_s, min(silence_s / 3, MAX_BACKOFF_S))
+
+    def resend_small_after_s(self) -> float:
+        """A few messages cost little to repeat, and play waits on them when an outage ends."""
+        known_s = 0.0 if self.round_trip_s is None else self._base_trip_s
+        return known_s + MAX_SMALL_RESEND_MARGIN_S
 
     def on_round_trip(self, trip_s: float) -> None:
         if self.round_trip_s is None:

@@ -1,7 +1,7 @@
 """The client's side of a connection. It takes datagrams and the time, and returns datagrams."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from jetfall.shared.errors import BadInputError
@@ -31,6 +31,7 @@ _TICKET = slice(1, 1 + packets.TICKET_BYTES)
 _ENDING_OF_CODE: dict[int, EndingKind] = {
     CloseCode.REFUSED: EndingKind.REFUSED,
     CloseCode.WRONG_PASSWORD: EndingKind.WRONG_PASSWORD,
+    CloseCode.INTERRUPTED: EndingKind.INTERRUPTED,
 }
 
 
@@ -47,11 +48,12 @@ class Dialer:
         password: str,
         key_pin: bytes | None,
         version: str,
-        hello: dict[str, Any],
+        hello_for: Callable[[bytes], dict[str, Any]],
         handler: DialerHandler,
         entropy: Entropy,
         now: float,
     ) -> None:
+        """`hello_for` is given the key that the server has proved."""
         self.connection: Connection | None = None
         self.server_key: bytes | None = None
         self.ending: Ending | None = None
@@ -60,7 +62,8 @@ class Dialer:
         self._key_pin = key_pin
         self._version = version
         self._handler = handler
-        self._hello = packets.pack_value(hello)
+        self._hello_for = hello_for
+        self._hello = packets.pack_value(hello_for(bytes(noise.KEY_BYTES)))
         if len(self._hello) > limits.MAX_HELLO_BYTES:
             raise BadInputError(f"name and join options exceed {limits.MAX_HELLO_BYTES} bytes")
         attempts = [
@@ -87,7 +90,7 @@ class Dialer:
         if link is None:
             return self._receive_handshake(kind, data, now)
         if kind != GAME and kind != CONTROL:
-            self.dropped["unexpected"] += 1
+            self._receive_reset(link, data, now)
             return ()
         payload = (link.game if kind == GAME else link.control).open(data)
         if payload is None or link.close_reason is not None:
@@ -126,6 +129,13 @@ class Dialer:
         link.close(reason)
         return link.poll(link.heard_at) + link.farewell(limits.CLOSE_COPIES)
 
+    def _receive_reset(self, link: Connection, data: bytes, now: float) -> None:
+        """A reset is not authenticated, so it can end only a connection that is already silent."""
+        if data != bytes([packets.RESET]) + link.id.to_bytes(packets.ID_BYTES, "little"):
+            self.dropped["unexpected"] += 1
+        elif now - link.heard_at > limits.SILENCE_S:
+            self.ending = describe(EndingKind.RESET, format_address(link.address))
+
     def _poll_attempts(self, now: float) -> list[Datagram]:
         if now > self._give_up_at or not self._attempts:
             self.ending = self._failure
@@ -161,6 +171,7 @@ class Dialer:
         if self._key_pin is not None and pin_of(self.server_key) != self._key_pin:
             self._abandon(attempt, EndingKind.KEY_CHANGED, now)
             return []
+        self._hello = packets.pack_value(self._hello_for(self.server_key))
         self._link = Connection(
             label, attempt.address, keys, first, self.dropped, now, is_server=False
         )

@@ -12,7 +12,15 @@ class EndingKind(Enum):
     REFUSED = "refused"
     TIMED_OUT = "timed_out"
     CLOSED_BY_SERVER = "closed_by_server"
+    INTERRUPTED = "interrupted"
+    RESET = "reset"
     LEFT = "left"
+
+
+# After these, the same login may well work again.
+TRANSIENT = frozenset(
+    {EndingKind.UNREACHABLE, EndingKind.TIMED_OUT, EndingKind.INTERRUPTED, EndingKind.RESET}
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ _WORDING = {
     EndingKind.REFUSED: "The server at {where} refused the join: {reason}",
     EndingKind.TIMED_OUT: "Timed out: UDP packets from {where} stopped arriving.",
     EndingKind.CLOSED_BY_SERVER: "The server closed the connection: {reason}",
+    EndingKind.INTERRUPTED: "The server closed the connection: {reason}",
+    EndingKind.RESET: "The server at {where} restarted, or no longer knows this connection.",
     EndingKind.LEFT: "{reason}",
 }
 

@@ -27,6 +27,7 @@ MAX_SERVED_PER_POLL = 16  # connections that the server sends reliable traffic t
 
 TIMEOUT_S = 10.0
 KEEPALIVE_S = 0.5
+SILENCE_S = 0.9  # longer than any gap on a working connection
 RETRY_S = 0.25
 CLOSE_COPIES = 4
 
@@ -44,4 +45,5 @@ HANDSHAKES_PER_HOST = Rate(40, 200)
 HANDSHAKES_PER_ADDRESS = Rate(8, 2)
 WRONG_PASSWORDS_PER_HOST = Rate(40, 20)
 STATUS_REPLIES = Rate(200, 1000)
+RESETS = Rate(500, 500)
 LOGGED_ERRORS = Rate(5, 0.1)

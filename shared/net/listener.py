@@ -8,7 +8,13 @@ from functools import partial
 from typing import Any, Protocol
 
 from jetfall.shared.net import limits, noise, packets, status
-from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram, Entropy
+from jetfall.shared.net.address import (
+    MAX_DATAGRAM_BYTES,
+    UP_OVERHEAD_BYTES,
+    Address,
+    Datagram,
+    Entropy,
+)
 from jetfall.shared.net.buckets import Bucket
 from jetfall.shared.net.connection import Connection, read_close
 from jetfall.shared.net.gate import Gate
@@ -62,6 +68,7 @@ class Listener:
         self._next_sweep = -math.inf
         self._status: bytes | None = None
         self._status_budget = Bucket(limits.STATUS_REPLIES)
+        self._reset_budget = Bucket(limits.RESETS)
         self._log_budget = Bucket(limits.LOGGED_ERRORS)
 
     @property
@@ -77,8 +84,7 @@ class Listener:
             return () if reply is None else ((reply, address),)
         peer = self._peers.by_label.get(data[_LABEL])
         if peer is None:
-            self.dropped["unknown_connection"] += 1
-            return ()
+            return self._answer_unknown(data, address, now)
         connection = peer.connection
         payload = (connection.game if kind == GAME else connection.control).open(data)
         if payload is None:
@@ -115,7 +121,7 @@ class Listener:
     def close_all(self, reason: str, now: float) -> list[Datagram]:
         """Ends every connection, and returns the last datagrams to send before stopping."""
         for peer in self._peers.admitted.values():
-            peer.connection.close(reason)
+            peer.connection.close(reason, CloseCode.INTERRUPTED)
         return self.poll(now, math.inf)
 
     def _poll_peer(self, peer: Peer, now: float) -> list[Datagram]:
@@ -139,6 +145,13 @@ class Listener:
             return self._answer_status(header, now)
         self.dropped["malformed"] += 1
         return None
+
+    def _answer_unknown(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
+        """After a crash, this saves each client the wait for its timeout."""
+        self.dropped["unknown_connection"] += 1
+        if len(data) < UP_OVERHEAD_BYTES or not self._reset_budget.take(now):
+            return ()
+        return ((bytes([packets.RESET]) + data[_LABEL], address),)
 
     def _answer_status(self, header: bytes, now: float) -> bytes | None:
         if not self._status_budget.take(now):
@@ -255,7 +268,7 @@ class Listener:
         datagrams = []
         for peer in self._peers.admitted.values():
             if now - peer.connection.heard_at > limits.TIMEOUT_S:
-                peer.connection.close(TIMED_OUT_REASON)
+                peer.connection.close(TIMED_OUT_REASON, CloseCode.INTERRUPTED)
             else:
                 datagrams += peer.connection.keep_alive(now)
         return datagrams

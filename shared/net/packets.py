@@ -7,6 +7,7 @@ from typing import Any
 import msgpack
 
 from jetfall.shared.net.limits import MAX_VERSION_BYTES
+from jetfall.shared.unpacking import unpack_msgpack
 
 # The first byte of a datagram. Plain integers, because every datagram is compared with them.
 KNOCK = 0xA1
@@ -18,6 +19,7 @@ OFFER = 0xA6
 ANSWER = 0xA7
 GAME = 0xA8
 CONTROL = 0xA9
+RESET = 0xAA
 
 MAGIC = b"JETFALL"
 TICKET_BYTES = 8
@@ -56,6 +58,7 @@ class CloseCode(IntEnum):
     CLOSED = 0
     REFUSED = 1
     WRONG_PASSWORD = 2
+    INTERRUPTED = 3  # the client is welcome to dial again
 
 
 PING_FRAME = bytes([Frame.PING])
@@ -79,8 +82,8 @@ def pack_value(value: Any) -> bytes:
 
 def unpack_value(packed: bytes | bytearray) -> Any:
     try:
-        return msgpack.unpackb(packed, strict_map_key=False, max_ext_len=0)
-    except (ValueError, TypeError, RecursionError, msgpack.UnpackException) as error:
+        return unpack_msgpack(packed, strict_map_key=False, max_ext_len=0)
+    except ValueError as error:
         raise ProtocolError("a message could not be read") from error
 
 

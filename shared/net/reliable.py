@@ -9,7 +9,7 @@ from struct import Struct
 from typing import Any
 
 from jetfall.shared.net.buckets import Bucket
-from jetfall.shared.net.congestion import SEGMENT_BYTES, Congestion
+from jetfall.shared.net.congestion import MIN_WINDOW_BYTES, SEGMENT_BYTES, Congestion
 from jetfall.shared.net.limits import MAX_SEGMENTS_PER_POLL, TIMEOUT_S, StreamLimits
 from jetfall.shared.net.packets import (
     ACK_HEADER,
@@ -90,7 +90,10 @@ class Sender:
         self._unacked.clear()
 
     def _find_lost(self, now: float) -> None:
-        overdue = now - self.congestion.resend_after_s(now - self._waiting_since)
+        wait_s = self.congestion.resend_after_s(now - self._waiting_since)
+        if self.backlog_bytes <= MIN_WINDOW_BYTES:
+            wait_s = min(wait_s, self.congestion.resend_small_after_s())
+        overdue = now - wait_s
         while self._sent_at:
             number = next(iter(self._sent_at))
             if self._sent_at[number] > overdue:

@@ -3,11 +3,10 @@
 from jetfall.shared.compiled.code import Code
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
-from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import MAX_SHOTS_PER_PLAYER, TICK_S
+from jetfall.shared.limits import MAX_EXPLOSIVES_PER_PLAYER, MAX_SHOTS_PER_PLAYER, TICK_S
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.collision import trace
-from jetfall.shared.sim.state import Salvo, Shot
+from jetfall.shared.sim.state import Event, Salvo, Shot
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.vectors import UP, dot, lerp
 
@@ -19,20 +18,43 @@ class Flight(Code):
 
 
 @kernel
-def add_shot(salvo: Salvo, weapon: int, tick: int, position: Vec3, velocity: Vec3) -> None:
-    if salvo.count < MAX_SHOTS_PER_PLAYER:
-        shot = salvo.shots[salvo.count]
-        shot.weapon, shot.born_tick = weapon, tick
-        shot.position, shot.velocity = position, velocity
-        salvo.count += 1
-
-
-@kernel
 def remove_shot(salvo: Salvo, index: int) -> None:
     """Keeps the order, since blasts in one tick must add up alike on client and server."""
     salvo.count -= 1
     for later in range(index, salvo.count):
         copy_into(salvo.shots[later], salvo.shots[later + 1])
+
+
+@kernel
+def copy_salvo(target: Salvo, source: Salvo) -> None:
+    target.count = source.count
+    for index in range(source.count):
+        copy_into(target.shots[index], source.shots[index])
+
+
+@kernel
+def _make_room(salvo: Salvo, tuning: Tuning, weapon: int) -> None:
+    """The oldest gives way. A client is not told of bullets, so none may displace an explosive."""
+    explosives, oldest_explosive, oldest_bullet = 0, 0, 0
+    for index in range(salvo.count - 1, -1, -1):
+        if tuning.weapons[salvo.shots[index].weapon].radius > 0.0:
+            explosives, oldest_explosive = explosives + 1, index
+        else:
+            oldest_bullet = index
+    if tuning.weapons[weapon].radius > 0.0 and explosives >= MAX_EXPLOSIVES_PER_PLAYER:
+        remove_shot(salvo, oldest_explosive)
+    elif salvo.count == MAX_SHOTS_PER_PLAYER:
+        remove_shot(salvo, oldest_bullet)
+
+
+@kernel
+def add_shot(salvo: Salvo, tuning: Tuning, launch: Event) -> None:
+    if salvo.count >= MAX_EXPLOSIVES_PER_PLAYER:
+        _make_room(salvo, tuning, launch.detail)
+    shot = salvo.shots[salvo.count]
+    shot.weapon, shot.born_tick = launch.detail, launch.tick
+    shot.position, shot.velocity = launch.position, launch.vector
+    salvo.count += 1
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import MAX_SHOTS_PER_PLAYER
 from jetfall.shared.sim.angles import TURN, heading, look_direction, sine
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.ballistics import add_shot
@@ -66,9 +65,9 @@ def _launch(world: World, seat: int, aim: Vec3) -> None:
     position = rounded(eye_of(body, world.tuning), COARSE_POSITION_STEPS)
     velocity = rounded(aim * weapon.speed + body.velocity * weapon.inherit, COARSE_VELOCITY_STEPS)
     arms.ammo[arms.weapon] -= 1
-    add_shot(player.salvo, arms.weapon, world.tick, position, velocity)
     event = announce(world, Happening.SHOT, seat, NOBODY, arms.weapon)
     event.position, event.vector = position, velocity
+    add_shot(player.salvo, world.tuning, event)
 
 
 @kernel
@@ -99,7 +98,7 @@ def use_weapon(world: World, arena: Arena, seat: int, order: Input) -> None:
     aim = scattered(yaw, pitch, tuning.weapons[held].spread, seat, world.tick - order.late_ticks)
     if is_ray(tuning, held):
         fire_ray(world, arena, seat, order, aim)
-    elif pawn.alive and player.salvo.count < MAX_SHOTS_PER_PLAYER:
+    elif pawn.alive:
         _launch(world, seat, aim)
     else:
         return

@@ -28,6 +28,7 @@ Team = Annotated[int, Field(ge=0, lt=TEAMS)]
 Side = Annotated[int, Field(ge=SPECTATORS, lt=TEAMS)]
 Tick = Annotated[int, Field(ge=0, lt=2**40)]
 Count = Annotated[int, Field(ge=0, lt=2**32)]
+Token = Annotated[bytes, Field(min_length=16, max_length=16)]
 MapHash = Annotated[str, Field(pattern="^[0-9a-f]{8,64}$")]
 FigureName = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]{0,39}$")]
 Figure = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False)]
@@ -55,8 +56,10 @@ class Hello(NamedTuple):
     """Sent with the login, as a map. The token lets a player come back to the same score."""
 
     name: Name
-    token: Annotated[bytes, Field(min_length=16, max_length=16)]
+    token: Token
     spectate: bool = False
+    # As release 0.1.0 derived them, from the address. They are only compared with stored bans.
+    former_tokens: Annotated[tuple[Token, ...], Field(max_length=16)] = ()
 
 
 # From the server.

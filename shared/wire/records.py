@@ -8,6 +8,7 @@ from jetfall.shared.sim.state import Input, Pawn, Standing
 
 SNAPSHOT_RING = 64  # ticks of snapshots that each side remembers
 MAX_BASELINE_AGE = 48  # less than the ring, so that reordering cannot overwrite a baseline
+OWN_EVENT_TICKS = 640  # how long own launches are repeated for: a projectile's longest life
 ACK_BITS = 32
 MAX_INPUTS_PER_PACKET = 16
 NO_TICK = -(2**40)

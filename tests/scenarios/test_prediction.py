@@ -78,3 +78,27 @@ def test_a_change_of_tuning_needs_no_correction():
     net.run(3)
     assert peer.scene.tuning.movement.gravity == net.world.tuning.movement.gravity == 20
     assert max(corrections) == 0.0
+
+
+@pytest.mark.parametrize("weapons", [[Weapon.CANNON], [Weapon.CANNON, Weapon.GRENADE]])
+def test_any_number_of_rounds_in_flight_leaves_the_impulse_jump_exact(weapons):
+    tuning = {"match.weapon_switch": 0, "cannon.spin_up": 0, "grenade.gravity": 0}
+    for name in ("cannon", "grenade"):
+        tuning |= {f"{name}.lifetime": 20, f"{name}.cycle": 0.1, f"strider.ammo_{name}": 999}
+    net = network(tuning=TOUGH | tuning)
+    peer = enter(net, link=Link.of(100))
+    carried = sum(1 << weapon for weapon in [Weapon.IMPULSE, *weapons])
+    peer.core.send(ChooseLoadout(Frame.STRIDER.value, carried))
+    net.run(0.5)
+    net.server.game.move_to_team(peer.session.member, 0)
+    net.run(0.5)
+    corrections, happenings = Corrections(peer), Happenings(net)
+    peer.controls.pitch, peer.controls.buttons = 2000, Button.FIRE
+    for tick in range(600):
+        peer.controls.weapon = weapons[tick % len(weapons)]
+        net.run(0.032)
+    assert peer.on_server.salvo.count > 190
+    peer.controls.weapon, peer.controls.pitch = Weapon.IMPULSE, -16384
+    net.run(3)
+    assert any(hit.detail == Weapon.IMPULSE for hit in happenings.of(Happening.HIT))
+    assert max(corrections) == 0.0

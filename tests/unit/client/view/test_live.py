@@ -51,4 +51,6 @@ def test_a_lost_connection_says_so_and_comes_back_by_itself(rig):
 
 def test_a_server_that_stays_silent_is_given_up_with_the_reason(rig):
     with pytest.raises(RunFailedError, match="Timed out"):
-        rig.run(RECONNECT_FOR_S + 25, is_serving=False)
+        rig.run(11, is_serving=False)
+        rig.now += RECONNECT_FOR_S
+        rig.run(1, is_serving=False)

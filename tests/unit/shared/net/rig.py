@@ -84,7 +84,14 @@ class Rig:
     def dial(self, password=PASSWORD, pin=None, version=VERSION, to=(SERVER,), address=None):
         player = Player(address or ("198.51.100.7", 40000 + len(self.players)))
         player.dialer = Dialer(
-            to, password, pin, version, {"name": "Ada"}, player, self.random.randbytes, self.now
+            to,
+            password,
+            pin,
+            version,
+            lambda _: {"name": "Ada"},
+            player,
+            self.random.randbytes,
+            self.now,
         )
         self.players.append(player)
         return player

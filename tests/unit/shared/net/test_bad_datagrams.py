@@ -59,7 +59,7 @@ def test_every_truncation_of_every_datagram_is_dropped_in_silence():
 
 
 @pytest.mark.parametrize("from_stranger", [False, True])
-def test_replayed_and_reflected_datagrams_get_no_reply_and_have_no_effect(from_stranger):
+def test_replayed_and_reflected_datagrams_get_at_most_a_reset_and_have_no_effect(from_stranger):
     rig = Rig(rtt=0)
     player, end = rig.join()
     player.dialer.connection.send_message("once")
@@ -68,7 +68,8 @@ def test_replayed_and_reflected_datagrams_get_no_reply_and_have_no_effect(from_s
     before = (len(rig.host.games), len(player.games), end.received_bytes)
     for data, _, _ in rig.log[2:]:
         source = STRANGER if from_stranger else player.address
-        assert not rig.listener.receive(data, source, rig.now)
+        replies = rig.listener.receive(data, source, rig.now)
+        assert all(reply == bytes([packets.RESET]) + data[1:5] for reply, _ in replies)
         assert not player.dialer.receive(data, SERVER, rig.now)
     assert (len(rig.host.games), len(player.games), end.received_bytes) == before
     assert (rig.host.messages, end.address) == (["once"], player.address)

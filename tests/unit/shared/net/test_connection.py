@@ -170,7 +170,7 @@ def test_a_shutdown_tells_everyone_with_the_longest_reason():
     rig.send(rig.listener.close_all("\U0001f680" * 1000, rig.now), SERVER)
     rig.listeners.clear()
     rig.run(0.1)
-    assert [player.dialer.ending.kind for player in players] == [EndingKind.CLOSED_BY_SERVER] * 3
+    assert [player.dialer.ending.kind for player in players] == [EndingKind.INTERRUPTED] * 3
     assert len(rig.host.closes) == 3
 
 

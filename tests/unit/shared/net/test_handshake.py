@@ -195,4 +195,4 @@ def test_a_restart_with_the_same_key_never_repeats_a_keystream():
 
 def test_an_oversized_hello_is_bad_input():
     with pytest.raises(BadInputError, match="1024"):
-        Dialer([SERVER], "", None, VERSION, {"name": "x" * 2000}, None, bytes, 0.0)
+        Dialer([SERVER], "", None, VERSION, lambda _: {"name": "x" * 2000}, None, bytes, 0.0)

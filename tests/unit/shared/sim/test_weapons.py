@@ -7,8 +7,9 @@ import pytest
 from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import MAX_SHOTS_PER_PLAYER, TICK_S
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.codes import Button, Frame, Happening, Weapon
+from jetfall.shared.sim.knobs import KNOBS
 from tests.support import arenas
 from tests.unit.shared.sim.rig import Game, M, angle, armed, size, ticks
 
@@ -95,11 +96,14 @@ def test_a_late_press_brings_its_own_aim_and_counts_from_its_own_tick():
     assert shooter.arms.loaded_tick[Weapon.IMPULSE] == shot.tick - 3 + ticks(1.75)
 
 
-def test_a_full_salvo_holds_fire_and_wastes_no_round():
-    game, shooter = armed(Weapon.CANNON, tuning={"cannon.lifetime": 20})
+def test_the_fastest_weapon_with_the_longest_life_loses_no_round():
+    life_s, cycle_s = KNOBS["cannon.lifetime"].high, KNOBS["cannon.cycle"].low
+    tuning = {"cannon.lifetime": life_s, "cannon.cycle": cycle_s, "cannon.speed": 10}
+    game, shooter = armed(Weapon.CANNON, tuning=tuning | {"strider.ammo_cannon": 999})
     shooter.hold(Button.FIRE, pitch=angle(45))
-    game.run(ticks(10))
-    assert shooter.salvo.count == 100 - shooter.arms.ammo[Weapon.CANNON] == MAX_SHOTS_PER_PLAYER
+    game.run(ticks(30))
+    assert shooter.salvo.count == approx(ticks(life_s) / ticks(cycle_s), abs=1)
+    assert game.world.tick - shooter.salvo.shots[0].born_tick >= ticks(life_s) - ticks(cycle_s)
 
 
 @pytest.mark.parametrize(
