@@ -77,6 +77,7 @@ class Window:
         self.is_closing = False
         self._is_captured = False
         self._settling_polls = 0
+        self._has_focus = True
         self._down: set[str] = set()
         self._last_key = self._half_character = ""
 
@@ -91,6 +92,8 @@ class Window:
 
     def poll(self) -> None:
         self.native.dispatch_events()
+        if not self._has_focus:  # under X11, pyglet may hand on earlier presses after the blur
+            self._release(*self._down)
         self._settling_polls = max(0, self._settling_polls - 1)
         pyglet.clock.tick()
         pyglet.app.platform_event_loop.dispatch_posted_events()  # sounds that have ended
@@ -179,9 +182,11 @@ class Window:
         self.events.append(Happened("scroll", up=up))
 
     def on_activate(self) -> None:
+        self._has_focus = True
         self.keyboard.forget_labels()
 
     def on_deactivate(self) -> None:
+        self._has_focus = False
         self._release(*self._down)  # another window will get the real releases
         self.events.append(Happened("blur"))
 

@@ -101,12 +101,15 @@ def no_key_sticks_when_the_focus_goes(player):
     set_layout("us")
     own = xdotool("getwindowfocus").strip()
     root = xdotool("search", "--maxdepth", 0, "--name", "").split()[0]
+    xdotool("windowmove", own, 10, 10)  # the root gives keys to the window under the pointer
     for opener in ("Shift_L", "t"):
         xdotool("keydown", "space", "keydown", W)
         player.does(buttons=Button.JUMP, forward=1)
-        xdotool("key", opener, "sleep", 0.3, "mousemove", 0, 0, "windowfocus", root)
+        xdotool("key", opener, "sleep", 0.3, "windowfocus", root)
         player.does(buttons=0, forward=0)
-        xdotool("keyup", "space", "keyup", W, "windowfocus", "--sync", own, "key", "Escape")
+        xdotool("mousemove", 0, 0, "keyup", "space", "keyup", W)
+        player.goes_on()
+        xdotool("mousemove", 600, 600, "windowfocus", "--sync", own, "key", "Escape")
         assert {moment[:2] for moment in player.goes_on()} == {(0, 0)}
 
 

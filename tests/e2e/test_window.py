@@ -5,6 +5,7 @@ import math
 import os
 import threading
 import time
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import pytest
@@ -77,14 +78,21 @@ class Witness(Observer):
         return self.moments[-1]
 
 
-@pytest.fixture
-def server(request):
-    witness = Witness(**getattr(request, "param", {}))
+@contextmanager
+def serving(witness):
     thread = threading.Thread(target=witness.run)
     thread.start()
-    yield witness
-    witness.is_done = True
-    thread.join()
+    try:
+        yield witness
+    finally:
+        witness.is_done = True
+        thread.join()
+
+
+@pytest.fixture
+def server(request):
+    with serving(Witness(**getattr(request, "param", {}))) as witness:
+        yield witness
 
 
 def test_a_player_goes_from_the_menu_through_a_match_to_quitting(server, home):

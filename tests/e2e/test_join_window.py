@@ -1,0 +1,64 @@
+"""Joining by pasted text, in a real window."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from jetfall.shared.net.invite import Invite, format_invite
+from tests.e2e.test_window import HOST, PASSWORD, Witness, serving
+from tests.support.display import copy, display, in_process, xdotool  # noqa: F401
+
+
+class Seat:
+    """Draws the window's frames itself, and so sees which page is open."""
+
+    def __init__(self):
+        from jetfall.cli.play import open_app
+
+        self.app = open_app()
+        self.shell = self.app.shell
+        xdotool("windowfocus", "--sync", self.shell.window.native._window)
+
+    @property
+    def page(self):
+        return type(self.shell.pages[-1]).__name__ if self.shell.pages else None
+
+    @property
+    def is_playing(self):
+        return bool(getattr(self.app.screen, "showing", None))
+
+    def until(self, is_true):
+        give_up_at = time.monotonic() + 30
+        while not is_true():
+            assert time.monotonic() < give_up_at, f"it never happened; the page is {self.page}"
+            self.app.frame()
+
+    def enter(self, text):
+        page = self.shell.pages[-1]
+        with copy(text):
+            xdotool("key", "Delete", "ctrl+v", "Return")
+            self.until(lambda: page._text == text)
+
+
+def join_with_an_outdated_invite():
+    with serving(Witness()) as server:
+        invite, seat = Invite((HOST,), server.port, server.pin, PASSWORD), Seat()
+        new, old = format_invite(invite), format_invite(replace(invite, password="outdated"))
+        seat.shell.settings.recent = [old]
+        seat.app.show_menu()
+        xdotool("key", "Down", "Return")
+        seat.until(lambda: seat.page == "JoinPage")
+        seat.enter(f"jetfall join {old} --name Ada")
+        seat.until(lambda: seat.page == "AskPassword")
+        seat.enter(f"not {old} but {new}")
+        seat.until(lambda: "2 different invites" in seat.shell.pages[-1]._problem)
+        seat.enter(f"Bo: sorry, it is {new[:30]}\n{new[30:]} now!")
+        seat.until(lambda: seat.is_playing)
+        assert seat.shell.settings.recent == [new]
+        seat.app.close()
+
+
+@pytest.mark.usefixtures("display")
+def test_the_password_prompt_takes_a_new_invite_which_replaces_the_old_row():
+    in_process(join_with_an_outdated_invite)
