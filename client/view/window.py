@@ -107,7 +107,10 @@ class Window:
         if is_full != self.native.fullscreen:
             self.capture_mouse(False)
             self.native.set_fullscreen(is_full)
-            self._release(*self._down)  # pyglet drops events meanwhile
+            # pyglet drops events meanwhile, such as releases and the focus's return.
+            self.native.dispatch_events()
+            self._release(*self._down)
+            self._has_focus = True
 
     def _press(self, name: str) -> None:
         self._down.add(name)

@@ -113,10 +113,23 @@ def no_key_sticks_when_the_focus_goes(player):
         assert {moment[:2] for moment in player.goes_on()} == {(0, 0)}
 
 
+def keys_work_after_a_change_of_full_screen(player):
+    for _ in range(2):
+        xdotool("key", "F11", "sleep", 1, "search", "--name", "^Jetfall$", "windowfocus")
+
+        def press_again():
+            xdotool("keyup", W, "key", "Escape", "keydown", W, "sleep", 0.7)
+
+        player.window.until(lambda: player.order.forward, press_again, timeout_s=20)
+        xdotool("keyup", W)
+        player.does(forward=0)
+
+
 STEPS = (
     *(keys_work_by_position, a_key_that_shift_changes_does_not_stick),
     *(dead_keys_compose, paste_works_in_another_script, a_glide_outlasts_every_page),
     *(the_key_that_opens_chat_types_nothing, no_key_sticks_when_the_focus_goes),
+    keys_work_after_a_change_of_full_screen,
 )
 
 
