@@ -35,6 +35,8 @@ services:
       JETFALL_DIFFICULTY:
       JETFALL_CONFIG:
       JETFALL_LOG_JSON:
+      JETFALL_KEEP_DAYS:
+      JETFALL_KEEP_GB:
     ports:
       - "${JETFALL_PORT:-28000}:${JETFALL_PORT:-28000}/udp"
       - "127.0.0.1:28080:28080"

@@ -4,7 +4,7 @@ import os
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,9 +14,6 @@ from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say_as
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.lifetime import end_with_parent
 from jetfall.shared.net.address import DEFAULT_PORT
-
-if TYPE_CHECKING:
-    from jetfall.server.core.stage import Stage
 
 MAX_DURATION_S = 366 * 24 * 3600
 
@@ -41,6 +38,8 @@ def serve(
     variant: options.Variant = None,
     record: options.Record = None,
     no_record: options.NoRecord = False,
+    keep_days: options.KeepDays = None,
+    keep_gb: options.KeepGigabytes = None,
     admin_host: options.AdminHost = "127.0.0.1",
     admin_port: options.AdminPort = 0,
     admin_token: options.AdminToken = None,
@@ -57,19 +56,24 @@ def serve(
     elif log_json:
         say_as_json()
     _check_password(password, new_password, is_open)
+    if no_record and (keep_days, keep_gb) != (None, None):
+        raise BadInputError("--keep-days and --keep-gb cannot go with --no-record")
     _check_duration(duration)
     _check_advertise(advertise)
     # Before the slow imports, so that a taken port is refused at once.
     with bind(host, port) as bound, closing(open_door(admin_host, admin_port, admin_token)) as door:
         from jetfall.server.admin.bans import Bans
         from jetfall.server.core.settings import Settings
+        from jetfall.server.core.stage import load_stage
         from jetfall.server.hosting import Hosting
         from jetfall.server.hosting import host as host_match
+        from jetfall.server.rotation import check_maps
         from jetfall.shared.config import Config, load_config
         from jetfall.shared.folders import home_folder
         from jetfall.shared.keys import load_server_key, renew_password
         from jetfall.shared.loop import run_loop
         from jetfall.shared.net.invite import make_password
+        from jetfall.shared.recording.retention import Retention
 
         read = load_config(config) if config else Config()
         warnings: list[str] = []
@@ -103,11 +107,14 @@ def serve(
             duration_s=duration,
             recordings=_recordings_folder(record, no_record),
             records_always=record is not None,
+            retention=Retention(keep_days, keep_gb),
             logs_json=log_json,
             is_supervised=supervised,
             warnings=warnings,
         )
-        settings = replace(settings, stages=_prepare_stages(hosting.maps))
+        check_maps(hosting.maps)
+        prepare_kernels()
+        settings = replace(settings, stages=(load_stage(hosting.maps[0]),))
         if new_password:  # last, so that a start that is refused ends no invite
             renew_password()
             settings = replace(settings, password=load_server_key().password)
@@ -123,16 +130,6 @@ def status(
     from jetfall.shared.net.invite import parse_address
 
     print_result(query_status(parse_address(address)), as_json)
-
-
-def _prepare_stages(maps: list[str]) -> tuple["Stage", ...]:
-    from jetfall.server.core.stage import set_stage
-    from jetfall.shared.maps.catalog import load_map
-
-    game_maps = {spec: load_map(spec) for spec in dict.fromkeys(maps)}
-    prepare_kernels()
-    stages = {spec: set_stage(game_map) for spec, game_map in game_maps.items()}
-    return tuple(stages[spec] for spec in maps)
 
 
 def _check_password(given: str | None, is_new: bool, is_open: bool) -> None:

@@ -55,17 +55,21 @@ AllowOverlay = Annotated[
 ConfigFile = Annotated[
     Path | None, _from_environment("config", "A TOML file of settings, tuning and variants.")
 ]
-Variant = Annotated[
-    str | None, _from_environment("variant", "Start on this variant of the config.")
-]
+Variant = Annotated[str | None, Option(help="Start on this variant of the config.")]
 Record = Annotated[
     Path | None,
     Option(
         metavar="DIR",
-        help="Record every match here. Default: in the home folder, while a person is connected.",
+        help="Record every match here. Default: in the home folder, while a person is active.",
     ),
 ]
 NoRecord = Annotated[bool, _from_environment("no-record", "Record nothing.")]
+KeepDays = Annotated[
+    float | None, _from_environment("keep-days", "Delete recordings older than this many days.")
+]
+KeepGigabytes = Annotated[
+    float | None, _from_environment("keep-gb", "Delete the oldest recordings beyond this size.")
+]
 AdminHost = Annotated[str, _from_environment("admin-host", "Where the admin page listens.")]
 AdminPort = Annotated[
     int, _from_environment("admin-port", "Its TCP port; 0 picks one.", min=0, max=_MAX_PORT)

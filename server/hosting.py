@@ -26,10 +26,12 @@ from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.settings import Settings
 from jetfall.server.invites import make_invite
 from jetfall.server.recorder import Recorder
+from jetfall.server.rotation import MapLoader
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.config import Start
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.invite import Invite, format_invite
+from jetfall.shared.recording.retention import Retention
 
 _THREAD_TURN_S = 0.001  # how long a thread that loads a map may keep the tick waiting
 _WATCH_BANS_S = 1.0
@@ -51,7 +53,8 @@ class Hosting:
     advertise: str | None
     duration_s: float | None
     recordings: Path | None
-    records_always: bool  # or else only while a person is connected
+    records_always: bool  # or else only while a person is active
+    retention: Retention
     logs_json: bool
     is_supervised: bool  # by a program that reads the invite
     warnings: Sequence[str]  # from before there was a log
@@ -71,11 +74,14 @@ async def host(settings: Settings, hosting: Hosting) -> dict[str, Any]:
         log = stack.enter_context(_logging(hosting.logs_json, invite, door))
         playtest = Playtest(core, hosting.variants, hosting.rotate_variants, hosting.start)
         desk, journal = Desk(core, playtest, hosting.bans, hosting.maps), Journal(core.game)
+        stack.enter_context(closing(MapLoader(core.game, hosting.maps, _warn)))
         desk.stop_server = lambda: server.stop(_STOPPED)
         stack.callback(hosting.bans.retry_saving)
         stack.callback(asyncio.create_task(_watch_bans(hosting.bans, core.lobby)).cancel)
         if hosting.recordings:
-            recorder = Recorder(core, hosting.recordings, hosting.records_always, _warn)
+            recorder = Recorder(
+                core, hosting.recordings, hosting.records_always, _warn, hosting.retention
+            )
             stack.callback(recorder.close)
         await stack.enter_async_context(serving(Overview(desk, server.figures, journal, log), door))
         stack.enter_context(published(contact, _warn))
@@ -115,7 +121,7 @@ def _announce(log: Log, invite: Invite, contact: Contact, hosting: Hosting) -> N
     text = f"Your admin page (keep it to yourself):\n  {contact.page_url}"
     log.show_secret("page", text, url=contact.page_url)
     if hosting.recordings:
-        when = "every match" if hosting.records_always else "while a person is connected"
+        when = "every match" if hosting.records_always else "while a person is active"
         log_event("notice", f"Recording {when}, in {hosting.recordings}")
     if not hosting.door.is_local:
         text = "The admin page listens beyond loopback, unencrypted; let no stranger reach its port"

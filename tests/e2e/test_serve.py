@@ -25,6 +25,9 @@ needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has 
         (["--record", __file__], "cannot record"),
         (["--admin-token", "short"], "admin token"),
         (["--new-password", "--open"], "--new-password"),
+        (["--keep-days", "0"], "--keep-days"),
+        (["--keep-gb", "1", "--no-record"], "--keep-gb"),
+        (["--map", "flat", "--map", "nowhere"], "there is no map"),
         (["--variant", "nowhere"], "variant"),
     ],
 )
