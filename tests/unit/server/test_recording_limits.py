@@ -185,7 +185,8 @@ def test_the_longest_match_of_the_most_people_is_one_file(tmp_path):
     crowd, taker = range(MAX_PLAYERS + MAX_SPECTATORS), net.recorder
     figures = session.link_figures()
     person = SimpleNamespace(is_ready=True, seat=0, name=session.name, link_figures=lambda: figures)
-    taker._lobby = SimpleNamespace(sessions=dict.fromkeys(crowd, person))
+    net.server.lobby.sessions.clear()
+    net.server.lobby.sessions.update(dict.fromkeys(crowd, person))
     written, sample = 0, []
     for tick in range(0, round(KNOBS["match.time_limit"].high / TICK_S), TAPE_TICKS):
         taker._world, taker._notes = SimpleNamespace(tick=tick), []

@@ -1,0 +1,53 @@
+"""All that a release reads from a folder of recordings, as plain data to compare.
+
+To keep a release's recordings as a fixture, run this file with that release:
+
+    python -m tests.support.readings FOLDER > FOLDER/readings.json
+"""
+
+import hashlib
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.rows import EVENTS, KINDS
+
+
+def _digest(arrays):
+    values = np.concatenate([np.ravel(each) for each in arrays]).astype("<f8")
+    return hashlib.sha256(values.tobytes()).hexdigest()[:12]
+
+
+def reading_of(path):
+    with Recording(path) as recording:
+        chunks, head = list(recording.chunks()), recording.head
+        events = Counter(
+            f"{KINDS[kind]} {(EVENTS[KINDS[kind]] or [''])[detail]}".strip()
+            for chunk in chunks
+            for kind, detail in zip(chunk.events["kind"], chunk.events["detail"], strict=True)
+        )
+        columns = {
+            f"{table}.{name}": _digest(getattr(chunk, table)[name] for chunk in chunks)
+            for table, stored in head.tables.items()
+            for name, *_ in stored
+        }
+        reading = {
+            "head": [head.release, head.rules, head.started_at, head.server, head.map],
+            "flaw": recording.flaw,
+            "stretches": recording.stretches(),
+            "heights": _digest([np.nan_to_num(recording.game_map.heights)]),
+            "columns": columns,
+            "events": events,
+            "notes": [[type(note).__name__, vars(note)] for note in recording.notes],
+            "bookmarks": [(mark.tick, mark.name, mark.text) for mark in recording.bookmarks()],
+        }
+    return json.loads(json.dumps(reading))
+
+
+if __name__ == "__main__":
+    paths = sorted(Path(sys.argv[1]).glob("*.jfr"))
+    print(json.dumps({path.name: reading_of(path) for path in paths}))
