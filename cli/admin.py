@@ -1,9 +1,11 @@
 """`jetfall admin`: all that the admin page does, from a terminal or a script."""
 
 import os
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 from typer import Argument, Option
@@ -11,6 +13,9 @@ from typer import Argument, Option
 from jetfall.cli.admin_target import Result, Target, with_target
 from jetfall.cli.option_groups import Command
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.text import clean_text
+
+_MAX_NAMES_CHARS = 4000
 
 Player = Annotated[str, Argument(help="A name, or an id from `jetfall admin players`.")]
 Reason = Annotated[str, Option(help="The player is shown this.")]
@@ -71,7 +76,14 @@ def ban(
     reason: Reason = "",
     address: Annotated[bool, Option("--address", help="And all at that IP address.")] = False,
 ) -> None:
-    """Disconnect a person for good."""
+    """Disconnect a person for good. In a terminal it asks first, if others would go too."""
+    struck = server.get(f"ban?player={quote(player, errors='replace')}")
+    if others := struck["with_address" if address else "with_key"]:
+        why = "the same key or address" if address else "the same key"
+        names = clean_text(", ".join(others), _MAX_NAMES_CHARS)
+        typer.echo(f"This also bans {names}, with {why}.", err=True)
+        if sys.stdin.isatty() and not typer.confirm("Ban them all?", err=True):
+            raise typer.Exit(1)
     server.act("ban", player=player, reason=reason, address=address)
 
 
@@ -170,7 +182,7 @@ def brain(
 @command
 def tuning(server: Target, containing: Annotated[str, Argument()] = "") -> None:
     """List the tuning values, or those with this in their name."""
-    values, columns = server.get("state")["tuning"], ("default", "low", "high", "unit")
+    values, columns = server.get("state")["tuning"], ("config", "default", "low", "high", "unit")
     rows = [
         {"name": knob["name"], "value": values.get(knob["name"], knob["default"])}
         | {column: knob[column] for column in columns}
@@ -188,7 +200,7 @@ def tune(server: Target, changes: Annotated[list[str], Argument(metavar="NAME=VA
 
 @command
 def untune(server: Target) -> None:
-    """Go back to the starting values, with no variant."""
+    """Go back to the config's values, with no variant."""
     server.act("untune")
 
 
@@ -210,7 +222,7 @@ def save(
     file: Path,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
-    """Write the present values and settings as a file for --config."""
+    """Write a file for --config, from which a server starts as this one stands."""
     from jetfall.shared.files import save_bytes
 
     if os.path.lexists(file) and not force:

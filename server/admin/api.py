@@ -65,6 +65,7 @@ class _Api:
             web.get("/api/layout", self._layout),
             web.get("/api/relief.png", self._relief),
             web.get("/api/config", self._config),
+            web.get("/api/ban", self._ban),
             web.post(f"/api/{{action:(?:{'|'.join(ACTIONS)})}}", self._act),
         ]
 
@@ -102,6 +103,11 @@ class _Api:
 
     async def _config(self, request: web.Request) -> web.Response:
         return web.json_response({"toml": self._desk.present_config()})
+
+    async def _ban(self, request: web.Request) -> web.Response:
+        player, others = request.query.get("player", ""), self._desk.banned_with
+        body = {"with_key": others(player, False), "with_address": others(player, True)}
+        return web.json_response(body)
 
     async def _act(self, request: web.Request) -> web.Response:
         try:

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
-from jetfall.server.admin.bans import Bans
+from jetfall.server.admin.bans import Bans, network_of
 from jetfall.server.admin.log import log_event
 from jetfall.server.admin.placing import place_at
+from jetfall.server.admin.saving import present_config
 from jetfall.server.admin.stopping import StopAfterMatch
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
@@ -18,7 +19,7 @@ from jetfall.server.core.roster import Member
 from jetfall.server.core.session import Session
 from jetfall.server.core.stage import Stage, load_stage
 from jetfall.shared import names
-from jetfall.shared.config import Config, ServerSettings, config_text
+from jetfall.shared.config import config_text
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.lookalikes import look_alike
@@ -57,6 +58,7 @@ class Desk:
         self.loading_map: str | None = None
         self.stop_server: Callable[[], None] = lambda: None  # set by whoever drives the core
         self.stop_after_match = StopAfterMatch(core, lambda: self.stop_server())
+        self._chosen_maps: dict[str, str] = {}  # what the host called each, by its hash
         self._game = core.game
         self._lobby = core.lobby
         self._actions = {
@@ -77,18 +79,21 @@ class Desk:
         return outcome
 
     def present_config(self) -> str:
-        """It has no variants, since a server would begin with the first and not these values."""
-        game, settings = self._game, self._game.settings
-        server = ServerSettings(
-            name=settings.name,
-            maps=self.maps,
-            bots=game.wanted_players,
-            max_players=settings.max_players,
-            difficulty=game.difficulty,
-            allow_spectators=settings.allow_spectators,
-            allow_overlay=settings.allow_overlay,
-        )
-        return config_text(Config(tuning=self.playtest.latest_tuning, server=server))
+        return config_text(present_config(self._game, self.playtest, self._maps_from_now()))
+
+    def banned_with(self, player: str, address: bool) -> list[str]:
+        """The others here whom a ban on this player would also shut out."""
+        banned = self._session(player)
+        network = network_of(banned.connection.address[0]) if address else None
+        return [
+            each.name
+            for each in self._lobby.sessions.values()
+            if each is not banned
+            and (
+                each.hello.token == banned.hello.token
+                or network_of(each.connection.address[0]) == network
+            )
+        ]
 
     # People.
 
@@ -105,14 +110,16 @@ class Desk:
         return {"message": f"Kicked {name}{why}"}
 
     def ban(self, player: str, reason: Line = "", address: bool = False) -> Outcome:
-        session = self._session(player)
+        session, others = self._session(player), self.banned_with(player, address)
         host = session.connection.address[0] if address else None
         ban = self.bans.add(session.name, session.hello.token, host, reason)
         for each in list(self._lobby.sessions.values()):
             if refusal := self.bans.refusal(each.connection, each.hello):
                 self._lobby.expel(each, refusal)
         also = f", and everybody at {ban.address}" if address else ""
-        return {"message": f"Banned {ban.name}{also}", "number": ban.number}
+        banned = [ban.name, *others]
+        message = f"Banned {', '.join(banned)}{also}"
+        return {"message": message, "number": ban.number, "names": banned}
 
     def unban(self, number: int) -> Outcome:
         return {"message": f"Lifted the ban on {self.bans.lift(number).name}"}
@@ -168,6 +175,7 @@ class Desk:
         game = self._game
         if len(self.maps) == 1:
             game.settings, self.maps = replace(game.settings, stages=(stage,)), [spec]
+        self._chosen_maps[stage.hash] = spec
         game.start_match(stage)
 
     def bots(self, players: int) -> Outcome:
@@ -208,7 +216,7 @@ class Desk:
 
     def untune(self) -> Outcome:
         tick = self.playtest.set_by_hand(self._game.settings.tuning)
-        return self._retuned("The starting values, with no variant,", tick)
+        return self._retuned("The config's values, with no variant,", tick)
 
     def variant(self, name: str) -> Outcome:
         return self._retuned(f"Variant {name}", self.playtest.switch(name))
@@ -219,9 +227,20 @@ class Desk:
         self.playtest.rotate = on
         return {"message": "Each match takes the next variant" if on else "Variants do not rotate"}
 
+    def _maps_from_now(self) -> list[str]:
+        """The rotation, turned to begin with the map in play, which may be from outside it."""
+        first = self._game.rotation_index
+        maps = self.maps[first:] + self.maps[:first]
+        spec = self._chosen_maps.get(self._game.stage.hash, maps[0])
+        if spec not in maps:
+            return [spec, *maps[1:], maps[0]]
+        first = maps.index(spec)
+        return maps[first:] + maps[:first]
+
     def _retuned(self, what: str, tick: int, remark: str = "") -> Outcome:
         wait_s = (tick - self._game.match.world.tick) * TICK_S
-        return {"message": f"{what} from tick {tick}, in {wait_s:.1f} s{remark}", "tick": tick}
+        when = f"{wait_s:.1f} s after the pause" if self._lobby.paused else f"in {wait_s:.1f} s"
+        return {"message": f"{what} from tick {tick}, {when}{remark}", "tick": tick}
 
     def _vet(self, connection: Connection, hello: Hello) -> str | None:
         if refusal := self.bans.refusal(connection, hello):

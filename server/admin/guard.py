@@ -1,8 +1,11 @@
 """Decides which requests reach the admin API, and what a browser may do with the replies."""
 
 import hmac
+import html
 import ipaddress
 import logging
+from importlib.resources import files
+from string import Template
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -44,9 +47,9 @@ def _refusal(request: web.Request, door: Door) -> web.Response | None:
     host, is_probe = request.headers.get("Host", ""), request.path in _PROBES
     # Beyond loopback, a scraper knows the server by a name that only its orchestrator has.
     if not _is_own_name(host) and (door.is_local or not is_probe):
-        return _error(403, "use an IP address or localhost, not a name")
+        return _error(request, 403, "use an IP address or localhost, not a name")
     if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
-        return _error(403, "requests from other sites are refused")
+        return _error(request, 403, "requests from other sites are refused")
     if is_probe or request.path.startswith("/page/"):
         return None
     given = request.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -54,7 +57,9 @@ def _refusal(request: web.Request, door: Door) -> web.Response | None:
         given = request.query.get("token", given)
     if hmac.compare_digest(given.encode(errors="replace"), door.token.encode()):
         return None
-    return _error(401, "the token is missing or wrong; `jetfall admin url` prints the address")
+    return _error(
+        request, 401, "the token is missing or wrong; `jetfall admin url` prints the address"
+    )
 
 
 def _is_own_name(host: str) -> bool:
@@ -70,13 +75,19 @@ async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except BadInputError as error:
-        return _error(400, str(error))
+        return _error(request, 400, str(error))
     except web.HTTPException as error:
-        return _error(error.status, error.reason.lower())
+        return _error(request, error.status, error.reason.lower())
     except Exception:
         _log.exception("An admin request failed")
-        return _error(500, "the server failed to do that; its log says why")
+        return _error(request, 500, "the server failed to do that; its log says why")
 
 
-def _error(status: int, text: str) -> web.Response:
-    return web.json_response({"error": clean_text(text, MAX_ERROR_CHARS)}, status=status)
+def _error(request: web.Request, status: int, text: str) -> web.Response:
+    """JSON for a program, and a page for a person."""
+    text = clean_text(text, MAX_ERROR_CHARS)
+    if request.path != "/" and "text/html" not in request.headers.get("Accept", ""):
+        return web.json_response({"error": text}, status=status)
+    template = (files("jetfall.server.admin") / "page" / "refusal.html").read_text("utf-8")
+    page = Template(template).substitute(cause=html.escape(text.partition(";")[0]))
+    return web.Response(text=page, status=status, content_type="text/html")

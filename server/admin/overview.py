@@ -1,7 +1,8 @@
 """What the host is shown of a running server. Nothing here is worked out until it is asked for."""
 
 import io
-from dataclasses import dataclass
+import secrets
+from dataclasses import dataclass, field
 from typing import Any
 
 from PIL import Image
@@ -34,6 +35,7 @@ class Overview:
     figures: ServerFigures
     journal: Journal
     log: Log
+    run: str = field(default_factory=lambda: secrets.token_hex(8))  # tells a restart apart
 
     def is_healthy(self, now: float) -> bool:
         return now - self.desk.core.next_tick_at < STALLED_AFTER_S
@@ -43,6 +45,7 @@ class Overview:
         standing = game.match.world.standing
         return {
             **core.status(),
+            "run": self.run,
             "match": game.match_number + 1,
             "map_hash": game.stage.hash,
             "loading_map": self.desk.loading_map,
@@ -52,6 +55,7 @@ class Overview:
             "stops_after_match": self.desk.stop_after_match.is_on,
             "fill_to": game.wanted_players,
             "difficulty": game.difficulty,
+            "brain": game.casting.brain_of(""),
             **figures.summary(),
             "tick_ms_last": 1000 * figures.last_work_s,
             "bookmarks": self.journal.bookmarks,
@@ -69,7 +73,12 @@ class Overview:
 
     def choices(self) -> Json:
         """What does not change while the server runs."""
-        knobs = [{key: getattr(knob, key) for key in _KNOB_FIELDS} for knob in KNOBS.values()]
+        config = self.desk.core.game.settings.tuning
+        knobs = [
+            {key: getattr(knob, key) for key in _KNOB_FIELDS}
+            | {"config": config.get(knob.name, knob.default)}
+            for knob in KNOBS.values()
+        ]
         maps = list(dict.fromkeys([*self.desk.maps, *BUILT_IN]))
         brains = self.desk.core.game.casting.brains
         return {"knobs": knobs, "maps": maps, "difficulties": DIFFICULTIES, "brains": brains}
@@ -94,6 +103,8 @@ class Overview:
             "change_tick": coming[-1].tick if coming else None,
             "variants": [self._variant(name) for name in playtest.variants],
             "tuning": playtest.latest_tuning,
+            "variant_in_force": playtest.variant,
+            "tuning_in_force": self.desk.core.game.tuning,
         }
 
     def _variant(self, name: str) -> Json:

@@ -34,6 +34,7 @@ class Playtest(Observer):
         self.rotate = rotate
         self.variant = start.variant if start else next(iter(variants), None)  # in force now
         self._chosen = self.variant  # the last one named, which a rotation goes on from
+        self._is_choice_fresh = False  # the host has named it, and no match has ended on it
         self._game = game = core.game
         self._lobby = core.lobby
         self._coming: deque[tuple[str | None, int]] = deque()
@@ -63,15 +64,19 @@ class Playtest(Observer):
         return {**self._game.settings.tuning, **changes}
 
     def switch(self, name: str) -> int:
-        """Returns the tick from which the variant is in force."""
+        """Returns the tick from which the variant is in force.
+
+        A rotation does not move on from it until a match has been played to its end on it, or
+        has begun with it.
+        """
         tick = self._schedule(name, self.values_of(name))
-        self._chosen = name
+        self._chosen, self._is_choice_fresh = name, True
         return tick
 
     def set_by_hand(self, tuning: Mapping[str, float]) -> int:
         """Sets all values. It stops the rotation, which would wipe them at the next match."""
         tick = self._schedule(None, tuning)
-        self.rotate = False
+        self.rotate = self._is_choice_fresh = False
         return tick
 
     def on_tick(self, commands: list[Command]) -> None:
@@ -83,6 +88,7 @@ class Playtest(Observer):
             if self._standing.phase == Phase.PLAYING:
                 self._ticks_played[self.variant] += 1
             elif self._ticks_played:
+                self._is_choice_fresh &= bool(self._coming)
                 self._ask_for_ratings()
 
     def on_match_ending(self) -> None:
@@ -91,7 +97,7 @@ class Playtest(Observer):
         game = self._game
         self.variant, game.tuning = self.latest_variant, self.latest_tuning
         game.coming_tuning = []
-        if self.rotate and self.variants:
+        if self.rotate and self.variants and not self._is_choice_fresh:
             names = list(self.variants)
             following = 0 if self._chosen is None else names.index(self._chosen) + 1
             self.variant = self._chosen = names[following % len(names)]
@@ -99,7 +105,7 @@ class Playtest(Observer):
 
     def on_match_start(self) -> None:
         world = self._game.match.world
-        self._standing = world.standing
+        self._standing, self._is_choice_fresh = world.standing, False
         self._coming = deque([(self.variant, world.tick)])
 
     def _schedule(self, name: str | None, tuning: Mapping[str, float]) -> int:

@@ -1,69 +1,30 @@
-"""The admin page in Chromium. Set JETFALL_SCREENSHOTS to a folder to keep pictures of it."""
+"""A whole match run from the admin page, in Chromium."""
 
-import os
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 
 from jetfall.netbench.links import Link
 from jetfall.netbench.real import RealNetwork
-from jetfall.shared.config import load_config
+from jetfall.shared.config import load_config, tuning_of
 from jetfall.shared.wire.messages import Bookmark, Chat, Say
+from tests.support.browser import chromium, hosting
 from tests.support.hosted import strafe_jets
 from tests.support.served import EXAMPLE_CONFIG, Served, jetfall
 
-CHROMIUM = shutil.which("chromium")
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MARKUP_NAME = "<img src=x onerror=f()>"
 MARKUP_CHAT = "<script>document.title='x'</script> &amp; =1+1"
-PATIENCE_S = 30
-
-
-class Host:
-    """A browser on the page, and clients that play while it waits."""
-
-    def __init__(self, server, net, page):
-        self.server, self.net, self.page = server, net, page
-
-    def until(self, is_true):
-        for _ in range(PATIENCE_S * 10):
-            self.net.run(0.1)
-            if is_true():
-                return
-        pytest.fail(f"it never happened; the page says {self.page.inner_text('#toast')!r}")
-
-    def sees(self, selector, text):
-        self.until(lambda: text in self.page.inner_text(selector))
-
-    def state_has(self, **wanted):
-        self.until(lambda: self.server.state().items() >= wanted.items())
-
-    def photograph(self, name):
-        if folder := os.environ.get("JETFALL_SCREENSHOTS"):
-            self.net.run(3)
-            self.page.screenshot(path=Path(folder) / f"admin-{name}.png")
 
 
 @pytest.fixture
 def host():
-    if not CHROMIUM:
-        pytest.skip("there is no chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
     with (
+        chromium() as browser,
         Served("--bots", 16, "--config", EXAMPLE_CONFIG) as server,
         RealNetwork(server.invite) as net,
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as browser,
+        hosting(browser, server, net) as host,
     ):
-        page, faults = browser.new_page(viewport={"width": 1440, "height": 900}), []
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "400" in line.text or faults.append(line.text))
-        page.goto(server.page_url)
-        yield Host(server, net, page)
-        assert [str(fault) for fault in faults if "net::ERR" not in str(fault)] == []
+        yield host
 
 
 def test_a_host_runs_a_match_from_the_page(host, home, tmp_path):
@@ -108,7 +69,7 @@ def tunes_and_saves(host, folder):
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(folder / "saved.toml")
-    assert load_config(folder / "saved.toml").tuning == host.server.state()["tuning"]
+    assert tuning_of(load_config(folder / "saved.toml")) == host.server.state()["tuning"]
 
 
 def moves_a_player(host, ada):

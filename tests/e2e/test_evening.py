@@ -8,7 +8,7 @@ import pytest
 from jetfall.netbench.links import Link
 from jetfall.netbench.meter import RUBBERBAND_M
 from jetfall.netbench.real import RealNetwork
-from jetfall.shared.config import load_config
+from jetfall.shared.config import load_config, tuning_of
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording, find_recordings
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
@@ -77,7 +77,7 @@ def switch_to_b(evening, ada):
 
 def save_twice(evening, path):
     evening.admin("save", path)
-    assert load_config(path).tuning["strider.lateral_jet_control"] == 1.0
+    assert tuning_of(load_config(path))["strider.lateral_jet_control"] == 1.0
     path.write_text("# mine")
     refused = evening.meanwhile(jetfall, "admin", "save", path)
     assert (refused.returncode, path.read_text()) == (2, "# mine")

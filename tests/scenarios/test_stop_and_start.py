@@ -71,3 +71,23 @@ def test_play_begins_on_the_named_variant_and_rotates_from_there(asked, first, s
 def test_an_unknown_variant_is_refused_with_the_choices():
     with pytest.raises(BadInputError, match="no variant 'C'; choose A, B"):
         tuning_of(load_config(EXAMPLE_CONFIG), "C")
+
+
+@pytest.mark.parametrize("wait_s", [0, 3])
+def test_a_named_variant_is_played_after_a_restart_and_the_rotation_goes_on_from_it(wait_s):
+    net = Hosted(rotate=True)
+    net.desk.variant("B")
+    net.run(wait_s)
+    net.desk.restart()
+    assert net.playtest.variant == "B"
+    net.desk.restart()
+    assert net.playtest.variant == "A"
+
+
+@pytest.mark.parametrize(("named_at_s", "following"), [(0, "A"), (4.5, "B"), (5.5, "B")])
+def test_a_named_variant_is_rotated_away_only_once_it_has_been_played(named_at_s, following):
+    net = Hosted(rotate=True, tuning=SHORT)
+    net.run(named_at_s)
+    net.desk.variant("B")
+    net.run_until(lambda: net.game.match_number == 1, 20)
+    assert net.playtest.variant == following

@@ -1,7 +1,6 @@
-// Calls to the server, and the few ways in which the page is changed. Text is never parsed as HTML.
+// The few ways in which the page is changed. Text is never parsed as HTML.
 
 const TOAST_MS = 4000;
-const token = new URLSearchParams(location.search).get("token");
 let toastTimer;
 
 export const byId = (id) => document.getElementById(id);
@@ -16,26 +15,30 @@ export function setText(element, text) {
   if (element.textContent !== String(text)) element.textContent = text;
 }
 
-// Leaves alone what the host is typing in.
-export function setValue(input, value) {
-  if (!input.matches(":focus")) input.value = value;
+// Keeps one child for each key for as long as it is listed, so that no click or focus is lost.
+// Returns the children.
+export function setList(element, keys, makeItem) {
+  const before = element.itemsByKey ?? new Map();
+  element.itemsByKey = new Map(keys.map((key) => [key, before.get(key) ?? makeItem(key)]));
+  for (const [key, item] of before) if (!element.itemsByKey.has(key)) item.remove();
+  const items = [...element.itemsByKey.values()];
+  items.forEach((item, index) => {
+    if (element.children[index] !== item) element.insertBefore(item, element.children[index]);
+  });
+  return items;
 }
 
-// Redraws a list only when its data has changed, so that a click is not lost to a redraw.
-export function setList(element, data, makeItem) {
-  const key = JSON.stringify(data);
-  if (element.shownKey !== key) element.replaceChildren(...data.map(makeItem));
-  element.shownKey = key;
+// If `redraw` moves the focused element, it keeps the focus. If it takes it away, its section gets it.
+export function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  const section = focused.closest("section");
+  redraw();
+  if (!section) return;
+  const isUsable = (element) =>
+    element.checkVisibility({ visibilityProperty: true }) && !element.disabled;
+  const heir = [focused, section, section.parentElement].find(isUsable);
+  if (heir !== document.activeElement) heir.focus({ preventScroll: true });
 }
-
-export async function call(path, options = {}) {
-  const headers = { Authorization: `Bearer ${token}` };
-  const response = await fetch(`/api/${path}`, { headers, ...options });
-  if (!response.ok) throw new Error((await response.json()).error);
-  return response;
-}
-
-export const get = async (path) => (await call(path)).json();
 
 export function toast(text, className) {
   Object.assign(byId("toast"), { textContent: text, className });
@@ -43,28 +46,31 @@ export function toast(text, className) {
   toastTimer = setTimeout(() => setText(byId("toast"), ""), TOAST_MS);
 }
 
-// Returns whether the server did it.
-export async function act(action, values = {}) {
-  try {
-    const response = await call(action, { method: "POST", body: JSON.stringify(values) });
-    toast((await response.json()).message, "good");
-    return true;
-  } catch (error) {
-    toast(error.message, "bad");
-    return false;
-  }
-}
-
-export function ask(question, verb, { reason = false, address = false } = {}) {
-  const dialog = byId("dialog");
-  setText(byId("question"), question);
-  setText(byId("confirm"), verb);
+// `question` may be a function of whether the option is ticked. Returns null for Cancel.
+export function ask(question, verb, { reason = false, option = "", isTicked = false } = {}) {
+  const [dialog, box] = [byId("dialog"), byId("option")];
   dialog.querySelector("form").reset();
+  box.checked = isTicked;
+  box.onchange = () => setText(byId("question"), question.call ? question(box.checked) : question);
+  box.onchange();
+  setText(byId("confirm"), verb);
+  setText(byId("option-text"), option);
   byId("reason").hidden = !reason;
-  byId("address-choice").hidden = !address;
+  box.parentElement.hidden = !option;
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === "yes");
+    const answer = () => ({ reason: byId("reason").value, isTicked: box.checked });
+    dialog.onclose = () => resolve(dialog.returnValue === "yes" ? answer() : null);
   });
 }
+
+// The second click of a double click would undo the first, or land on whatever took its place.
+function ignoreRepeat(event) {
+  if ((event.detail > 1 || event.repeat) && event.target.closest("button")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+addEventListener("click", ignoreRepeat, true);
+addEventListener("keydown", (event) => event.key === "Enter" && ignoreRepeat(event), true);

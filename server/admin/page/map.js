@@ -1,32 +1,53 @@
 // The live map: relief, buildings, flags, and players with the way that they are going.
 
-import { act, byId, call, get, setText } from "./common.js";
+import { byId, setText } from "./common.js";
 import { choice } from "./players.js";
+import { act, call, get } from "./server.js";
 
 const TEAM_COLOURS = { red: "#ff6a48", blue: "#4a9dff" };
 const MARGIN_M = 40;
 const HEADING_S = 1.2;
 const PICK_PX = 16;
+const STEP_M = 20;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const PLACING_HINT = "Click the place, or use the arrows and Enter";
 const canvas = byId("map");
 const pen = canvas.getContext("2d");
 let loaded = null;
+let isLoading = false;
 let view = null;
+let cursor = null; // where Enter would place the chosen player
 let players = [];
 
 const toPixels = ([x, y]) => [view.left + x * view.scale, view.bottom - y * view.scale];
 
-export async function showMap(state) {
-  if (loaded?.hash !== state.map_hash) {
+// Apart from the polls, since a large map's picture is slow. After a failure the next poll tries again.
+async function load(hash) {
+  isLoading = true;
+  try {
     const relief = await createImageBitmap(await (await call("relief.png")).blob());
-    loaded = { hash: state.map_hash, relief, ...(await get("layout")) };
+    loaded = { hash, relief, ...(await get("layout")) };
+  } catch {
+    loaded = null;
   }
+  isLoading = false;
+}
+
+export function showMap(state) {
   players = state.players.filter((player) => player.alive);
+  setText(byId("map-hint"), choice.isPlacing ? PLACING_HINT : state.map);
+  canvas.classList.toggle("placing", choice.isPlacing);
+  if (!choice.isPlacing) cursor = null;
+  if (loaded?.hash !== state.map_hash) {
+    view = null;
+    if (!isLoading) load(state.map_hash);
+    return;
+  }
   fit();
   drawGround();
   players.toReversed().forEach(drawPlayer);
   state.flags.forEach(drawFlag);
-  canvas.classList.toggle("placing", choice.isPlacing);
-  setText(byId("map-hint"), choice.isPlacing ? "Click where the player should be" : state.map);
+  if (cursor) drawCursor();
 }
 
 function fit() {
@@ -77,8 +98,10 @@ function drawPlayer({ id, name, team, at, velocity, is_bot }) {
   if (is_bot && !isChosen) return;
   Object.assign(pen, { font: "600 11px system-ui", textAlign: "center", lineJoin: "round" });
   Object.assign(pen, { strokeStyle: "#0d1117", fillStyle: "#fff", lineWidth: 3 });
-  pen.strokeText(name, x, y + 18);
-  pen.fillText(name, x, y + 18);
+  const half = pen.measureText(name).width / 2 + 2;
+  const middle = Math.min(Math.max(x, half), canvas.clientWidth - half);
+  pen.strokeText(name, middle, y + 18);
+  pen.fillText(name, middle, y + 18);
 }
 
 function drawFlag({ at, state }, team) {
@@ -87,12 +110,37 @@ function drawFlag({ at, state }, team) {
   paint(pennant, Object.values(TEAM_COLOURS)[team], state === "home" ? "#fff" : "#ffd84a");
 }
 
+function drawCursor() {
+  const [x, y] = toPixels(cursor);
+  paint(new Path2D(`M${x - 9} ${y}h18M${x} ${y - 9}v18`), "transparent", "#ffd84a", 2);
+}
+
+function place([x, y]) {
+  choice.isPlacing = false;
+  act("move", { player: choice.id, x, y });
+}
+
+canvas.onkeydown = (event) => {
+  const { key } = event;
+  if (!view || !choice.isPlacing || !(key in ARROWS || key === "Enter" || key === "Escape")) return;
+  event.preventDefault();
+  const [west, south, east, north] = loaded.area;
+  cursor ??= [(west + east) / 2, (south + north) / 2];
+  if (key in ARROWS) {
+    const step = event.shiftKey ? 5 * STEP_M : STEP_M;
+    const [x, y] = cursor.map((metres, axis) => metres + ARROWS[key][axis] * step);
+    cursor = [Math.min(Math.max(x, west), east), Math.min(Math.max(y, south), north)];
+    return;
+  }
+  if (key === "Enter") place(cursor);
+  choice.isPlacing = false;
+  byId("place").focus();
+};
+
 canvas.onclick = ({ offsetX, offsetY }) => {
   if (!view) return;
   if (choice.isPlacing) {
-    const [x, y] = [(offsetX - view.left) / view.scale, (view.bottom - offsetY) / view.scale];
-    choice.isPlacing = false;
-    act("move", { player: choice.id, x, y });
+    place([(offsetX - view.left) / view.scale, (view.bottom - offsetY) / view.scale]);
     return;
   }
   const distance = (player) => {

@@ -1,80 +1,76 @@
 // The variants, and a slider for each tuning value.
 
-import { act, ask, byId, get, make, setList, setText, setValue, toast } from "./common.js";
+import { ask, byId, make, setList, setText } from "./common.js";
+import { Field } from "./field.js";
+import { act, get, inTurn, link, tune } from "./server.js";
 
-const GATHER_MS = 300; // changes this close together go as one
 const SLIDER_STEPS = 200;
-const knobs = [];
 const groups = new Map();
-const inHand = new Set(); // being dragged or sent, so not to be overwritten by the server's value
-let gathered = {};
-let gatherTimer;
+const rotate = new Field([byId("rotate")], (on) => act("rotate", { on }));
+let knobs = [];
 
 export function buildKnobs(declared) {
-  for (const knob of declared) {
+  const wasOpen = [...groups.keys()].filter((heading) => groups.get(heading).open);
+  groups.clear();
+  knobs = declared.map((knob) => {
     const [heading, key] = knob.name.split(".");
     if (!groups.has(heading)) {
-      const summary = make("summary", {}, heading, make("small"));
-      groups.set(heading, make("details", { open: !groups.size }, summary));
+      const open = wasOpen.length ? wasOpen.includes(heading) : !groups.size;
+      groups.set(heading, make("details", { open }, make("summary", {}, heading, make("small"))));
     }
-    knobs.push(makeKnob(knob, key.replaceAll("_", " ")));
-    groups.get(heading).append(knobs.at(-1).row);
-  }
+    const made = makeKnob(knob, key.replaceAll("_", " "));
+    groups.get(heading).append(made.row);
+    return made;
+  });
   byId("knobs").replaceChildren(...groups.values());
 }
 
-function makeKnob(knob, title) {
-  const { name, low: min, high: max, whole } = knob;
+function makeKnob(declared, title) {
+  const { name, low: min, high: max, whole, config } = declared;
   const step = whole ? 1 : 10 ** Math.floor(Math.log10((max - min) / SLIDER_STEPS));
   const slider = make("input", { type: "range", min, max, step, name, ariaLabel: name });
-  const number = make("input", { type: "number", min, max, step: whole ? 1 : "any", id: name });
-  const reset = make("button", { title: `Back to ${knob.default}` }, "↺");
-  slider.oninput = () => {
-    inHand.add(name);
-    number.value = slider.value;
+  const limits = { min, max, step: whole ? 1 : "any", required: true };
+  const number = make("input", { type: "number", id: name, ...limits });
+  const field = new Field([slider, number], (value) => tune(name, value));
+  const reset = make("button", { title: `Back to ${config}`, ariaLabel: `Reset ${name}` }, "↺");
+  reset.onclick = ({ detail }) => {
+    link.finishEdit();
+    field.set(config);
+    if (!detail) number.focus(); // pressed by key, and about to be hidden
   };
-  slider.onchange = () => change(name, slider.valueAsNumber);
-  number.onchange = () => number.value !== "" && change(name, number.valueAsNumber);
-  reset.onclick = () => change(name, knob.default);
   const label = make("label", { htmlFor: name, title: name }, title);
-  const meaning = make("small", {}, knob.meaning + (knob.unit && ` (${knob.unit})`));
+  const note = make("em");
+  const meaning = make("small", {}, declared.meaning + (declared.unit && ` (${declared.unit})`), note);
   const row = make("div", { className: "knob" }, label, slider, number, reset, meaning);
-  const words = `${name} ${title} ${knob.meaning}`.toLowerCase();
-  return { ...knob, row, slider, number, words };
-}
-
-function change(name, value) {
-  gathered[name] = value;
-  inHand.add(name);
-  clearTimeout(gatherTimer);
-  gatherTimer = setTimeout(async () => {
-    const values = gathered;
-    gathered = {};
-    await act("tune", { values });
-    Object.keys(values).forEach((sent) => inHand.delete(sent));
-  }, GATHER_MS);
+  const words = `${name} ${title} ${declared.meaning}`.toLowerCase();
+  const knob = { ...declared, row, field, words, inForce: null };
+  field.onMark = () => {
+    const isInForce = field.isFollowing && field.value === knob.inForce;
+    row.classList.toggle("coming", !isInForce);
+    setText(note, isInForce ? "" : `${knob.inForce} in force`);
+  };
+  return knob;
 }
 
 export function showTuning(state) {
   for (const knob of knobs) {
-    if (inHand.has(knob.name)) continue;
-    const value = state.tuning[knob.name] ?? knob.default;
-    knob.slider.value = value;
-    setValue(knob.number, value);
-    knob.row.classList.toggle("changed", value !== knob.default);
+    knob.inForce = state.tuning_in_force[knob.name] ?? knob.default;
+    knob.field.show(state.tuning[knob.name] ?? knob.default);
+    knob.row.classList.toggle("changed", knob.field.value !== knob.config);
   }
   filterKnobs();
-  setText(byId("change"), state.change_tick ? `changes at tick ${state.change_tick}` : "");
+  const when = state.paused ? "after the pause" : `at tick ${state.change_tick}`;
+  setText(byId("change"), state.change_tick ? `changes ${when}` : "");
   byId("variants-section").hidden = !state.variants.length;
-  byId("rotate").checked = state.rotate;
-  const variants = state.variants.map((each) => ({ ...each, isOn: each.name === state.variant }));
-  setList(byId("variants"), variants, makeVariant);
+  rotate.show(state.rotate);
+  const buttons = setList(byId("variants"), state.variants.map(({ name }) => name), makeVariant);
+  state.variants.forEach((variant, index) => fillVariant(buttons[index], variant, state));
 }
 
 function filterKnobs() {
   const wanted = byId("filter").value.toLowerCase().split(" ");
   for (const { row, words } of knobs) {
-    const isLeftOut = byId("changed-only").checked && !row.classList.contains("changed");
+    const isLeftOut = byId("changed-only").checked && !row.matches(".changed, :focus-within");
     row.hidden = isLeftOut || !wanted.every((word) => words.includes(word));
   }
   for (const group of groups.values()) {
@@ -84,11 +80,18 @@ function filterKnobs() {
   }
 }
 
-function makeVariant({ name, changes, ratings, stars_mean, isOn }) {
-  const title = Object.entries(changes).map((pair) => pair.join(" = ")).join("\n");
+function makeVariant(name) {
+  const onclick = () => act("variant", { name });
+  return make("button", { onclick }, make("b", {}, name), make("small"));
+}
+
+function fillVariant(button, { name, changes, ratings, stars_mean }, state) {
+  const isComing = name === state.variant && name !== state.variant_in_force;
   const rated = ratings ? `★ ${stars_mean.toFixed(1)} from ${ratings}` : "No ratings yet";
-  const properties = { title, ariaPressed: isOn, onclick: () => act("variant", { name }) };
-  return make("button", properties, make("b", {}, name), make("small", {}, rated));
+  button.title = Object.entries(changes).map((pair) => pair.join(" = ")).join("\n");
+  button.ariaPressed = name === state.variant_in_force;
+  button.classList.toggle("unsent", isComing);
+  setText(button.lastChild, isComing ? "On its way" : rated);
 }
 
 byId("filter").oninput = byId("changed-only").onchange = () => {
@@ -97,17 +100,12 @@ byId("filter").oninput = byId("changed-only").onchange = () => {
   filterKnobs();
 };
 
-byId("rotate").onchange = ({ target }) => act("rotate", { on: target.checked });
-
 byId("untune").onclick = async () => {
-  if (await ask("Go back to the starting values, with no variant?", "Reset")) act("untune");
+  if (await ask("Go back to the config's values, with no variant?", "Reset")) act("untune");
 };
 
-byId("save").onclick = async () => {
-  try {
+byId("save").onclick = () =>
+  inTurn(async () => {
     const href = URL.createObjectURL(new Blob([(await get("config")).toml]));
     make("a", { href, download: "jetfall.toml" }).click();
-  } catch (error) {
-    toast(error.message, "bad");
-  }
-};
+  });

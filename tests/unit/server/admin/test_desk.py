@@ -4,7 +4,7 @@ import pytest
 
 from jetfall.server.admin.bans import Bans, network_of
 from jetfall.server.admin.desk import id_of
-from jetfall.shared.config import load_config
+from jetfall.shared.config import load_config, tuning_of
 from jetfall.shared.errors import BadInputError
 from tests.support.hosted import Hosted
 
@@ -116,9 +116,9 @@ def test_the_saved_config_starts_a_server_with_the_present_values(tmp_path):
     net.run(2)
     (tmp_path / "saved.toml").write_text(net.desk.present_config())
     saved = load_config(tmp_path / "saved.toml")
-    assert saved.tuning == net.game.tuning
-    assert saved.tuning["strider.lateral_energy_discount"] == 0.1
-    assert (saved.variants, saved.server.bots, saved.server.maps) == ({}, 4, ["highland"])
+    assert tuning_of(saved) == net.game.tuning
+    assert tuning_of(saved)["strider.lateral_energy_discount"] == 0.1
+    assert (saved.server.bots, saved.server.maps) == (4, ["highland"])
 
 
 @pytest.mark.parametrize(
@@ -161,3 +161,9 @@ def test_a_brain_given_to_one_bot_outlasts_the_match():
     assert [bool(bots[seat].advice.solo_net) for seat in range(4)] == [False, True, False, False]
     with pytest.raises(BadInputError, match="there is no brain"):
         net.desk.brain("clever")
+
+
+def test_a_change_made_in_a_pause_is_not_promised_for_now():
+    net = Hosted()
+    net.desk.pause()
+    assert net.desk.variant("B")["message"].endswith("1.5 s after the pause")
