@@ -11,7 +11,7 @@ from jetfall.client.core.replica import Verdict
 from jetfall.client.source import LinkFigures, Showing
 from jetfall.client.transport import Transport
 from jetfall.shared.errors import RunFailedError
-from jetfall.shared.keys import known_pin, load_player_token, remember_pin
+from jetfall.shared.keys import known_pin, load_player_key, remember_pin
 from jetfall.shared.limits import MAX_NAME_CHARS
 from jetfall.shared.maps.store import MapStore
 from jetfall.shared.net.connection import Connection
@@ -53,10 +53,19 @@ class LiveMatch:
         """Looking up the host's name may block. `stop_server` is for one of the player's own."""
         self.invite = invite
         self._place = invite.hosts[0], invite.port
-        hello = Hello(clean_text(name, MAX_NAME_CHARS), load_player_token(*self._place), spectate)
-        pin = invite.key_pin or known_pin(*self._place)
+        player, pin = load_player_key(), invite.key_pin or known_pin(*self._place)
+        former_tokens = player.former_tokens(*self._place, pin)
+        # The token is filled in once the server has proved its key.
+        hello = Hello(clean_text(name, MAX_NAME_CHARS), b"", spectate, former_tokens)
         wait_s = _RECONNECT_TO_OWN_FOR_S if stop_server else RECONNECT_FOR_S
-        joining = Joining(resolve(invite), hello, invite.password, pin, reconnect_for_s=wait_s)
+        joining = Joining(
+            resolve(invite),
+            hello,
+            invite.password,
+            pin,
+            reconnect_for_s=wait_s,
+            token_for=player.token_for,
+        )
         self._now = now = time.perf_counter()
         self.core = ClientCore(joining, MapStore(), os.urandom, now)
         self.core.on_snapshot = self._note_snapshot

@@ -4,7 +4,7 @@ import hmac
 import json
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,18 +41,15 @@ class PlayerKey:
         """Names this player to the servers that proved this public key, and to no others."""
         return self._token(b"\0key " + server_key)  # no host's name starts so
 
-    def former_tokens(
-        self, hosts: Sequence[str], port: int, pin: bytes | None
-    ) -> tuple[bytes, ...]:
+    def former_tokens(self, host: str, port: int, pin: bytes | None) -> tuple[bytes, ...]:
         """Tokens used to come from the address, and stored bans name those. They grant nothing.
 
         These are for the address dialled, and for the latest others where the same key answered.
         """
         known = reversed(_read(home_folder() / _KNOWN_SERVERS).items())
-        names = [_server_name(hosts[0], port), *(name for name, its in known if its == pin)]
-        return tuple(self._token(name.encode()) for name in dict.fromkeys(names))[
-            :MAX_FORMER_TOKENS
-        ]
+        names = [_server_name(host, port), *(name for name, its in known if its == pin)]
+        latest = list(dict.fromkeys(names))[:MAX_FORMER_TOKENS]
+        return tuple(self._token(name.encode()) for name in latest)
 
     def _token(self, subject: bytes) -> bytes:
         return hmac.digest(self._secret, subject, "sha256")[:PLAYER_TOKEN_BYTES]
@@ -78,10 +75,6 @@ def load_player_key() -> PlayerKey:
     """Made on first use."""
     loss = "next time, servers will take you for a new player"
     return PlayerKey(_load_secrets("player-key.json", loss, _log.warning)["secret"])
-
-
-def load_player_token(host: str, port: int) -> bytes:
-    return load_player_key().former_tokens([host], port, None)[0]
 
 
 def known_pin(host: str, port: int) -> bytes | None:

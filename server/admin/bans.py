@@ -101,7 +101,7 @@ class Bans:
         raise BadInputError(f"there is no ban number {number}")
 
     def refusal(self, connection: Connection, hello: Hello) -> str | None:
-        digests = {_digest(token) for token in (hello.token, *getattr(hello, "former_tokens", ()))}
+        digests = {_digest(token) for token in (hello.token, *hello.former_tokens)}
         network = network_of(connection.address[0])
         for ban in self.current():
             if ban.token_digest in digests or ban.address == network:

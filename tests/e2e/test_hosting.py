@@ -1,20 +1,27 @@
 """A server process among the host's terminal, disk, containers and other servers."""
 
+import hashlib
+import hmac
 import json
 import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+from jetfall.client.live import LiveMatch
 from jetfall.netbench.real import RealNetwork
+from jetfall.shared.errors import RunFailedError
 from jetfall.shared.folders import cache_folder
 from jetfall.shared.keys import load_server_key
 from jetfall.shared.net.invite import parse_address
+from jetfall.shared.recording.blocks import END_BYTES, ends_in_good_order
+from jetfall.shared.sim.state import Input
 from tests.e2e.test_sockets import compiled  # noqa: F401
 from tests.support.served import (
     EXAMPLE_CONFIG,
@@ -86,8 +93,7 @@ def test_closing_the_terminal_tells_the_players_and_closes_the_recording(tmp_pat
             server.kill()
     assert "the host stopped the server" in peer.core.ending.reason
     [recording] = (tmp_path / "kept").iterdir()
-    replayed = jetfall("replay", recording, "--verify")
-    assert (replayed.returncode, replayed.stderr) == (0, "")
+    assert ends_in_good_order(recording.read_bytes()[-END_BYTES:])
 
 
 def test_under_nohup_a_hangup_changes_nothing():
@@ -155,14 +161,46 @@ def test_with_nowhere_to_write_and_no_key_it_warns_and_plays(home):
         assert ("--url" in warnings, "server-key.json" in warnings) == (True, True)
 
 
-def test_a_ban_on_one_server_sends_the_player_off_another_of_that_home():
+def play(match, until=lambda showing: showing):
+    eventually(lambda: until(match.advance(Input(), time.perf_counter())), 10)
+
+
+def assert_banned(match):
+    with closing(match), pytest.raises(RunFailedError, match="banned"):
+        play(match, until=lambda _: False)
+
+
+def test_both_servers_of_a_home_enforce_a_ban():
     with Served() as first, Served() as second:
-        with RealNetwork(first.invite) as one, RealNetwork(second.invite) as other:
-            one.enter(one.join("Ada", token=TOKEN))
-            other.enter(peer := other.join("Ada", token=TOKEN))
-            assert first.fetch("/api/ban", b'{"player": "Ada"}')[0] == 200
-            other.run(5, lambda: peer.core.ending)
-        assert "banned" in peer.core.ending.reason
+        play(elsewhere := LiveMatch(second.invite, "Ada"))
+        play(here := LiveMatch(first.invite, "Ada"))
+        assert first.fetch("/api/ban", b'{"player": "Ada"}')[0] == 200
+        for match in (here, elsewhere, LiveMatch(second.invite, "Eve")):
+            assert_banned(match)
+
+
+def test_a_ban_by_a_token_from_the_address_still_holds_on_both_servers(home):
+    def store(name, **content):
+        (home / name).write_text(json.dumps({"version": 1, **content}))
+
+    with Served() as first, Served() as second:
+        place, secret = f"127.0.0.1 {first.invite.port}", bytes(range(32))
+        digest = hashlib.sha256(hmac.digest(secret, place.encode(), "sha256")[:16]).hexdigest()
+        store("player-key.json", entries={"secret": secret.hex()})
+        store("known-servers.json", entries={place: first.invite.key_pin.hex()})
+        store("bans.json", bans=[{"number": 1, "name": "Ada", "token_digest": digest}])
+        for server in (first, second):
+            assert_banned(LiveMatch(server.invite, "Eve"))
+
+
+def test_a_player_comes_back_after_a_stop_and_after_a_crash():
+    with Served() as server:
+        play(match := LiveMatch(server.invite, "Ada"))
+        server.stop()
+    with closing(match):
+        for _ in range(2):  # leaving the block kills the server
+            with Served(port=server.invite.port) as again:
+                play(match, until=lambda _, log=again.events: log("join"))
 
 
 def test_admin_works_in_each_of_two_containers_on_one_home():

@@ -61,7 +61,7 @@ def test_former_tokens_go_only_to_the_address_or_the_key_that_had_them(home):
     keys.remember_pin("a", 2, b"same")
     keys.remember_pin("stranger", 1, b"other")
     expected = [hmac.digest(b"\7" * 32, name, "sha256")[:16] for name in (b"a 1", b"a 2")]
-    assert list(keys.load_player_key().former_tokens(["A."], 1, b"same")) == expected
+    assert list(keys.load_player_key().former_tokens("A.", 1, b"same")) == expected
 
 
 def test_a_player_whose_disk_is_full_is_warned_and_keeps_one_token(monkeypatch, caplog):
