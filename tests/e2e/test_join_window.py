@@ -1,4 +1,4 @@
-"""Joining by pasted text, in a real window."""
+"""Joining by pasted text, and coming back after a restart, in a real window."""
 
 import time
 from dataclasses import replace
@@ -8,6 +8,7 @@ import pytest
 from jetfall.shared.net.invite import Invite, format_invite
 from tests.e2e.test_window import HOST, PASSWORD, Witness, serving
 from tests.support.display import copy, display, in_process, xdotool  # noqa: F401
+from tests.support.served import Served
 
 
 class Seat:
@@ -62,3 +63,35 @@ def join_with_an_outdated_invite():
 @pytest.mark.usefixtures("display")
 def test_the_password_prompt_takes_a_new_invite_which_replaces_the_old_row():
     in_process(join_with_an_outdated_invite)
+
+
+def wait_out_a_restart():
+    def is_told():
+        return "Reconnecting" in seat.shell.status
+
+    with Served("--bots", 0, "--no-record") as first:
+        seat, port = Seat(), first.invite.port
+        seat.app.show_menu()
+        seat.app.join(first.invite)
+        seat.until(lambda: seat.is_playing)
+        xdotool("key", "Escape")
+        seat.until(lambda: seat.page)
+        first.stop()
+        seat.until(is_told)
+    with Served("--bots", 0, "--no-record", port=port) as second:
+        seat.until(lambda: seat.is_playing and not seat.shell.status)
+        own = seat.app.screen.showing.scene.own
+        xdotool("key", "Escape", "keydown", "w")
+        seat.until(lambda: own.alive and max(map(abs, own.body.velocity[:2])) > 5)
+        xdotool("keyup", "w", "key", "Escape")
+        seat.until(lambda: seat.page)
+        second.stop()
+        seat.until(is_told)
+    xdotool("key", "Up", "Up", "Return")  # Leave match
+    seat.until(lambda: seat.page == "MainMenu")
+    seat.app.close()
+
+
+@pytest.mark.usefixtures("display")
+def test_a_player_in_the_menu_is_told_of_a_restart_and_may_wait_or_leave():
+    in_process(wait_out_a_restart)
