@@ -46,9 +46,9 @@ def generate(
 
 @app.command("import")
 def import_image(
-    image: Annotated[Path, typer.Argument(help="A grey PNG or TIFF, with north at the top.")],
-    min_height: Annotated[float, typer.Option(metavar="M", help="Of the darkest pixel.")],
-    max_height: Annotated[float, typer.Option(metavar="M", help="Of the lightest pixel.")],
+    image: Annotated[Path, typer.Argument(help="A GeoTIFF, grey PNG, SRTM .hgt or raw .r16.")],
+    min_height: Annotated[float, typer.Option(metavar="M", help="Of the lowest pixel.")],
+    max_height: Annotated[float, typer.Option(metavar="M", help="Of the highest pixel.")],
     out: _OutOption,
     size: Annotated[
         float | None,

@@ -1,27 +1,20 @@
-"""Reads elevation from the grey PNG and TIFF images that terrain and mapping tools write."""
+"""Turns an elevation file into heights on a map's grid."""
 
-import warnings
+import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_HEIGHT_M, MIN_HEIGHT_M
 from jetfall.shared.maps.ground import Field, blurred
 
-MAX_IMAGE_PIXELS = 8193**2
-MIN_IMAGE_SIDE = 2
-
-# For some others, Pillow would start a program on a file that a stranger's map names.
-_FORMATS = ("PNG", "TIFF", "JPEG", "BMP", "GIF", "PPM", "TGA", "WEBP")
-_GDAL_NO_DATA_TAG = 42113
-_BELOW_ANY_GROUND, _ABOVE_ANY_GROUND = -9999.0, 1e30  # tools mark holes with such values
-_COLOUR_SPREAD = 8  # of 255, between the channels of a pixel that still counts as grey
-_MAX_COLOURED_SHARE = 0.01
-_TOO_LARGE = f"it has more than {MAX_IMAGE_PIXELS:,} pixels; crop it or scale it down"
+if TYPE_CHECKING:
+    from jetfall.shared.maps.rasters import Steps
 
 Pixels = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -31,6 +24,22 @@ Mask = NDArray[np.bool_]
 class Elevation:
     shares: Pixels  # from 0 at the lowest pixel to 1 at the highest, top row first; 0 in holes
     known: Mask
+    steps: "Steps"
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The ground that its rows and its columns cover, in one unit."""
+        rows, columns = self.shares.shape
+        return rows * math.hypot(*self.steps[0]), columns * math.hypot(*self.steps[1])
+
+    def north_up(self) -> "Elevation":
+        """Turned and mirrored so that the top is the side nearest to north, and east is right."""
+        shares, known, (down, right) = self.shares, self.known, self.steps
+        if abs(down[0] * right[1]) > abs(down[1] * right[0]):
+            shares, known, down, right = shares.T, known.T, right, down
+        order = np.s_[:: -1 if down[1] > 0 else 1, :: -1 if right[0] < 0 else 1]
+        steps = (0.0, -math.hypot(*down)), (math.hypot(*right), 0.0)
+        return Elevation(shares[order], known[order], steps)
 
     def resampled(self, shape: tuple[int, int], low_m: float, high_m: float) -> tuple[Field, Mask]:
         """Heights, south first, with the holes filled; and which of them came from data."""
@@ -48,56 +57,19 @@ class Elevation:
 
 
 def read_elevation(path: Path, no_data: float | None = None) -> Elevation:
+    from jetfall.shared.maps.rasters import read_raster
+
     try:
-        pixels, known = _decode(path, no_data)
+        raster = read_raster(path, no_data)
     except BadInputError as error:
         raise BadInputError(f"cannot use the image {path}: {error}") from None
-    low, high = pixels.min(where=known, initial=np.inf), pixels.max(where=known, initial=-np.inf)
-    pixels[~known] = low
-    pixels -= low
-    pixels /= (high - low) or 1.0
-    return Elevation(pixels, known)
-
-
-def _decode(path: Path, no_data: float | None) -> tuple[Pixels, Mask]:
-    try:
-        # Pillow warns of odd tags and large images; what matters is refused below.
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
-            return _pixels(image, no_data)
-    except UnidentifiedImageError:
-        raise BadInputError("it is not a PNG or TIFF of 8, 16 or 32 bits") from None
-    except Image.DecompressionBombError:
-        raise BadInputError(_TOO_LARGE) from None
-    except (OSError, ValueError, SyntaxError, TypeError) as error:
-        cause = getattr(error, "strerror", None) or f"it is truncated or damaged ({error})"
-        raise BadInputError(cause) from None
-
-
-def _pixels(image: Image.Image, no_data: float | None) -> tuple[Pixels, Mask]:
-    if image.width * image.height > MAX_IMAGE_PIXELS:
-        raise BadInputError(_TOO_LARGE)
-    if min(image.size) < MIN_IMAGE_SIDE:
-        raise BadInputError(f"each side needs at least {MIN_IMAGE_SIDE} pixels")
-    tagged = getattr(image, "tag_v2", {}).get(_GDAL_NO_DATA_TAG)
-    if image.mode.startswith(("I", "F")) or image.mode == "L":
-        pixels = np.array(image, dtype=np.float32)
-    else:
-        pixels = _grey_of(np.asarray(image.convert("RGBA")))
-    known = (pixels > _BELOW_ANY_GROUND) & (pixels < _ABOVE_ANY_GROUND)
-    for marker in (no_data, tagged):
-        if marker is not None:
-            known &= pixels != np.float32(marker)
-    if not known.any():
-        raise BadInputError("every pixel is marked as having no data")
-    return pixels, known
-
-
-def _grey_of(rgba: NDArray[np.uint8]) -> Pixels:
-    red, green, blue, alpha = np.moveaxis(rgba, -1, 0)
-    spread = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
-    if np.mean((spread > _COLOUR_SPREAD) & (alpha > 0)) > _MAX_COLOURED_SHARE:
-        raise BadInputError("it is in colour; export the heights as grey, with white highest")
-    return np.asarray(np.where(alpha > 0, green, np.float32(np.nan)), dtype=np.float32)
+    values, known = raster.values, raster.known
+    first = values.flat[known.argmax()]
+    low, high = (float(end(values, where=known, initial=first)) for end in (np.min, np.max))
+    shares = np.zeros(values.shape, dtype=np.float32)
+    np.subtract(values, low if raster.scale > 0 else high, shares, where=known, dtype=np.float64)
+    shares /= math.copysign(float(np.float32(high - low)) or 1.0, raster.scale)
+    return Elevation(shares, known, raster.steps)
 
 
 def _resized(pixels: Pixels, shape: tuple[int, int]) -> Field:

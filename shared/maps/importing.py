@@ -51,8 +51,8 @@ def import_map(
     """`size_m` is the length of the image's longer side."""
     if biome not in BIOMES:
         raise BadInputError(f"there is no biome {biome!r}; choose from {', '.join(BIOMES)}")
-    elevation = read_elevation(path, no_data)
-    shape = _terrain_shape(elevation.shares.shape, size_m)
+    elevation = read_elevation(path, no_data).north_up()
+    shape = _terrain_shape(elevation.extent, size_m)
     rough, known = elevation.resampled(shape, min_height_m, max_height_m)
     smooth = blurred(rough, _SMOOTHING_BLURS)
     terrain = _runnable(smooth)
@@ -63,8 +63,8 @@ def import_map(
     return Imported(game_map, float(np.mean(~known)), worn_share)
 
 
-def _terrain_shape(pixels: tuple[int, ...], size_m: float | None) -> tuple[int, int]:
-    needed_m = MIN_SHORT_SIDE_M * max(pixels) / min(pixels)
+def _terrain_shape(extent: tuple[float, float], size_m: float | None) -> tuple[int, int]:
+    needed_m = MIN_SHORT_SIDE_M * max(extent) / min(extent)
     if needed_m > MAX_SIZE_M:
         most = MAX_SIZE_M / MIN_SHORT_SIDE_M
         raise BadInputError(f"the image is over {most:g} times as long as it is wide; crop it")
@@ -72,7 +72,7 @@ def _terrain_shape(pixels: tuple[int, ...], size_m: float | None) -> tuple[int, 
     check_size(size_m)
     if size_m < needed_m:
         raise BadInputError(f"so narrow an image needs a size of {np.ceil(needed_m):g} m or more")
-    rows, columns = (round(size_m / CELL_M * side / max(pixels)) + 1 for side in pixels)
+    rows, columns = (round(size_m / CELL_M * side / max(extent)) + 1 for side in extent)
     return rows, columns
 
 
