@@ -6,6 +6,7 @@ with Proxy(server_address, link) as proxy:  # runs on a thread
 
 import math
 import selectors
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -13,15 +14,17 @@ from dataclasses import dataclass
 from random import Random
 from typing import Self
 
-from jetfall.client.transport import Transport
 from jetfall.netbench.channel import Channel
 from jetfall.netbench.links import Link
 from jetfall.netbench.timeline import Timeline
 from jetfall.shared.net.address import Address
-from jetfall.shared.sockets import bind, read_waiting, send_or_lose
+from jetfall.shared.sockets import bind, family_of
 
 MAX_CLIENTS = 200  # each takes a socket, and macOS allows a program 256
-MAX_IN_FLIGHT = 100_000
+MAX_IN_FLIGHT_BYTES = 128 << 20
+_BOOKKEEPING_BYTES = 256  # for each datagram in flight
+_LARGEST_DATAGRAM_BYTES = 65_535
+_BUFFER_BYTES = 4 << 20
 _IDLE_S = 30.0
 _STOP_POLL_S = 0.05
 
@@ -33,7 +36,7 @@ class _Route:
     """One client's own link, and the socket by which the server knows it."""
 
     client: Address
-    transport: Transport
+    to_server: socket.socket
     up: Channel
     down: Channel
     heard_at: float
@@ -49,9 +52,9 @@ class Proxy:
         self._server, self._link, self._chance = server, link, Random(seed)
         self._timeline = Timeline(clock())
         self._routes: dict[Address, _Route] = {}
-        self._in_flight = 0
+        self._in_flight_bytes = 0
         self._selector = selectors.DefaultSelector()
-        self._selector.register(self._bound, selectors.EVENT_READ)
+        self._watch(self._bound, None)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self.run, name="proxy", daemon=True)
 
@@ -80,54 +83,67 @@ class Proxy:
         with self._bound, self._selector:
             while not self._stopping.is_set():
                 for key, _ in self._selector.select(min(_STOP_POLL_S, timeline.next_at - clock())):
-                    if key.data:
-                        self._read_server(key.data)
-                    else:
-                        self._read_clients()
+                    self._read(*key.data)
                 timeline.catch_up(clock, _STOP_POLL_S)
             # What is still on its way may be a farewell, which frees a seat at once.
             timeline.jump_to(clock() + _IDLE_S / 2)
             for route in self._routes.values():
-                route.transport.close()
+                route.to_server.close()
 
-    def _read_clients(self) -> None:
-        for data, client in read_waiting(self._bound):
-            if route := self._routes.get(client) or self._open_route(client):
-                route.heard_at = clock()
-                self._carry(route, route.up, data)
-
-    def _read_server(self, route: _Route) -> None:
-        for data, _ in route.transport.receive():
+    def _read(self, opened: socket.socket, route: _Route | None) -> None:
+        """A route's socket hears the server, and the bound one hears the clients."""
+        try:
+            data, source = opened.recvfrom(_LARGEST_DATAGRAM_BYTES)
+        except OSError:  # Windows reports an earlier send's failure here
+            return
+        if route:
             self._carry(route, route.down, data)
+        elif route := self._routes.get(source) or self._open_route(source):
+            self._carry(route, route.up, data)
+        else:
+            self.counts["dropped"] += 1
 
     def _carry(self, route: _Route, channel: Channel, data: bytes) -> None:
-        arrivals = channel.arrivals(len(data), clock()) if self._in_flight < MAX_IN_FLIGHT else ()
+        route.heard_at = clock()
+        has_room = self._in_flight_bytes < MAX_IN_FLIGHT_BYTES
+        arrivals = channel.arrivals(len(data), route.heard_at) if has_room else ()
         self.counts["relayed" if arrivals else "dropped"] += 1
-        self._in_flight += len(arrivals)
         for arrival in arrivals:
+            self._in_flight_bytes += len(data) + _BOOKKEEPING_BYTES
             self._timeline.at(arrival, self._deliver, route, channel is route.up, data)
 
     def _deliver(self, route: _Route, is_up: bool, data: bytes) -> None:
-        self._in_flight -= 1
-        if is_up:
-            route.transport.send([(data, self._server)])
-        else:
-            send_or_lose(self._bound, data, route.client)
+        self._in_flight_bytes -= len(data) + _BOOKKEEPING_BYTES
+        opened, to = (route.to_server, self._server) if is_up else (self._bound, route.client)
+        try:
+            opened.sendto(data, to)
+        except OSError:
+            self.counts["relayed"] -= 1
+            self.counts["dropped"] += 1
 
     def _open_route(self, client: Address) -> _Route | None:
         if len(self._routes) >= MAX_CLIENTS:
             return None
+        try:
+            opened = socket.socket(family_of(self._server), socket.SOCK_DGRAM)
+        except OSError:
+            return None
         now, paths = clock(), (self._link.up, self._link.down)
         up, down = (Channel(path, Random(self._chance.random()), now) for path in paths)
-        route = self._routes[client] = _Route(client, Transport([self._server]), up, down, now)
-        for opened in route.transport.sockets.values():
-            self._selector.register(opened, selectors.EVENT_READ, route)
+        route = self._routes[client] = _Route(client, opened, up, down, now)
+        self._watch(opened, route)
         self.counts["clients"] += 1
         return route
 
     def _forget_idle(self) -> None:
         for route in list(self._routes.values()):
             if clock() - route.heard_at > _IDLE_S:
-                for opened in route.transport.sockets.values():
-                    self._selector.unregister(opened)
-                self._routes.pop(route.client).transport.close()
+                self._selector.unregister(route.to_server)
+                self._routes.pop(route.client).to_server.close()
+
+    def _watch(self, opened: socket.socket, route: _Route | None) -> None:
+        opened.setblocking(False)
+        for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):  # macOS sends none larger than this
+            with suppress(OSError):
+                opened.setsockopt(socket.SOL_SOCKET, buffer, _BUFFER_BYTES)
+        self._selector.register(opened, selectors.EVENT_READ, (opened, route))

@@ -1,6 +1,7 @@
 import socket
 import time
 from contextlib import ExitStack
+from random import Random
 
 import pytest
 
@@ -29,6 +30,29 @@ def test_each_client_gets_its_own_answers_after_the_round_trip(sockets):
             assert client.recv(10) == bytes([number])
             assert time.perf_counter() - began >= 0.08
     assert proxy.counts == {"clients": 2, "relayed": 4, "dropped": 0}
+
+
+@pytest.mark.parametrize("size", [0, 1200, 1201, 1202, 9000, 65_507])
+def test_a_datagram_of_any_size_passes_whole_both_ways(sockets, size):
+    server, client, _ = sockets
+    data = Random(size).randbytes(size)
+    with Proxy(server.getsockname(), Link.of(10)) as proxy:
+        client.sendto(data, proxy.address)
+        arrived, source = server.recvfrom(70_000)
+        assert arrived == data
+        server.sendto(data[::-1], source)
+        assert client.recv(70_000) == data[::-1]
+    assert proxy.counts == {"clients": 1, "relayed": 2, "dropped": 0}
+
+
+def test_a_datagram_that_the_proxy_has_no_room_for_is_counted(sockets, monkeypatch):
+    server, *clients = sockets
+    monkeypatch.setattr("jetfall.netbench.proxy.MAX_CLIENTS", 1)
+    with Proxy(server.getsockname(), Link()) as proxy:
+        for client in (*clients, clients[0]):
+            client.sendto(b"hello", proxy.address)
+        assert server.recv(10) == server.recv(10) == b"hello"
+    assert proxy.counts == {"clients": 1, "relayed": 2, "dropped": 1}
 
 
 def test_what_is_still_in_the_link_is_delivered_when_the_proxy_stops(sockets):
