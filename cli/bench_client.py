@@ -9,6 +9,7 @@ import typer
 
 from jetfall.cli.options import MapName
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result
+from jetfall.cli.overwriting import PICTURE, check_outputs
 from jetfall.shared.limits import MAX_PLAYERS
 
 Option = typer.Option
@@ -33,6 +34,7 @@ def client(
     """Time the real window, as a player in the middle of a fight."""
     from jetfall.client.view.window import Window, require_display
 
+    check_outputs((screenshot, PICTURE))
     require_display()
     from jetfall.client.live import LiveMatch
     from jetfall.client.settings import Settings

@@ -4,21 +4,29 @@ from typing import Annotated, Any
 
 import typer
 
+from jetfall.cli.config_options import Setup, with_config_options
 from jetfall.cli.options import FirstSeed, Runs
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 
 _BRAINS = "scripted, trained, untrained, a net's file, chaser or idle."
 _PERSONAS = "steady, aggressive, cautious or restless."
+_Difficulty = Annotated[
+    str | None, typer.Option(help="easy, normal or hard. Default: the config's, or normal.")
+]
 
 
+@with_config_options
 def duel(
-    brain: Annotated[str, typer.Option(help=_BRAINS)] = "scripted",
+    setup: Setup,
+    brain: Annotated[
+        str | None, typer.Option(help=f"{_BRAINS} Default: the config's, or scripted.")
+    ] = None,
     persona: Annotated[str, typer.Option(help=_PERSONAS)] = "steady",
-    difficulty: Annotated[str, typer.Option(help="easy, normal or hard.")] = "normal",
+    difficulty: _Difficulty = None,
     dodge: Annotated[bool, typer.Option(help="Whether the bot heeds incoming fire.")] = True,
     opponent: Annotated[str, typer.Option(help=_BRAINS)] = "chaser",
     opponent_persona: Annotated[str, typer.Option(help=_PERSONAS)] = "steady",
-    opponent_difficulty: Annotated[str, typer.Option(help="easy, normal or hard.")] = "normal",
+    opponent_difficulty: _Difficulty = None,
     duration: Annotated[float, typer.Option(help="Game seconds of each duel.")] = 60.0,
     seed: FirstSeed = 1,
     runs: Runs = 16,
@@ -29,13 +37,13 @@ def duel(
 ) -> None:
     """Fight duels in a walled yard, with bodies ten times as tough, and report on the bot."""
     if escapes:
-        print_result(_sweep_escapes(seed), as_json)
+        print_result(_sweep_escapes(seed, setup.tuning), as_json)
         return
     from jetfall.lab.duels import DuelJob, Fighter, run_duel, summarise_duels
 
-    bot = Fighter(brain, persona, difficulty, dodge)
-    other = Fighter(opponent, opponent_persona, opponent_difficulty)
-    jobs = [DuelJob(bot, other, duration, seed + run) for run in range(runs)]
+    bot = Fighter(brain or setup.brain, persona, setup.difficulty(difficulty), dodge)
+    other = Fighter(opponent, opponent_persona, setup.difficulty(opponent_difficulty))
+    jobs = [DuelJob(bot, other, duration, seed + run, setup.tuning) for run in range(runs)]
     prepare_kernels()
     results = []
     with progress("Duelling", runs) as show:
@@ -45,13 +53,13 @@ def duel(
     print_result(summarise_duels(results), as_json)
 
 
-def _sweep_escapes(seed: int) -> dict[str, Any]:
+def _sweep_escapes(seed: int, tuning: dict[str, float]) -> dict[str, Any]:
     from jetfall.lab.escapes import escape_starts, run_escape, summarise_escapes
 
     prepare_kernels()
     starts, cards = escape_starts(), []
     with progress("Escaping", len(starts)) as show:
         for number, start in enumerate(starts):
-            cards.append(run_escape(start, seed + number))
+            cards.append(run_escape(start, seed + number, tuning))
             show(len(cards))
     return summarise_escapes(cards)

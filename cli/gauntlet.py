@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from jetfall.cli.config_options import Setup, with_config_options
 from jetfall.cli.options import FirstSeed, Runs
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 from jetfall.shared.errors import RunFailedError
@@ -12,11 +13,14 @@ from jetfall.shared.errors import RunFailedError
 _ALL_BRAINS = ("scripted", "untrained", "trained")
 _BRAIN_HELP = (
     "scripted, trained, untrained, a net's file, or idle, which does nothing. Repeat it to compare;"
-    " only the first is held to the floors. all: the first three.  [default: scripted]"
+    " only the first is held to the floors. all: the first three."
+    "  [default: the config's, or scripted]"
 )
 
 
+@with_config_options
 def gauntlet(
+    setup: Setup,
     names: Annotated[
         list[str] | None,
         typer.Argument(metavar="[NAME or FILE]...", help="[default: all that are shipped]"),
@@ -33,7 +37,7 @@ def gauntlet(
     from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
     from jetfall.lab.gauntlets.script import SUBJECT
 
-    groups = (_ALL_BRAINS if each == "all" else [each] for each in brains or ["scripted"])
+    groups = (_ALL_BRAINS if each == "all" else [each] for each in brains or [setup.brain])
     nets = {
         each: Nets() if each == "idle" else load_brain(each) for group in groups for each in group
     }
@@ -42,7 +46,7 @@ def gauntlet(
     by_brain: dict[str, list[dict[str, Any]]] = {brain: [] for brain in nets}
     with progress("Running", len(scenes) * len(nets)) as show:
         for done, (brain, scene) in enumerate(product(nets, scenes), 1):
-            ready = Gauntlet(scene, Brain.IDLE if brain == "idle" else Brain.SCRIPTED)
+            ready = Gauntlet(scene, Brain.IDLE if brain == "idle" else Brain.SCRIPTED, setup.tuning)
             give_brain(ready.first_minds, SUBJECT, nets[brain])
             by_brain[brain].append(summarise(scene, [ready.run(seed + run) for run in range(runs)]))
             show(done)

@@ -1,8 +1,10 @@
 """Runs `jetfall serve` on loopback as a child, which stops when this process does."""
 
+import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -21,17 +23,25 @@ _BAD_INPUT_STATUS = 2
 
 
 class ChildServer:
-    def __init__(self, match: LocalMatch, link: "Link | None" = None) -> None:
-        """With a link, the invite leads through a proxy that behaves like it."""
+    def __init__(
+        self, match: LocalMatch, link: "Link | None" = None, options: Sequence[str] = ()
+    ) -> None:
+        """With a link, the invite leads through a proxy that behaves like it.
+
+        `options` are further ones for `serve`.
+        """
         self._link, self._cleanup = link, ExitStack()
         command = [sys.executable, "-P", "-X", "utf8", "-m", "jetfall.cli", "serve", "--supervised"]
         # Given in full, since the environment may hold a host's settings for a public server.
         command += [f"--{option}={_LOOPBACK}" for option in ("host", "advertise", "admin-host")]
         command += ["--port=0", "--admin-port=0", "--allow-spectators", "--allow-overlay"]
         command += [f"--bots={match.players}", f"--map={match.map_name}"]
-        command += [f"--difficulty={match.difficulty}"]
+        command += [f"--difficulty={match.difficulty}", *options]
+        environment = os.environ | {"JETFALL_CONFIG": "", "JETFALL_VARIANT": ""}
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+        )
         self._last_said = ""
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()

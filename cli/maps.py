@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jetfall.cli.options import check_apart
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say
+from jetfall.cli.overwriting import MAP, PICTURE, check_outputs
 
 if TYPE_CHECKING:
     from jetfall.shared.maps.model import GameMap
@@ -41,7 +41,9 @@ def generate(
     from jetfall.shared.maps.generation import generate_map
 
     seed = randbelow(1_000_000) if seed is None else seed
-    _write(generate_map(seed, size, style), out or Path(f"random-{seed}.toml"), as_json, seed=seed)
+    out = out or Path(f"random-{seed}.toml")
+    check_outputs((out, MAP))
+    _write(generate_map(seed, size, style), out, as_json, seed=seed)
 
 
 @app.command("import")
@@ -63,7 +65,7 @@ def import_image(
     """Make a map of an elevation image, with bases on levelled pads."""
     from jetfall.shared.maps.importing import import_map
 
-    check_apart([out], [image])
+    check_outputs((out, MAP), inputs=[image])
     made = import_map(image, min_height, max_height, size, no_data, biome)
     if made.worn_share > _NOTABLY_WORN_SHARE:
         say(
@@ -80,6 +82,7 @@ def export(spec: _MapArgument, out: _OutOption, as_json: JsonOption = False) -> 
     """Write any map as a file to edit."""
     from jetfall.shared.maps.catalog import load_map
 
+    check_outputs((out, MAP), inputs=[Path(spec)])
     _write(load_map(spec), out, as_json)
 
 
@@ -96,7 +99,7 @@ def preview(
     from jetfall.shared.maps.catalog import load_map
     from jetfall.shared.maps.preview import preview_image
 
-    check_apart([out], [Path(spec)])
+    check_outputs((out, PICTURE), inputs=[Path(spec)])
     game_map, png = load_map(spec), BytesIO()
     prepare_kernels()
     routes = survey(game_map, build_arena(game_map)).routes()

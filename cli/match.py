@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from jetfall.cli.options import MAP_HELP, Cluster, FirstSeed, Runs, Workers, check_apart
+from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.options import Cluster, ConfigMap, FirstSeed, Runs, Workers
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
+from jetfall.cli.overwriting import PICTURE, TELEMETRY, check_outputs
 from jetfall.cli.serve_options import Brains
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
@@ -19,19 +21,18 @@ if TYPE_CHECKING:
 _MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
 
 
+@with_config_options
 def match(
+    setup: Setup,
     bots: Annotated[
         int | None, typer.Option(min=1, max=MAX_PLAYERS, help="Players.  [default: 16]")
     ] = None,
     duration: Annotated[float, typer.Option(help="Game seconds.")] = 240.0,
     seed: FirstSeed = 1,
     runs: Runs = 1,
-    map_name: Annotated[
-        str | None, typer.Option("--map", help=f"{MAP_HELP} Default: highland.")
-    ] = None,
+    map_name: ConfigMap = None,
     difficulty: Annotated[str | None, typer.Option(help="easy, normal or hard.")] = None,
     rival_difficulty: Annotated[str | None, typer.Option(help="Of the second team.")] = None,
-    config: Annotated[Path | None, typer.Option(help="Tuning values, as for a server.")] = None,
     telemetry: Annotated[Path | None, typer.Option(help="Log the first run as JSON lines.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the first run as a PNG.")] = None,
     idle_defence: Annotated[
@@ -45,21 +46,19 @@ def match(
     """Play bots against bots without a network, and report how they did."""
     from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.matches import MatchJob, run_match, summarise
-    from jetfall.shared.config import Config, load_config
 
-    chosen = load_config(config) if config else Config()
     job = MatchJob(
-        map=map_name or next(iter(chosen.server.maps), MatchJob.map),
-        bots=bots or chosen.server.bots or MatchJob.bots,
+        map=setup.map(map_name),
+        bots=setup.bots(bots, MatchJob.bots) or MatchJob.bots,
         duration_s=duration,
         seed=seed,
-        difficulty=difficulty or chosen.server.difficulty or MatchJob.difficulty,
-        brains=tuple(brains or ()),
+        difficulty=setup.difficulty(difficulty),
+        brains=setup.brains(brains),
         rival_difficulty=rival_difficulty,
-        tuning=chosen.tuning,
+        tuning=setup.tuning,
         idle_defence=idle_defence,
     )
-    check_apart([telemetry, plot], [config, Path(job.map)])
+    check_outputs((telemetry, TELEMETRY), (plot, PICTURE), inputs=[setup.path, Path(job.map)])
     if plot and job.bots * duration > _MAX_PLOT_BOT_SECONDS:
         raise BadInputError(f"a plot shows at most {_MAX_PLOT_BOT_SECONDS:,} bots times seconds")
     prepare_kernels()
@@ -74,7 +73,9 @@ def match(
     print_result(summarise(results), as_json)
 
 
+@with_config_options
 def drill(
+    setup: Setup,
     seed: FirstSeed = 1,
     runs: Runs = 10,
     as_json: JsonOption = False,
@@ -87,8 +88,8 @@ def drill(
     laps = passes = 0
     with progress("Flying", runs) as show:
         for run in range(runs):
-            laps += drills.clean_laps(drills.fly_rings(rings, seed + run))
-            passes += drills.pass_gaps(gaps, seed + run) is not None
+            laps += drills.clean_laps(drills.fly_rings(rings, seed + run, setup.tuning))
+            passes += drills.pass_gaps(gaps, seed + run, setup.tuning) is not None
             show(run + 1)
     counts = {
         "laps": runs * drills.LAPS,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from jetfall.cli.config_options import Setup, with_config_options
 from jetfall.cli.links import with_link_options
 from jetfall.cli.netbench_results import (
     Judge,
@@ -17,8 +18,9 @@ from jetfall.cli.netbench_results import (
     with_result_options,
     write_report,
 )
-from jetfall.cli.options import Address, MapName, Password, check_apart, invite_from
+from jetfall.cli.options import Address, ConfigMap, Password, invite_from
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
+from jetfall.cli.overwriting import PAGE, check_outputs
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -30,7 +32,9 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Measure the netcode through delay, jitter and loss.", no_args_is_help=True)
 
 Clients = Annotated[int, Option(min=1, max=MAX_PLAYERS, help="Headless clients that play.")]
-Bots = Annotated[int, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")]
+Bots = Annotated[
+    int | None, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")
+]
 Duration = Annotated[float, Option(metavar="S", help="Game seconds of each run.")]
 Seed = Annotated[int, Option(min=0, max=2**32, help="Decides the links and the play.")]
 Virtual = Annotated[
@@ -45,23 +49,26 @@ PacketLog = Annotated[
 @app.command()
 @with_result_options
 @with_link_options
+@with_config_options
 def run(
+    setup: Setup,
     output: ResultOptions,
     link: "Link | None",
     clients: Clients = 16,
-    bots: Bots = 0,
+    bots: Bots = None,
     duration: Duration = 60,
     seed: Seed = 1,
     virtual: Virtual = False,
-    map_name: MapName = "highland",
+    map_name: ConfigMap = None,
     junk: Junk = 0,
     packet_log: PacketLog = None,
 ) -> None:
     """Start a server, and measure clients that play on it."""
     from jetfall.netbench.runs import run_trial
 
-    trial = _trial(link, clients, duration, seed, virtual=virtual, bots=bots, junk_per_s=junk)
-    trial, judge = replace(trial, maps=(map_name,)), Judge(output, seed)
+    trial = _trial(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
+    trial = _configured(trial, setup, [setup.map(map_name)], bots)
+    judge = Judge(output, seed, packet_log=packet_log)
     with _logging(packet_log) as followers, _running([trial], seed) as show:
         result = run_trial(trial, show, followers)
     judge.conclude(result, judge.complaints(result))
@@ -84,7 +91,8 @@ def swarm(
     from jetfall.netbench.runs import run_swarm
 
     invite = invite_from(address, password)
-    trial, judge = _trial(link, clients, duration, seed, virtual=False), Judge(output, seed)
+    trial = _trial(link, clients, duration, seed, virtual=False)
+    judge = Judge(output, seed, packet_log=packet_log)
     with _logging(packet_log) as followers:
         prepare_kernels()
         with progress("Playing", duration) as show:
@@ -95,7 +103,9 @@ def swarm(
 @app.command()
 @with_result_options
 @with_link_options
+@with_config_options
 def matrix(
+    setup: Setup,
     output: ResultOptions,
     link: "Link | None",
     clients: Annotated[str, Option(metavar="N,N", help="Numbers of clients.")] = "4,16,32",
@@ -106,7 +116,7 @@ def matrix(
     duration: Duration = 60,
     seed: Seed = 1,
     virtual: Virtual = True,
-    map_name: MapName = "highland",
+    map_name: ConfigMap = None,
 ) -> None:
     """Run every number of clients through every link."""
     from jetfall.netbench.links import parse_link
@@ -114,8 +124,9 @@ def matrix(
     from jetfall.netbench.runs import run_many
 
     names = links.split(",") if links else [] if link else ["lan", "dsl", "wifi", "lte", "awful"]
+    maps = [setup.map(map_name)]
     trials = [
-        _trial(each, count, duration, seed, virtual=virtual, maps=(map_name,))
+        _configured(_trial(each, count, duration, seed, virtual=virtual), setup, maps)
         for count in _whole_numbers(clients)
         for each in [*map(parse_link, names), *filter(None, [link])]
     ]
@@ -135,27 +146,33 @@ def matrix(
 @app.command()
 @with_result_options
 @with_link_options
+@with_config_options
 def soak(
+    setup: Setup,
     output: ResultOptions,
     link: "Link | None",
     clients: Clients = 16,
-    bots: Bots = 0,
+    bots: Bots = None,
     duration: Duration = 600,
     seed: Seed = 1,
     virtual: Virtual = True,
     maps: Annotated[
-        list[str] | None, Option("--map", help="Repeat for a rotation. Default: the built-in ones.")
+        list[str] | None,
+        Option("--map", help="Repeat for a rotation. Default: the config's, or all."),
     ] = None,
     leave_every: Annotated[float, Option(metavar="S", help="Between departures.")] = 10,
-    match_length: Annotated[float, Option(metavar="S", help="Between map changes.")] = 120,
+    match_length: Annotated[
+        float | None,
+        Option(metavar="S", help="Between map changes. Default: the config's, or 120."),
+    ] = None,
     junk: Junk = 0,
 ) -> None:
     """A long run with joins, leaves and map changes, watching memory and invariants."""
     from jetfall.netbench.soak import SOAK_FIGURES, Churn, run_soak
     from jetfall.shared.maps.catalog import BUILT_IN
 
-    trial = _trial(link, clients, duration, seed, virtual=virtual, bots=bots, junk_per_s=junk)
-    trial = replace(trial, maps=tuple(maps or BUILT_IN))
+    trial = _trial(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
+    trial = _configured(trial, setup, maps or setup.server.maps or list(BUILT_IN), bots)
     churn, judge = Churn(leave_every, match_length), Judge(output, seed, SOAK_FIGURES)
     with _running([trial], seed) as show:
         result = run_soak(trial, churn, show)
@@ -164,7 +181,9 @@ def soak(
 
 @app.command()
 @with_result_options
+@with_config_options
 def experiments(
+    setup: Setup,
     output: ResultOptions,
     names: Annotated[
         list[str] | None,
@@ -178,7 +197,7 @@ def experiments(
     from jetfall.netbench.experiments import choose_experiments, run_experiments
 
     chosen, judge = choose_experiments(names or []), Judge(output, seed)
-    base = _trial(None, 1, duration, seed, virtual=virtual)
+    base = _configured(_trial(None, 1, duration, seed, virtual=virtual), setup, [setup.map(None)])
     with _running([base] * 2 * len(chosen), seed) as show:
         outcomes, runs = run_experiments(chosen, base, show)
     failures = [f"{o['name']} did not improve {o['figure']}" for o in outcomes if not o["helps"]]
@@ -225,7 +244,7 @@ def report(
 
     paths = [result, *filter(None, [later])]
     check_writable(out)
-    check_apart([out], paths)
+    check_outputs((out, PAGE), inputs=paths)
     write_report(out, [load_result(path) for path in paths])
 
 
@@ -234,6 +253,18 @@ def _trial(link: "Link | None", clients: int, duration_s: float, seed: int, **mo
     from jetfall.netbench.trial import Trial
 
     return Trial(clients, duration_s, seed, link or PERFECT, **more)
+
+
+def _configured(trial: "Trial", setup: Setup, maps: list[str], bots: int | None = None) -> "Trial":
+    return replace(
+        trial,
+        maps=tuple(maps),
+        bots=setup.bots(bots, 0),
+        tuning=setup.tuning,
+        variant=setup.variant,
+        rotation=setup.rotation,
+        server={"difficulty": setup.difficulty(), "brains": setup.brains()},
+    )
 
 
 def _whole_numbers(text: str) -> list[int]:
@@ -245,10 +276,12 @@ def _whole_numbers(text: str) -> list[int]:
 
 @contextmanager
 def _running(trials: "list[Trial]", seed: int) -> Iterator["Progress"]:
+    from jetfall.server.core.settings import Settings
     from jetfall.shared.maps.catalog import load_map
 
     for spec in trials[0].maps:  # a bad one is refused before the wait for compiled code
         load_map(spec)
+    Settings((), **trials[0].server)  # and so is a bad difficulty or brain
     prepare_kernels()
     try:
         with progress("Playing", sum(trial.duration_s for trial in trials)) as show:
@@ -267,6 +300,5 @@ def _logging(path: Path | None) -> Iterator[list["Follower"]]:
         return
     from jetfall.netbench.packet_log import PacketLog
 
-    check_writable(path)
     with path.open("w", encoding="utf-8") as file:
         yield [PacketLog(file)]

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from jetfall.cli.option_groups import option_group
-from jetfall.cli.options import check_apart
 from jetfall.cli.output import JsonOption, format_value, print_result, print_table, say
+from jetfall.cli.overwriting import PACKET_LOG, PAGE, RESULT, check_outputs
 from jetfall.shared.errors import BadInputError, RunFailedError
 
 _TOLERABLE_LATE_SHARE = 0.01
@@ -50,7 +50,13 @@ with_result_options = option_group("output", ResultOptions)
 class Judge:
     """Made before a run, so that a bad option does not cost its result."""
 
-    def __init__(self, options: ResultOptions, seed: int, more_figures: Collection[str] = ()):
+    def __init__(
+        self,
+        options: ResultOptions,
+        seed: int,
+        more_figures: Collection[str] = (),
+        packet_log: Path | None = None,
+    ):
         from jetfall.netbench.results import load_result
         from jetfall.netbench.runs import figure_names
         from jetfall.netbench.thresholds import parse_threshold
@@ -64,8 +70,9 @@ class Judge:
         if options.compare and not options.html:
             raise BadInputError("--compare adds to a report, so it needs --html FILE")
         self._earlier = [load_result(options.compare)] if options.compare else []
-        check_apart([options.html], [options.out, options.compare])
-        for path in filter(None, (options.out, options.html)):
+        outputs = (options.out, RESULT), (options.html, PAGE), (packet_log, PACKET_LOG)
+        check_outputs(*outputs, inputs=[options.compare])
+        for path in filter(None, (options.out, options.html, packet_log)):
             check_writable(path)
 
     def complaints(self, run: dict[str, Any]) -> list[str]:

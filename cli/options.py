@@ -1,14 +1,10 @@
 """Options and arguments that several commands take alike."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
-
-from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
     from jetfall.shared.net.invite import Invite
@@ -19,23 +15,15 @@ MAP_HELP = "A built-in name, random:SEED or a file."
 Address = Annotated[str, Argument(help="An invite, or HOST[:PORT].")]
 Password = Annotated[str | None, Option(help="Default: the invite's, or else JETFALL_PASSWORD.")]
 MapName = Annotated[str, Option("--map", help=MAP_HELP)]
+ConfigMap = Annotated[
+    str | None, Option("--map", help=f"{MAP_HELP} Default: the config's first, or highland.")
+]
 FirstSeed = Annotated[int, Option(min=0, help="Of the first run.")]
 Runs = Annotated[int, Option(min=1, max=MAX_RUNS, help="Seeds to play.")]
 Workers = Annotated[int | None, Option(min=1, help="Default: every core.")]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 ]
-
-
-def check_apart(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuses to write over a file that the same command reads, or has just written."""
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise BadInputError(
-                f"this would overwrite {path}, which it also uses; name another file"
-            )
-        taken.add(path.resolve())
 
 
 def invite_from(address: str, password: str | None) -> "Invite":

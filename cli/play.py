@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jetfall.cli.config_options import Setup, with_config_options
 from jetfall.cli.links import with_link_options
-from jetfall.cli.options import Address, MapName, Password, invite_from
+from jetfall.cli.options import ConfigMap, Password, invite_from
 from jetfall.cli.output import prepare_kernels, say
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -18,13 +19,16 @@ Option = typer.Option
 NameOption = Annotated[str | None, Option(help="Default: the one in your settings.")]
 
 
+@with_config_options
 @with_link_options
 def play(
+    setup: Setup,
     bots: Annotated[
-        int, Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players.")
-    ] = 16,
-    map_name: MapName = "highland",
-    difficulty: Annotated[str, Option(help="Of the bots: easy, normal or hard.")] = "normal",
+        int | None,
+        Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players. Default: 16."),
+    ] = None,
+    map_name: ConfigMap = None,
+    difficulty: Annotated[str | None, Option(help="Of the bots: easy, normal or hard.")] = None,
     name: NameOption = None,
     link: "Link | None" = None,
 ) -> None:
@@ -34,23 +38,35 @@ def play(
     from jetfall.client.view.window import require_display
 
     require_display()
+    match = LocalMatch(
+        setup.bots(bots, LocalMatch.players), setup.map(map_name), setup.difficulty(difficulty)
+    )
     with ExitStack() as cleanup:
         # It starts first, so that both processes warm up together.
-        server = ChildServer(LocalMatch(bots, map_name, difficulty), link)
+        server = ChildServer(match, link, _config_options(setup, map_name))
         cleanup.callback(server.stop)
         app = open_app()
         app.join_local(server, name)
         app.run()
 
 
+def _config_options(setup: Setup, map_name: str | None) -> list[str]:
+    """For `serve`. The config's other maps follow the first, unless a flag named the map."""
+    given = {"config": setup.path, "variant": setup.variant}
+    options = [f"--{name}={value}" for name, value in given.items() if value]
+    return options + [f"--map={each}" for each in setup.server.maps[1:] if not map_name]
+
+
 def join(
-    address: Address,
+    address: Annotated[
+        list[str], typer.Argument(help="An invite, with or without text round it, or HOST[:PORT].")
+    ],
     name: NameOption = None,
     password: Password = None,
     spectate: Annotated[bool, Option("--spectate", help="Watch without playing.")] = False,
 ) -> None:
     """Join a friend's server."""
-    invite = invite_from(address, password)
+    invite = invite_from(" ".join(address), password)
     app = open_app()
     app.join(invite, name, spectate)
     app.run()

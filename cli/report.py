@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jetfall.cli.output import JsonOption, print_result, progress, say
+from jetfall.cli.overwriting import PAGE, check_outputs
 from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -24,10 +25,8 @@ def report(
     from jetfall.server.reports.export import write_tables
     from jetfall.server.reports.rendering import render_page
     from jetfall.shared.files import save_bytes
-    from jetfall.shared.recording.reader import is_recording
 
-    if is_recording(out):
-        raise BadInputError(f"--out would overwrite the recording {out}")
+    check_outputs((out, PAGE), inputs=files)
     evening = _study(files)
     save_bytes(out, render_page(evening).encode(errors="replace"))
     try:

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jetfall.cli.options import Cluster, FirstSeed, MapName, Runs, Workers
+from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.options import Cluster, ConfigMap, FirstSeed, Runs, Workers
 from jetfall.cli.output import (
     JsonOption,
     format_value,
@@ -100,14 +102,16 @@ def _timed(line: str, began: float) -> str:
 
 
 @app.command()
+@with_config_options
 def evaluate(
+    setup: Setup,
     seed: FirstSeed = 1,
     runs: Runs = 40,
     brain: Brain = "trained",
     weights: Annotated[
         Path | None, typer.Option(help="From `train weights`, for the side that is judged.")
     ] = None,
-    map_name: MapName = "highland",
+    map_name: ConfigMap = None,
     duration: Annotated[float, typer.Option(help="Game seconds of each match.")] = 240.0,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -122,7 +126,10 @@ def evaluate(
 
     load_brain(brain)
     fitted = load_weights(weights) if weights else {}
-    matches = [MatchJob(map_name, duration_s=duration, seed=seed + run) for run in range(runs)]
+    first = MatchJob(
+        setup.map(map_name), duration_s=duration, difficulty=setup.difficulty(), tuning=setup.tuning
+    )
+    matches = [replace(first, seed=seed + run) for run in range(runs)]
     sides = (("scripted", dict[str, float]()), (brain, fitted))
     jobs = [EscortJob(match, *side) for match in matches for side in sides]
     prepare_kernels()

@@ -55,7 +55,8 @@ def run_experiments(
     trials = []
     for name in names:
         on = replace(base, clients=EXPERIMENTS[name].clients, link=EXPERIMENTS[name].link)
-        trials += [replace(on, **EXPERIMENTS[name].switch), on]
+        off = replace(on, **EXPERIMENTS[name].switch)
+        trials += [replace(off, server={**on.server, **off.server}), on]
     runs, outcomes = run_many(trials, progress), []
     for name, off_run, on_run in zip(names, runs[::2], runs[1::2], strict=True):
         off_run["label"], on_run["label"] = f"{name} off", f"{name} on"

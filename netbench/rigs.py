@@ -94,6 +94,7 @@ def _real_rig(trial: Trial, inspection: Inspection, held: ExitStack) -> Rig:
 
 def _virtual_rig(trial: Trial, inspection: Inspection) -> Rig:
     network, truth = _TimedNetwork(trial.settings(), trial.seed), Truth()
+    trial.rotate_variants(network.server)
     Witness(network.server, truth)
     findings = inspection(network.server)
     if trial.junk_per_s:

@@ -88,6 +88,7 @@ def _serve(
         return
     prepare_entries()
     core = ServerCore(settings, os.urandom(KEY_BYTES), os.urandom, clock())
+    trial.rotate_variants(core)
     server = UdpServer(core, bound)
     Witness(core, Truth.from_buffer(memory))
     findings = inspection(core)

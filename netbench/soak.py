@@ -21,6 +21,7 @@ from jetfall.shared.wire.messages import Chat, Say
 SOAK_FIGURES = ("joins", "map_changes", "messages_up", "messages_down", "memory_growth")
 MAX_MEMORY_GROWTH = 0.05
 MEMORY_JUDGED_FROM_S = 600  # in a shorter run, buffers are still being touched for the first time
+_USUAL_RULES = {"match.time_limit": 120, "match.warm_up": 2, "match.intermission": 2}
 _COUNTER_LIMIT = 2**32
 _SEQUENCES_BEFORE_WRAP = 300
 _LONGEST_BEFORE_WRAP_S = 60
@@ -31,7 +32,7 @@ _SEAT_FREE_AFTER_S = TIMEOUT_S + 5
 @dataclass(frozen=True)
 class Churn:
     leave_every_s: float = 10.0
-    match_s: float = 120.0
+    match_s: float | None = None  # overrides the tuning's time limit
 
     def __post_init__(self) -> None:
         if not self.leave_every_s >= 1:
@@ -129,8 +130,13 @@ def _near_the_limits(trial: Trial, churn: Churn) -> Trial:
         "first_tick": _COUNTER_LIMIT - before_wrap,
         "first_sequence": _COUNTER_LIMIT - _SEQUENCES_BEFORE_WRAP,
     }
-    rules = {"match.time_limit": churn.match_s, "match.warm_up": 2, "match.intermission": 2}
-    return replace(trial, server={**server, **trial.server}, tuning={**rules, **trial.tuning})
+    asked = {} if churn.match_s is None else {"match.time_limit": churn.match_s}
+    return replace(
+        trial,
+        server={**server, **trial.server},
+        tuning={**_USUAL_RULES, **trial.tuning, **asked},
+        rotation={name: {**_USUAL_RULES, **each, **asked} for name, each in trial.rotation.items()},
+    )
 
 
 def _violations_in(figures: Figures, trial: Trial) -> list[str]:

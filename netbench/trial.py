@@ -7,8 +7,11 @@ from typing import Any
 
 from jetfall.client.core.playing import Mechanisms
 from jetfall.netbench.links import PERFECT, Link
+from jetfall.server.core.core import ServerCore
+from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.settings import DEFAULT_MAX_PLAYERS, Settings
 from jetfall.server.core.stage import load_stage
+from jetfall.shared.config import Start
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS, TICK_S
 from jetfall.shared.sim.knobs import make_tuning
@@ -28,6 +31,8 @@ class Trial:
     bots: int = 0  # fills the match to this many players
     maps: tuple[str, ...] = ("highland",)
     tuning: Mapping[str, float] = field(default_factory=dict)
+    variant: str | None = None  # the name of that tuning
+    rotation: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # all of each
     junk_per_s: int = 0
     mechanisms: Mechanisms = field(default_factory=Mechanisms)
     server: Mapping[str, Any] = field(default_factory=dict)  # further fields of `Settings`
@@ -51,8 +56,14 @@ class Trial:
             "fixed_duration": True,
         }
         stages = tuple(map(_cached_stage, self.maps))
-        given = {"bots": self.bots, "seed": self.seed, "tuning": self.tuning}
+        tuning = {} if self.rotation else self.tuning  # or each variant would inherit from it
+        given = {"bots": self.bots, "seed": self.seed, "tuning": tuning}
         return Settings(stages, **{**usual, **given, **self.server})
+
+    def rotate_variants(self, core: ServerCore) -> None:
+        """Call it on a new server."""
+        if self.rotation:
+            Playtest(core, self.rotation, True, Start(self.variant, dict(self.tuning)))
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -63,4 +74,6 @@ class Trial:
             "network": "virtual" if self.virtual else "udp",
             "link": self.link.describe(),
             "maps": list(self.maps),
+            "variant": self.variant,
+            "tuning": dict(self.tuning),
         }
