@@ -9,7 +9,7 @@ import selectors
 import socket
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Self
@@ -18,13 +18,14 @@ from jetfall.netbench.channel import Channel
 from jetfall.netbench.links import Link
 from jetfall.netbench.timeline import Timeline
 from jetfall.shared.net.address import Address
-from jetfall.shared.sockets import bind, family_of
+from jetfall.shared.port import Port
+from jetfall.shared.sockets import bind, family_of, open_udp, read_waiting
 
 MAX_CLIENTS = 200  # each takes a socket, and macOS allows a program 256
 MAX_IN_FLIGHT_BYTES = 128 << 20
 _BOOKKEEPING_BYTES = 256  # for each datagram in flight
 _LARGEST_DATAGRAM_BYTES = 65_535
-_BUFFER_BYTES = 4 << 20
+_SEND_BUFFER_BYTES = 1 << 20
 _IDLE_S = 30.0
 _STOP_POLL_S = 0.05
 
@@ -46,15 +47,15 @@ class Proxy:
     def __init__(
         self, server: Address, link: Link, host: str = "127.0.0.1", port: int = 0, seed: int = 0
     ) -> None:
-        self._bound = bind(host, port)
-        self.address: Address = self._bound.getsockname()
+        bound = bind(host, port)
+        self.address: Address = bound.getsockname()
         self.counts = {"clients": 0, "relayed": 0, "dropped": 0}
         self._server, self._link, self._chance = server, link, Random(seed)
         self._timeline = Timeline(clock())
         self._routes: dict[Address, _Route] = {}
         self._in_flight_bytes = 0
         self._selector = selectors.DefaultSelector()
-        self._watch(self._bound, None)
+        self._port = self._open_port(bound)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self.run, name="proxy", daemon=True)
 
@@ -80,28 +81,41 @@ class Proxy:
         """Until `stop`."""
         timeline = self._timeline
         timeline.every(_IDLE_S, self._forget_idle)
-        with self._bound, self._selector:
+        with self._selector, closing(self._port):
             while not self._stopping.is_set():
                 for key, _ in self._selector.select(min(_STOP_POLL_S, timeline.next_at - clock())):
-                    self._read(*key.data)
+                    if key.data:
+                        self._read_server(key.data)
+                    else:
+                        self._read_clients()
                 timeline.catch_up(clock, _STOP_POLL_S)
             # What is still on its way may be a farewell, which frees a seat at once.
             timeline.jump_to(clock() + _IDLE_S / 2)
             for route in self._routes.values():
                 route.to_server.close()
 
-    def _read(self, opened: socket.socket, route: _Route | None) -> None:
-        """A route's socket hears the server, and the bound one hears the clients."""
-        try:
-            data, source = opened.recvfrom(_LARGEST_DATAGRAM_BYTES)
-        except OSError:  # Windows reports an earlier send's failure here
-            return
-        if route:
+    def _open_port(self, bound: socket.socket) -> Port:
+        port = Port(bound, _LARGEST_DATAGRAM_BYTES)
+        port.on_open = lambda local: self._watch(port.sockets[local], None)
+        port.on_close = self._unwatch_local
+        port.open()
+        if port.wildcard:
+            self._watch(port.wildcard, None)
+        return port
+
+    def _unwatch_local(self, local: str) -> None:
+        self._selector.unregister(self._port.sockets[local])
+
+    def _read_clients(self) -> None:
+        for data, client in self._port.read():
+            if route := self._routes.get(client) or self._open_route(client):
+                self._carry(route, route.up, data)
+            else:
+                self.counts["dropped"] += 1
+
+    def _read_server(self, route: _Route) -> None:
+        for data, _ in read_waiting(route.to_server, _LARGEST_DATAGRAM_BYTES):
             self._carry(route, route.down, data)
-        elif route := self._routes.get(source) or self._open_route(source):
-            self._carry(route, route.up, data)
-        else:
-            self.counts["dropped"] += 1
 
     def _carry(self, route: _Route, channel: Channel, data: bytes) -> None:
         route.heard_at = clock()
@@ -114,9 +128,11 @@ class Proxy:
 
     def _deliver(self, route: _Route, is_up: bool, data: bytes) -> None:
         self._in_flight_bytes -= len(data) + _BOOKKEEPING_BYTES
-        opened, to = (route.to_server, self._server) if is_up else (self._bound, route.client)
         try:
-            opened.sendto(data, to)
+            if is_up:
+                route.to_server.sendto(data, self._server)
+            else:
+                self._port.socket_for(route.client).sendto(data, route.client[:-1])
         except OSError:
             self.counts["relayed"] -= 1
             self.counts["dropped"] += 1
@@ -125,7 +141,7 @@ class Proxy:
         if len(self._routes) >= MAX_CLIENTS:
             return None
         try:
-            opened = socket.socket(family_of(self._server), socket.SOCK_DGRAM)
+            opened = open_udp(family_of(self._server))
         except OSError:
             return None
         now, paths = clock(), (self._link.up, self._link.down)
@@ -142,8 +158,6 @@ class Proxy:
                 self._routes.pop(route.client).to_server.close()
 
     def _watch(self, opened: socket.socket, route: _Route | None) -> None:
-        opened.setblocking(False)
-        for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):  # macOS sends none larger than this
-            with suppress(OSError):
-                opened.setsockopt(socket.SOL_SOCKET, buffer, _BUFFER_BYTES)
-        self._selector.register(opened, selectors.EVENT_READ, (opened, route))
+        with suppress(OSError):  # macOS sends no datagram that is larger than the buffer
+            opened.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+        self._selector.register(opened, selectors.EVENT_READ, route)

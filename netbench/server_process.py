@@ -17,6 +17,7 @@ from jetfall.server.core.core import ServerCore
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.lifetime import end_with_parent
 from jetfall.shared.loop import run_loop
 from jetfall.shared.net.invite import make_password
 from jetfall.shared.net.noise import KEY_BYTES
@@ -79,6 +80,7 @@ class ServerProcess:
 def _serve(
     trial: Trial, inspection: Inspection, password: str, memory: Any, pipe: Connection
 ) -> None:
+    end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and closes the pipe
     try:
         settings = replace(trial.settings(), password=password)

@@ -15,6 +15,7 @@ from jetfall.shared.maps.ground import HEIGHT_STEPS, Field, Heights
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.schema import Plan, map_from, parse, plan_of
 from jetfall.shared.text import clean_text
+from jetfall.shared.unpacking import unpack_msgpack
 
 PACKED_VERSION = 1
 MAX_PLAN_BYTES = 256 * 1024  # the most solids take about 110 KB
@@ -78,7 +79,7 @@ def _read_plan(data: bytes) -> Plan:
     if len(data) > MAX_PLAN_BYTES:
         raise BadInputError(f"its bases and structures take over {MAX_PLAN_BYTES >> 10} KB")
     try:
-        document = msgpack.unpackb(data)
+        document = unpack_msgpack(data)
     except (ValueError, OverflowError):
         raise BadInputError("its bases and structures are truncated or damaged") from None
     return parse(Plan, document)

@@ -1,4 +1,5 @@
 import socket
+import sys
 import time
 from contextlib import ExitStack
 from random import Random
@@ -53,6 +54,16 @@ def test_a_datagram_that_the_proxy_has_no_room_for_is_counted(sockets, monkeypat
             client.sendto(b"hello", proxy.address)
         assert server.recv(10) == server.recv(10) == b"hello"
     assert proxy.counts == {"clients": 1, "relayed": 2, "dropped": 1}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+def test_on_every_interface_it_answers_from_the_address_that_was_dialled(sockets):
+    server, client, _ = sockets
+    with Proxy(server.getsockname(), Link(), host="0.0.0.0") as proxy:
+        dialled = ("127.0.0.2", proxy.address[1])
+        client.sendto(b"hello", dialled)
+        server.sendto(*server.recvfrom(10))
+        assert client.recvfrom(10) == (b"hello", dialled)
 
 
 def test_what_is_still_in_the_link_is_delivered_when_the_proxy_stops(sockets):
