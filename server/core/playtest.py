@@ -10,14 +10,12 @@ from jetfall.server.core.core import ServerCore
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.session import Identity, Session
 from jetfall.shared.config import Start, check_variant
-from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Command, Retune
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import Phase
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
 
 BOOKMARK_RATE = Rate(burst=10, per_s=0.2)  # a bookmark and its note are two
-MAX_COMING_CHANGES = 6  # a client holds eight sets of values, and needs two for the past
 
 
 class Playtest(Observer):
@@ -109,8 +107,6 @@ class Playtest(Observer):
         self._coming = deque([(self.variant, world.tick)])
 
     def _schedule(self, name: str | None, tuning: Mapping[str, float]) -> int:
-        if len(self._game.coming_tuning) >= MAX_COMING_CHANGES:
-            raise BadInputError(f"{MAX_COMING_CHANGES} changes are on their way; wait a second")
         tick = self._game.retune(tuning)
         if self._coming and self._coming[-1][1] == tick:
             self._coming.pop()

@@ -2,8 +2,8 @@ import pytest
 
 from jetfall.netbench.links import Link
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.playtest import BOOKMARK_RATE, MAX_COMING_CHANGES
-from jetfall.shared.errors import BadInputError
+from jetfall.server.core.playtest import BOOKMARK_RATE
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.knobs import KNOBS
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
@@ -63,17 +63,12 @@ def test_a_client_that_missed_the_switch_would_be_corrected(monkeypatch):
     assert corrections_over(net, peer, 5) > 0.01
 
 
-def test_a_slider_dragged_as_fast_as_allowed_causes_no_rubber_band():
+def test_a_change_at_every_tick_causes_no_rubber_band():
     net, peer = flying()
-    sizes_m, refused = watch_corrections(peer), 0
-    for step in range(100):
-        try:
-            net.desk.tune({"movement.gravity": 10.0 + 20 * (step % 2) + step / 10})
-        except BadInputError:
-            refused += 1
-        assert len(net.game.coming_tuning) <= MAX_COMING_CHANGES
-        net.run(0.1)
-    assert 0 < refused < 80
+    sizes_m = watch_corrections(peer)
+    for step in range(200):
+        net.desk.tune({"movement.gravity": 10.0 + 20 * (step % 2) + step / 10})
+        net.run(TICK_S)
     assert max(sizes_m) < RUBBERBAND_M
 
 
