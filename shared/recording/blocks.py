@@ -12,6 +12,7 @@ import zstandard
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.files import check_version
+from jetfall.shared.unpacking import unpack_msgpack
 
 VERSION = 1
 SUFFIX = ".jfr"
@@ -111,7 +112,7 @@ def unpack_block(data: Data, place: Place) -> Block:
         body = memoryview(zstandard.ZstdDecompressor().decompress(payload))
         if (size := _WORD.unpack_from(body)[0]) > MAX_DOCUMENT_BYTES:
             raise _too_large()
-        document = msgpack.unpackb(body[_WORD.size : _WORD.size + size])
+        document = unpack_msgpack(body[_WORD.size : _WORD.size + size])
     except (zstandard.ZstdError, struct.error, ValueError, OverflowError):
         raise BadInputError(f"the block at byte {place.start} is damaged") from None
     return Block(place.kind, place.tick, place.ticks, document, body[_WORD.size + size :])
