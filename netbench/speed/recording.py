@@ -13,6 +13,7 @@ from jetfall.server.core.stage import load_stage
 from jetfall.server.recorder import Recorder
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import Command
+from jetfall.shared.recording.capture import TAPE_TICKS
 from jetfall.shared.recording.reader import Recording
 
 _MATCH_TICKS = round(20 * 60 / TICK_S)
@@ -47,7 +48,10 @@ def _live_cost(folder: Path, bots: int, ticks: int) -> Row:
         core.tick(core.next_tick_at)
     watch = _Stopwatch(Recorder(core, folder, True, print))
     core.game.observers[-1] = watch
-    time.sleep(1)  # for the map and the keyframe, which are written once
+    for _ in range(TAPE_TICKS):  # the map and the keyframe are written once, with these
+        core.tick(core.next_tick_at)
+    time.sleep(1)
+    watch.cpu_s = 0.0
     elsewhere_s = time.process_time() - time.thread_time()
     for _ in range(ticks):
         core.tick(core.next_tick_at)

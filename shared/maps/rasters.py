@@ -133,7 +133,7 @@ def _read_by_gdal(data: bytes, name: str) -> Raster:
 
 
 def _check_dataset(dataset: DatasetReader) -> None:
-    # GDAL would open this file or URL, with any driver, when asked for a mask.
+    # GDAL may open the file or URL in this tag, and the list of drivers does not apply to it.
     if dataset.get_tag_item("OVERVIEW_FILE", "OVERVIEWS") is not None:
         raise BadInputError("it refers to another file; save it again without overviews")
     _check_size(*dataset.shape)
