@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, TextIO
@@ -34,6 +35,7 @@ def interrupt_on_hangup() -> None:
         signal.signal(signal.SIGHUP, _on_hangup)
 
 
+@cache  # a second watcher would find the standard input already taken
 def end_with_parent() -> None:
     """Raises SIGTERM in this process once its parent has gone, however that died.
 
