@@ -3,6 +3,7 @@
 Only these things are changed:
 - a command that has one of the options in `SHORTER` gets that value, and one that is judged by
   `--max` or `--min` plays for `JUDGED_S`; a script's `seconds=` becomes 1;
+- each lesson of training has one generation;
 - a server listens on loopback, on free ports;
 - an invite, the admin page's address and token, and a recording's name are real ones;
 - a file that the text says the reader has comes from `READERS_FILES`.
@@ -27,6 +28,7 @@ from PIL import Image
 
 from jetfall.bots import brains
 from jetfall.cli.main import app
+from jetfall.lab.training import course
 from jetfall.shared.net.invite import format_invite
 from tests.support.commands import result_of, run_here
 from tests.support.display import display, game  # noqa: F401
@@ -124,6 +126,7 @@ class Session:
 class Reader:
     def __init__(self, page, session, request):
         self.page, self.session, self.request = page, session, request
+        self.names = {}  # a script may use those of the one before
 
     def follow(self, block):
         if block.language == "sh":
@@ -203,7 +206,7 @@ class Reader:
         text = re.sub(r'"jetfall://[^"]*"', lambda _: repr(self.session.invite), text)
         text = re.sub(r"seconds=\d+", "seconds=1", text)
         Path("example.py").write_text(KERNEL_PAGE_IMPORTS + text if "@kernel" in text else text)
-        runpy.run_path("example.py", run_name="__main__")
+        self.names = runpy.run_path("example.py", self.names, "__main__")
 
     def use_toml(self, text):
         self.fetch_files(text)
@@ -229,6 +232,8 @@ def has_examples(page):
 @pytest.mark.parametrize("page", [*filter(has_examples, PAGES)])
 def test_the_examples_run(page, session, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    lessons = [lesson._replace(generations=1) for lesson in course.NET_LESSONS]
+    monkeypatch.setattr(course, "NET_LESSONS", lessons)
     shutil.copytree(ROOT / "examples", "examples")
     reader = Reader(page, session, request)
     for block in blocks_of(page):
