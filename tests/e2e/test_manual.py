@@ -99,8 +99,6 @@ def options_of(command):
 def shortened(words):
     options = options_of(command_named(words)[0])
     values = SHORTER | ({"--duration": JUDGED_S} if {"--max", "--min"} & {*words} else {})
-    if "--runs" in options and words[0] == "gauntlet":
-        values |= {"--runs": 5}  # its floors are shares
     return [*words, *(part for pair in values.items() if pair[0] in options for part in pair)]
 
 
