@@ -89,7 +89,7 @@ def test_report_takes_a_folder_and_leaves_out_a_bad_file_in_it(tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "out", "cause"),
-    [("a.jfr", "a.jfr", "would overwrite the recording"), ("b.jfr", "r.html", "No such file")],
+    [("a.jfr", "a.jfr", "a.jfr, which it also uses"), ("b.jfr", "r.html", "No such file")],
 )
 def test_report_refuses_bad_input_in_one_line_and_harms_nothing(tmp_path, file, out, cause):
     shutil.copy(VERSION_1, tmp_path / "a.jfr")
