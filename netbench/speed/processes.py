@@ -57,8 +57,7 @@ def started(
 ) -> Iterator[subprocess.Popen[str]]:
     """The command runs in `folder`, which is also its home and holds its log."""
     environment = {**os.environ, "JETFALL_HOME": str(folder), **(variables or {})}
-    if "--supervised" not in arguments:  # which does the same, and only one can watch the pipe
-        environment[ENDS_WITH_PARENT] = "1"
+    environment[ENDS_WITH_PARENT] = "1"
     with (folder / "log.txt").open("w") as log:
         process = subprocess.Popen(
             [*JETFALL, *arguments],
