@@ -9,7 +9,7 @@ from jetfall.client.core.prediction import predict_tick, receive_snapshot
 from jetfall.client.core.replica import INPUT_RING, TUNING_SPELLS, Replica, Spell, Verdict
 from jetfall.client.core.scene import Scene
 from jetfall.client.core.staging import stage_scene
-from jetfall.shared.limits import TICK_S
+from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
 from jetfall.shared.sim.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, WEAPONS, Button
@@ -63,6 +63,7 @@ class Playing:
         self._heard_at = self._staged_at = now
         self._sent: list[tuple[int, float, float]] = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
         self._order = Input()
+        self._resends_until = 0  # after a jump back, the server may already hold these inputs
         self._was_in_control = False
 
     @property
@@ -123,6 +124,7 @@ class Playing:
         if due - first >= _MAX_CATCH_UP_TICKS:
             first = due
         elif first - due > _MAX_WAIT_TICKS:
+            self._resends_until = min(first, due + INPUT_QUEUE_TICKS)
             first = max(due, replica.acked_input_tick + 1)
         last = min(due, replica.newest_tick + INPUT_RING - 1)
         payloads = [self._run(tick, clock, controls, now) for tick in range(first, last + 1)]
@@ -150,6 +152,8 @@ class Playing:
             order.forward = max(-1, min(1, controls.forward))
             order.right = max(-1, min(1, controls.right))
             order.buttons = controls.buttons & _ALL_BUTTONS
+        if tick < self._resends_until:
+            order = self.replica.inputs[tick % INPUT_RING]
         held_ms = min(MAX_HELD_MS, int((now - self._heard_at) * 1000))
         predict_tick(self.replica, self.arena, order, tick, self.draw_clock.tick_at(now), held_ms)
         self._sent[tick % INPUT_RING] = (tick, clock.zero_of_sending(tick), now)

@@ -245,3 +245,15 @@ def test_a_player_whose_inputs_do_not_arrive_is_told():
     net.taps.append(lambda it: not it.is_up)
     net.run(1.2)
     assert "not receiving your input" in peer.core.notice(peer.local_time)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_join_that_loses_its_ready_message_needs_no_correction(seed):
+    net = network(seed=seed)
+    peer = net.join("Ada", Link.of(100, 20), Wanderer(seed))
+    net.taps.append(lambda it: not (it.is_up and peer.core.playing and net.now < loses_until))
+    loses_until = 10.0
+    net.run_until(lambda: peer.core.playing)
+    loses_until, corrections = net.now + 0.1, Corrections(peer)
+    net.run(3)
+    assert max(corrections) == 0
