@@ -39,10 +39,10 @@ def duel(
     if escapes:
         print_result(_sweep_escapes(seed, setup.tuning), as_json)
         return
-    from jetfall.lab.duels import DuelJob, Fighter, run_duel, summarise_duels
+    from jetfall.lab.duels import Combatant, DuelJob, run_duel, summarise_duels
 
-    bot = Fighter(brain or setup.brain, persona, setup.difficulty(difficulty), dodge)
-    other = Fighter(opponent, opponent_persona, setup.difficulty(opponent_difficulty))
+    bot = Combatant(brain or setup.brain, persona, setup.difficulty(difficulty), dodge)
+    other = Combatant(opponent, opponent_persona, setup.difficulty(opponent_difficulty))
     jobs = [DuelJob(bot, other, duration, seed + run, setup.tuning) for run in range(runs)]
     prepare_kernels()
     results = []
@@ -54,7 +54,7 @@ def duel(
 
 
 def _sweep_escapes(seed: int, tuning: dict[str, float]) -> dict[str, Any]:
-    from jetfall.lab.escapes import escape_starts, run_escape, summarise_escapes
+    from jetfall.lab.duels.escapes import escape_starts, run_escape, summarise_escapes
 
     prepare_kernels()
     starts, cards = escape_starts(), []

@@ -31,23 +31,27 @@ def gauntlet(
     as_json: JsonOption = False,
 ) -> None:
     """Run a wingman through gauntlets, and fail if one is passed less often than its floor."""
-    from jetfall.bots.brains import Nets, give_brain, load_brain
-    from jetfall.bots.codes import Brain
+    from jetfall.bots.enums import Controller
+    from jetfall.bots.policy.registry import PolicyPair, assign_policies, load_brain
     from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
     from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
     from jetfall.lab.gauntlets.script import SUBJECT
 
     groups = (_ALL_BRAINS if each == "all" else [each] for each in brains or [setup.brain])
     nets = {
-        each: Nets() if each == "idle" else load_brain(each) for group in groups for each in group
+        each: PolicyPair() if each == "idle" else load_brain(each)
+        for group in groups
+        for each in group
     }
     scenes = [load_scene(name) for name in names or SHIPPED]
     prepare_kernels()
     by_brain: dict[str, list[dict[str, Any]]] = {brain: [] for brain in nets}
     with progress("Running", len(scenes) * len(nets)) as show:
         for done, (brain, scene) in enumerate(product(nets, scenes), 1):
-            ready = Gauntlet(scene, Brain.IDLE if brain == "idle" else Brain.SCRIPTED, setup.tuning)
-            give_brain(ready.first_minds, SUBJECT, nets[brain])
+            ready = Gauntlet(
+                scene, Controller.IDLE if brain == "idle" else Controller.SCRIPTED, setup.tuning
+            )
+            assign_policies(ready.first_state, SUBJECT, nets[brain])
             by_brain[brain].append(summarise(scene, [ready.run(seed + run) for run in range(runs)]))
             show(done)
     brain, results = next(iter(by_brain.items()))

@@ -93,7 +93,7 @@ def preview(
     as_json: JsonOption = False,
 ) -> None:
     """Check a map, and draw it as shaded relief with its bases, area and routes."""
-    from jetfall.bots.atlas import survey
+    from jetfall.bots.nav.bake import bake_navigation
     from jetfall.shared.files import save_bytes
     from jetfall.shared.maps.arenas import build_arena
     from jetfall.shared.maps.catalog import load_map
@@ -102,7 +102,7 @@ def preview(
     check_outputs((out, PICTURE), inputs=[Path(spec)])
     game_map, png = load_map(spec), BytesIO()
     prepare_kernels()
-    routes = survey(game_map, build_arena(game_map)).routes()
+    routes = bake_navigation(game_map, build_arena(game_map)).routes()
     preview_image(game_map, routes).save(png, "PNG")
     save_bytes(out, png.getvalue())
     print_result(_summary(game_map, out), as_json)

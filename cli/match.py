@@ -16,7 +16,7 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
 if TYPE_CHECKING:
-    from jetfall.lab.matches import Figures, MatchJob
+    from jetfall.lab.matches.run import MatchJob, Metrics
 
 _MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
 
@@ -45,7 +45,7 @@ def match(
 ) -> None:
     """Play bots against bots without a network, and report how they did."""
     from jetfall.lab.executor import open_executor, run_jobs
-    from jetfall.lab.matches import MatchJob, run_match, summarise
+    from jetfall.lab.matches.run import MatchJob, run_match, summarise
 
     job = MatchJob(
         map=setup.map(map_name),
@@ -100,14 +100,14 @@ def drill(
     print_result(counts, as_json)
 
 
-def _run_watched(job: "MatchJob", telemetry: Path | None, plot: Path | None) -> "Figures":
-    from jetfall.lab.watching import watch_match
+def _run_watched(job: "MatchJob", telemetry: Path | None, plot: Path | None) -> "Metrics":
+    from jetfall.lab.matches.logged_run import run_logged_match
 
     try:
         with ExitStack() as files:
             log: BinaryIO | None = files.enter_context(telemetry.open("wb")) if telemetry else None
             picture = files.enter_context(plot.open("wb")) if plot else None
-            return watch_match(job, log, picture)
+            return run_logged_match(job, log, picture)
     except OSError as error:
         raise BadInputError(
             f"cannot write {error.filename or 'a file'}: {error.strerror}"

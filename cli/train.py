@@ -21,7 +21,7 @@ from jetfall.cli.output import (
 from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
-    from jetfall.lab.training.course import Lesson
+    from jetfall.lab.training.curriculum import CurriculumStep
 
 _LEAST_EFFORT, _MOST_EFFORT = 0.001, 20.0
 _MOST_JOBS = 64  # at a time, which bounds the workers
@@ -48,10 +48,10 @@ def train(
     """Train a duellist and a wingman from nothing: record, clone, evolve."""
     if context.invoked_subcommand is None:
         from jetfall.lab.executor import require_extra
-        from jetfall.lab.training.course import NET_LESSONS
+        from jetfall.lab.training.curriculum import POLICY_CURRICULUM
 
         require_extra("train", "sklearn")
-        print_result(_run("train", NET_LESSONS, out, seed, effort, workers, cluster), as_json)
+        print_result(_run("train", POLICY_CURRICULUM, out, seed, effort, workers, cluster), as_json)
 
 
 @app.command()
@@ -64,15 +64,15 @@ def weights(
     as_json: JsonOption = False,
 ) -> None:
     """Fit the scripted wingman's five weights, within their ranges, by the same search."""
-    from jetfall.lab.training.course import WEIGHT_LESSONS
+    from jetfall.lab.training.curriculum import WEIGHTS_CURRICULUM
 
-    result = _run("train weights", WEIGHT_LESSONS, out, seed, effort, workers, cluster)
+    result = _run("train weights", WEIGHTS_CURRICULUM, out, seed, effort, workers, cluster)
     print_result(result, as_json)
 
 
 def _run(
     name: str,
-    lessons: Sequence["Lesson"],
+    lessons: Sequence["CurriculumStep"],
     out: Path,
     seed: int,
     effort: float,
@@ -80,16 +80,16 @@ def _run(
     cluster: str | None,
 ) -> dict[str, Any]:
     from jetfall.lab.executor import open_executor
-    from jetfall.lab.training.run import Run
+    from jetfall.lab.training.run import TrainingRun
 
     if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
         raise BadInputError(f"the effort must be from {_LEAST_EFFORT} to {_MOST_EFFORT:g}")
     began = time.monotonic()
-    run = Run(out, f"jetfall {name} --seed {seed} --effort {effort}", seed, effort)
+    run = TrainingRun(out, f"jetfall {name} --seed {seed} --effort {effort}", seed, effort)
     prepare_kernels()
     with open_executor(_MOST_JOBS, workers, cluster) as executor:
         try:
-            result = run.teach(executor, lessons, lambda line: say(_timed(line, began)))
+            result = run.train(executor, lessons, lambda line: say(_timed(line, began)))
         except KeyboardInterrupt:
             say("Interrupted. The same command resumes from the last generation.")
             raise
@@ -118,9 +118,9 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Play matches of 16 with a leader on autopilot: with scripted wingmen, and trained ones."""
-    from jetfall.bots.brains import load_brain
+    from jetfall.bots.policy.registry import load_brain
     from jetfall.lab.executor import open_executor, run_jobs
-    from jetfall.lab.matches import MatchJob
+    from jetfall.lab.matches.run import MatchJob
     from jetfall.lab.training.evaluation import EscortJob, compare, play_escort
     from jetfall.lab.training.run import load_weights
 
@@ -141,11 +141,11 @@ def evaluate(
 
 
 def _lines(result: dict[str, Any]) -> dict[str, str]:
-    from jetfall.lab.training.evaluation import FIGURES
+    from jetfall.lab.training.evaluation import METRICS
 
     sides = ("scripted", "trained", "change")
     rows = {"": sides} | {
-        name: [_with_interval(result[side], name) for side in sides] for name in FIGURES
+        name: [_with_interval(result[side], name) for side in sides] for name in METRICS
     }
     return {name: "".join(f"{cell:<28}" for cell in cells).rstrip() for name, cells in rows.items()}
 
@@ -166,7 +166,7 @@ def duels(
     as_json: JsonOption = False,
 ) -> None:
     """Fight the scripted brain to the first death, and count the wins."""
-    from jetfall.bots.brains import load_brain
+    from jetfall.bots.policy.registry import load_brain
     from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.training.evaluation import DuelsJob, play_duels, summarise_wins
 

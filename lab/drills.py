@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jetfall.bots.chart import FIELDS_PER_TEAM, NO_FIELD
-from jetfall.bots.mind import Errand
-from jetfall.bots.navigation import FLAT_OUT
-from jetfall.lab.matches import without_time_limit
+from jetfall.bots.nav.flow_fields import FIELDS_PER_TEAM, NO_FIELD
+from jetfall.bots.nav.path import FLAT_OUT
+from jetfall.bots.state import MoveGoal
+from jetfall.lab.matches.run import without_time_limit
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import Stage, set_stage
@@ -102,9 +102,12 @@ def fly_rings(
 
 def _fly_through(game: Game, ring: Ring, after: Ring) -> float | None:
     body, lift = game.match.world.players[0].pawn.body, Vec3(0.0, 0.0, _CENTRE_M)
-    goal, onward = ring.centre - lift, after.centre - ring.centre
+    position, onward = ring.centre - lift, after.centre - ring.centre
     game.crew.order(
-        0, Errand(field=NO_FIELD, goal=goal, touch_m=_RING_REACH_M, pace=_RING_PACE, onward=onward)
+        0,
+        MoveGoal(
+            field=NO_FIELD, position=position, touch_m=_RING_REACH_M, pace=_RING_PACE, onward=onward
+        ),
     )
     for _ in range(round(_RING_LIMIT_S / TICK_S)):
         before = ring.offsets(body.position + lift)
@@ -151,7 +154,9 @@ def pass_gaps(stage: Stage, seed: int, tuning: Mapping[str, float] | None = None
     """Seconds until the bot takes the flag at the far end of the hall, or None if it does not."""
     game = _lone_bot(stage, seed, tuning)
     stand, player = stage.arena.bases[1].stand, game.match.world.players[0]
-    game.crew.order(0, Errand(field=_ENEMY_STAND_FIELD, goal=stand, touch_m=2.0, pace=FLAT_OUT))
+    game.crew.order(
+        0, MoveGoal(field=_ENEMY_STAND_FIELD, position=stand, touch_m=2.0, pace=FLAT_OUT)
+    )
     for tick in range(round(_GAP_LIMIT_S / TICK_S)):
         game.tick()
         if player.tally.grabs:

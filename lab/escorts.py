@@ -3,26 +3,26 @@
 import math
 from collections.abc import Callable
 
-from jetfall.bots.mind import Minds
-from jetfall.bots.wings import follow
-from jetfall.lab.matches import Figures, MatchJob, new_game, play
+from jetfall.bots.state import BotState
+from jetfall.bots.wingman.orders import follow
+from jetfall.lab.matches.run import MatchJob, Metrics, new_game, play
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.squad import MAX_WINGMEN, STATION_M, USUAL_SIDES
 
 
 def run_escort_match(
-    job: MatchJob, prepare: Callable[[Minds, int], None] = lambda minds, seat: None
-) -> Figures:
+    job: MatchJob, prepare: Callable[[BotState, int], None] = lambda state, seat: None
+) -> Metrics:
     """`prepare` may give each wingman another brain, or other weights. Seeds alternate teams."""
     game = new_game(job)
     team = [bot.seat for bot in game.roster.bots if bot.team == job.seed % 2]
     if len(team) <= MAX_WINGMEN:
         raise BadInputError(f"an escort match needs {2 * (MAX_WINGMEN + 1)} players or more")
-    bots, players = game.crew.minds.bots, game.match.world.players
-    bots[team[0]].wing.autopilot = True
+    bots, players = game.crew.state.bots, game.match.world.players
+    bots[team[0]].wingman.autopilot = True
     for seat, side in zip(team[1:], USUAL_SIDES, strict=False):
         follow(bots[seat], team[0], side)
-        prepare(game.crew.minds, seat)
+        prepare(game.crew.state, seat)
     leader, wingmen = players[team[0]], [players[seat].pawn for seat in team[1 : 1 + MAX_WINGMEN]]
     on_station: list[bool] = []
 

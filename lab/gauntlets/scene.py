@@ -42,13 +42,13 @@ class _Table(BaseModel):
         return table
 
 
-class Spot(_Table):
+class PlaceSpec(_Table):
     at: Annotated[list[Metres], Field(min_length=2, max_length=3)]
     anchor: Literal["home", "away", "station", "leader", "wingman"] = Field("home", alias="from")
     scatter: Spread = 0.0
 
 
-class Figure(Spot):
+class PlayerSpec(PlaceSpec):
     facing: Annotated[float, Field(ge=-360, le=360)] = 0.0
     speed: Annotated[float, Field(ge=0, le=100)] = 0.0
     frame: Literal["strider", "ranger", "bulwark"] = "strider"
@@ -57,14 +57,14 @@ class Figure(Spot):
     weapon: Literal["impulse", "cannon", "lance", "shock", "grenade", "mortar"] | None = None
 
 
-class Wingman(Figure):
+class WingmanSpec(PlayerSpec):
     side: Literal["left", "right", "behind"] = "left"
     stance: Literal["shadow", "flank", "screen", "free"] = "shadow"
 
 
-class Extra(Figure):
+class ActorSpec(PlayerSpec):
     conduct: Literal["still", "sentry", "route", "bot"] = "still"
-    route: Annotated[list[Spot], Field(max_length=MAX_ROUTE_POINTS)] = []
+    route: Annotated[list[PlaceSpec], Field(max_length=MAX_ROUTE_POINTS)] = []
 
     @model_validator(mode="after")
     def _check_route(self) -> Self:
@@ -73,13 +73,13 @@ class Extra(Figure):
         return self
 
 
-class Enemy(Extra):
+class EnemySpec(ActorSpec):
     enters: Seconds = 0.0
     leaves: Seconds | None = None
     shoots: Seconds | None = None
 
 
-class Order(Spot):
+class OrderSpec(PlaceSpec):
     call: Literal["form_up", "hold_here", "take_that", "screen_ahead", "go_home"]
     time: Seconds = 0.0
 
@@ -101,7 +101,7 @@ class Expectation(_Table):
         return self.at_most is None or value <= self.at_most
 
 
-class Scene(_Table):
+class GauntletScene(_Table):
     version: int = SCENE_VERSION
     name: str
     about: str = ""
@@ -110,11 +110,11 @@ class Scene(_Table):
     duration: Annotated[float, Field(ge=0.1, le=MAX_DURATION_S)]
     shift: Spread = 0.0
     difficulty: Literal["easy", "normal", "hard"] = "normal"
-    leader: Extra
-    wingman: Wingman
-    enemies: Annotated[list[Enemy], Field(max_length=MAX_ACTORS - 2)] = []
-    dropped_flag: Spot | None = None
-    order: Order | None = None
+    leader: ActorSpec
+    wingman: WingmanSpec
+    enemies: Annotated[list[EnemySpec], Field(max_length=MAX_ACTORS - 2)] = []
+    dropped_flag: PlaceSpec | None = None
+    order: OrderSpec | None = None
     expect: Annotated[list[Expectation], Field(min_length=1, max_length=len(get_args(Measure)))]
 
     @model_validator(mode="after")
@@ -126,7 +126,7 @@ class Scene(_Table):
         return self
 
 
-def load_scene(spec: str) -> Scene:
+def load_scene(spec: str) -> GauntletScene:
     """`spec` is a shipped gauntlet's name, or the path of a file."""
     path = SHIPPED.get(spec, Path(spec))
     with blamed_on(spec):
@@ -136,10 +136,10 @@ def load_scene(spec: str) -> Scene:
         return _scene_from(read_toml(path, MAX_CONFIG_BYTES), path)
 
 
-def _scene_from(tables: dict[str, Any], path: Path) -> Scene:
+def _scene_from(tables: dict[str, Any], path: Path) -> GauntletScene:
     check_version(tables.get("version", SCENE_VERSION), SCENE_VERSION)
     try:
-        scene = Scene.model_validate({"name": path.stem, **tables})
+        scene = GauntletScene.model_validate({"name": path.stem, **tables})
     except ValidationError as error:
         raise BadInputError(_described(error.errors()[0])) from None
     name = clean_text(scene.name, _MAX_NAME_CHARS)

@@ -14,7 +14,7 @@ LEADER = 1
 NEVER = 1 << 40  # in place of a tick
 
 
-class Conduct(Code):
+class Behaviour(Code):
     STILL = 0  # does nothing, but for one shot if it is given a time
     SENTRY = 1  # fights from where it stands
     ROUTE = 2  # skis its route as fast as it can, and holds its fire
@@ -31,7 +31,7 @@ class Anchor(Code):
     STATION = 4
 
 
-class Place(Record):
+class ScriptPlace(Record):
     anchor: int
     offset: Vec3  # ahead, to the left, and above the floor
     scatter_m: float
@@ -39,8 +39,8 @@ class Place(Record):
 
 class Actor(Record):
     team: int
-    conduct: int
-    place: Place
+    behaviour: int
+    place: ScriptPlace
     facing: int  # an angle to the left of ahead
     speed: float
     health_share: float
@@ -50,7 +50,7 @@ class Actor(Record):
     leave_tick: int
     shot_tick: int
     route_count: int
-    route: Array[Place] = array(MAX_ROUTE_POINTS)
+    route: Array[ScriptPlace] = array(MAX_ROUTE_POINTS)
 
 
 class Script(Record):
@@ -59,13 +59,13 @@ class Script(Record):
     actor_count: int
     actors: Array[Actor] = array(MAX_ACTORS)
     drops_flag: bool  # the wingman's own, at `flag_place`
-    flag_place: Place
+    flag_place: ScriptPlace
     call: int
     call_tick: int
-    call_place: Place
+    call_place: ScriptPlace
 
 
-class Score(Record):
+class GauntletStats(Record):
     """What a run has come to so far."""
 
     legs: Array[int] = array(MAX_ACTORS)  # how far each actor is along its route

@@ -1,1 +1,1 @@
-"""Training the bots' nets: record, clone, evolve and evaluate."""
+"""Training the bots' policies: record, clone, evolve and evaluate."""

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest, bootstrap
 
-from jetfall.bots.brains import give_brain, load_brain
-from jetfall.bots.mind import Minds
-from jetfall.bots.wings import weights_from
+from jetfall.bots.policy.registry import assign_policies, load_brain
+from jetfall.bots.state import BotState
+from jetfall.bots.wingman.orders import weights_from
 from jetfall.lab.escorts import run_escort_match
-from jetfall.lab.matches import Figures, MatchJob
-from jetfall.lab.training.trials import DuelTrial
+from jetfall.lab.matches.run import MatchJob, Metrics
+from jetfall.lab.training.environments import DuelEnvironment
 
-FIGURES = ("station_share", "leader_deaths", "leader_score")
+METRICS = ("station_share", "leader_deaths", "leader_score")
 DUEL_LIMIT_S = 120.0
 _RESAMPLES = 4000
 _BATCH = 200  # of resamples, to bound the memory
@@ -33,24 +33,24 @@ class DuelsJob(NamedTuple):
     difficulty: str = "normal"
 
 
-def play_escort(job: EscortJob) -> Figures:
-    nets = load_brain(job.brain)
+def play_escort(job: EscortJob) -> Metrics:
+    policies = load_brain(job.brain)
 
-    def prepare(minds: Minds, seat: int) -> None:
-        give_brain(minds, seat, nets)
+    def prepare(state: BotState, seat: int) -> None:
+        assign_policies(state, seat, policies)
         if job.weights:
-            minds.bots[seat].wing.weights = weights_from(job.weights)
+            state.bots[seat].wingman.weights = weights_from(job.weights)
 
     figures = run_escort_match(job.match, prepare)
-    return {name: figures[name] for name in ("seed", *FIGURES)}
+    return {name: figures[name] for name in ("seed", *METRICS)}
 
 
 def play_duels(job: DuelsJob) -> list[int]:
     """Each is 1 for a win, -1 for a loss and 0 for a draw."""
-    nets, outcomes = load_brain(job.brain), []
+    policies, outcomes = load_brain(job.brain), []
     for seed in job.seeds:
-        duel = DuelTrial(seed, job.difficulty)
-        give_brain(duel.minds, duel.seats[0], nets)
+        duel = DuelEnvironment(seed, job.difficulty)
+        assign_policies(duel.state, duel.seats[0], policies)
         outcomes.append(duel.first_kill(DUEL_LIMIT_S))
     return outcomes
 
@@ -69,10 +69,10 @@ def summarise_wins(outcomes: Sequence[int]) -> dict[str, Any]:
     }
 
 
-def compare(scripted: Sequence[Figures], trained: Sequence[Figures]) -> dict[str, Any]:
+def compare(scripted: Sequence[Metrics], trained: Sequence[Metrics]) -> dict[str, Any]:
     """`change` is trained over scripted, less 1. Its interval resamples the seeds in pairs."""
     result: dict[str, Any] = {"runs": len(scripted), "scripted": {}, "trained": {}, "change": {}}
-    for name in FIGURES:
+    for name in METRICS:
         both = [(old[name], new[name]) for old, new in zip(scripted, trained, strict=True)]
         before, after = (
             np.array([pair for pair in both if None not in pair], float).reshape(-1, 2).T

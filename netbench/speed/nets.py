@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator
 
-from jetfall.bots.mind import Minds
-from jetfall.bots.net_steering import consult
-from jetfall.bots.wings import follow
+from jetfall.bots.policy.actions import run_policy
+from jetfall.bots.state import BotState
+from jetfall.bots.wingman.orders import follow
 from jetfall.netbench.speed.processes import Row
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings
@@ -22,25 +22,25 @@ _FOLLOWERS = (2, 4)  # of seat 0
 
 
 @kernel
-def _decide(minds: Minds, world: World, arena: Arena, seat: int, times: int) -> None:
+def _decide(state: BotState, world: World, arena: Arena, seat: int, times: int) -> None:
     for _ in range(times):
-        consult(minds, world, arena, seat)
+        run_policy(state, world, arena, seat)
 
 
 def net_cost() -> Iterator[Row]:
     """At moments all through a match. Each is timed on a copy, which leaves the match alone."""
     stages = (load_stage("highland"),)
     game = Game(Settings(stages, bots=_BOTS, brains=("trained",), fixed_duration=True))
-    minds, world, arena = game.crew.minds, game.match.world, game.match.arena
+    state, world, arena = game.crew.state, game.match.world, game.match.arena
     for seat in _FOLLOWERS:
-        follow(minds.bots[seat], 0)
-    _decide(minds, world, arena, 0, 0)
+        follow(state.bots[seat], 0)
+    _decide(state, world, arena, 0, 0)
     for case, seat in (("wingman", _FOLLOWERS[0]), ("duellist", 1)):
         spent_s = 0.0
         for _ in range(_MOMENTS):
             for _ in range(_TICKS_APART):
                 game.tick()
-            copy, began = minds.clone(), time.process_time()
+            copy, began = state.clone(), time.process_time()
             _decide(copy, world, arena, seat, _DECISIONS)
             spent_s += time.process_time() - began
         yield {"case": case, "decision_us": 1e6 * spent_s / (_MOMENTS * _DECISIONS)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from jetfall.bots.crew import DIFFICULTIES
+from jetfall.bots.manager import DIFFICULTIES
 from jetfall.server.admin.desk import TEAM_NAMES, Desk, id_of
 from jetfall.server.admin.journal import Journal
 from jetfall.server.admin.log import Log
@@ -55,7 +55,7 @@ class Overview:
             "stops_after_match": self.desk.stop_after_match.is_on,
             "fill_to": game.wanted_players,
             "difficulty": game.difficulty,
-            "brain": game.casting.brain_of(""),
+            "brain": game.policies.brain_of(""),
             **figures.summary(),
             "tick_ms_last": 1000 * figures.last_work_s,
             "bookmarks": self.journal.bookmarks,
@@ -80,7 +80,7 @@ class Overview:
             for knob in KNOBS.values()
         ]
         maps = list(dict.fromkeys([*self.desk.maps, *BUILT_IN]))
-        brains = self.desk.core.game.casting.brains
+        brains = self.desk.core.game.policies.brains
         return {"knobs": knobs, "maps": maps, "difficulties": DIFFICULTIES, "brains": brains}
 
     def map_layout(self) -> Json:
@@ -119,7 +119,7 @@ class Overview:
         return people + [self._bot(bot) for bot in core.game.roster.bots]
 
     def _bot(self, bot: Member) -> Json:
-        brain = self.desk.core.game.casting.brain_of(bot.name)
+        brain = self.desk.core.game.policies.brain_of(bot.name)
         return {"id": bot.name, "name": bot.name, "is_bot": True, "brain": brain, **self._body(bot)}
 
     def _person(self, session: Session) -> Json:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jetfall.bots.brains import DEFAULT_BRAIN, NAMED_BRAINS, Casting
+from jetfall.bots.policy.registry import DEFAULT_BRAIN, NAMED_BRAINS, PolicyAssignment
 from jetfall.server.core.game import Game
 from jetfall.server.core.playtest import Playtest
 from jetfall.shared.config import MAX_ROTATION_MAPS, Config, ServerSettings
@@ -19,7 +19,7 @@ def present_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
         bots=game.wanted_players,
         max_players=settings.max_players,
         difficulty=game.difficulty,
-        brains=_brain_choices(game.casting),
+        brains=_brain_choices(game.policies),
         allow_spectators=settings.allow_spectators,
         allow_overlay=settings.allow_overlay,
         rotate_variants=playtest.rotate,
@@ -45,9 +45,14 @@ def _whole_path(spec: str) -> str:
     return spec if spec in BUILT_IN or spec.startswith("random:") else str(Path(spec).resolve())
 
 
-def _brain_choices(casting: Casting) -> list[str]:
+def _brain_choices(assignment: PolicyAssignment) -> list[str]:
     """As `--brain` takes them. A net that no bot has goes first, so that it stays on offer."""
-    usual, own = casting.brain_of(""), {bot: casting.brain_of(bot) for bot in casting.named_bots}
-    spare = [each for each in casting.brains if each not in (*NAMED_BRAINS, usual, *own.values())]
+    usual, own = (
+        assignment.brain_of(""),
+        {bot: assignment.brain_of(bot) for bot in assignment.named_bots},
+    )
+    spare = [
+        each for each in assignment.brains if each not in (*NAMED_BRAINS, usual, *own.values())
+    ]
     for_all = [*spare, usual] if spare or usual != DEFAULT_BRAIN else []
     return [*for_all, *(f"{bot.capitalize()}={brain}" for bot, brain in own.items())]

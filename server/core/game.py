@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Callable, Mapping
 
-from jetfall.bots.brains import Casting, give_brain
-from jetfall.bots.crew import Crew
+from jetfall.bots.manager import Crew
+from jetfall.bots.policy.registry import PolicyAssignment, assign_policies
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.roster import Member, Roster
 from jetfall.server.core.settings import Settings, check_bots, check_difficulty
@@ -29,7 +29,7 @@ class Game:
         self.observers: list[Observer] = []
         self.wanted_players = settings.bots
         self.difficulty = settings.difficulty
-        self.casting = Casting(settings.brains)
+        self.policies = PolicyAssignment(settings.brains)
         self.tuning = dict(settings.tuning)
         self.coming_tuning: list[TuningChange] = []
         self.match_number = 0
@@ -95,9 +95,9 @@ class Game:
 
     def set_brain(self, brain: str, bot: Member | None = None) -> None:
         """For one bot, or for all."""
-        self.casting.choose(brain, bot.name if bot else None)
+        self.policies.choose(brain, bot.name if bot else None)
         for each in self.roster.bots:
-            give_brain(self.crew.minds, each.seat, self.casting.nets_of(each.name))
+            assign_policies(self.crew.state, each.seat, self.policies.policies_of(each.name))
 
     def spare_bot(self, team: int) -> Member | None:
         """The last bot that carries no flag, from `team` if it has one."""
@@ -143,7 +143,9 @@ class Game:
                 self.match.apply(member.outfit)
             if member.is_bot:
                 self.crew.add(member.seat)
-                give_brain(self.crew.minds, member.seat, self.casting.nets_of(member.name))
+                assign_policies(
+                    self.crew.state, member.seat, self.policies.policies_of(member.name)
+                )
 
     def outfit(self, member: Member, frame: int, weapons: int) -> None:
         """Only the last choice before a tick becomes a command, so none pile up in a pause."""
@@ -170,7 +172,7 @@ class Game:
         self.stage, self.first_tick = stage, tick
         self.match = Match(world, stage.arena)
         self._new_outfits.clear()
-        self.crew = Crew(stage.atlas, seed, self.difficulty)
+        self.crew = Crew(stage.nav, seed, self.difficulty)
         if not settings.fixed_duration:
             self.match.apply(StartPhase(Phase.WARM_UP))
         for member in self.roster.members.values():

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from jetfall.bots.brains import Casting
-from jetfall.bots.crew import DIFFICULTIES
+from jetfall.bots.manager import DIFFICULTIES
+from jetfall.bots.policy.registry import PolicyAssignment
 from jetfall.server.core.roster import check_bot_names
 from jetfall.server.core.stage import Stage
 from jetfall.shared.errors import BadInputError
@@ -20,7 +20,7 @@ class Settings:
     bots: int = 0  # fills the match to this many players
     max_players: int | None = None
     difficulty: str = "normal"
-    brains: tuple[str, ...] = ()  # see `Casting`
+    brains: tuple[str, ...] = ()  # see `PolicyAssignment`
     seed: int = 0
     tuning: Mapping[str, float] = field(default_factory=dict)  # changes from the defaults
     fixed_duration: bool = False  # no warm-up and no capture limit
@@ -38,7 +38,7 @@ class Settings:
             raise BadInputError(f"a match has 1 to {MAX_PLAYERS} players, not {self.seats}")
         check_bots(self.bots, self.seats)
         check_difficulty(self.difficulty)
-        check_bot_names(Casting(self.brains).named_bots)
+        check_bot_names(PolicyAssignment(self.brains).named_bots)
 
     @property
     def seats(self) -> int:

@@ -3,7 +3,14 @@
 import math
 from dataclasses import dataclass, field
 
-from jetfall.bots.wings import dismiss, doing_of, follow, give_call, weights_from, weights_of
+from jetfall.bots.wingman.orders import (
+    dismiss,
+    follow,
+    give_call,
+    task_label,
+    weights_from,
+    weights_of,
+)
 from jetfall.server.core.game import Game
 from jetfall.server.core.lobby import Lobby
 from jetfall.server.core.observer import Observer
@@ -96,20 +103,20 @@ class Squads(Observer):
                 min(max(x, area.low.x), area.high.x), min(max(y, area.low.y), area.high.y), z
             )
             for wingman in squad.wingmen:
-                give_call(game.crew.minds.bots[wingman.seat], Call(order.call), point, target)
+                give_call(game.crew.state.bots[wingman.seat], Call(order.call), point, target)
 
     def _break_up(self, member: Member) -> None:
         """It has left or changed team, so it neither leads nor follows until the next review."""
         for seat in self._game.crew.seats:
-            bot = self._game.crew.minds.bots[seat]
-            if bot.wing.following and bot.wing.leader == member.seat:
+            bot = self._game.crew.state.bots[seat]
+            if bot.wingman.following and bot.wingman.leader == member.seat:
                 dismiss(bot)
-        bots = self._game.crew.minds.bots
+        bots = self._game.crew.state.bots
         for squad in self._squads.values():
-            squad.wingmen = [each for each in squad.wingmen if bots[each.seat].wing.following]
+            squad.wingmen = [each for each in squad.wingmen if bots[each.seat].wingman.following]
 
     def _fill(self, squad: _Squad, leader: Member) -> None:
-        bots, plan = self._game.crew.minds.bots, squad.plan
+        bots, plan = self._game.crew.state.bots, squad.plan
         while len(squad.wingmen) > len(plan.sides):
             dismiss(bots[squad.wingmen.pop().seat])
         while len(squad.wingmen) < len(plan.sides) and (recruit := self._recruit(leader)):
@@ -118,8 +125,8 @@ class Squads(Observer):
         chosen = dict(zip((weight.name for weight in WEIGHTS), plan.weights, strict=False))
         for wingman, side in zip(squad.wingmen, plan.sides, strict=False):
             bot = bots[wingman.seat]
-            bot.wing.side, bot.wing.stance = side, plan.stance
-            bot.wing.weights = weights_from(chosen) if chosen else weights_of(bot.persona)
+            bot.wingman.side, bot.wingman.stance = side, plan.stance
+            bot.wingman.weights = weights_from(chosen) if chosen else weights_of(bot.persona)
 
     def _recruit(self, leader: Member) -> Member | None:
         """The nearest free bot, of those in the leader's frame if there are any."""
@@ -131,14 +138,14 @@ class Squads(Observer):
             return body.frame != ahead.frame, math.dist(body.position, ahead.position)
 
         mates = (bot for bot in game.roster.bots if bot.team == leader.team)
-        free = (bot for bot in mates if not game.crew.minds.bots[bot.seat].wing.following)
+        free = (bot for bot in mates if not game.crew.state.bots[bot.seat].wingman.following)
         return min(free, key=remoteness, default=None)
 
     def _set_autopilot(self, session: Session, member: Member, engaged: bool) -> None:
         crew = self._game.crew
         if engaged and member.seat not in crew.seats:
             crew.add(member.seat)
-            crew.minds.bots[member.seat].wing.autopilot = True
+            crew.state.bots[member.seat].wingman.autopilot = True
         elif not engaged and member.seat in crew.seats:
             crew.remove(member.seat)
         session.recipient.rides = engaged
@@ -147,7 +154,7 @@ class Squads(Observer):
         team = (each for each in self._game.roster.members.values() if each.team == member.team)
         others = [each for each in team if squad.watches_team and each not in squad.wingmen]
         rows = [self._row(each) for each in (*squad.wingmen, *others)]
-        calls = (self._game.crew.minds.bots[each.seat].wing.call for each in squad.wingmen)
+        calls = (self._game.crew.state.bots[each.seat].wingman.call for each in squad.wingmen)
         report = TeamReport(rows, max(calls, default=Call.FORM_UP.value), squad.wants_autopilot)
         if report != squad.told:
             squad.told = report
@@ -157,6 +164,8 @@ class Squads(Observer):
         crew, seat = self._game.crew, member.seat
         if seat not in crew.seats:
             return MateRow(seat, "person", "", NOBODY)
-        bot = crew.minds.bots[seat]
-        role = "autopilot" if bot.wing.autopilot else crew.describe(seat)["role"]
-        return MateRow(seat, role, doing_of(bot), bot.wing.leader if bot.wing.following else NOBODY)
+        bot = crew.state.bots[seat]
+        role = "autopilot" if bot.wingman.autopilot else crew.describe(seat)["role"]
+        return MateRow(
+            seat, role, task_label(bot), bot.wingman.leader if bot.wingman.following else NOBODY
+        )

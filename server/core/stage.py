@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from jetfall.bots.atlas import Atlas, survey
+from jetfall.bots.nav.bake import NavData, bake_navigation
 from jetfall.shared.maps.arenas import build_arena
 from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.maps.model import GameMap
@@ -14,14 +14,14 @@ from jetfall.shared.sim.arena import Arena
 class Stage:
     game_map: GameMap
     arena: Arena
-    atlas: Atlas
+    nav: NavData
     packed: bytes
     hash: str
 
 
 def set_stage(game_map: GameMap) -> Stage:
     arena, packed = build_arena(game_map), pack_map(game_map)
-    return Stage(game_map, arena, survey(game_map, arena), packed, map_hash(packed))
+    return Stage(game_map, arena, bake_navigation(game_map, arena), packed, map_hash(packed))
 
 
 def load_stage(spec: str) -> Stage:

@@ -26,9 +26,9 @@ import pytest
 import typer
 from PIL import Image
 
-from jetfall.bots import brains
+from jetfall.bots import manager
 from jetfall.cli.main import app
-from jetfall.lab.training import course
+from jetfall.lab.training import curriculum
 from jetfall.shared.net.invite import format_invite
 from tests.support.commands import result_of, run_here
 from tests.support.display import display, game  # noqa: F401
@@ -58,7 +58,7 @@ def make_by(command):
 
 
 def copy_net(page, path):
-    shutil.copy(next(Path(brains.__file__).parents[1].glob(f"bots/**/{path.name}")), path)
+    shutil.copy(next(Path(manager.__file__).parents[1].glob(f"bots/**/{path.name}")), path)
 
 
 def copy_toml_example(page, path):
@@ -230,8 +230,8 @@ def has_examples(page):
 @pytest.mark.parametrize("page", [*filter(has_examples, PAGES)])
 def test_the_examples_run(page, session, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lessons = [lesson._replace(generations=1) for lesson in course.NET_LESSONS]
-    monkeypatch.setattr(course, "NET_LESSONS", lessons)
+    lessons = [lesson._replace(generations=1) for lesson in curriculum.POLICY_CURRICULUM]
+    monkeypatch.setattr(curriculum, "POLICY_CURRICULUM", lessons)
     shutil.copytree(ROOT / "examples", "examples")
     reader = Reader(page, session, request)
     for block in blocks_of(page):

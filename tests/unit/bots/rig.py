@@ -2,8 +2,8 @@ from functools import cache
 
 import numpy as np
 
-from jetfall.bots.atlas import survey
-from jetfall.bots.crew import Crew
+from jetfall.bots.manager import Crew
+from jetfall.bots.nav.bake import bake_navigation
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.maps.arenas import build_arena
@@ -25,21 +25,21 @@ def plain(*structures, heights=None, away=AWAY):
     away_base = TeamBase(away, (SpawnPoint((850.0, 460.0, 0.0), 180.0),), ((900.0, 400.0, 0.0),))
     heights = np.zeros((101, 126), np.float32) if heights is None else heights
     game_map = GameMap("plain", heights, (0, 0, 1000, 800), (home_base, away_base), structures)
-    return survey(game_map, build_arena(game_map))
+    return bake_navigation(game_map, build_arena(game_map))
 
 
 @cache
-def atlas_of(name):
+def nav_of(name):
     game_map = load_map(name)
-    return survey(game_map, build_arena(game_map))
+    return bake_navigation(game_map, build_arena(game_map))
 
 
 class Field:
     """A match with bots in the even seats on team 0 and the odd seats on team 1."""
 
-    def __init__(self, atlas, bots, people=(), seed=1, difficulty="normal"):
-        self.match = Match(new_world(atlas.arena, make_tuning(), seed), atlas.arena)
-        self.world, self.crew = self.match.world, Crew(atlas, seed, difficulty)
+    def __init__(self, nav, bots, people=(), seed=1, difficulty="normal"):
+        self.match = Match(new_world(nav.arena, make_tuning(), seed), nav.arena)
+        self.world, self.crew = self.match.world, Crew(nav, seed, difficulty)
         for seat in (*bots, *people):
             self.match.apply(Seat(seat, seat % 2))
         for seat in bots:

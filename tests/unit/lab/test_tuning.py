@@ -1,6 +1,6 @@
 from jetfall.lab import drills
 from jetfall.lab.duels import DuelJob, run_duel, summarise_duels
-from jetfall.lab.escapes import escape_starts, run_escape
+from jetfall.lab.duels.escapes import escape_starts, run_escape
 from jetfall.lab.gauntlets.gauntlet import Gauntlet
 from jetfall.lab.gauntlets.scene import load_scene
 

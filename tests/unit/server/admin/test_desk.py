@@ -157,8 +157,13 @@ def test_a_brain_given_to_one_bot_outlasts_the_match():
     net.desk.brain("scripted")
     net.desk.brain("trained", "basalt")
     net.desk.restart()
-    bots = net.server.game.crew.minds.bots
-    assert [bool(bots[seat].advice.solo_net) for seat in range(4)] == [False, True, False, False]
+    bots = net.server.game.crew.state.bots
+    assert [bool(bots[seat].policy_state.solo_policy) for seat in range(4)] == [
+        False,
+        True,
+        False,
+        False,
+    ]
     with pytest.raises(BadInputError, match="there is no brain"):
         net.desk.brain("clever")
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from jetfall.bots.brains import SHIPPED_NETS, Casting
+from jetfall.bots.policy.registry import SHIPPED_POLICIES, PolicyAssignment
 from jetfall.server.admin.saving import present_config
 from jetfall.shared.config import config_text, load_config
 from jetfall.shared.sim.knobs import make_tuning
@@ -69,13 +69,13 @@ def test_with_no_variants_the_values_are_the_files_own(saved):
 
 
 def test_the_file_has_each_bots_brain_and_the_nets_on_offer(saved, tmp_path):
-    mine = str(shutil.copy(SHIPPED_NETS / "duellist.json", tmp_path / "mine.json"))
+    mine = str(shutil.copy(SHIPPED_POLICIES / "duellist.json", tmp_path / "mine.json"))
     net = Hosted(bots=4, brains=(mine,))
     net.desk.brain("scripted")
     net.desk.brain("trained", "Basalt")
-    casting = Casting(saved(net).server.brains)
-    assert [casting.brain_of(bot) for bot in ("Alder", "Basalt")] == ["scripted", "trained"]
-    assert mine in casting.brains
+    assignment = PolicyAssignment(saved(net).server.brains)
+    assert [assignment.brain_of(bot) for bot in ("Alder", "Basalt")] == ["scripted", "trained"]
+    assert mine in assignment.brains
     net.desk.brain(mine, "Alder")
     text = config_text(present_config(net.game, net.playtest, ["highland"]), tmp_path)
     assert '"Alder=./mine.json"' in text

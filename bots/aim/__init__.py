@@ -1,0 +1,1 @@
+"""The aim stage: weapon, view and trigger."""

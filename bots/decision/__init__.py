@@ -1,0 +1,1 @@
+"""The decide stage: a bot's role, intention and movement goal."""

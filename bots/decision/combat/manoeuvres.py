@@ -1,0 +1,127 @@
+"""Utility scoring of combat manoeuvres, and the direction in which each leads."""
+
+from jetfall.bots.enums import MANOEUVRES, Engagement, Manoeuvre
+from jetfall.bots.nav.reachability import left_of
+from jetfall.bots.profiles import Persona
+from jetfall.bots.state import Bot, KnownEnemy
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.state import Body
+from jetfall.shared.sim.terrain import normal_at
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import dot, length, level, unit
+
+_CONTENDER_SHARE = 0.5  # of the best score; any manoeuvre that reaches it may be sampled
+_SHORTEST_S = (1.2, 1.0, 1.5, 2.0, 0.6)  # by manoeuvre
+_LONGEST_S = (3.0, 2.5, 3.0, 4.0, 1.0)
+_RANGE_SPREAD = 0.5  # how far the traits move the range that it holds
+_WAITING_RANGE_M = 110.0
+_OUT_OF_RANGE = 1.4  # times that range
+_TAIL_M = 30.0
+_TAIL_FROM_M = 80.0
+_KICKSTOP_M = 45.0
+_MOVING_SPEED = 6.0
+_LEAD_S = 1.0
+_DOWNHILL_PULL = 2.0
+_RNG_OFFSET = 16  # keeps this file's random numbers apart from others'
+
+
+@kernel
+def held_range_m(bot: Bot) -> float:
+    if bot.aim_state.waits:
+        return _WAITING_RANGE_M
+    persona = bot.persona
+    return persona.fight_range_m * (1.0 + _RANGE_SPREAD * (persona.wariness - persona.aggression))
+
+
+@kernel
+def _utility(persona: Persona, manoeuvre: int) -> float:
+    bold, wary, quick = persona.aggression, persona.wariness, persona.mobility
+    return (
+        1.0 - 0.4 * quick,
+        0.8 + 1.2 * bold + 0.4 * quick,
+        1.2 * bold + 0.4 * quick,
+        2.4 * wary**3 + 0.1 * quick,
+        2.4 * bold**2 + 0.4 * quick,
+    )[manoeuvre]
+
+
+@kernel
+def score_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, manoeuvre: int) -> float:
+    """Zero for a manoeuvre that does not fit the moment."""
+    offset, range_m = level(opponent.position - body.position), held_range_m(bot)
+    distance, toward = length(offset), unit(offset)
+    coming = -dot(opponent.velocity, toward)
+    if bot.aim_state.waits or manoeuvre == Manoeuvre.STRAFE:
+        fits = manoeuvre == Manoeuvre.STRAFE
+    elif manoeuvre == Manoeuvre.RUN_DOWN:
+        fits = distance > _OUT_OF_RANGE * range_m
+    elif manoeuvre == Manoeuvre.TAIL:
+        moving = length(level(opponent.velocity)) > _MOVING_SPEED
+        fits = distance < _TAIL_FROM_M and moving and coming < _MOVING_SPEED
+    elif manoeuvre == Manoeuvre.EXTEND:
+        fits = (
+            distance < range_m and bot.combat.manoeuvre != Manoeuvre.EXTEND
+        )  # it comes back to fight
+    else:
+        fits = distance < _KICKSTOP_M and min(coming, -dot(body.velocity, toward)) > _MOVING_SPEED
+    return _utility(bot.persona, manoeuvre) if fits else 0.0
+
+
+@kernel
+def sample_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, rng_seed: int, tick: int) -> int:
+    """One of those that score at least half of the best, with odds by its score."""
+    best, total, chosen = 0.0, 0.0, 0
+    for manoeuvre in range(MANOEUVRES):
+        best = max(best, score_manoeuvre(bot, body, opponent, manoeuvre))
+    for manoeuvre in range(MANOEUVRES):
+        score = score_manoeuvre(bot, body, opponent, manoeuvre)
+        if score >= _CONTENDER_SHARE * best:
+            total += score
+            if draw(rng_seed, tick, _RNG_OFFSET + manoeuvre) * total < score:
+                chosen = manoeuvre
+    return chosen
+
+
+@kernel
+def choose_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, rng_seed: int, tick: int) -> bool:
+    """One lasts a random time, or until it no longer fits. Returns whether a new one began."""
+    combat = bot.combat
+    if bot.aim_state.engagement != Engagement.ENGAGE:
+        combat.manoeuvre, combat.manoeuvre_until = Manoeuvre.EXTEND, tick
+        return False
+    spent = (
+        combat.manoeuvre == Manoeuvre.RUN_DOWN
+        and score_manoeuvre(bot, body, opponent, Manoeuvre.RUN_DOWN) == 0.0
+    )
+    called_for = score_manoeuvre(
+        bot, body, opponent, Manoeuvre.KICKSTOP
+    ) * _CONTENDER_SHARE > _utility(bot.persona, combat.manoeuvre)
+    if tick < combat.manoeuvre_until and not spent and not called_for:
+        return False
+    manoeuvre = combat.manoeuvre = sample_manoeuvre(bot, body, opponent, rng_seed, tick)
+    spread_s = (_LONGEST_S[manoeuvre] - _SHORTEST_S[manoeuvre]) * draw(
+        rng_seed, tick, _RNG_OFFSET + MANOEUVRES
+    )
+    combat.manoeuvre_until = tick + ticks_in(_SHORTEST_S[manoeuvre] + spread_s)
+    return True
+
+
+@kernel
+def manoeuvre_direction(bot: Bot, body: Body, opponent: KnownEnemy, arena: Arena) -> Vec3:
+    """The level direction of any manoeuvre but a strafe."""
+    manoeuvre, offset = bot.combat.manoeuvre, level(opponent.position - body.position)
+    if manoeuvre == Manoeuvre.RUN_DOWN:
+        return unit(offset + level(opponent.velocity) * _LEAD_S)
+    if manoeuvre == Manoeuvre.TAIL:
+        behind = unit(level(opponent.velocity)) * -_TAIL_M
+        return unit(offset + behind + level(opponent.velocity) * (2.0 * _LEAD_S))
+    if (
+        manoeuvre == Manoeuvre.KICKSTOP
+    ):  # back toward the chaser and out of its line, so that it overshoots
+        aside = left_of(offset)
+        return unit(offset + (aside if dot(aside, opponent.velocity) < 0.0 else aside * -1.0))
+    downhill = level(normal_at(arena, body.position.x, body.position.y))
+    return unit(downhill * _DOWNHILL_PULL + unit(level(body.velocity)) - unit(offset))

@@ -1,0 +1,134 @@
+"""Movement goals for taking a flag, getting away with it, and carrying it home."""
+
+from jetfall.bots.enums import Intention
+from jetfall.bots.nav.flow_fields import (
+    LANES,
+    NO_FIELD,
+    NO_NODE,
+    FlowFields,
+    next_node,
+    stand_field,
+)
+from jetfall.bots.nav.path import entry_node, set_goal
+from jetfall.bots.nav.reachability import above_ground, flat_distance, on_ground
+from jetfall.bots.perception.targets import enemies_near
+from jetfall.bots.state import Bot, TeamState
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import FlagState
+from jetfall.shared.sim.state import Body, Player, World
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import dot, length, level, unit
+
+_REACH_SHARE = 0.85  # of a flag's reach, to leave room for error
+_SLOWING_M = 140.0  # from a flag; any faster than the bot's pass speed, and it would miss
+_FLAG_LEAD_S = 0.5
+_GETAWAY_M = 100.0
+_GETAWAY_S = 1.0
+_GETAWAY_SPEED = 17.0  # any slower, and there is nothing to lose by turning at once
+_AWAY_COSINE = -0.5
+_TURNING_M, _TURNING_SPEED = 50.0, 24.0
+_LANDING_SPEED, _LANDING_SPEED_PER_M = 22.0, 0.25  # at home, and more the farther off it is
+_LANE_S = 5.0
+_LANE_DANGER_M = 70.0
+_LANE_DANGER_COST = 40.0  # for each enemy near each sample of the way
+_LANE_SAMPLE_HOPS = 2
+_LANE_HOPS = 24
+_LANE_HYSTERESIS_M = 40.0
+
+
+@kernel
+def _lane_cost(team: TeamState, fields: FlowFields, world: World, field: int, node: int) -> float:
+    cost = fields.costs[field * fields.node_count + node] + 0.0
+    for hop in range(1, _LANE_HOPS):
+        node = next_node(fields, field, node)
+        if node == NO_NODE:
+            break
+        if hop % _LANE_SAMPLE_HOPS == 0:
+            enemies = enemies_near(team, world, fields.nodes[node], _LANE_DANGER_M)
+            cost += _LANE_DANGER_COST * enemies
+    return cost
+
+
+@kernel
+def _choose_lane(
+    bot: Bot, team: TeamState, fields: FlowFields, world: World, arena: Arena, player: Player
+) -> None:
+    """The way home that is shortest, once the known enemies along it are counted."""
+    present, least = bot.lane, 1e30
+    for lane in range(LANES):
+        field = stand_field(player.team, lane)
+        node = entry_node(fields, arena, field, player.pawn.body.position)
+        if node != NO_NODE:
+            cost = _lane_cost(team, fields, world, field, node)
+            cost -= _LANE_HYSTERESIS_M if lane == present else 0.0
+            if cost < least:
+                bot.lane, least = lane, cost
+    bot.lane_tick = world.tick + ticks_in(_LANE_S)
+
+
+@kernel
+def _getaway(bot: Bot, body: Body, direction: Vec3, homeward: Vec3) -> Vec3:
+    """The faster it goes, the less it bends toward home: a sharp turn would cost the speed."""
+    slowness = (_GETAWAY_SPEED / max(_GETAWAY_SPEED, length(level(body.velocity)))) ** 2
+    bend = unit(level(homeward)) * (bot.persona.getaway_bend * slowness)
+    return unit(unit(level(direction)) + bend) * _GETAWAY_M
+
+
+@kernel
+def _leads_away(direction: Vec3, homeward: Vec3) -> bool:
+    return dot(unit(level(direction)), unit(level(homeward))) < _AWAY_COSINE
+
+
+@kernel
+def _reach(world: World) -> float:
+    return world.tuning.match.flag_touch * _REACH_SHARE
+
+
+@kernel
+def carry(
+    bot: Bot, team: TeamState, fields: FlowFields, world: World, arena: Arena, player: Player
+) -> None:
+    body, home = player.pawn.body, arena.bases[player.team].stand
+    is_fast = length(level(body.velocity)) > _GETAWAY_SPEED
+    if (
+        world.tick < bot.getaway_until
+        and is_fast
+        and not _leads_away(body.velocity, home - body.position)
+    ):
+        away = _getaway(bot, body, body.velocity, home - body.position)
+        set_goal(bot.goal, NO_FIELD, on_ground(arena, body.position + away), 0.0)
+        return
+    if world.tick >= bot.lane_tick:
+        _choose_lane(bot, team, fields, world, arena, player)
+    set_goal(bot.goal, stand_field(player.team, bot.lane), home, _reach(world))
+    bot.goal.pace = _LANDING_SPEED + _LANDING_SPEED_PER_M * flat_distance(body.position, home)
+    bot.goal.direct = True
+
+
+@kernel
+def _plan_getaway(bot: Bot, world: World, arena: Arena, body: Body, home: Vec3) -> None:
+    """Fly on through the flag, or slow down to turn at it if that would lead away from home."""
+    goal, flag = bot.goal, bot.goal.position
+    if not _leads_away(flag - body.position, home - flag):
+        away = _getaway(bot, body, flag - body.position, home - flag)
+        goal.onward = on_ground(arena, flag + away) - flag
+    elif flat_distance(flag, body.position) < _TURNING_M:
+        goal.pace = _TURNING_SPEED
+    is_far = flat_distance(flag, home) > 2.0 * _GETAWAY_M
+    bot.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0
+
+
+@kernel
+def go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+    owner = player.team if bot.intention == Intention.RETURN else 1 - player.team
+    flag, home = world.standing.flags[owner], arena.bases[player.team].stand
+    point, field = arena.bases[owner].stand, stand_field(owner, 0)
+    if flag.state == FlagState.DROPPED:
+        point, field = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S), NO_FIELD
+    set_goal(bot.goal, field, point, _reach(world))
+    if flat_distance(point, player.pawn.body.position) < _SLOWING_M:
+        bot.goal.pace = bot.persona.pass_speed
+    if owner != player.team:
+        _plan_getaway(bot, world, arena, player.pawn.body, home)

@@ -1,0 +1,73 @@
+"""The bots' enumerations."""
+
+from jetfall.shared.compiled.code import Code
+
+
+class Controller(Code):
+    """What turns a bot's knowledge into its input."""
+
+    SCRIPTED = 0
+    IDLE = 1  # presses nothing, which shows that a test can be failed
+
+
+class Role(Code):
+    """Assigned at each spawn."""
+
+    ATTACKER = 0
+    DEFENDER = 1
+    CHASER = 2
+    WINGMAN = 3
+
+
+class Intention(Code):
+    """What the coordinator wants of a bot now."""
+
+    RESPAWN = 0
+    RALLY = 1
+    GRAB = 2  # the runner of a wave
+    BREAK = 3  # shell the defence
+    ESCORT = 4
+    CARRY = 5
+    HOLD = 6  # keep the enemy's flag alive until ours is home
+    FETCH = 7  # the enemy's flag, from the ground
+    GUARD = 8
+    CHASE = 9
+    RETURN = 10  # our flag, from the ground
+    REFIT = 11
+    OBEY = 12  # a goal given from outside
+    DUEL = 13  # fight whoever there is, and never mind the flags
+    WING = 14  # keep station on a leader, or get back to it
+
+
+class Engagement(Code):
+    """A fighter's energy state."""
+
+    ENGAGE = 0
+    PANIC = 1  # nearly dry: no jets and no fire until the tank recovers
+    DISENGAGE = 2  # outplaced or outnumbered: leave downhill
+
+
+class Manoeuvre(Code):
+    """What a fighter does for the next second or few."""
+
+    STRAFE = 0
+    RUN_DOWN = 1  # close in, until back in range
+    TAIL = 2
+    EXTEND = 3  # get away without firing, and come back later
+    KICKSTOP = 4  # brake and sidestep, so that a chaser overshoots
+
+
+class Primitive(Code):
+    """A way of working the keys. The planner chooses among sequences of them."""
+
+    CRUISE = 0  # whichever of the others suits the moment
+    RUN = 1
+    GLIDE = 2
+    HOP = 3
+    BURN = 4  # jump, and jet toward the waypoint
+    LIFT = 5  # jump, and jet straight up
+    CARVE = 6  # Glide, and jet toward the waypoint
+
+
+PRIMITIVES = len(Primitive)
+MANOEUVRES = len(Manoeuvre)

@@ -1,0 +1,1 @@
+"""The move stage: plans by rollouts, and presses the movement keys."""

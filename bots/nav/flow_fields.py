@@ -1,0 +1,54 @@
+"""A map's flow fields as a record that kernels read. It never changes during a match.
+
+A flow field gives, for every node, the cost to one destination and the next node on the way.
+"""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.record import F32, Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS, TEAMS
+
+LATTICE_M = 24.0
+MAX_SQUARES = (int(MAX_TERRAIN_POINTS * CELL_M / LATTICE_M) + 1) ** 2
+MAX_STRUCTURE_NODES = 32768
+MAX_NODES = MAX_SQUARES + MAX_STRUCTURE_NODES
+
+LANES = 3  # ways to a stand: the direct one, and one to either side
+RALLIES = 2
+FIELDS_PER_TEAM = LANES + RALLIES + 1
+FIELDS = TEAMS * FIELDS_PER_TEAM
+NO_FIELD = -1
+NO_NODE = -1
+
+
+class FlowFields(Record):
+    columns: int  # of lattice squares
+    rows: int
+    node_count: int
+    rallies: Array[Vec3] = array(TEAMS * RALLIES)
+    first_node: Array[int] = array(MAX_SQUARES + 1)  # nodes are sorted by their square
+    nodes: Array[Vec3] = array(MAX_NODES)
+    costs: Array[F32] = array(FIELDS * MAX_NODES)  # at field * node_count + node
+    next_nodes: Array[int] = array(FIELDS * MAX_NODES)
+
+
+@kernel
+def stand_field(team: int, lane: int) -> int:
+    """Leads to this team's stand."""
+    return team * FIELDS_PER_TEAM + lane
+
+
+@kernel
+def rally_field(team: int, rally: int) -> int:
+    """Leads to where this team gathers for an attack."""
+    return team * FIELDS_PER_TEAM + LANES + rally
+
+
+@kernel
+def station_field(team: int) -> int:
+    return team * FIELDS_PER_TEAM + LANES + RALLIES
+
+
+@kernel
+def next_node(fields: FlowFields, field: int, node: int) -> int:
+    return fields.next_nodes[field * fields.node_count + node]

@@ -1,0 +1,191 @@
+"""Path finding: follows a flow field toward the goal, and smooths the result to a few waypoints."""
+
+from jetfall.bots.nav.flow_fields import (
+    LATTICE_M,
+    NO_FIELD,
+    NO_NODE,
+    FlowFields,
+    next_node,
+    stand_field,
+)
+from jetfall.bots.nav.reachability import (
+    flat_distance,
+    has_margin,
+    is_reachable,
+    on_ground,
+    rotated,
+    vault_point,
+)
+from jetfall.bots.state import MAX_WAYPOINTS, MoveGoal, NavPath
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import TURN
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.state import Body
+from jetfall.shared.sim.terrain import clearance
+from jetfall.shared.sim.vectors import ZERO, length, lerp, level, unit
+
+FLAT_OUT = 1000.0  # a pace that nobody reaches
+_LEG_M = 130.0  # the longest straight that replaces a stretch of route
+_PATH_M = 170.0
+_DIRECT_M = 300.0
+_CLIMBING_M = 40.0
+_VAULT_ANGLES = tuple(TURN * degrees // 360 for degrees in (8, -8, 16, -16, 26, -26))
+_SQUARING_M, _SQUARING_FROM_M, _SQUARING_REACH_M = 60.0, 70.0, 10.0
+_SQUARING_ANGLES = tuple(TURN * degrees // 360 for degrees in (35, -35))
+_ENTRY_RATE = 1.3  # about what the graph charges for a metre
+_ENTRY_CLIMB_RATE = 2.5
+_MAX_HOPS = 32
+_ALOFT_M = 1.5
+_FAR = 1e30
+
+
+@kernel
+def set_goal(goal: MoveGoal, field: int, end: Vec3, touch_m: float) -> None:
+    goal.field, goal.position, goal.touch_m = field, end, touch_m
+    goal.pace, goal.onward, goal.direct = FLAT_OUT, ZERO, False
+
+
+@kernel
+def entry_node(fields: FlowFields, arena: Arena, field: int, position: Vec3) -> int:
+    """The nearby node with an open way to it that leads soonest to the field's end."""
+    column = min(max(int(position.x / LATTICE_M), 0), fields.columns - 1)
+    row = min(max(int(position.y / LATTICE_M), 0), fields.rows - 1)
+    west, east = max(0, column - 1), min(fields.columns, column + 2)
+    best, least = NO_NODE, _FAR
+    for each_row in range(max(0, row - 1), min(fields.rows, row + 2)):
+        square = each_row * fields.columns
+        for node in range(fields.first_node[square + west], fields.first_node[square + east]):
+            offset = fields.nodes[node] - position
+            cost = fields.costs[field * fields.node_count + node] + length(offset) * _ENTRY_RATE
+            cost += max(0.0, offset.z) * _ENTRY_CLIMB_RATE
+            if cost < least and is_reachable(arena, position, fields.nodes[node]):
+                best, least = node, cost
+    return best
+
+
+@kernel
+def add_waypoint(path: NavPath, arena: Arena, position: Vec3, touch_m: float) -> None:
+    if path.count == MAX_WAYPOINTS:
+        return
+    added = path.waypoints[path.count]
+    added.position, added.touch_m, added.beyond_m = position, touch_m, 0.0
+    added.aloft = clearance(arena, position) > _ALOFT_M
+    if path.count:
+        leg_m = length(position - path.waypoints[path.count - 1].position)
+        for earlier in range(path.count):
+            path.waypoints[earlier].beyond_m += leg_m
+    path.count += 1
+
+
+@kernel
+def _follow_field(path: NavPath, fields: FlowFields, arena: Arena, field: int, start: Vec3) -> bool:
+    """Add the field's corners, short of its end. Returns whether the path gets there."""
+    node, corner = entry_node(fields, arena, field, start), start
+    if node == NO_NODE:
+        return True
+    for _ in range(_MAX_HOPS):
+        onward = next_node(fields, field, node)
+        if onward == NO_NODE:
+            return True
+        ahead = fields.nodes[onward]
+        if flat_distance(corner, ahead) > _LEG_M or not is_reachable(arena, corner, ahead):
+            corner = fields.nodes[node]
+            add_waypoint(path, arena, corner, 0.0)
+            if path.count == MAX_WAYPOINTS or flat_distance(start, corner) > _PATH_M:
+                return False
+        node = onward
+    add_waypoint(path, arena, fields.nodes[node], 0.0)
+    return False
+
+
+@kernel
+def _go_round(path: NavPath, fields: FlowFields, arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """Reach a goal that has no field by its own way to a stand, walked backward."""
+    nearer = flat_distance(end, arena.bases[1].stand) < flat_distance(end, arena.bases[0].stand)
+    field = stand_field(1 if nearer else 0, 0)
+    node, after = entry_node(fields, arena, field, end), end
+    for _ in range(_MAX_HOPS):
+        if node == NO_NODE or flat_distance(end, fields.nodes[node]) > _PATH_M:
+            break
+        if is_reachable(arena, start, fields.nodes[node]):
+            add_waypoint(path, arena, fields.nodes[node], 0.0)
+            if length(after - end) > 0.0:
+                add_waypoint(path, arena, after, 0.0)
+            return is_reachable(arena, after, end)
+        node, after = next_node(fields, field, node), fields.nodes[node]
+    _follow_field(path, fields, arena, field, start)
+    return path.count == 0
+
+
+@kernel
+def _go_straight(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """Returns whether there is a straight way, adding the top of a low wall if one is in it."""
+    if is_reachable(arena, start, end):
+        return True
+    found, top = vault_point(arena, end, start)
+    if not found:
+        found, top = vault_point(arena, start, end)
+    if found:
+        add_waypoint(path, arena, top, 0.0)
+    return found
+
+
+@kernel
+def _vault_aside(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """Go over the wall round a goal, a little to one side of a post that stands in the line."""
+    for turn_angle in _VAULT_ANGLES:
+        beside = on_ground(arena, end + rotated(level(start - end), turn_angle))
+        found, top = vault_point(arena, end, beside)
+        if found and is_reachable(arena, start, top):
+            add_waypoint(path, arena, top, 0.0)
+            return True
+    return False
+
+
+@kernel
+def _square_up(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> None:
+    """Swing out on the ground before an opening in the air that the straight way would graze."""
+    back = unit(level(start - end)) * _SQUARING_M
+    if flat_distance(start, end) < _SQUARING_FROM_M or has_margin(arena, end + back, end):
+        return
+    for turn_angle in _SQUARING_ANGLES:
+        before = end + rotated(back, turn_angle)
+        if has_margin(arena, before, end) and is_reachable(arena, start, on_ground(arena, before)):
+            add_waypoint(path, arena, on_ground(arena, before), _SQUARING_REACH_M)
+            return
+
+
+@kernel
+def is_climbing(path: NavPath, body: Body) -> bool:
+    """Up to a corner on a wall. A new path might choose another, and waste the energy."""
+    corner = path.waypoints[path.leg]
+    if path.count == 0 or not corner.aloft or corner.touch_m > 0.0:
+        return False
+    rising = not body.grounded and body.velocity.z > 0.0 and corner.position.z > body.position.z
+    return rising and length(corner.position - body.position) < _CLIMBING_M
+
+
+@kernel
+def find_path(path: NavPath, fields: FlowFields, arena: Arena, goal: MoveGoal, start: Vec3) -> None:
+    path.count, path.leg, path.pace = 0, 0, goal.pace
+    end, touch_m = goal.position, goal.touch_m
+    distance = flat_distance(start, end)
+    if goal.field == NO_FIELD and distance > _PATH_M:
+        end, touch_m = on_ground(arena, lerp(start, end, _PATH_M / distance)), 0.0
+    is_near = goal.field == NO_FIELD or distance < (_DIRECT_M if goal.direct else _PATH_M)
+    straight = is_near and _go_straight(path, arena, start, end)
+    if straight or (is_near and goal.direct and _vault_aside(path, arena, start, end)):
+        arrives = True
+    elif goal.field == NO_FIELD:
+        arrives = _go_round(path, fields, arena, start, end)
+    else:
+        arrives = _follow_field(path, fields, arena, goal.field, start)
+    if straight and path.count == 0 and touch_m > 0.0 and clearance(arena, end) > _ALOFT_M:
+        _square_up(path, arena, start, end)
+    if arrives:
+        add_waypoint(path, arena, end, touch_m)
+        if touch_m > 0.0 and length(goal.onward) > 0.0:
+            beyond = end + goal.onward
+            _go_straight(path, arena, end, beyond)
+            add_waypoint(path, arena, beyond, 0.0)

@@ -1,0 +1,110 @@
+"""Whether a body can go straight from one point to another. Hills are crossed; walls are not."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import cosine, sine
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.collision import Size, trace_solids
+from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at
+from jetfall.shared.sim.vectors import UP, length, lerp, level, unit
+
+_STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
+_PIECE_M = 12.0
+_RADIUS_M = 0.55  # under that of any body, so that one against a wall still has ways
+_HEIGHT_M = 1.6
+_MARGIN_M = 2.4
+_VAULT_MARGIN_M = 1.0
+_HIGHEST_VAULT_M = 10.5
+
+
+@kernel
+def flat_distance(start: Vec3, end: Vec3) -> float:
+    return length(level(end - start))
+
+
+@kernel
+def left_of(direction: Vec3) -> Vec3:
+    return Vec3(-direction.y, direction.x, 0.0)
+
+
+@kernel
+def rotated(direction: Vec3, angle: int) -> Vec3:
+    """A level direction, turned to the left."""
+    return direction * cosine(angle) + left_of(direction) * sine(angle)
+
+
+@kernel
+def on_ground(arena: Arena, point: Vec3) -> Vec3:
+    return Vec3(point.x, point.y, height_at(arena, point.x, point.y))
+
+
+@kernel
+def on_floor(arena: Arena, point: Vec3) -> Vec3:
+    """The floor below a point, or the terrain above it."""
+    ground = on_ground(arena, point)
+    if point.z <= ground.z:
+        return ground
+    hit = trace_solids(arena, point, ground, Size(0.0, 0.0), Hit(1.0, UP, NO_SOLID))
+    return lerp(point, ground, hit.fraction)
+
+
+@kernel
+def above_ground(arena: Arena, point: Vec3) -> Vec3:
+    return Vec3(point.x, point.y, max(point.z, height_at(arena, point.x, point.y)))
+
+
+@kernel
+def passes_structures(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    for index in range(arena.cluster_count):
+        low, high = arena.clusters[index].bounds.low, arena.clusters[index].bounds.high
+        if (
+            min(start.x, end.x) < high.x + _RADIUS_M
+            and max(start.x, end.x) > low.x - _RADIUS_M
+            and min(start.y, end.y) < high.y + _RADIUS_M
+            and max(start.y, end.y) > low.y - _RADIUS_M
+        ):
+            return True
+    return False
+
+
+@kernel
+def vault_point(arena: Arena, near: Vec3, far: Vec3) -> tuple[bool, Vec3]:
+    """A point on top of the wall beside `near` by which a way to `far` stays straight, if any."""
+    size, nothing = Size(_RADIUS_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    outward = unit(level(far - near))
+    start = near + UP * _STRIDE_M
+    end = start + outward * flat_distance(near, far)
+    hit = trace_solids(arena, start, end, size, nothing)
+    if hit.solid == NO_SOLID:  # the edge of a roof, perhaps
+        start, end, outward = far + UP * _STRIDE_M, start, outward * -1.0
+        hit = trace_solids(arena, start, end, size, nothing)
+    if hit.solid == NO_SOLID:
+        return False, near
+    face = lerp(start, end, hit.fraction) + outward * _VAULT_MARGIN_M
+    top = Vec3(face.x, face.y, arena.solids[hit.solid].bounds.high.z + _VAULT_MARGIN_M)
+    low = top.z - near.z < _HIGHEST_VAULT_M
+    return low and is_reachable(arena, near, top) and is_reachable(arena, far, top), top
+
+
+@kernel
+def has_margin(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """A straight flight would get there even if it strayed to one side."""
+    size, nothing = Size(_MARGIN_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    hit = trace_solids(arena, start + UP * _STRIDE_M, end + UP * _STRIDE_M, size, nothing)
+    return hit.fraction == 1.0
+
+
+@kernel
+def is_reachable(arena: Arena, start: Vec3, end: Vec3) -> bool:
+    """The line is draped over the terrain, so that it cannot pass under a wall."""
+    if not passes_structures(arena, start, end):
+        return True
+    pieces = int(flat_distance(start, end) / _PIECE_M) + 1
+    size, nothing = Size(_RADIUS_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    before = start + UP * _STRIDE_M
+    for piece in range(1, pieces + 1):
+        after = above_ground(arena, lerp(start, end, piece / pieces)) + UP * _STRIDE_M
+        if trace_solids(arena, before, after, size, nothing).fraction < 1.0:
+            return False
+        before = after
+    return True

@@ -1,0 +1,210 @@
+"""Sight, enemy memory and target selection: the only code that reads enemies from the world.
+
+A team learns of an enemy when one of its players sees it, or while it is marked. Deaths and
+the flags are public, as they are on a person's screen.
+"""
+
+from jetfall.bots.enums import Intention
+from jetfall.bots.state import MAX_IMPACTS, Bot, BotState, IncomingShots, KnownEnemy, TeamState
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into, scratch_copy
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import heading, look_direction
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.ballistics import Flight, fly
+from jetfall.shared.sim.codes import NOBODY, Weapon
+from jetfall.shared.sim.collision import line_is_clear
+from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.state import Shot, World
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import dot, length, level, unit
+
+SIGHT_M = 260.0
+_ALL_ROUND_M = 50.0  # this near, an enemy is heard
+_VIEW_COSINE = 0.0
+_AIMED_COSINE = 0.996  # 5°
+_MEMORY_S = 4.0
+_ALERT_S = 2.0
+_GUESS_S = 1.5  # how far a lost contact's motion is carried on
+_SCAN_TICKS = 8  # between looks for one enemy, and more in a crowd
+_TRACK_TICKS = 3
+_IN_SIGHT_TICKS = 16
+_PREDICTION_TICKS = 128
+_HYSTERESIS_M = 25.0  # a new target must be this much nearer than the old
+_CARRIER_BIAS_M = 100.0
+_MARK_BIAS_M = 15.0
+
+
+@kernel
+def is_known(known: KnownEnemy, tick: int) -> bool:
+    return tick < known.known_until
+
+
+@kernel
+def estimated_position(known: KnownEnemy, tick: int) -> Vec3:
+    unseen_s = min(_GUESS_S, (tick - known.seen_tick) * TICK_S)
+    return known.position + known.velocity * unseen_s
+
+
+@kernel
+def enemies_near(team: TeamState, world: World, point: Vec3, range_m: float) -> int:
+    count = 0
+    for seat in range(world.seat_limit):
+        known = team.enemies[seat]
+        if is_known(known, world.tick) and length(known.position - point) < range_m:
+            count += 1
+    return count
+
+
+@kernel
+def nearest_enemy(team: TeamState, world: World, point: Vec3, range_m: float) -> int:
+    nearest = NOBODY
+    for seat in range(world.seat_limit):
+        known = team.enemies[seat]
+        if is_known(known, world.tick) and length(known.position - point) < range_m:
+            nearest, range_m = seat, length(known.position - point)
+    return nearest
+
+
+@kernel
+def is_marked(world: World, enemy: int) -> bool:
+    return world.tick < world.players[enemy].marked_until
+
+
+@kernel
+def is_aimed_at(world: World, seat: int, enemy: int) -> bool:
+    """Only for an enemy in sight."""
+    other, here = world.players[enemy], world.players[seat].pawn.body.position
+    toward = unit(here - other.pawn.body.position)
+    return dot(look_direction(other.yaw, other.pitch), toward) > _AIMED_COSINE
+
+
+@kernel
+def _remember(known: KnownEnemy, world: World, enemy: int) -> None:
+    body = world.players[enemy].pawn.body
+    known.position, known.velocity = body.position, body.velocity
+    known.frame, known.grounded, known.jetting = (body.frame, body.grounded, body.jetting)
+    known.seen_tick, known.known_until = world.tick, world.tick + ticks_in(_MEMORY_S)
+
+
+@kernel
+def _sees(world: World, arena: Arena, seat: int, enemy: int, all_round: bool) -> bool:
+    watcher, other = world.players[seat], world.players[enemy]
+    if not other.pawn.alive or other.team == watcher.team:
+        return False
+    offset = other.pawn.body.position - watcher.pawn.body.position
+    distance = length(offset)
+    if distance > SIGHT_M:
+        return False
+    behind = dot(heading(watcher.yaw), level(offset)) < _VIEW_COSINE * distance
+    if behind and distance > _ALL_ROUND_M and not all_round:
+        return False
+    eye = eye_of(watcher.pawn.body, world.tuning)
+    return line_is_clear(arena, eye, eye_of(other.pawn.body, world.tuning))
+
+
+@kernel
+def _target_cost(team: TeamState, world: World, seat: int, enemy: int) -> float:
+    """The lower, the better a target."""
+    player = world.players[seat]
+    distance = length(team.enemies[enemy].position - player.pawn.body.position)
+    if world.standing.flags[player.team].carrier == enemy:
+        distance -= _CARRIER_BIAS_M
+    return distance - _MARK_BIAS_M if is_marked(world, enemy) else distance
+
+
+@kernel
+def _consider_target(bot: Bot, team: TeamState, world: World, seat: int, enemy: int) -> None:
+    aim_state = bot.aim_state
+    if (
+        bot.wingman.following
+        and bot.wingman.target_enemy != NOBODY
+        and aim_state.target == bot.wingman.target_enemy
+    ):
+        return
+    if aim_state.target != NOBODY and not (
+        bot.wingman.following and enemy == bot.wingman.target_enemy
+    ):
+        present = _target_cost(team, world, seat, aim_state.target)
+        if _target_cost(team, world, seat, enemy) > present - _HYSTERESIS_M:
+            return
+    aim_state.target, aim_state.ready_tick = enemy, world.tick + ticks_in(bot.skill.reaction_s)
+    aim_state.has_slot, aim_state.slot_tick = False, world.tick
+    copy_into(aim_state.perceived, team.enemies[enemy])
+
+
+@kernel
+def _track(bot: Bot, team: TeamState, world: World, arena: Arena, seat: int) -> None:
+    health, target = world.players[seat].pawn.health, bot.aim_state.target
+    if health < bot.health:
+        bot.alert_until = world.tick + ticks_in(_ALERT_S)
+    bot.health = health
+    if target == NOBODY:
+        return
+    if not is_known(team.enemies[target], world.tick):
+        bot.aim_state.target = NOBODY
+    elif (world.tick + seat) % _TRACK_TICKS == 0:
+        if _sees(world, arena, seat, target, True):
+            _remember(team.enemies[target], world, target)
+        else:
+            bot.aim_state.target = NOBODY
+
+
+@kernel
+def _scan(state: BotState, world: World, arena: Arena, seat: int) -> None:
+    """Whom it looks for depends on the tick alone, so a hidden enemy cannot distract it."""
+    bot, team = state.bots[seat], state.teams[world.players[seat].team]
+    period = _SCAN_TICKS + world.seat_limit // 4
+    all_round = world.tick < bot.alert_until or bot.intention == Intention.CARRY
+    for enemy in range((world.tick + seat) % period, world.seat_limit, period):
+        if _sees(world, arena, seat, enemy, all_round):
+            _remember(team.enemies[enemy], world, enemy)
+            if bot.active:
+                _consider_target(bot, team, world, seat, enemy)
+
+
+@kernel
+def _predict_impact(incoming: IncomingShots, world: World, arena: Arena, fired: Shot) -> None:
+    shot, tick = scratch_copy(fired), world.tick
+    while fly(shot, world.tuning, arena, tick)[0] == Flight.GOES_ON:
+        if tick == world.tick + _PREDICTION_TICKS:
+            break
+        tick += 1
+    impact = incoming.impacts[incoming.count % MAX_IMPACTS]
+    impact.position, impact.velocity, impact.weapon = shot.position, shot.velocity, shot.weapon
+    impact.tick, impact.fired_tick = tick, shot.born_tick
+    incoming.count += 1
+
+
+@kernel
+def _watch_for_shots(team: TeamState, world: World, arena: Arena, enemy: int) -> None:
+    """An explosive shot is seen if its owner was in sight when it was fired."""
+    salvo, known = world.players[enemy].salvo, team.enemies[enemy]
+    if salvo.count == 0 or world.tick - known.seen_tick > _IN_SIGHT_TICKS:
+        return
+    shot = salvo.shots[salvo.count - 1]
+    if shot.born_tick == world.tick - 1 and world.tuning.weapons[shot.weapon].radius > 0.0:
+        _predict_impact(team.incoming, world, arena, shot)
+        if shot.weapon == Weapon.IMPULSE:
+            known.loaded_tick = shot.born_tick + ticks_in(world.tuning.weapons[shot.weapon].cycle)
+
+
+@kernel
+def perceive(state: BotState, world: World, arena: Arena) -> None:
+    for seat in range(world.seat_limit):
+        player = world.players[seat]
+        state.teams[player.team].enemies[seat].known_until = 0  # it may have changed sides
+        known = state.teams[1 - player.team].enemies[seat]
+        if not player.pawn.alive:
+            known.known_until = 0
+        elif is_marked(world, seat):
+            _remember(known, world, seat)
+        if is_known(known, world.tick):
+            _watch_for_shots(state.teams[1 - player.team], world, arena, seat)
+    for seat in range(world.seat_limit):
+        player = world.players[seat]
+        if player.pawn.alive:
+            if state.bots[seat].active:
+                _track(state.bots[seat], state.teams[player.team], world, arena, seat)
+            _scan(state, world, arena, seat)

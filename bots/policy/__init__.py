@@ -1,0 +1,1 @@
+"""Neural policies that adjust the scripted bot."""

@@ -1,0 +1,110 @@
+"""Which policies each `--brain` name stands for, and which bot gets which."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from jetfall.bots.policy.spaces import MAX_POLICIES, NO_POLICY, Policy
+from jetfall.bots.policy.weights_file import load_policy, untrained_policy
+from jetfall.bots.state import BotState
+from jetfall.shared.errors import BadInputError
+
+SHIPPED_POLICIES = Path(__file__).parent / "weights"
+NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
+DEFAULT_BRAIN = "wingman"  # it keeps station better; other bots stay scripted
+MAX_POLICY_FILES = MAX_POLICIES - 3  # beside the two that are shipped, and the untrained one
+
+
+class PolicyPair(NamedTuple):
+    """A brain. Where it has no policy, the script decides."""
+
+    wingman: Policy | None = None  # while the bot follows a leader
+    solo: Policy | None = None
+
+
+@cache
+def _named_policy(name: str) -> Policy:
+    return (
+        untrained_policy()
+        if name == "untrained"
+        else load_policy(SHIPPED_POLICIES / f"{name}.json")
+    )
+
+
+def load_brain(spec: str) -> PolicyPair:
+    """`spec` is a brain's name, or the path of a policy."""
+    if spec in NAMED_BRAINS:
+        wingman = {"trained": "wingman", "wingman": spec, "untrained": spec}.get(spec)
+        solo = {"trained": "duellist", "duellist": spec, "untrained": spec}.get(spec)
+        return PolicyPair(*(_named_policy(name) if name else None for name in (wingman, solo)))
+    if not Path(spec).suffix:
+        choices = f"{', '.join(NAMED_BRAINS)} or a net's .json file"
+        raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
+    policy = load_policy(Path(spec))
+    return PolicyPair(policy, policy)
+
+
+def assign_policies(state: BotState, seat: int, policies: PolicyPair) -> None:
+    policy_state = state.bots[seat].policy_state
+    policy_state.wingman_policy, policy_state.solo_policy = (
+        _policy_number(state, policy) for policy in policies
+    )
+
+
+def _policy_number(state: BotState, policy: Policy | None) -> int:
+    """Bots with the same policy share one copy."""
+    if policy is None:
+        return NO_POLICY
+    for index in range(state.policy_count):
+        if bytes(state.policies[index]) == bytes(policy):
+            return index + 1
+    if state.policy_count == MAX_POLICIES:
+        raise BadInputError(f"a match holds at most {MAX_POLICIES} nets")
+    state.policies[state.policy_count] = policy
+    state.policy_count += 1
+    return state.policy_count
+
+
+class PolicyAssignment:
+    """Which brain each bot of a server has. A choice is `BRAIN` for all, or `BOT=BRAIN` for one."""
+
+    def __init__(self, choices: Sequence[str] = ()) -> None:
+        self._usual, self._by_bot, self._files = (
+            DEFAULT_BRAIN,
+            dict[str, str](),
+            dict[str, PolicyPair](),
+        )
+        for choice in sorted(choices, key=lambda choice: "=" in choice):
+            bot, _, spec = choice.partition("=") if "=" in choice else ("", "", choice)
+            if spec not in NAMED_BRAINS:
+                self._files[spec] = load_brain(spec)
+            if len(self._files) > MAX_POLICY_FILES:
+                raise BadInputError(f"a server takes at most {MAX_POLICY_FILES} net files")
+            self.choose(spec, bot or None)
+
+    @property
+    def named_bots(self) -> list[str]:
+        return list(self._by_bot)
+
+    @property
+    def brains(self) -> list[str]:
+        """Those that `choose` takes."""
+        return [*NAMED_BRAINS, *self._files]
+
+    def choose(self, spec: str, bot: str | None = None) -> None:
+        """With no bot, for all. It opens no file of the host's, so it is safe in play."""
+        if spec not in self.brains:
+            choices = f"{', '.join(NAMED_BRAINS)} or a file that was given to --brain"
+            raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
+        if bot is None:
+            self._usual, self._by_bot = spec, {}
+        else:
+            self._by_bot[bot.casefold()] = spec
+
+    def brain_of(self, bot: str) -> str:
+        return self._by_bot.get(bot.casefold(), self._usual)
+
+    def policies_of(self, bot: str) -> PolicyPair:
+        spec = self.brain_of(bot)
+        return self._files.get(spec) or load_brain(spec)

@@ -1,0 +1,1 @@
+"""Decisions of a bot that follows a leader."""

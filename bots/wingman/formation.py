@@ -1,0 +1,232 @@
+"""Formation keeping: predicts the leader's path, and lays the wingman's station along it.
+
+The prediction uses only what a teammate can see: the leader's body and the keys that it holds.
+"""
+
+from jetfall.bots.motion.predicted_fire import expect_shot
+from jetfall.bots.nav.reachability import above_ground, flat_distance, is_reachable, left_of
+from jetfall.bots.perception.targets import estimated_position
+from jetfall.bots.state import Bot, TeamState
+from jetfall.bots.wingman.state import (
+    POINT_TICKS,
+    TRAJECTORY_POINTS,
+    Task,
+    Trajectory,
+    TrajectoryPoint,
+    WingmanState,
+)
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import TURN, heading, yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY, Button
+from jetfall.shared.sim.movement import move_body
+from jetfall.shared.sim.state import Body, Input, Player, World
+from jetfall.shared.sim.terrain import clearance, height_at
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import ZERO, dot, length, level, unit
+from jetfall.shared.squad import Call, Side, Stance
+
+# By stance, in units of the station weight: ahead of the leader, and out to the side.
+_AHEAD = (-0.7, 0.0, 2.0, -0.7)
+_ASIDE = (0.7, 1.6, 0.9, 0.7)
+_LEFTWARD = (1.0, -1.0, 0.0)  # by side
+_MOVING_SPEED = 4.0  # any slower, and the leader's frame stays as it was
+_TURNING_SHARE = 0.25  # of the leader's change of heading, taken up in each point's time
+_BURN_POINTS = 4  # how long a leader's burn is expected to last
+_STALLED_SHARE = 0.61  # of its running speed
+_STEADY_SHARE = 0.26
+
+_SKIING_SPEED = 10.4
+_LEAD_S, _LEAD_IN_FIGHT_S = 0.48, 0.28
+_TUCK_PER_M = 0.04
+_PROGRESS_WEIGHT, _PROGRESS_WEIGHT_PER_M = 0.25, 0.014  # and more for each metre behind
+_TRACKING_WEIGHT_UNDER_FIRE = 0.3
+_IDLE_ROLLOUTS, _BUSY_ROLLOUTS, _DODGING_ROLLOUTS = 8, 44, 64
+_EXTRA_TICKS = 9  # a longer rollout picks a better line, and a shorter one a better dodge
+_SPREAD_M = 15.0
+_SPREAD_AHEAD_S = 0.5
+_SPREAD_AWAY_SHARE = 0.5  # how much the side away from the enemy is preferred to the nearer one
+_PASSED_M = 20.0
+
+_RESTING_SPEED = 6.5
+_WEAVE_M = 9.0
+_WEAVE_TICKS = 150  # for one circle
+_INTERPOSE_M, _STAND_OFF_M = 14.0, 22.0  # from the leader at most, and from the threat at least
+_COVERING_SHARE = 0.3  # of the usual offset, which keeps two wingmen apart
+_BLAST_MARGIN_M = 10.0
+_RUN_ON_S = 0.3
+
+
+@kernel
+def turn_with(wingman: WingmanState, leader: Player) -> None:
+    velocity = level(leader.pawn.body.velocity)
+    if length(wingman.heading) == 0.0:
+        wingman.heading = heading(leader.yaw)
+    if length(velocity) > _MOVING_SPEED:
+        wingman.heading = unit(
+            wingman.heading + (unit(velocity) - wingman.heading) * _TURNING_SHARE
+        )
+
+
+@kernel
+def ordered_offset(wingman: WingmanState) -> Vec3:
+    """From the leader to the station that its side, stance and weights ask for."""
+    stance = Stance.SCREEN if wingman.call == Call.SCREEN_AHEAD else wingman.stance
+    ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wingman.side]
+    if wingman.side == Side.BEHIND and stance != Stance.SCREEN:
+        ahead = -max(1.0, _ASIDE[stance])
+    return (wingman.heading * ahead + left_of(wingman.heading) * aside) * wingman.weights.station_m
+
+
+@kernel
+def station_offset(wingman: WingmanState) -> Vec3:
+    return wingman.steered_offset if wingman.steered else ordered_offset(wingman)
+
+
+@kernel
+def _guess_keys(keys: Input, body: Body, world: World, point: int) -> None:
+    """A burn ends soon, and a skier who has lost all speed runs on."""
+    if point >= _BURN_POINTS and keys.buttons & Button.JET:
+        keys.buttons = Button.JUMP
+    slow = length(level(body.velocity)) < world.tuning.frames[body.frame].run_speed * _STALLED_SHARE
+    if point > 0 and slow and keys.buttons == Button.JUMP and length(body.velocity) > _MOVING_SPEED:
+        keys.buttons, keys.forward, keys.right, keys.yaw = 0, 1, 0, yaw_of(body.velocity)
+
+
+@kernel
+def _forecast(
+    trajectory: Trajectory, world: World, arena: Arena, leader: Body, held: Input
+) -> None:
+    body, keys = scratch_copy(leader), scratch_copy(held)
+    keys.buttons &= Button.JET | Button.JUMP
+    for index in range(TRAJECTORY_POINTS):
+        point = trajectory.points[index]
+        point.position, point.velocity, point.jetting = body.position, body.velocity, body.jetting
+        _guess_keys(keys, body, world, index)
+        for _ in range(POINT_TICKS):
+            move_body(body, keys, world.tuning, arena)
+        # The leader will probably make good some of what coasting would lose.
+        steady = leader.position + leader.velocity * (index * POINT_TICKS * TICK_S)
+        point.position += level(steady - point.position) * _STEADY_SHARE
+        point.velocity += level(leader.velocity - point.velocity) * _STEADY_SHARE
+    trajectory.energy_share = body.energy / world.tuning.frames[body.frame].energy
+
+
+@kernel
+def _stand_at(trajectory: Trajectory, position: Vec3) -> None:
+    trajectory.energy_share = 1.0
+    for point in trajectory.points:
+        point.position, point.velocity, point.jetting = position, ZERO, False
+
+
+@kernel
+def _displace(trajectory: Trajectory, arena: Arena, offset: Vec3, weave: int) -> None:
+    """Move each point over the ground. With `weave` 1 or -1 it circles too, to spoil an aim."""
+    for index in range(TRAJECTORY_POINTS):
+        point, shift = trajectory.points[index], offset
+        if weave:
+            angle = weave * (trajectory.first_tick + index * POINT_TICKS) * TURN // _WEAVE_TICKS
+            now, later = heading(angle), heading(angle + weave * TURN // _WEAVE_TICKS)
+            shift += now * _WEAVE_M
+            point.velocity += (later - now) * (_WEAVE_M / TICK_S)
+        moved = point.position + shift
+        height_m = clearance(arena, point.position) + height_at(arena, moved.x, moved.y)
+        point.position = above_ground(arena, Vec3(moved.x, moved.y, height_m))
+
+
+@kernel
+def _clear_of_impacts(bot: Bot, team: TeamState, world: World, body: Body, station: Vec3) -> Vec3:
+    """A lobbed shell is known for longer than the planner looks ahead, so the station gives way."""
+    newest = world.tick - ticks_in(bot.skill.reaction_s)
+    for index in range(min(team.incoming.count, len(team.incoming.impacts))):
+        impact = team.incoming.impacts[index]
+        clear_m = world.tuning.weapons[impact.weapon].radius + _BLAST_MARGIN_M
+        is_live = impact.tick >= world.tick and impact.fired_tick <= newest
+        if is_live and flat_distance(station, impact.position) < clear_m:
+            away = unit(level(body.position + body.velocity * _RUN_ON_S - impact.position))
+            station = impact.position + away * clear_m
+    return station
+
+
+@kernel
+def _set_effort(bot: Bot, skiing: bool, lag_m: float) -> None:
+    motion, trajectory = bot.motion, bot.motion.trajectory
+    trajectory.tracking_weight = _TRACKING_WEIGHT_UNDER_FIRE if motion.incoming.count else 1.0
+    trajectory.progress_weight = (
+        trajectory.tracking_weight * max(0.0, _PROGRESS_WEIGHT + _PROGRESS_WEIGHT_PER_M * lag_m)
+        if skiing
+        else 0.0
+    )
+    trajectory.calm = bot.wingman.watched == NOBODY and motion.incoming.count == 0
+    trajectory.rollouts = _BUSY_ROLLOUTS if skiing or motion.fighting else _IDLE_ROLLOUTS
+    trajectory.extra_ticks = _EXTRA_TICKS
+    if motion.incoming.count or trajectory.wary_until:
+        trajectory.rollouts, trajectory.extra_ticks = _DODGING_ROLLOUTS, 0
+
+
+@kernel
+def _at_speed(wingman: WingmanState, offset: Vec3, velocity: Vec3, lag_m: float) -> Vec3:
+    """Ground is easily lost and hard to regain: aim ahead, and tuck into the line when behind."""
+    along = wingman.heading * dot(offset, wingman.heading)
+    aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
+    lead_s = _LEAD_S if wingman.watched == NOBODY else _LEAD_IN_FIGHT_S
+    return along + aside + level(velocity) * lead_s
+
+
+@kernel
+def _spread(
+    wingman: WingmanState, team: TeamState, world: World, body: Body, leader: TrajectoryPoint
+) -> Vec3:
+    """Pass an enemy well to one side of the leader, out of the way of the shots meant for it."""
+    if wingman.watched == NOBODY:
+        return ZERO
+    to_enemy = estimated_position(team.enemies[wingman.watched], world.tick) - leader.position
+    if dot(to_enemy, wingman.heading) <= -_PASSED_M:
+        return ZERO
+    soon = body.position - leader.position + (body.velocity - leader.velocity) * _SPREAD_AHEAD_S
+    left = left_of(wingman.heading)
+    return left * (_SPREAD_M if dot(soon - to_enemy * _SPREAD_AWAY_SHARE, left) > 0 else -_SPREAD_M)
+
+
+@kernel
+def _at_rest(
+    bot: Bot, team: TeamState, world: World, body: Body, centre: Vec3, offset: Vec3
+) -> Vec3:
+    """Stand between a slow leader and its threat, and clear of shells."""
+    wingman = bot.wingman
+    if wingman.task == Task.COVER and wingman.target_enemy != NOBODY:
+        toward = level(estimated_position(team.enemies[wingman.target_enemy], world.tick) - centre)
+        reach_m = max(0.0, min(_INTERPOSE_M, length(toward) - _STAND_OFF_M))
+        offset = offset * _COVERING_SHARE + unit(toward) * reach_m
+    return _clear_of_impacts(bot, team, world, body, centre + offset) - centre
+
+
+@kernel
+def plot_station(
+    bot: Bot, team: TeamState, world: World, arena: Arena, body: Body, leader_keys: Input
+) -> None:
+    wingman, trajectory = bot.wingman, bot.motion.trajectory
+    trajectory.first_tick = world.tick
+    if wingman.task == Task.OBEY:
+        _stand_at(trajectory, wingman.call_point)
+    else:
+        _forecast(trajectory, world, arena, world.players[wingman.leader].pawn.body, leader_keys)
+    centre, velocity = trajectory.points[0].position, trajectory.points[0].velocity
+    skiing, slow = length(level(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
+    # A policy learns its station at speed. At rest, the same offset would crowd the leader.
+    offset = station_offset(wingman) if skiing else ordered_offset(wingman)
+    lag_m = dot(centre + offset - body.position, wingman.heading)
+    expect_shot(bot, team, world, arena, body)
+    _set_effort(bot, skiing, lag_m)
+    if skiing:
+        offset = _at_speed(wingman, offset, velocity, lag_m)
+        offset += _spread(wingman, team, world, body, trajectory.points[0])
+    elif slow:
+        offset = _at_rest(bot, team, world, body, centre, offset)
+    weave = (-1 if wingman.side == Side.RIGHT else 1) if slow and bot.motion.fighting else 0
+    if not is_reachable(arena, centre, centre + offset):
+        offset, weave = ZERO, 0
+    _displace(trajectory, arena, offset, weave)

@@ -1,0 +1,76 @@
+"""A wingman's state: its leader, its settings, its order and its task."""
+
+from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+
+POINT_TICKS = 3  # between the slots of a formation
+TRAJECTORY_POINTS = 17
+
+
+class Task(Code):
+    """In rising order of rank."""
+
+    STATION = 0
+    HUNT = 1  # an enemy within its greed
+    REFIT = 2
+    COVER = 3  # an enemy who threatens the leader
+    REGROUP = 4  # it is off the leash, or the leader is dead
+    FLAG = 5
+    OBEY = 6
+    CARRY = 7
+
+
+class WingmanWeights(Record):
+    """See `WEIGHTS` in shared/squad.py for the defaults and ranges."""
+
+    station_m: float
+    leash_m: float
+    greed_m: float
+    threat_m: float
+    ahead_s: float
+
+
+class WingmanState(Record):
+    following: bool  # this bot is a wingman
+    autopilot: bool  # this bot flies a person's seat
+    leader: int
+    weights: WingmanWeights
+    steered: bool  # a policy places its station, at `steered_offset` from the leader
+    steered_offset: Vec3
+    side: int
+    stance: int
+    call: int
+    call_point: Vec3
+    call_target: int  # the enemy that the call names, or NOBODY
+    task: int
+    task_tick: int  # when a lesser task may replace it
+    target_enemy: int  # the enemy that the task is about, or NOBODY
+    target_flag: int  # the team whose flag the task is about, or NOBODY
+    watched: int  # the nearest enemy who could shoot at it, or NOBODY
+    watched_tick: int  # since when
+    heading: Vec3  # the leader's, smoothed: the axis of its frame
+
+
+class TrajectoryPoint(Record):
+    """Where the station will be at one moment."""
+
+    position: Vec3
+    velocity: Vec3
+    jetting: bool  # the leader
+
+
+class Trajectory(Record):
+    """While it is active, the planner flies to these slots and not to its course."""
+
+    active: bool
+    first_tick: int
+    energy_share: float  # of the leader's tank, at the last slot
+    wary_from: int  # between these ticks an enemy's next shot may land, so the ground is unsafe
+    wary_until: int
+    calm: bool  # no enemy is near, and no shot
+    rollouts: int  # for each plan
+    extra_ticks: int  # for which each rollout goes on past the usual horizon
+    tracking_weight: float  # scales all that the station is worth; it is small under fire
+    progress_weight: float  # how much it matters to ski well, as well as to be in place
+    points: Array[TrajectoryPoint] = array(TRAJECTORY_POINTS)

@@ -1,0 +1,51 @@
+"""A baseline opponent that plays as many people do: straight at the enemy, jetting to close in."""
+
+from jetfall.bots.aim.weapons import shoot, turn_view
+from jetfall.bots.enums import Primitive
+from jetfall.bots.motion.primitives import press_keys
+from jetfall.bots.nav.reachability import left_of
+from jetfall.bots.perception.clearance import wall_clearance
+from jetfall.bots.state import BotState
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.angles import yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.state import Body, Input, World
+from jetfall.shared.sim.vectors import dot, length, level, unit
+
+_JET_BEYOND_M = 40.0
+_JET_SHARE = 0.6  # of the tank, before it lights the jets
+_NEAREST_M = 15.0  # any nearer, and its own splash would reach it
+_SKIRT_M = 3.0
+_GLIDE_SPEED = 17.0
+
+
+@kernel
+def _way_round(arena: Arena, body: Body, toward: Vec3) -> Vec3:
+    clearance_m, away = wall_clearance(arena, body.position, _SKIRT_M)
+    if clearance_m >= _SKIRT_M or dot(toward, away) >= 0.0:
+        return toward
+    along = left_of(away)
+    return along if dot(along, toward * 2.0 + body.velocity) > 0.0 else along * -1.0
+
+
+@kernel
+def chase(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> None:
+    """It always knows the way to the enemy, but aims with a bot's own sight and skill."""
+    bot, player = state.bots[seat], world.players[seat]
+    body, steering = player.pawn.body, bot.motion.steering
+    offset = level(world.players[1 - seat].pawn.body.position - body.position)
+    toward = unit(offset) if length(offset) > _NEAREST_M else unit(left_of(offset))
+    has_fuel = body.jetting or body.energy > _JET_SHARE * world.tuning.frames[body.frame].energy
+    steering.primitive = (
+        Primitive.GLIDE if dot(body.velocity, toward) > _GLIDE_SPEED else Primitive.RUN
+    )
+    if has_fuel and length(offset) > _JET_BEYOND_M:
+        steering.primitive = Primitive.BURN
+    steering.bearing = yaw_of(_way_round(arena, body, toward))
+    team = state.teams[player.team]
+    buttons = shoot(bot, team, world, arena, player.pawn, cmd, bot.rng_seed)
+    if not bot.motion.aiming:
+        turn_view(bot, cmd, yaw_of(offset), 0)
+    press_keys(cmd, steering, body)
+    cmd.buttons |= buttons

@@ -1,0 +1,1 @@
+"""Headless matches between bots."""

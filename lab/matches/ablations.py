@@ -1,0 +1,26 @@
+"""An ablation that switches one team's defence off, to measure its effect."""
+
+from collections.abc import Sequence
+
+from jetfall.bots.enums import Role
+from jetfall.bots.manager import Crew
+from jetfall.shared.match import Outfit
+from jetfall.shared.sim.state import Input, Inputs, World
+
+
+class CrewWithIdleDefence(Crew):
+    """That team's defenders and chasers stand where they spawn, and hold their fire."""
+
+    def __init__(self, crew: Crew, team: int) -> None:
+        super().__init__(crew.nav, crew.state.seed, crew.difficulty)
+        self._team, self.state, self.seats = team, crew.state, crew.seats
+
+    def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
+        outfits = super().think(world, inputs)
+        for seat in self.seats:
+            if (
+                world.players[seat].team == self._team
+                and self.state.bots[seat].role != Role.ATTACKER
+            ):
+                inputs.seats[seat] = Input()
+        return outfits

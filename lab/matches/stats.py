@@ -1,0 +1,113 @@
+"""A match's statistics, updated after every tick from the true state."""
+
+from jetfall.bots.enums import Role
+from jetfall.bots.nav.reachability import flat_distance
+from jetfall.bots.state import BotState
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, TEAMS, TICK_S
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import Drop, FlagState, Happening
+from jetfall.shared.sim.state import Pawn, World
+from jetfall.shared.sim.vectors import dot, length
+
+COMBAT_M = 60.0
+STUCK_M = 5.0
+STUCK_TICKS = round(5.0 / TICK_S)
+GATHER_M = 200.0
+GATHER_COUNT = 3
+
+
+class PositionHistory(Record):
+    """Where a bot has been in this life."""
+
+    life: int
+    ticks: int
+    positions: Array[Vec3] = array(STUCK_TICKS)
+
+
+class MatchStats(Record):
+    ticks: int
+    bot_ticks: int  # of living bots
+    stuck_ticks: int
+    combat_ticks: int
+    combat_speed_sum: float
+    gather_ticks: Array[int] = array(TEAMS)  # 0 until it has happened
+    events_read: int
+    kills: int
+    grabs: int  # from the stand
+    captures: Array[int] = array(TEAMS)
+    drops: Array[int] = array(len(Drop))
+    histories: Array[PositionHistory] = array(MAX_PLAYERS)
+
+
+@kernel
+def _is_stuck(history: PositionHistory, pawn: Pawn) -> bool:
+    """A living bot always wants to travel: even a guard patrols."""
+    if history.life != pawn.life:
+        history.life, history.ticks = pawn.life, 0
+    slot = history.ticks % STUCK_TICKS
+    stuck = (
+        history.ticks >= STUCK_TICKS
+        and length(pawn.body.position - history.positions[slot]) < STUCK_M
+    )
+    history.positions[slot] = pawn.body.position
+    history.ticks += 1
+    return stuck
+
+
+@kernel
+def _is_in_combat(world: World, seat: int) -> bool:
+    player = world.players[seat]
+    for other in range(world.seat_limit):
+        enemy = world.players[other]
+        if enemy.pawn.alive and enemy.team != player.team:
+            apart = enemy.pawn.body.position - player.pawn.body.position
+            if dot(apart, apart) <= COMBAT_M * COMBAT_M:
+                return True
+    return False
+
+
+@kernel
+def _has_gathered(state: BotState, world: World, arena: Arena, team: int) -> bool:
+    count = 0
+    for seat in range(world.seat_limit):
+        player, bot = world.players[seat], state.bots[seat]
+        if player.pawn.alive and player.team == team and bot.active and bot.role == Role.ATTACKER:
+            count += (
+                flat_distance(player.pawn.body.position, arena.bases[1 - team].stand) <= GATHER_M
+            )
+    return count >= GATHER_COUNT
+
+
+@kernel
+def _count_events(stats: MatchStats, world: World) -> None:
+    for number in range(stats.events_read, world.events.count):
+        event = world.events.ring[number % EVENT_RING]
+        if event.kind == Happening.KILL:
+            stats.kills += world.players[event.actor].team != world.players[event.target].team
+        elif event.kind == Happening.FLAG_TAKEN:
+            stats.grabs += event.detail == FlagState.HOME
+        elif event.kind == Happening.FLAG_CAPTURED:
+            stats.captures[1 - event.target] += 1
+        elif event.kind == Happening.FLAG_DROPPED:
+            stats.drops[event.detail] += 1
+    stats.events_read = world.events.count
+
+
+@entry
+def update_match_stats(stats: MatchStats, state: BotState, world: World, arena: Arena) -> None:
+    stats.ticks += 1
+    for seat in range(world.seat_limit):
+        pawn = world.players[seat].pawn
+        if state.bots[seat].active and pawn.alive:
+            stats.bot_ticks += 1
+            stats.stuck_ticks += _is_stuck(stats.histories[seat], pawn)
+            if _is_in_combat(world, seat):
+                stats.combat_ticks += 1
+                stats.combat_speed_sum += length(pawn.body.velocity)
+    for team in range(TEAMS):
+        if stats.gather_ticks[team] == 0 and _has_gathered(state, world, arena, team):
+            stats.gather_ticks[team] = stats.ticks
+    _count_events(stats, world)

@@ -1,0 +1,77 @@
+"""A match as rows: every bot ten times a second, each death, and how each carry ended."""
+
+from collections.abc import Callable
+from typing import Any
+
+from jetfall.bots.enums import Engagement
+from jetfall.server.core.game import Game
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.codes import IMPACT, Drop, FlagState, Happening, Weapon
+from jetfall.shared.sim.events import events_since
+from jetfall.shared.sim.state import Event
+
+Row = dict[str, Any]
+FORMAT_VERSION = 1
+_SAMPLES_PER_S = 10
+
+
+class Telemetry:
+    def __init__(self, game: Game, write: Callable[[Row], None]) -> None:
+        self._game, self._world, self._write = game, game.match.world, write
+        self._events_read = self._samples = 0
+        self._carries: dict[int, Row] = {}  # by the flag's team
+        name, seed = game.stage.game_map.name, game.settings.seed
+        write({"kind": "match", "version": FORMAT_VERSION, "map": name, "seed": seed})
+
+    @property
+    def _time_s(self) -> float:
+        return round(self._world.tick * TICK_S, 3)
+
+    def after_tick(self) -> None:
+        for event in events_since(self._world.events, self._events_read):
+            self._remember(event)
+        self._events_read = self._world.events.count
+        if self._time_s * _SAMPLES_PER_S >= self._samples:
+            self._samples += 1
+            for seat in sorted(self._game.crew.seats):
+                if self._world.players[seat].pawn.alive:
+                    self._write(self._sample(seat))
+
+    def finish(self) -> None:
+        for flag in list(self._carries):
+            self._end_carry(flag, "unfinished", self._world.standing.flags[flag].position)
+
+    def _about(self, kind: str, seat: int, position: Vec3) -> Row:
+        team, place = self._world.players[seat].team, [round(part, 1) for part in position]
+        return {"kind": kind, "time_s": self._time_s, "seat": seat, "team": team, "position": place}
+
+    def _sample(self, seat: int) -> Row:
+        pawn, crew = self._world.players[seat].pawn, self._game.crew
+        return {
+            **self._about("bot", seat, pawn.body.position),
+            "life": pawn.life,
+            "speed": round(sum(part * part for part in pawn.body.velocity) ** 0.5, 1),
+            "energy": round(pawn.body.energy, 1),
+            "health": round(pawn.health, 2),
+            **crew.describe(seat),
+            "nerve": Engagement(crew.state.bots[seat].aim_state.engagement).name.lower(),
+        }
+
+    def _remember(self, event: Event) -> None:
+        if event.kind == Happening.KILL:
+            cause = "impact" if event.detail == IMPACT else Weapon(event.detail).name.lower()
+            row = self._about("death", event.target, event.position)
+            killer = {"killer": event.actor, "cause": cause}
+            self._write(row | killer | self._game.crew.describe(event.target))
+        elif event.kind == Happening.FLAG_TAKEN:
+            taken = {"taken_s": self._time_s, "from_stand": event.detail == FlagState.HOME}
+            self._carries[event.target] = {"seat": event.actor, **taken}
+        elif event.kind == Happening.FLAG_DROPPED:
+            self._end_carry(event.target, Drop(event.detail).name.lower(), event.position)
+        elif event.kind == Happening.FLAG_CAPTURED:
+            self._end_carry(event.target, "captured", event.position)
+
+    def _end_carry(self, flag: int, ending: str, position: Vec3) -> None:
+        carry = self._carries.pop(flag)
+        self._write(self._about("carry", carry["seat"], position) | carry | {"ending": ending})

@@ -1,0 +1,194 @@
+import json
+import os
+
+import numpy as np
+import pytest
+
+from jetfall.bots.policy.mlp import forward
+from jetfall.bots.policy.observations import NEAR_M
+from jetfall.bots.policy.registry import (
+    SHIPPED_POLICIES,
+    PolicyAssignment,
+    PolicyPair,
+    assign_policies,
+    load_brain,
+)
+from jetfall.bots.policy.spaces import (
+    OBSERVATION_LIMIT,
+    OBSERVATIONS,
+    OUTPUTS,
+    Activations,
+    Observation,
+    Output,
+    Policy,
+)
+from jetfall.bots.policy.weights_file import (
+    MAX_FILE_BYTES,
+    layers_of,
+    load_policy,
+    policy_text,
+    untrained_policy,
+)
+from jetfall.bots.state import BotState
+from jetfall.lab.gauntlets.gauntlet import Gauntlet
+from jetfall.lab.gauntlets.scene import load_scene
+from jetfall.lab.gauntlets.script import SUBJECT
+from jetfall.lab.training.environments import DuelEnvironment
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.codes import NOBODY, Weapon
+
+TEXT = policy_text(untrained_policy(3), "a test")
+
+
+def constant_policy(**outputs):
+    policy = Policy()
+    for name, value in outputs.items():
+        layers_of(policy)[-1][1][Output[name.upper()]] = value
+    return policy
+
+
+def duel_with(policy, seed=2):
+    duel = DuelEnvironment(seed)
+    assign_policies(duel.state, 0, PolicyPair(solo=policy))
+    return duel, duel.duel.world.players[0], duel.state.bots[0]
+
+
+def test_a_net_gives_the_very_bits_of_sums_made_in_order():
+    policy, observations, outputs = untrained_policy(1), Activations(), Activations()
+    activations = np.random.default_rng(1).normal(size=OBSERVATIONS).astype(np.float32)
+    observations.values[:OBSERVATIONS] = activations
+    forward(policy, observations, outputs)
+    for depth, (weights, biases) in enumerate(layers_of(policy)):
+        sums = biases.copy()
+        for activation, row in zip(activations, weights, strict=True):
+            sums += activation * row
+        activations = (
+            sums.clip(0, None) if depth < 2 else sums.clip(-OBSERVATION_LIMIT, OBSERVATION_LIMIT)
+        )
+    assert outputs.values[:OUTPUTS] == activations.tolist() and activations.any()
+
+
+def test_the_heads_choose_the_weapon_and_hold_the_trigger():
+    (eager, shooter, _), (shy, holder, _) = (
+        duel_with(constant_policy(grenade=1, fire=fire)) for fire in (1, -1)
+    )
+    eager.play(120)
+    shy.play(120)
+    assert shooter.pawn.arms.weapon == holder.pawn.arms.weapon == Weapon.GRENADE
+    assert shooter.tally.shots > 0 == holder.tally.shots
+
+
+def test_an_eager_net_still_waits_out_the_reaction_time_and_keeps_its_persona():
+    duel, player, bot = duel_with(constant_policy(impulse=1, fire=4, caution=2, nerve=2))
+    persona, seen_ticks = bytes(bot.persona), 0
+    for _ in range(600):
+        duel.play(1)
+        seen_ticks = seen_ticks + 1 if bot.aim_state.target != NOBODY else 0
+        if player.tally.shots:
+            break
+    assert player.tally.shots and seen_ticks * TICK_S >= bot.skill.reaction_s
+    assert bytes(bot.persona) == persona
+
+
+def test_a_net_senses_nothing_of_an_enemy_that_it_has_not_seen():
+    perceived = []
+    for east_m in (900.0, 1200.0):
+        duel, _, bot = duel_with(untrained_policy())
+        duel.play(1)
+        enemy = duel.duel.world.players[1].pawn.body
+        enemy.position = enemy.position._replace(x=east_m)
+        duel.play(9)
+        perceived.append(bot.policy_state.observations.values[:])
+    assert perceived[0] == perceived[1] and perceived[0][Observation.HEALTH] == pytest.approx(
+        1, abs=0.01
+    )
+
+
+def test_the_heads_place_the_station_beside_a_skiing_leader():
+    def median_gap_m(out_m):
+        gauntlet = Gauntlet(load_scene("keep-station"))
+        assign_policies(
+            gauntlet.first_state, SUBJECT, PolicyPair(constant_policy(station_out=out_m / NEAR_M))
+        )
+        return np.median([gauntlet.run(seed)["median_gap_m"] for seed in range(5)])
+
+    assert median_gap_m(5) < 20 < 30 < median_gap_m(45)
+
+
+def test_a_head_moves_the_station_along_a_skiing_leaders_course():
+    def median_lead_m(ahead_m):
+        gauntlet, leads_m = Gauntlet(load_scene("keep-station")), []
+        policy = constant_policy(station_ahead=ahead_m / NEAR_M)
+        assign_policies(gauntlet.first_state, SUBJECT, PolicyPair(policy))
+        gauntlet.begin(1)
+        for tick in range(100, 600, 25):
+            gauntlet.play_until(tick)
+            bot, leader = gauntlet.state.bots[SUBJECT], gauntlet.world.players[1].pawn.body
+            station = bot.motion.trajectory.points[0].position
+            leads_m.append(np.dot(np.subtract(station, leader.position), bot.wingman.heading))
+        return np.median(leads_m)
+
+    assert median_lead_m(30) - median_lead_m(0) == pytest.approx(30, abs=8)
+
+
+def test_bots_with_the_same_net_share_one_copy():
+    state = BotState()
+    for seat in range(20):
+        assign_policies(state, seat, load_brain("trained"))
+    assert state.policy_count == 2
+
+
+def test_one_bot_may_have_another_brain_than_the_rest(tmp_path):
+    (path := tmp_path / "mine.json").write_text(TEXT)
+    assignment = PolicyAssignment([f"ALDER={path}", "trained"])
+    assert (assignment.brain_of("Alder"), assignment.brain_of("Basalt")) == (str(path), "trained")
+    with pytest.raises(BadInputError, match="given to --brain"):
+        assignment.choose(str(tmp_path / "other.json"))
+
+
+@pytest.mark.parametrize("name", ["wingman", "duellist"])
+def test_a_shipped_net_names_the_command_that_made_it(name):
+    made_by = json.loads((SHIPPED_POLICIES / f"{name}.json").read_text())["made_by"]
+    assert made_by.startswith("jetfall train --seed")
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+def test_a_saved_net_comes_back_bit_for_bit(tmp_path, start):
+    (path := tmp_path / "net.json").write_bytes(start + TEXT.encode() + b"\r\n")
+    assert bytes(load_policy(path)) == bytes(untrained_policy(3))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda policy: policy.update(version=2, layers=None), "newer"),
+        (lambda policy: policy.update(format="map"), "not a jetfall net"),
+        (lambda policy: policy["senses"].reverse(), "sense 1 is 'mobility'"),
+        (lambda policy: policy["heads"].pop(), "heads, not"),
+        (lambda policy: policy["layers"][1]["weights"].pop(), "layers must have"),
+        (lambda policy: policy["layers"][0].update(biases=[float("nan")]), "layers.0.biases.0"),
+        (lambda policy: policy.update(made_by="x" * MAX_FILE_BYTES), "bytes"),
+    ],
+)
+def test_a_net_that_does_not_fit_is_refused_with_the_cause(tmp_path, change, cause):
+    policy = json.loads(TEXT)
+    change(policy)
+    (path := tmp_path / "net.json").write_text(json.dumps(policy))
+    with pytest.raises(BadInputError, match=cause):
+        load_policy(path)
+
+
+def test_fuzzed_net_files_load_soundly_or_are_refused_in_one_line(tmp_path):
+    rng, path, refused = np.random.default_rng(1), tmp_path / "net.json", 0
+    junk = [b"", b"[" * 5000, b"1e999", b"NaN", b"\xff", b'"', b"null", b"-", b"7", b"\n"]
+    for _ in range(int(os.environ.get("JETFALL_FUZZ_RUNS", 150))):
+        at = int(rng.integers(rng.choice([1200, len(TEXT)])))
+        cut = at + int(rng.choice([0, 1, 9, len(TEXT)]))
+        path.write_bytes(TEXT[:at].encode() + junk[rng.integers(len(junk))] + TEXT[cut:].encode())
+        try:
+            assert all(np.isfinite(weights).all() for weights, _ in layers_of(load_policy(path)))
+        except BadInputError as error:
+            refused += 1
+            assert "\n" not in str(error) and len(str(error)) <= 400
+    assert refused
