@@ -3,7 +3,7 @@
 import math
 
 from jetfall.bots.nav.reachability import above_ground, on_ground
-from jetfall.bots.state import KnownEnemy
+from jetfall.bots.perception.state import KnownEnemy
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena

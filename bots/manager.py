@@ -1,20 +1,28 @@
 """The bot manager: the server's only interface to the bots of a match."""
 
-from collections.abc import Sequence
+import ctypes
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from jetfall.bots.debug import debug_state
+from jetfall.bots.debug import debug_state, task_label
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.bake import NavData
 from jetfall.bots.nav.flow_fields import FlowFields
-from jetfall.bots.profiles import DIFFICULTIES, PERSONAS, persona_for, skill_for
-from jetfall.bots.state import Bot, BotState, MoveGoal
+from jetfall.bots.nav.goal import MoveGoal
+from jetfall.bots.orders import assign_policies, dismiss, follow, give_call
+from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.profiles import DIFFICULTIES, PERSONAS, Profile, persona_for, skill_for
+from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.think import think_all
+from jetfall.bots.wingman.weights import weights_from, weights_of
 from jetfall.shared.compiled.kernel import entry
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
 from jetfall.shared.match import Outfit
 from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Inputs, World
+from jetfall.shared.squad import Call
 
 __all__ = ["DIFFICULTIES", "Crew"]
 
@@ -34,16 +42,19 @@ class Crew:
         self._world: World | None = None  # as last thought about
         self.set_difficulty(difficulty)
 
-    def add(self, seat: int) -> None:
+    def add(self, seat: int, autopilot: bool = False) -> None:
         """Neighbouring seats, which are on opposite teams, get the same persona."""
         skill = skill_for(self.difficulty)
         persona = persona_for(PERSONAS[seat // TEAMS % len(PERSONAS)])
-        self.state.bots[seat] = Bot(active=True, skill=skill, persona=persona)
+        self._clear(seat)
+        self.state.profiles.seats[seat] = Profile(
+            active=True, autopilot=autopilot, skill=skill, persona=persona
+        )
         self.seats.add(seat)
         self.state.bot_count = len(self.seats)
 
     def remove(self, seat: int) -> None:
-        self.state.bots[seat] = Bot()
+        self._clear(seat)
         self.seats.discard(seat)
         self.state.bot_count = len(self.seats)
 
@@ -51,13 +62,47 @@ class Crew:
         skill = skill_for(name)
         self.difficulty = name
         for seat in self.seats:
-            self.state.bots[seat].skill = skill
+            self.state.profiles.seats[seat].skill = skill
 
     def order(self, seat: int, goal: MoveGoal | None) -> None:
         """Send a bot somewhere whatever its team's plan, or with None give it back to the team."""
-        bot = self.state.bots[seat]
-        bot.ordered, bot.ordered_goal = goal is not None, goal or MoveGoal()
-        bot.route_tick = bot.motion.plan_tick = 0
+        profile, schedule = self.state.profiles.seats[seat], self.state.schedules[seat]
+        profile.ordered, profile.ordered_goal = goal is not None, goal or MoveGoal()
+        schedule.route_tick = schedule.plan_tick = 0
+
+    def set_policies(self, seat: int, policies: PolicyPair) -> None:
+        assign_policies(self.state, seat, policies)
+
+    def follow(self, seat: int, leader: int) -> None:
+        follow(bot_at(self.state, seat), leader)
+
+    def dismiss(self, seat: int) -> None:
+        dismiss(bot_at(self.state, seat))
+
+    def set_formation(
+        self, seat: int, side: int, stance: int, weights: Mapping[str, float]
+    ) -> None:
+        """With no weights, a wingman has those of its persona."""
+        wingman, persona = self.state.wingmen[seat], self.state.profiles.seats[seat].persona
+        wingman.side, wingman.stance = side, stance
+        wingman.weights = weights_from(weights) if weights else weights_of(persona)
+
+    def give_call(self, seat: int, call: Call, point: Vec3, target: int) -> None:
+        give_call(bot_at(self.state, seat), call, point, target)
+
+    def leader_of(self, seat: int) -> int:
+        """NOBODY unless it is a wingman."""
+        wingman = self.state.wingmen[seat]
+        return wingman.leader if wingman.following else NOBODY
+
+    def call_of(self, seat: int) -> int:
+        return self.state.wingmen[seat].call
+
+    def is_autopilot(self, seat: int) -> bool:
+        return self.state.profiles.seats[seat].autopilot
+
+    def task_of(self, seat: int) -> str:
+        return task_label(bot_at(self.state, seat))
 
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         """Call once before each tick. Writes the bots' inputs, and returns what they ask for."""
@@ -66,7 +111,7 @@ class Crew:
             self.state, self.nav.flow_fields, world, self.nav.arena, inputs
         ):
             return ()
-        wanted = {seat: self.state.bots[seat].loadout for seat in sorted(self.seats)}
+        wanted = {seat: self.state.decisions.seats[seat].loadout for seat in sorted(self.seats)}
         return [
             Outfit(seat, loadout.frame, loadout.weapons)
             for seat, loadout in wanted.items()
@@ -74,13 +119,17 @@ class Crew:
         ]
 
     def describe(self, seat: int) -> dict[str, str]:
-        bot = self.state.bots[seat]
+        decision = self.state.decisions.seats[seat]
         return {
-            "role": Role(bot.role).name.lower(),
-            "intention": Intention(bot.intention).name.lower(),
+            "role": Role(decision.role).name.lower(),
+            "intention": Intention(decision.intention).name.lower(),
         }
 
     def insight(self, seat: int) -> dict[str, Any]:
         """What `describe` gives, with the move and world-space points. See `debug_state`."""
-        world, bot = self._world or World(), self.state.bots[seat]
+        world, bot = self._world or World(), bot_at(self.state, seat)
         return self.describe(seat) | debug_state(bot, world, self.nav.arena, seat)
+
+    def _clear(self, seat: int) -> None:
+        for record in bot_at(self.state, seat):
+            record.load(bytes(ctypes.sizeof(record)))

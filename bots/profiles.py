@@ -1,7 +1,9 @@
-"""Difficulty and personality presets."""
+"""Each bot's settings, and the difficulty and personality presets. Stages only read these."""
 
-from jetfall.shared.compiled.record import Record
+from jetfall.bots.nav.goal import MoveGoal
+from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_PLAYERS
 
 
 class Skill(Record):
@@ -40,6 +42,22 @@ class Persona(Record):
     fit_share: float  # of full health; with less it leaves the flag on its stand to others
     solo_grab_m: float  # from this near it goes for the flag without a wave
     hold_range_m: float  # from its stand, while it waits to capture
+
+
+class Profile(Record):
+    active: bool  # false for a person's seat, and for an empty one
+    controller: int
+    autopilot: bool  # it plays a person's seat
+    duels: bool  # it takes no part in the team's plan
+    ordered: bool  # so it goes to `ordered_goal`, whatever the team's plan
+    ordered_goal: MoveGoal
+    skill: Skill
+    persona: Persona
+    rng_seed: int  # the first of the numbers that seed its own random choices
+
+
+class Profiles(Record):
+    seats: Array[Profile] = array(MAX_PLAYERS)
 
 
 def _skill(reaction_s: float, aim_degrees: float, lead: float, turn: float, slots: int) -> Skill:

@@ -32,7 +32,8 @@ def gauntlet(
 ) -> None:
     """Run a wingman through gauntlets, and fail if one is passed less often than its floor."""
     from jetfall.bots.enums import Controller
-    from jetfall.bots.policy.registry import PolicyPair, assign_policies, load_brain
+    from jetfall.bots.orders import assign_policies
+    from jetfall.bots.policy.registry import PolicyPair, load_brain
     from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
     from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
     from jetfall.lab.gauntlets.script import SUBJECT

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jetfall.bots.nav.flow_fields import FIELDS_PER_TEAM, NO_FIELD
-from jetfall.bots.nav.path import FLAT_OUT
-from jetfall.bots.state import MoveGoal
+from jetfall.bots.nav.goal import FLAT_OUT, MoveGoal
 from jetfall.lab.matches.run import without_time_limit
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from jetfall.bots.state import BotState
-from jetfall.bots.wingman.orders import follow
+from jetfall.bots.orders import follow
+from jetfall.bots.state import BotState, bot_at
 from jetfall.lab.matches.run import MatchJob, Metrics, new_game, play
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.squad import MAX_WINGMEN, STATION_M, USUAL_SIDES
@@ -18,11 +18,11 @@ def run_escort_match(
     team = [bot.seat for bot in game.roster.bots if bot.team == job.seed % 2]
     if len(team) <= MAX_WINGMEN:
         raise BadInputError(f"an escort match needs {2 * (MAX_WINGMEN + 1)} players or more")
-    bots, players = game.crew.state.bots, game.match.world.players
-    bots[team[0]].wingman.autopilot = True
+    state, players = game.crew.state, game.match.world.players
+    bot_at(state, team[0]).profile.autopilot = True
     for seat, side in zip(team[1:], USUAL_SIDES, strict=False):
-        follow(bots[seat], team[0], side)
-        prepare(game.crew.state, seat)
+        follow(bot_at(state, seat), team[0], side)
+        prepare(state, seat)
     leader, wingmen = players[team[0]], [players[seat].pawn for seat in team[1 : 1 + MAX_WINGMEN]]
     on_station: list[bool] = []
 

@@ -4,21 +4,15 @@ Its budget is counted in rollouts, never in time, so a seed always replays.
 """
 
 from jetfall.bots.enums import PRIMITIVES, Primitive
+from jetfall.bots.motion.cost import RolloutCost
 from jetfall.bots.motion.predicted_fire import predicted_fire_cost
-from jetfall.bots.motion.primitives import DECISION_TICKS, press_keys, steer
+from jetfall.bots.motion.primitives import press_keys, steer
+from jetfall.bots.motion.state import TRACE_POINTS, TRACES, ControlPlan, MotionState, RolloutTrace
 from jetfall.bots.motion.terminal_value import CRASH_COST, terminal_value
 from jetfall.bots.motion.tracking import tracking_cost, tracking_terminal_value
-from jetfall.bots.nav.reachability import flat_distance, is_reachable
+from jetfall.bots.nav.path import NavPath, Waypoint, leg_after_cutting
 from jetfall.bots.perception.danger import danger_at
-from jetfall.bots.state import (
-    TRACE_POINTS,
-    TRACES,
-    Bot,
-    ControlPlan,
-    NavPath,
-    RolloutTrace,
-    Waypoint,
-)
+from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -31,11 +25,7 @@ from jetfall.shared.sim.state import Body, Input, World
 from jetfall.shared.sim.vectors import length, level, nearest_on_segment
 
 HORIZON_TICKS = 39
-_CUT_M = 70.0  # a corner is cut from this near, once the way to the next is open
 _CUT_EVERY_TICKS = 2 * DECISION_TICKS
-_CUT_CLOSE_M = 12.0  # the same for the top of a wall
-_REACHED_M = 2.5
-_REACHED_S = 0.05
 _AFTER_TOUCH_TICKS = 27  # a rollout goes on this long, to see that there is a way out
 _TOUCH_REWARD = 300.0
 _CENTRED_REWARD = 25.0  # for the first metre inside a waypoint's reach
@@ -44,19 +34,6 @@ _LONGEST_PRIMITIVE_TICKS = 30
 _PERTURB_TICKS = 6
 _SAMPLED_SHARE = 0.6  # of the rollouts; the rest refine the best
 _TRACE_TICKS = 3 * DECISION_TICKS
-
-
-@kernel
-def _leg_after_cutting(path: NavPath, arena: Arena, body: Body, leg: int, look: bool) -> int:
-    corner = path.waypoints[leg]
-    if leg + 1 == path.count or corner.touch_m > 0.0:
-        return leg
-    if length(body.position + body.velocity * _REACHED_S - corner.position) < _REACHED_M:
-        return leg + 1
-    distance = flat_distance(body.position, corner.position)
-    if distance > (_CUT_M if look and not corner.aloft else _CUT_CLOSE_M):
-        return leg
-    return leg + 1 if is_reachable(arena, body.position, path.waypoints[leg + 1].position) else leg
 
 
 @kernel
@@ -76,32 +53,47 @@ def _record_point(trace: RolloutTrace, body: Body, step: int) -> None:
 
 
 @kernel
+def _danger(
+    motion: MotionState, cost: RolloutCost, world: World, arena: Arena, body: Body, step: int
+) -> float:
+    """Over the decision interval that begins at this step of a rollout."""
+    expects_shot, avoids_walls, tick = (
+        cost.style.expects_shot,
+        cost.style.in_combat,
+        world.tick + step,
+    )
+    seen = danger_at(
+        cost.perception, expects_shot, avoids_walls, body, world.tuning, arena, tick, DECISION_TICKS
+    )
+    return seen + predicted_fire_cost(motion, cost, body, world, arena, step)
+
+
+@kernel
 def _rollout(
-    bot: Bot,
+    motion: MotionState,
     controls: ControlPlan,
+    path: NavPath,
+    cost: RolloutCost,
     world: World,
     arena: Arena,
     start: Body,
-    keys: Input,
     trace: RolloutTrace,
+    keys: Input,
 ) -> float:
     """The value of following a control plan to the horizon."""
-    motion, path, tuning = bot.motion, bot.motion.path, world.tuning
+    trajectory, tuning = cost.trajectory, world.tuning
     body, cmd, steering = scratch_copy(start), scratch_copy(keys), scratch_copy(motion.steering)
     leg, value, travelled_m, step, horizon = path.leg, 0.0, 0.0, 0, HORIZON_TICKS
-    horizon += motion.trajectory.extra_ticks if motion.trajectory.active else 0
+    horizon += trajectory.extra_ticks if trajectory.active else 0
     while step < horizon:
         if step % DECISION_TICKS == 0:
             look = step % _CUT_EVERY_TICKS == DECISION_TICKS
-            leg = _leg_after_cutting(path, arena, body, leg, look)
-            steer(steering, motion, controls, body, tuning, leg, world.tick + step)
-            cmd.yaw = motion.view_yaw if motion.aiming else steering.bearing
+            leg = leg_after_cutting(path, arena, body, leg, look)
+            steer(steering, controls, path, cost, body, tuning, leg, world.tick + step)
+            cmd.yaw = cost.view_yaw if cost.view_is_held else steering.bearing
             travelled_m += length(level(body.velocity))
-            danger = danger_at(bot, body, tuning, arena, world.tick + step, DECISION_TICKS)
-            value -= bot.persona.caution * (
-                danger + predicted_fire_cost(bot, body, world, arena, step)
-            )
-            value -= tracking_cost(motion.trajectory, body, arena, world.tick + step)
+            value -= cost.weights.caution * _danger(motion, cost, world, arena, body, step)
+            value -= tracking_cost(trajectory, body, arena, world.tick + step)
             _record_point(trace, body, step)
         press_keys(cmd, steering, body)
         before, step = body.position, step + 1
@@ -115,14 +107,14 @@ def _rollout(
                 return value - step
             if touch:
                 leg, horizon = leg + 1, max(horizon, step + _AFTER_TOUCH_TICKS)
-    if motion.trajectory.active:
-        value += tracking_terminal_value(motion.trajectory, body, tuning, world.tick + step)
-        onward = terminal_value(bot, body, tuning, arena, path.waypoints[leg])
-        return value + motion.trajectory.progress_weight * onward
-    if motion.fighting:
-        value += bot.persona.motion_weight * travelled_m * DECISION_TICKS / step
-    value -= bot.persona.cruise_speed * step * TICK_S
-    return value + terminal_value(bot, body, tuning, arena, path.waypoints[leg])
+    if trajectory.active:
+        value += tracking_terminal_value(trajectory, body, tuning, world.tick + step)
+        onward = terminal_value(cost, path.pace, body, tuning, arena, path.waypoints[leg])
+        return value + trajectory.progress_weight * onward
+    if cost.perception.fighting:
+        value += cost.weights.motion_weight * travelled_m * DECISION_TICKS / step
+    value -= cost.weights.cruise_speed * step * TICK_S
+    return value + terminal_value(cost, path.pace, body, tuning, arena, path.waypoints[leg])
 
 
 @kernel
@@ -155,12 +147,20 @@ def _perturb(controls: ControlPlan, rng_seed: int, tick: int) -> None:
 
 @kernel
 def plan(
-    bot: Bot, world: World, arena: Arena, body: Body, keys: Input, rollouts: int, rng_seed: int
+    motion: MotionState,
+    path: NavPath,
+    cost: RolloutCost,
+    world: World,
+    arena: Arena,
+    body: Body,
+    keys: Input,
+    rollouts: int,
+    rng_seed: int,
 ) -> None:
     """The rollouts are the last plan, a plain cruise, new ones, and last variations of the best."""
-    chosen = bot.motion.controls
+    chosen = motion.controls
     candidate, best = scratch_copy(chosen), -1e30
-    bot.motion.trace_count = min(rollouts, TRACES)
+    motion.trace_count = min(rollouts, TRACES)
     for number in range(rollouts):
         if number == 1 and max(chosen.switch_tick, chosen.end_tick) > world.tick and rollouts > 3:
             clear(candidate)
@@ -170,16 +170,11 @@ def plan(
         elif number > 0:
             _sample(candidate, rng_seed + number, world.tick)
         trace = number % TRACES
-        if number >= TRACES and trace == bot.motion.chosen_trace:  # the best so far must stay
+        if number >= TRACES and trace == motion.chosen_trace:  # the best so far must stay
             trace = (trace + 1) % TRACES
-        value = _rollout(bot, candidate, world, arena, body, keys, bot.motion.traces[trace])
+        value = _rollout(
+            motion, candidate, path, cost, world, arena, body, motion.traces[trace], keys
+        )
         if value > best:
-            best, bot.motion.chosen_trace = value, trace
+            best, motion.chosen_trace = value, trace
             copy_into(chosen, candidate)
-
-
-@kernel
-def update_steering(bot: Bot, world: World, arena: Arena, body: Body) -> None:
-    motion = bot.motion
-    leg = motion.path.leg = _leg_after_cutting(motion.path, arena, body, motion.path.leg, True)
-    steer(motion.steering, motion, motion.controls, body, world.tuning, leg, world.tick)

@@ -7,9 +7,11 @@ from jetfall.bots.motion.climb_estimates import (
     coasting_height,
     energy_lacking,
 )
+from jetfall.bots.motion.cost import RolloutCost
+from jetfall.bots.motion.state import ControlPlan, Steering
 from jetfall.bots.motion.tracking import steer_along_trajectory
+from jetfall.bots.nav.path import NavPath, Waypoint
 from jetfall.bots.nav.reachability import rotated
-from jetfall.bots.state import ControlPlan, MotionState, Steering, Waypoint
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN, yaw_of
@@ -18,7 +20,6 @@ from jetfall.shared.sim.state import Body, Input
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import dot, length, level, unit
 
-DECISION_TICKS = 3  # between decisions
 HOMING_S = 2.0  # a waypoint this near in time is flown at in three dimensions
 _EIGHTH = TURN // 8
 _FORWARD_KEYS = (1, 1, 0, -1, -1, -1, 0, 1)  # by eighths of a turn to the left of the view
@@ -31,6 +32,7 @@ _RESERVE_SHARE = 0.35  # of the tank, which a cruise spends only when homing
 _CLIMB_EARLY = 1.5  # a climb starts this many times sooner than it must, and then coasts
 _CLIMB_EARLY_S = 0.3
 _CLIMB_DRIFT = 2.5  # m/s; less than this is not worth lift to correct
+_SURE_SPEED = 3.0  # away from a wall; a landing on a slope could undo less
 
 
 @kernel
@@ -69,18 +71,19 @@ def _cruise(body: Body, tuning: Tuning, waypoint: Waypoint, pace: float) -> int:
 @kernel
 def steer(
     steering: Steering,
-    motion: MotionState,
     controls: ControlPlan,
+    path: NavPath,
+    cost: RolloutCost,
     body: Body,
     tuning: Tuning,
     leg: int,
     tick: int,
 ) -> None:
     steering.resting = False
-    if motion.trajectory.active:
-        steer_along_trajectory(steering, motion.trajectory, controls, body, tuning, tick)
+    if cost.trajectory.active:
+        steer_along_trajectory(steering, cost.trajectory, controls, body, tuning, tick)
         return
-    waypoint, pace = motion.path.waypoints[leg], motion.path.pace
+    waypoint, pace = path.waypoints[leg], path.pace
     offset = waypoint.position - body.position
     toward = unit(level(offset))
     primitive: int = Primitive.CRUISE
@@ -93,7 +96,7 @@ def steer(
         primitive = controls.second_primitive
     if primitive == Primitive.CRUISE:
         primitive = _cruise(body, tuning, waypoint, pace)
-    if primitive >= Primitive.BURN and not motion.may_jet:
+    if primitive >= Primitive.BURN and not cost.style.may_jet:
         primitive = Primitive.GLIDE
     if primitive >= Primitive.BURN:
         drift = level(body.velocity)
@@ -115,3 +118,18 @@ def press_keys(cmd: Input, steering: Steering, body: Body) -> None:
     glides = primitive == Primitive.GLIDE or primitive == Primitive.CARVE
     if glides or (primitive != Primitive.RUN and body.grounded and not body.jump_held):
         cmd.buttons |= Button.JUMP
+
+
+@kernel
+def steer_away(steering: Steering, body: Body, away: Vec3) -> None:
+    drifts_in = not body.grounded and dot(body.velocity, away) < _SURE_SPEED
+    steering.primitive = Primitive.BURN if drifts_in else Primitive.RUN
+    steering.bearing = yaw_of(away)
+
+
+@kernel
+def travel_yaw(steering: Steering, path: NavPath, body: Body) -> int:
+    """Where to look when there is nothing to aim at."""
+    if steering.primitive == Primitive.GLIDE or steering.primitive == Primitive.LIFT:
+        return yaw_of(path.waypoints[path.leg].position - body.position)
+    return steering.bearing

@@ -8,9 +8,10 @@ from jetfall.bots.motion.climb_estimates import (
     coasting_height,
     energy_lacking,
 )
+from jetfall.bots.motion.cost import RolloutCost
 from jetfall.bots.motion.primitives import HOMING_S, drift_across
+from jetfall.bots.nav.path import Waypoint
 from jetfall.bots.nav.reachability import is_reachable, passes_structures
-from jetfall.bots.state import Bot, Waypoint
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -58,13 +59,13 @@ def _fall_to_ground(body: Body, tuning: Tuning, arena: Arena) -> tuple[float, fl
 
 
 @kernel
-def _tank_reward(bot: Bot, body: Body, tuning: Tuning) -> float:
+def _tank_reward(cost: RolloutCost, body: Body, tuning: Tuning) -> float:
     """The last of a tank is worth the most, and a full one wastes its recharge."""
     tank = tuning.frames[body.frame].energy
-    value = bot.persona.energy_weight * math.sqrt(2.0 * tank * min(body.energy, tank))
-    if bot.combat.active:  # or dodging would bring on a panic
-        value -= bot.persona.reserve_weight * max(0.0, 0.5 * tank - body.energy)
-    return value * bot.motion.energy_scale
+    value = cost.weights.energy_weight * math.sqrt(2.0 * tank * min(body.energy, tank))
+    if cost.style.in_combat:  # or dodging would bring on a panic
+        value -= cost.weights.reserve_weight * max(0.0, 0.5 * tank - body.energy)
+    return value * cost.style.energy_scale
 
 
 @kernel
@@ -86,32 +87,38 @@ def _cost_of_climb(
 
 
 @kernel
-def _reward_of_motion(bot: Bot, body: Body, toward: Vec3, is_precise: bool) -> float:
+def _reward_of_motion(
+    cost: RolloutCost, pace: float, body: Body, toward: Vec3, is_precise: bool
+) -> float:
     """Far from a waypoint, speed in another direction can still be turned to use."""
-    persona = bot.persona
+    weights = cost.weights
     along, drift = dot(body.velocity, toward), drift_across(body.velocity, toward)
     if not is_precise:
         along += _TURNABLE_SHARE * (length(level(body.velocity)) - abs(along))
-    speed = min(along, 2.0 * bot.motion.path.pace - along)
-    drift_weight = _HOMING_DRIFT_COST if is_precise else persona.drift_weight
-    return persona.speed_weight * speed - drift_weight * drift
+    speed = min(along, 2.0 * pace - along)
+    drift_weight = _HOMING_DRIFT_COST if is_precise else weights.drift_weight
+    return weights.speed_weight * speed - drift_weight * drift
 
 
 @kernel
-def _reward_of_falling(bot: Bot, body: Body, tuning: Tuning, arena: Arena, toward: Vec3) -> float:
+def _reward_of_falling(
+    cost: RolloutCost, pace: float, body: Body, tuning: Tuning, arena: Arena, toward: Vec3
+) -> float:
     """Moves the body on to its landing."""
-    along = min(dot(body.velocity, toward), bot.motion.path.pace)
+    along = min(dot(body.velocity, toward), pace)
     fall_s, impact = _fall_to_ground(body, tuning, arena)
-    rate = along - bot.persona.cruise_speed
+    rate = along - cost.weights.cruise_speed
     return rate * fall_s - (_HARD_LANDING_COST if impact > tuning.movement.impact_speed else 0.0)
 
 
 @kernel
-def terminal_value(bot: Bot, body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint) -> float:
+def terminal_value(
+    cost: RolloutCost, pace: float, body: Body, tuning: Tuning, arena: Arena, waypoint: Waypoint
+) -> float:
     """Overwrites `body`."""
-    persona, offset = bot.persona, waypoint.position - body.position
+    weights, offset = cost.weights, waypoint.position - body.position
     distance, toward = length(level(offset)), unit(level(offset))
-    value = _tank_reward(bot, body, tuning) - length(offset) - waypoint.beyond_m
+    value = _tank_reward(cost, body, tuning) - length(offset) - waypoint.beyond_m
     # By its whole speed, or it could put off the cost of a climb by not turning toward it.
     arrival_s = distance / max(length(level(body.velocity)), _SLOWEST_APPROACH)
     homing = (waypoint.touch_m > 0.0 or waypoint.aloft) and arrival_s < HOMING_S
@@ -123,15 +130,15 @@ def terminal_value(bot: Bot, body: Body, tuning: Tuning, arena: Arena, waypoint:
         above_m = coasting_height(body, tuning, arrival_s) - waypoint.position.z
         value -= _OVERSHOOT_COST * max(0.0, above_m)
     elif not (body.grounded or passes_structures(arena, body.position, body.position)):
-        value += _reward_of_falling(bot, body, tuning, arena, toward)
+        value += _reward_of_falling(cost, pace, body, tuning, arena, toward)
     if not is_in_area(arena, body.position):
         value -= _OUTSIDE_COST
     if distance > _NEAR_M or waypoint.touch_m > 0.0:
         # If it were precise only when homing, a rollout could gain by keeping its distance.
-        value += _reward_of_motion(bot, body, toward, homing or waypoint.touch_m > 0.0)
+        value += _reward_of_motion(cost, pace, body, toward, homing or waypoint.touch_m > 0.0)
     height_m = body.position.z - waypoint.position.z
     if waypoint.aloft:
         return value
-    if distance < HOMING_S * persona.cruise_speed:
+    if distance < HOMING_S * weights.cruise_speed:
         height_m = min(height_m, 0.0)  # there is no room left to turn height into speed
-    return value + persona.height_weight * height_m
+    return value + weights.height_weight * height_m

@@ -5,10 +5,11 @@ Costs are in metres of progress. They were fitted on the three escort gauntlets.
 
 import math
 
+from jetfall.bots.decision.trajectory import TRAJECTORY_POINTS, Trajectory, TrajectoryPoint
 from jetfall.bots.enums import Primitive
+from jetfall.bots.motion.state import ControlPlan, Steering
 from jetfall.bots.nav.reachability import rotated
-from jetfall.bots.state import ControlPlan, Steering
-from jetfall.bots.wingman.state import POINT_TICKS, TRAJECTORY_POINTS, Trajectory, TrajectoryPoint
+from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
@@ -25,7 +26,7 @@ _STILL_SPEED = 2.0
 _SKID_SHARE = 0.66  # of its running speed; any slower, and it runs
 _BRAKING_SPEED = 7.8  # above the wanted one
 _STEERING_ERROR = 5.5  # m/s; less than this is not worth lift to correct
-_MENDED_ERROR = 4.3  # the same, when the leader does not jet
+_MENDED_ERROR = 4.3  # the same, when the reference does not jet
 _TURN_GAIN = 2
 _DODGE_GAINS = (
     97,
@@ -52,13 +53,13 @@ _SAFE_HEIGHT_M = 11.0
 @kernel
 def point_at(trajectory: Trajectory, tick: int) -> TrajectoryPoint:
     return trajectory.points[
-        min((tick - trajectory.first_tick) // POINT_TICKS, TRAJECTORY_POINTS - 1)
+        min((tick - trajectory.first_tick) // DECISION_TICKS, TRAJECTORY_POINTS - 1)
     ]
 
 
 @kernel
 def _cruise(trajectory: Trajectory, body: Body, tuning: Tuning, wanted: Vec3, tick: int) -> int:
-    """Jet when the leader does, and otherwise only with energy that the leader lacks."""
+    """Jet when the reference does, and otherwise only with energy to spare over it."""
     point, frame = point_at(trajectory, tick), tuning.frames[body.frame]
     along, error = dot(body.velocity, unit(wanted)), length(wanted - level(body.velocity))
     if tick < trajectory.wary_until - _COASTING_TICKS:
@@ -124,12 +125,12 @@ def tracking_cost(trajectory: Trajectory, body: Body, arena: Arena, tick: int) -
         cost += _RESERVE_COST * max(0.0, _DODGING_RESERVE - body.energy)
     if trajectory.wary_from <= tick < trajectory.wary_until:
         cost += _LOW_COST * max(0.0, 1.0 - clearance(arena, body.position) / _SAFE_HEIGHT_M)
-    return cost * (POINT_TICKS * TICK_S)
+    return cost * (DECISION_TICKS * TICK_S)
 
 
 @kernel
 def tracking_terminal_value(trajectory: Trajectory, body: Body, tuning: Tuning, tick: int) -> float:
-    """Energy is cheap while there is more of it than the leader has, and dear below that."""
+    """Energy is cheap while there is more of it than the reference has, and dear below that."""
     point, tank = point_at(trajectory, tick), tuning.frames[body.frame].energy
     offset, slip = point.position - body.position, level(point.velocity - body.velocity)
     spare = body.energy - tank * trajectory.energy_share

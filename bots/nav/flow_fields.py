@@ -3,10 +3,13 @@
 A flow field gives, for every node, the cost to one destination and the next node on the way.
 """
 
+from jetfall.bots.nav.reachability import is_reachable
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS, TEAMS
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.vectors import length
 
 LATTICE_M = 24.0
 MAX_SQUARES = (int(MAX_TERRAIN_POINTS * CELL_M / LATTICE_M) + 1) ** 2
@@ -19,6 +22,9 @@ FIELDS_PER_TEAM = LANES + RALLIES + 1
 FIELDS = TEAMS * FIELDS_PER_TEAM
 NO_FIELD = -1
 NO_NODE = -1
+_ENTRY_RATE = 1.3  # about what the graph charges for a metre
+_ENTRY_CLIMB_RATE = 2.5
+_FAR = 1e30
 
 
 class FlowFields(Record):
@@ -52,3 +58,21 @@ def station_field(team: int) -> int:
 @kernel
 def next_node(fields: FlowFields, field: int, node: int) -> int:
     return fields.next_nodes[field * fields.node_count + node]
+
+
+@kernel
+def entry_node(fields: FlowFields, arena: Arena, field: int, position: Vec3) -> int:
+    """The nearby node with an open way to it that leads soonest to the field's end."""
+    column = min(max(int(position.x / LATTICE_M), 0), fields.columns - 1)
+    row = min(max(int(position.y / LATTICE_M), 0), fields.rows - 1)
+    west, east = max(0, column - 1), min(fields.columns, column + 2)
+    best, least = NO_NODE, _FAR
+    for each_row in range(max(0, row - 1), min(fields.rows, row + 2)):
+        square = each_row * fields.columns
+        for node in range(fields.first_node[square + west], fields.first_node[square + east]):
+            offset = fields.nodes[node] - position
+            cost = fields.costs[field * fields.node_count + node] + length(offset) * _ENTRY_RATE
+            cost += max(0.0, offset.z) * _ENTRY_CLIMB_RATE
+            if cost < least and is_reachable(arena, position, fields.nodes[node]):
+                best, least = node, cost
+    return best

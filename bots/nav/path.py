@@ -1,13 +1,14 @@
 """Path finding: follows a flow field toward the goal, and smooths the result to a few waypoints."""
 
 from jetfall.bots.nav.flow_fields import (
-    LATTICE_M,
     NO_FIELD,
     NO_NODE,
     FlowFields,
+    entry_node,
     next_node,
     stand_field,
 )
+from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.nav.reachability import (
     flat_distance,
     has_margin,
@@ -16,16 +17,15 @@ from jetfall.bots.nav.reachability import (
     rotated,
     vault_point,
 )
-from jetfall.bots.state import MAX_WAYPOINTS, MoveGoal, NavPath
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import ZERO, length, lerp, level, unit
+from jetfall.shared.sim.vectors import length, lerp, level, unit
 
-FLAT_OUT = 1000.0  # a pace that nobody reaches
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
 _PATH_M = 170.0
 _DIRECT_M = 300.0
@@ -33,35 +33,31 @@ _CLIMBING_M = 40.0
 _VAULT_ANGLES = tuple(TURN * degrees // 360 for degrees in (8, -8, 16, -16, 26, -26))
 _SQUARING_M, _SQUARING_FROM_M, _SQUARING_REACH_M = 60.0, 70.0, 10.0
 _SQUARING_ANGLES = tuple(TURN * degrees // 360 for degrees in (35, -35))
-_ENTRY_RATE = 1.3  # about what the graph charges for a metre
-_ENTRY_CLIMB_RATE = 2.5
 _MAX_HOPS = 32
 _ALOFT_M = 1.5
-_FAR = 1e30
 
 
-@kernel
-def set_goal(goal: MoveGoal, field: int, end: Vec3, touch_m: float) -> None:
-    goal.field, goal.position, goal.touch_m = field, end, touch_m
-    goal.pace, goal.onward, goal.direct = FLAT_OUT, ZERO, False
+_CUT_M = 70.0  # a corner is cut from this near, once the way to the next is open
+_CUT_CLOSE_M = 12.0  # the same for the top of a wall
+_REACHED_M = 2.5
+_REACHED_S = 0.05
+MAX_WAYPOINTS = 6
 
 
-@kernel
-def entry_node(fields: FlowFields, arena: Arena, field: int, position: Vec3) -> int:
-    """The nearby node with an open way to it that leads soonest to the field's end."""
-    column = min(max(int(position.x / LATTICE_M), 0), fields.columns - 1)
-    row = min(max(int(position.y / LATTICE_M), 0), fields.rows - 1)
-    west, east = max(0, column - 1), min(fields.columns, column + 2)
-    best, least = NO_NODE, _FAR
-    for each_row in range(max(0, row - 1), min(fields.rows, row + 2)):
-        square = each_row * fields.columns
-        for node in range(fields.first_node[square + west], fields.first_node[square + east]):
-            offset = fields.nodes[node] - position
-            cost = fields.costs[field * fields.node_count + node] + length(offset) * _ENTRY_RATE
-            cost += max(0.0, offset.z) * _ENTRY_CLIMB_RATE
-            if cost < least and is_reachable(arena, position, fields.nodes[node]):
-                best, least = node, cost
-    return best
+class Waypoint(Record):
+    position: Vec3
+    touch_m: float  # 0 for a corner, which may be cut
+    aloft: bool  # it cannot be reached on foot from the terrain
+    beyond_m: float  # the length of the path after it
+
+
+class NavPath(Record):
+    """The next stretch of a route, straightened."""
+
+    count: int
+    leg: int  # the waypoint that the bot is making for
+    pace: float
+    waypoints: Array[Waypoint] = array(MAX_WAYPOINTS)
 
 
 @kernel
@@ -189,3 +185,21 @@ def find_path(path: NavPath, fields: FlowFields, arena: Arena, goal: MoveGoal, s
             beyond = end + goal.onward
             _go_straight(path, arena, end, beyond)
             add_waypoint(path, arena, beyond, 0.0)
+
+
+@kernel
+def leg_after_cutting(path: NavPath, arena: Arena, body: Body, leg: int, look: bool) -> int:
+    corner = path.waypoints[leg]
+    if leg + 1 == path.count or corner.touch_m > 0.0:
+        return leg
+    if length(body.position + body.velocity * _REACHED_S - corner.position) < _REACHED_M:
+        return leg + 1
+    distance = flat_distance(body.position, corner.position)
+    if distance > (_CUT_M if look and not corner.aloft else _CUT_CLOSE_M):
+        return leg
+    return leg + 1 if is_reachable(arena, body.position, path.waypoints[leg + 1].position) else leg
+
+
+@kernel
+def advance_path(path: NavPath, arena: Arena, body: Body) -> None:
+    path.leg = leg_after_cutting(path, arena, body, path.leg, True)

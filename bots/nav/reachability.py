@@ -6,7 +6,7 @@ from jetfall.shared.sim.angles import cosine, sine
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.collision import Size, trace_solids
 from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at
-from jetfall.shared.sim.vectors import UP, length, lerp, level, unit
+from jetfall.shared.sim.vectors import UP, dot, length, lerp, level, unit
 
 _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
 _PIECE_M = 12.0
@@ -25,6 +25,13 @@ def flat_distance(start: Vec3, end: Vec3) -> float:
 @kernel
 def left_of(direction: Vec3) -> Vec3:
     return Vec3(-direction.y, direction.x, 0.0)
+
+
+@kernel
+def side_toward(direction: Vec3, offset: Vec3) -> Vec3:
+    """A direction turned left or right, whichever side of it the offset lies on."""
+    left = left_of(direction)
+    return left if dot(left, offset) > 0.0 else left * -1.0
 
 
 @kernel

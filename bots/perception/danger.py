@@ -5,7 +5,8 @@ next shot, and in combat from walls.
 """
 
 from jetfall.bots.perception.clearance import wall_clearance
-from jetfall.bots.state import Bot, KnownEnemy, ShotImpact, TeamState
+from jetfall.bots.perception.state import KnownEnemy, Perception, ShotImpact, TeamMemory
+from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.limits import TICK_S
@@ -48,13 +49,15 @@ def _is_near(impact: ShotImpact, body: Body, tuning: Tuning, tick: int) -> bool:
 
 
 @kernel
-def notice_incoming_shots(bot: Bot, team: TeamState, world: World, body: Body) -> bool:
+def notice_incoming_shots(
+    perception: Perception, profile: Profile, team: TeamMemory, world: World, body: Body
+) -> bool:
     """Pick out the shots near the bot's line. Returns whether one of them is new."""
-    noticed, tick = bot.motion.incoming, world.tick
-    known, newest = noticed.newest_tick, tick - ticks_in(bot.skill.reaction_s)
+    noticed, tick = perception.incoming, world.tick
+    known, newest = noticed.newest_tick, tick - ticks_in(profile.skill.reaction_s)
     noticed.count = 0
     for index in range(
-        min(team.incoming.count, len(team.incoming.impacts)) if bot.skill.dodges else 0
+        min(team.incoming.count, len(team.incoming.impacts)) if profile.skill.dodges else 0
     ):
         impact = team.incoming.impacts[index]
         is_live = impact.tick >= tick and impact.fired_tick <= newest
@@ -96,9 +99,9 @@ def _next_shot_danger(
 
 
 @kernel
-def fire_danger(bot: Bot, body: Body, tuning: Tuning, tick: int, ticks: int) -> float:
+def fire_danger(perception: Perception, body: Body, tuning: Tuning, tick: int, ticks: int) -> float:
     """From the shots in flight, for a body that holds its course for `ticks` from `tick`."""
-    danger, incoming = 0.0, bot.motion.incoming
+    danger, incoming = 0.0, perception.incoming
     for index in range(incoming.count):
         danger += shot_danger(incoming.impacts[index], body, tuning, tick, ticks)
     return danger
@@ -113,8 +116,17 @@ def wall_danger(arena: Arena, body: Body, ticks: int) -> float:
 
 
 @kernel
-def danger_at(bot: Bot, body: Body, tuning: Tuning, arena: Arena, tick: int, ticks: int) -> float:
-    motion, danger = bot.motion, fire_danger(bot, body, tuning, tick, ticks)
-    if motion.threatened:
-        danger += _next_shot_danger(motion.threat, body, tuning, arena, tick) * ticks * TICK_S
-    return danger + wall_danger(arena, body, ticks) if bot.combat.active else danger
+def danger_at(
+    perception: Perception,
+    expects_shot: bool,
+    avoids_walls: bool,
+    body: Body,
+    tuning: Tuning,
+    arena: Arena,
+    tick: int,
+    ticks: int,
+) -> float:
+    danger = fire_danger(perception, body, tuning, tick, ticks)
+    if expects_shot:
+        danger += _next_shot_danger(perception.threat, body, tuning, arena, tick) * ticks * TICK_S
+    return danger + wall_danger(arena, body, ticks) if avoids_walls else danger

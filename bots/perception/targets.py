@@ -4,8 +4,14 @@ A team learns of an enemy when one of its players sees it, or while it is marked
 the flags are public, as they are on a person's screen.
 """
 
-from jetfall.bots.enums import Intention
-from jetfall.bots.state import MAX_IMPACTS, Bot, BotState, IncomingShots, KnownEnemy, TeamState
+from jetfall.bots.perception.state import (
+    MAX_IMPACTS,
+    IncomingShots,
+    KnownEnemy,
+    Perception,
+    Perceptions,
+    TeamMemory,
+)
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -16,9 +22,9 @@ from jetfall.shared.sim.ballistics import Flight, fly
 from jetfall.shared.sim.codes import NOBODY, Weapon
 from jetfall.shared.sim.collision import line_is_clear
 from jetfall.shared.sim.movement import eye_of
-from jetfall.shared.sim.state import Shot, World
+from jetfall.shared.sim.state import Body, Shot, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import UP, dot, length, lerp, level, unit
 
 SIGHT_M = 260.0
 _ALL_ROUND_M = 50.0  # this near, an enemy is heard
@@ -34,6 +40,9 @@ _PREDICTION_TICKS = 128
 _HYSTERESIS_M = 25.0  # a new target must be this much nearer than the old
 _CARRIER_BIAS_M = 100.0
 _MARK_BIAS_M = 15.0
+FIGHT_M = 70.0
+_THREAT_M = 90.0
+_THREAT_LEAD_S = 0.7
 
 
 @kernel
@@ -48,7 +57,7 @@ def estimated_position(known: KnownEnemy, tick: int) -> Vec3:
 
 
 @kernel
-def enemies_near(team: TeamState, world: World, point: Vec3, range_m: float) -> int:
+def enemies_near(team: TeamMemory, world: World, point: Vec3, range_m: float) -> int:
     count = 0
     for seat in range(world.seat_limit):
         known = team.enemies[seat]
@@ -58,7 +67,7 @@ def enemies_near(team: TeamState, world: World, point: Vec3, range_m: float) -> 
 
 
 @kernel
-def nearest_enemy(team: TeamState, world: World, point: Vec3, range_m: float) -> int:
+def nearest_enemy(team: TeamMemory, world: World, point: Vec3, range_m: float) -> int:
     nearest = NOBODY
     for seat in range(world.seat_limit):
         known = team.enemies[seat]
@@ -105,7 +114,7 @@ def _sees(world: World, arena: Arena, seat: int, enemy: int, all_round: bool) ->
 
 
 @kernel
-def _target_cost(team: TeamState, world: World, seat: int, enemy: int) -> float:
+def _target_cost(team: TeamMemory, world: World, seat: int, enemy: int) -> float:
     """The lower, the better a target."""
     player = world.players[seat]
     distance = length(team.enemies[enemy].position - player.pawn.body.position)
@@ -115,53 +124,22 @@ def _target_cost(team: TeamState, world: World, seat: int, enemy: int) -> float:
 
 
 @kernel
-def _consider_target(bot: Bot, team: TeamState, world: World, seat: int, enemy: int) -> None:
-    aim_state = bot.aim_state
-    if (
-        bot.wingman.following
-        and bot.wingman.target_enemy != NOBODY
-        and aim_state.target == bot.wingman.target_enemy
-    ):
-        return
-    if aim_state.target != NOBODY and not (
-        bot.wingman.following and enemy == bot.wingman.target_enemy
-    ):
-        present = _target_cost(team, world, seat, aim_state.target)
-        if _target_cost(team, world, seat, enemy) > present - _HYSTERESIS_M:
-            return
-    aim_state.target, aim_state.ready_tick = enemy, world.tick + ticks_in(bot.skill.reaction_s)
-    aim_state.has_slot, aim_state.slot_tick = False, world.tick
-    copy_into(aim_state.perceived, team.enemies[enemy])
-
-
-@kernel
-def _track(bot: Bot, team: TeamState, world: World, arena: Arena, seat: int) -> None:
-    health, target = world.players[seat].pawn.health, bot.aim_state.target
-    if health < bot.health:
-        bot.alert_until = world.tick + ticks_in(_ALERT_S)
-    bot.health = health
+def keep_target(
+    perception: Perception, team: TeamMemory, world: World, arena: Arena, seat: int
+) -> None:
+    health, target = world.players[seat].pawn.health, perception.target
+    if health < perception.health:
+        perception.alert_until = world.tick + ticks_in(_ALERT_S)
+    perception.health = health
     if target == NOBODY:
         return
     if not is_known(team.enemies[target], world.tick):
-        bot.aim_state.target = NOBODY
+        perception.target = NOBODY
     elif (world.tick + seat) % _TRACK_TICKS == 0:
         if _sees(world, arena, seat, target, True):
             _remember(team.enemies[target], world, target)
         else:
-            bot.aim_state.target = NOBODY
-
-
-@kernel
-def _scan(state: BotState, world: World, arena: Arena, seat: int) -> None:
-    """Whom it looks for depends on the tick alone, so a hidden enemy cannot distract it."""
-    bot, team = state.bots[seat], state.teams[world.players[seat].team]
-    period = _SCAN_TICKS + world.seat_limit // 4
-    all_round = world.tick < bot.alert_until or bot.intention == Intention.CARRY
-    for enemy in range((world.tick + seat) % period, world.seat_limit, period):
-        if _sees(world, arena, seat, enemy, all_round):
-            _remember(team.enemies[enemy], world, enemy)
-            if bot.active:
-                _consider_target(bot, team, world, seat, enemy)
+            perception.target = NOBODY
 
 
 @kernel
@@ -178,7 +156,7 @@ def _predict_impact(incoming: IncomingShots, world: World, arena: Arena, fired: 
 
 
 @kernel
-def _watch_for_shots(team: TeamState, world: World, arena: Arena, enemy: int) -> None:
+def _watch_for_shots(team: TeamMemory, world: World, arena: Arena, enemy: int) -> None:
     """An explosive shot is seen if its owner was in sight when it was fired."""
     salvo, known = world.players[enemy].salvo, team.enemies[enemy]
     if salvo.count == 0 or world.tick - known.seen_tick > _IN_SIGHT_TICKS:
@@ -191,20 +169,72 @@ def _watch_for_shots(team: TeamState, world: World, arena: Arena, enemy: int) ->
 
 
 @kernel
-def perceive(state: BotState, world: World, arena: Arena) -> None:
+def update_team_memory(perceptions: Perceptions, world: World, arena: Arena) -> None:
     for seat in range(world.seat_limit):
         player = world.players[seat]
-        state.teams[player.team].enemies[seat].known_until = 0  # it may have changed sides
-        known = state.teams[1 - player.team].enemies[seat]
+        perceptions.teams[player.team].enemies[seat].known_until = 0  # it may have changed sides
+        known = perceptions.teams[1 - player.team].enemies[seat]
         if not player.pawn.alive:
             known.known_until = 0
         elif is_marked(world, seat):
             _remember(known, world, seat)
         if is_known(known, world.tick):
-            _watch_for_shots(state.teams[1 - player.team], world, arena, seat)
-    for seat in range(world.seat_limit):
-        player = world.players[seat]
-        if player.pawn.alive:
-            if state.bots[seat].active:
-                _track(state.bots[seat], state.teams[player.team], world, arena, seat)
-            _scan(state, world, arena, seat)
+            _watch_for_shots(perceptions.teams[1 - player.team], world, arena, seat)
+
+
+@kernel
+def _is_better_target(
+    perception: Perception, team: TeamMemory, world: World, seat: int, enemy: int, priority: int
+) -> bool:
+    if perception.target == NOBODY:
+        return True
+    if perception.target == priority or enemy == priority:
+        return perception.target != priority
+    present = _target_cost(team, world, seat, perception.target)
+    return _target_cost(team, world, seat, enemy) <= present - _HYSTERESIS_M
+
+
+@kernel
+def scan(
+    perception: Perception,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    seat: int,
+    all_round: bool,
+    priority: int,
+) -> None:
+    """Look for enemies. `priority` is one to target before any other, or NOBODY.
+
+    Whom it looks for depends on the tick alone, so a hidden enemy cannot distract it.
+    """
+    period = _SCAN_TICKS + world.seat_limit // 4
+    all_round = all_round or world.tick < perception.alert_until
+    for enemy in range((world.tick + seat) % period, world.seat_limit, period):
+        if _sees(world, arena, seat, enemy, all_round):
+            _remember(team.enemies[enemy], world, enemy)
+            if _is_better_target(perception, team, world, seat, enemy, priority):
+                perception.target, perception.acquired_tick = enemy, world.tick
+                copy_into(perception.perceived, team.enemies[enemy])
+
+
+@kernel
+def assess_threats(perception: Perception, team: TeamMemory, world: World, body: Body) -> None:
+    perception.fighting = nearest_enemy(team, world, body.position, FIGHT_M) != NOBODY
+    threat = nearest_enemy(team, world, body.position + body.velocity * _THREAT_LEAD_S, _THREAT_M)
+    perception.has_threat = threat != NOBODY
+    if perception.has_threat:
+        copy_into(perception.threat, team.enemies[threat])
+
+
+@kernel
+def track_target(perception: Perception, team: TeamMemory, world: World, reaction_s: float) -> None:
+    """A steady course or a fall is followed exactly; a turn takes the reaction time to notice."""
+    perceived, known = perception.perceived, team.enemies[perception.target]
+    noticed = TICK_S / max(reaction_s, TICK_S)
+    if not (known.grounded or known.jetting):
+        perceived.velocity -= UP * (world.tuning.movement.gravity * TICK_S)
+    expected = perceived.position + perceived.velocity * TICK_S
+    perceived.position = lerp(expected, estimated_position(known, world.tick + 1), noticed)
+    perceived.velocity = lerp(perceived.velocity, known.velocity, noticed)
+    perceived.grounded = known.grounded

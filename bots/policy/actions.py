@@ -1,19 +1,16 @@
-"""Runs the policy, and applies its outputs to the scripted bot's parameters and choices.
+"""Decodes a policy's outputs into changes to the scripted bot's parameters and choices.
 
 It presses no keys, so it has the turn rate, aim error and reaction time of any other bot.
 """
 
-from jetfall.bots.policy.mlp import forward
-from jetfall.bots.policy.observations import NEAR_M, POLICY_WEAPONS, observe, outward
-from jetfall.bots.policy.spaces import NO_POLICY, Activations, Observation, Output
+from jetfall.bots.perception.state import KnownEnemy
+from jetfall.bots.policy.observations import NEAR_M, POLICY_WEAPONS, outward
+from jetfall.bots.policy.spaces import Activations, Output, PolicyState
 from jetfall.bots.profiles import Persona
-from jetfall.bots.state import Bot, BotState, KnownEnemy
-from jetfall.bots.wingman.state import Trajectory
+from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Pawn, World
-from jetfall.shared.sim.vectors import UP
 from jetfall.shared.sim.weapons import can_pay_for, carries
 
 _LOFT_SPEED = 10.0  # what an output of 1 is worth
@@ -25,40 +22,6 @@ _HIGHEST_ENGAGE_SHARE = 0.9
 def _factor(output: float) -> float:
     """1 at zero, 2 at one, and a half at minus one."""
     return 1.0 + output if output > 0.0 else 1.0 / (1.0 - output)
-
-
-@kernel
-def _adjust_trajectory(trajectory: Trajectory, outputs: Activations) -> None:
-    trajectory.progress_weight *= _factor(outputs.values[Output.HASTE])
-    for point in trajectory.points:
-        point.position += UP * (max(0.0, outputs.values[Output.ALTITUDE]) * _LIFT_M)
-
-
-@kernel
-def run_policy(state: BotState, world: World, arena: Arena, seat: int) -> None:
-    """One decision, on the bot's decision tick, after its station has been plotted."""
-    bot, player = state.bots[seat], world.players[seat]
-    policy_state, wingman = bot.policy_state, bot.wingman
-    number = policy_state.wingman_policy if wingman.following else policy_state.solo_policy
-    policy_state.active = wingman.steered = number != NO_POLICY
-    if policy_state.active or policy_state.is_recorded:
-        observe(bot, state.teams[player.team], world, arena, player.pawn)
-        policy_state.labels.values[Output.STATION_AHEAD] = policy_state.observations.values[
-            Observation.ORDERED_AHEAD
-        ]
-        policy_state.labels.values[Output.STATION_OUT] = policy_state.observations.values[
-            Observation.ORDERED_OUT
-        ]
-    if policy_state.active:
-        outputs = policy_state.outputs
-        forward(state.policies[number - 1], policy_state.observations, outputs)
-        ahead = wingman.heading * (outputs.values[Output.STATION_AHEAD] * NEAR_M)
-        wingman.steered_offset = ahead + outward(wingman) * (
-            outputs.values[Output.STATION_OUT] * NEAR_M
-        )
-        if bot.motion.trajectory.active:
-            _adjust_trajectory(bot.motion.trajectory, outputs)
-        bot.aim_state.weapon_tick = 0  # so that the label is never stale
 
 
 @kernel
@@ -90,27 +53,44 @@ def _preferred_weapon(outputs: Activations, world: World, pawn: Pawn, otherwise:
 
 
 @kernel
-def override_weapon(bot: Bot, world: World, pawn: Pawn, target: KnownEnemy, useful: bool) -> bool:
-    """Given the script's choices, sets the weapon and the lead. Returns whether to fire."""
-    policy_state, aim_state, outputs = (
-        bot.policy_state,
-        bot.aim_state,
-        bot.policy_state.outputs.values,
-    )
+def override_weapon(
+    policy_state: PolicyState,
+    world: World,
+    pawn: Pawn,
+    target: KnownEnemy,
+    weapon: int,
+    useful: bool,
+) -> tuple[int, bool]:
+    """Given the script's choices, returns the weapon and whether to fire. Adjusts the lead too."""
+    outputs = policy_state.outputs.values
     if not (policy_state.active or policy_state.is_recorded):
-        return useful
+        return weapon, useful
     policy_state.labels.values[Output.FIRE] = 1.0 if useful else -1.0
     known = False
     for index in range(len(POLICY_WEAPONS)):
-        chosen = aim_state.weapon == POLICY_WEAPONS[index]
+        chosen = weapon == POLICY_WEAPONS[index]
         policy_state.labels.values[Output.IMPULSE + index], known = (
             1.0 if chosen else 0.0,
             known or chosen,
         )
     if not (policy_state.active and known):  # other weapons are left to the script
-        return useful
-    aim_state.weapon = _preferred_weapon(policy_state.outputs, world, pawn, aim_state.weapon)
+        return weapon, useful
+    weapon = _preferred_weapon(policy_state.outputs, world, pawn, weapon)
     lead, velocity = 1.0 + outputs[Output.LEAD], target.velocity
     rise = velocity.z if target.grounded else velocity.z + outputs[Output.LOFT] * _LOFT_SPEED
     target.velocity = Vec3(velocity.x * lead, velocity.y * lead, rise)
-    return outputs[Output.FIRE] > 0.0
+    return weapon, outputs[Output.FIRE] > 0.0
+
+
+@kernel
+def station_offset_from(outputs: Activations, wingman: WingmanState) -> Vec3:
+    ahead = wingman.heading * (outputs.values[Output.STATION_AHEAD] * NEAR_M)
+    return ahead + outward(wingman) * (outputs.values[Output.STATION_OUT] * NEAR_M)
+
+
+@kernel
+def station_adjustment(outputs: Activations) -> tuple[float, float]:
+    """A scale for the trajectory's progress weight, and metres to raise it by."""
+    return _factor(outputs.values[Output.HASTE]), max(
+        0.0, outputs.values[Output.ALTITUDE]
+    ) * _LIFT_M

@@ -4,9 +4,17 @@ Enemies come only from the team's memory, and the target with the bot's reaction
 """
 
 from jetfall.bots.nav.reachability import left_of
+from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import nearest_enemy
-from jetfall.bots.policy.spaces import OBSERVATION_LIMIT, OBSERVATIONS, Activations, Observation
-from jetfall.bots.state import Bot, TeamState
+from jetfall.bots.policy.spaces import (
+    OBSERVATION_LIMIT,
+    OBSERVATIONS,
+    Activations,
+    Observation,
+    Output,
+    PolicyState,
+)
+from jetfall.bots.profiles import Profile
 from jetfall.bots.wingman.formation import ordered_offset
 from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
@@ -49,15 +57,17 @@ def _reload(loaded_tick: int, tick: int) -> float:
 
 
 @kernel
-def _observe_self(bot: Bot, world: World, arena: Arena, pawn: Pawn) -> None:
-    values, body, arms = bot.policy_state.observations.values, pawn.body, pawn.arms
+def _observe_self(
+    policy_state: PolicyState, perception: Perception, world: World, arena: Arena, pawn: Pawn
+) -> None:
+    values, body, arms = policy_state.observations.values, pawn.body, pawn.arms
     frame = world.tuning.frames[body.frame]
     values[Observation.SPEED] = length(level(body.velocity)) / _FAST
     values[Observation.CLIMB] = body.velocity.z / _FAST
     values[Observation.HEIGHT] = 0.0 if body.grounded else clearance(arena, body.position) / NEAR_M
     values[Observation.ENERGY] = body.energy / frame.energy
     values[Observation.HEALTH] = pawn.health / frame.health
-    values[Observation.SHOTS_COMING] = bot.motion.incoming.count
+    values[Observation.SHOTS_COMING] = perception.incoming.count
     for index in range(len(POLICY_WEAPONS)):
         weapon = POLICY_WEAPONS[index]
         values[Observation.IMPULSE_HELD + index] = 1.0 if arms.weapon == weapon else 0.0
@@ -67,8 +77,15 @@ def _observe_self(bot: Bot, world: World, arena: Arena, pawn: Pawn) -> None:
 
 
 @kernel
-def _observe_target(bot: Bot, team: TeamState, world: World, arena: Arena, body: Body) -> None:
-    values, target = bot.policy_state.observations.values, bot.aim_state.perceived
+def _observe_target(
+    policy_state: PolicyState,
+    perception: Perception,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    body: Body,
+) -> None:
+    values, target = policy_state.observations.values, perception.perceived
     offset, relative = target.position - body.position, target.velocity - body.velocity
     height_m = 0.0 if target.grounded else clearance(arena, target.position)
     values[Observation.TARGET] = 1.0
@@ -80,13 +97,15 @@ def _observe_target(bot: Bot, team: TeamState, world: World, arena: Arena, body:
     values[Observation.TARGET_CLOSING] = -dot(relative, unit(offset)) / _FAST
     values[Observation.TARGET_CROSSING] = length(cross(target.velocity, unit(offset))) / _FAST
     values[Observation.TARGET_RELOAD] = _reload(
-        team.enemies[bot.aim_state.target].loaded_tick, world.tick
+        team.enemies[perception.target].loaded_tick, world.tick
     )
 
 
 @kernel
-def _observe_leader(bot: Bot, team: TeamState, world: World, body: Body) -> None:
-    observations, wingman = bot.policy_state.observations, bot.wingman
+def _observe_leader(
+    policy_state: PolicyState, wingman: WingmanState, team: TeamMemory, world: World, body: Body
+) -> None:
+    observations = policy_state.observations
     leader = world.players[wingman.leader].pawn.body
     offset = (leader.position - body.position) * (1.0 / NEAR_M)
     observations.values[Observation.LEADER] = 1.0
@@ -123,19 +142,30 @@ def _observe_orders(observations: Activations, wingman: WingmanState) -> None:
 
 
 @kernel
-def observe(bot: Bot, team: TeamState, world: World, arena: Arena, pawn: Pawn) -> None:
+def observe(
+    policy_state: PolicyState,
+    wingman: WingmanState,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    pawn: Pawn,
+) -> None:
     """A channel with nothing in it stays at zero."""
-    observations, values = bot.policy_state.observations, bot.policy_state.observations.values
+    observations, values = policy_state.observations, policy_state.observations.values
     clear(observations)
-    _observe_self(bot, world, arena, pawn)
-    if bot.aim_state.target != NOBODY:
-        _observe_target(bot, team, world, arena, pawn.body)
-    if bot.wingman.following:
-        _observe_orders(observations, bot.wingman)
-        if world.players[bot.wingman.leader].pawn.alive:
-            _observe_leader(bot, team, world, pawn.body)
-    values[Observation.AGGRESSION] = bot.persona.aggression
-    values[Observation.WARINESS] = bot.persona.wariness
-    values[Observation.MOBILITY] = bot.persona.mobility
+    _observe_self(policy_state, perception, world, arena, pawn)
+    if perception.target != NOBODY:
+        _observe_target(policy_state, perception, team, world, arena, pawn.body)
+    if wingman.following:
+        _observe_orders(observations, wingman)
+        if world.players[wingman.leader].pawn.alive:
+            _observe_leader(policy_state, wingman, team, world, pawn.body)
+    values[Observation.AGGRESSION] = profile.persona.aggression
+    values[Observation.WARINESS] = profile.persona.wariness
+    values[Observation.MOBILITY] = profile.persona.mobility
     for index in range(OBSERVATIONS):
         values[index] = clamp(values[index], -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
+    policy_state.labels.values[Output.STATION_AHEAD] = values[Observation.ORDERED_AHEAD]
+    policy_state.labels.values[Output.STATION_OUT] = values[Observation.ORDERED_OUT]

@@ -5,9 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from jetfall.bots.policy.spaces import MAX_POLICIES, NO_POLICY, Policy
+from jetfall.bots.policy.spaces import MAX_POLICIES, Policy
 from jetfall.bots.policy.weights_file import load_policy, untrained_policy
-from jetfall.bots.state import BotState
 from jetfall.shared.errors import BadInputError
 
 SHIPPED_POLICIES = Path(__file__).parent / "weights"
@@ -43,27 +42,6 @@ def load_brain(spec: str) -> PolicyPair:
         raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
     policy = load_policy(Path(spec))
     return PolicyPair(policy, policy)
-
-
-def assign_policies(state: BotState, seat: int, policies: PolicyPair) -> None:
-    policy_state = state.bots[seat].policy_state
-    policy_state.wingman_policy, policy_state.solo_policy = (
-        _policy_number(state, policy) for policy in policies
-    )
-
-
-def _policy_number(state: BotState, policy: Policy | None) -> int:
-    """Bots with the same policy share one copy."""
-    if policy is None:
-        return NO_POLICY
-    for index in range(state.policy_count):
-        if bytes(state.policies[index]) == bytes(policy):
-            return index + 1
-    if state.policy_count == MAX_POLICIES:
-        raise BadInputError(f"a match holds at most {MAX_POLICIES} nets")
-    state.policies[state.policy_count] = policy
-    state.policy_count += 1
-    return state.policy_count
 
 
 class PolicyAssignment:

@@ -21,7 +21,7 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _OBSERVATION_NAMES = [observation.name.lower() for observation in Observation]
 _OUTPUT_NAMES = [output.name.lower() for output in Output]
 
-Array = NDArray[np.float32]
+Float32Array = NDArray[np.float32]
 Number = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, strict=True)]
 Numbers = Annotated[list[Number], Field(max_length=HIDDEN * HIDDEN, fail_fast=True)]
 Names = Annotated[list[str], Field(fail_fast=True)]
@@ -47,7 +47,7 @@ class _PolicyFile(FileHeader):
 Versioned = TypeVar("Versioned", bound=FileHeader)
 
 
-def layers_of(policy: Policy) -> list[tuple[Array, Array]]:
+def layers_of(policy: Policy) -> list[tuple[Float32Array, Float32Array]]:
     """Views of each layer's weights, inputs by outputs, and of its biases."""
     return [
         (layer["weights"].reshape(HIDDEN, HIDDEN)[:inputs, :outputs], layer["biases"][:outputs])
@@ -79,7 +79,7 @@ def policy_text(policy: Policy, made_by: str) -> str:
     ).model_dump_json()
 
 
-def _shortest(values: Array) -> list[float]:
+def _shortest(values: Float32Array) -> list[float]:
     """With the fewest digits that give the same single-precision numbers."""
     return [float(str(value)) for value in values.flat]
 

@@ -3,18 +3,20 @@
 The prediction uses only what a teammate can see: the leader's body and the keys that it holds.
 """
 
-from jetfall.bots.motion.predicted_fire import expect_shot
-from jetfall.bots.nav.reachability import above_ground, flat_distance, is_reachable, left_of
-from jetfall.bots.perception.targets import estimated_position
-from jetfall.bots.state import Bot, TeamState
-from jetfall.bots.wingman.state import (
-    POINT_TICKS,
-    TRAJECTORY_POINTS,
-    Task,
-    Trajectory,
-    TrajectoryPoint,
-    WingmanState,
+from jetfall.bots.decision.trajectory import TRAJECTORY_POINTS, Trajectory, TrajectoryPoint
+from jetfall.bots.nav.reachability import (
+    above_ground,
+    flat_distance,
+    is_reachable,
+    left_of,
+    side_toward,
 )
+from jetfall.bots.perception.state import Perception, TeamMemory
+from jetfall.bots.perception.targets import estimated_position
+from jetfall.bots.profiles import Profile
+from jetfall.bots.timing import DECISION_TICKS
+from jetfall.bots.wingman.evasion import expect_shot
+from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -26,7 +28,7 @@ from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.state import Body, Input, Player, World
 from jetfall.shared.sim.terrain import clearance, height_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import ZERO, dot, length, level, unit
+from jetfall.shared.sim.vectors import UP, ZERO, dot, length, level, unit
 from jetfall.shared.squad import Call, Side, Stance
 
 # By stance, in units of the station weight: ahead of the leader, and out to the side.
@@ -106,10 +108,10 @@ def _forecast(
         point = trajectory.points[index]
         point.position, point.velocity, point.jetting = body.position, body.velocity, body.jetting
         _guess_keys(keys, body, world, index)
-        for _ in range(POINT_TICKS):
+        for _ in range(DECISION_TICKS):
             move_body(body, keys, world.tuning, arena)
         # The leader will probably make good some of what coasting would lose.
-        steady = leader.position + leader.velocity * (index * POINT_TICKS * TICK_S)
+        steady = leader.position + leader.velocity * (index * DECISION_TICKS * TICK_S)
         point.position += level(steady - point.position) * _STEADY_SHARE
         point.velocity += level(leader.velocity - point.velocity) * _STEADY_SHARE
     trajectory.energy_share = body.energy / world.tuning.frames[body.frame].energy
@@ -128,7 +130,7 @@ def _displace(trajectory: Trajectory, arena: Arena, offset: Vec3, weave: int) ->
     for index in range(TRAJECTORY_POINTS):
         point, shift = trajectory.points[index], offset
         if weave:
-            angle = weave * (trajectory.first_tick + index * POINT_TICKS) * TURN // _WEAVE_TICKS
+            angle = weave * (trajectory.first_tick + index * DECISION_TICKS) * TURN // _WEAVE_TICKS
             now, later = heading(angle), heading(angle + weave * TURN // _WEAVE_TICKS)
             shift += now * _WEAVE_M
             point.velocity += (later - now) * (_WEAVE_M / TICK_S)
@@ -138,9 +140,11 @@ def _displace(trajectory: Trajectory, arena: Arena, offset: Vec3, weave: int) ->
 
 
 @kernel
-def _clear_of_impacts(bot: Bot, team: TeamState, world: World, body: Body, station: Vec3) -> Vec3:
+def _clear_of_impacts(
+    profile: Profile, team: TeamMemory, world: World, body: Body, station: Vec3
+) -> Vec3:
     """A lobbed shell is known for longer than the planner looks ahead, so the station gives way."""
-    newest = world.tick - ticks_in(bot.skill.reaction_s)
+    newest = world.tick - ticks_in(profile.skill.reaction_s)
     for index in range(min(team.incoming.count, len(team.incoming.impacts))):
         impact = team.incoming.impacts[index]
         clear_m = world.tuning.weapons[impact.weapon].radius + _BLAST_MARGIN_M
@@ -152,18 +156,23 @@ def _clear_of_impacts(bot: Bot, team: TeamState, world: World, body: Body, stati
 
 
 @kernel
-def _set_effort(bot: Bot, skiing: bool, lag_m: float) -> None:
-    motion, trajectory = bot.motion, bot.motion.trajectory
-    trajectory.tracking_weight = _TRACKING_WEIGHT_UNDER_FIRE if motion.incoming.count else 1.0
+def _set_effort(
+    trajectory: Trajectory,
+    wingman: WingmanState,
+    perception: Perception,
+    skiing: bool,
+    lag_m: float,
+) -> None:
+    trajectory.tracking_weight = _TRACKING_WEIGHT_UNDER_FIRE if perception.incoming.count else 1.0
     trajectory.progress_weight = (
         trajectory.tracking_weight * max(0.0, _PROGRESS_WEIGHT + _PROGRESS_WEIGHT_PER_M * lag_m)
         if skiing
         else 0.0
     )
-    trajectory.calm = bot.wingman.watched == NOBODY and motion.incoming.count == 0
-    trajectory.rollouts = _BUSY_ROLLOUTS if skiing or motion.fighting else _IDLE_ROLLOUTS
+    trajectory.calm = wingman.watched == NOBODY and perception.incoming.count == 0
+    trajectory.rollouts = _BUSY_ROLLOUTS if skiing or perception.fighting else _IDLE_ROLLOUTS
     trajectory.extra_ticks = _EXTRA_TICKS
-    if motion.incoming.count or trajectory.wary_until:
+    if perception.incoming.count or trajectory.wary_until:
         trajectory.rollouts, trajectory.extra_ticks = _DODGING_ROLLOUTS, 0
 
 
@@ -178,7 +187,7 @@ def _at_speed(wingman: WingmanState, offset: Vec3, velocity: Vec3, lag_m: float)
 
 @kernel
 def _spread(
-    wingman: WingmanState, team: TeamState, world: World, body: Body, leader: TrajectoryPoint
+    wingman: WingmanState, team: TeamMemory, world: World, body: Body, leader: TrajectoryPoint
 ) -> Vec3:
     """Pass an enemy well to one side of the leader, out of the way of the shots meant for it."""
     if wingman.watched == NOBODY:
@@ -187,28 +196,39 @@ def _spread(
     if dot(to_enemy, wingman.heading) <= -_PASSED_M:
         return ZERO
     soon = body.position - leader.position + (body.velocity - leader.velocity) * _SPREAD_AHEAD_S
-    left = left_of(wingman.heading)
-    return left * (_SPREAD_M if dot(soon - to_enemy * _SPREAD_AWAY_SHARE, left) > 0 else -_SPREAD_M)
+    return side_toward(wingman.heading, soon - to_enemy * _SPREAD_AWAY_SHARE) * _SPREAD_M
 
 
 @kernel
 def _at_rest(
-    bot: Bot, team: TeamState, world: World, body: Body, centre: Vec3, offset: Vec3
+    wingman: WingmanState,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    body: Body,
+    centre: Vec3,
+    offset: Vec3,
 ) -> Vec3:
     """Stand between a slow leader and its threat, and clear of shells."""
-    wingman = bot.wingman
     if wingman.task == Task.COVER and wingman.target_enemy != NOBODY:
         toward = level(estimated_position(team.enemies[wingman.target_enemy], world.tick) - centre)
         reach_m = max(0.0, min(_INTERPOSE_M, length(toward) - _STAND_OFF_M))
         offset = offset * _COVERING_SHARE + unit(toward) * reach_m
-    return _clear_of_impacts(bot, team, world, body, centre + offset) - centre
+    return _clear_of_impacts(profile, team, world, body, centre + offset) - centre
 
 
 @kernel
 def plot_station(
-    bot: Bot, team: TeamState, world: World, arena: Arena, body: Body, leader_keys: Input
+    trajectory: Trajectory,
+    wingman: WingmanState,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    body: Body,
+    leader_keys: Input,
 ) -> None:
-    wingman, trajectory = bot.wingman, bot.motion.trajectory
     trajectory.first_tick = world.tick
     if wingman.task == Task.OBEY:
         _stand_at(trajectory, wingman.call_point)
@@ -219,14 +239,22 @@ def plot_station(
     # A policy learns its station at speed. At rest, the same offset would crowd the leader.
     offset = station_offset(wingman) if skiing else ordered_offset(wingman)
     lag_m = dot(centre + offset - body.position, wingman.heading)
-    expect_shot(bot, team, world, arena, body)
-    _set_effort(bot, skiing, lag_m)
+    expect_shot(wingman, trajectory, team, world, arena, body)
+    _set_effort(trajectory, wingman, perception, skiing, lag_m)
     if skiing:
         offset = _at_speed(wingman, offset, velocity, lag_m)
         offset += _spread(wingman, team, world, body, trajectory.points[0])
     elif slow:
-        offset = _at_rest(bot, team, world, body, centre, offset)
-    weave = (-1 if wingman.side == Side.RIGHT else 1) if slow and bot.motion.fighting else 0
+        offset = _at_rest(wingman, profile, team, world, body, centre, offset)
+    weave = (-1 if wingman.side == Side.RIGHT else 1) if slow and perception.fighting else 0
     if not is_reachable(arena, centre, centre + offset):
         offset, weave = ZERO, 0
     _displace(trajectory, arena, offset, weave)
+
+
+@kernel
+def adjust_station(trajectory: Trajectory, progress_scale: float, lift_m: float) -> None:
+    if trajectory.active:
+        trajectory.progress_weight *= progress_scale
+        for point in trajectory.points:
+            point.position += UP * lift_m

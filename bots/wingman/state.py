@@ -1,11 +1,8 @@
 """A wingman's state: its leader, its settings, its order and its task."""
 
 from jetfall.shared.compiled.code import Code
-from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
-
-POINT_TICKS = 3  # between the slots of a formation
-TRAJECTORY_POINTS = 17
 
 
 class Task(Code):
@@ -33,7 +30,6 @@ class WingmanWeights(Record):
 
 class WingmanState(Record):
     following: bool  # this bot is a wingman
-    autopilot: bool  # this bot flies a person's seat
     leader: int
     weights: WingmanWeights
     steered: bool  # a policy places its station, at `steered_offset` from the leader
@@ -50,27 +46,3 @@ class WingmanState(Record):
     watched: int  # the nearest enemy who could shoot at it, or NOBODY
     watched_tick: int  # since when
     heading: Vec3  # the leader's, smoothed: the axis of its frame
-
-
-class TrajectoryPoint(Record):
-    """Where the station will be at one moment."""
-
-    position: Vec3
-    velocity: Vec3
-    jetting: bool  # the leader
-
-
-class Trajectory(Record):
-    """While it is active, the planner flies to these slots and not to its course."""
-
-    active: bool
-    first_tick: int
-    energy_share: float  # of the leader's tank, at the last slot
-    wary_from: int  # between these ticks an enemy's next shot may land, so the ground is unsafe
-    wary_until: int
-    calm: bool  # no enemy is near, and no shot
-    rollouts: int  # for each plan
-    extra_ticks: int  # for which each rollout goes on past the usual horizon
-    tracking_weight: float  # scales all that the station is worth; it is small under fire
-    progress_weight: float  # how much it matters to ski well, as well as to be in place
-    points: Array[TrajectoryPoint] = array(TRAJECTORY_POINTS)

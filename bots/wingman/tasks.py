@@ -1,8 +1,9 @@
 """Chooses a wingman's task by priority: keep station, cover, take a flag, obey or regroup."""
 
+from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Intention, Role
+from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import is_known, nearest_enemy
-from jetfall.bots.state import Bot, TeamState
 from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -26,12 +27,11 @@ _MENDED_SHARE = 0.95
 
 
 @kernel
-def assign_squad_role(bot: Bot, world: World) -> None:
-    """A wingman takes its leader's frame, to keep up. An autopilot attacks."""
-    bot.has_role, bot.role = True, Role.WINGMAN if bot.wingman.following else Role.ATTACKER
-    if bot.wingman.following:
-        bot.loadout.frame = world.players[bot.wingman.leader].loadout.frame
-        bot.loadout.weapons = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
+def assign_wingman_role(wingman: WingmanState, decision: Decision, world: World) -> None:
+    """A wingman takes its leader's frame, to keep up."""
+    decision.has_role, decision.role = True, Role.WINGMAN
+    decision.loadout.frame = world.players[wingman.leader].loadout.frame
+    decision.loadout.weapons = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
 
 
 @kernel
@@ -65,7 +65,7 @@ def _wanted_flag(wingman: WingmanState, world: World, player: Player) -> int:
 
 
 @kernel
-def _threat(wingman: WingmanState, team: TeamState, world: World) -> int:
+def _threat(wingman: WingmanState, team: TeamMemory, world: World) -> int:
     """The enemy nearest to the leader, or else to where the leader is going."""
     leader, weights = world.players[wingman.leader].pawn.body, wingman.weights
     threat = nearest_enemy(team, world, leader.position, weights.threat_m)
@@ -89,7 +89,7 @@ def _needs_station(wingman: WingmanState, world: World, arena: Arena, player: Pl
 
 @kernel
 def _take_that(
-    wingman: WingmanState, team: TeamState, world: World, player: Player
+    wingman: WingmanState, team: TeamMemory, world: World, player: Player
 ) -> tuple[int, int]:
     """The enemy or the flag that a ping meant. The call ends when nothing is left to take."""
     if wingman.call_target != NOBODY:
@@ -111,7 +111,7 @@ def _take_that(
 
 @kernel
 def _own_choice(
-    wingman: WingmanState, team: TeamState, world: World, arena: Arena, player: Player
+    wingman: WingmanState, team: TeamMemory, world: World, arena: Arena, player: Player
 ) -> tuple[int, int, int]:
     """The highest task on offer, with its target enemy and its target flag."""
     leader, here = world.players[wingman.leader].pawn, player.pawn.body.position
@@ -134,7 +134,7 @@ def _own_choice(
 
 @kernel
 def _best_task(
-    wingman: WingmanState, team: TeamState, world: World, arena: Arena, seat: int
+    wingman: WingmanState, team: TeamMemory, world: World, arena: Arena, seat: int
 ) -> tuple[int, int, int]:
     player = world.players[seat]
     if world.standing.flags[1 - player.team].carrier == seat:
@@ -151,7 +151,7 @@ def _best_task(
 
 
 @kernel
-def _is_finished(wingman: WingmanState, team: TeamState, world: World, side: int) -> bool:
+def _is_finished(wingman: WingmanState, team: TeamMemory, world: World, side: int) -> bool:
     """There is nothing left of the task to hold on to."""
     if wingman.task == Task.FLAG:
         return not _is_free(world.standing.flags[wingman.target_flag], wingman.target_flag == side)
@@ -161,28 +161,36 @@ def _is_finished(wingman: WingmanState, team: TeamState, world: World, side: int
 
 
 @kernel
-def choose_task(bot: Bot, team: TeamState, world: World, arena: Arena, seat: int) -> None:
-    wingman = bot.wingman
+def choose_task(
+    wingman: WingmanState,
+    decision: Decision,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    seat: int,
+) -> bool:
+    """Returns whether the task changed."""
     task, target_enemy, target_flag = _best_task(wingman, team, world, arena, seat)
-    held = world.tick < wingman.task_tick and bot.intention != Intention.RESPAWN
+    held = world.tick < wingman.task_tick and decision.intention != Intention.RESPAWN
     if (
         task < wingman.task
         and held
         and not _is_finished(wingman, team, world, world.players[seat].team)
     ):
-        return
-    if task != wingman.task:
-        wingman.task_tick, bot.route_tick = world.tick + ticks_in(TASK_HOLD_S), 0
+        return False
+    is_new = task != wingman.task
+    if is_new:
+        wingman.task_tick = world.tick + ticks_in(TASK_HOLD_S)
     wingman.task, wingman.target_enemy, wingman.target_flag = task, target_enemy, target_flag
+    return is_new
 
 
 @kernel
 def wingman_intention(
-    bot: Bot, team: TeamState, world: World, arena: Arena, seat: int, team_intention: int
+    wingman: WingmanState, team: TeamMemory, world: World, seat: int, team_intention: int
 ) -> int:
     """Tasks that any bot might have are handed to the ordinary tactics."""
-    wingman, side = bot.wingman, world.players[seat].team
-    choose_task(bot, team, world, arena, seat)
+    side = world.players[seat].team
     if wingman.task == Task.CARRY:
         return team_intention
     if wingman.target_flag == side:

@@ -1,13 +1,16 @@
 """From a wingman's task to its movement: in formation when it can be, or else along a path."""
 
+from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Engagement, Intention
 from jetfall.bots.nav.flow_fields import NO_FIELD, stand_field
-from jetfall.bots.nav.path import set_goal
+from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import flat_distance, is_reachable, on_floor
+from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import estimated_position
-from jetfall.bots.state import Bot, TeamState
+from jetfall.bots.profiles import Profile
+from jetfall.bots.timing import DECISION_TICKS
 from jetfall.bots.wingman.formation import plot_station, station_offset, turn_with
-from jetfall.bots.wingman.state import POINT_TICKS, Task
+from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -24,6 +27,7 @@ _LONGEST_LEAD_S = 6.0
 _ONWARD_M = 150.0
 _PERCHED_M = 3.0
 _PERCH_REACH_M = 3.0
+_REJOINING_ROLLOUTS = 16  # it must ski better than its leader
 
 
 @kernel
@@ -40,15 +44,23 @@ def _can_form(arena: Arena, body: Body, centre: Vec3, velocity: Vec3) -> bool:
 
 @kernel
 def watch_leader(
-    bot: Bot, team: TeamState, world: World, arena: Arena, seat: int, keys: Inputs
-) -> None:
-    """Runs before any brain: the leader's frame, and the station's path if it is within reach."""
-    wingman, trajectory, body = bot.wingman, bot.motion.trajectory, world.players[seat].pawn.body
-    if (world.tick + seat) % POINT_TICKS:
-        return
+    wingman: WingmanState,
+    decision: Decision,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    seat: int,
+    keys: Inputs,
+) -> bool:
+    """Update the formation. Returns whether the wingman has just joined or left it."""
+    trajectory, body = decision.trajectory, world.players[seat].pawn.body
+    if (world.tick + seat) % DECISION_TICKS:
+        return False
     leader, was_active = world.players[wingman.leader], trajectory.active
     turn_with(wingman, leader)
-    if bot.intention != Intention.WING or wingman.task == Task.HUNT:
+    if decision.intention != Intention.WING or wingman.task == Task.HUNT:
         trajectory.active = False
     elif wingman.task == Task.OBEY:
         holds = wingman.call == Call.HOLD_HERE
@@ -59,16 +71,25 @@ def watch_leader(
             arena, body, ahead.position, ahead.velocity
         )
     if trajectory.active:
-        plot_station(bot, team, world, arena, body, keys.seats[wingman.leader])
-    if trajectory.active != was_active:
-        bot.route_tick = bot.motion.plan_tick = 0
+        plot_station(
+            trajectory,
+            wingman,
+            perception,
+            profile,
+            team,
+            world,
+            arena,
+            body,
+            keys.seats[wingman.leader],
+        )
+    return trajectory.active != was_active
 
 
 @kernel
-def _make_for(bot: Bot, arena: Arena, point: Vec3) -> None:
+def _make_for(decision: Decision, arena: Arena, point: Vec3) -> None:
     position = on_floor(arena, point + UP)
     set_goal(
-        bot.goal,
+        decision.goal,
         NO_FIELD,
         position,
         _PERCH_REACH_M if clearance(arena, position) > _PERCHED_M else 0.0,
@@ -76,35 +97,50 @@ def _make_for(bot: Bot, arena: Arena, point: Vec3) -> None:
 
 
 @kernel
-def _rejoin(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+def _rejoin(
+    wingman: WingmanState, decision: Decision, world: World, arena: Arena, player: Player
+) -> None:
     """Make for where the leader will be, or for home, where a dead one comes back."""
-    wingman, leader, body = bot.wingman, world.players[bot.wingman.leader].pawn, player.pawn.body
+    leader, body = world.players[wingman.leader].pawn, player.pawn.body
     if not leader.alive:
-        set_goal(bot.goal, stand_field(player.team, 0), arena.bases[player.team].stand, 0.0)
+        set_goal(decision.goal, stand_field(player.team, 0), arena.bases[player.team].stand, 0.0)
         return
     velocity, offset = level(leader.body.velocity), body.position - leader.body.position
     closing = _CLOSING_SPEED + max(0.0, dot(velocity, unit(offset)))
     lead_s = min(length(offset) / closing + wingman.weights.ahead_s, _LONGEST_LEAD_S)
     meeting = leader.body.position + velocity * lead_s + station_offset(wingman)
-    if bot.motion.trajectory.active and bot.motion.trajectory.progress_weight > 0.0:
+    if decision.trajectory.active and decision.trajectory.progress_weight > 0.0:
         meeting = leader.body.position + wingman.heading * _ONWARD_M + station_offset(wingman)
     reachable = is_reachable(arena, leader.body.position, meeting)
-    _make_for(bot, arena, meeting if reachable else leader.body.position)
+    _make_for(decision, arena, meeting if reachable else leader.body.position)
 
 
 @kernel
 def choose_wingman_goal(
-    bot: Bot, team: TeamState, world: World, arena: Arena, player: Player
+    wingman: WingmanState,
+    decision: Decision,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    player: Player,
 ) -> None:
-    wingman = bot.wingman
-    bot.aim_state.engagement = (
-        Engagement.ENGAGE
-    )  # keeping up drains its tank, which is no reason to hold fire
+    # Keeping up drains its tank, which is no reason to hold fire.
+    decision.combat.engagement = Engagement.ENGAGE
     if wingman.target_enemy != NOBODY and (wingman.task == Task.HUNT or wingman.task == Task.OBEY):
-        _make_for(bot, arena, estimated_position(team.enemies[wingman.target_enemy], world.tick))
+        _make_for(
+            decision, arena, estimated_position(team.enemies[wingman.target_enemy], world.tick)
+        )
     elif wingman.task == Task.OBEY:
-        _make_for(bot, arena, wingman.call_point)
+        _make_for(decision, arena, wingman.call_point)
     else:
-        _rejoin(bot, world, arena, player)
-    if bot.motion.trajectory.active:  # the path then only turns the view
-        bot.goal.touch_m = 0.0
+        _rejoin(wingman, decision, world, arena, player)
+    if decision.trajectory.active:  # the path then only turns the view
+        decision.goal.touch_m = 0.0
+
+
+@kernel
+def adjust_wingman_style(decision: Decision, profile: Profile, perception: Perception) -> None:
+    """Out of formation it dodges by the danger field, and plans often."""
+    is_wary = profile.skill.dodges and not decision.trajectory.active
+    decision.style.expects_shot = perception.has_threat and is_wary
+    decision.style.rollouts = _REJOINING_ROLLOUTS

@@ -8,8 +8,10 @@ import numpy as np
 from scipy.special import entr
 
 from jetfall.bots.manager import Crew
-from jetfall.bots.policy.registry import assign_policies, load_brain
+from jetfall.bots.orders import assign_policies
+from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.profiles import persona_for, skill_for
+from jetfall.bots.state import bot_at
 from jetfall.lab.duels.arena import yard
 from jetfall.lab.duels.loop import SIDES, DuelController, DuelState, run_ticks
 from jetfall.lab.duels.stats import DuelStats
@@ -79,10 +81,10 @@ class Duel:
             self.duel_state.controllers[seat] = DuelController[combatant.brain.upper()]
         else:
             assign_policies(self.crew.state, seat, load_brain(combatant.brain))
-        bot = self.crew.state.bots[seat]
-        bot.duels, bot.skill = True, skill_for(combatant.difficulty)
-        bot.persona = persona_for(combatant.persona)
-        bot.skill.dodges = combatant.dodges
+        bot = bot_at(self.crew.state, seat)
+        bot.profile.duels, bot.profile.skill = True, skill_for(combatant.difficulty)
+        bot.profile.persona = persona_for(combatant.persona)
+        bot.profile.skill.dodges = combatant.dodges
 
     def run(self, ticks: int) -> None:
         run_ticks(

@@ -1,10 +1,11 @@
 """A baseline opponent that plays as many people do: straight at the enemy, jetting to close in."""
 
-from jetfall.bots.aim.weapons import shoot, turn_view
+from jetfall.bots.aim.view import turn_view
 from jetfall.bots.enums import Primitive
 from jetfall.bots.motion.primitives import press_keys
 from jetfall.bots.nav.reachability import left_of
 from jetfall.bots.perception.clearance import wall_clearance
+from jetfall.bots.pipeline import shoot
 from jetfall.bots.state import BotState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -32,8 +33,8 @@ def _way_round(arena: Arena, body: Body, toward: Vec3) -> Vec3:
 @kernel
 def chase(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> None:
     """It always knows the way to the enemy, but aims with a bot's own sight and skill."""
-    bot, player = state.bots[seat], world.players[seat]
-    body, steering = player.pawn.body, bot.motion.steering
+    player = world.players[seat]
+    body, steering = player.pawn.body, state.motions[seat].steering
     offset = level(world.players[1 - seat].pawn.body.position - body.position)
     toward = unit(offset) if length(offset) > _NEAREST_M else unit(left_of(offset))
     has_fuel = body.jetting or body.energy > _JET_SHARE * world.tuning.frames[body.frame].energy
@@ -43,9 +44,8 @@ def chase(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
     if has_fuel and length(offset) > _JET_BEYOND_M:
         steering.primitive = Primitive.BURN
     steering.bearing = yaw_of(_way_round(arena, body, toward))
-    team = state.teams[player.team]
-    buttons = shoot(bot, team, world, arena, player.pawn, cmd, bot.rng_seed)
-    if not bot.motion.aiming:
-        turn_view(bot, cmd, yaw_of(offset), 0)
+    buttons = shoot(state, world, arena, seat, cmd)
+    if not state.aims[seat].aiming:
+        turn_view(state.profiles.seats[seat].skill, cmd, yaw_of(offset), 0)
     press_keys(cmd, steering, body)
     cmd.buttons |= buttons

@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from jetfall.bots.decision.combat.positioning import ESCAPE_S
+from jetfall.bots.state import bot_at
 from jetfall.lab.duels import Duel, DuelJob
 from jetfall.lab.duels.arena import BLOCK_SIZE_M, BLOCKS, HALF_SIDE_M, place
 from jetfall.lab.duels.stats import DuelStats
@@ -68,7 +69,9 @@ def run_escape(
     velocity = start.heading * duel.world.tuning.frames[Frame.STRIDER].run_speed
     duel.world.players[0].pawn.body.velocity = Vec3(velocity.real, velocity.imag, 0.0)
     duel.run(1)
-    duel.crew.state.bots[0].combat.escape_until = duel.world.tick + round(ESCAPE_S / TICK_S)
+    bot_at(duel.crew.state, 0).decision.combat.escape_until = duel.world.tick + round(
+        ESCAPE_S / TICK_S
+    )
     duel.run(round(_DURATION_S / TICK_S))
     return duel.duel_state.side_stats[0].clone()
 

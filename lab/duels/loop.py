@@ -1,8 +1,9 @@
 """The duel's inner loop: any number of ticks between seats 0 and 1, in one compiled call."""
 
 from jetfall.bots.nav.flow_fields import FlowFields
+from jetfall.bots.pipeline import play
 from jetfall.bots.state import BotState
-from jetfall.bots.think import play, update_shared
+from jetfall.bots.think import update_shared
 from jetfall.lab.duels.chaser import chase
 from jetfall.lab.duels.stats import DuelStats, update_duel_stats
 from jetfall.shared.compiled.code import Code
@@ -45,7 +46,7 @@ def choose_inputs(
 def finish_tick(duel_state: DuelState, state: BotState, world: World, arena: Arena) -> None:
     step_world(world, arena, duel_state.inputs)
     for seat in range(SIDES):
-        escaping = world.tick <= state.bots[seat].combat.escape_until
+        escaping = world.tick <= state.decisions.seats[seat].combat.escape_until
         update_duel_stats(duel_state.side_stats[seat], world, arena, seat, escaping)
 
 

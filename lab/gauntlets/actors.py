@@ -2,9 +2,10 @@
 
 from jetfall.bots.intercept import intercept
 from jetfall.bots.nav.flow_fields import NO_FIELD
-from jetfall.bots.nav.path import set_goal
+from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import flat_distance, left_of, on_floor, on_ground
-from jetfall.bots.state import Bot, BotState
+from jetfall.bots.profiles import Profile
+from jetfall.bots.state import BotState
 from jetfall.lab.gauntlets.script import (
     LEADER,
     NEVER,
@@ -84,14 +85,14 @@ def _enter(script: Script, world: World, arena: Arena, seat: int) -> None:
 
 @kernel
 def _follow_route(
-    script: Script, stats: GauntletStats, bot: Bot, world: World, arena: Arena, seat: int
+    script: Script, stats: GauntletStats, profile: Profile, world: World, arena: Arena, seat: int
 ) -> None:
     actor, leg = script.actors[seat], stats.legs[seat]
     point = _locate(script, world, arena, actor.route[leg], (leg + 1) * len(script.actors) + seat)
     if flat_distance(world.players[seat].pawn.body.position, point) < _ROUTE_TURN_M:
         stats.legs[seat] = (leg + 1) % actor.route_count
-    bot.ordered = True
-    set_goal(bot.ordered_goal, NO_FIELD, point, 0.0)
+    profile.ordered = True
+    set_goal(profile.ordered_goal, NO_FIELD, point, 0.0)
 
 
 @kernel
@@ -101,7 +102,7 @@ def _apply_flag_and_order(script: Script, state: BotState, world: World, arena: 
         flag.state, flag.velocity, flag.return_tick = FlagState.DROPPED, ZERO, NEVER
         flag.position = _locate(script, world, arena, script.flag_place, _FLAG_DRAW)
     if world.tick == script.call_tick:
-        wingman = state.bots[SUBJECT].wingman
+        wingman = state.wingmen[SUBJECT]
         wingman.call, wingman.call_target, wingman.task_tick = script.call, NOBODY, 0
         wingman.call_point = _locate(script, world, arena, script.call_place, _CALL_DRAW)
 
@@ -120,7 +121,7 @@ def spawn_actors(
             pawn.alive = False
         pawn.respawn_tick = NEVER
         if actor.behaviour == Behaviour.ROUTE and pawn.alive:
-            _follow_route(script, stats, state.bots[seat], world, arena, seat)
+            _follow_route(script, stats, state.profiles.seats[seat], world, arena, seat)
     _apply_flag_and_order(script, state, world, arena)
 
 
@@ -128,7 +129,7 @@ def spawn_actors(
 def _shoot_wingman(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> None:
     """With a perfect lead."""
     pawn, body = world.players[seat].pawn, world.players[SUBJECT].pawn.body
-    target = scratch_copy(state.teams[0].enemies[seat])
+    target = scratch_copy(state.perceptions.teams[0].enemies[seat])
     target.position, target.velocity = body.position, body.velocity
     target.frame, target.grounded = body.frame, body.grounded
     direction = intercept(pawn.body, target, world.tuning, arena, pawn.arms.weapon)[0]
@@ -152,7 +153,7 @@ def override_actor_inputs(
     for seat in range(LEADER, script.actor_count):
         actor, cmd = script.actors[seat], inputs.seats[seat]
         if actor.behaviour == Behaviour.ROUTE:
-            state.bots[seat].aim_state.target = NOBODY
+            state.perceptions.seats[seat].target = NOBODY
             cmd.buttons &= Button.JET | Button.JUMP
         elif actor.behaviour != Behaviour.BOT:
             _stand(actor, world, seat, cmd)

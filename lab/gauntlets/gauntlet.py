@@ -8,8 +8,8 @@ import numpy as np
 
 from jetfall.bots.enums import Controller, Role
 from jetfall.bots.manager import Crew
-from jetfall.bots.state import Bot
-from jetfall.bots.wingman.orders import follow
+from jetfall.bots.orders import follow
+from jetfall.bots.state import Bot, bot_at
 from jetfall.lab.gauntlets.loop import play_script
 from jetfall.lab.gauntlets.scene import (
     ActorSpec,
@@ -60,13 +60,13 @@ class Gauntlet:
         self.first_state = crew.state
         for seat, spec in enumerate(_players_of(scene)):
             self._seat(crew, seat, spec)
-        self.subject.controller = controller
+        self.subject.profile.controller = controller
         self.world, self.state = self.first_world.clone(), self.first_state.clone()
         self.inputs, self.stats = Inputs(), GauntletStats()
 
     @property
     def subject(self) -> Bot:
-        return self.first_state.bots[SUBJECT]
+        return bot_at(self.first_state, SUBJECT)
 
     def run(self, seed: int) -> Measures:
         self.begin(seed)
@@ -111,12 +111,12 @@ class Gauntlet:
         if actor.behaviour == Behaviour.STILL:
             return
         crew.add(seat)
-        bot = crew.state.bots[seat]
+        bot = bot_at(crew.state, seat)
         if seat == SUBJECT:
             wingman = self.scene.wingman
             follow(bot, LEADER, Side[wingman.side.upper()], Stance[wingman.stance.upper()])
-        bot.role = Role.WINGMAN if seat == SUBJECT else Role.ATTACKER
-        bot.has_role, bot.loadout = True, loadout
+        bot.decision.role = Role.WINGMAN if seat == SUBJECT else Role.ATTACKER
+        bot.decision.has_role, bot.decision.loadout = True, loadout
 
 
 def passes(scene: GauntletScene, measures: Measures) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from jetfall.bots.enums import Role
 from jetfall.bots.manager import Crew
+from jetfall.bots.state import bot_at
 from jetfall.shared.match import Outfit
 from jetfall.shared.sim.state import Input, Inputs, World
 
@@ -20,7 +21,7 @@ class CrewWithIdleDefence(Crew):
         for seat in self.seats:
             if (
                 world.players[seat].team == self._team
-                and self.state.bots[seat].role != Role.ATTACKER
+                and bot_at(self.state, seat).decision.role != Role.ATTACKER
             ):
                 inputs.seats[seat] = Input()
         return outfits

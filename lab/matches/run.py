@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from jetfall.bots.profiles import skill_for
+from jetfall.bots.state import bot_at
 from jetfall.lab.matches.ablations import CrewWithIdleDefence
 from jetfall.lab.matches.stats import MatchStats, update_match_stats
 from jetfall.server.core.game import Game
@@ -73,7 +74,7 @@ def new_game(job: MatchJob) -> Game:
     if job.rival_difficulty:
         for seat in game.crew.seats:
             if game.match.world.players[seat].team == 1:
-                game.crew.state.bots[seat].skill = skill_for(job.rival_difficulty)
+                bot_at(game.crew.state, seat).profile.skill = skill_for(job.rival_difficulty)
     return game
 
 

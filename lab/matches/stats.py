@@ -73,8 +73,11 @@ def _is_in_combat(world: World, seat: int) -> bool:
 def _has_gathered(state: BotState, world: World, arena: Arena, team: int) -> bool:
     count = 0
     for seat in range(world.seat_limit):
-        player, bot = world.players[seat], state.bots[seat]
-        if player.pawn.alive and player.team == team and bot.active and bot.role == Role.ATTACKER:
+        player = world.players[seat]
+        attacks = (
+            state.profiles.seats[seat].active and state.decisions.seats[seat].role == Role.ATTACKER
+        )
+        if player.pawn.alive and player.team == team and attacks:
             count += (
                 flat_distance(player.pawn.body.position, arena.bases[1 - team].stand) <= GATHER_M
             )
@@ -101,7 +104,7 @@ def update_match_stats(stats: MatchStats, state: BotState, world: World, arena: 
     stats.ticks += 1
     for seat in range(world.seat_limit):
         pawn = world.players[seat].pawn
-        if state.bots[seat].active and pawn.alive:
+        if state.profiles.seats[seat].active and pawn.alive:
             stats.bot_ticks += 1
             stats.stuck_ticks += _is_stuck(stats.histories[seat], pawn)
             if _is_in_combat(world, seat):

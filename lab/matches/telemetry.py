@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from jetfall.bots.enums import Engagement
+from jetfall.bots.state import bot_at
 from jetfall.server.core.game import Game
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
@@ -55,7 +56,7 @@ class Telemetry:
             "energy": round(pawn.body.energy, 1),
             "health": round(pawn.health, 2),
             **crew.describe(seat),
-            "nerve": Engagement(crew.state.bots[seat].aim_state.engagement).name.lower(),
+            "nerve": Engagement(bot_at(crew.state, seat).decision.combat.engagement).name.lower(),
         }
 
     def _remember(self, event: Event) -> None:

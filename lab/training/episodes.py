@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from jetfall.bots.manager import Crew
-from jetfall.bots.state import BotState
-from jetfall.bots.wingman.orders import follow
+from jetfall.bots.orders import follow
+from jetfall.bots.state import BotState, bot_at
 from jetfall.lab.gauntlets.loop import play_script
 from jetfall.lab.gauntlets.script import LEADER, NEVER, SUBJECT, GauntletStats, Script
 from jetfall.lab.matches.run import MatchJob, stage_for
@@ -46,9 +46,9 @@ class MatchEpisode:
         for seat in range(MatchJob.bots):
             seat_player(self.world, seat, 2 * seat // MatchJob.bots)
             crew.add(seat)
-        self.state.bots[LEADER].wingman.autopilot = True
+        bot_at(self.state, LEADER).profile.autopilot = True
         for seat, side in zip(_WINGMEN, Side, strict=False):
-            follow(self.state.bots[seat], LEADER, side)
+            follow(bot_at(self.state, seat), LEADER, side)
         crew.think(self.world, self.inputs)  # deals the roles, and so the first loadouts
 
     def snapshot(self) -> list[bytes]:
@@ -76,7 +76,7 @@ class MatchEpisode:
         end = world.tick + ticks
         while world.tick < end:
             for seat in range(MatchJob.bots):
-                world.players[seat].loadout = self.state.bots[seat].loadout
+                world.players[seat].loadout = self.state.decisions.seats[seat].loadout
             until = min(end, world.tick + 4 * _LOOK_TICKS)  # sooner than anybody respawns
             play_script(
                 self._script, self.stats, self.state, flow_fields, world, arena, self.inputs, until

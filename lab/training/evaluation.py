@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest, bootstrap
 
-from jetfall.bots.policy.registry import assign_policies, load_brain
-from jetfall.bots.state import BotState
-from jetfall.bots.wingman.orders import weights_from
+from jetfall.bots.orders import assign_policies
+from jetfall.bots.policy.registry import load_brain
+from jetfall.bots.state import BotState, bot_at
+from jetfall.bots.wingman.weights import weights_from
 from jetfall.lab.escorts import run_escort_match
 from jetfall.lab.matches.run import MatchJob, Metrics
 from jetfall.lab.training.environments import DuelEnvironment
@@ -39,7 +40,7 @@ def play_escort(job: EscortJob) -> Metrics:
     def prepare(state: BotState, seat: int) -> None:
         assign_policies(state, seat, policies)
         if job.weights:
-            state.bots[seat].wingman.weights = weights_from(job.weights)
+            bot_at(state, seat).wingman.weights = weights_from(job.weights)
 
     figures = run_escort_match(job.match, prepare)
     return {name: figures[name] for name in ("seed", *METRICS)}

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jetfall.bots.motion.primitives import DECISION_TICKS
-from jetfall.bots.policy.registry import PolicyPair, assign_policies
+from jetfall.bots.orders import assign_policies
+from jetfall.bots.policy.registry import PolicyPair
 from jetfall.bots.policy.spaces import (
     CLONED_OUTPUTS,
     HIDDEN,
@@ -20,10 +20,11 @@ from jetfall.bots.policy.spaces import (
     Output,
     Policy,
 )
-from jetfall.bots.policy.weights_file import Array, layers_of
+from jetfall.bots.policy.weights_file import Float32Array, layers_of
 from jetfall.bots.profiles import PERSONAS, persona_for
-from jetfall.bots.state import Bot
-from jetfall.bots.wingman.orders import weights_from
+from jetfall.bots.state import Bot, bot_at
+from jetfall.bots.timing import DECISION_TICKS
+from jetfall.bots.wingman.weights import weights_from
 from jetfall.lab.training.environments import Environment, environments
 from jetfall.lab.training.parameters import PASS_THROUGH
 from jetfall.shared.squad import WEIGHTS, Side, Stance
@@ -43,14 +44,14 @@ class RecordJob(NamedTuple):
     policy: Policy | None  # that plays, or None for the script
 
 
-def record(job: RecordJob) -> Array:
+def record(job: RecordJob) -> Float32Array:
     """One row for each decision: the observations, and then what the script chose."""
     rng, rows = np.random.default_rng(job.seed), []
     for _, environment in zip(
         range(job.runs), environments(job.environment, job.seed, lambda *_: None), strict=False
     ):
         environment.reset()
-        bot = environment.state.bots[environment.seats[0]]
+        bot = bot_at(environment.state, environment.seats[0])
         assign_policies(environment.state, environment.seats[0], PolicyPair(job.policy, job.policy))
         if rng.random() < _VARIED_SHARE:
             _vary(bot, rng)
@@ -61,7 +62,7 @@ def record(job: RecordJob) -> Array:
 
 
 def _vary(bot: Bot, rng: np.random.Generator) -> None:
-    bot.persona = persona_for(PERSONAS[rng.integers(len(PERSONAS))])
+    bot.profile.persona = persona_for(PERSONAS[rng.integers(len(PERSONAS))])
     bot.wingman.side, bot.wingman.stance = (
         int(rng.integers(len(Side))),
         int(rng.integers(len(Stance))),
@@ -70,7 +71,7 @@ def _vary(bot: Bot, rng: np.random.Generator) -> None:
     bot.wingman.weights = weights_from(drawn)
 
 
-def _decisions(environment: Environment, bot: Bot) -> Array:
+def _decisions(environment: Environment, bot: Bot) -> Float32Array:
     bot.policy_state.is_recorded = True
     observations, labels = (
         bot.policy_state.observations.as_numpy()["values"],
@@ -93,7 +94,7 @@ def _decisions(environment: Environment, bot: Bot) -> Array:
     return rows
 
 
-def fit_clone(table: Array, seed: int) -> tuple[Policy, float]:
+def fit_clone(table: Float32Array, seed: int) -> tuple[Policy, float]:
     """The policy, and the share of the script's variance that it explains."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPRegressor

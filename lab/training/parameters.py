@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jetfall.bots.policy.registry import PolicyPair, assign_policies
+from jetfall.bots.orders import assign_policies
+from jetfall.bots.policy.registry import PolicyPair
 from jetfall.bots.policy.spaces import HIDDEN, OBSERVATION_LIMIT, Observation, Output, Policy
 from jetfall.bots.policy.weights_file import layers_of
-from jetfall.bots.state import BotState
-from jetfall.bots.wingman.orders import weights_from
+from jetfall.bots.state import BotState, bot_at
+from jetfall.bots.wingman.weights import weights_from
 from jetfall.shared.squad import WEIGHTS
 
 Params = NDArray[np.float64]
@@ -121,7 +122,7 @@ class WeightsSearchSpace:
 
     def apply(self, params: Params, state: BotState, seats: tuple[int, ...]) -> None:
         for seat in seats:
-            state.bots[seat].wingman.weights = weights_from(self.weights(params))
+            bot_at(state, seat).wingman.weights = weights_from(self.weights(params))
 
 
 SearchSpace = PolicySearchSpace | WeightsSearchSpace

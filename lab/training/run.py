@@ -19,7 +19,7 @@ from jetfall.bots.policy.weights_file import (
     policy_text,
     read_versioned,
 )
-from jetfall.bots.wingman.orders import weights_from
+from jetfall.bots.wingman.weights import weights_from
 from jetfall.lab.executor import run_jobs
 from jetfall.lab.training.curriculum import CLONING_ROUNDS, RECORDED_RUNS, CurriculumStep
 from jetfall.lab.training.evolution import evolve, training_seed

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator
 
-from jetfall.bots.policy.actions import run_policy
-from jetfall.bots.state import BotState
-from jetfall.bots.wingman.orders import follow
+from jetfall.bots.orders import follow
+from jetfall.bots.pipeline import run_policy
+from jetfall.bots.state import BotState, bot_at
 from jetfall.netbench.speed.processes import Row
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings
@@ -33,7 +33,7 @@ def net_cost() -> Iterator[Row]:
     game = Game(Settings(stages, bots=_BOTS, brains=("trained",), fixed_duration=True))
     state, world, arena = game.crew.state, game.match.world, game.match.arena
     for seat in _FOLLOWERS:
-        follow(state.bots[seat], 0)
+        follow(bot_at(state, seat), 0)
     _decide(state, world, arena, 0, 0)
     for case, seat in (("wingman", _FOLLOWERS[0]), ("duellist", 1)):
         spent_s = 0.0

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 
 from jetfall.bots.manager import Crew
-from jetfall.bots.policy.registry import PolicyAssignment, assign_policies
+from jetfall.bots.policy.registry import PolicyAssignment
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.roster import Member, Roster
 from jetfall.server.core.settings import Settings, check_bots, check_difficulty
@@ -97,7 +97,7 @@ class Game:
         """For one bot, or for all."""
         self.policies.choose(brain, bot.name if bot else None)
         for each in self.roster.bots:
-            assign_policies(self.crew.state, each.seat, self.policies.policies_of(each.name))
+            self.crew.set_policies(each.seat, self.policies.policies_of(each.name))
 
     def spare_bot(self, team: int) -> Member | None:
         """The last bot that carries no flag, from `team` if it has one."""
@@ -143,9 +143,7 @@ class Game:
                 self.match.apply(member.outfit)
             if member.is_bot:
                 self.crew.add(member.seat)
-                assign_policies(
-                    self.crew.state, member.seat, self.policies.policies_of(member.name)
-                )
+                self.crew.set_policies(member.seat, self.policies.policies_of(member.name))
 
     def outfit(self, member: Member, frame: int, weapons: int) -> None:
         """Only the last choice before a tick becomes a command, so none pile up in a pause."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from jetfall.bots.wingman.orders import task_label
 from jetfall.server.core.game import Game
 from jetfall.server.core.lobby import Lobby
 from jetfall.server.core.observer import Observer
@@ -44,7 +43,7 @@ class Insights(Observer):
     def _insight(self, seat: int) -> Insight:
         crew = self._game.crew
         seen = crew.insight(seat)
-        words = seen["role"], task_label(crew.state.bots[seat]), seen["move"]
+        words = seen["role"], crew.task_of(seat), seen["move"]
         candidates = _in_steps(seen["candidates"]), seen["chosen_candidate"]
         rollouts = [_in_steps(path) for path in seen["rollouts"]], seen["chosen_rollout"]
         heat, route = _in_steps(seen["heat"]), _in_steps(seen["route"])

@@ -3,14 +3,6 @@
 import math
 from dataclasses import dataclass, field
 
-from jetfall.bots.wingman.orders import (
-    dismiss,
-    follow,
-    give_call,
-    task_label,
-    weights_from,
-    weights_of,
-)
 from jetfall.server.core.game import Game
 from jetfall.server.core.lobby import Lobby
 from jetfall.server.core.observer import Observer
@@ -103,30 +95,27 @@ class Squads(Observer):
                 min(max(x, area.low.x), area.high.x), min(max(y, area.low.y), area.high.y), z
             )
             for wingman in squad.wingmen:
-                give_call(game.crew.state.bots[wingman.seat], Call(order.call), point, target)
+                game.crew.give_call(wingman.seat, Call(order.call), point, target)
 
     def _break_up(self, member: Member) -> None:
         """It has left or changed team, so it neither leads nor follows until the next review."""
-        for seat in self._game.crew.seats:
-            bot = self._game.crew.state.bots[seat]
-            if bot.wingman.following and bot.wingman.leader == member.seat:
-                dismiss(bot)
-        bots = self._game.crew.state.bots
+        crew = self._game.crew
+        for seat in crew.seats:
+            if crew.leader_of(seat) == member.seat:
+                crew.dismiss(seat)
         for squad in self._squads.values():
-            squad.wingmen = [each for each in squad.wingmen if bots[each.seat].wingman.following]
+            squad.wingmen = [each for each in squad.wingmen if crew.leader_of(each.seat) != NOBODY]
 
     def _fill(self, squad: _Squad, leader: Member) -> None:
-        bots, plan = self._game.crew.state.bots, squad.plan
+        crew, plan = self._game.crew, squad.plan
         while len(squad.wingmen) > len(plan.sides):
-            dismiss(bots[squad.wingmen.pop().seat])
+            crew.dismiss(squad.wingmen.pop().seat)
         while len(squad.wingmen) < len(plan.sides) and (recruit := self._recruit(leader)):
             squad.wingmen.append(recruit)
-            follow(bots[recruit.seat], leader.seat)
+            crew.follow(recruit.seat, leader.seat)
         chosen = dict(zip((weight.name for weight in WEIGHTS), plan.weights, strict=False))
         for wingman, side in zip(squad.wingmen, plan.sides, strict=False):
-            bot = bots[wingman.seat]
-            bot.wingman.side, bot.wingman.stance = side, plan.stance
-            bot.wingman.weights = weights_from(chosen) if chosen else weights_of(bot.persona)
+            crew.set_formation(wingman.seat, side, plan.stance, chosen)
 
     def _recruit(self, leader: Member) -> Member | None:
         """The nearest free bot, of those in the leader's frame if there are any."""
@@ -138,14 +127,13 @@ class Squads(Observer):
             return body.frame != ahead.frame, math.dist(body.position, ahead.position)
 
         mates = (bot for bot in game.roster.bots if bot.team == leader.team)
-        free = (bot for bot in mates if not game.crew.state.bots[bot.seat].wingman.following)
+        free = (bot for bot in mates if game.crew.leader_of(bot.seat) == NOBODY)
         return min(free, key=remoteness, default=None)
 
     def _set_autopilot(self, session: Session, member: Member, engaged: bool) -> None:
         crew = self._game.crew
         if engaged and member.seat not in crew.seats:
-            crew.add(member.seat)
-            crew.state.bots[member.seat].wingman.autopilot = True
+            crew.add(member.seat, autopilot=True)
         elif not engaged and member.seat in crew.seats:
             crew.remove(member.seat)
         session.recipient.rides = engaged
@@ -154,7 +142,7 @@ class Squads(Observer):
         team = (each for each in self._game.roster.members.values() if each.team == member.team)
         others = [each for each in team if squad.watches_team and each not in squad.wingmen]
         rows = [self._row(each) for each in (*squad.wingmen, *others)]
-        calls = (self._game.crew.state.bots[each.seat].wingman.call for each in squad.wingmen)
+        calls = (self._game.crew.call_of(each.seat) for each in squad.wingmen)
         report = TeamReport(rows, max(calls, default=Call.FORM_UP.value), squad.wants_autopilot)
         if report != squad.told:
             squad.told = report
@@ -164,8 +152,5 @@ class Squads(Observer):
         crew, seat = self._game.crew, member.seat
         if seat not in crew.seats:
             return MateRow(seat, "person", "", NOBODY)
-        bot = crew.state.bots[seat]
-        role = "autopilot" if bot.wingman.autopilot else crew.describe(seat)["role"]
-        return MateRow(
-            seat, role, task_label(bot), bot.wingman.leader if bot.wingman.following else NOBODY
-        )
+        role = "autopilot" if crew.is_autopilot(seat) else crew.describe(seat)["role"]
+        return MateRow(seat, role, crew.task_of(seat), crew.leader_of(seat))

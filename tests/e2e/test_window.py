@@ -192,7 +192,7 @@ def test_a_player_leads_wingmen_rides_the_autopilot_and_then_looks_into_a_bot(se
         (session,) = window.until(lambda: list(server.core.lobby.sessions.values()))
         order = server.core.game.match.inputs.seats[session.seat]
         window.until(lambda: order.weapon == 1, lambda: window.press("2"))  # it takes keys now
-        leads_wingmen(window, server.core.game.crew.state.bots, session.seat)
+        leads_wingmen(window, server.core.game.crew.state.wingmen, session.seat)
         window.press("p")
         window.until(lambda: session.recipient.rides)
         window.press("w")
@@ -200,11 +200,9 @@ def test_a_player_leads_wingmen_rides_the_autopilot_and_then_looks_into_a_bot(se
         looks_into_a_bot(window, server, session)
 
 
-def leads_wingmen(window, bots, seat):
+def leads_wingmen(window, wingmen, seat):
     def wings():
-        return [
-            bot.wingman for bot in bots[:6] if bot.wingman.following and bot.wingman.leader == seat
-        ]
+        return [each for each in wingmen[:6] if each.following and each.leader == seat]
 
     def give(call, *keys):
         window.until(

@@ -3,8 +3,10 @@ import math
 import pytest
 
 from jetfall.bots.enums import Controller
+from jetfall.bots.state import bot_at
 from jetfall.netbench.links import Link
 from jetfall.server.core.squads import ORDER_RATE
+from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verify import verify
 from jetfall.shared.sim.codes import NOBODY
@@ -36,7 +38,7 @@ def told(peer, kind):
 
 
 def wingmen_of(net, peer):
-    bots = net.server.game.crew.state.bots
+    bots = [bot_at(net.server.game.crew.state, seat) for seat in range(MAX_PLAYERS)]
     seats = sorted(net.server.game.crew.seats)
     return [
         seat
@@ -79,7 +81,7 @@ def test_two_teammates_become_wingmen_and_are_given_back():
 def test_weights_change_live_and_orders_are_obeyed():
     net, ada = leading()
     for rival in (bot for bot in net.server.game.roster.bots if bot.team != ada.on_server.team):
-        net.server.game.crew.state.bots[rival.seat].controller = Controller.IDLE
+        bot_at(net.server.game.crew.state, rival.seat).profile.controller = Controller.IDLE
     x, y, _ = net.server.game.stage.arena.bases[ada.on_server.team].stand
     place(net, ada, x, y + 90)
     net.run(12)
@@ -125,7 +127,7 @@ def test_a_squad_is_formed_again_after_a_change_of_team_or_map_and_ends_with_its
         ] * 2
     ada.leave()
     net.run(1)
-    assert not any(game.crew.state.bots[seat].wingman.following for seat in game.crew.seats)
+    assert not any(bot_at(game.crew.state, seat).wingman.following for seat in game.crew.seats)
 
 
 def test_a_wingman_who_gives_up_its_seat_is_not_driven_on():

@@ -1,9 +1,10 @@
 """Utility scoring of combat manoeuvres, and the direction in which each leads."""
 
+from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import MANOEUVRES, Engagement, Manoeuvre
 from jetfall.bots.nav.reachability import left_of
-from jetfall.bots.profiles import Persona
-from jetfall.bots.state import Bot, KnownEnemy
+from jetfall.bots.perception.state import KnownEnemy
+from jetfall.bots.profiles import Persona, Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -29,10 +30,10 @@ _RNG_OFFSET = 16  # keeps this file's random numbers apart from others'
 
 
 @kernel
-def held_range_m(bot: Bot) -> float:
-    if bot.aim_state.waits:
+def held_range_m(decision: Decision, profile: Profile) -> float:
+    if decision.slot.waits:
         return _WAITING_RANGE_M
-    persona = bot.persona
+    persona = profile.persona
     return persona.fight_range_m * (1.0 + _RANGE_SPREAD * (persona.wariness - persona.aggression))
 
 
@@ -49,12 +50,14 @@ def _utility(persona: Persona, manoeuvre: int) -> float:
 
 
 @kernel
-def score_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, manoeuvre: int) -> float:
+def score_manoeuvre(
+    decision: Decision, profile: Profile, body: Body, opponent: KnownEnemy, manoeuvre: int
+) -> float:
     """Zero for a manoeuvre that does not fit the moment."""
-    offset, range_m = level(opponent.position - body.position), held_range_m(bot)
+    offset, range_m = level(opponent.position - body.position), held_range_m(decision, profile)
     distance, toward = length(offset), unit(offset)
     coming = -dot(opponent.velocity, toward)
-    if bot.aim_state.waits or manoeuvre == Manoeuvre.STRAFE:
+    if decision.slot.waits or manoeuvre == Manoeuvre.STRAFE:
         fits = manoeuvre == Manoeuvre.STRAFE
     elif manoeuvre == Manoeuvre.RUN_DOWN:
         fits = distance > _OUT_OF_RANGE * range_m
@@ -63,56 +66,60 @@ def score_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, manoeuvre: int) 
         fits = distance < _TAIL_FROM_M and moving and coming < _MOVING_SPEED
     elif manoeuvre == Manoeuvre.EXTEND:
         fits = (
-            distance < range_m and bot.combat.manoeuvre != Manoeuvre.EXTEND
+            distance < range_m and decision.combat.manoeuvre != Manoeuvre.EXTEND
         )  # it comes back to fight
     else:
         fits = distance < _KICKSTOP_M and min(coming, -dot(body.velocity, toward)) > _MOVING_SPEED
-    return _utility(bot.persona, manoeuvre) if fits else 0.0
+    return _utility(profile.persona, manoeuvre) if fits else 0.0
 
 
 @kernel
-def sample_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, rng_seed: int, tick: int) -> int:
+def sample_manoeuvre(
+    decision: Decision, profile: Profile, body: Body, opponent: KnownEnemy, tick: int
+) -> int:
     """One of those that score at least half of the best, with odds by its score."""
     best, total, chosen = 0.0, 0.0, 0
     for manoeuvre in range(MANOEUVRES):
-        best = max(best, score_manoeuvre(bot, body, opponent, manoeuvre))
+        best = max(best, score_manoeuvre(decision, profile, body, opponent, manoeuvre))
     for manoeuvre in range(MANOEUVRES):
-        score = score_manoeuvre(bot, body, opponent, manoeuvre)
+        score = score_manoeuvre(decision, profile, body, opponent, manoeuvre)
         if score >= _CONTENDER_SHARE * best:
             total += score
-            if draw(rng_seed, tick, _RNG_OFFSET + manoeuvre) * total < score:
+            if draw(profile.rng_seed, tick, _RNG_OFFSET + manoeuvre) * total < score:
                 chosen = manoeuvre
     return chosen
 
 
 @kernel
-def choose_manoeuvre(bot: Bot, body: Body, opponent: KnownEnemy, rng_seed: int, tick: int) -> bool:
+def choose_manoeuvre(
+    decision: Decision, profile: Profile, body: Body, opponent: KnownEnemy, tick: int
+) -> bool:
     """One lasts a random time, or until it no longer fits. Returns whether a new one began."""
-    combat = bot.combat
-    if bot.aim_state.engagement != Engagement.ENGAGE:
+    combat = decision.combat
+    if decision.combat.engagement != Engagement.ENGAGE:
         combat.manoeuvre, combat.manoeuvre_until = Manoeuvre.EXTEND, tick
         return False
     spent = (
         combat.manoeuvre == Manoeuvre.RUN_DOWN
-        and score_manoeuvre(bot, body, opponent, Manoeuvre.RUN_DOWN) == 0.0
+        and score_manoeuvre(decision, profile, body, opponent, Manoeuvre.RUN_DOWN) == 0.0
     )
     called_for = score_manoeuvre(
-        bot, body, opponent, Manoeuvre.KICKSTOP
-    ) * _CONTENDER_SHARE > _utility(bot.persona, combat.manoeuvre)
+        decision, profile, body, opponent, Manoeuvre.KICKSTOP
+    ) * _CONTENDER_SHARE > _utility(profile.persona, combat.manoeuvre)
     if tick < combat.manoeuvre_until and not spent and not called_for:
         return False
-    manoeuvre = combat.manoeuvre = sample_manoeuvre(bot, body, opponent, rng_seed, tick)
+    manoeuvre = combat.manoeuvre = sample_manoeuvre(decision, profile, body, opponent, tick)
     spread_s = (_LONGEST_S[manoeuvre] - _SHORTEST_S[manoeuvre]) * draw(
-        rng_seed, tick, _RNG_OFFSET + MANOEUVRES
+        profile.rng_seed, tick, _RNG_OFFSET + MANOEUVRES
     )
     combat.manoeuvre_until = tick + ticks_in(_SHORTEST_S[manoeuvre] + spread_s)
     return True
 
 
 @kernel
-def manoeuvre_direction(bot: Bot, body: Body, opponent: KnownEnemy, arena: Arena) -> Vec3:
+def manoeuvre_direction(decision: Decision, body: Body, opponent: KnownEnemy, arena: Arena) -> Vec3:
     """The level direction of any manoeuvre but a strafe."""
-    manoeuvre, offset = bot.combat.manoeuvre, level(opponent.position - body.position)
+    manoeuvre, offset = decision.combat.manoeuvre, level(opponent.position - body.position)
     if manoeuvre == Manoeuvre.RUN_DOWN:
         return unit(offset + level(opponent.velocity) * _LEAD_S)
     if manoeuvre == Manoeuvre.TAIL:

@@ -8,29 +8,30 @@ from jetfall.bots.decision.combat.manoeuvres import (
     held_range_m,
     manoeuvre_direction,
 )
-from jetfall.bots.enums import Manoeuvre, Primitive
+from jetfall.bots.decision.state import CANDIDATES, CandidatePosition, CombatState, Decision
+from jetfall.bots.enums import Manoeuvre
 from jetfall.bots.nav.flow_fields import NO_FIELD
-from jetfall.bots.nav.path import set_goal
+from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import is_reachable, left_of, on_floor, rotated
 from jetfall.bots.perception.clearance import wall_clearance
 from jetfall.bots.perception.danger import fire_danger, wall_danger
+from jetfall.bots.perception.state import KnownEnemy, Perception
 from jetfall.bots.perception.targets import estimated_position
-from jetfall.bots.state import CANDIDATES, Bot, CandidatePosition, CombatState, KnownEnemy, Steering
+from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import TURN, yaw_of
+from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.chance import draw
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, clamp, cross, dot, length, level, unit
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, length, level, unit
 
 ESCAPE_FROM_M = 5.0  # of room
 ESCAPED_M = 9.0
 ESCAPE_S = 1.5  # in a passage there may never be that much
-_SURE_SPEED = 3.0  # away from a wall; a landing on a slope could undo less
 _NEAREST_ONLY_M = 0.05
 _SAFE_DANGER = 0.12
 _BLOCKED_DANGER = 1.0
@@ -50,17 +51,19 @@ _RNG_OFFSET = 32  # keeps this file's random numbers apart from others'
 
 
 @kernel
-def _strafe_way(bot: Bot, body: Body, opponent: KnownEnemy, index: int) -> Vec3:
+def _strafe_way(
+    decision: Decision, profile: Profile, body: Body, opponent: KnownEnemy, index: int
+) -> Vec3:
     """Across the threat, tilted to hold the range. Even candidates lie to the left."""
     offset = level(opponent.position - body.position)
-    toward, astray = unit(offset), length(offset) / held_range_m(bot) - 1.0
+    toward, astray = unit(offset), length(offset) / held_range_m(decision, profile) - 1.0
     tilt = clamp(astray + _INWARD, -_MOST_TILT, _MOST_TILT) + _SIDE_TILTS[index // 2]
     return unit(left_of(toward) * (1 - 2 * (index % 2)) + toward * tilt)
 
 
 @kernel
 def _score_candidate(
-    candidate: CandidatePosition, bot: Bot, world: World, arena: Arena, start: Body
+    candidate: CandidatePosition, perception: Perception, world: World, arena: Arena, start: Body
 ) -> None:
     body, way = scratch_copy(start), unit(candidate.position - start.position)
     body.velocity = way * max(dot(start.velocity, way), world.tuning.frames[body.frame].side_speed)
@@ -68,30 +71,36 @@ def _score_candidate(
     candidate.danger = 0.0 if is_open else _BLOCKED_DANGER
     for stretch in range(_STRETCHES):
         tick = world.tick + stretch * _STRETCH_TICKS
-        candidate.danger += fire_danger(bot, body, world.tuning, tick, _STRETCH_TICKS)
+        candidate.danger += fire_danger(perception, body, world.tuning, tick, _STRETCH_TICKS)
         body.position += body.velocity * (_STRETCH_TICKS * TICK_S)
         candidate.danger += wall_danger(arena, body, _STRETCH_TICKS)
 
 
 @kernel
 def _generate_candidates(
-    bot: Bot, world: World, arena: Arena, body: Body, opponent: KnownEnemy
+    decision: Decision,
+    perception: Perception,
+    profile: Profile,
+    world: World,
+    arena: Arena,
+    body: Body,
+    opponent: KnownEnemy,
 ) -> None:
     """They lie farther off the faster the bot goes, and curve away from walls."""
-    combat = bot.combat
+    combat = decision.combat
     reach_m = max(_SHORTEST_REACH_M, length(level(body.velocity)) * _LOOK_AHEAD_S)
     clearance_m, away = wall_clearance(arena, body.position, _CURVE_FROM_M)
     bend = away * (_CURVE * (1.0 - clearance_m / _CURVE_FROM_M) ** 2)
-    wanted = manoeuvre_direction(bot, body, opponent, arena)
+    wanted = manoeuvre_direction(decision, body, opponent, arena)
     side = 1 if cross(wanted, body.velocity).z > 0.0 else -1
     for index in range(CANDIDATES):
         if combat.manoeuvre == Manoeuvre.STRAFE:
-            way = _strafe_way(bot, body, opponent, index)
+            way = _strafe_way(decision, profile, body, opponent, index)
         else:
             way = rotated(wanted, _FAN[index] * side)
         point = body.position + unit(way + bend) * reach_m + UP * _STEP_UP_M
         combat.candidates[index].position = on_floor(arena, point)
-        _score_candidate(combat.candidates[index], bot, world, arena, body)
+        _score_candidate(combat.candidates[index], perception, world, arena, body)
 
 
 @kernel
@@ -107,60 +116,64 @@ def _safest(combat: CombatState) -> int:
 
 
 @kernel
-def _sample_safe(bot: Bot, world: World, body: Body, rng_seed: int) -> int:
+def _sample_safe(decision: Decision, profile: Profile, world: World, body: Body) -> int:
     """Any safe candidate, unless it means throwing away more than running speed."""
-    combat, count = bot.combat, 0
+    combat, count = decision.combat, 0
     chosen = _safest(combat)
-    most = world.tuning.frames[body.frame].run_speed * _REVERSIBLE_SHARE if bot.skill.dodges else 0
+    most = (
+        world.tuning.frames[body.frame].run_speed * _REVERSIBLE_SHARE if profile.skill.dodges else 0
+    )
     for index in range(CANDIDATES):
         candidate = combat.candidates[index]
         against = -dot(body.velocity, unit(level(candidate.position - body.position)))
         if candidate.danger < _SAFE_DANGER and against <= most:
             count += 1
-            if draw(rng_seed, world.tick, _RNG_OFFSET + index) * count < 1.0:
+            if draw(profile.rng_seed, world.tick, _RNG_OFFSET + index) * count < 1.0:
                 chosen = index
     return chosen
 
 
 @kernel
 def choose_combat_goal(
-    bot: Bot, world: World, arena: Arena, body: Body, enemy: KnownEnemy, rng_seed: int
+    decision: Decision,
+    perception: Perception,
+    profile: Profile,
+    world: World,
+    arena: Arena,
+    body: Body,
+    enemy: KnownEnemy,
 ) -> None:
-    combat, opponent = bot.combat, scratch_copy(enemy)
+    combat, opponent = decision.combat, scratch_copy(enemy)
     opponent.position, combat.active = estimated_position(enemy, world.tick), True
-    is_new = choose_manoeuvre(bot, body, opponent, rng_seed, world.tick)
-    _generate_candidates(bot, world, arena, body, opponent)
+    is_new = choose_manoeuvre(decision, profile, body, opponent, world.tick)
+    _generate_candidates(decision, perception, profile, world, arena, body, opponent)
     if combat.manoeuvre != Manoeuvre.STRAFE:
         combat.chosen = _safest(combat)
     elif is_new or combat.candidates[combat.chosen].danger >= _SAFE_DANGER:
-        combat.chosen = _sample_safe(bot, world, body, rng_seed)
+        combat.chosen = _sample_safe(decision, profile, world, body)
     chosen = combat.candidates[combat.chosen]
     if (
         chosen.danger >= _SAFE_DANGER
         and wall_clearance(arena, body.position, ESCAPED_M)[0] < ESCAPE_FROM_M
     ):
         combat.escape_until = world.tick + ticks_in(ESCAPE_S)
-    set_goal(bot.goal, NO_FIELD, chosen.position, 0.0)
+    set_goal(decision.goal, NO_FIELD, chosen.position, 0.0)
 
 
 @kernel
-def steer_escape(
-    combat: CombatState, steering: Steering, world: World, arena: Arena, body: Body
-) -> None:
-    """Cornered by a wall with no safe candidate, it steers away on every tick."""
+def escape_direction(
+    combat: CombatState, world: World, arena: Arena, body: Body
+) -> tuple[bool, Vec3]:
+    """Whether it is escaping from a wall, which overrides the planner, and which way."""
     if world.tick >= combat.escape_until:
-        return
+        return False, ZERO
     # Rounding a corner, the face that counts is the one that it is about to have beside it.
     soon = body.position + body.velocity * TICK_S
     clearance_m, away = wall_clearance(arena, soon, ESCAPED_M)
     if clearance_m >= ESCAPED_M:
         combat.escape_until = 0
-        return
+        return False, ZERO
     if not body.grounded and body.air_ticks < world.tuning.movement.forward_jet_delay:
         # Its jets push only across its course yet, so a corner's diagonal may lead into one wall.
         away = wall_clearance(arena, soon, clearance_m + _NEAREST_ONLY_M)[1]
-    drifts_in = not body.grounded and dot(body.velocity, away) < _SURE_SPEED
-    steering.primitive, steering.bearing = (
-        Primitive.BURN if drifts_in else Primitive.RUN,
-        yaw_of(away),
-    )
+    return True, away

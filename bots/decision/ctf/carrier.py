@@ -1,18 +1,21 @@
 """Movement goals for taking a flag, getting away with it, and carrying it home."""
 
+from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Intention
 from jetfall.bots.nav.flow_fields import (
     LANES,
     NO_FIELD,
     NO_NODE,
     FlowFields,
+    entry_node,
     next_node,
     stand_field,
 )
-from jetfall.bots.nav.path import entry_node, set_goal
+from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import above_ground, flat_distance, on_ground
+from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import enemies_near
-from jetfall.bots.state import Bot, TeamState
+from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -39,7 +42,7 @@ _LANE_HYSTERESIS_M = 40.0
 
 
 @kernel
-def _lane_cost(team: TeamState, fields: FlowFields, world: World, field: int, node: int) -> float:
+def _lane_cost(team: TeamMemory, fields: FlowFields, world: World, field: int, node: int) -> float:
     cost = fields.costs[field * fields.node_count + node] + 0.0
     for hop in range(1, _LANE_HOPS):
         node = next_node(fields, field, node)
@@ -53,10 +56,15 @@ def _lane_cost(team: TeamState, fields: FlowFields, world: World, field: int, no
 
 @kernel
 def _choose_lane(
-    bot: Bot, team: TeamState, fields: FlowFields, world: World, arena: Arena, player: Player
+    decision: Decision,
+    team: TeamMemory,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    player: Player,
 ) -> None:
     """The way home that is shortest, once the known enemies along it are counted."""
-    present, least = bot.lane, 1e30
+    present, least = decision.carrier.lane, 1e30
     for lane in range(LANES):
         field = stand_field(player.team, lane)
         node = entry_node(fields, arena, field, player.pawn.body.position)
@@ -64,15 +72,15 @@ def _choose_lane(
             cost = _lane_cost(team, fields, world, field, node)
             cost -= _LANE_HYSTERESIS_M if lane == present else 0.0
             if cost < least:
-                bot.lane, least = lane, cost
-    bot.lane_tick = world.tick + ticks_in(_LANE_S)
+                decision.carrier.lane, least = lane, cost
+    decision.carrier.lane_tick = world.tick + ticks_in(_LANE_S)
 
 
 @kernel
-def _getaway(bot: Bot, body: Body, direction: Vec3, homeward: Vec3) -> Vec3:
+def _getaway(profile: Profile, body: Body, direction: Vec3, homeward: Vec3) -> Vec3:
     """The faster it goes, the less it bends toward home: a sharp turn would cost the speed."""
     slowness = (_GETAWAY_SPEED / max(_GETAWAY_SPEED, length(level(body.velocity)))) ** 2
-    bend = unit(level(homeward)) * (bot.persona.getaway_bend * slowness)
+    bend = unit(level(homeward)) * (profile.persona.getaway_bend * slowness)
     return unit(unit(level(direction)) + bend) * _GETAWAY_M
 
 
@@ -88,47 +96,57 @@ def _reach(world: World) -> float:
 
 @kernel
 def carry(
-    bot: Bot, team: TeamState, fields: FlowFields, world: World, arena: Arena, player: Player
+    decision: Decision,
+    profile: Profile,
+    team: TeamMemory,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    player: Player,
 ) -> None:
     body, home = player.pawn.body, arena.bases[player.team].stand
     is_fast = length(level(body.velocity)) > _GETAWAY_SPEED
     if (
-        world.tick < bot.getaway_until
+        world.tick < decision.carrier.getaway_until
         and is_fast
         and not _leads_away(body.velocity, home - body.position)
     ):
-        away = _getaway(bot, body, body.velocity, home - body.position)
-        set_goal(bot.goal, NO_FIELD, on_ground(arena, body.position + away), 0.0)
+        away = _getaway(profile, body, body.velocity, home - body.position)
+        set_goal(decision.goal, NO_FIELD, on_ground(arena, body.position + away), 0.0)
         return
-    if world.tick >= bot.lane_tick:
-        _choose_lane(bot, team, fields, world, arena, player)
-    set_goal(bot.goal, stand_field(player.team, bot.lane), home, _reach(world))
-    bot.goal.pace = _LANDING_SPEED + _LANDING_SPEED_PER_M * flat_distance(body.position, home)
-    bot.goal.direct = True
+    if world.tick >= decision.carrier.lane_tick:
+        _choose_lane(decision, team, fields, world, arena, player)
+    set_goal(decision.goal, stand_field(player.team, decision.carrier.lane), home, _reach(world))
+    decision.goal.pace = _LANDING_SPEED + _LANDING_SPEED_PER_M * flat_distance(body.position, home)
+    decision.goal.direct = True
 
 
 @kernel
-def _plan_getaway(bot: Bot, world: World, arena: Arena, body: Body, home: Vec3) -> None:
+def _plan_getaway(
+    decision: Decision, profile: Profile, world: World, arena: Arena, body: Body, home: Vec3
+) -> None:
     """Fly on through the flag, or slow down to turn at it if that would lead away from home."""
-    goal, flag = bot.goal, bot.goal.position
+    goal, flag = decision.goal, decision.goal.position
     if not _leads_away(flag - body.position, home - flag):
-        away = _getaway(bot, body, flag - body.position, home - flag)
+        away = _getaway(profile, body, flag - body.position, home - flag)
         goal.onward = on_ground(arena, flag + away) - flag
     elif flat_distance(flag, body.position) < _TURNING_M:
         goal.pace = _TURNING_SPEED
     is_far = flat_distance(flag, home) > 2.0 * _GETAWAY_M
-    bot.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0
+    decision.carrier.getaway_until = world.tick + ticks_in(_GETAWAY_S) if is_far else 0
 
 
 @kernel
-def go_for_flag(bot: Bot, world: World, arena: Arena, player: Player) -> None:
-    owner = player.team if bot.intention == Intention.RETURN else 1 - player.team
+def go_for_flag(
+    decision: Decision, profile: Profile, world: World, arena: Arena, player: Player
+) -> None:
+    owner = player.team if decision.intention == Intention.RETURN else 1 - player.team
     flag, home = world.standing.flags[owner], arena.bases[player.team].stand
     point, field = arena.bases[owner].stand, stand_field(owner, 0)
     if flag.state == FlagState.DROPPED:
         point, field = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S), NO_FIELD
-    set_goal(bot.goal, field, point, _reach(world))
+    set_goal(decision.goal, field, point, _reach(world))
     if flat_distance(point, player.pawn.body.position) < _SLOWING_M:
-        bot.goal.pace = bot.persona.pass_speed
+        decision.goal.pace = profile.persona.pass_speed
     if owner != player.team:
-        _plan_getaway(bot, world, arena, player.pawn.body, home)
+        _plan_getaway(decision, profile, world, arena, player.pawn.body, home)

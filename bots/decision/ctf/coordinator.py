@@ -1,12 +1,12 @@
 """Team tactics: chooses each bot's intention from the state of the two flags."""
 
-from jetfall.bots.decision.ctf.waves import health_share, run_waves
+from jetfall.bots.decision.ctf.waves import health_share
+from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
 from jetfall.bots.enums import Intention, Role
-from jetfall.bots.nav.flow_fields import FlowFields
 from jetfall.bots.nav.reachability import flat_distance
+from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import enemies_near
-from jetfall.bots.state import Bot, BotState, TeamState
-from jetfall.bots.wingman.tasks import wingman_intention
+from jetfall.bots.profiles import Profile, Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
@@ -31,21 +31,25 @@ _QUIET_M = 120.0
 
 
 @kernel
-def _rank(state: BotState, world: World, seat: int, point: Vec3, any_role: bool) -> int:
+def _rank(
+    decisions: Decisions, profiles: Profiles, world: World, seat: int, point: Vec3, any_role: bool
+) -> int:
     """How many free teammates are nearer to a point: attackers and people, or everyone."""
     player, nearer = world.players[seat], 0
     distance = flat_distance(player.pawn.body.position, point)
     carrier = world.standing.flags[1 - player.team].carrier
     for other in range(world.seat_limit):
-        mate, other_bot = world.players[other], state.bots[other]
+        mate, role = world.players[other], decisions.seats[other].role
         if mate.pawn.alive and mate.team == player.team and other != carrier:
-            counts = any_role or not other_bot.active or other_bot.role == Role.ATTACKER
+            counts = any_role or not profiles.seats[other].active or role == Role.ATTACKER
             nearer += counts and flat_distance(mate.pawn.body.position, point) < distance
     return nearer
 
 
 @kernel
-def _wants_refit(bot: Bot, team: TeamState, world: World, arena: Arena, player: Player) -> bool:
+def _wants_refit(
+    decision: Decision, team: TeamMemory, world: World, arena: Arena, player: Player
+) -> bool:
     pawn, base = player.pawn, arena.bases[player.team]
     if base.station_count == 0:
         return False
@@ -54,80 +58,95 @@ def _wants_refit(bot: Bot, team: TeamState, world: World, arena: Arena, player: 
         return frame.ammo[Weapon.IMPULSE] + frame.ammo[Weapon.CANNON] > 0
     if flat_distance(pawn.body.position, base.stand) > _REFIT_M:
         return False
-    share = _REFIT_DONE_SHARE if bot.intention == Intention.REFIT else _REFIT_HEALTH_SHARE
+    share = _REFIT_DONE_SHARE if decision.intention == Intention.REFIT else _REFIT_HEALTH_SHARE
     hurt = health_share(world, pawn) < share
     full_load = world.tuning.frames[pawn.body.frame].ammo[Weapon.IMPULSE]
     low = pawn.arms.ammo[Weapon.IMPULSE] < full_load // 4
-    wanting = hurt or low or pawn.body.frame != bot.loadout.frame
+    wanting = hurt or low or pawn.body.frame != decision.loadout.frame
     return wanting and enemies_near(team, world, pawn.body.position, _QUIET_M) == 0
 
 
 @kernel
-def _defend(state: BotState, world: World, arena: Arena, seat: int) -> int:
+def _defend(decision: Decision, world: World, arena: Arena, seat: int) -> int:
     player = world.players[seat]
     ours, home = world.standing.flags[player.team], arena.bases[player.team].stand
     if ours.state == FlagState.HOME:
         return Intention.GUARD
-    if state.bots[seat].role == Role.DEFENDER and flat_distance(ours.position, home) > _PURSUIT_M:
+    if decision.role == Role.DEFENDER and flat_distance(ours.position, home) > _PURSUIT_M:
         return Intention.GUARD
     return Intention.CHASE if ours.state == FlagState.CARRIED else Intention.RETURN
 
 
 @kernel
-def _joins_escort(state: BotState, world: World, arena: Arena, seat: int) -> bool:
+def _joins_escort(
+    decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
+) -> bool:
     """Those nearest a carrier screen it, until it is home among the defenders."""
-    player, bot = world.players[seat], state.bots[seat]
+    player, decision = world.players[seat], decisions.seats[seat]
     flag = world.standing.flags[1 - player.team]
     if flat_distance(player.pawn.body.position, flag.position) > _ESCORT_FROM_M:
         return False
-    rank = _rank(state, world, seat, flag.position, False)
+    rank = _rank(decisions, profiles, world, seat, flag.position, False)
     if rank >= _ESCORTS or flat_distance(flag.position, arena.bases[player.team].stand) < _HOLD_M:
         return False
-    bot.escortee, bot.side = flag.carrier, 1 if rank == 0 else -1
+    decision.escortee, decision.side = flag.carrier, 1 if rank == 0 else -1
     return True
 
 
 @kernel
-def _is_fit(bot: Bot, world: World, seat: int) -> bool:
-    return health_share(world, world.players[seat].pawn) >= bot.persona.fit_share
+def _is_fit(profile: Profile, world: World, seat: int) -> bool:
+    return health_share(world, world.players[seat].pawn) >= profile.persona.fit_share
 
 
 @kernel
-def _part_in_wave(bot: Bot, team: TeamState, world: World, seat: int, flag: Flag) -> int:
+def _part_in_wave(
+    decision: Decision,
+    team_plan: TeamPlan,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    seat: int,
+    flag: Flag,
+) -> int:
     """The wounded would not get past any guards with the flag, so they draw their fire instead."""
-    is_fit = _is_fit(bot, world, seat)
-    if seat == team.runner and (is_fit or not enemies_near(team, world, flag.position, _GUARDED_M)):
+    is_fit = _is_fit(profile, world, seat)
+    if seat == team_plan.runner and (
+        is_fit or not enemies_near(team, world, flag.position, _GUARDED_M)
+    ):
         return Intention.GRAB
-    if seat == team.breaker or not is_fit:
+    if seat == team_plan.breaker or not is_fit:
         return Intention.BREAK
-    bot.escortee = NOBODY  # it follows the runner in
+    decision.escortee = NOBODY  # it follows the runner in
     return Intention.ESCORT
 
 
 @kernel
-def _has_chance(bot: Bot, world: World, seat: int, flag: Flag) -> bool:
+def _has_chance(decision: Decision, profile: Profile, world: World, seat: int, flag: Flag) -> bool:
     """A fit attacker who finds itself near the flag does not go back to the rally first."""
     distance = flat_distance(world.players[seat].pawn.body.position, flag.position)
-    at_hand = flag.state == FlagState.HOME and distance < bot.persona.solo_grab_m
-    return at_hand and not bot.staged and _is_fit(bot, world, seat)
+    at_hand = flag.state == FlagState.HOME and distance < profile.persona.solo_grab_m
+    return at_hand and not decision.staged and _is_fit(profile, world, seat)
 
 
 @kernel
-def _support_carrier(state: BotState, world: World, arena: Arena, seat: int) -> int:
+def _support_carrier(
+    decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
+) -> int:
     """What an attacker does while a teammate has the enemy's flag, or _NEXT_WAVE."""
-    side, bot, flags = world.players[seat].team, state.bots[seat], world.standing.flags
+    side, flags = world.players[seat].team, world.standing.flags
+    decision, profile = decisions.seats[seat], profiles.seats[seat]
     ours, theirs, here = flags[side], flags[1 - side], world.players[seat].pawn.body.position
-    if _joins_escort(state, world, arena, seat):
+    if _joins_escort(decisions, profiles, world, arena, seat):
         return Intention.ESCORT
     # With both flags out, neither team can capture until a carrier falls.
     if (
         ours.state == FlagState.CARRIED
-        and _rank(state, world, seat, ours.position, False) < _HUNTERS
+        and _rank(decisions, profiles, world, seat, ours.position, False) < _HUNTERS
     ):
         return Intention.CHASE
     if ours.state == FlagState.HOME and flat_distance(here, ours.position) < _STAY_M:
         return Intention.GUARD  # the capture needs our flag to stay where it is
-    if bot.staged and not _is_fit(bot, world, seat):
+    if decision.staged and not _is_fit(profile, world, seat):
         return Intention.BREAK
     # The next wave waits, so as to reach the stand just as the flag comes back to it.
     homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
@@ -135,75 +154,81 @@ def _support_carrier(state: BotState, world: World, arena: Arena, seat: int) -> 
 
 
 @kernel
-def _attack(state: BotState, world: World, arena: Arena, seat: int) -> int:
-    side, bot = world.players[seat].team, state.bots[seat]
-    team, theirs = state.teams[side], world.standing.flags[1 - side]
+def _attack(
+    decisions: Decisions,
+    profiles: Profiles,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    seat: int,
+) -> int:
+    side, decision, profile = world.players[seat].team, decisions.seats[seat], profiles.seats[seat]
+    team_plan, theirs = decisions.teams[side], world.standing.flags[1 - side]
     if theirs.state == FlagState.CARRIED:
-        support = _support_carrier(state, world, arena, seat)
+        support = _support_carrier(decisions, profiles, world, arena, seat)
         if support != _NEXT_WAVE:
             return support
-    if _has_chance(bot, world, seat, theirs):
+    if _has_chance(decision, profile, world, seat, theirs):
         return Intention.GRAB
-    if not (team.wave_until and bot.staged):
+    if not (team_plan.wave_until and decision.staged):
         return Intention.RALLY
     if theirs.state == FlagState.DROPPED:
         return Intention.BREAK
-    return _part_in_wave(bot, team, world, seat, theirs)
+    return _part_in_wave(decision, team_plan, profile, team, world, seat, theirs)
 
 
 @kernel
-def _bring_home(state: BotState, world: World, arena: Arena, seat: int) -> int:
+def _bring_home(
+    decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
+) -> int:
     """A carrier goes after its own flag only if that lies near, and nobody else is nearer."""
     player = world.players[seat]
     ours, here = world.standing.flags[player.team], player.pawn.body.position
     at_hand = ours.state == FlagState.DROPPED and flat_distance(here, ours.position) < _AT_HAND_M
-    if at_hand and _rank(state, world, seat, ours.position, True) == 0:
+    if at_hand and _rank(decisions, profiles, world, seat, ours.position, True) == 0:
         return Intention.RETURN
     at_home = flat_distance(here, arena.bases[player.team].stand) < _HOLD_M
     return Intention.HOLD if at_home and ours.state != FlagState.HOME else Intention.CARRY
 
 
 @kernel
-def _is_fetcher(state: BotState, world: World, seat: int, flag: Flag) -> bool:
+def _is_fetcher(
+    decisions: Decisions, profiles: Profiles, world: World, seat: int, flag: Flag
+) -> bool:
     if flag.state != FlagState.DROPPED:
         return False
-    return _rank(state, world, seat, flag.position, True) < _FETCHERS
+    return _rank(decisions, profiles, world, seat, flag.position, True) < _FETCHERS
 
 
 @kernel
-def _intention_for(state: BotState, world: World, arena: Arena, seat: int) -> int:
-    player, bot = world.players[seat], state.bots[seat]
+def choose_intention(
+    decisions: Decisions,
+    profiles: Profiles,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    seat: int,
+) -> int:
+    player, decision, profile = world.players[seat], decisions.seats[seat], profiles.seats[seat]
     ours, theirs = world.standing.flags[player.team], world.standing.flags[1 - player.team]
     here = player.pawn.body.position
-    if bot.duels:
-        return Intention.DUEL
+    if profile.ordered or profile.duels:
+        return Intention.OBEY if profile.ordered else Intention.DUEL
     if theirs.carrier == seat:
-        return _bring_home(state, world, arena, seat)
-    if _is_fetcher(state, world, seat, theirs):
+        return _bring_home(decisions, profiles, world, arena, seat)
+    if _is_fetcher(decisions, profiles, world, seat, theirs):
         nearer = flat_distance(here, theirs.position) < flat_distance(here, ours.position)
         if nearer or ours.state != FlagState.DROPPED:
             return Intention.FETCH
-    if _is_fetcher(state, world, seat, ours):
+    if _is_fetcher(decisions, profiles, world, seat, ours):
         return Intention.RETURN
-    attacks = bot.role == Role.ATTACKER
+    attacks = decision.role == Role.ATTACKER
     intention = (
-        _attack(state, world, arena, seat) if attacks else _defend(state, world, arena, seat)
+        _attack(decisions, profiles, team, world, arena, seat)
+        if attacks
+        else _defend(decision, world, arena, seat)
     )
     is_unhurried = intention == Intention.GUARD or intention == Intention.RALLY
-    if is_unhurried and _wants_refit(bot, state.teams[player.team], world, arena, player):
+    if is_unhurried and _wants_refit(decision, team, world, arena, player):
         return Intention.REFIT
     return intention
-
-
-@kernel
-def coordinate(state: BotState, fields: FlowFields, world: World, arena: Arena, side: int) -> None:
-    run_waves(state, fields, world, arena, side)
-    for seat in range(world.seat_limit):
-        player, bot = world.players[seat], state.bots[seat]
-        if bot.active and player.pawn.alive and player.team == side:
-            intention = Intention.OBEY if bot.ordered else _intention_for(state, world, arena, seat)
-            if bot.wingman.following:
-                intention = wingman_intention(bot, state.teams[side], world, arena, seat, intention)
-            if intention != bot.intention:
-                bot.intention, bot.route_tick, bot.lane_tick = intention, 0, 0
-                bot.motion.plan_tick = 0

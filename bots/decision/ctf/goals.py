@@ -2,6 +2,7 @@
 
 from jetfall.bots.decision.combat.positioning import choose_combat_goal
 from jetfall.bots.decision.ctf.carrier import carry, go_for_flag
+from jetfall.bots.decision.state import Decision, TeamPlan
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.flow_fields import (
     NO_FIELD,
@@ -11,7 +12,7 @@ from jetfall.bots.nav.flow_fields import (
     stand_field,
     station_field,
 )
-from jetfall.bots.nav.path import set_goal
+from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import (
     flat_distance,
     is_reachable,
@@ -19,9 +20,11 @@ from jetfall.bots.nav.reachability import (
     on_floor,
     on_ground,
     rotated,
+    side_toward,
 )
+from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import SIGHT_M, is_known, nearest_enemy
-from jetfall.bots.state import Bot, TeamState
+from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
@@ -56,105 +59,129 @@ _CHASE_ASIDE_M = 12.0
 
 
 @kernel
-def _roam(bot: Bot, arena: Arena, body: Body, way: Vec3) -> None:
+def _roam(decision: Decision, arena: Arena, body: Body, way: Vec3) -> None:
     """Go this way, or the nearest way that needs no climb: any place will do, but speed matters."""
     start = body.position + UP * _STEP_UP_M
     for swerve in _SWERVES:
-        point = on_floor(arena, start + rotated(way, swerve * bot.side))
+        point = on_floor(arena, start + rotated(way, swerve * decision.side))
         if is_reachable(arena, body.position, point):
-            set_goal(bot.goal, NO_FIELD, point, 0.0)
+            set_goal(decision.goal, NO_FIELD, point, 0.0)
             return
-    set_goal(bot.goal, NO_FIELD, on_floor(arena, start + way), 0.0)
+    set_goal(decision.goal, NO_FIELD, on_floor(arena, start + way), 0.0)
 
 
 @kernel
-def _circle(bot: Bot, arena: Arena, body: Body, centre: Vec3, radius_m: float) -> None:
+def _circle(decision: Decision, arena: Arena, body: Body, centre: Vec3, radius_m: float) -> None:
     """Keep moving across the line to a point, the way that costs no speed, and hold the range."""
     inward = unit(level(centre - body.position))
     across = dot(body.velocity, left_of(inward))
     if abs(across) > _SIDLING_SPEED:
-        bot.side = 1 if across > 0.0 else -1
+        decision.side = 1 if across > 0.0 else -1
     astray = flat_distance(body.position, centre) / radius_m - 1.0
     closing, reach_m = (
         clamp(astray + _CURVE, -1.0, _MOST_CLOSING),
         min(_LOOKAHEAD_M, 1.2 * radius_m),
     )
-    _roam(bot, arena, body, unit(left_of(inward) * bot.side + inward * closing) * reach_m)
+    _roam(decision, arena, body, unit(left_of(inward) * decision.side + inward * closing) * reach_m)
 
 
 @kernel
-def _patrol(bot: Bot, arena: Arena, body: Body, field: int, centre: Vec3, radius_m: float) -> None:
+def _patrol(
+    decision: Decision, arena: Arena, body: Body, field: int, centre: Vec3, radius_m: float
+) -> None:
     if flat_distance(body.position, centre) > radius_m + _LOOKAHEAD_M:
-        set_goal(bot.goal, field, centre, 0.0)
+        set_goal(decision.goal, field, centre, 0.0)
     else:
-        _circle(bot, arena, body, centre, radius_m)
+        _circle(decision, arena, body, centre, radius_m)
 
 
 @kernel
 def _contest(
-    bot: Bot, team: TeamState, world: World, arena: Arena, body: Body, owner: int, radius_m: float
+    decision: Decision,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    body: Body,
+    owner: int,
+    radius_m: float,
 ) -> None:
     """Fight whoever is near a team's stand, or else circle it."""
     stand = arena.bases[owner].stand
     enemy = nearest_enemy(team, world, stand, _GUARD_REACH_M)
     if enemy != NOBODY and flat_distance(body.position, stand) < _GUARD_REACH_M:
-        choose_combat_goal(bot, world, arena, body, team.enemies[enemy], bot.rng_seed)
+        choose_combat_goal(decision, perception, profile, world, arena, body, team.enemies[enemy])
     else:
-        _patrol(bot, arena, body, stand_field(owner, 0), stand, radius_m)
+        _patrol(decision, arena, body, stand_field(owner, 0), stand, radius_m)
 
 
 @kernel
-def _duel(bot: Bot, team: TeamState, world: World, arena: Arena, body: Body) -> None:
+def _duel(
+    decision: Decision,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    body: Body,
+) -> None:
     """Fight the nearest enemy, or look for one in the middle of the map."""
     enemy = nearest_enemy(team, world, body.position, SIGHT_M)
     if enemy != NOBODY:
-        choose_combat_goal(bot, world, arena, body, team.enemies[enemy], bot.rng_seed)
+        choose_combat_goal(decision, perception, profile, world, arena, body, team.enemies[enemy])
     else:
         middle = on_ground(arena, (arena.area.low + arena.area.high) * 0.5)
-        _patrol(bot, arena, body, NO_FIELD, middle, _GUARD_RADIUS_M)
+        _patrol(decision, arena, body, NO_FIELD, middle, _GUARD_RADIUS_M)
 
 
 @kernel
-def _escort(bot: Bot, team: TeamState, world: World, arena: Arena) -> None:
+def _escort(decision: Decision, team: TeamMemory, world: World, arena: Arena) -> None:
     """Fly ahead of the escortee, on the side of the nearest threat."""
-    escortee = world.players[bot.escortee].pawn.body
-    aside = left_of(unit(level(escortee.velocity))) * (bot.side * _SCREEN_M * 0.5)
+    escortee = world.players[decision.escortee].pawn.body
+    aside = left_of(unit(level(escortee.velocity))) * (decision.side * _SCREEN_M * 0.5)
     threat = nearest_enemy(team, world, escortee.position, _THREAT_M)
     if threat != NOBODY:
         aside += unit(level(team.enemies[threat].position - escortee.position)) * _SCREEN_M
     station = escortee.position + level(escortee.velocity) * _ESCORT_LEAD_S + aside
-    set_goal(bot.goal, NO_FIELD, on_ground(arena, station), 0.0)
+    set_goal(decision.goal, NO_FIELD, on_ground(arena, station), 0.0)
 
 
 @kernel
-def _chase(bot: Bot, team: TeamState, world: World, arena: Arena, player: Player) -> None:
+def _chase(
+    decision: Decision,
+    perception: Perception,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    player: Player,
+) -> None:
     """Make for a point ahead of the enemy's carrier, beside its line."""
     flag, body = world.standing.flags[player.team], player.pawn.body
     their_home = arena.bases[1 - player.team].stand
     distance = flat_distance(body.position, flag.position)
     homeward_m = flat_distance(flag.position, their_home)
     if homeward_m < _GUARD_REACH_M:
-        if distance < _LOOKAHEAD_M and bot.aim_state.target == flag.carrier:
-            _circle(bot, arena, body, flag.position, _HUNT_RANGE_M)
+        if distance < _LOOKAHEAD_M and perception.target == flag.carrier:
+            _circle(decision, arena, body, flag.position, _HUNT_RANGE_M)
         elif distance < _GUARD_REACH_M:  # it is behind a wall, perhaps
-            set_goal(bot.goal, NO_FIELD, on_floor(arena, flag.position + UP), 0.0)
+            set_goal(decision.goal, NO_FIELD, on_floor(arena, flag.position + UP), 0.0)
         else:
-            set_goal(bot.goal, stand_field(1 - player.team, 0), their_home, 0.0)
+            set_goal(decision.goal, stand_field(1 - player.team, 0), their_home, 0.0)
         return
     velocity = unit(level(their_home - flag.position)) * _CHASE_SPEED
     if is_known(team.enemies[flag.carrier], world.tick):
         velocity = (velocity + level(team.enemies[flag.carrier].velocity)) * 0.5
     closing = _CHASE_SPEED + max(0.0, dot(velocity, unit(body.position - flag.position)))
     lead_s = min(min(distance / closing + 1.0, _LONGEST_LEAD_S), homeward_m / _CHASE_SPEED)
-    left = left_of(unit(velocity))
-    aside = left * (
-        _CHASE_ASIDE_M if dot(left, body.position - flag.position) > 0.0 else -_CHASE_ASIDE_M
+    aside = side_toward(unit(velocity), body.position - flag.position) * _CHASE_ASIDE_M
+    set_goal(
+        decision.goal, NO_FIELD, on_ground(arena, flag.position + velocity * lead_s + aside), 0.0
     )
-    set_goal(bot.goal, NO_FIELD, on_ground(arena, flag.position + velocity * lead_s + aside), 0.0)
 
 
 @kernel
-def _refit(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+def _refit(decision: Decision, world: World, arena: Arena, player: Player) -> None:
     base, here = arena.bases[player.team], player.pawn.body.position
     nearest = base.stations[0]
     for index in range(base.station_count):
@@ -162,63 +189,73 @@ def _refit(bot: Bot, world: World, arena: Arena, player: Player) -> None:
             nearest = base.stations[index]
     near = length(nearest - here) < _LOOKAHEAD_M
     touch_m = world.tuning.match.station_reach * 0.5
-    set_goal(bot.goal, NO_FIELD if near else station_field(player.team), nearest, touch_m)
-    bot.goal.pace = max(length(nearest - here), 5.0)
+    set_goal(decision.goal, NO_FIELD if near else station_field(player.team), nearest, touch_m)
+    decision.goal.pace = max(length(nearest - here), 5.0)
 
 
 @kernel
-def _rally(bot: Bot, team: TeamState, fields: FlowFields, arena: Arena, player: Player) -> None:
-    body, rally = player.pawn.body, fields.rallies[player.team * RALLIES + team.rally]
-    if bot.staged:
-        _circle(bot, arena, body, rally, _RALLY_RADIUS_M)
+def _rally(
+    decision: Decision, team_plan: TeamPlan, fields: FlowFields, arena: Arena, player: Player
+) -> None:
+    body, rally = player.pawn.body, fields.rallies[player.team * RALLIES + team_plan.rally]
+    if decision.staged:
+        _circle(decision, arena, body, rally, _RALLY_RADIUS_M)
         return
-    set_goal(bot.goal, rally_field(player.team, team.rally), rally, 0.0)
+    set_goal(decision.goal, rally_field(player.team, team_plan.rally), rally, 0.0)
     if flat_distance(rally, body.position) < _RALLY_SLOWING_M:
-        bot.goal.pace = _RALLY_SPEED
+        decision.goal.pace = _RALLY_SPEED
 
 
 @kernel
-def _hold(bot: Bot, world: World, arena: Arena, player: Player) -> None:
+def _hold(decision: Decision, profile: Profile, world: World, arena: Arena, player: Player) -> None:
     """Stay by the stand, and be on it when its flag comes home, or it may be taken again first."""
-    body, stand, goal = player.pawn.body, arena.bases[player.team].stand, bot.goal
+    body, stand, goal = player.pawn.body, arena.bases[player.team].stand, decision.goal
     distance = length(stand - body.position)
-    if distance > bot.persona.hold_range_m + _HOLD_SLACK_M:
+    if distance > profile.persona.hold_range_m + _HOLD_SLACK_M:
         set_goal(goal, stand_field(player.team, 0), stand, _HOLD_REACH_M)
         goal.pace, goal.direct = _STOPPING_SPEED + _STOPPING_SPEED_PER_M * distance, True
         return
     if world.standing.flags[player.team].state == FlagState.DROPPED:
         set_goal(goal, NO_FIELD, stand, 0.5 * world.tuning.match.flag_touch)
     else:
-        _circle(bot, arena, body, stand, bot.persona.hold_range_m)
+        _circle(decision, arena, body, stand, profile.persona.hold_range_m)
     goal.pace = _HOLD_SPEED
 
 
 @kernel
 def choose_goal(
-    bot: Bot, team: TeamState, fields: FlowFields, world: World, arena: Arena, seat: int
+    decision: Decision,
+    team_plan: TeamPlan,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    seat: int,
 ) -> None:
-    player, intention = world.players[seat], bot.intention
+    player, intention = world.players[seat], decision.intention
     side, body, flags = player.team, player.pawn.body, world.standing.flags
-    if bot.ordered:
-        copy_into(bot.goal, bot.ordered_goal)
+    if profile.ordered:
+        copy_into(decision.goal, profile.ordered_goal)
     elif intention == Intention.RALLY:
-        _rally(bot, team, fields, arena, player)
+        _rally(decision, team_plan, fields, arena, player)
     elif intention == Intention.BREAK:
-        _contest(bot, team, world, arena, body, 1 - side, _BREAK_RADIUS_M)
-    elif intention == Intention.ESCORT and bot.escortee != NOBODY:
-        _escort(bot, team, world, arena)
+        _contest(decision, perception, profile, team, world, arena, body, 1 - side, _BREAK_RADIUS_M)
+    elif intention == Intention.ESCORT and decision.escortee != NOBODY:
+        _escort(decision, team, world, arena)
     elif intention == Intention.HOLD:
-        _hold(bot, world, arena, player)
+        _hold(decision, profile, world, arena, player)
     elif intention == Intention.CHASE and flags[side].carrier != NOBODY:
-        _chase(bot, team, world, arena, player)
+        _chase(decision, perception, team, world, arena, player)
     elif intention == Intention.GUARD or intention == Intention.CHASE:
-        radius_m = _PICKET_RADIUS_M if bot.role == Role.CHASER else _GUARD_RADIUS_M
-        _contest(bot, team, world, arena, body, side, radius_m)
+        radius_m = _PICKET_RADIUS_M if decision.role == Role.CHASER else _GUARD_RADIUS_M
+        _contest(decision, perception, profile, team, world, arena, body, side, radius_m)
     elif intention == Intention.CARRY:
-        carry(bot, team, fields, world, arena, player)
+        carry(decision, profile, team, fields, world, arena, player)
     elif intention == Intention.DUEL:
-        _duel(bot, team, world, arena, body)
+        _duel(decision, perception, profile, team, world, arena, body)
     elif intention == Intention.REFIT:
-        _refit(bot, world, arena, player)
+        _refit(decision, world, arena, player)
     else:  # the escorts of a runner go in behind it, and take the flag if it fails
-        go_for_flag(bot, world, arena, player)
+        go_for_flag(decision, profile, world, arena, player)

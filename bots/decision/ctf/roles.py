@@ -1,9 +1,9 @@
 """Assigns each bot a role and a loadout for its next life, from what its team lacks."""
 
+from jetfall.bots.decision.state import Decisions
 from jetfall.bots.enums import Role
 from jetfall.bots.nav.reachability import flat_distance
-from jetfall.bots.state import BotState
-from jetfall.bots.wingman.tasks import assign_squad_role
+from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import Frame, Weapon
@@ -18,10 +18,10 @@ _CHASE_WEAPONS = _SIDEARMS | 1 << Weapon.LANCE
 
 
 @kernel
-def role_of(state: BotState, world: World, arena: Arena, seat: int) -> int:
+def role_of(decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int) -> int:
     """A person who stays near the stand in a heavier frame is taken to be defending."""
-    if state.bots[seat].active:
-        return state.bots[seat].role
+    if profiles.seats[seat].active:
+        return decisions.seats[seat].role
     player = world.players[seat]
     at_home = flat_distance(player.pawn.body.position, arena.bases[player.team].stand) < _HOME_M
     heavy = player.pawn.body.frame != Frame.STRIDER
@@ -29,28 +29,31 @@ def role_of(state: BotState, world: World, arena: Arena, seat: int) -> int:
 
 
 @kernel
-def assign_role(state: BotState, world: World, arena: Arena, seat: int) -> None:
-    if state.bots[seat].wingman.following or state.bots[seat].wingman.autopilot:
-        assign_squad_role(state.bots[seat], world)
-        return
+def assign_role(
+    decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
+) -> None:
     size, defenders, chasers, bulwarks = 0, 0, 0, 0
     for other in range(world.seat_limit):
-        mate, other_bot = world.players[other], state.bots[other]
+        mate, theirs, is_bot = (
+            world.players[other],
+            decisions.seats[other],
+            profiles.seats[other].active,
+        )
         if not mate.seated or mate.team != world.players[seat].team:
             continue
         size += 1
-        if other != seat and (other_bot.has_role or not other_bot.active):
-            role = role_of(state, world, arena, other)
-            frame = other_bot.loadout.frame if other_bot.active else mate.pawn.body.frame
+        if other != seat and (theirs.has_role or not is_bot):
+            role = role_of(decisions, profiles, world, arena, other)
+            frame = theirs.loadout.frame if is_bot else mate.pawn.body.frame
             defenders += role == Role.DEFENDER
             chasers += role == Role.CHASER
             bulwarks += frame == Frame.BULWARK
-    bot, loadout = state.bots[seat], state.bots[seat].loadout
-    bot.has_role, bot.role = True, Role.ATTACKER
+    decision, loadout = decisions.seats[seat], decisions.seats[seat].loadout
+    decision.has_role, decision.role = True, Role.ATTACKER
     loadout.frame, loadout.weapons = Frame.STRIDER, _ATTACK_WEAPONS
     wanted_defenders = (size + 1) // _PLAYERS_PER_DEFENDER
     if defenders < wanted_defenders:
-        bot.role, loadout.weapons = Role.DEFENDER, 0
+        decision.role, loadout.weapons = Role.DEFENDER, 0
         loadout.frame = Frame.BULWARK if bulwarks < wanted_defenders // 2 else Frame.RANGER
     elif chasers < (size + 3) // _PLAYERS_PER_CHASER:
-        bot.role, loadout.weapons = Role.CHASER, _CHASE_WEAPONS
+        decision.role, loadout.weapons = Role.CHASER, _CHASE_WEAPONS

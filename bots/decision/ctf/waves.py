@@ -1,10 +1,12 @@
 """Attack waves: where they gather, when they go, and who runs for the flag."""
 
 from jetfall.bots.decision.ctf.roles import role_of
+from jetfall.bots.decision.state import Decisions, TeamPlan
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.flow_fields import RALLIES, FlowFields
 from jetfall.bots.nav.reachability import flat_distance
-from jetfall.bots.state import BotState, TeamState
+from jetfall.bots.perception.state import Perceptions
+from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.chance import draw
@@ -32,43 +34,51 @@ def health_share(world: World, pawn: Pawn) -> float:
 
 @kernel
 def _count_attackers(
-    state: BotState, fields: FlowFields, world: World, arena: Arena, side: int
+    decisions: Decisions,
+    profiles: Profiles,
+    perceptions: Perceptions,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    side: int,
 ) -> tuple[int, int, int]:
     """Count the attackers: all of them, those near the rally or past it, and those past it."""
-    team, stand = state.teams[side], arena.bases[1 - side].stand
+    team, stand = decisions.teams[side], arena.bases[1 - side].stand
     rally = fields.rallies[side * RALLIES + team.rally]
     attackers, coming, staged = 0, 0, 0
     for seat in range(world.seat_limit):
-        player, bot = world.players[seat], state.bots[seat]
+        player, decision = world.players[seat], decisions.seats[seat]
         here = player.pawn.body.position
         if not player.pawn.alive or player.team != side:
             continue
-        if role_of(state, world, arena, seat) != Role.ATTACKER:
-            bot.staged = False
+        if role_of(decisions, profiles, world, arena, seat) != Role.ATTACKER:
+            decision.staged = False
             continue
         if flat_distance(here, stand) > flat_distance(rally, stand) + _FRONT_M:
-            bot.staged = False
-        elif flat_distance(here, rally) < _AT_RALLY_M or not bot.active:
-            bot.staged = True
-        team.encounters[team.rally] += bot.intention == Intention.RALLY and bot.motion.fighting
+            decision.staged = False
+        elif flat_distance(here, rally) < _AT_RALLY_M or not profiles.seats[seat].active:
+            decision.staged = True
+        team.encounters[team.rally] += (
+            decision.intention == Intention.RALLY and perceptions.seats[seat].fighting
+        )
         attackers += 1
-        coming += bot.staged or flat_distance(here, rally) < _NEAR_RALLY_M
-        staged += bot.staged
+        coming += decision.staged or flat_distance(here, rally) < _NEAR_RALLY_M
+        staged += decision.staged
     return attackers, coming, staged
 
 
 @kernel
-def _assign_wave_parts(state: BotState, world: World, arena: Arena, side: int) -> None:
+def _assign_wave_parts(decisions: Decisions, world: World, arena: Arena, side: int) -> None:
     """The best placed of the wave runs for the flag, and the next breaks the defence."""
-    team, nearest, second = state.teams[side], _FAR, _FAR
+    team, nearest, second = decisions.teams[side], _FAR, _FAR
     team.runner = team.breaker = NOBODY
     for seat in range(world.seat_limit):
-        pawn, bot = world.players[seat].pawn, state.bots[seat]
-        if not (pawn.alive and world.players[seat].team == side and bot.staged):
+        pawn, decision = world.players[seat].pawn, decisions.seats[seat]
+        if not (pawn.alive and world.players[seat].team == side and decision.staged):
             continue
         distance = flat_distance(pawn.body.position, arena.bases[1 - side].stand)
         distance += _WOUNDED_M * (1.0 - health_share(world, pawn))
-        if bot.intention == Intention.GRAB:
+        if decision.intention == Intention.GRAB:
             distance *= _RUNNER_HYSTERESIS
         if distance < nearest:
             team.runner, team.breaker, nearest, second = seat, team.runner, distance, nearest
@@ -77,7 +87,7 @@ def _assign_wave_parts(state: BotState, world: World, arena: Arena, side: int) -
 
 
 @kernel
-def _choose_rally(team: TeamState, rng_seed: int) -> None:
+def _choose_rally(team: TeamPlan, rng_seed: int) -> None:
     """The one on the way to which the team has lately met the fewest enemies."""
     least = _FAR
     for rally in range(RALLIES):
@@ -88,13 +98,24 @@ def _choose_rally(team: TeamState, rng_seed: int) -> None:
 
 
 @kernel
-def run_waves(state: BotState, fields: FlowFields, world: World, arena: Arena, side: int) -> None:
-    team, tick = state.teams[side], world.tick
-    attackers, coming, staged = _count_attackers(state, fields, world, arena, side)
-    _assign_wave_parts(state, world, arena, side)
+def run_waves(
+    decisions: Decisions,
+    profiles: Profiles,
+    perceptions: Perceptions,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    side: int,
+    seed: int,
+) -> None:
+    team, tick = decisions.teams[side], world.tick
+    attackers, coming, staged = _count_attackers(
+        decisions, profiles, perceptions, fields, world, arena, side
+    )
+    _assign_wave_parts(decisions, world, arena, side)
     if staged == 0:
         if team.wave_until and coming == 0:
-            _choose_rally(team, state.seed + side)
+            _choose_rally(team, seed + side)
         team.wave_until = team.waiting_since = 0
     elif tick >= team.wave_until:
         team.waiting_since = team.waiting_since or tick

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from jetfall.bots.manager import Crew
+from jetfall.bots.state import bot_at
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Retune, Seat, StartPhase, Vacate
 from jetfall.shared.sim.codes import Frame, Phase
@@ -83,7 +84,9 @@ def test_the_budget_of_each_bot_shrinks_in_a_crowd():
     def steps_per_bot_tick(count):
         field = Field(nav_of("highland"), range(count))
         field.run(200 * 0.032)
-        return sum(field.crew.state.bots[seat].motion.steps for seat in range(count)) / count / 200
+        return (
+            sum(bot_at(field.crew.state, seat).motion.steps for seat in range(count)) / count / 200
+        )
 
     assert 0 < steps_per_bot_tick(64) < 0.7 * steps_per_bot_tick(16) < 0.7 * 60
 

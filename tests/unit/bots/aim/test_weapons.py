@@ -2,7 +2,8 @@ import pytest
 
 from jetfall.bots.enums import Engagement
 from jetfall.bots.nav.flow_fields import NO_FIELD
-from jetfall.bots.state import MoveGoal
+from jetfall.bots.nav.goal import MoveGoal
+from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Retune
 from jetfall.shared.sim.codes import Button, Frame, Happening, Weapon
@@ -76,12 +77,12 @@ def test_hard_bots_do_more_harm_than_easy_ones():
 
 def test_a_dry_tank_brings_panic_until_it_is_well_refilled():
     field = range_for(30)
-    aim_state, body = field.crew.state.bots[0].aim_state, field.pawn(0).body
+    combat, body = bot_at(field.crew.state, 0).decision.combat, field.pawn(0).body
     field.pawn(0).arms.carried = 1 << Weapon.CANNON
     field.run(1)
     body.energy = 1.0
-    assert field.run(1, lambda: aim_state.engagement == Engagement.PANIC)
-    assert field.run(20, lambda: aim_state.engagement == Engagement.ENGAGE)
+    assert field.run(1, lambda: combat.engagement == Engagement.PANIC)
+    assert field.run(20, lambda: combat.engagement == Engagement.ENGAGE)
     assert body.energy > 0.35 * 60
 
 
@@ -93,5 +94,5 @@ def test_a_bot_that_is_outnumbered_and_low_disengages():
     field.put(3, 190, 440)
     field.pawn(0).body.energy = 18.0
     assert field.run(
-        2, lambda: field.crew.state.bots[0].aim_state.engagement == Engagement.DISENGAGE
+        2, lambda: bot_at(field.crew.state, 0).decision.combat.engagement == Engagement.DISENGAGE
     )

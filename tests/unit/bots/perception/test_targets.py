@@ -29,7 +29,9 @@ def test_moving_a_hidden_enemy_changes_no_input(place):
     pressed, field = inputs_with_enemy_at(*place)
     usual, usual_field = inputs_with_enemy_at(900, 700)
     assert pressed == usual
-    assert bytes(field.crew.state.teams[0]) == bytes(usual_field.crew.state.teams[0])
+    assert bytes(field.crew.state.perceptions.teams[0]) == bytes(
+        usual_field.crew.state.perceptions.teams[0]
+    )
 
 
 def test_an_enemy_in_sight_does_change_the_inputs():
@@ -37,7 +39,9 @@ def test_an_enemy_in_sight_does_change_the_inputs():
 
 
 def test_a_marked_enemy_is_known_through_a_wall():
-    known_enemy = inputs_with_enemy_at(520, 430, marked=True)[1].crew.state.teams[0].enemies[1]
+    known_enemy = (
+        inputs_with_enemy_at(520, 430, marked=True)[1].crew.state.perceptions.teams[0].enemies[1]
+    )
     assert known_enemy.position[:2] == (520, 430)
 
 
@@ -47,7 +51,7 @@ def test_what_a_person_sees_the_team_knows_and_then_forgets():
     field.put(1, 600, 100)
     field.put(2, 560, 100)
     field.run(1)
-    known_enemy = field.crew.state.teams[0].enemies[1]
+    known_enemy = field.crew.state.perceptions.teams[0].enemies[1]
     assert known_enemy.known_until > field.world.tick
     field.put(2, 100, 100)
     field.run(5)

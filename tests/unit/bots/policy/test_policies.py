@@ -4,15 +4,10 @@ import os
 import numpy as np
 import pytest
 
+from jetfall.bots.orders import assign_policies
 from jetfall.bots.policy.mlp import forward
 from jetfall.bots.policy.observations import NEAR_M
-from jetfall.bots.policy.registry import (
-    SHIPPED_POLICIES,
-    PolicyAssignment,
-    PolicyPair,
-    assign_policies,
-    load_brain,
-)
+from jetfall.bots.policy.registry import SHIPPED_POLICIES, PolicyAssignment, PolicyPair, load_brain
 from jetfall.bots.policy.spaces import (
     OBSERVATION_LIMIT,
     OBSERVATIONS,
@@ -29,7 +24,7 @@ from jetfall.bots.policy.weights_file import (
     policy_text,
     untrained_policy,
 )
-from jetfall.bots.state import BotState
+from jetfall.bots.state import BotState, bot_at
 from jetfall.lab.gauntlets.gauntlet import Gauntlet
 from jetfall.lab.gauntlets.scene import load_scene
 from jetfall.lab.gauntlets.script import SUBJECT
@@ -51,7 +46,7 @@ def constant_policy(**outputs):
 def duel_with(policy, seed=2):
     duel = DuelEnvironment(seed)
     assign_policies(duel.state, 0, PolicyPair(solo=policy))
-    return duel, duel.duel.world.players[0], duel.state.bots[0]
+    return duel, duel.duel.world.players[0], bot_at(duel.state, 0)
 
 
 def test_a_net_gives_the_very_bits_of_sums_made_in_order():
@@ -81,14 +76,14 @@ def test_the_heads_choose_the_weapon_and_hold_the_trigger():
 
 def test_an_eager_net_still_waits_out_the_reaction_time_and_keeps_its_persona():
     duel, player, bot = duel_with(constant_policy(impulse=1, fire=4, caution=2, nerve=2))
-    persona, seen_ticks = bytes(bot.persona), 0
+    persona, seen_ticks = bytes(bot.profile.persona), 0
     for _ in range(600):
         duel.play(1)
-        seen_ticks = seen_ticks + 1 if bot.aim_state.target != NOBODY else 0
+        seen_ticks = seen_ticks + 1 if bot.perception.target != NOBODY else 0
         if player.tally.shots:
             break
-    assert player.tally.shots and seen_ticks * TICK_S >= bot.skill.reaction_s
-    assert bytes(bot.persona) == persona
+    assert player.tally.shots and seen_ticks * TICK_S >= bot.profile.skill.reaction_s
+    assert bytes(bot.profile.persona) == persona
 
 
 def test_a_net_senses_nothing_of_an_enemy_that_it_has_not_seen():
@@ -124,8 +119,8 @@ def test_a_head_moves_the_station_along_a_skiing_leaders_course():
         gauntlet.begin(1)
         for tick in range(100, 600, 25):
             gauntlet.play_until(tick)
-            bot, leader = gauntlet.state.bots[SUBJECT], gauntlet.world.players[1].pawn.body
-            station = bot.motion.trajectory.points[0].position
+            bot, leader = bot_at(gauntlet.state, SUBJECT), gauntlet.world.players[1].pawn.body
+            station = bot.decision.trajectory.points[0].position
             leads_m.append(np.dot(np.subtract(station, leader.position), bot.wingman.heading))
         return np.median(leads_m)
 

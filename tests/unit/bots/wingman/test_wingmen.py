@@ -2,10 +2,12 @@ import math
 
 import pytest
 
-from jetfall.bots.policy.registry import assign_policies, load_brain
+from jetfall.bots.orders import assign_policies, follow, give_call
+from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.profiles import persona_for
-from jetfall.bots.wingman.orders import follow, give_call, weights_from, weights_of
+from jetfall.bots.state import bot_at
 from jetfall.bots.wingman.state import Task
+from jetfall.bots.wingman.weights import weights_from, weights_of
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.codes import Button
@@ -19,7 +21,7 @@ PLAIN = plain()
 def pair(side=Side.LEFT, stance=Stance.SHADOW):
     """The leader stands at (400, 200), and faces east."""
     field = Field(PLAIN, [WINGMAN], [LEADER, ENEMY])
-    bot = field.crew.state.bots[WINGMAN]
+    bot = bot_at(field.crew.state, WINGMAN)
     follow(bot, LEADER, side, stance)
     bot.wingman.weights = weights_from({})  # whatever its persona
     field.tick()
@@ -131,7 +133,7 @@ def put_enemy_ahead(field, ahead_m, left_m=0.0, up_m=0.0):
 def test_only_an_enemy_who_looks_down_on_it_makes_it_wary(up_m, is_wary):
     field, bot = skiing_pair()
     put_enemy_ahead(field, 120, up_m=up_m)
-    assert field.run(0.6, lambda: bot.motion.trajectory.wary_until > 0) == is_wary
+    assert field.run(0.6, lambda: bot.decision.trajectory.wary_until > 0) == is_wary
     assert field.run(1, lambda: field.pawn(WINGMAN).body.position.z > 4) == is_wary
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from jetfall.bots.enums import Controller
+from jetfall.bots.state import bot_at
 from jetfall.lab.escorts import run_escort_match
 from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
 from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
@@ -85,7 +86,7 @@ def test_the_command_fails_under_a_floor(tmp_path):
 
 def test_an_escort_match_sees_whether_the_wingmen_follow():
     def make_idle(state, seat):
-        state.bots[seat].controller = Controller.IDLE
+        bot_at(state, seat).profile.controller = Controller.IDLE
 
     def station_share(*prepare):
         jobs = (MatchJob(seed=seed, duration_s=20) for seed in range(1, 5))

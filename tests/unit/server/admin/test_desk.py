@@ -157,8 +157,8 @@ def test_a_brain_given_to_one_bot_outlasts_the_match():
     net.desk.brain("scripted")
     net.desk.brain("trained", "basalt")
     net.desk.restart()
-    bots = net.server.game.crew.state.bots
-    assert [bool(bots[seat].policy_state.solo_policy) for seat in range(4)] == [
+    policies = net.server.game.crew.state.policy_states
+    assert [bool(policies[seat].solo_policy) for seat in range(4)] == [
         False,
         True,
         False,

@@ -1,7 +1,8 @@
 import pytest
 
 from jetfall.bots.nav.flow_fields import NO_FIELD
-from jetfall.bots.state import MoveGoal
+from jetfall.bots.nav.goal import MoveGoal
+from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import Retune
@@ -56,6 +57,6 @@ def test_a_bot_that_is_aimed_at_fights_back_without_a_slot():
     field = firing_squad("easy", places={0: (400, 400), 2: (470, 330)})
     field.match.inputs.seats[2].yaw = QUARTER_TURN
     attackers_by_tick(field, 2)
-    (waiting,) = (seat for seat in (0, 2) if field.crew.state.bots[seat].aim_state.waits)
+    (waiting,) = (seat for seat in (0, 2) if bot_at(field.crew.state, seat).decision.slot.waits)
     field.match.inputs.seats[1].yaw = QUARTER_TURN * (2 if waiting == 0 else 3)
     assert {0, 2} in attackers_by_tick(field, 2)

@@ -1,3 +1,4 @@
+from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Outfit
 from jetfall.shared.sim.codes import NOBODY, FlagState, Frame
@@ -65,7 +66,7 @@ def test_a_carrier_keeps_out_of_a_lane_that_is_known_to_be_held():
             field.world.players[seat].marked_until = 10**6
         field.put(0, *AWAY)
         field.run(6)
-        return field.crew.state.bots[0].lane
+        return bot_at(field.crew.state, 0).decision.carrier.lane
 
     assert lane_home((500, 30)) == 0
     assert lane_home((500, 400)) != 0

@@ -1,0 +1,125 @@
+"""Aims at the target and pulls the trigger, with a person's reaction time and aim error."""
+
+import math
+
+from jetfall.bots.aim.state import AimState
+from jetfall.bots.aim.view import STEPS_PER_DEGREE, turn_view
+from jetfall.bots.decision.state import Decision
+from jetfall.bots.enums import Engagement, Intention, Manoeuvre
+from jetfall.bots.intercept import NO_SOLUTION, intercept
+from jetfall.bots.nav.reachability import on_floor
+from jetfall.bots.perception.state import KnownEnemy, Perception
+from jetfall.bots.perception.targets import is_marked
+from jetfall.bots.profiles import Profile
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.angles import pitch_of, yaw_of
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.codes import Button, Weapon
+from jetfall.shared.sim.collision import trace
+from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.state import Input, Pawn, World
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import UP, length
+
+_MID_AIR_M = 4.0
+_SURE_HIT_S = 0.2
+_RAISE_TICKS = 10  # it looks at the target this long before the weapon is loaded
+_NOISE_TICKS = 12  # an error of aim lasts this long
+_SPOT_TICKS = 16
+_RUN_IN_M = 80.0
+_RUN_IN_SPEED = 18.0
+
+
+@kernel
+def _aim_noise(rng_seed: int, tick: int, axis: int) -> float:
+    """Drifts smoothly, with the spread of an even draw from -1 to 1."""
+    interval, late = tick // _NOISE_TICKS, tick % _NOISE_TICKS / _NOISE_TICKS
+    before, after = (
+        2.0 * draw(rng_seed, interval, axis) - 1.0,
+        2.0 * draw(rng_seed, interval + 1, axis) - 1.0,
+    )
+    return before * math.sqrt(1.0 - late) + after * math.sqrt(late)
+
+
+@kernel
+def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Vec3) -> bool:
+    """It gets most of the way, and does not burst in the shooter's face."""
+    gun, eye = world.tuning.weapons[weapon], eye_of(pawn.body, world.tuning)
+    if gun.radius == 0.0:
+        return True
+    distance = length(point - eye)
+    free_m = distance * trace(arena, eye, point).fraction
+    return free_m > gun.radius and (gun.gravity > 0.0 or free_m > distance - gun.radius)
+
+
+@kernel
+def _is_better_kept(arena: Arena, weapon: int, point: Vec3, seconds: float) -> bool:
+    """An Impulse round at a target in mid-air seldom hits, so it is kept for the landing."""
+    if weapon != Weapon.IMPULSE or seconds < _SURE_HIT_S:
+        return False
+    return point.z - on_floor(arena, point + UP).z > _MID_AIR_M
+
+
+@kernel
+def holds_fire(decision: Decision, pawn: Pawn) -> bool:
+    """A carrier, or a bot about to touch a flag at speed, needs its view for steering."""
+    if (
+        decision.intention == Intention.CARRY
+        or decision.goal.direct
+        or decision.combat.engagement != Engagement.ENGAGE
+    ):
+        return True
+    if decision.slot.waits or (
+        decision.combat.active and decision.combat.manoeuvre == Manoeuvre.EXTEND
+    ):
+        return True
+    if decision.goal.touch_m == 0.0 or decision.intention == Intention.ESCORT:
+        return False
+    is_near = length(decision.goal.position - pawn.body.position) < _RUN_IN_M
+    return is_near and length(pawn.body.velocity) > _RUN_IN_SPEED
+
+
+@kernel
+def spot_button(perception: Perception, world: World) -> int:
+    is_due = world.tick % _SPOT_TICKS == 0
+    return Button.SPOT if is_due and not is_marked(world, perception.target) else 0
+
+
+@kernel
+def fire_at(
+    aim: AimState,
+    profile: Profile,
+    perception: Perception,
+    target: KnownEnemy,
+    world: World,
+    arena: Arena,
+    pawn: Pawn,
+    cmd: Input,
+) -> int:
+    """Turn the view to the target, if the weapon is nearly ready. Returns FIRE or 0."""
+    skill, rng_seed, weapon, tick = profile.skill, profile.rng_seed, aim.weapon, world.tick
+    loaded_tick = max(pawn.arms.loaded_tick[weapon], pawn.arms.drawn_tick)
+    if loaded_tick > tick + _RAISE_TICKS:
+        return 0
+    target.velocity = target.velocity * (1.0 + skill.lead_error * _aim_noise(rng_seed, tick, 0))
+    body = scratch_copy(pawn.body)
+    body.position += body.velocity * TICK_S  # a shot leaves after this tick's move
+    direction, point, seconds = intercept(body, target, world.tuning, arena, weapon)
+    if seconds == NO_SOLUTION:
+        return 0
+    error = skill.aim_error_degrees * STEPS_PER_DEGREE
+    yaw = yaw_of(direction) + int(error * _aim_noise(rng_seed, tick, 1))
+    pitch = pitch_of(direction) + int(error * _aim_noise(rng_seed, tick, 2))
+    aim.aiming, aim.view_yaw = True, yaw
+    ready = turn_view(skill, cmd, yaw, pitch) and tick >= perception.acquired_tick + ticks_in(
+        skill.reaction_s
+    )
+    ready = ready and not _is_better_kept(arena, weapon, point, seconds)
+    spins = world.tuning.weapons[weapon].spin_up > 0.0
+    if ready and (spins or tick >= loaded_tick) and weapon == pawn.arms.weapon:
+        return Button.FIRE if _shot_is_safe(world, arena, pawn, weapon, point) else 0
+    return 0

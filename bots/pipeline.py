@@ -1,0 +1,195 @@
+"""One bot's tick: connects the stages, handing each its own record and those that it may read.
+
+Aim runs before move, because movement keys are relative to the view.
+"""
+
+from jetfall.bots.aim.firing import fire_at, holds_fire, spot_button
+from jetfall.bots.aim.impulse_jump import (
+    CARRIER_LIMITS,
+    blast_distance,
+    carrier_is_slow,
+    impulse_jump,
+)
+from jetfall.bots.aim.view import turn_view
+from jetfall.bots.aim.weapons import choose_weapon
+from jetfall.bots.decision.combat.engagement import update_engagement
+from jetfall.bots.decision.combat.positioning import escape_direction
+from jetfall.bots.decision.ctf.goals import choose_goal
+from jetfall.bots.decision.stuck import unstick
+from jetfall.bots.decision.style import choose_style
+from jetfall.bots.enums import Intention
+from jetfall.bots.motion.budget import planning_budget
+from jetfall.bots.motion.cost import RolloutCost
+from jetfall.bots.motion.planner import plan
+from jetfall.bots.motion.primitives import press_keys, steer, steer_away, travel_yaw
+from jetfall.bots.nav.flow_fields import FlowFields
+from jetfall.bots.nav.path import advance_path, find_path, is_climbing
+from jetfall.bots.perception.danger import notice_incoming_shots
+from jetfall.bots.perception.targets import assess_threats, track_target
+from jetfall.bots.policy.actions import (
+    adjust_persona,
+    override_weapon,
+    station_adjustment,
+    station_offset_from,
+)
+from jetfall.bots.policy.mlp import forward
+from jetfall.bots.policy.observations import observe
+from jetfall.bots.policy.spaces import NO_POLICY
+from jetfall.bots.state import BotState
+from jetfall.bots.timing import DECISION_TICKS
+from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS, is_left_behind
+from jetfall.bots.wingman.formation import adjust_station
+from jetfall.bots.wingman.update import adjust_wingman_style, choose_wingman_goal
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into, scratch_copy
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.state import Input, World
+
+_ROUTE_TICKS = 9
+
+
+@kernel
+def _decide(state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int) -> None:
+    profile, perception = state.profiles.seats[seat], state.perceptions.seats[seat]
+    decision, wingman = state.decisions.seats[seat], state.wingmen[seat]
+    player, follows = world.players[seat], decision.intention == Intention.WING
+    team, team_plan = state.perceptions.teams[player.team], state.decisions.teams[player.team]
+    body = player.pawn.body
+    update_engagement(decision, perception, profile, team, world, body)
+    decision.combat.active = False
+    if follows:
+        choose_wingman_goal(wingman, decision, team, world, arena, player)
+    else:
+        choose_goal(decision, team_plan, perception, profile, team, fields, world, arena, seat)
+    unstick(decision, profile, world, arena, body)
+    choose_style(decision, profile, perception, body)
+    if follows:
+        adjust_wingman_style(decision, profile, perception)
+
+
+@kernel
+def _jump_distance(state: BotState, world: World, seat: int) -> float:
+    """Of an impulse jump's blast, or 0 for none. Speed is seldom worth the health."""
+    perception, decision = state.perceptions.seats[seat], state.decisions.seats[seat]
+    wingman, path = state.wingmen[seat], state.paths[seat]
+    player, pawn, intention = world.players[seat], world.players[seat].pawn, decision.intention
+    if intention == Intention.CARRY and carrier_is_slow(decision, path, world, player):
+        return blast_distance(pawn, world, CARRIER_LIMITS)
+    if intention == Intention.WING and is_left_behind(wingman, perception, world, pawn.body):
+        return blast_distance(pawn, world, CATCH_UP_LIMITS)
+    return 0.0
+
+
+@kernel
+def shoot(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> int:
+    """Aim at the bot's target, if it has one. Returns the buttons to hold."""
+    profile, perception = state.profiles.seats[seat], state.perceptions.seats[seat]
+    decision, aim = state.decisions.seats[seat], state.aims[seat]
+    policy_state = state.policy_states[seat]
+    aim.aiming = False
+    if perception.target == NOBODY:
+        return 0
+    pawn, team = world.players[seat].pawn, state.perceptions.teams[world.players[seat].team]
+    track_target(perception, team, world, profile.skill.reaction_s)
+    target, buttons = scratch_copy(perception.perceived), spot_button(perception, world)
+    useful = choose_weapon(aim, world, arena, pawn, target)
+    weapon, useful = override_weapon(policy_state, world, pawn, target, aim.weapon, useful)
+    cmd.weapon = aim.weapon = weapon
+    if useful and not holds_fire(decision, pawn):
+        buttons |= fire_at(aim, profile, perception, target, world, arena, pawn, cmd)
+    return buttons
+
+
+@kernel
+def _move(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> None:
+    profile, schedule = state.profiles.seats[seat], state.schedules[seat]
+    perception, decision = state.perceptions.seats[seat], state.decisions.seats[seat]
+    path, aim = state.paths[seat], state.aims[seat]
+    motion, body, tick = state.motions[seat], world.players[seat].pawn.body, world.tick
+    if (tick + seat) % DECISION_TICKS == 0:
+        cost = RolloutCost(
+            profile.persona,
+            decision.style,
+            decision.trajectory,
+            perception,
+            profile.skill.reaction_s,
+            aim.aiming,
+            aim.view_yaw,
+        )
+        if tick >= schedule.plan_tick:
+            rollouts, ticks = planning_budget(decision, perception, profile, body, state.bot_count)
+            plan(motion, path, cost, world, arena, body, cmd, rollouts, profile.rng_seed)
+            # Each seat has its own phase, so that plans never bunch up in one tick.
+            schedule.plan_tick = tick + ticks - (tick + seat) % ticks
+        advance_path(path, arena, body)
+        steer(motion.steering, motion.controls, path, cost, body, world.tuning, path.leg, tick)
+    escapes, away = escape_direction(decision.combat, world, arena, body)
+    if escapes:
+        steer_away(motion.steering, body, away)
+    if not aim.aiming:
+        turn_view(profile.skill, cmd, travel_yaw(motion.steering, path, body), 0)
+    press_keys(cmd, motion.steering, body)
+
+
+@kernel
+def run_policy(state: BotState, world: World, arena: Arena, seat: int) -> None:
+    """One decision of the bot's policy, if it has one, after its station has been plotted."""
+    profile, perception = state.profiles.seats[seat], state.perceptions.seats[seat]
+    decision, wingman = state.decisions.seats[seat], state.wingmen[seat]
+    aim, policy_state = state.aims[seat], state.policy_states[seat]
+    player = world.players[seat]
+    team = state.perceptions.teams[player.team]
+    number = policy_state.wingman_policy if wingman.following else policy_state.solo_policy
+    policy_state.active = wingman.steered = number != NO_POLICY
+    if policy_state.active or policy_state.is_recorded:
+        observe(policy_state, wingman, perception, profile, team, world, arena, player.pawn)
+    if policy_state.active:
+        forward(state.policies[number - 1], policy_state.observations, policy_state.outputs)
+        wingman.steered_offset = station_offset_from(policy_state.outputs, wingman)
+        progress_scale, lift_m = station_adjustment(policy_state.outputs)
+        adjust_station(decision.trajectory, progress_scale, lift_m)
+        aim.weapon_tick = 0  # so that the label is never stale
+
+
+@kernel
+def _run_stages(
+    state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int, cmd: Input
+) -> None:
+    profile, schedule = state.profiles.seats[seat], state.schedules[seat]
+    perception, decision = state.perceptions.seats[seat], state.decisions.seats[seat]
+    path, aim = state.paths[seat], state.aims[seat]
+    player, tick = world.players[seat], world.tick
+    team, pawn = state.perceptions.teams[player.team], player.pawn
+    is_decision_tick = (tick + seat) % DECISION_TICKS == 0
+    is_due = is_decision_tick and tick >= max(schedule.plan_tick, schedule.route_tick)
+    if is_due or path.count == 0:
+        assess_threats(perception, team, world, pawn.body)
+        _decide(state, fields, world, arena, seat)
+        if not is_climbing(path, pawn.body):
+            find_path(path, fields, arena, decision.goal, pawn.body.position)
+        schedule.route_tick = tick + _ROUTE_TICKS
+    if is_decision_tick and notice_incoming_shots(perception, profile, team, world, pawn.body):
+        schedule.plan_tick = tick
+    blast_m = _jump_distance(state, world, seat)
+    if blast_m:
+        buttons = impulse_jump(aim, path, profile, team, world, arena, pawn, cmd, blast_m)
+    else:
+        buttons = shoot(state, world, arena, seat, cmd)
+    _move(state, world, arena, seat, cmd)
+    cmd.buttons |= buttons
+
+
+@kernel
+def play(
+    state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int, cmd: Input
+) -> None:
+    """Write one living bot's input, after `update_shared`, adjusted by its policy if it has one."""
+    if (world.tick + seat) % DECISION_TICKS == 0:
+        run_policy(state, world, arena, seat)
+    persona, policy_state = state.profiles.seats[seat].persona, state.policy_states[seat]
+    usual = scratch_copy(persona)
+    if policy_state.active:
+        adjust_persona(persona, policy_state.outputs)
+    _run_stages(state, fields, world, arena, seat, cmd)
+    copy_into(persona, usual)

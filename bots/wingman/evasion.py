@@ -1,0 +1,52 @@
+"""Decides when a wingman should expect a shot, so that the planner dodges it in advance."""
+
+from jetfall.bots.decision.trajectory import Trajectory
+from jetfall.bots.perception.state import KnownEnemy, TeamMemory
+from jetfall.bots.perception.targets import estimated_position, nearest_enemy
+from jetfall.bots.wingman.state import WingmanState
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into
+from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.codes import NOBODY, Weapon
+from jetfall.shared.sim.state import Body, World
+from jetfall.shared.sim.terrain import height_at
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.vectors import dot, length, lerp, unit
+
+_WARY_M = 150.0
+_WARY_TICKS = 28  # how long after it is first seen an enemy is expected to fire
+_STEEP_SLOPE = 0.17
+_SLOWEST_SHOT = 4.0
+
+
+@kernel
+def _looks_down(enemy: KnownEnemy, body: Body, arena: Arena, distance: float) -> bool:
+    """A round that grazes the ground bursts far from its mark, so it is not worth any speed."""
+    midway = lerp(enemy.position, body.position, 0.5)
+    return enemy.position.z - height_at(arena, midway.x, midway.y) >= _STEEP_SLOPE * distance
+
+
+@kernel
+def expect_shot(
+    wingman: WingmanState,
+    trajectory: Trajectory,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    body: Body,
+) -> None:
+    """Watch the nearest enemy, and set the times in which it may fire and its round may land."""
+    if wingman.watched == NOBODY:
+        wingman.watched_tick = world.tick
+    wingman.watched, trajectory.wary_until = nearest_enemy(team, world, body.position, _WARY_M), 0
+    if wingman.watched == NOBODY:
+        return
+    enemy, last_tick = team.enemies[wingman.watched], wingman.watched_tick + _WARY_TICKS
+    offset = estimated_position(enemy, world.tick) - body.position
+    copy_into(trajectory.shooter, enemy)
+    trajectory.fire_until = last_tick if _looks_down(enemy, body, arena, length(offset)) else 0
+    if world.tick < trajectory.fire_until:
+        speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
+        flight_ticks = ticks_in(length(offset) / max(speed, _SLOWEST_SHOT))
+        trajectory.wary_from = world.tick + flight_ticks
+        trajectory.wary_until = last_tick + flight_ticks
