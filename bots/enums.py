@@ -8,6 +8,7 @@ class Controller(Code):
 
     SCRIPTED = 0
     IDLE = 1  # presses nothing, which shows that a test can be failed
+    EXTERNAL = 2  # the caller of `think_all` writes its input
 
 
 class Role(Code):

@@ -184,7 +184,7 @@ def _run_stages(
 def play(
     state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int, cmd: Input
 ) -> None:
-    """Write one living bot's input, after `update_shared`, adjusted by its policy if it has one."""
+    """Write one living bot's input, adjusted by its policy if it has one."""
     if (world.tick + seat) % DECISION_TICKS == 0:
         run_policy(state, world, arena, seat)
     persona, policy_state = state.profiles.seats[seat].persona, state.policy_states[seat]

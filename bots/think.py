@@ -107,10 +107,10 @@ def _update_formation(
 
 
 @kernel
-def update_shared(
+def _update_shared(
     state: BotState, fields: FlowFields, world: World, arena: Arena, inputs: Inputs
 ) -> int:
-    """The stages that bots share. Returns how many want another loadout than they have on order."""
+    """The stages that bots share. Returns as `think_all` does."""
     requests = 0
     for seat in range(world.seat_limit):
         if state.profiles.seats[seat].active and world.players[seat].seated:
@@ -132,9 +132,10 @@ def drive(
     state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int, cmd: Input
 ) -> None:
     """The one place where a bot's controller is chosen. Each writes the same ordinary input."""
-    if state.profiles.seats[seat].controller == Controller.SCRIPTED:
+    controller = state.profiles.seats[seat].controller
+    if controller == Controller.SCRIPTED:
         play(state, fields, world, arena, seat, cmd)
-    else:
+    elif controller == Controller.IDLE:
         cmd.forward = cmd.right = cmd.buttons = 0
 
 
@@ -142,8 +143,8 @@ def drive(
 def think_all(
     state: BotState, fields: FlowFields, world: World, arena: Arena, inputs: Inputs
 ) -> int:
-    """Write every bot's input. Returns as `update_shared` does."""
-    requests = update_shared(state, fields, world, arena, inputs)
+    """Write every bot's input. Returns how many want another loadout than they have on order."""
+    requests = _update_shared(state, fields, world, arena, inputs)
     for seat in range(world.seat_limit):
         if state.profiles.seats[seat].active and world.players[seat].pawn.alive:
             drive(state, fields, world, arena, seat, inputs.seats[seat])

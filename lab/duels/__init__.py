@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
+from jetfall.bots.enums import Controller
 from jetfall.bots.manager import Crew
-from jetfall.bots.orders import assign_policies
 from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.profiles import persona_for, skill_for
 from jetfall.bots.state import bot_at
 from jetfall.lab.duels.arena import yard
-from jetfall.lab.duels.loop import SIDES, DuelController, DuelState, run_ticks
+from jetfall.lab.duels.loop import SIDES, DuelState, run_ticks
 from jetfall.lab.duels.stats import DuelStats
 from jetfall.lab.matches.run import without_time_limit
 from jetfall.shared.errors import BadInputError
@@ -25,7 +25,7 @@ from jetfall.shared.sim.worlds import new_world, seat_player
 
 MAX_DURATION_S = 3600.0
 TOUGHNESS = 10.0
-BRAINS = tuple(brain.name.lower() for brain in DuelController)
+_CONTROLLERS = {"chaser": Controller.EXTERNAL, "idle": Controller.IDLE}  # brains with no script
 _ENDLESS_ROUNDS = 999
 _WEAPONS = (Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE)
 _HULL = make_tuning().frames[Frame.STRIDER].health
@@ -39,7 +39,7 @@ class Combatant:
     dodges: bool = True
 
     def __post_init__(self) -> None:
-        if self.brain not in BRAINS:
+        if self.brain not in _CONTROLLERS:
             load_brain(self.brain)
         persona_for(self.persona)
         skill_for(self.difficulty)
@@ -77,10 +77,10 @@ class Duel:
         weapons = sum(1 << weapon for weapon in _WEAPONS)
         self.world.players[seat].loadout = Loadout(frame=Frame.STRIDER, weapons=weapons)
         self.crew.add(seat)
-        if combatant.brain in BRAINS:
-            self.duel_state.controllers[seat] = DuelController[combatant.brain.upper()]
+        if combatant.brain in _CONTROLLERS:
+            self.crew.state.profiles.seats[seat].controller = _CONTROLLERS[combatant.brain]
         else:
-            assign_policies(self.crew.state, seat, load_brain(combatant.brain))
+            self.crew.set_policies(seat, load_brain(combatant.brain))
         bot = bot_at(self.crew.state, seat)
         bot.profile.duels, bot.profile.skill = True, skill_for(combatant.difficulty)
         bot.profile.persona = persona_for(combatant.persona)

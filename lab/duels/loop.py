@@ -1,12 +1,11 @@
 """The duel's inner loop: any number of ticks between seats 0 and 1, in one compiled call."""
 
+from jetfall.bots.enums import Controller
 from jetfall.bots.nav.flow_fields import FlowFields
-from jetfall.bots.pipeline import play
 from jetfall.bots.state import BotState
-from jetfall.bots.think import update_shared
+from jetfall.bots.think import think_all
 from jetfall.lab.duels.chaser import chase
 from jetfall.lab.duels.stats import DuelStats, update_duel_stats
-from jetfall.shared.compiled.code import Code
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.sim.arena import Arena
@@ -16,14 +15,7 @@ from jetfall.shared.sim.step import step_world
 SIDES = 2
 
 
-class DuelController(Code):
-    SCRIPTED = 0
-    CHASER = 1
-    IDLE = 2  # its input is left as the caller set it
-
-
 class DuelState(Record):
-    controllers: Array[int] = array(SIDES)
     side_stats: Array[DuelStats] = array(SIDES)
     inputs: Inputs
 
@@ -32,13 +24,10 @@ class DuelState(Record):
 def choose_inputs(
     duel_state: DuelState, state: BotState, flow_fields: FlowFields, world: World, arena: Arena
 ) -> None:
-    update_shared(state, flow_fields, world, arena, duel_state.inputs)
+    think_all(state, flow_fields, world, arena, duel_state.inputs)
     for seat in range(SIDES):
-        if not world.players[seat].pawn.alive:
-            continue
-        if duel_state.controllers[seat] == DuelController.SCRIPTED:
-            play(state, flow_fields, world, arena, seat, duel_state.inputs.seats[seat])
-        elif duel_state.controllers[seat] == DuelController.CHASER:
+        is_chaser = state.profiles.seats[seat].controller == Controller.EXTERNAL
+        if is_chaser and world.players[seat].pawn.alive:
             chase(state, world, arena, seat, duel_state.inputs.seats[seat])
 
 
