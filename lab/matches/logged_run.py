@@ -18,7 +18,7 @@ def run_logged_match(job: MatchJob, log: BinaryIO | None, picture: BinaryIO | No
 
     game = new_game(job)
     telemetry = Telemetry(game, write)
-    figures = play(job, game, telemetry.after_tick)
+    figures = play(job, game, telemetry.after_tick, telemetry.stats)
     telemetry.finish()
     if picture:
         from jetfall.lab.matches.plot import plot_match  # matplotlib is slow to import

@@ -10,14 +10,13 @@ from typing import Any
 from jetfall.bots.profiles import skill_for
 from jetfall.bots.state import bot_at
 from jetfall.lab.matches.ablations import CrewWithIdleDefence
-from jetfall.lab.matches.stats import MatchStats, update_match_stats
+from jetfall.lab.matches.stats import CARRY_ENDINGS, MatchStats, update_match_stats
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings, check_difficulty
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
-from jetfall.shared.sim.codes import Drop
 from jetfall.shared.sim.knobs import find_knob
 from jetfall.shared.sim.worlds import state_hash
 
@@ -82,9 +81,15 @@ def run_match(job: MatchJob) -> Metrics:
     return play(job, new_game(job))
 
 
-def play(job: MatchJob, game: Game, after_tick: Callable[[], None] = lambda: None) -> Metrics:
+def play(
+    job: MatchJob,
+    game: Game,
+    after_tick: Callable[[], None] = lambda: None,
+    stats: MatchStats | None = None,
+) -> Metrics:
     prepare_entries()
-    stats, state, world, arena = MatchStats(), game.crew.state, game.match.world, game.match.arena
+    stats = stats or MatchStats()
+    state, world, arena = game.crew.state, game.match.world, game.match.arena
     ticks, started = max(1, round(job.duration_s / TICK_S)), time.process_time()
     for _ in range(ticks):
         game.tick()
@@ -102,8 +107,7 @@ def play(job: MatchJob, game: Game, after_tick: Callable[[], None] = lambda: Non
 
 
 def metrics_of(stats: MatchStats) -> Metrics:
-    endings = {"captured": sum(stats.captures)}
-    endings |= {reason.name.lower(): stats.drops[reason] for reason in Drop}
+    endings = dict(zip(CARRY_ENDINGS, stats.endings, strict=True))
     gathered = all(stats.gather_ticks)
     return {
         "kills": stats.kills,

@@ -4,12 +4,13 @@ from jetfall.bots.enums import Role
 from jetfall.bots.nav.reachability import flat_distance
 from jetfall.bots.state import BotState
 from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, TEAMS, TICK_S
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import Drop, FlagState, Happening
-from jetfall.shared.sim.state import Pawn, World
+from jetfall.shared.sim.state import Event, Pawn, World
 from jetfall.shared.sim.vectors import dot, length
 
 COMBAT_M = 60.0
@@ -17,6 +18,18 @@ STUCK_M = 5.0
 STUCK_TICKS = round(5.0 / TICK_S)
 GATHER_M = 200.0
 GATHER_COUNT = 3
+CARRY_ENDINGS = ("captured", *(reason.name.lower() for reason in Drop))
+_CAPTURED, _FIRST_DROP = 0, 1
+_CARRY_RING = 16  # more than can end in one tick
+
+
+class FlagCarry(Record):
+    active: bool
+    seat: int
+    taken_tick: int
+    from_stand: bool
+    ending: int  # an index of CARRY_ENDINGS
+    end_position: Vec3
 
 
 class PositionHistory(Record):
@@ -38,7 +51,10 @@ class MatchStats(Record):
     kills: int
     grabs: int  # from the stand
     captures: Array[int] = array(TEAMS)
-    drops: Array[int] = array(len(Drop))
+    endings: Array[int] = array(len(CARRY_ENDINGS))
+    carries: Array[FlagCarry] = array(TEAMS)  # by the flag's team
+    ended_count: int
+    ended: Array[FlagCarry] = array(_CARRY_RING)
     histories: Array[PositionHistory] = array(MAX_PLAYERS)
 
 
@@ -85,17 +101,30 @@ def _has_gathered(state: BotState, world: World, arena: Arena, team: int) -> boo
 
 
 @kernel
+def _end_carry(stats: MatchStats, event: Event, ending: int) -> None:
+    carry = stats.carries[event.target]
+    carry.active, carry.ending, carry.end_position = False, ending, event.position
+    copy_into(stats.ended[stats.ended_count % _CARRY_RING], carry)
+    stats.ended_count += 1
+    stats.endings[ending] += 1
+
+
+@kernel
 def _count_events(stats: MatchStats, world: World) -> None:
     for number in range(stats.events_read, world.events.count):
         event = world.events.ring[number % EVENT_RING]
         if event.kind == Happening.KILL:
             stats.kills += world.players[event.actor].team != world.players[event.target].team
         elif event.kind == Happening.FLAG_TAKEN:
-            stats.grabs += event.detail == FlagState.HOME
+            carry = stats.carries[event.target]
+            carry.active, carry.seat, carry.taken_tick = True, event.actor, world.tick
+            carry.from_stand = event.detail == FlagState.HOME
+            stats.grabs += carry.from_stand
         elif event.kind == Happening.FLAG_CAPTURED:
             stats.captures[1 - event.target] += 1
+            _end_carry(stats, event, _CAPTURED)
         elif event.kind == Happening.FLAG_DROPPED:
-            stats.drops[event.detail] += 1
+            _end_carry(stats, event, _FIRST_DROP + event.detail)
     stats.events_read = world.events.count
 
 

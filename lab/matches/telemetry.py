@@ -5,10 +5,11 @@ from typing import Any
 
 from jetfall.bots.enums import Engagement
 from jetfall.bots.state import bot_at
+from jetfall.lab.matches.stats import CARRY_ENDINGS, FlagCarry, MatchStats
 from jetfall.server.core.game import Game
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import IMPACT, Drop, FlagState, Happening, Weapon
+from jetfall.shared.sim.codes import IMPACT, Happening, Weapon
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.state import Event
 
@@ -20,8 +21,8 @@ _SAMPLES_PER_S = 10
 class Telemetry:
     def __init__(self, game: Game, write: Callable[[Row], None]) -> None:
         self._game, self._world, self._write = game, game.match.world, write
-        self._events_read = self._samples = 0
-        self._carries: dict[int, Row] = {}  # by the flag's team
+        self._events_read = self._samples = self._carries_read = 0
+        self.stats = MatchStats()  # for `play` to update
         name, seed = game.stage.game_map.name, game.settings.seed
         write({"kind": "match", "version": FORMAT_VERSION, "map": name, "seed": seed})
 
@@ -31,8 +32,13 @@ class Telemetry:
 
     def after_tick(self) -> None:
         for event in events_since(self._world.events, self._events_read):
-            self._remember(event)
+            if event.kind == Happening.KILL:
+                self._write_death(event)
         self._events_read = self._world.events.count
+        for number in range(self._carries_read, self.stats.ended_count):
+            carry = self.stats.ended[number % len(self.stats.ended)]
+            self._write_carry(carry, CARRY_ENDINGS[carry.ending], carry.end_position)
+        self._carries_read = self.stats.ended_count
         if self._time_s * _SAMPLES_PER_S >= self._samples:
             self._samples += 1
             for seat in sorted(self._game.crew.seats):
@@ -40,8 +46,9 @@ class Telemetry:
                     self._write(self._sample(seat))
 
     def finish(self) -> None:
-        for flag in list(self._carries):
-            self._end_carry(flag, "unfinished", self._world.standing.flags[flag].position)
+        for carry, flag in zip(self.stats.carries, self._world.standing.flags, strict=True):
+            if carry.active:
+                self._write_carry(carry, "unfinished", flag.position)
 
     def _about(self, kind: str, seat: int, position: Vec3) -> Row:
         team, place = self._world.players[seat].team, [round(part, 1) for part in position]
@@ -59,20 +66,12 @@ class Telemetry:
             "nerve": Engagement(bot_at(crew.state, seat).decision.combat.engagement).name.lower(),
         }
 
-    def _remember(self, event: Event) -> None:
-        if event.kind == Happening.KILL:
-            cause = "impact" if event.detail == IMPACT else Weapon(event.detail).name.lower()
-            row = self._about("death", event.target, event.position)
-            killer = {"killer": event.actor, "cause": cause}
-            self._write(row | killer | self._game.crew.describe(event.target))
-        elif event.kind == Happening.FLAG_TAKEN:
-            taken = {"taken_s": self._time_s, "from_stand": event.detail == FlagState.HOME}
-            self._carries[event.target] = {"seat": event.actor, **taken}
-        elif event.kind == Happening.FLAG_DROPPED:
-            self._end_carry(event.target, Drop(event.detail).name.lower(), event.position)
-        elif event.kind == Happening.FLAG_CAPTURED:
-            self._end_carry(event.target, "captured", event.position)
+    def _write_death(self, event: Event) -> None:
+        cause = "impact" if event.detail == IMPACT else Weapon(event.detail).name.lower()
+        row = self._about("death", event.target, event.position)
+        killer = {"killer": event.actor, "cause": cause}
+        self._write(row | killer | self._game.crew.describe(event.target))
 
-    def _end_carry(self, flag: int, ending: str, position: Vec3) -> None:
-        carry = self._carries.pop(flag)
-        self._write(self._about("carry", carry["seat"], position) | carry | {"ending": ending})
+    def _write_carry(self, carry: FlagCarry, ending: str, position: Vec3) -> None:
+        taken = {"taken_s": round(carry.taken_tick * TICK_S, 3), "from_stand": carry.from_stand}
+        self._write(self._about("carry", carry.seat, position) | taken | {"ending": ending})
