@@ -54,7 +54,7 @@ def _policy_number(state: BotState, policy: Policy | None) -> int:
         if bytes(state.policies[index]) == bytes(policy):
             return index + 1
     if state.policy_count == MAX_POLICIES:
-        raise BadInputError(f"a match holds at most {MAX_POLICIES} nets")
+        raise BadInputError(f"a match holds at most {MAX_POLICIES} policies")
     state.policies[state.policy_count] = policy
     state.policy_count += 1
     return state.policy_count

@@ -11,7 +11,7 @@ from jetfall.shared.errors import BadInputError
 
 SHIPPED_POLICIES = Path(__file__).parent / "weights"
 NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
-DEFAULT_BRAIN = "wingman"  # it keeps station better; other bots stay scripted
+DEFAULT_BRAIN = "scripted"  # no policy has shown a significant gain in whole matches
 MAX_POLICY_FILES = MAX_POLICIES - 3  # beside the two that are shipped, and the untrained one
 
 
@@ -38,7 +38,7 @@ def load_brain(spec: str) -> PolicyPair:
         solo = {"trained": "duellist", "duellist": spec, "untrained": spec}.get(spec)
         return PolicyPair(*(_named_policy(name) if name else None for name in (wingman, solo)))
     if not Path(spec).suffix:
-        choices = f"{', '.join(NAMED_BRAINS)} or a net's .json file"
+        choices = f"{', '.join(NAMED_BRAINS)} or a policy's .json file"
         raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
     policy = load_policy(Path(spec))
     return PolicyPair(policy, policy)
@@ -58,7 +58,7 @@ class PolicyAssignment:
             if spec not in NAMED_BRAINS:
                 self._files[spec] = load_brain(spec)
             if len(self._files) > MAX_POLICY_FILES:
-                raise BadInputError(f"a server takes at most {MAX_POLICY_FILES} net files")
+                raise BadInputError(f"a server takes at most {MAX_POLICY_FILES} policy files")
             self.choose(spec, bot or None)
 
     @property

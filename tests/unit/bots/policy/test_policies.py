@@ -134,6 +134,10 @@ def test_bots_with_the_same_net_share_one_copy():
     assert state.policy_count == 2
 
 
+def test_by_default_no_bot_has_a_policy():
+    assert PolicyAssignment().policies_of("Alder") == PolicyPair()
+
+
 def test_one_bot_may_have_another_brain_than_the_rest(tmp_path):
     (path := tmp_path / "mine.json").write_text(TEXT)
     assignment = PolicyAssignment([f"ALDER={path}", "trained"])
