@@ -90,7 +90,7 @@ def carrier_is_slow(decision: Decision, path: NavPath, world: World, player: Pla
 
 @kernel
 def _exposure(team: TeamMemory, world: World, place: Vec3, seconds: float) -> float:
-    """Hits fall off with the square of the range. An enemy holds its course for a second."""
+    """Hits fall off with the square of the range. An enemy keeps its velocity for a second."""
     exposure = 0.0
     for seat in range(world.seat_limit):
         known = team.enemies[seat]

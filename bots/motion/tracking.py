@@ -26,7 +26,7 @@ _STILL_SPEED = 2.0
 _SKID_SHARE = 0.66  # of its running speed; any slower, and it runs
 _BRAKING_SPEED = 7.8  # above the wanted one
 _STEERING_ERROR = 5.5  # m/s; less than this is not worth lift to correct
-_MENDED_ERROR = 4.3  # the same, when the reference does not jet
+_COASTING_ERROR = 4.3  # the same, when the reference does not jet
 _TURN_GAIN = 2
 _DODGE_GAINS = (
     97,
@@ -71,7 +71,7 @@ def _cruise(trajectory: Trajectory, body: Body, tuning: Tuning, wanted: Vec3, ti
     if point.jetting and body.energy > _CRUISING_RESERVE:
         return Primitive.CARVE if error > _STEERING_ERROR else Primitive.LIFT
     has_spare = body.energy > frame.energy * trajectory.energy_share
-    return Primitive.CARVE if has_spare and error > _MENDED_ERROR else Primitive.GLIDE
+    return Primitive.CARVE if has_spare and error > _COASTING_ERROR else Primitive.GLIDE
 
 
 @kernel
@@ -130,7 +130,7 @@ def tracking_cost(trajectory: Trajectory, body: Body, arena: Arena, tick: int) -
 
 @kernel
 def tracking_terminal_value(trajectory: Trajectory, body: Body, tuning: Tuning, tick: int) -> float:
-    """Energy is cheap while there is more of it than the reference has, and dear below that."""
+    """Energy is cheap while there is more of it than the reference has, and costly below that."""
     point, tank = point_at(trajectory, tick), tuning.frames[body.frame].energy
     offset, slip = point.position - body.position, level(point.velocity - body.velocity)
     spare = body.energy - tank * trajectory.energy_share

@@ -31,7 +31,7 @@ _LATE_DANGER = 0.4  # and after it
 
 @kernel
 def _passing_m(impact: ShotImpact, body: Body, tuning: Tuning, tick: int, ticks: int) -> float:
-    """How near a straight shot comes to a body that holds its course for these ticks."""
+    """How near a straight shot comes to a body that keeps its velocity for these ticks."""
     start = impact.position - impact.velocity * ((impact.tick - tick) * TICK_S)
     start -= centre_of(body, tuning)
     end = start + (impact.velocity - body.velocity) * (min(ticks, impact.tick - tick) * TICK_S)
@@ -100,7 +100,7 @@ def _next_shot_danger(
 
 @kernel
 def fire_danger(perception: Perception, body: Body, tuning: Tuning, tick: int, ticks: int) -> float:
-    """From the shots in flight, for a body that holds its course for `ticks` from `tick`."""
+    """From the shots in flight, for a body that keeps its velocity for `ticks` from `tick`."""
     danger, incoming = 0.0, perception.incoming
     for index in range(incoming.count):
         danger += shot_danger(incoming.impacts[index], body, tuning, tick, ticks)

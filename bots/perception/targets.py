@@ -229,7 +229,7 @@ def assess_threats(perception: Perception, team: TeamMemory, world: World, body:
 
 @kernel
 def track_target(perception: Perception, team: TeamMemory, world: World, reaction_s: float) -> None:
-    """A steady course or a fall is followed exactly; a turn takes the reaction time to notice."""
+    """Steady motion or a fall is followed exactly; a turn takes the reaction time to notice."""
     perceived, known = perception.perceived, team.enemies[perception.target]
     noticed = TICK_S / max(reaction_s, TICK_S)
     if not (known.grounded or known.jetting):

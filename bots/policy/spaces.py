@@ -59,7 +59,7 @@ class Observation(Code):
 
 
 class Output(Code):
-    """The first six replace a choice of the script. The rest trim one, and leave it be at 0."""
+    """The first six replace a choice of the script. The rest adjust one, or at 0 do nothing."""
 
     STATION_AHEAD = 0
     STATION_OUT = 1

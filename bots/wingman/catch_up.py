@@ -13,7 +13,7 @@ _LEAVING_SPEED, _CATCHING_SPEED = 16.0, 8.0
 _BEHIND_M, _BEHIND_IN_FIGHT_M = 13.0, 32.0
 # It keeps its round for a target this near ahead, unless its leader is this far off.
 _ATTACKING_M, _GIVING_UP_M = 130.0, 70.0
-_LOST_M, _LOSING_S = 24.0, 1.5  # the gap that it foresees, and how far ahead
+_LOST_M, _LOSING_S = 24.0, 1.5  # the gap that it predicts, and how far ahead
 
 
 @kernel

@@ -23,7 +23,7 @@ _CLAIMING_SPEED = 5.0  # a leader who closes on a flag this fast wants it
 _LINGERING_SPEED = 10.0  # from any faster leader, a wingman that stops is left behind
 _FIGHT_M = 90.0
 _HURT_SHARE = 0.5
-_MENDED_SHARE = 0.95
+_REPAIRED_SHARE = 0.95
 
 
 @kernel
@@ -78,7 +78,7 @@ def _threat(wingman: WingmanState, team: TeamMemory, world: World) -> int:
 @kernel
 def _needs_station(wingman: WingmanState, world: World, arena: Arena, player: Player) -> bool:
     pawn, base = player.pawn, arena.bases[player.team]
-    share = _MENDED_SHARE if wingman.task == Task.REFIT else _HURT_SHARE
+    share = _REPAIRED_SHARE if wingman.task == Task.REFIT else _HURT_SHARE
     hurt = pawn.health < world.tuning.frames[pawn.body.frame].health * share
     if hurt or pawn.arms.ammo[Weapon.IMPULSE] + pawn.arms.ammo[Weapon.CANNON] == 0:
         for index in range(base.station_count):

@@ -1,4 +1,4 @@
-"""Headless duels between tough bodies with endless ammunition, and their figures."""
+"""Headless duels between tough bodies with endless ammunition, and their metrics."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -105,7 +105,7 @@ def run_duel(job: DuelJob) -> bytes:
 
 
 def summarise_duels(results: Sequence[bytes]) -> dict[str, Any]:
-    """The bot's figures over all the duels together. Damage is in bodies of normal toughness."""
+    """The bot's metrics over all the duels together. Damage is in bodies of normal toughness."""
     side_stats = np.frombuffer(b"".join(results), DuelStats().as_numpy().dtype).reshape(-1, SIDES)
     own, other = side_stats.T
     ticks = int(own["ticks"].sum())

@@ -32,7 +32,7 @@ class DuelStats(Record):
     wall_bumps: int
     escape_ticks: int
     braking_ticks: int  # of those, in which its momentum still took it toward the wall
-    escape_violations: int  # of those, in which it lost more room than momentum accounts for
+    escape_violations: int  # of those, in which it lost more clearance than momentum accounts for
     speed_sum: float
     taken: Array[float] = array(WEAPONS)  # from the enemy, by weapon
     intervals: Array[int] = array(_LONGEST_INTERVAL_TICKS + 1)  # between reversals, by length

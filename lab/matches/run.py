@@ -122,7 +122,7 @@ def metrics_of(stats: MatchStats) -> Metrics:
 
 
 def summarise(runs: Sequence[Metrics]) -> Metrics:
-    """Means over the runs that measured each figure, and shares of the totals."""
+    """Means over the runs that measured each metric, and shares of the totals."""
     measured = {name: [run[name] for run in runs if run[name] is not None] for name in _MEANS}
     captures = [sum(run["team_captures"][team] for run in runs) for team in range(TEAMS)]
     endings = {

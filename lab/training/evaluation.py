@@ -1,4 +1,4 @@
-"""Judging a brain against the scripted one, on the same seeds, with 95% confidence intervals."""
+"""Evaluates a brain against the scripted one, on the same seeds, with 95% confidence intervals."""
 
 import warnings
 from collections.abc import Mapping, Sequence

@@ -29,7 +29,7 @@ from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, length, level, unit
 
-ESCAPE_FROM_M = 5.0  # of room
+ESCAPE_FROM_M = 5.0  # of clearance
 ESCAPED_M = 9.0
 ESCAPE_S = 1.5  # in a passage there may never be that much
 _NEAREST_ONLY_M = 0.05
@@ -40,7 +40,7 @@ _LOOK_AHEAD_S = 1.6
 _STRETCHES = 3
 _STRETCH_TICKS = 13
 _STEP_UP_M = 2.0
-_CURVE_FROM_M = 30.0  # of room
+_CURVE_FROM_M = 30.0  # of clearance
 _CURVE = 1.2  # how far the line's ends are bent from a wall that it touches, in reaches
 _INWARD = 0.3  # a chord of the circle round the enemy points this far toward it
 _MOST_TILT = 1.0
@@ -174,6 +174,6 @@ def escape_direction(
         combat.escape_until = 0
         return False, ZERO
     if not body.grounded and body.air_ticks < world.tuning.movement.forward_jet_delay:
-        # Its jets push only across its course yet, so a corner's diagonal may lead into one wall.
+        # Its jets push only across its velocity yet, so a corner's diagonal may lead into one wall.
         away = wall_clearance(arena, soon, clearance_m + _NEAREST_ONLY_M)[1]
     return True, away
