@@ -113,7 +113,6 @@ def _move(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
             decision.style,
             decision.trajectory,
             perception,
-            profile.skill.reaction_s,
             aim.aiming,
             aim.view_yaw,
         )

@@ -1,6 +1,5 @@
 """A reference trajectory: a moving point for the planner to track, in place of a path."""
 
-from jetfall.bots.perception.state import KnownEnemy
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 
@@ -19,9 +18,7 @@ class Trajectory(Record):
     active: bool
     first_tick: int
     energy_share: float  # of the tank, that the reference has at the last point
-    shooter: KnownEnemy  # is expected to fire before `fire_until`
-    fire_until: int
-    wary_from: int  # between these ticks that shot may land, so the ground is unsafe
+    wary_from: int  # between these ticks an enemy's shot may land, so the ground is unsafe
     wary_until: int
     calm: bool  # no enemy is near, and no shot
     rollouts: int  # for each plan

@@ -15,6 +15,5 @@ class RolloutCost(NamedTuple):
     style: MoveStyle
     trajectory: Trajectory  # is tracked in place of the path, while it is active
     perception: Perception  # for the danger field
-    reaction_s: float
     view_is_held: bool  # at `view_yaw`, so the keys give only eight directions
     view_yaw: int

@@ -5,7 +5,6 @@ Its budget is counted in rollouts, never in time, so a seed always replays.
 
 from jetfall.bots.enums import PRIMITIVES, Primitive
 from jetfall.bots.motion.cost import RolloutCost
-from jetfall.bots.motion.predicted_fire import predicted_fire_cost
 from jetfall.bots.motion.primitives import press_keys, steer
 from jetfall.bots.motion.state import TRACE_POINTS, TRACES, ControlPlan, MotionState, RolloutTrace
 from jetfall.bots.motion.terminal_value import CRASH_COST, terminal_value
@@ -53,22 +52,6 @@ def _record_point(trace: RolloutTrace, body: Body, step: int) -> None:
 
 
 @kernel
-def _danger(
-    motion: MotionState, cost: RolloutCost, world: World, arena: Arena, body: Body, step: int
-) -> float:
-    """Over the decision interval that begins at this step of a rollout."""
-    expects_shot, avoids_walls, tick = (
-        cost.style.expects_shot,
-        cost.style.in_combat,
-        world.tick + step,
-    )
-    seen = danger_at(
-        cost.perception, expects_shot, avoids_walls, body, world.tuning, arena, tick, DECISION_TICKS
-    )
-    return seen + predicted_fire_cost(motion, cost, body, world, arena, step)
-
-
-@kernel
 def _rollout(
     motion: MotionState,
     controls: ControlPlan,
@@ -82,18 +65,29 @@ def _rollout(
 ) -> float:
     """The value of following a control plan to the horizon."""
     trajectory, tuning = cost.trajectory, world.tuning
+    expects_shot, avoids_walls = cost.style.expects_shot, cost.style.in_combat
     body, cmd, steering = scratch_copy(start), scratch_copy(keys), scratch_copy(motion.steering)
     leg, value, travelled_m, step, horizon = path.leg, 0.0, 0.0, 0, HORIZON_TICKS
     horizon += trajectory.extra_ticks if trajectory.active else 0
     while step < horizon:
         if step % DECISION_TICKS == 0:
-            look = step % _CUT_EVERY_TICKS == DECISION_TICKS
+            tick, look = world.tick + step, step % _CUT_EVERY_TICKS == DECISION_TICKS
             leg = leg_after_cutting(path, arena, body, leg, look)
-            steer(steering, controls, path, cost, body, tuning, leg, world.tick + step)
+            steer(steering, controls, path, cost, body, tuning, leg, tick)
             cmd.yaw = cost.view_yaw if cost.view_is_held else steering.bearing
             travelled_m += length(level(body.velocity))
-            value -= cost.weights.caution * _danger(motion, cost, world, arena, body, step)
-            value -= tracking_cost(trajectory, body, arena, world.tick + step)
+            danger = danger_at(
+                cost.perception,
+                expects_shot,
+                avoids_walls,
+                body,
+                tuning,
+                arena,
+                tick,
+                DECISION_TICKS,
+            )
+            value -= cost.weights.caution * danger
+            value -= tracking_cost(trajectory, body, arena, tick)
             _record_point(trace, body, step)
         press_keys(cmd, steering, body)
         before, step = body.position, step + 1

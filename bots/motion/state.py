@@ -1,10 +1,8 @@
 """The move stage's records."""
 
-from jetfall.bots.perception.state import ShotImpact
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 
-PREDICTED_SHOTS = 16
 TRACES = 8
 TRACE_POINTS = 5
 
@@ -38,7 +36,6 @@ class MotionState(Record):
     controls: ControlPlan
     steering: Steering
     steps: int  # of movement, spent on all its rollouts
-    predicted: Array[ShotImpact] = array(PREDICTED_SHOTS)  # a ring, with one for each decision
     trace_count: int
     chosen_trace: int
     traces: Array[RolloutTrace] = array(TRACES)

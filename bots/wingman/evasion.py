@@ -5,7 +5,6 @@ from jetfall.bots.perception.state import KnownEnemy, TeamMemory
 from jetfall.bots.perception.targets import estimated_position, nearest_enemy
 from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, Weapon
 from jetfall.shared.sim.state import Body, World
@@ -35,7 +34,7 @@ def expect_shot(
     arena: Arena,
     body: Body,
 ) -> None:
-    """Watch the nearest enemy, and set the times in which it may fire and its round may land."""
+    """Watch the nearest enemy, and set the ticks between which its shot may land."""
     if wingman.watched == NOBODY:
         wingman.watched_tick = world.tick
     wingman.watched, trajectory.wary_until = nearest_enemy(team, world, body.position, _WARY_M), 0
@@ -43,9 +42,7 @@ def expect_shot(
         return
     enemy, last_tick = team.enemies[wingman.watched], wingman.watched_tick + _WARY_TICKS
     offset = estimated_position(enemy, world.tick) - body.position
-    copy_into(trajectory.shooter, enemy)
-    trajectory.fire_until = last_tick if _looks_down(enemy, body, arena, length(offset)) else 0
-    if world.tick < trajectory.fire_until:
+    if world.tick < last_tick and _looks_down(enemy, body, arena, length(offset)):
         speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
         flight_ticks = ticks_in(length(offset) / max(speed, _SLOWEST_SHOT))
         trajectory.wary_from = world.tick + flight_ticks

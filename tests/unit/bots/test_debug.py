@@ -34,7 +34,7 @@ def replan(
 ) -> None:
     persona, decision = state.profiles.seats[seat].persona, state.decisions.seats[seat]
     perception, body = state.perceptions.seats[seat], world.players[seat].pawn.body
-    cost = RolloutCost(persona, decision.style, decision.trajectory, perception, 0.3, False, 0)
+    cost = RolloutCost(persona, decision.style, decision.trajectory, perception, False, 0)
     plan(state.motions[seat], state.paths[seat], cost, world, arena, body, keys, rollouts, seat)
 
 
