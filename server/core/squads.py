@@ -10,7 +10,6 @@ from jetfall.server.core.roster import Member
 from jetfall.server.core.session import Session
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Command
-from jetfall.shared.net.buckets import Bucket
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.squad import WEIGHTS, Call
@@ -27,7 +26,6 @@ class _Squad:
     plan: PlanSquad = field(default_factory=lambda: PlanSquad([], 0, []))
     wants_autopilot: bool = False
     watches_team: bool = False
-    allowance: Bucket = field(default_factory=lambda: Bucket(ORDER_RATE))
     wingmen: list[Member] = field(default_factory=list)
     told: TeamReport | None = None
 
@@ -76,7 +74,7 @@ class Squads(Observer):
     def _take_autopilot(self, session: Session, wish: Autopilot, now: float) -> None:
         """Taking the seat back is never refused or delayed."""
         squad = self._squad_of(session)
-        if wish.engaged and not squad.allowance.take(now):
+        if wish.engaged and not session.allowance("order", ORDER_RATE).take(now):
             session.tell("you are switching the autopilot too fast")
         elif session.member:
             squad.wants_autopilot = wish.engaged
@@ -85,7 +83,7 @@ class Squads(Observer):
 
     def _take_order(self, session: Session, order: Order, now: float) -> None:
         squad, game = self._squad_of(session), self._game
-        if not squad.allowance.take(now):
+        if not session.allowance("order", ORDER_RATE).take(now):
             session.tell("you are giving orders too fast")
         elif leader := session.member:
             named, area = game.roster.members.get(order.target), game.stage.arena.area
