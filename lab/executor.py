@@ -22,6 +22,7 @@ from typing import TypeVar
 import psutil
 
 from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.lifetime import end_with_parent
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -67,7 +68,7 @@ def local_executor(job_count: int, workers: int | None = None) -> Executor:
     workers = min(job_count, workers or psutil.cpu_count() or 1, _MAX_PROCESSES)
     if workers <= 1:
         return ThreadPoolExecutor(1)
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), end_with_parent)
 
 
 def run_jobs(

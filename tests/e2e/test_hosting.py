@@ -103,6 +103,12 @@ def test_under_nohup_a_hangup_changes_nothing():
         eventually(lambda: server.state()["tick"] > tick + 5)
 
 
+def kill_all(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 def has_ended(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
@@ -122,9 +128,24 @@ def test_a_first_compile_ends_with_whoever_began_it(end, tmp_path, monkeypatch):
             getattr(server, end, server.stdin.close)()
             eventually(lambda: all(map(has_ended, family)), 5)
         finally:
-            for process in family:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+            kill_all(family)
+
+
+def test_a_pools_workers_end_when_their_parent_is_killed():
+    code = (
+        "import time; from jetfall.lab.executor import local_executor; "
+        "pool = local_executor(2, 2); [pool.submit(time.sleep, 60) for _ in 'ab']; "
+        "print(flush=True); time.sleep(60)"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        workers = psutil.Process(parent.pid).children()
+        parent.kill()
+    try:
+        assert len(workers) >= 2
+        eventually(lambda: all(map(has_ended, workers)), 10)
+    finally:
+        kill_all(workers)
 
 
 @pytest.mark.parametrize(
