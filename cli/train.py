@@ -156,7 +156,9 @@ def _with_interval(figures: dict[str, Any], name: str) -> str:
 
 
 @app.command()
+@with_config_options
 def duels(
+    setup: Setup,
     seed: FirstSeed = 1,
     runs: Runs = 400,
     brain: Brain = "trained",
@@ -173,7 +175,10 @@ def duels(
     load_brain(brain)
     seeds = range(seed, seed + runs)
     starts = range(0, runs, _DUELS_PER_JOB)
-    jobs = [DuelsJob(brain, seeds[first : first + _DUELS_PER_JOB], difficulty) for first in starts]
+    jobs = [
+        DuelsJob(brain, seeds[first : first + _DUELS_PER_JOB], difficulty, setup.tuning)
+        for first in starts
+    ]
     prepare_kernels()
     with (
         open_executor(len(jobs), workers, cluster) as pool,

@@ -3,7 +3,7 @@
 An environment is named by a shipped gauntlet, or is `duel` or `episode`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Protocol
 
@@ -12,6 +12,7 @@ from jetfall.lab.duels import Combatant, Duel, DuelJob
 from jetfall.lab.gauntlets.gauntlet import Gauntlet, passes
 from jetfall.lab.gauntlets.scene import load_scene
 from jetfall.lab.gauntlets.script import SUBJECT
+from jetfall.lab.matches.run import without_time_limit
 from jetfall.lab.training.episodes import episodes
 from jetfall.shared.sim.knobs import make_tuning
 from jetfall.shared.sim.tuning import ticks_in
@@ -62,10 +63,12 @@ class GauntletEnvironment:
 class DuelEnvironment:
     """Against the scripted brain, with a match's health and ammunition. Seeds alternate sides."""
 
-    def __init__(self, seed: int, difficulty: str = "normal") -> None:
+    def __init__(
+        self, seed: int, difficulty: str = "normal", tuning: Mapping[str, float] | None = None
+    ) -> None:
         combatant = Combatant(difficulty=difficulty)
         self.duel = Duel(DuelJob(combatant, combatant, seed=seed))
-        self.duel.world.tuning = make_tuning()
+        self.duel.world.tuning = make_tuning(without_time_limit(tuning))
         self.state, self.ticks = self.duel.crew.state, _DUEL_TICKS
         self.seats: tuple[int, ...] = (seed % 2,)
         self._parts = (self.state, self.duel.world, self.duel.duel_state)

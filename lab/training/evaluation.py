@@ -32,6 +32,7 @@ class DuelsJob(NamedTuple):
     brain: str
     seeds: range
     difficulty: str = "normal"
+    tuning: Mapping[str, float] = {}
 
 
 def play_escort(job: EscortJob) -> Metrics:
@@ -50,7 +51,7 @@ def play_duels(job: DuelsJob) -> list[int]:
     """Each is 1 for a win, -1 for a loss and 0 for a draw."""
     policies, outcomes = load_brain(job.brain), []
     for seed in job.seeds:
-        duel = DuelEnvironment(seed, job.difficulty)
+        duel = DuelEnvironment(seed, job.difficulty, job.tuning)
         assign_policies(duel.state, duel.seats[0], policies)
         outcomes.append(duel.first_kill(DUEL_LIMIT_S))
     return outcomes
