@@ -17,7 +17,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.vectors import ZERO
-from jetfall.shared.squad import Call
+from jetfall.shared.squad import OrderKind
 
 Samples = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
@@ -120,6 +120,6 @@ def task_label(bot: Bot) -> str:
     if wingman.task == Task.STATION and bot.decision.intention != Intention.WING:
         return Intention(bot.decision.intention).name.lower()
     obeys = wingman.task == Task.OBEY or (
-        wingman.task == Task.STATION and wingman.call != Call.FORM_UP
+        wingman.task == Task.STATION and wingman.call != OrderKind.FORM_UP
     )
-    return (Call(wingman.call) if obeys else Task(wingman.task)).name.lower()
+    return (OrderKind(wingman.call) if obeys else Task(wingman.task)).name.lower()

@@ -1,9 +1,9 @@
 """The bots' enumerations."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 
 
-class Controller(Code):
+class Controller(KernelEnum):
     """What turns a bot's knowledge into its input."""
 
     SCRIPTED = 0
@@ -11,7 +11,7 @@ class Controller(Code):
     EXTERNAL = 2  # the caller of `think_all` writes its input
 
 
-class Role(Code):
+class Role(KernelEnum):
     """Assigned at each spawn."""
 
     ATTACKER = 0
@@ -20,7 +20,7 @@ class Role(Code):
     WINGMAN = 3
 
 
-class Intention(Code):
+class Intention(KernelEnum):
     """What the coordinator wants of a bot now."""
 
     RESPAWN = 0
@@ -40,7 +40,7 @@ class Intention(Code):
     WING = 14  # keep station on a leader, or get back to it
 
 
-class Engagement(Code):
+class Engagement(KernelEnum):
     """A fighter's energy state."""
 
     ENGAGE = 0
@@ -48,7 +48,7 @@ class Engagement(Code):
     DISENGAGE = 2  # outplaced or outnumbered: leave downhill
 
 
-class Manoeuvre(Code):
+class Manoeuvre(KernelEnum):
     """What a fighter does for the next second or few."""
 
     STRAFE = 0
@@ -58,7 +58,7 @@ class Manoeuvre(Code):
     KICKSTOP = 4  # brake and sidestep, so that a chaser overshoots
 
 
-class Primitive(Code):
+class Primitive(KernelEnum):
     """A way of working the keys. The planner chooses among sequences of them."""
 
     CRUISE = 0  # whichever of the others suits the moment

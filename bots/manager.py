@@ -22,7 +22,7 @@ from jetfall.shared.match import Outfit
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Inputs, World
-from jetfall.shared.squad import Call
+from jetfall.shared.squad import OrderKind
 
 __all__ = ["DIFFICULTIES", "Crew"]
 
@@ -87,7 +87,7 @@ class Crew:
         wingman.side, wingman.stance = side, stance
         wingman.weights = weights_from(weights) if weights else weights_of(persona)
 
-    def give_call(self, seat: int, call: Call, point: Vec3, target: int) -> None:
+    def give_call(self, seat: int, call: OrderKind, point: Vec3, target: int) -> None:
         give_call(bot_at(self.state, seat), call, point, target)
 
     def leader_of(self, seat: int) -> int:

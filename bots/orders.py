@@ -9,7 +9,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import ZERO
-from jetfall.shared.squad import Call, Side, Stance
+from jetfall.shared.squad import OrderKind, Side, Stance
 
 
 def follow(bot: Bot, leader: int, side: int = Side.LEFT, stance: int = Stance.SHADOW) -> None:
@@ -32,7 +32,7 @@ def dismiss(bot: Bot) -> None:
     bot.decision.has_role = bot.decision.trajectory.active = False
 
 
-def give_call(bot: Bot, call: Call, point: Vec3 = ZERO, target: int = NOBODY) -> None:
+def give_call(bot: Bot, call: OrderKind, point: Vec3 = ZERO, target: int = NOBODY) -> None:
     """An order replaces any task at once."""
     wingman = bot.wingman
     wingman.call, wingman.call_point, wingman.call_target = call, point, target

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import typer
 from typer import Argument, Option
 
-from jetfall.cli.admin_target import Result, Target, with_target
+from jetfall.cli.admin_target import AdminTarget, Result, with_target
 from jetfall.cli.option_groups import Command
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.text import clean_text
@@ -23,7 +23,7 @@ Reason = Annotated[str, Option(help="The player is shown this.")]
 app = typer.Typer(help="Run a live server.", no_args_is_help=True, rich_markup_mode=None)
 
 
-class Team(StrEnum):
+class TeamChoice(StrEnum):
     RED = "red"
     BLUE = "blue"
 
@@ -38,40 +38,40 @@ def command(function: Command) -> Command:
 
 
 @command
-def status(server: Target) -> None:
+def status(server: AdminTarget) -> None:
     """The match, the tuning in force and the tick time."""
     server.show(server.get("state"))
 
 
 @command
-def url(server: Target) -> None:
+def url(server: AdminTarget) -> None:
     """Print the admin page's address, with its token."""
     server.get("state")  # to be sure that it is right
-    address = server.remote.page_url
+    address = server.client.page_url
     server.show({"message": address, "url": address})
 
 
 @command
-def players(server: Target) -> None:
+def players(server: AdminTarget) -> None:
     """Everybody, with the quality of each person's link."""
     server.show({"players": [_player_row(player) for player in server.get("state")["players"]]})
 
 
 @command
-def say(server: Target, words: list[str]) -> None:
+def say(server: AdminTarget, words: list[str]) -> None:
     """Say something to everybody."""
     server.act("say", text=" ".join(words))
 
 
 @command
-def kick(server: Target, player: Player, reason: Reason = "") -> None:
+def kick(server: AdminTarget, player: Player, reason: Reason = "") -> None:
     """Disconnect a person, who may come back."""
     server.act("kick", player=player, reason=reason)
 
 
 @command
 def ban(
-    server: Target,
+    server: AdminTarget,
     player: Player,
     reason: Reason = "",
     address: Annotated[bool, Option("--address", help="And all at that IP address.")] = False,
@@ -88,26 +88,26 @@ def ban(
 
 
 @command
-def bans(server: Target) -> None:
+def bans(server: AdminTarget) -> None:
     """List the bans."""
     server.show({"bans": server.get("state")["bans"]})
 
 
 @command
-def unban(server: Target, number: int) -> None:
+def unban(server: AdminTarget, number: int) -> None:
     """Lift a ban, by its number in `jetfall admin bans`."""
     server.act("unban", number=number)
 
 
 @command
-def team(server: Target, player: Player, team: Team) -> None:
+def team(server: AdminTarget, player: Player, team: TeamChoice) -> None:
     """Move a player to a team."""
     server.act("team", player=player, team=team)
 
 
 @command
 def move(
-    server: Target,
+    server: AdminTarget,
     player: Player,
     x: float,
     y: float,
@@ -118,26 +118,26 @@ def move(
 
 
 @command
-def pause(server: Target) -> None:
+def pause(server: AdminTarget) -> None:
     """Stop the game's clock."""
     server.act("pause")
 
 
 @command
-def resume(server: Target) -> None:
+def resume(server: AdminTarget) -> None:
     """Go on after a pause."""
     server.act("resume")
 
 
 @command
-def restart(server: Target) -> None:
+def restart(server: AdminTarget) -> None:
     """Begin a new match on this map."""
     server.act("restart")
 
 
 @command
 def stop(
-    server: Target,
+    server: AdminTarget,
     after_match: Annotated[
         bool, Option("--after-match", help="Once this match and its end screen are over.")
     ] = False,
@@ -151,27 +151,27 @@ def stop(
 
 
 @command
-def map_(server: Target, map: str) -> None:
+def map_(server: AdminTarget, map: str) -> None:
     """Begin a new match on a built-in map, random:SEED or a file on the server's machine."""
     is_file = os.path.isfile(map)  # noqa: PTH113 (Path.is_file raises for an overlong name)
     server.act("map", map=str(Path(map).resolve()) if is_file and "." in map else map)
 
 
 @command
-def bots(server: Target, players: int) -> None:
+def bots(server: AdminTarget, players: int) -> None:
     """Fill the match with bots, to this many players."""
     server.act("bots", players=players)
 
 
 @command
-def difficulty(server: Target, difficulty: str) -> None:
+def difficulty(server: AdminTarget, difficulty: str) -> None:
     """Make the bots easy, normal or hard."""
     server.act("difficulty", difficulty=difficulty)
 
 
 @command
 def brain(
-    server: Target,
+    server: AdminTarget,
     brain: Annotated[str, Argument(help="scripted, trained, wingman, duellist or untrained.")],
     bot: Annotated[str | None, Argument(help="A bot's name. Default: every bot.")] = None,
 ) -> None:
@@ -180,45 +180,47 @@ def brain(
 
 
 @command
-def tuning(server: Target, containing: Annotated[str, Argument()] = "") -> None:
+def tuning(server: AdminTarget, containing: Annotated[str, Argument()] = "") -> None:
     """List the tuning values, or those with this in their name."""
     values, columns = server.get("state")["tuning"], ("config", "default", "low", "high", "unit")
     rows = [
-        {"name": knob["name"], "value": values.get(knob["name"], knob["default"])}
-        | {column: knob[column] for column in columns}
-        for knob in server.get("choices")["knobs"]
-        if containing in knob["name"]
+        {"name": variable["name"], "value": values.get(variable["name"], variable["default"])}
+        | {column: variable[column] for column in columns}
+        for variable in server.get("choices")["knobs"]
+        if containing in variable["name"]
     ]
     server.show({"tuning": rows})
 
 
 @command
-def tune(server: Target, changes: Annotated[list[str], Argument(metavar="NAME=VALUE...")]) -> None:
+def tune(
+    server: AdminTarget, changes: Annotated[list[str], Argument(metavar="NAME=VALUE...")]
+) -> None:
     """Change tuning values, all for the same tick."""
     server.act("tune", values=dict(map(_parse_change, changes)))
 
 
 @command
-def untune(server: Target) -> None:
+def untune(server: AdminTarget) -> None:
     """Go back to the config's values, with no variant."""
     server.act("untune")
 
 
 @command
-def variant(server: Target, name: str) -> None:
+def variant(server: AdminTarget, name: str) -> None:
     """Switch to a variant of the config. Players are not told."""
     server.act("variant", name=name)
 
 
 @command
-def rotate(server: Target, switch: Switch) -> None:
+def rotate(server: AdminTarget, switch: Switch) -> None:
     """Whether each match takes the next variant."""
     server.act("rotate", on=switch == Switch.ON)
 
 
 @command
 def save(
-    server: Target,
+    server: AdminTarget,
     file: Path,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:

@@ -11,7 +11,7 @@ from jetfall.cli.output import JsonOption, format_value, print_result, print_tab
 from jetfall.shared.text import clean_text
 
 if TYPE_CHECKING:
-    from jetfall.server.admin.remote import Remote
+    from jetfall.server.admin.remote import AdminClient
 
 _MAX_SHOWN_CHARS = 2000
 
@@ -19,7 +19,7 @@ Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Target:
+class AdminTarget:
     port: Annotated[
         int | None, Option(min=1, max=65535, help="The game port, if several servers run here.")
     ] = None
@@ -32,16 +32,16 @@ class Target:
     as_json: JsonOption = False
 
     @cached_property
-    def remote(self) -> "Remote":
-        from jetfall.server.admin.remote import find_remote
+    def client(self) -> "AdminClient":
+        from jetfall.server.admin.remote import find_admin_client
 
-        return find_remote(self.port, self.url, self.token)
+        return find_admin_client(self.port, self.url, self.token)
 
     def get(self, what: str) -> Result:
-        return self.remote.get(what)
+        return self.client.get(what)
 
     def act(self, action: str, /, **arguments: object) -> None:
-        self.show(self.remote.act(action, **arguments))
+        self.show(self.client.act(action, **arguments))
 
     def show(self, result: Result) -> None:
         if self.as_json:
@@ -50,7 +50,7 @@ class Target:
             _show(result)
 
 
-with_target = option_group("server", Target)
+with_target = option_group("server", AdminTarget)
 
 
 def _show(result: Result) -> None:

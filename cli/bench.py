@@ -66,7 +66,7 @@ def _rows(
         "compile": live.compile_time(folder),
         "commands": commands.command_costs(folder),
         "recording": recording.recording_costs(folder, bots or (16,), seconds),
-        "net": nets.net_cost(),
+        "net": nets.policy_cost(),
     }[name]
 
 

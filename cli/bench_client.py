@@ -37,19 +37,19 @@ def client(
     check_outputs((screenshot, PICTURE))
     require_display()
     from jetfall.client.live import LiveMatch
-    from jetfall.client.settings import Settings
+    from jetfall.client.settings import PlayerSettings
     from jetfall.client.view.app import App
-    from jetfall.client.view.measure import Trial
-    from jetfall.netbench.speed.brawl import Brawl
+    from jetfall.client.view.measure import FrameBenchmark
+    from jetfall.netbench.speed.brawl import StagedFight
 
     prepare_kernels()
-    with closing(Brawl(bots, map_name)) as brawl:
+    with closing(StagedFight(bots, map_name)) as fight:
         window = Window((width, height), vsync=False)
-        with closing(App(window, Settings(quality=quality.value))) as app:
-            trial = Trial(
-                app, LiveMatch(brawl.invite, "Player", stop_server=brawl.close), brawl.serve
+        with closing(App(window, PlayerSettings(quality=quality.value))) as app:
+            config = FrameBenchmark(
+                app, LiveMatch(fight.invite, "Player", stop_server=fight.close), fight.serve
             )
-            result = trial.measure(seconds)
+            result = config.measure(seconds)
             if screenshot:
-                trial.save_screenshot(screenshot)
+                config.save_screenshot(screenshot)
     print_result(result | {"quality": quality.value, "width": width, "height": height}, as_json)

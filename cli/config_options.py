@@ -1,7 +1,7 @@
 """`--config` and `--variant`, for every command but `serve` that runs a match.
 
 @with_config_options
-def duel(setup: Setup, ...) -> None:
+def duel(setup: MatchSetup, ...) -> None:
 """
 
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class ConfigOptions:
     ] = None
 
 
-class Setup:
+class MatchSetup:
     """What a config says, with a method for each value that a flag can override."""
 
     def __init__(self, options: ConfigOptions) -> None:
@@ -67,4 +67,4 @@ class Setup:
         return ["scripted", *(each for each in self.server.brains if "=" not in each)][-1]
 
 
-with_config_options = option_group("setup", ConfigOptions, Setup)
+with_config_options = option_group("setup", ConfigOptions, MatchSetup)

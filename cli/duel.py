@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.config_options import MatchSetup, with_config_options
 from jetfall.cli.options import FirstSeed, Runs
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 
@@ -17,7 +17,7 @@ _Difficulty = Annotated[
 
 @with_config_options
 def duel(
-    setup: Setup,
+    setup: MatchSetup,
     brain: Annotated[
         str | None, typer.Option(help=f"{_BRAINS} Default: the config's, or scripted.")
     ] = None,

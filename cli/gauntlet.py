@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.config_options import MatchSetup, with_config_options
 from jetfall.cli.options import FirstSeed, Runs
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 from jetfall.shared.errors import RunFailedError
@@ -20,7 +20,7 @@ _BRAIN_HELP = (
 
 @with_config_options
 def gauntlet(
-    setup: Setup,
+    setup: MatchSetup,
     names: Annotated[
         list[str] | None,
         typer.Argument(metavar="[NAME or FILE]...", help="[default: all that are shipped]"),
@@ -70,6 +70,6 @@ def _lines(by_brain: dict[str, list[dict[str, Any]]]) -> dict[str, str]:
 
 
 def _line(result: dict[str, Any]) -> str:
-    verdict = "ok" if result["pass_rate"] >= result["floor"] else "FAILED"
+    snapshot_result = "ok" if result["pass_rate"] >= result["floor"] else "FAILED"
     share = f"{result['pass_rate']:.2f}, floor {result['floor']:.2f}"
-    return f"{result['passes']:>5} of {result['runs']}  {share}  {verdict}"
+    return f"{result['passes']:>5} of {result['runs']}  {share}  {snapshot_result}"

@@ -19,7 +19,7 @@ _MapArgument = Annotated[
     str, typer.Argument(metavar="MAP", help="highland, tallow, random:SEED or a map file.")
 ]
 _OutOption = Annotated[Path, typer.Option(metavar="FILE", help="The map file to write.")]
-_NOTABLY_WORN_SHARE = 0.1
+_NOTABLY_ERODED_SHARE = 0.1
 
 
 @app.command()
@@ -67,13 +67,13 @@ def import_image(
 
     check_outputs((out, MAP), inputs=[image])
     made = import_map(image, min_height, max_height, size, no_data, biome)
-    if made.worn_share > _NOTABLY_WORN_SHARE:
+    if made.eroded_share > _NOTABLY_ERODED_SHARE:
         say(
-            f"Wearing down slopes too steep to run on moved {made.worn_share:.0%} of the ground. "
+            f"Wearing down slopes too steep to run on moved {made.eroded_share:.0%} of the ground. "
             "A smaller range of heights or a larger --size gives gentler slopes."
         )
     _write(
-        made.game_map, out, as_json, no_data_share=made.no_data_share, worn_share=made.worn_share
+        made.game_map, out, as_json, no_data_share=made.no_data_share, worn_share=made.eroded_share
     )
 
 
@@ -108,11 +108,11 @@ def preview(
     print_result(_summary(game_map, out), as_json)
 
 
-def _write(game_map: "GameMap", out: Path, as_json: bool, **figures: float) -> None:
+def _write(game_map: "GameMap", out: Path, as_json: bool, **metrics: float) -> None:
     from jetfall.shared.maps.map_file import write_map_file
 
     write_map_file(game_map, out)
-    print_result(_summary(game_map, out) | figures, as_json)
+    print_result(_summary(game_map, out) | metrics, as_json)
 
 
 def _summary(game_map: "GameMap", out: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.config_options import MatchSetup, with_config_options
 from jetfall.cli.options import Cluster, ConfigMap, FirstSeed, Runs, Workers
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 from jetfall.cli.overwriting import PICTURE, TELEMETRY, check_outputs
@@ -23,7 +23,7 @@ _MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
 
 @with_config_options
 def match(
-    setup: Setup,
+    setup: MatchSetup,
     bots: Annotated[
         int | None, typer.Option(min=1, max=MAX_PLAYERS, help="Players.  [default: 16]")
     ] = None,
@@ -75,7 +75,7 @@ def match(
 
 @with_config_options
 def drill(
-    setup: Setup,
+    setup: MatchSetup,
     seed: FirstSeed = 1,
     runs: Runs = 10,
     as_json: JsonOption = False,

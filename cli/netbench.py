@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.config_options import MatchSetup, with_config_options
 from jetfall.cli.links import with_link_options
 from jetfall.cli.netbench_results import (
-    Judge,
     ResultOptions,
+    ResultReporter,
     check_writable,
     with_result_options,
     write_report,
@@ -27,7 +27,7 @@ from jetfall.shared.limits import MAX_PLAYERS
 if TYPE_CHECKING:
     from jetfall.netbench.links import Link
     from jetfall.netbench.runs import Follower, Progress
-    from jetfall.netbench.trial import Trial
+    from jetfall.netbench.trial import RunConfig
 
 app = typer.Typer(help="Measure the netcode through delay, jitter and loss.", no_args_is_help=True)
 
@@ -51,7 +51,7 @@ PacketLog = Annotated[
 @with_link_options
 @with_config_options
 def run(
-    setup: Setup,
+    setup: MatchSetup,
     output: ResultOptions,
     link: "Link | None",
     clients: Clients = 16,
@@ -64,14 +64,14 @@ def run(
     packet_log: PacketLog = None,
 ) -> None:
     """Start a server, and measure clients that play on it."""
-    from jetfall.netbench.runs import run_trial
+    from jetfall.netbench.runs import run_one
 
-    trial = _trial(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
-    trial = _configured(trial, setup, [setup.map(map_name)], bots)
-    judge = Judge(output, seed, packet_log=packet_log)
-    with _logging(packet_log) as followers, _running([trial], seed) as show:
-        result = run_trial(trial, show, followers)
-    judge.conclude(result, judge.complaints(result))
+    config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
+    config = _configured(config, setup, [setup.map(map_name)], bots)
+    reporter = ResultReporter(output, seed, packet_log=packet_log)
+    with _logging(packet_log) as followers, _running([config], seed) as show:
+        result = run_one(config, show, followers)
+    reporter.conclude(result, reporter.complaints(result))
 
 
 @app.command()
@@ -91,13 +91,13 @@ def swarm(
     from jetfall.netbench.runs import run_swarm
 
     invite = invite_from(address, password)
-    trial = _trial(link, clients, duration, seed, virtual=False)
-    judge = Judge(output, seed, packet_log=packet_log)
+    config = _run_config(link, clients, duration, seed, virtual=False)
+    reporter = ResultReporter(output, seed, packet_log=packet_log)
     with _logging(packet_log) as followers:
         prepare_kernels()
         with progress("Playing", duration) as show:
-            result = run_swarm(invite, trial, show, followers)
-    judge.conclude(result, judge.complaints(result))
+            result = run_swarm(invite, config, show, followers)
+    reporter.conclude(result, reporter.complaints(result))
 
 
 @app.command()
@@ -105,7 +105,7 @@ def swarm(
 @with_link_options
 @with_config_options
 def matrix(
-    setup: Setup,
+    setup: MatchSetup,
     output: ResultOptions,
     link: "Link | None",
     clients: Annotated[str, Option(metavar="N,N", help="Numbers of clients.")] = "4,16,32",
@@ -125,22 +125,22 @@ def matrix(
 
     names = links.split(",") if links else [] if link else ["lan", "dsl", "wifi", "lte", "awful"]
     maps = [setup.map(map_name)]
-    trials = [
-        _configured(_trial(each, count, duration, seed, virtual=virtual), setup, maps)
+    configs = [
+        _configured(_run_config(each, count, duration, seed, virtual=virtual), setup, maps)
         for count in _whole_numbers(clients)
         for each in [*map(parse_link, names), *filter(None, [link])]
     ]
-    if len(trials) > MAX_RUNS:
-        raise BadInputError(f"a matrix has at most {MAX_RUNS} runs, not {len(trials)}")
-    judge = Judge(output, seed)
-    with _running(trials, seed) as show:
-        runs = run_many(trials, show)
+    if len(configs) > MAX_RUNS:
+        raise BadInputError(f"a matrix has at most {MAX_RUNS} runs, not {len(configs)}")
+    reporter = ResultReporter(output, seed)
+    with _running(configs, seed) as show:
+        runs = run_many(configs, show)
     failures = [
-        f"{trial.clients} clients, {trial.link.label}: {complaint}"
-        for trial, figures in zip(trials, runs, strict=True)
-        for complaint in judge.complaints(figures)
+        f"{config.clients} clients, {config.link.label}: {complaint}"
+        for config, metrics in zip(configs, runs, strict=True)
+        for complaint in reporter.complaints(metrics)
     ]
-    judge.conclude({"runs": runs}, failures)
+    reporter.conclude({"runs": runs}, failures)
 
 
 @app.command()
@@ -148,7 +148,7 @@ def matrix(
 @with_link_options
 @with_config_options
 def soak(
-    setup: Setup,
+    setup: MatchSetup,
     output: ResultOptions,
     link: "Link | None",
     clients: Clients = 16,
@@ -168,22 +168,22 @@ def soak(
     junk: Junk = 0,
 ) -> None:
     """A long run with joins, leaves and map changes, watching memory and invariants."""
-    from jetfall.netbench.soak import SOAK_FIGURES, Churn, run_soak
+    from jetfall.netbench.soak import SOAK_METRICS, Churn, run_soak
     from jetfall.shared.maps.catalog import BUILT_IN
 
-    trial = _trial(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
-    trial = _configured(trial, setup, maps or setup.server.maps or list(BUILT_IN), bots)
-    churn, judge = Churn(leave_every, match_length), Judge(output, seed, SOAK_FIGURES)
-    with _running([trial], seed) as show:
-        result = run_soak(trial, churn, show)
-    judge.conclude(result, result["violations"] + judge.complaints(result))
+    config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
+    config = _configured(config, setup, maps or setup.server.maps or list(BUILT_IN), bots)
+    churn, reporter = Churn(leave_every, match_length), ResultReporter(output, seed, SOAK_METRICS)
+    with _running([config], seed) as show:
+        result = run_soak(config, churn, show)
+    reporter.conclude(result, result["violations"] + reporter.complaints(result))
 
 
 @app.command()
 @with_result_options
 @with_config_options
 def experiments(
-    setup: Setup,
+    setup: MatchSetup,
     output: ResultOptions,
     names: Annotated[
         list[str] | None,
@@ -194,15 +194,17 @@ def experiments(
     virtual: Virtual = True,
 ) -> None:
     """Run each main part of the netcode off, then on. Thresholds apply when it is on."""
-    from jetfall.netbench.experiments import choose_experiments, run_experiments
+    from jetfall.netbench.experiments import choose_ablations, run_ablations
 
-    chosen, judge = choose_experiments(names or []), Judge(output, seed)
-    base = _configured(_trial(None, 1, duration, seed, virtual=virtual), setup, [setup.map(None)])
+    chosen, reporter = choose_ablations(names or []), ResultReporter(output, seed)
+    base = _configured(
+        _run_config(None, 1, duration, seed, virtual=virtual), setup, [setup.map(None)]
+    )
     with _running([base] * 2 * len(chosen), seed) as show:
-        outcomes, runs = run_experiments(chosen, base, show)
+        outcomes, runs = run_ablations(chosen, base, show)
     failures = [f"{o['name']} did not improve {o['figure']}" for o in outcomes if not o["helps"]]
-    failures += [f"{on['label']}: {each}" for on in runs[1::2] for each in judge.complaints(on)]
-    judge.conclude({"experiments": outcomes, "runs": runs}, failures)
+    failures += [f"{on['label']}: {each}" for on in runs[1::2] for each in reporter.complaints(on)]
+    reporter.conclude({"experiments": outcomes, "runs": runs}, failures)
 
 
 @app.command()
@@ -248,16 +250,20 @@ def report(
     write_report(out, [load_result(path) for path in paths])
 
 
-def _trial(link: "Link | None", clients: int, duration_s: float, seed: int, **more: Any) -> "Trial":
+def _run_config(
+    link: "Link | None", clients: int, duration_s: float, seed: int, **more: Any
+) -> "RunConfig":
     from jetfall.netbench.links import PERFECT
-    from jetfall.netbench.trial import Trial
+    from jetfall.netbench.trial import RunConfig
 
-    return Trial(clients, duration_s, seed, link or PERFECT, **more)
+    return RunConfig(clients, duration_s, seed, link or PERFECT, **more)
 
 
-def _configured(trial: "Trial", setup: Setup, maps: list[str], bots: int | None = None) -> "Trial":
+def _configured(
+    config: "RunConfig", setup: MatchSetup, maps: list[str], bots: int | None = None
+) -> "RunConfig":
     return replace(
-        trial,
+        config,
         maps=tuple(maps),
         bots=setup.bots(bots, 0),
         tuning=setup.tuning,
@@ -275,16 +281,16 @@ def _whole_numbers(text: str) -> list[int]:
 
 
 @contextmanager
-def _running(trials: "list[Trial]", seed: int) -> Iterator["Progress"]:
+def _running(configs: "list[RunConfig]", seed: int) -> Iterator["Progress"]:
     from jetfall.server.core.settings import Settings
     from jetfall.shared.maps.catalog import load_map
 
-    for spec in trials[0].maps:  # a bad one is refused before the wait for compiled code
+    for spec in configs[0].maps:  # a bad one is refused before the wait for compiled code
         load_map(spec)
-    Settings((), **trials[0].server)  # and so is a bad difficulty or brain
+    Settings((), **configs[0].server)  # and so is a bad difficulty or brain
     prepare_kernels()
     try:
-        with progress("Playing", sum(trial.duration_s for trial in trials)) as show:
+        with progress("Playing", sum(config.duration_s for config in configs)) as show:
             yield show
     except BadInputError:
         raise

@@ -47,21 +47,21 @@ class ResultOptions:
 with_result_options = option_group("output", ResultOptions)
 
 
-class Judge:
+class ResultReporter:
     """Made before a run, so that a bad option does not cost its result."""
 
     def __init__(
         self,
         options: ResultOptions,
         seed: int,
-        more_figures: Collection[str] = (),
+        more_metrics: Collection[str] = (),
         packet_log: Path | None = None,
     ):
         from jetfall.netbench.results import load_result
-        from jetfall.netbench.runs import figure_names
+        from jetfall.netbench.runs import metric_names
         from jetfall.netbench.thresholds import parse_threshold
 
-        known = [*figure_names(), *more_figures]
+        known = [*metric_names(), *more_metrics]
         self._options, self._seed = options, seed
         self._thresholds = [
             *(parse_threshold(text, True, known) for text in options.ceilings or ()),
@@ -76,9 +76,9 @@ class Judge:
             check_writable(path)
 
     def complaints(self, run: dict[str, Any]) -> list[str]:
-        from jetfall.netbench.thresholds import complaints
+        from jetfall.netbench.thresholds import failures
 
-        found = complaints(run, self._thresholds)
+        found = failures(run, self._thresholds)
         if run["down_kb_per_s"] is None:
             found.append(next(iter(run["endings"]), "no client got into the match in time"))
         return found
@@ -140,5 +140,5 @@ def _print_table(stored: dict[str, Any]) -> None:
 
     rows = [["run", *_TABLE.values()]]
     for run in as_result(stored, "").runs:
-        rows.append([run.title, *(format_value(run.figures[key]) for key in _TABLE)])
+        rows.append([run.title, *(format_value(run.metrics[key]) for key in _TABLE)])
     print_table(rows)

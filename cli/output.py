@@ -84,11 +84,11 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
 
 def prepare_kernels() -> None:
     """Ready the compiled code of every module imported so far, so that none compiles in play."""
-    from jetfall.shared.compiled.ahead import compile_ahead
+    from jetfall.shared.compiled.ahead import precompile
     from jetfall.shared.compiled.kernel import entries, prepare_entries
 
     if missing := [each for each in entries() if not each.is_cached]:
         say(f"{COMPILING} the game for this machine. Later starts skip this.")
         with progress(COMPILING, len(missing)) as show:
-            compile_ahead(missing, show)
+            precompile(missing, show)
     prepare_entries()

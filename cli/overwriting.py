@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jetfall.shared.errors import BadInputError
 
 
-class Kind(NamedTuple):
+class OutputKind(NamedTuple):
     name: str
     matches: Callable[[Path], bool]  # by content, since a name proves nothing
 
@@ -46,15 +46,17 @@ def _is_picture(path: Path) -> bool:
     return ImageChops.difference(red, blue).getbbox() is not None
 
 
-PAGE = Kind("an HTML page", _starts_with(b"<!doctype html"))
-RESULT = Kind("a netbench result", _is_result)
-PACKET_LOG = Kind("a packet log", _starts_with(b'{"kind":"start"'))
-TELEMETRY = Kind("a telemetry log", _starts_with(b'{"kind": "match"'))
-MAP = Kind("a map file", _is_map)
-PICTURE = Kind("a PNG picture in colour", _is_picture)
+PAGE = OutputKind("an HTML page", _starts_with(b"<!doctype html"))
+RESULT = OutputKind("a netbench result", _is_result)
+PACKET_LOG = OutputKind("a packet log", _starts_with(b'{"kind":"start"'))
+TELEMETRY = OutputKind("a telemetry log", _starts_with(b'{"kind": "match"'))
+MAP = OutputKind("a map file", _is_map)
+PICTURE = OutputKind("a PNG picture in colour", _is_picture)
 
 
-def check_outputs(*outputs: tuple[Path | None, Kind], inputs: Iterable[Path | None] = ()) -> None:
+def check_outputs(
+    *outputs: tuple[Path | None, OutputKind], inputs: Iterable[Path | None] = ()
+) -> None:
     """Call it before the work, so that a refusal costs no result."""
     taken = [path for path in inputs if path]
     for path, kind in outputs:
@@ -79,7 +81,7 @@ def _is_same(first: Path, second: Path) -> bool:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
-def _may_replace(path: Path, kind: Kind) -> bool:
+def _may_replace(path: Path, kind: OutputKind) -> bool:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for an overlong name)
         return True
     try:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.config_options import MatchSetup, with_config_options
 from jetfall.cli.links import with_link_options
 from jetfall.cli.options import ConfigMap, Password, invite_from
 from jetfall.cli.output import prepare_kernels, say
@@ -22,7 +22,7 @@ NameOption = Annotated[str | None, Option(help="Default: the one in your setting
 @with_config_options
 @with_link_options
 def play(
-    setup: Setup,
+    setup: MatchSetup,
     bots: Annotated[
         int | None,
         Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players. Default: 16."),
@@ -50,7 +50,7 @@ def play(
         app.run()
 
 
-def _config_options(setup: Setup, map_name: str | None) -> list[str]:
+def _config_options(setup: MatchSetup, map_name: str | None) -> list[str]:
     """For `serve`. The config's other maps follow the first, unless a flag named the map."""
     given = {"config": setup.path, "variant": setup.variant}
     options = [f"--{name}={value}" for name, value in given.items() if value]
@@ -92,5 +92,5 @@ def open_app() -> "App":
         say(warning)
     prepare_kernels()
     app = App(Window(), settings, ChildServer)
-    app.shell.warning = warning
+    app.context.warning = warning
     return app

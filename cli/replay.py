@@ -21,16 +21,16 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recording, with pause, speed, seeking and any player's view."""
-    from jetfall.shared.recording.clock import parse_clock
+    from jetfall.shared.recording.clock import parse_timestamp
     from jetfall.shared.recording.reader import Recording
 
     with Recording(file) as recording:
-        if recording.flaw:
-            say(f"This recording is not whole: {recording.flaw}.")
+        if recording.defect:
+            say(f"This recording is not whole: {recording.defect}.")
         if verify:
             _verify(recording, as_json)
         else:
-            _watch(recording, parse_clock(at), as_json)
+            _watch(recording, parse_timestamp(at), as_json)
 
 
 def _verify(recording: "Recording", as_json: bool) -> None:
@@ -38,12 +38,12 @@ def _verify(recording: "Recording", as_json: bool) -> None:
 
     prepare_kernels()
     with progress("Verifying", recording.ticks) as show:
-        verdict = verify(recording, show)
-    result = {"ticks": recording.ticks, "verified": verdict.fault is None}
+        snapshot_result = verify(recording, show)
+    result = {"ticks": recording.ticks, "verified": snapshot_result.fault is None}
     span = {"first_tick": recording.first_tick, "end_tick": recording.end_tick}
-    print_result(result | span | {"fault": verdict.fault}, as_json)
-    if verdict.fault:
-        raise RunFailedError(f"not verified: {verdict.fault}")
+    print_result(result | span | {"fault": snapshot_result.fault}, as_json)
+    if snapshot_result.fault:
+        raise RunFailedError(f"not verified: {snapshot_result.fault}")
 
 
 def _watch(recording: "Recording", start_s: float, as_json: bool) -> None:

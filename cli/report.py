@@ -10,7 +10,7 @@ from jetfall.cli.overwriting import PAGE, check_outputs
 from jetfall.shared.errors import BadInputError
 
 if TYPE_CHECKING:
-    from jetfall.server.reports.study import Evening
+    from jetfall.server.reports.study import ReportData
 
 
 def report(
@@ -27,37 +27,37 @@ def report(
     from jetfall.shared.files import save_bytes
 
     check_outputs((out, PAGE), inputs=files)
-    evening = _study(files)
-    save_bytes(out, render_page(evening).encode(errors="replace"))
+    report = _analyse(files)
+    save_bytes(out, render_page(report).encode(errors="replace"))
     try:
         if csv:
-            write_tables(evening, csv)
+            write_tables(report, csv)
     except OSError as error:
         raise BadInputError(f"cannot write {error.filename or csv}: {error.strerror}") from None
     result = {
         "out": str(out),
-        "matches": len(evening.matches),
-        "skipped": len(evening.skipped),
-        "played_s": sum(match.summary.played_s for match in evening.matches),
-        "bookmarks": sum(len(match.remarks.bookmarks) for match in evening.matches),
+        "matches": len(report.matches),
+        "skipped": len(report.skipped),
+        "played_s": sum(match.summary.played_s for match in report.matches),
+        "bookmarks": sum(len(match.annotations.bookmarks) for match in report.matches),
     }
     print_result(result, as_json)
 
 
-def _study(files: list[Path]) -> "Evening":
+def _analyse(files: list[Path]) -> "ReportData":
     """A bad file in a folder is left out with a warning. One that was named is an error."""
-    from jetfall.server.reports.study import Evening, in_order_of_play
+    from jetfall.server.reports.study import ReportData, in_order_of_play
     from jetfall.shared.recording.reader import find_recordings
 
-    evening, named, paths = Evening(), set(files), in_order_of_play(find_recordings(files))
+    report, named, paths = ReportData(), set(files), in_order_of_play(find_recordings(files))
     with progress("Reading", len(paths)) as show:
         for done, path in enumerate(paths, 1):
             try:
-                evening.add(path)
+                report.add(path)
             except BadInputError as error:
-                if path in named or len(evening.skipped) + 1 == len(paths):
+                if path in named or len(report.skipped) + 1 == len(paths):
                     raise
-                evening.skipped.append(str(error))
+                report.skipped.append(str(error))
                 say(f"Left out: {error}")
             show(done)
-    return evening
+    return report

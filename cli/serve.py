@@ -48,7 +48,7 @@ def serve(
     as_json: JsonOption = False,
 ) -> None:
     """Host a match, and print an invite for your friends and the address of your admin page."""
-    from jetfall.server.admin.door import open_door
+    from jetfall.server.admin.door import open_endpoint
     from jetfall.shared.sockets import bind
 
     if supervised:
@@ -61,11 +61,14 @@ def serve(
     _check_duration(duration)
     _check_advertise(advertise)
     # Before the slow imports, so that a taken port is refused at once.
-    with bind(host, port) as bound, closing(open_door(admin_host, admin_port, admin_token)) as door:
+    with (
+        bind(host, port) as bound,
+        closing(open_endpoint(admin_host, admin_port, admin_token)) as endpoint,
+    ):
         from jetfall.server.admin.bans import Bans
         from jetfall.server.core.settings import Settings
         from jetfall.server.core.stage import load_stage
-        from jetfall.server.hosting import Hosting
+        from jetfall.server.hosting import HostOptions
         from jetfall.server.hosting import host as host_match
         from jetfall.server.rotation import check_maps
         from jetfall.shared.config import Config, load_config
@@ -94,9 +97,9 @@ def serve(
             allow_spectators=allow_spectators or read.server.allow_spectators,
             allow_overlay=allow_overlay or read.server.allow_overlay,
         )
-        hosting = Hosting(
+        hosting = HostOptions(
             bound=bound,
-            door=door,
+            admin_endpoint=endpoint,
             key=key.private,
             bans=Bans(home_folder() / "bans.json"),
             maps=maps or read.server.maps or ["highland"],

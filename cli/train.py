@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jetfall.cli.config_options import Setup, with_config_options
+from jetfall.cli.config_options import MatchSetup, with_config_options
 from jetfall.cli.options import Cluster, ConfigMap, FirstSeed, Runs, Workers
 from jetfall.cli.output import (
     JsonOption,
@@ -104,7 +104,7 @@ def _timed(line: str, began: float) -> str:
 @app.command()
 @with_config_options
 def evaluate(
-    setup: Setup,
+    setup: MatchSetup,
     seed: FirstSeed = 1,
     runs: Runs = 40,
     brain: Brain = "trained",
@@ -150,15 +150,15 @@ def _lines(result: dict[str, Any]) -> dict[str, str]:
     return {name: "".join(f"{cell:<28}" for cell in cells).rstrip() for name, cells in rows.items()}
 
 
-def _with_interval(figures: dict[str, Any], name: str) -> str:
-    ends = " to ".join(map(format_value, figures[f"{name}_ci"] or ()))
-    return format_value(figures[name]) + (f" ({ends})" if ends else "")
+def _with_interval(metrics: dict[str, Any], name: str) -> str:
+    ends = " to ".join(map(format_value, metrics[f"{name}_ci"] or ()))
+    return format_value(metrics[name]) + (f" ({ends})" if ends else "")
 
 
 @app.command()
 @with_config_options
 def duels(
-    setup: Setup,
+    setup: MatchSetup,
     seed: FirstSeed = 1,
     runs: Runs = 400,
     brain: Brain = "trained",

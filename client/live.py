@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from jetfall.client.core.core import ClientCore, Joining
-from jetfall.client.core.replica import Verdict
-from jetfall.client.source import LinkFigures, Showing
+from jetfall.client.core.core import ClientCore, JoinOptions
+from jetfall.client.core.replica import SnapshotResult
+from jetfall.client.source import LinkMetrics, MatchView
 from jetfall.client.transport import Transport
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.keys import known_pin, load_player_key, remember_pin
 from jetfall.shared.limits import MAX_NAME_CHARS
 from jetfall.shared.maps.store import MapStore
 from jetfall.shared.net.connection import Connection
-from jetfall.shared.net.ending import Ending, EndingKind
+from jetfall.shared.net.ending import Disconnect, DisconnectKind
 from jetfall.shared.net.invite import Invite, pin_of
 from jetfall.shared.sim.codes import Frame
 from jetfall.shared.sim.state import Input
@@ -58,7 +58,7 @@ class LiveMatch:
         # The token is filled in once the server has proved its key.
         hello = Hello(clean_text(name, MAX_NAME_CHARS), b"", spectate, former_tokens)
         wait_s = _RECONNECT_TO_OWN_FOR_S if stop_server else RECONNECT_FOR_S
-        joining = Joining(
+        join_options = JoinOptions(
             resolve(invite),
             hello,
             invite.password,
@@ -67,14 +67,14 @@ class LiveMatch:
             token_for=player.token_for,
         )
         self._now = now = time.perf_counter()
-        self.core = ClientCore(joining, MapStore(), os.urandom, now)
-        self.core.on_snapshot = self._note_snapshot
+        self.core = ClientCore(join_options, MapStore(), os.urandom, now)
+        self.core.on_snapshot = self._on_snapshot
         self._stop_server = stop_server
-        self._transport = Transport(joining.addresses)
+        self._transport = Transport(join_options.addresses)
         self._is_admitted = False
-        self._link: LinkFigures | None = None
+        self._link: LinkMetrics | None = None
         self._loadout = ChooseLoadout(Frame.STRIDER.value, 0)
-        self._outfitted_for: MatchStart | None = None
+        self._loadout_sent_for: MatchStart | None = None
         self._worst_correction_m = 0.0
         self._counted = (now, 0, 0)
 
@@ -82,25 +82,25 @@ class LiveMatch:
     def status(self) -> str:
         return self.core.notice(self._now)
 
-    def advance(self, controls: Input, now: float) -> Showing | None:
+    def advance(self, controls: Input, now: float) -> MatchView | None:
         core, transport, self._now = self.core, self._transport, now
         for data, address in transport.receive():
             transport.send(core.receive(data, address, now))
-        if core.start is not self._outfitted_for:  # at once, to be in time for the first spawn
-            self._outfitted_for = core.start
+        if core.start is not self._loadout_sent_for:  # at once, to be in time for the first spawn
+            self._loadout_sent_for = core.start
             core.send(self._loadout)
         transport.send(core.update(controls, now))
-        if ending := core.ending:
-            raise self._error_for(ending)
+        if disconnect := core.disconnect:
+            raise self._error_for(disconnect)
         scene, connection = core.scene(now), core.dialer.connection
-        if not (scene and connection and core.playing and core.game_map and core.start):
+        if not (scene and connection and core.match_client and core.game_map and core.start):
             return None
         if not self._is_admitted:
             self._remember_key()
         self._read_link(connection, now)
         people = core.roster, core.scores, core.pings_ms
-        place = core.game_map, core.playing.arena, core.start.server_name
-        return Showing(scene, *place, *people, self._link, self.status)
+        place = core.game_map, core.match_client.arena, core.start.server_name
+        return MatchView(scene, *place, *people, self._link, self.status)
 
     def take_messages(self) -> list[Any]:
         inbox = self.core.inbox
@@ -117,13 +117,13 @@ class LiveMatch:
         if self._stop_server:
             self._stop_server()
 
-    def _error_for(self, ending: Ending) -> RunFailedError:
+    def _error_for(self, disconnect: Disconnect) -> RunFailedError:
         key = self.core.dialer.server_key
-        if ending.kind is EndingKind.KEY_CHANGED and key and not self.invite.key_pin:
-            return KeyChangedError(ending.reason, replace(self.invite, key_pin=pin_of(key)))
-        if ending.kind is EndingKind.WRONG_PASSWORD:
-            return WrongPasswordError(ending.reason, self.invite)
-        return RunFailedError(ending.reason)
+        if disconnect.kind is DisconnectKind.KEY_CHANGED and key and not self.invite.key_pin:
+            return KeyChangedError(disconnect.reason, replace(self.invite, key_pin=pin_of(key)))
+        if disconnect.kind is DisconnectKind.WRONG_PASSWORD:
+            return WrongPasswordError(disconnect.reason, self.invite)
+        return RunFailedError(disconnect.reason)
 
     def _remember_key(self) -> None:
         self._is_admitted = True
@@ -131,24 +131,28 @@ class LiveMatch:
         if known_pin(*self._place) != pin and not self._stop_server:
             remember_pin(*self._place, pin)
 
-    def _note_snapshot(self, verdict: int) -> None:
-        if verdict == Verdict.COMPARED and self.core.playing:
-            correction_m = self.core.playing.replica.correction_m
+    def _on_snapshot(self, result: int) -> None:
+        if result == SnapshotResult.RECONCILED and self.core.match_client:
+            correction_m = self.core.match_client.replica.correction_m
             self._worst_correction_m = max(self._worst_correction_m, correction_m)
 
     def _read_link(self, connection: Connection, now: float) -> None:
-        playing, (counted_at, received, sent) = self.core.playing, self._counted
-        if now - counted_at < _READ_LINK_EVERY_S or not playing or not playing.input_clock:
+        match_client, (counted_at, received, sent) = self.core.match_client, self._counted
+        if (
+            now - counted_at < _READ_LINK_EVERY_S
+            or not match_client
+            or not match_client.input_clock
+        ):
             return
         if connection.received_bytes < received:  # it is a new connection
             received = sent = 0
         per_kb_s = 1 / (1000 * (now - counted_at))
-        self._link = LinkFigures(
-            round_trip_ms=playing.round_trip_s * 1000,
-            jitter_ms=playing.input_clock.jitter_s * 1000,
-            loss_up_percent=playing.uplink_loss * 100,
+        self._link = LinkMetrics(
+            round_trip_ms=match_client.round_trip_s * 1000,
+            jitter_ms=match_client.input_clock.jitter_s * 1000,
+            loss_up_percent=match_client.uplink_loss * 100,
             loss_down_percent=self.core.downlink_loss.share * 100,
-            queue_ticks=playing.input_clock.queue_ticks,
+            queue_ticks=match_client.input_clock.queue_ticks,
             correction_m=self._worst_correction_m,
             down_kb_per_s=(connection.received_bytes - received) * per_kb_s,
             up_kb_per_s=(connection.sent_bytes - sent) * per_kb_s,

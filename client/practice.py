@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from jetfall.client.core.scene import Missile, Scene
-from jetfall.client.course import FINISHED, LESSONS, Attempt, Lesson, course_map
-from jetfall.client.source import Showing
+from jetfall.client.core.scene import RenderProjectile, Scene
+from jetfall.client.course import FINISHED, LESSONS, Lesson, LessonSample, course_map
+from jetfall.client.source import MatchView
 from jetfall.shared.limits import EVENT_RING, TICK_S
 from jetfall.shared.maps.arenas import build_arena
 from jetfall.shared.match import Match, Outfit, Seat, StartPhase, Teleport
-from jetfall.shared.sim.codes import Button, Happening, Phase, Weapon
+from jetfall.shared.sim.codes import Button, EventKind, Phase, Weapon
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.knobs import make_tuning
 from jetfall.shared.sim.state import Input
@@ -35,7 +35,7 @@ class Practice:
         self._pawn = self._world.players[_SEAT].pawn
         self._scene = Scene(seat=_SEAT, seat_limit=1, tuning=self._world.tuning)
         roster = {_SEAT: RosterRow(_SEAT, "You", 0, False)}
-        self._showing = Showing(self._scene, game_map, arena, "Practice", roster, {}, {})
+        self._view = MatchView(self._scene, game_map, arena, "Practice", roster, {}, {})
         self._before = self._pawn.body.position
         self._ticked_at = float("-inf")
 
@@ -50,14 +50,14 @@ class Practice:
         self._match.apply(Teleport(_SEAT, self.lesson.start))
         self._before = self._pawn.body.position
 
-    def advance(self, controls: Input, now: float) -> Showing:
+    def advance(self, controls: Input, now: float) -> MatchView:
         if now - self._ticked_at > _MAX_CATCH_UP_TICKS * TICK_S:
             self._ticked_at = now - TICK_S * 1.001
         while now - self._ticked_at >= TICK_S:
             self._ticked_at += TICK_S
             self._tick(controls)
-        self._stage((now - self._ticked_at) / TICK_S)
-        return self._showing
+        self._build_scene((now - self._ticked_at) / TICK_S)
+        return self._view
 
     def take_messages(self) -> list[Any]:
         return []
@@ -70,23 +70,25 @@ class Practice:
         """It holds nothing but memory."""
 
     def _tick(self, controls: Input) -> None:
-        world, pawn, told = self._world, self._pawn, self._scene.events
+        world, pawn, shown = self._world, self._pawn, self._scene.events
         life, seen, self._before = pawn.life, world.events.count, pawn.body.position
         self._match.inputs.seats[_SEAT] = controls
         self._match.step()
         events = events_since(world.events, seen)
         for event in events:
-            told.ring[told.count % EVENT_RING] = event
-            told.count += 1
+            shown.ring[shown.count % EVENT_RING] = event
+            shown.count += 1
         if pawn.life != life:
             self._match.apply(Teleport(_SEAT, self.lesson.start))
             self._before, pawn.protected_until = pawn.body.position, 0
         if pawn.alive:
             self._restock()
             is_gliding = pawn.body.grounded and bool(controls.buttons & Button.JUMP)
-            blasted = any((e.kind, e.detail) == (Happening.HIT, Weapon.IMPULSE) for e in events)
-            has_flag = world.standing.flags[1].carrier == _SEAT
-            self.passed += self.lesson.is_passed(Attempt(pawn.body, is_gliding, blasted, has_flag))
+            blasted = any((e.kind, e.detail) == (EventKind.HIT, Weapon.IMPULSE) for e in events)
+            has_flag = world.match_state.flags[1].carrier == _SEAT
+            self.passed += self.lesson.is_passed(
+                LessonSample(pawn.body, is_gliding, blasted, has_flag)
+            )
 
     def _restock(self) -> None:
         pawn = self._pawn
@@ -94,17 +96,25 @@ class Practice:
         pawn.health = min(frame.health, pawn.health + _HEALING_PER_TICK)
         pawn.arms.ammo = frame.ammo
 
-    def _stage(self, share: float) -> None:
+    def _build_scene(self, share: float) -> None:
         scene, world, body = self._scene, self._world, self._pawn.body
         scene.tick = scene.own_tick = world.tick - 1 + share
-        scene.own, scene.standing, scene.server_position = self._pawn, world.standing, body.position
-        figure = scene.figures[_SEAT]
-        figure.position = self._before + (body.position - self._before) * share
-        figure.velocity, scene.own.body.position = body.velocity, figure.position
-        salvo = world.players[_SEAT].salvo
-        scene.missile_count = salvo.count
-        for index in range(salvo.count):
-            shot = salvo.shots[index]
-            missile = Missile(weapon=shot.weapon, born_tick=shot.born_tick, velocity=shot.velocity)
-            missile.position = shot.position + shot.velocity * ((share - 1) * TICK_S)
-            scene.missiles[index] = missile
+        scene.own, scene.standing, scene.server_position = (
+            self._pawn,
+            world.match_state,
+            body.position,
+        )
+        player = scene.figures[_SEAT]
+        player.position = self._before + (body.position - self._before) * share
+        player.velocity, scene.own.body.position = body.velocity, player.position
+        projectiles = world.players[_SEAT].projectiles
+        scene.missile_count = projectiles.count
+        for index in range(projectiles.count):
+            projectile = projectiles.items[index]
+            drawn = RenderProjectile(
+                weapon=projectile.weapon,
+                born_tick=projectile.born_tick,
+                velocity=projectile.velocity,
+            )
+            drawn.position = projectile.position + projectile.velocity * ((share - 1) * TICK_S)
+            scene.missiles[index] = drawn

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from jetfall.client.settings import MAX_RECENT_SERVERS, Settings
+from jetfall.client.settings import MAX_RECENT_SERVERS, PlayerSettings
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.keys import known_pin
 from jetfall.shared.net.invite import Invite, format_invite, parse_address
 
 
-def recent_servers(settings: Settings) -> list[Invite]:
+def recent_servers(settings: PlayerSettings) -> list[Invite]:
     """The latest first."""
     invites = []
     for address in settings.recent:
@@ -18,7 +18,7 @@ def recent_servers(settings: Settings) -> list[Invite]:
     return _distinct(invites)
 
 
-def note_joined(settings: Settings, invite: Invite) -> None:
+def record_joined(settings: PlayerSettings, invite: Invite) -> None:
     invites = _distinct([invite, *recent_servers(settings)])
     settings.recent = [format_invite(each) for each in invites[:MAX_RECENT_SERVERS]]
 

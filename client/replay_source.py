@@ -3,7 +3,7 @@
 from typing import Any
 
 from jetfall.client.replay import Playback
-from jetfall.client.source import Showing
+from jetfall.client.source import MatchView
 from jetfall.shared.maps.arenas import build_arena
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.sim.state import Input
@@ -15,17 +15,17 @@ class ReplaySource:
     def __init__(self, recording: Recording, start_s: float = 0.0) -> None:
         self.playback = playback = Playback(recording)
         self.is_held = False  # time waits while the window cannot draw
-        self._place = recording.game_map, build_arena(recording.game_map), recording.head.server
+        self._place = recording.game_map, build_arena(recording.game_map), recording.header.server
         self._advanced_at: float | None = None
         playback.seek_time(start_s)
         playback.seat = _likeliest_subject(playback)
 
-    def advance(self, controls: Input, now: float) -> Showing:
+    def advance(self, controls: Input, now: float) -> MatchView:
         playback = self.playback
         elapsed_s = 0.0 if self.is_held or self._advanced_at is None else now - self._advanced_at
         self._advanced_at = now
         scene = playback.advance(elapsed_s)
-        return Showing(scene, *self._place, playback.roster, playback.scores, playback.pings_ms)
+        return MatchView(scene, *self._place, playback.roster, playback.scores, playback.pings_ms)
 
     def take_messages(self) -> list[Any]:
         said, self.playback.inbox = self.playback.inbox, []

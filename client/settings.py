@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jetfall.client.actions import ACTIONS
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version, save_bytes
+from jetfall.shared.files import check_version, errors_naming, save_bytes
 from jetfall.shared.folders import home_folder
 from jetfall.shared.sim.codes import FRAMES, WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
@@ -25,7 +25,7 @@ FIELD_OF_VIEW_RANGE = (70.0, 120.0)
 _MAX_CAUSE_CHARS = 120
 
 
-class Settings(BaseModel):
+class PlayerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     version: int = FORMAT_VERSION
@@ -83,38 +83,38 @@ def settings_path() -> Path:
     return home_folder() / "settings.json"
 
 
-def load_settings() -> tuple[Settings, str]:
+def load_settings() -> tuple[PlayerSettings, str]:
     """The settings, and what to tell the player if the file was damaged."""
     path = settings_path()
     try:
         with path.open("rb") as file:
             stored = json.loads(file.read(MAX_FILE_BYTES))
         if isinstance(stored, dict) and isinstance(stored.get("version"), int):
-            with blamed_on(path):
+            with errors_naming(path):
                 check_version(stored["version"], FORMAT_VERSION)
-        return Settings.model_validate(stored), ""
+        return PlayerSettings.model_validate(stored), ""
     except FileNotFoundError:
-        return Settings(), ""
+        return PlayerSettings(), ""
     except OSError as error:
         raise BadInputError(f"cannot read {path}: {error.strerror}") from error
     except ValidationError as error:
         return _salvage(path, stored, error)
     except (ValueError, TypeError, RecursionError) as error:
-        return Settings(), _keep_aside(path, str(error))
+        return PlayerSettings(), _keep_aside(path, str(error))
 
 
-def save_settings(settings: Settings) -> None:
+def save_settings(settings: PlayerSettings) -> None:
     """Only their owner may read them, since recent invites hold passwords."""
     save_bytes(settings_path(), settings.model_dump_json(indent=1).encode(), is_private=True)
 
 
-def _salvage(path: Path, stored: object, error: ValidationError) -> tuple[Settings, str]:
+def _salvage(path: Path, stored: object, error: ValidationError) -> tuple[PlayerSettings, str]:
     """Only the values that are wrong go back to their defaults."""
     first, wrong = error.errors()[0], {each["loc"][:1] for each in error.errors()}
     warning = _keep_aside(path, " ".join([*map(str, first["loc"]), first["msg"]]))
     values = stored if isinstance(stored, dict) and () not in wrong else {}
-    sound = (key for key in Settings.model_fields if key in values and (key,) not in wrong)
-    settings = Settings.model_validate({key: values[key] for key in sound})
+    sound = (key for key in PlayerSettings.model_fields if key in values and (key,) not in wrong)
+    settings = PlayerSettings.model_validate({key: values[key] for key in sound})
     save_settings(settings)
     return settings, warning
 

@@ -10,7 +10,7 @@ from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.messages import RosterRow, ScoreRow
 
 
-class LinkFigures(NamedTuple):
+class LinkMetrics(NamedTuple):
     round_trip_ms: float
     jitter_ms: float
     loss_up_percent: float
@@ -21,7 +21,7 @@ class LinkFigures(NamedTuple):
     up_kb_per_s: float
 
 
-class Showing(NamedTuple):
+class MatchView(NamedTuple):
     """One instant of a match. `game_map` stays the same object for as long as the map lasts."""
 
     scene: Scene
@@ -31,7 +31,7 @@ class Showing(NamedTuple):
     roster: Mapping[int, RosterRow]
     scores: Mapping[int, ScoreRow]
     pings_ms: Mapping[int, int]
-    link: LinkFigures | None = None  # a new object with each reading
+    link: LinkMetrics | None = None  # a new object with each reading
     notice: str = ""  # shown over the match, such as "Paused"
 
 
@@ -40,7 +40,7 @@ class MatchSource(Protocol):
     def status(self) -> str:
         """What it is waiting for, while `advance` returns None."""
 
-    def advance(self, controls: Input, now: float) -> Showing | None:
+    def advance(self, controls: Input, now: float) -> MatchView | None:
         """Called every frame, menus or not. Raises `RunFailedError` when the match is lost."""
 
     def take_messages(self) -> list[Any]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from jetfall.shared.net.address import Address, Datagram
-from jetfall.shared.sockets import family_of, read_waiting, send_or_lose
+from jetfall.shared.sockets import family_of, read_waiting, send_or_drop
 
 
 class Transport:
@@ -22,7 +22,7 @@ class Transport:
     def send(self, datagrams: Iterable[Datagram]) -> None:
         for data, address in datagrams:
             if opened := self.sockets.get(family_of(address)):
-                send_or_lose(opened, data, address)
+                send_or_drop(opened, data, address)
 
     def receive(self) -> Iterator[Datagram]:
         for opened in self.sockets.values():

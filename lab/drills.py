@@ -12,7 +12,7 @@ from jetfall.bots.nav.goal import FLAT_OUT, MoveGoal
 from jetfall.lab.matches.run import without_time_limit
 from jetfall.server.core.game import Game
 from jetfall.server.core.settings import Settings
-from jetfall.server.core.stage import Stage, set_stage
+from jetfall.server.core.stage import Stage, prepare_stage
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CELL_M, TICK_S
 from jetfall.shared.maps.model import GameMap, Point, SpawnPoint, Structure, TeamBase
@@ -73,7 +73,7 @@ RINGS = tuple(Ring(Vec3(x, y, z), bearing) for x, y, z, bearing in _RINGS)
 def _flat_stage(name: str, start: Point, finish: Point, structures: list[Structure]) -> Stage:
     home, away = (TeamBase(at, (SpawnPoint(at, 0.0),), ()) for at in (start, finish))
     heights, area = np.zeros((_POINTS, _POINTS), np.float32), (0.0, 0.0, _SIDE_M, _SIDE_M)
-    return set_stage(GameMap(name, heights, area, (home, away), tuple(structures)))
+    return prepare_stage(GameMap(name, heights, area, (home, away), tuple(structures)))
 
 
 def _lone_bot(stage: Stage, seed: int, tuning: Mapping[str, float] | None) -> Game:

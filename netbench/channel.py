@@ -11,15 +11,15 @@ OUTAGE_S = 0.25  # a silence this long counts as an outage
 _KEPT_OUTAGES = 256
 
 
-class Channel:
-    def __init__(self, path: Path, chance: Random, now: float) -> None:
+class LinkEmulator:
+    def __init__(self, path: Path, rng: Random, now: float) -> None:
         self.path = path  # may be replaced at any time
         self.is_cut = False
         self.datagrams = self.bytes = self.largest_bytes = 0  # offered, whatever became of them
         self.outages: deque[tuple[float, float]] = deque(maxlen=_KEPT_OUTAGES)  # start and end
-        self._draw = chance.random
+        self._random = rng.random
         self._opened_at = now
-        self._stall_phase = chance.random()
+        self._stall_phase = rng.random()
         self._stalled_until = self._last_arrival = self._busy_until = now
         self._in_burst = False
         self._buffered: deque[tuple[float, int]] = deque()  # when each leaves, and its size
@@ -29,7 +29,7 @@ class Channel:
     def stall(self, now: float, seconds: float) -> None:
         """Hold everything for a while, and then deliver it."""
         self._stalled_until = now + seconds
-        self._note_silence(now, now + seconds)
+        self._record_outage(now, now + seconds)
 
     def arrivals(self, size_bytes: int, now: float) -> tuple[float, ...]:
         """None for a lost datagram, and two for a doubled one."""
@@ -47,7 +47,7 @@ class Channel:
             if not self._has_room(path, size_bytes + HEADER_BYTES, now):
                 return ()
             leaves_at = self._serve(path, size_bytes + HEADER_BYTES, leaves_at)
-        if path.duplicate_percent and self._draw() * 100 < path.duplicate_percent:
+        if path.duplicate_percent and self._random() * 100 < path.duplicate_percent:
             return self._travel(path, leaves_at), self._travel(path, leaves_at)
         return (self._travel(path, leaves_at),)
 
@@ -55,9 +55,9 @@ class Channel:
         """Bursts are Gilbert's two states, with the same mean loss."""
         loss = path.loss_percent / 100
         if path.burst_packets == 1:
-            return self._draw() < loss
+            return self._random() < loss
         ending = 1 / path.burst_packets
-        self._in_burst = self._draw() < (
+        self._in_burst = self._random() < (
             1 - ending if self._in_burst else ending * loss / (1 - loss)
         )
         return self._in_burst
@@ -97,15 +97,15 @@ class Channel:
             self._opportunity, self._opportunity_bytes = self._opportunity + 1, OPPORTUNITY_BYTES
         self._opportunity_bytes -= size_bytes
         done_at = self._opened_at + trace.time_of(self._opportunity)
-        self._note_silence(ready_at, done_at)
+        self._record_outage(ready_at, done_at)
         return done_at
 
-    def _note_silence(self, start: float, end: float) -> None:
+    def _record_outage(self, start: float, end: float) -> None:
         if end - start >= OUTAGE_S:
             self.outages.append((start, end))
 
     def _travel(self, path: Path, leaves_at: float) -> float:
-        delay_ms = path.delay_ms + path.jitter_ms * (2 * self._draw() - 1)
+        delay_ms = path.delay_ms + path.jitter_ms * (2 * self._random() - 1)
         arrival = leaves_at + delay_ms / 1000 if delay_ms > 0 else leaves_at
         if path.bunching:
             arrival = self._last_arrival = max(arrival, self._last_arrival)

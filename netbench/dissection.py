@@ -8,51 +8,54 @@ from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.codes import NOBODY, Happening
+from jetfall.shared.sim.codes import NOBODY, EventKind
 from jetfall.shared.sim.state import Event, Input
-from jetfall.shared.wire.bits import Bits, Section, code_flag
-from jetfall.shared.wire.fields import GROUPS, Field, slots_of
-from jetfall.shared.wire.records import SNAPSHOT_RING, Sighting, View
-from jetfall.shared.wire.sighting import sighting_at
-from jetfall.shared.wire.snapshots import code_sighting, code_sighting_head
+from jetfall.shared.wire.bits import BitStream, Section, serialise_bool
+from jetfall.shared.wire.fields import GROUPS, WireField, slots_of
+from jetfall.shared.wire.records import SNAPSHOT_RING, LocalState, RemotePlayerState
+from jetfall.shared.wire.sighting import player_state_at
+from jetfall.shared.wire.snapshots import serialise_player_state, serialise_update_header
 
 _SLOTS = {
     group: [(field, slots_of(record, field.path)) for field in fields]
     for group, (record, fields) in GROUPS.items()
 }
 _DECIMALS = 4
+_LOGGED_KEYS = {"move_flags": "stance"}  # where the log's format has a name of its own
 
 
-class Part(Record):
+class PlayerUpdate(Record):
     seat: int
     age: int
     bits: int
-    baseline: Sighting
-    sighting: Sighting
+    baseline: RemotePlayerState
+    state: RemotePlayerState
 
 
-class Parts(Record):
+class PlayerUpdates(Record):
     count: int
-    sightings: Array[Part] = array(MAX_PLAYERS)
+    items: Array[PlayerUpdate] = array(MAX_PLAYERS)
 
 
 @entry
-def split_sightings(parts: Parts, replica: Replica) -> None:
+def split_updates(updates: PlayerUpdates, replica: Replica) -> None:
     """Read the snapshot's last section again, noting where each sighting ends."""
     bits, tick = scratch_copy(replica.incoming), replica.header.tick
-    start = bits.position = bits.position - bits.spent[Section.OTHERS]
-    parts.count = 0
-    while parts.count < MAX_PLAYERS and code_flag(bits, False):
-        part = parts.sightings[parts.count]
-        part.seat, part.age = code_sighting_head(bits, 0, 0, replica.header.seat_bits)
-        copy_into(part.baseline, sighting_at(replica.sightings, part.seat, tick - part.age))
-        if part.age == 0:
-            clear(part.baseline)
-        copy_into(part.sighting, part.baseline)
-        code_sighting(bits, part.sighting, part.baseline, part.age)
-        part.sighting.tick = tick
-        part.bits, start = bits.position - start, bits.position
-        parts.count += 1
+    start = bits.position = bits.position - bits.section_bits[Section.OTHERS]
+    updates.count = 0
+    while updates.count < MAX_PLAYERS and serialise_bool(bits, False):
+        update = updates.items[updates.count]
+        update.seat, update.age = serialise_update_header(bits, 0, 0, replica.header.seat_bits)
+        copy_into(
+            update.baseline, player_state_at(replica.player_states, update.seat, tick - update.age)
+        )
+        if update.age == 0:
+            clear(update.baseline)
+        copy_into(update.state, update.baseline)
+        serialise_player_state(bits, update.state, update.baseline, update.age)
+        update.state.tick = tick
+        update.bits, start = bits.position - start, bits.position
+        updates.count += 1
 
 
 def values_of(record: Record) -> dict[str, Any]:
@@ -63,11 +66,11 @@ def _plain(value: Any) -> Any:
     if value.dtype.names:
         if value.shape:
             return [_plain(item) for item in value]
-        return {name: _plain(value[name]) for name in value.dtype.names}
+        return {_LOGGED_KEYS.get(name, name): _plain(value[name]) for name in value.dtype.names}
     return (value.round(_DECIMALS) if value.dtype.kind == "f" else value).tolist()
 
 
-def _whole(record: memoryview, field: Field, slot: int) -> int:
+def _quantised(record: memoryview, field: WireField, slot: int) -> int:
     if field.steps:
         return math.floor(record.cast("d")[slot] * field.steps + 0.5)
     return int(record.cast("q")[slot])
@@ -84,7 +87,10 @@ def field_bits(record: Record, baseline: Record) -> dict[str, int]:
     spent = {"flags": 0}
     for group in (group for group, (kind, _) in GROUPS.items() if kind is type(record)):
         changes = [
-            (field, [_whole(now, field, slot) - _whole(then, field, slot) for slot in slots])
+            (
+                field,
+                [_quantised(now, field, slot) - _quantised(then, field, slot) for slot in slots],
+            )
             for field, slots in _SLOTS[group]
         ]
         spent["flags"] += 1
@@ -99,30 +105,32 @@ def _with_rest(spent: dict[str, int], total: int, name: str) -> dict[str, int]:
     return {**spent, name: total - sum(spent.values())}
 
 
-def _sections(bits: Bits) -> dict[str, int]:
-    return {each.name.lower(): bits.spent[each] for each in Section if bits.spent[each]}
+def _sections(bits: BitStream) -> dict[str, int]:
+    return {
+        each.name.lower(): bits.section_bits[each] for each in Section if bits.section_bits[each]
+    }
 
 
 def _event(event: Event) -> dict[str, Any]:
     bits = field_bits(event, Event(target=NOBODY))
-    return {**values_of(event), "kind": Happening(event.kind).name.lower(), "bits": bits}
+    return {**values_of(event), "kind": EventKind(event.kind).name.lower(), "bits": bits}
 
 
-def _sighting(part: Part) -> dict[str, Any]:
-    sighting = part.sighting
-    bits = _with_rest(field_bits(sighting, part.baseline), part.bits, "seat_aim_and_motion")
-    values = values_of(sighting) if sighting.shown else {"shown": False}
-    return {"seat": part.seat, "baseline_age": part.age, **values, "bits": bits}
+def _player_update(update: PlayerUpdate) -> dict[str, Any]:
+    state = update.state
+    bits = _with_rest(field_bits(state, update.baseline), update.bits, "seat_aim_and_motion")
+    values = values_of(state) if state.shown else {"shown": False}
+    return {"seat": update.seat, "baseline_age": update.age, **values, "bits": bits}
 
 
 def dissect_snapshot(replica: Replica) -> dict[str, Any]:
     """The one that has just been decoded."""
-    header, spent, parts = replica.header, replica.incoming.spent, Parts()
-    view = replica.views[header.tick % SNAPSHOT_RING]
+    header, spent, updates = replica.header, replica.incoming.section_bits, PlayerUpdates()
+    local = replica.local_states[header.tick % SNAPSHOT_RING]
     age = header.baseline_age
-    baseline = replica.views[(header.tick - age) % SNAPSHOT_RING] if age else View()
+    baseline = replica.local_states[(header.tick - age) % SNAPSHOT_RING] if age else LocalState()
     view_bits = spent[Section.OWN] + spent[Section.MATCH]
-    split_sightings(parts, replica)
+    split_updates(updates, replica)
     return {
         "tick": header.tick,
         "queue_depth": header.inputs_held,
@@ -130,23 +138,26 @@ def dissect_snapshot(replica: Replica) -> dict[str, Any]:
         "bits": _sections(replica.incoming),
         "header": values_of(header),
         "view": {
-            **values_of(view),
-            "bits": _with_rest(field_bits(view, baseline), view_bits, "motion"),
+            **values_of(local),
+            "bits": _with_rest(field_bits(local, baseline), view_bits, "motion"),
         },
-        "events": [_event(replica.told[number]) for number in range(replica.told_count)],
-        "sightings": [_sighting(parts.sightings[each]) for each in range(parts.count)],
+        "events": [
+            _event(replica.received_events[number])
+            for number in range(replica.received_event_count)
+        ],
+        "sightings": [_player_update(updates.items[each]) for each in range(updates.count)],
     }
 
 
 def dissect_inputs(replica: Replica) -> dict[str, Any]:
     """The packet that has just been written."""
     packet = replica.packet
-    orders = [packet.inputs[place] for place in range(packet.count)]
+    packet_inputs = [packet.inputs[place] for place in range(packet.count)]
     paths = [field.path for kind, fields in GROUPS.values() if kind is Input for field in fields]
     inputs = [
-        {**{path: values[path] for path in paths}, "bits": field_bits(order, before)}
-        for order, before, values in zip(
-            orders, [Input(), *orders], map(values_of, orders), strict=False
+        {**{path: values[path] for path in paths}, "bits": field_bits(input, before)}
+        for input, before, values in zip(
+            packet_inputs, [Input(), *packet_inputs], map(values_of, packet_inputs), strict=False
         )
     ]
     return {

@@ -1,7 +1,7 @@
 """The player of a headless client. It fights on what its own screen shows, and nothing else."""
 
 from jetfall.client.core.scene import Scene
-from jetfall.netbench.fighting import Plan, fight
+from jetfall.netbench.fighting import FighterState, fight
 from jetfall.netbench.peer import Peer
 from jetfall.shared.sim.codes import Frame, Weapon
 from jetfall.shared.wire.messages import ChooseLoadout
@@ -23,11 +23,11 @@ _LOADOUTS = (_DUELLIST, _GUNNER, _DUELLIST, _GRENADIER, _DUELLIST, _GUNNER, _DUE
 
 class Fighter:
     def __init__(self, seed: int) -> None:
-        self._plan = Plan(seed=seed % 2**31)
+        self._state = FighterState(seed=seed % 2**31)
         self._turn = seed
 
     def __call__(self, peer: Peer, scene: Scene) -> None:
-        playing = peer.core.playing
-        if playing and fight(self._plan, scene, playing.arena, peer.controls):
+        match_client = peer.core.match_client
+        if match_client and fight(self._state, scene, match_client.arena, peer.controls):
             self._turn += 1
             peer.core.send(_LOADOUTS[self._turn % len(_LOADOUTS)])

@@ -1,6 +1,6 @@
 """A headless player's reflexes: chase the nearest enemy at speed, and shoot with everything."""
 
-from jetfall.client.core.scene import Figure, Scene
+from jetfall.client.core.scene import RenderPlayer, Scene
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
@@ -14,34 +14,34 @@ from jetfall.shared.sim.angles import (
     yaw_of,
 )
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.codes import NOBODY, WEAPONS, Button, Weapon
 from jetfall.shared.sim.collision import line_is_clear
 from jetfall.shared.sim.movement import eye_of
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.terrain import clearance, height_at
-from jetfall.shared.sim.vectors import UP, clamp, dot, length, lerp, level, unit
-from jetfall.shared.sim.weapons import carries, is_ray
+from jetfall.shared.sim.vectors import UP, clamp, dot, horizontal, length, lerp, normalise
+from jetfall.shared.sim.weapons import carries, is_hitscan
 
 _LOOK_TICKS = 8
 _MAX_LOOKS = 4  # rays in one search for a target
 _KEY_TICKS = 5  # about as fast as fingers move
-_WHIM_TICKS = 96
+_PREFERENCE_TICKS = 96
 _MAX_TURN = TURN // 16  # in a tick
-_TREMOR = 60.0  # of a hand on the mouse, in angle steps
+_AIM_JITTER = 60.0  # of a hand on the mouse, in angle steps
 _RUNNING_SPEED = 16.0
 _ON_COURSE_COSINE = 0.5
-_FORESIGHT_S = 0.5
-_FORESIGHT_M = 4.0
+_LOOKAHEAD_S = 0.5
+_LOOKAHEAD_M = 4.0
 _STEEP_M = 1.5  # of rise or fall, that far ahead
 _JET_BURST_ENERGY = 10.0
-_LEAP_BEYOND_M = 180.0
+_JUMP_BEYOND_M = 180.0
 _SNIPING_SHARE = 0.15
 _CRUISE_SPEED = 28.0
-_LEAP_TICKS = 36  # to draw the launcher and finish an impulse jump
-_LEAP_PITCH = -TURN // 6
-_LEAP_HEALTH = 0.3
-_LEAP_REST_TICKS = 375
+_JUMP_TICKS = 36  # to draw the launcher and finish an impulse jump
+_JUMP_PITCH = -TURN // 6
+_JUMP_HEALTH = 0.3
+_JUMP_COOLDOWN_TICKS = 375
 _LANCE_SHARE = 0.85
 _SHOCK_DRAW_M = 60.0
 _PROJECTILE_REACH_M = 250.0
@@ -49,50 +49,52 @@ _KEY_THRESHOLD = 0.38  # the sine of half the angle between two key directions
 _FAR_M = 1e9
 
 
-class Plan(Record):
+class FighterState(Record):
     seed: int
-    beat: int  # counts calls
+    tick: int  # counts calls
     life: int
     target: int  # in plain sight, or NOBODY
     goal: Vec3
-    whim: float  # redrawn every few seconds: how to choose a weapon and a target
+    preference: float  # redrawn every few seconds: how to choose a weapon and a target
     swerve: float
-    leaping_until: int
-    next_leap: int
+    jump_until: int
+    next_jump: int
 
 
 @kernel
-def _chance(plan: Plan, which: int) -> float:
-    return draw(plan.seed, plan.beat, which)
+def _random(state: FighterState, which: int) -> float:
+    return hash_random(state.seed, state.tick, which)
 
 
 @kernel
 def _nearest_enemy(scene: Scene, beyond_m: float) -> tuple[int, float]:
     nearest, nearest_m, team = NOBODY, _FAR_M, scene.figures[scene.seat].team
     for seat in range(scene.seat_limit):
-        figure = scene.figures[seat]
-        distance_m = length(figure.position - scene.own.body.position)
-        if figure.shown and figure.team != team and beyond_m < distance_m < nearest_m:
+        player = scene.figures[seat]
+        distance_m = length(player.position - scene.own.body.position)
+        if player.shown and player.team != team and beyond_m < distance_m < nearest_m:
             nearest, nearest_m = seat, distance_m
     return nearest, nearest_m
 
 
 @kernel
-def _look_around(plan: Plan, scene: Scene, arena: Arena, eye: Vec3) -> None:
+def _choose_target(state: FighterState, scene: Scene, arena: Arena, eye: Vec3) -> None:
     """Head for the nearest enemy, but at times pick a distant one to shoot at."""
     seat, distance_m = _nearest_enemy(scene, 0.0)
     team = scene.figures[scene.seat].team
-    plan.goal = lerp(arena.bases[team].stand, arena.bases[1 - team].stand, 0.5 + 0.3 * plan.whim)
+    state.goal = lerp(
+        arena.bases[team].stand, arena.bases[1 - team].stand, 0.5 + 0.3 * state.preference
+    )
     if seat != NOBODY:
         lead_s = min(1.0, distance_m / _SHOCK_DRAW_M)
-        plan.goal = scene.figures[seat].position + scene.figures[seat].velocity * lead_s
-    plan.target = NOBODY
+        state.goal = scene.figures[seat].position + scene.figures[seat].velocity * lead_s
+    state.target = NOBODY
     for _ in range(_MAX_LOOKS):
         if seat == NOBODY:
             return
         if line_is_clear(arena, eye, scene.figures[seat].position + UP):
-            plan.target = seat
-            if plan.whim > _SNIPING_SHARE:
+            state.target = seat
+            if state.preference > _SNIPING_SHARE:
                 return
         seat, distance_m = _nearest_enemy(scene, distance_m)
 
@@ -100,36 +102,36 @@ def _look_around(plan: Plan, scene: Scene, arena: Arena, eye: Vec3) -> None:
 @kernel
 def _is_loaded(scene: Scene, weapon: int) -> bool:
     arms = scene.own.arms
-    return carries(arms, weapon) and (is_ray(scene.tuning, weapon) or arms.ammo[weapon] > 0)
+    return carries(arms, weapon) and (is_hitscan(scene.tuning, weapon) or arms.ammo[weapon] > 0)
 
 
 @kernel
-def _choose_weapon(plan: Plan, scene: Scene, distance_m: float) -> int:
-    if plan.beat < plan.leaping_until:
+def _choose_weapon(state: FighterState, scene: Scene, distance_m: float) -> int:
+    if state.tick < state.jump_until:
         return Weapon.IMPULSE
     if distance_m < _SHOCK_DRAW_M and _is_loaded(scene, Weapon.SHOCK):
         return Weapon.SHOCK
-    prefers_lance = plan.whim < _LANCE_SHARE or distance_m > _PROJECTILE_REACH_M
+    prefers_lance = state.preference < _LANCE_SHARE or distance_m > _PROJECTILE_REACH_M
     if prefers_lance and _is_loaded(scene, Weapon.LANCE):
         return Weapon.LANCE
-    first = int(plan.whim * 1000)
+    first = int(state.preference * 1000)
     for step in range(WEAPONS):
         weapon = (first + step) % WEAPONS
-        if _is_loaded(scene, weapon) and not is_ray(scene.tuning, weapon):
+        if _is_loaded(scene, weapon) and not is_hitscan(scene.tuning, weapon):
             return weapon
     return scene.own.arms.weapon
 
 
 @kernel
-def _aim_at(plan: Plan, scene: Scene, figure: Figure, eye: Vec3) -> Vec3:
+def _aim_at(state: FighterState, scene: Scene, player: RenderPlayer, eye: Vec3) -> Vec3:
     """A ray goes to any point of the drawn body with equal chance. A projectile leads it."""
-    frame, weapon = scene.tuning.frames[figure.frame], scene.tuning.weapons[scene.own.arms.weapon]
-    way = figure.position - eye
+    frame, weapon = scene.tuning.frames[player.frame], scene.tuning.weapons[scene.own.arms.weapon]
+    way = player.position - eye
     if weapon.reach > 0.0:
-        across = unit(Vec3(-way.y, way.x, 0.0)) * ((_chance(plan, 0) - 0.5) * frame.width)
-        return way + across + UP * (_chance(plan, 1) * frame.height)
+        across = normalise(Vec3(-way.y, way.x, 0.0)) * ((_random(state, 0) - 0.5) * frame.width)
+        return way + across + UP * (_random(state, 1) * frame.height)
     flight_s = length(way) / weapon.speed
-    drift = figure.velocity - scene.own.body.velocity * weapon.inherit
+    drift = player.velocity - scene.own.body.velocity * weapon.inherit
     return way + drift * flight_s + UP * (1.0 + 0.5 * weapon.gravity * flight_s * flight_s)
 
 
@@ -150,18 +152,20 @@ def _is_ready(scene: Scene, weapon: int) -> bool:
 
 
 @kernel
-def _leap(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
+def _impulse_jump(
+    state: FighterState, scene: Scene, arena: Arena, course: Vec3, controls: Input
+) -> None:
     """Jump, and shoot the ground behind."""
-    is_aimed = _turn(controls, yaw_of(course) + HALF_TURN, _LEAP_PITCH + plan.beat % 2)
+    is_aimed = _turn(controls, yaw_of(course) + HALF_TURN, _JUMP_PITCH + state.tick % 2)
     is_low = scene.own.body.grounded or clearance(arena, scene.own.body.position) < 2.0
     if is_aimed and is_low and _is_ready(scene, Weapon.IMPULSE):
         controls.buttons = Button.FIRE | Button.JUMP | Button.JET
-        plan.leaping_until = plan.beat + 1
+        state.jump_until = state.tick + 1
 
 
 @kernel
-def _shoot(plan: Plan, scene: Scene, eye: Vec3, controls: Input) -> None:
-    aim = _aim_at(plan, scene, scene.figures[plan.target], eye)
+def _shoot(state: FighterState, scene: Scene, eye: Vec3, controls: Input) -> None:
+    aim = _aim_at(state, scene, scene.figures[state.target], eye)
     weapon = scene.tuning.weapons[scene.own.arms.weapon]
     in_reach = length(aim) < (weapon.reach if weapon.reach > 0.0 else _PROJECTILE_REACH_M)
     wants_trigger = weapon.spin_up > 0.0 or _is_ready(scene, controls.weapon)
@@ -175,14 +179,14 @@ def _key_for(share: float) -> int:
 
 
 @kernel
-def _move(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
+def _move(state: FighterState, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
     """Run to turn or to get going, Glide when fast or going down, and jet over what rises."""
-    body, drift = scene.own.body, level(scene.own.body.velocity)
+    body, drift = scene.own.body, horizontal(scene.own.body.velocity)
     speed = length(drift)
-    wish = unit(course * (speed + _RUNNING_SPEED) - drift)
+    wish = normalise(course * (speed + _RUNNING_SPEED) - drift)
     controls.forward = _key_for(dot(wish, heading(controls.yaw)))
     controls.right = _key_for(dot(wish, heading(controls.yaw - QUARTER_TURN)))
-    ahead = body.position + drift * _FORESIGHT_S + course * _FORESIGHT_M
+    ahead = body.position + drift * _LOOKAHEAD_S + course * _LOOKAHEAD_M
     rise_m = height_at(arena, ahead.x, ahead.y) - height_at(arena, body.position.x, body.position.y)
     is_on_course = dot(course, drift) >= _ON_COURSE_COSINE * speed
     glides = is_on_course and (speed > _RUNNING_SPEED or rise_m < -_STEEP_M)
@@ -194,53 +198,55 @@ def _move(plan: Plan, scene: Scene, arena: Arena, course: Vec3, controls: Input)
 
 
 @kernel
-def _consider_leap(plan: Plan, scene: Scene) -> None:
+def _consider_impulse_jump(state: FighterState, scene: Scene) -> None:
     own = scene.own
-    can_leap = own.health > _LEAP_HEALTH and _is_loaded(scene, Weapon.IMPULSE)
-    is_far = length(plan.goal - own.body.position) > _LEAP_BEYOND_M
-    if can_leap and is_far and own.body.grounded and plan.beat >= plan.next_leap:
-        plan.leaping_until = plan.beat + _LEAP_TICKS
-        plan.next_leap = plan.beat + _LEAP_REST_TICKS
+    can_jump = own.health > _JUMP_HEALTH and _is_loaded(scene, Weapon.IMPULSE)
+    is_far = length(state.goal - own.body.position) > _JUMP_BEYOND_M
+    if can_jump and is_far and own.body.grounded and state.tick >= state.next_jump:
+        state.jump_until = state.tick + _JUMP_TICKS
+        state.next_jump = state.tick + _JUMP_COOLDOWN_TICKS
 
 
 @kernel
-def _play(plan: Plan, scene: Scene, arena: Arena, controls: Input) -> None:
-    eye, beat = eye_of(scene.own.body, scene.tuning), plan.beat + plan.seed
-    if beat % _WHIM_TICKS == 0:
-        plan.whim, plan.swerve = _chance(plan, 2), _chance(plan, 3) - 0.5
-    if beat % _LOOK_TICKS == 0 or (plan.target != NOBODY and not scene.figures[plan.target].shown):
-        _look_around(plan, scene, arena, eye)
-        _consider_leap(plan, scene)
-    way = unit(level(plan.goal - eye))
-    course = unit(way + Vec3(-way.y, way.x, 0.0) * plan.swerve)
+def _play(state: FighterState, scene: Scene, arena: Arena, controls: Input) -> None:
+    eye, tick = eye_of(scene.own.body, scene.tuning), state.tick + state.seed
+    if tick % _PREFERENCE_TICKS == 0:
+        state.preference, state.swerve = _random(state, 2), _random(state, 3) - 0.5
+    if tick % _LOOK_TICKS == 0 or (
+        state.target != NOBODY and not scene.figures[state.target].shown
+    ):
+        _choose_target(state, scene, arena, eye)
+        _consider_impulse_jump(state, scene)
+    way = normalise(horizontal(state.goal - eye))
+    course = normalise(way + Vec3(-way.y, way.x, 0.0) * state.swerve)
     controls.buttons &= ~Button.FIRE
-    if beat % _KEY_TICKS == 0:
-        _move(plan, scene, arena, course, controls)
-    has_target = plan.target != NOBODY
-    distance_m = length(scene.figures[plan.target].position - eye) if has_target else _FAR_M
-    controls.weapon = _choose_weapon(plan, scene, distance_m)
-    if plan.beat < plan.leaping_until:
-        _leap(plan, scene, arena, course, controls)
+    if tick % _KEY_TICKS == 0:
+        _move(state, scene, arena, course, controls)
+    has_target = state.target != NOBODY
+    distance_m = length(scene.figures[state.target].position - eye) if has_target else _FAR_M
+    controls.weapon = _choose_weapon(state, scene, distance_m)
+    if state.tick < state.jump_until:
+        _impulse_jump(state, scene, arena, course, controls)
     elif has_target:
-        _shoot(plan, scene, eye, controls)
+        _shoot(state, scene, eye, controls)
     else:
-        tremor = int((_chance(plan, 4) - 0.5) * 2 * _TREMOR)
-        _turn(controls, yaw_of(course) + tremor, tremor // 2)
+        jitter = int((_random(state, 4) - 0.5) * 2 * _AIM_JITTER)
+        _turn(controls, yaw_of(course) + jitter, jitter // 2)
 
 
 @entry
-def fight(plan: Plan, scene: Scene, arena: Arena, controls: Input) -> bool:
+def fight(state: FighterState, scene: Scene, arena: Arena, controls: Input) -> bool:
     """Set the controls for one tick. Returns whether a new life has begun."""
-    plan.beat += 1
+    state.tick += 1
     if scene.seat == NOBODY:
         return False
     if not scene.own.alive:
         controls.forward = controls.right = controls.buttons = 0
-        controls.yaw = (controls.yaw + int(_TREMOR)) & (TURN - 1)
+        controls.yaw = (controls.yaw + int(_AIM_JITTER)) & (TURN - 1)
         return False
-    is_new_life = scene.own.life != plan.life
+    is_new_life = scene.own.life != state.life
     if is_new_life:
-        plan.life, plan.target, plan.next_leap = scene.own.life, NOBODY, 0
-        plan.whim, plan.goal = _chance(plan, 2), scene.own.body.position
-    _play(plan, scene, arena, controls)
+        state.life, state.target, state.next_jump = scene.own.life, NOBODY, 0
+        state.preference, state.goal = _random(state, 2), scene.own.body.position
+    _play(state, scene, arena, controls)
     return is_new_life

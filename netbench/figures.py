@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from jetfall.netbench.histogram import Histogram, curve, percentile
-from jetfall.netbench.meter import Meter
-from jetfall.netbench.timeline import Timeline
-from jetfall.netbench.totals import Share
+from jetfall.netbench.meter import MetricsCollector
+from jetfall.netbench.timeline import Scheduler
+from jetfall.netbench.totals import Ratio
 from jetfall.shared.sim.codes import Weapon
 
-Figures = dict[str, Any]
+Metrics = dict[str, Any]
 _SERIES_POINTS = 240
 
 
@@ -16,7 +16,7 @@ def _ratio(amount: float, per: float) -> float | None:
     return amount / per if per else None
 
 
-def _share(share: Share) -> float | None:
+def _share(share: Ratio) -> float | None:
     return _ratio(share.yes, share.of)
 
 
@@ -28,25 +28,25 @@ def _largest(histogram: Histogram) -> float | None:
     return histogram.largest if histogram.count else None
 
 
-def client_figures(meter: Meter) -> Figures:
-    meter.review()
-    with_truth = _against_truth(meter)
+def client_metrics(collector: MetricsCollector) -> Metrics:
+    collector.update()
+    with_truth = _against_truth(collector)
     return {
-        "connected": sum(peer.is_playing for peer in meter.peers),
-        "disconnects": meter.disconnects,
-        "failed_joins": meter.failed_joins,
-        "endings": dict(meter.endings),
-        **_prediction(meter),
-        **(with_truth if meter.truth.ticks_run else dict.fromkeys(with_truth)),
-        "down_kb_per_s": _ratio(meter.down_bytes / 1000, meter.totals.client_s),
-        "up_kb_per_s": _ratio(meter.up_bytes / 1000, meter.totals.client_s),
-        "datagram_max": meter.datagram_max or None,
-        **_play(meter),
+        "connected": sum(peer.is_playing for peer in collector.peers),
+        "disconnects": collector.disconnects,
+        "failed_joins": collector.failed_joins,
+        "endings": dict(collector.disconnect_reasons),
+        **_prediction(collector),
+        **(with_truth if collector.truth.ticks_run else dict.fromkeys(with_truth)),
+        "down_kb_per_s": _ratio(collector.down_bytes / 1000, collector.totals.client_s),
+        "up_kb_per_s": _ratio(collector.up_bytes / 1000, collector.totals.client_s),
+        "datagram_max": collector.datagram_max or None,
+        **_play(collector),
     }
 
 
-def _prediction(meter: Meter) -> Figures:
-    totals = meter.totals
+def _prediction(collector: MetricsCollector) -> Metrics:
+    totals = collector.totals
     minutes = totals.client_s / 60 if totals.correction_m.count else 0
     return {
         "correction_p95_m": percentile(totals.correction_m, 0.95),
@@ -57,15 +57,15 @@ def _prediction(meter: Meter) -> Figures:
     }
 
 
-def _against_truth(meter: Meter) -> Figures:
-    totals, inputs = meter.totals, meter.truth.inputs
+def _against_truth(collector: MetricsCollector) -> Metrics:
+    totals, inputs = collector.totals, collector.truth.inputs
     return {
         "queue_ticks_mean": _ratio(inputs.waited_ticks, inputs.run),
         "starved_per_min": _ratio(inputs.starved, totals.client_s / 60),
         "input_delay_ms_mean": _mean(totals.input_delay_ms),
-        "outages": meter.recovery_s.count,
-        "recovery_s_mean": _mean(meter.recovery_s),
-        "recovery_s_max": _largest(meter.recovery_s),
+        "outages": collector.recovery_s.count,
+        "recovery_s_mean": _mean(collector.recovery_s),
+        "recovery_s_max": _largest(collector.recovery_s),
         "hit_agreement": _share(totals.hits),
         "hit_samples": totals.hits.of,
         "hit_agreement_fast": _share(totals.fast_hits),
@@ -81,13 +81,13 @@ def _against_truth(meter: Meter) -> Figures:
         "remote_error_p99_m": percentile(totals.near_error_m, 0.99),
         "remote_error_p99_mrad": percentile(totals.far_error_mrad, 0.99),
         "pop_ins": totals.pop_ins if totals.client_s else None,
-        "withheld_share": _share(totals.withheld),
-        "withheld_share_long_hidden": _share(totals.withheld_long),
+        "withheld_share": _share(totals.culled),
+        "withheld_share_long_hidden": _share(totals.culled_long),
     }
 
 
-def _play(meter: Meter) -> Figures:
-    totals = meter.totals
+def _play(collector: MetricsCollector) -> Metrics:
+    totals = collector.totals
     return {
         "client_speed_mean": _mean(totals.speed),
         "client_shots": sum(totals.shots),
@@ -100,8 +100,8 @@ def _play(meter: Meter) -> Figures:
     }
 
 
-def tails(meter: Meter) -> Figures:
-    totals = meter.totals
+def tails(collector: MetricsCollector) -> Metrics:
+    totals = collector.totals
     return {
         "correction_m": curve(totals.correction_m),
         "remote_error_m": curve(totals.near_error_m),
@@ -115,32 +115,34 @@ class _Rate(NamedTuple):
     per: float
 
 
-def _rates(meter: Meter) -> dict[str, _Rate]:
-    totals, inputs = meter.totals, meter.truth.inputs
+def _rates(collector: MetricsCollector) -> dict[str, _Rate]:
+    totals, inputs = collector.totals, collector.truth.inputs
     minutes = totals.client_s / 60
     return {
         "rubberbands_per_min": _Rate(totals.rubberbands, minutes),
         "starved_per_min": _Rate(inputs.starved, minutes if inputs.run else 0),
         "queue_ticks_mean": _Rate(inputs.waited_ticks, inputs.run),
         "input_delay_ms_mean": _Rate(totals.input_delay_ms.total, totals.input_delay_ms.count),
-        "down_kb_per_s": _Rate(meter.down_bytes / 1000, totals.client_s),
-        "up_kb_per_s": _Rate(meter.up_bytes / 1000, totals.client_s),
+        "down_kb_per_s": _Rate(collector.down_bytes / 1000, totals.client_s),
+        "up_kb_per_s": _Rate(collector.up_bytes / 1000, totals.client_s),
     }
 
 
-class Series:
+class TimeSeries:
     """Some figures over time, at a bounded number of points."""
 
-    def __init__(self, meter: Meter, timeline: Timeline, duration_s: float) -> None:
-        self._meter, self._timeline, self._began_at = meter, timeline, timeline.now
-        self._before = _rates(meter)
+    def __init__(
+        self, collector: MetricsCollector, scheduler: Scheduler, duration_s: float
+    ) -> None:
+        self._collector, self._scheduler, self._began_at = collector, scheduler, scheduler.now
+        self._before = _rates(collector)
         self.columns: dict[str, list[float | None]] = {key: [] for key in ("time_s", *self._before)}
-        timeline.every(max(1, round(duration_s / _SERIES_POINTS)), self._add_point)
+        scheduler.every(max(1, round(duration_s / _SERIES_POINTS)), self._add_point)
 
     def _add_point(self) -> None:
-        self._meter.review()
-        self.columns["time_s"].append(round(self._timeline.now - self._began_at, 2))
-        before, self._before = self._before, _rates(self._meter)
+        self._collector.update()
+        self.columns["time_s"].append(round(self._scheduler.now - self._began_at, 2))
+        before, self._before = self._before, _rates(self._collector)
         for key, now in self._before.items():
             value = _ratio(now.amount - before[key].amount, now.per - before[key].per)
             self.columns[key].append(value and round(value, 3))

@@ -3,11 +3,11 @@
 from jetfall.client.core.scene import Scene
 from jetfall.netbench.fighter import Fighter
 from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.peer import Peer, Player
-from jetfall.netbench.real import RealNetwork, with_known_key
+from jetfall.netbench.peer import Peer, PlayerCallback
+from jetfall.netbench.real import UdpNetwork, with_known_key
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import RunFailedError
-from jetfall.shared.net.ending import EndingKind
+from jetfall.shared.net.ending import DisconnectKind
 from jetfall.shared.net.invite import parse_address
 from jetfall.shared.sim.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.codes import Button, Weapon
@@ -16,7 +16,7 @@ __all__ = ["RADIANS_PER_STEP", "Button", "Fighter", "Link", "Peer", "Scene", "We
 
 
 def play(
-    address: str, player: Player, seconds: float, name: str = "Bot", link: Link = PERFECT
+    address: str, player: PlayerCallback, seconds: float, name: str = "Bot", link: Link = PERFECT
 ) -> Peer:
     """Join by `HOST[:PORT]` or an invite, call `player` once a tick, and leave after `seconds`.
 
@@ -24,10 +24,10 @@ def play(
     """
     invite = with_known_key(parse_address(address))
     prepare_entries()
-    with RealNetwork(invite) as network:
+    with UdpNetwork(invite) as network:
         peer = network.join(name, link, player)
         network.enter(peer)
         network.run(seconds, lambda: not peer.is_running)
-        if (ending := peer.core.ending) and ending.kind != EndingKind.LEFT:
-            raise RunFailedError(ending.reason)
+        if (disconnect := peer.core.disconnect) and disconnect.kind != DisconnectKind.LEFT:
+            raise RunFailedError(disconnect.reason)
     return peer

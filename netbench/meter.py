@@ -3,20 +3,20 @@
 from collections import Counter
 from typing import NamedTuple
 
-from jetfall.client.core.replica import Verdict
+from jetfall.client.core.replica import SnapshotResult
 from jetfall.client.core.scene import Scene
 from jetfall.netbench.histogram import Histogram, add_sample
 from jetfall.netbench.peer import Peer
-from jetfall.netbench.recovery import Recoveries
-from jetfall.netbench.timeline import Timeline
-from jetfall.netbench.totals import Totals, Watch
-from jetfall.netbench.truth import Truth
-from jetfall.netbench.watching import watch_frame
-from jetfall.shared.net.ending import EndingKind
+from jetfall.netbench.recovery import RecoveryTimer
+from jetfall.netbench.timeline import Scheduler
+from jetfall.netbench.totals import ClientSampler, Totals
+from jetfall.netbench.truth import GroundTruth
+from jetfall.netbench.watching import sample_frame
+from jetfall.shared.net.ending import DisconnectKind
 
 RUBBERBAND_M = 0.10
-_REVIEW_EVERY_S = 1.0
-_COMPARED, _PUSHED = int(Verdict.COMPARED), int(Verdict.PUSHED)
+_UPDATE_EVERY_S = 1.0
+_RECONCILED, _PUSHED = int(SnapshotResult.RECONCILED), int(SnapshotResult.PUSHED)
 
 
 class Traffic(NamedTuple):
@@ -27,12 +27,14 @@ class Traffic(NamedTuple):
 class _Probe:
     """The measures' hooks in one client."""
 
-    def __init__(self, peer: Peer, totals: Totals, truth: Truth, timeline: Timeline) -> None:
+    def __init__(
+        self, peer: Peer, totals: Totals, truth: GroundTruth, scheduler: Scheduler
+    ) -> None:
         self.peer = peer
-        self.watch = Watch()
-        self.recoveries = Recoveries(peer, self.watch)
+        self.sampler = ClientSampler()
+        self.recoveries = RecoveryTimer(peer, self.sampler)
         self.counted: Traffic | None = None  # from the first frame on, so not the join
-        self._totals, self._truth, self._timeline = totals, truth, timeline
+        self._totals, self._truth, self._scheduler = totals, truth, scheduler
         self._corrections = totals.correction_m
         peer.watchers.append(self._on_frame)
         peer.core.on_snapshot = self._on_snapshot
@@ -40,53 +42,53 @@ class _Probe:
     def _on_frame(self, peer: Peer, scene: Scene) -> None:
         if self.counted is None:
             self.counted = Traffic(peer.up.bytes, peer.down.bytes)
-        if playing := peer.core.playing:
-            replica, arena, now = playing.replica, playing.arena, self._timeline.now
-            watch_frame(self._totals, self.watch, self._truth, replica, arena, now)
+        if match_client := peer.core.match_client:
+            replica, arena, now = match_client.replica, match_client.arena, self._scheduler.now
+            sample_frame(self._totals, self.sampler, self._truth, replica, arena, now)
 
-    def _on_snapshot(self, verdict: int) -> None:
-        if verdict == _COMPARED and (playing := self.peer.core.playing):
-            correction_m = playing.replica.correction_m
+    def _on_snapshot(self, result: int) -> None:
+        if result == _RECONCILED and (match_client := self.peer.core.match_client):
+            correction_m = match_client.replica.correction_m
             add_sample(self._corrections, correction_m)
             if correction_m > RUBBERBAND_M:
                 self._totals.rubberbands += 1
-        elif verdict == _PUSHED:
+        elif result == _PUSHED:
             self._totals.knockbacks += 1
 
 
-class Meter:
-    def __init__(self, timeline: Timeline, truth: Truth | None = None) -> None:
+class MetricsCollector:
+    def __init__(self, scheduler: Scheduler, truth: GroundTruth | None = None) -> None:
         """Without the truth, the figures that need it stay unmeasured."""
         self.totals = Totals()
-        self.truth = truth or Truth()
+        self.truth = truth or GroundTruth()
         self.up_bytes = self.down_bytes = self.datagram_max = 0
         self.disconnects = self.failed_joins = 0
-        self.endings: Counter[str] = Counter()  # of both, by their reason
+        self.disconnect_reasons: Counter[str] = Counter()  # of both, by their reason
         self.recovery_s = Histogram()
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._probes: list[_Probe] = []
-        timeline.every(_REVIEW_EVERY_S, self.review)
+        scheduler.every(_UPDATE_EVERY_S, self.update)
 
     @property
     def peers(self) -> list[Peer]:
         return [probe.peer for probe in self._probes]
 
     @property
-    def is_deserted(self) -> bool:
+    def is_empty(self) -> bool:
         return not self._probes
 
     def follow(self, peer: Peer) -> None:
-        self._probes.append(_Probe(peer, self.totals, self.truth, self._timeline))
+        self._probes.append(_Probe(peer, self.totals, self.truth, self._scheduler))
 
-    def review(self) -> None:
+    def update(self) -> None:
         """Bring the totals up to date, and let go of clients that have stopped."""
         for probe in list(self._probes):
             self._count_traffic(probe)
-            for seconds in probe.recoveries.judge(self._timeline.now):
+            for seconds in probe.recoveries.collect(self._scheduler.now):
                 add_sample(self.recovery_s, seconds)
-            if probe.peer.core.ending or not probe.peer.is_running:
+            if probe.peer.core.disconnect or not probe.peer.is_running:
                 self._probes.remove(probe)
-                self._count_ending(probe.peer)
+                self._count_disconnect(probe.peer)
 
     def _count_traffic(self, probe: _Probe) -> None:
         up, down = probe.peer.up, probe.peer.down
@@ -96,10 +98,10 @@ class Meter:
             self.down_bytes += down.bytes - probe.counted.down_bytes
             probe.counted = Traffic(up.bytes, down.bytes)
 
-    def _count_ending(self, peer: Peer) -> None:
-        ending = peer.core.ending
-        if ending and ending.kind != EndingKind.LEFT:
-            self.endings[ending.reason] += 1
+    def _count_disconnect(self, peer: Peer) -> None:
+        disconnect = peer.core.disconnect
+        if disconnect and disconnect.kind != DisconnectKind.LEFT:
+            self.disconnect_reasons[disconnect.reason] += 1
             if peer.core.start:
                 self.disconnects += 1
             else:

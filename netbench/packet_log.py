@@ -3,15 +3,20 @@
 import json
 from typing import Any, TextIO
 
-from jetfall.client.core.replica import Verdict
+from jetfall.client.core.replica import SnapshotResult
 from jetfall.netbench.dissection import dissect_inputs, dissect_snapshot
 from jetfall.netbench.peer import Peer
-from jetfall.netbench.timeline import Timeline
+from jetfall.netbench.timeline import Scheduler
 from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, UP_OVERHEAD_BYTES
 from jetfall.shared.wire.bits import payload_of
 
 FORMAT = 1
 MAX_LOG_BYTES = 2**30
+# The log's format has its own words for two results.
+_VERDICTS = {result.value: result.name.lower() for result in SnapshotResult} | {
+    SnapshotResult.OUT_OF_ORDER.value: "overtaken",
+    SnapshotResult.RECONCILED.value: "compared",
+}
 
 
 class PacketLog:
@@ -24,10 +29,10 @@ class PacketLog:
     def is_full(self) -> bool:
         return self._room_bytes < 0
 
-    def follow(self, peer: Peer, timeline: Timeline) -> None:
+    def follow(self, peer: Peer, scheduler: Scheduler) -> None:
         if self._began_at is None:
-            self._began_at = timeline.now
-        _Scribe(self, peer, timeline, self._began_at)
+            self._began_at = scheduler.now
+        _ClientLogger(self, peer, scheduler, self._began_at)
 
     def write(self, entry: dict[str, Any]) -> None:
         line = json.dumps(entry, separators=(",", ":"), default=_in_short, skipkeys=True)
@@ -39,32 +44,32 @@ def _in_short(value: object) -> str:
     return f"<{len(value)} bytes>" if isinstance(value, bytes) else repr(value)
 
 
-class _Scribe:
-    def __init__(self, log: PacketLog, peer: Peer, timeline: Timeline, began_at: float) -> None:
-        self._log, self._peer, self._timeline, self._began_at = log, peer, timeline, began_at
+class _ClientLogger:
+    def __init__(self, log: PacketLog, peer: Peer, scheduler: Scheduler, began_at: float) -> None:
+        self._log, self._peer, self._scheduler, self._began_at = log, peer, scheduler, began_at
         self._logged_tick = 0
         self._pass_on = peer.core.on_snapshot
         peer.core.on_snapshot, peer.core.on_reliable = self._on_snapshot, self._on_reliable
         peer.on_update = self._on_update
 
-    def _on_snapshot(self, verdict: int) -> None:
+    def _on_snapshot(self, result: int) -> None:
         if self._pass_on:
-            self._pass_on(verdict)
-        if (playing := self._peer.core.playing) and not self._log.is_full:
-            replica = playing.replica
-            decoded = dissect_snapshot(replica) if verdict >= Verdict.OVERTAKEN else {}
+            self._pass_on(result)
+        if (match_client := self._peer.core.match_client) and not self._log.is_full:
+            replica = match_client.replica
+            decoded = dissect_snapshot(replica) if result >= SnapshotResult.OUT_OF_ORDER else {}
             size = replica.incoming.limit // 8 + DOWN_OVERHEAD_BYTES
-            self._write("snapshot", bytes=size, verdict=Verdict(verdict).name.lower(), **decoded)
+            self._write("snapshot", bytes=size, verdict=_VERDICTS[result], **decoded)
 
     def _on_update(self) -> None:
         """Of a burst after a slow frame, only the last packet is logged. It repeats the others."""
-        playing = self._peer.core.playing
+        match_client = self._peer.core.match_client
         if (
-            playing
-            and playing.replica.packet.newest_tick != self._logged_tick
+            match_client
+            and match_client.replica.packet.newest_tick != self._logged_tick
             and not self._log.is_full
         ):
-            replica = playing.replica
+            replica = match_client.replica
             self._logged_tick = replica.packet.newest_tick
             if replica.packet.count:
                 size = len(payload_of(replica.out)) + UP_OVERHEAD_BYTES
@@ -75,5 +80,5 @@ class _Scribe:
             self._write("message", direction="up" if is_up else "down", value=value)
 
     def _write(self, kind: str, **fields: Any) -> None:
-        time_s = round(self._timeline.now - self._began_at, 5)
+        time_s = round(self._scheduler.now - self._began_at, 5)
         self._log.write({"kind": kind, "time_s": time_s, "client": self._peer.name, **fields})

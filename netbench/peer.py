@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
-from jetfall.client.core.core import ClientCore, Joining
+from jetfall.client.core.core import ClientCore, JoinOptions
 from jetfall.client.core.scene import Scene
-from jetfall.netbench.channel import Channel
+from jetfall.netbench.channel import LinkEmulator
 from jetfall.netbench.links import Link
-from jetfall.netbench.timeline import Timeline, on_grain
+from jetfall.netbench.timeline import Scheduler, round_up_to_timer
 from jetfall.shared.maps.packing import map_hash
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.sim.codes import NOBODY
@@ -19,11 +19,11 @@ from jetfall.shared.wire.messages import encode
 TOKEN_BYTES = 16
 _SOCKET_BUFFER_DATAGRAMS = 256  # what the system keeps for a frozen program
 
-Player = Callable[["Peer", Scene], None]
+PlayerCallback = Callable[["Peer", Scene], None]
 """Called before each tick with what the screen would show. It sets `peer.controls`."""
 
 
-class Passage(NamedTuple):
+class CapturedDatagram(NamedTuple):
     """A datagram as it enters a link."""
 
     time: float
@@ -32,7 +32,7 @@ class Passage(NamedTuple):
     data: bytes
 
 
-Tap = Callable[[Passage], object]
+Tap = Callable[[CapturedDatagram], object]
 """Sees every datagram, and drops it by returning False."""
 
 
@@ -41,7 +41,7 @@ class MemoryMaps(dict[str, bytes]):
         self[map_hash(packed)] = packed
 
 
-class OverheardCore(ClientCore):
+class LoggingClientCore(ClientCore):
     """A client core that can tell a packet log of its reliable messages."""
 
     on_reliable: Callable[[bool, Any], None] | None = None  # whether it goes up, and its value
@@ -58,31 +58,36 @@ class OverheardCore(ClientCore):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class PeerEnvironment:
     """What a network provides to each of its peers."""
 
-    timeline: Timeline
+    scheduler: Scheduler
     taps: list[Tap]
     entropy: Entropy
-    put_out: Callable[["Peer", bytes, Address], None]  # takes what has come through the uplink
+    deliver_up: Callable[["Peer", bytes, Address], None]  # takes what has come through the uplink
 
 
 class Peer:
     def __init__(
-        self, around: Surroundings, joining: Joining, maps: MemoryMaps, link: Link, seed: int
+        self,
+        environment: PeerEnvironment,
+        join_options: JoinOptions,
+        maps: MemoryMaps,
+        link: Link,
+        seed: int,
     ) -> None:
-        self._around, self._timeline = around, around.timeline
-        self._zero_at, self._rate = self._timeline.now, 1 + link.skew_ppm / 1e6
-        self.joining = joining
-        self.name = joining.hello.name
-        self.core = OverheardCore(joining, maps, around.entropy, self.local_time)
+        self._environment, self._scheduler = environment, environment.scheduler
+        self._zero_at, self._rate = self._scheduler.now, 1 + link.skew_ppm / 1e6
+        self.join_options = join_options
+        self.name = join_options.hello.name
+        self.core = LoggingClientCore(join_options, maps, environment.entropy, self.local_time)
         self.controls = Input()  # held, unless a player changes them
-        self.player: Player | None = None
-        self.watchers: list[Player] = []  # see the same scene as the player, before it acts
+        self.player: PlayerCallback | None = None
+        self.watchers: list[PlayerCallback] = []  # see the same scene as the player, before it acts
         self.on_update: Callable[[], None] | None = None  # after each pass of the loop
-        self.up = Channel(link.up, Random(f"{seed} up"), self._timeline.now)
-        self.down = Channel(link.down, Random(f"{seed} down"), self._timeline.now)
-        self.timer_grain_s = 0.0
+        self.up = LinkEmulator(link.up, Random(f"{seed} up"), self._scheduler.now)
+        self.down = LinkEmulator(link.down, Random(f"{seed} down"), self._scheduler.now)
+        self.timer_resolution_s = 0.0
         self.is_running = True
         self._frozen_until = 0.0
         self._unread: list[Datagram] = []
@@ -90,7 +95,7 @@ class Peer:
     @property
     def local_time(self) -> float:
         """By this client's own clock, which is the time that its core must be given."""
-        return self._zero_at + (self._timeline.now - self._zero_at) * self._rate
+        return self._zero_at + (self._scheduler.now - self._zero_at) * self._rate
 
     @property
     def scene(self) -> Scene | None:
@@ -103,20 +108,24 @@ class Peer:
     @property
     def is_playing(self) -> bool:
         """Connected, in the present match, and with its controls in effect."""
-        playing = self.core.playing
-        return self.is_running and not self.core.ending and bool(playing and playing.is_in_control)
+        match_client = self.core.match_client
+        return (
+            self.is_running
+            and not self.core.disconnect
+            and bool(match_client and match_client.is_in_control)
+        )
 
     def set_link(self, link: Link) -> None:
         """For datagrams from now on. The clock keeps its skew."""
         self.up.path, self.down.path = link.up, link.down
 
     def stall(self, seconds: float, up: bool = True, down: bool = True) -> None:
-        for channel in [self.up] * up + [self.down] * down:
-            channel.stall(self._timeline.now, seconds)
+        for emulator in [self.up] * up + [self.down] * down:
+            emulator.stall(self._scheduler.now, seconds)
 
     def freeze(self, seconds: float) -> None:
         """The program stops, while datagrams pile up in its socket."""
-        self._frozen_until = self._timeline.now + seconds
+        self._frozen_until = self._scheduler.now + seconds
 
     def leave(self) -> None:
         self.send(self.core.close())
@@ -128,18 +137,18 @@ class Peer:
 
     def send(self, datagrams: Iterable[Datagram]) -> None:
         """Into the uplink."""
-        timeline, around = self._timeline, self._around
+        scheduler, environment = self._scheduler, self._environment
         for data, address in datagrams:
-            if not around.taps or self._passes_taps(True, data):
-                for time in self.up.arrivals(len(data), timeline.now):
-                    timeline.at(time, around.put_out, self, data, address)
+            if not environment.taps or self._passes_taps(True, data):
+                for time in self.up.arrivals(len(data), scheduler.now):
+                    scheduler.at(time, environment.deliver_up, self, data, address)
 
-    def take(self, data: bytes, source: Address) -> None:
+    def send_down(self, data: bytes, source: Address) -> None:
         """Into the downlink."""
-        timeline = self._timeline
-        if not self._around.taps or self._passes_taps(False, data):
-            for time in self.down.arrivals(len(data), timeline.now):
-                timeline.at(time, self.receive, data, source)
+        scheduler = self._scheduler
+        if not self._environment.taps or self._passes_taps(False, data):
+            for time in self.down.arrivals(len(data), scheduler.now):
+                scheduler.at(time, self.receive, data, source)
 
     def receive(self, data: bytes, source: Address) -> None:
         """Straight into the client's socket."""
@@ -156,7 +165,7 @@ class Peer:
         if self._frozen_until and not self._thaw():
             return
         core, now = self.core, self.local_time
-        if not self.is_running or core.dialer.ending:
+        if not self.is_running or core.dialer.disconnect:
             self.is_running = False
             return
         if (self.player or self.watchers) and (scene := core.scene(now)) is not None:
@@ -168,11 +177,11 @@ class Peer:
         if self.on_update:
             self.on_update()
         wake_at = self._zero_at + (core.wake_at - self._zero_at) / self._rate
-        self._timeline.at(on_grain(wake_at, self.timer_grain_s), self.wake)
+        self._scheduler.at(round_up_to_timer(wake_at, self.timer_resolution_s), self.wake)
 
     def _thaw(self) -> bool:
-        if self._timeline.now < self._frozen_until:
-            self._timeline.at(self._frozen_until, self.wake)
+        if self._scheduler.now < self._frozen_until:
+            self._scheduler.at(self._frozen_until, self.wake)
             return False
         unread, self._unread, self._frozen_until = self._unread, [], 0.0
         for datagram in unread:
@@ -180,5 +189,5 @@ class Peer:
         return True
 
     def _passes_taps(self, is_up: bool, data: bytes) -> bool:
-        passage = Passage(self._timeline.now, self, is_up, data)
-        return False not in [tap(passage) is not False for tap in self._around.taps]
+        datagram = CapturedDatagram(self._scheduler.now, self, is_up, data)
+        return False not in [tap(datagram) is not False for tap in self._environment.taps]

@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jetfall.netbench.results import Run
+from jetfall.netbench.results import RunResult
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444", "#8c6d31")
 _STYLE = {
@@ -36,7 +36,7 @@ _TITLES = {
     "remote_error_mrad": "Error of far players, mrad",
     "input_delay_ms": "Input delay, ms",
 }
-_BAR_FIGURES = (
+_BAR_METRICS = (
     *("rubberbands_per_min", "hit_agreement", "queue_ticks_mean"),
     *("input_delay_ms_mean", "down_kb_per_s", "remote_error_p99_m"),
 )
@@ -46,13 +46,13 @@ _WIDTH_IN, _HEIGHT_IN, _BAR_IN = 4.6, 2.5, 0.24
 _MAX_LABEL_CHARS = 32
 
 
-class Column(NamedTuple):
+class RunColumn(NamedTuple):
     """One run, as a report shows it."""
 
     title: str
     source: str
     colour: str
-    run: Run
+    run: RunResult
 
 
 class Plot(NamedTuple):
@@ -79,7 +79,7 @@ def _lines(title: str, axes: Axes, x_label: str) -> Iterator[Plot]:
         yield Plot(title, _svg(axes))
 
 
-def _over_time(columns: Sequence[Column]) -> Iterator[Plot]:
+def _over_time(columns: Sequence[RunColumn]) -> Iterator[Plot]:
     for key, title in _TITLES.items():
         axes = _axes()
         for column in columns:
@@ -95,7 +95,7 @@ def _over_time(columns: Sequence[Column]) -> Iterator[Plot]:
     yield from _lines("Memory of the server's process, MB", axes, "seconds")
 
 
-def _tails(columns: Sequence[Column]) -> Iterator[Plot]:
+def _tails(columns: Sequence[RunColumn]) -> Iterator[Plot]:
     for key, title in _TITLES.items():
         axes = _axes()
         for column in columns:
@@ -109,9 +109,9 @@ def _tails(columns: Sequence[Column]) -> Iterator[Plot]:
         yield from _lines(title, axes, "percentile")
 
 
-def _bars(columns: Sequence[Column]) -> Iterator[Plot]:
-    for key in _BAR_FIGURES:
-        values = [column.run.figures.get(key) for column in columns]
+def _bars(columns: Sequence[RunColumn]) -> Iterator[Plot]:
+    for key in _BAR_METRICS:
+        values = [column.run.metrics.get(key) for column in columns]
         axes, places = _axes(0.6 + _BAR_IN * len(columns)), range(len(columns))
         colours = [column.colour for column in columns]
         bars = axes.barh(places, [value or 0 for value in values], color=colours)
@@ -123,7 +123,7 @@ def _bars(columns: Sequence[Column]) -> Iterator[Plot]:
         yield Plot(_TITLES[key], _svg(axes))
 
 
-def draw_plots(columns: Sequence[Column]) -> dict[str, list[Plot]]:
+def draw_plots(columns: Sequence[RunColumn]) -> dict[str, list[Plot]]:
     """By the heading of their section. Lines are drawn while each run can have its own colour."""
     has_lines = len({column.colour for column in columns}) == len(columns)
     with rc_context(_STYLE):  # type: ignore[arg-type]

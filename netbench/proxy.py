@@ -14,11 +14,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Self
 
-from jetfall.netbench.channel import Channel
+from jetfall.netbench.channel import LinkEmulator
 from jetfall.netbench.links import Link
-from jetfall.netbench.timeline import Timeline
+from jetfall.netbench.timeline import Scheduler
 from jetfall.shared.net.address import Address
-from jetfall.shared.port import Port
+from jetfall.shared.port import UdpPort
 from jetfall.shared.sockets import bind, family_of, open_udp, read_waiting
 
 MAX_CLIENTS = 200  # each takes a socket, and macOS allows a program 256
@@ -38,8 +38,8 @@ class _Route:
 
     client: Address
     to_server: socket.socket
-    up: Channel
-    down: Channel
+    up: LinkEmulator
+    down: LinkEmulator
     heard_at: float
 
 
@@ -50,8 +50,8 @@ class Proxy:
         bound = bind(host, port)
         self.address: Address = bound.getsockname()
         self.counts = {"clients": 0, "relayed": 0, "dropped": 0}
-        self._server, self._link, self._chance = server, link, Random(seed)
-        self._timeline = Timeline(clock())
+        self._server, self._link, self._rng = server, link, Random(seed)
+        self._scheduler = Scheduler(clock())
         self._routes: dict[Address, _Route] = {}
         self._in_flight_bytes = 0
         self._selector = selectors.DefaultSelector()
@@ -79,23 +79,23 @@ class Proxy:
 
     def run(self) -> None:
         """Until `stop`."""
-        timeline = self._timeline
-        timeline.every(_IDLE_S, self._forget_idle)
+        scheduler = self._scheduler
+        scheduler.every(_IDLE_S, self._forget_idle)
         with self._selector, closing(self._port):
             while not self._stopping.is_set():
-                for key, _ in self._selector.select(min(_STOP_POLL_S, timeline.next_at - clock())):
+                for key, _ in self._selector.select(min(_STOP_POLL_S, scheduler.next_at - clock())):
                     if key.data:
                         self._read_server(key.data)
                     else:
                         self._read_clients()
-                timeline.catch_up(clock, _STOP_POLL_S)
+                scheduler.catch_up(clock, _STOP_POLL_S)
             # What is still on its way may be a farewell, which frees a seat at once.
-            timeline.jump_to(clock() + _IDLE_S / 2)
+            scheduler.jump_to(clock() + _IDLE_S / 2)
             for route in self._routes.values():
                 route.to_server.close()
 
-    def _open_port(self, bound: socket.socket) -> Port:
-        port = Port(bound, _LARGEST_DATAGRAM_BYTES)
+    def _open_port(self, bound: socket.socket) -> UdpPort:
+        port = UdpPort(bound, _LARGEST_DATAGRAM_BYTES)
         port.on_open = lambda local: self._watch(port.sockets[local], None)
         port.on_close = self._unwatch_local
         port.open()
@@ -117,14 +117,14 @@ class Proxy:
         for data, _ in read_waiting(route.to_server, _LARGEST_DATAGRAM_BYTES):
             self._carry(route, route.down, data)
 
-    def _carry(self, route: _Route, channel: Channel, data: bytes) -> None:
+    def _carry(self, route: _Route, emulator: LinkEmulator, data: bytes) -> None:
         route.heard_at = clock()
         has_room = self._in_flight_bytes < MAX_IN_FLIGHT_BYTES
-        arrivals = channel.arrivals(len(data), route.heard_at) if has_room else ()
+        arrivals = emulator.arrivals(len(data), route.heard_at) if has_room else ()
         self.counts["relayed" if arrivals else "dropped"] += 1
         for arrival in arrivals:
             self._in_flight_bytes += len(data) + _BOOKKEEPING_BYTES
-            self._timeline.at(arrival, self._deliver, route, channel is route.up, data)
+            self._scheduler.at(arrival, self._deliver, route, emulator is route.up, data)
 
     def _deliver(self, route: _Route, is_up: bool, data: bytes) -> None:
         self._in_flight_bytes -= len(data) + _BOOKKEEPING_BYTES
@@ -145,7 +145,7 @@ class Proxy:
         except OSError:
             return None
         now, paths = clock(), (self._link.up, self._link.down)
-        up, down = (Channel(path, Random(self._chance.random()), now) for path in paths)
+        up, down = (LinkEmulator(path, Random(self._rng.random()), now) for path in paths)
         route = self._routes[client] = _Route(client, opened, up, down, now)
         self._watch(opened, route)
         self.counts["clients"] += 1

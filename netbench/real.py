@@ -8,12 +8,19 @@ from dataclasses import replace
 from random import Random
 from typing import Self
 
-from jetfall.client.core.core import Joining
-from jetfall.client.core.playing import Mechanisms
+from jetfall.client.core.core import JoinOptions
+from jetfall.client.core.playing import NetcodeFeatures
 from jetfall.client.transport import Transport
 from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.peer import TOKEN_BYTES, MemoryMaps, Peer, Player, Surroundings, Tap
-from jetfall.netbench.timeline import Timeline
+from jetfall.netbench.peer import (
+    TOKEN_BYTES,
+    MemoryMaps,
+    Peer,
+    PeerEnvironment,
+    PlayerCallback,
+    Tap,
+)
+from jetfall.netbench.timeline import Scheduler
 from jetfall.server.core.figures import LATE_S
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.keys import known_pin
@@ -34,24 +41,24 @@ def with_known_key(invite: Invite) -> Invite:
     return replace(invite, key_pin=invite.key_pin or known_pin(invite.hosts[0], invite.port))
 
 
-class RealNetwork:
+class UdpNetwork:
     def __init__(self, invite: Invite, seed: int = 0) -> None:
-        self.timeline = Timeline(clock())
+        self.scheduler = Scheduler(clock())
         self.taps: list[Tap] = []
         self.maps = MemoryMaps()  # shared, so that one download serves all
         self._invite, self._addresses = invite, resolve(invite)
-        self._chance = Random(seed)
-        self._around = Surroundings(self.timeline, self.taps, os.urandom, self._put_out)
+        self._rng = Random(seed)
+        self._environment = PeerEnvironment(self.scheduler, self.taps, os.urandom, self._deliver_up)
         self._transports: dict[Peer, Transport] = {}
         self._selector = selectors.DefaultSelector()
-        self._beats = self._late_beats = 0
-        self.timeline.every(_LINGER_S, self._close_stopped)
-        self._beat(self.timeline.now)
+        self._heartbeats = self._late_heartbeats = 0
+        self.scheduler.every(_LINGER_S, self._close_stopped)
+        self._heartbeat(self.scheduler.now)
 
     @property
     def late_share(self) -> float:
         """Of the time, the part in which this process ran too late to stand for real clients."""
-        return self._late_beats / self._beats
+        return self._late_heartbeats / self._heartbeats
 
     def __enter__(self) -> Self:
         return self
@@ -68,66 +75,68 @@ class RealNetwork:
         self,
         name: str = "Player",
         link: Link = PERFECT,
-        player: Player | None = None,
+        player: PlayerCallback | None = None,
         *,
         token: bytes | None = None,
-        mechanisms: Mechanisms | None = None,
+        features: NetcodeFeatures | None = None,
         has_maps: bool = True,
     ) -> Peer:
         invite, hello = self._invite, Hello(name, token or os.urandom(TOKEN_BYTES))
-        login = (invite.password, invite.key_pin, mechanisms or Mechanisms())
-        joining = Joining(self._addresses, hello, *login)
-        self.timeline.now = clock()
+        login = (invite.password, invite.key_pin, features or NetcodeFeatures())
+        join_options = JoinOptions(self._addresses, hello, *login)
+        self.scheduler.now = clock()
         maps = self.maps if has_maps else MemoryMaps()
-        peer = Peer(self._around, joining, maps, link, self._chance.getrandbits(64))
+        peer = Peer(self._environment, join_options, maps, link, self._rng.getrandbits(64))
         peer.player = player
         transport = self._transports[peer] = Transport(self._addresses)
         if not transport.sockets:
             raise RunFailedError("cannot open another UDP socket; use fewer clients")
         for opened in transport.sockets.values():
             self._selector.register(opened, selectors.EVENT_READ, peer)
-        self.timeline.after(self._chance.random() * TICK_S, peer.wake)
+        self.scheduler.after(self._rng.random() * TICK_S, peer.wake)
         return peer
 
     def run(self, seconds: float, is_done: Callable[[], object] = lambda: False) -> None:
         """`is_done` is asked after each read, before any client has seen what was read."""
-        timeline, end = self.timeline, clock() + seconds
+        scheduler, end = self.scheduler, clock() + seconds
         while (now := clock()) < end:
-            self._read(min(timeline.next_at, end, now + TICK_S) - now)
+            self._read(min(scheduler.next_at, end, now + TICK_S) - now)
             if is_done():
                 return
-            timeline.catch_up(clock, _READ_EVERY_S)
+            scheduler.catch_up(clock, _READ_EVERY_S)
 
     def enter(self, peer: Peer) -> None:
         """Run until this client is playing, or raise `RunFailedError` with the reason."""
-        self.run(_ENTRY_TIMEOUT_S, lambda: peer.is_playing or peer.core.ending)
+        self.run(_ENTRY_TIMEOUT_S, lambda: peer.is_playing or peer.core.disconnect)
         if not peer.is_playing:
-            ending = peer.core.ending
-            raise RunFailedError(ending.reason if ending else "the server began no match in time")
+            disconnect = peer.core.disconnect
+            raise RunFailedError(
+                disconnect.reason if disconnect else "the server began no match in time"
+            )
         # Those who follow must meet the same server.
         self._invite = replace(self._invite, key_pin=pin_of(peer.core.dialer.server_key or b""))
 
-    def _beat(self, due_at: float) -> None:
-        self._beats += 1
-        self._late_beats += self.timeline.now - due_at > LATE_S
-        self.timeline.at(due_at + TICK_S, self._beat, due_at + TICK_S)
+    def _heartbeat(self, due_at: float) -> None:
+        self._heartbeats += 1
+        self._late_heartbeats += self.scheduler.now - due_at > LATE_S
+        self.scheduler.at(due_at + TICK_S, self._heartbeat, due_at + TICK_S)
 
     def _read(self, timeout_s: float) -> None:
         if not self._transports:  # Windows refuses to wait on nothing
             time.sleep(max(0.0, timeout_s))
             return
         for key, _ in self._selector.select(timeout_s):
-            self.timeline.now = clock()
+            self.scheduler.now = clock()
             for data, source in self._transports[key.data].receive():
-                key.data.take(data, source)
+                key.data.send_down(data, source)
 
-    def _put_out(self, peer: Peer, data: bytes, address: Address) -> None:
+    def _deliver_up(self, peer: Peer, data: bytes, address: Address) -> None:
         if transport := self._transports.get(peer):
             transport.send(((data, address),))
 
     def _close_stopped(self) -> None:
         for peer in [peer for peer in self._transports if not peer.is_running]:
-            self.timeline.after(_LINGER_S / 2, self._close, peer)
+            self.scheduler.after(_LINGER_S / 2, self._close, peer)
 
     def _close(self, peer: Peer) -> None:
         if transport := self._transports.pop(peer, None):

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from jetfall.netbench.peer import Peer
-from jetfall.netbench.totals import NO_INPUT_S, Watch
+from jetfall.netbench.totals import NO_INPUT_S, ClientSampler
 from jetfall.shared.limits import TICK_S
 
 LONGEST_RECOVERY_S = 10.0  # any longer is reported as this
@@ -14,18 +14,18 @@ _STEADY_TICKS = 16
 _SAME_OUTAGE_S = 1.0  # silences closer than this are one outage
 
 
-class Recoveries:
+class RecoveryTimer:
     """Recovered means half a second without a stand-in, or a delay two ticks above the usual."""
 
-    def __init__(self, peer: Peer, watch: Watch) -> None:
-        self._channels, self._watch = (peer.up, peer.down), watch
+    def __init__(self, peer: Peer, sampler: ClientSampler) -> None:
+        self._emulators, self._sampler = (peer.up, peer.down), sampler
         self._outages: list[tuple[float, float]] = []
 
-    def judge(self, now: float) -> list[float]:
+    def collect(self, now: float) -> list[float]:
         """The recovery times of the outages that are old enough to tell."""
-        for channel in self._channels:
-            self._outages += channel.outages
-            channel.outages.clear()
+        for emulator in self._emulators:
+            self._outages += emulator.outages
+            emulator.outages.clear()
         self._outages = _merged(self._outages)
         times = []
         while self._outages and self._outages[0][1] + LONGEST_RECOVERY_S < now:
@@ -33,7 +33,7 @@ class Recoveries:
         return times
 
     def _recovery_s(self, start: float, end: float) -> list[float]:
-        ticks = self._watch.as_numpy()
+        ticks = self._sampler.as_numpy()
         order = np.argsort(ticks["due_at"])
         due_at, delay_s = ticks["due_at"][order], ticks["delay_s"][order]
         is_before = (due_at > max(0.0, start - _USUAL_OVER_S)) & (due_at < start)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from jinja2 import Environment
 
-from jetfall.netbench.plots import COLOURS, Column, draw_plots
+from jetfall.netbench.plots import COLOURS, RunColumn, draw_plots
 from jetfall.netbench.results import Result
 
 
 class _Row(NamedTuple):
-    figure: str
+    metric: str
     values: list[str]
     change: str
 
@@ -29,7 +29,7 @@ def render_report(results: Sequence[Result]) -> str:
     )
 
 
-def _columns(results: Sequence[Result]) -> list[Column]:
+def _columns(results: Sequence[Result]) -> list[RunColumn]:
     """Like runs of two results stand next to each other."""
     runs = [
         (number, run)
@@ -39,7 +39,7 @@ def _columns(results: Sequence[Result]) -> list[Column]:
     ]
     is_crowded = len(runs) > len(COLOURS)
     return [
-        Column(
+        RunColumn(
             run.title,
             results[number].name if len(results) > 1 else "",
             COLOURS[number if is_crowded else place],
@@ -49,11 +49,11 @@ def _columns(results: Sequence[Result]) -> list[Column]:
     ]
 
 
-def _rows(columns: Sequence[Column]) -> list[_Row]:
-    figures = [column.run.figures for column in columns]
+def _rows(columns: Sequence[RunColumn]) -> list[_Row]:
+    metrics = [column.run.metrics for column in columns]
     rows = []
-    for key in dict.fromkeys(key for each in figures for key in each):
-        values = [each.get(key) for each in figures]
+    for key in dict.fromkeys(key for each in metrics for key in each):
+        values = [each.get(key) for each in metrics]
         if any(value is not None for value in values):
             rows.append(_Row(key, [_number(value) for value in values], _change(values)))
     return rows

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version, save_bytes
+from jetfall.shared.files import check_version, errors_naming, save_bytes
 
 FORMAT = 1
 MAX_RESULT_BYTES = 64 << 20
 MAX_RUNS = 256
-_NO_FIGURES = ("seed", "format")
+_NOT_METRICS = ("seed", "format")
 _Points = Annotated[list[FiniteFloat | None], Field(max_length=10_000)]
 
 
@@ -20,7 +20,7 @@ class _Link(BaseModel):
     label: str
 
 
-class _Trial(BaseModel):
+class _RunConfig(BaseModel):
     clients: int
     duration_s: FiniteFloat
     seed: int
@@ -28,11 +28,11 @@ class _Trial(BaseModel):
     link: _Link
 
 
-class Run(BaseModel):
+class RunResult(BaseModel):
     """What a report needs. The figures are the extra fields, so that later ones show too."""
 
     model_config = ConfigDict(extra="allow")
-    trial: _Trial
+    trial: _RunConfig
     label: str = ""
     series: dict[str, _Points] = {}
     tails: dict[str, list[tuple[Annotated[float, Field(ge=0, lt=1)], FiniteFloat]]] = {}
@@ -43,11 +43,11 @@ class Run(BaseModel):
         return self.label or f"{self.trial.clients} clients, {self.trial.link.label}"
 
     @property
-    def figures(self) -> dict[str, float | None]:
+    def metrics(self) -> dict[str, float | None]:
         return {
             key: value
             for key, value in (self.model_extra or {}).items()
-            if (value is None or type(value) in (int, float)) and key not in _NO_FIGURES
+            if (value is None or type(value) in (int, float)) and key not in _NOT_METRICS
         }
 
 
@@ -55,7 +55,7 @@ class Result(BaseModel):
     name: str
     command: str
     failures: list[str]
-    runs: Annotated[list[Run], Field(min_length=1, max_length=MAX_RUNS)]
+    runs: Annotated[list[RunResult], Field(min_length=1, max_length=MAX_RUNS)]
 
 
 def as_result(data: dict[str, Any], name: str) -> Result:
@@ -70,7 +70,7 @@ def load_result(path: Path) -> Result:
     try:
         with path.open("rb") as file:
             data = json.loads(file.read(MAX_RESULT_BYTES))
-        with blamed_on(path):
+        with errors_naming(path):
             check_version(data["format"], FORMAT)
         return as_result(data, path.stem)
     except OSError as error:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from jetfall.client.transport import Transport
-from jetfall.netbench.junk import pour_junk
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.junk import send_junk
+from jetfall.netbench.real import UdpNetwork
 from jetfall.netbench.server_process import Inspection, ServerProcess, inspect_nothing
-from jetfall.netbench.trial import Trial
-from jetfall.netbench.truth import Truth, Witness
+from jetfall.netbench.trial import RunConfig
+from jetfall.netbench.truth import GroundTruth, GroundTruthRecorder
 from jetfall.netbench.virtual import VirtualNetwork
-from jetfall.server.core.figures import ServerFigures
+from jetfall.server.core.figures import ServerStats
 from jetfall.server.core.settings import Settings
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram
@@ -24,11 +24,11 @@ _SERVER_SLACK_S = 30.0
 
 
 @dataclass(frozen=True)
-class Rig:
-    network: VirtualNetwork | RealNetwork
-    truth: Truth
+class Backend:
+    network: VirtualNetwork | UdpNetwork
+    truth: GroundTruth
     run: Callable[[], None]  # to the trial's last tick
-    server_figures: Callable[[], dict[str, Any]]  # after that
+    server_metrics: Callable[[], dict[str, Any]]  # after that
 
 
 class _TimedNetwork(VirtualNetwork):
@@ -36,28 +36,30 @@ class _TimedNetwork(VirtualNetwork):
 
     def __init__(self, settings: Settings, seed: int) -> None:
         super().__init__(settings, seed)
-        self.figures = ServerFigures(self.server.game)
+        self.stats = ServerStats(self.server.game)
         self._receiving_s = 0.0
 
     def serve_tick(self) -> list[Datagram]:
         began = time.perf_counter()
-        datagrams = self.server.tick(self.timeline.now)
-        self.figures.note_tick(time.perf_counter() - began + self._receiving_s, 0.0)
+        datagrams = self.server.tick(self.scheduler.now)
+        self.stats.record_tick(time.perf_counter() - began + self._receiving_s, 0.0)
         self._receiving_s = 0.0
         return datagrams
 
     def serve_datagram(self, data: bytes, source: Address) -> Iterable[Datagram]:
         began = time.perf_counter()
-        replies = self.server.receive(data, source, self.timeline.now)
+        replies = self.server.receive(data, source, self.scheduler.now)
         self._receiving_s += time.perf_counter() - began
         return replies
 
 
 @contextmanager
-def open_rig(trial: Trial, inspection: Inspection = inspect_nothing) -> Iterator[Rig]:
+def open_backend(config: RunConfig, inspection: Inspection = inspect_nothing) -> Iterator[Backend]:
     with _frozen_heap(), ExitStack() as held:
         yield (
-            _virtual_rig(trial, inspection) if trial.virtual else _real_rig(trial, inspection, held)
+            _virtual_backend(config, inspection)
+            if config.virtual
+            else _udp_backend(config, inspection, held)
         )
 
 
@@ -72,37 +74,43 @@ def _frozen_heap() -> Iterator[None]:
         gc.unfreeze()
 
 
-def _real_rig(trial: Trial, inspection: Inspection, held: ExitStack) -> Rig:
-    server = held.enter_context(ServerProcess(trial, inspection))
+def _udp_backend(config: RunConfig, inspection: Inspection, held: ExitStack) -> Backend:
+    server = held.enter_context(ServerProcess(config, inspection))
     address, truth = server.address, server.truth
     invite = Invite((address[0],), address[1], password=server.password)
-    network = held.enter_context(RealNetwork(invite, trial.seed))
+    network = held.enter_context(UdpNetwork(invite, config.seed))
     network.maps.update(server.maps)
-    timeline = network.timeline
-    timeline.every(1.0, server.check)
-    if trial.junk_per_s:
+    scheduler = network.scheduler
+    scheduler.every(1.0, server.check)
+    if config.junk_per_s:
         stranger = held.enter_context(closing(Transport([address])))
-        pour_junk(timeline, trial.junk_per_s, trial.seed, lambda d: stranger.send([(d, address)]))
+        send_junk(
+            scheduler, config.junk_per_s, config.seed, lambda d: stranger.send([(d, address)])
+        )
 
     def run() -> None:
         server.start_ticking()
         # The last tick is on record before the server says goodbye, so no client hears that.
-        network.run(2 * trial.duration_s + _SERVER_SLACK_S, lambda: truth.ticks_run >= trial.ticks)
+        network.run(
+            2 * config.duration_s + _SERVER_SLACK_S, lambda: truth.ticks_run >= config.ticks
+        )
 
-    return Rig(network, truth, run, server.figures)
+    return Backend(network, truth, run, server.metrics)
 
 
-def _virtual_rig(trial: Trial, inspection: Inspection) -> Rig:
-    network, truth = _TimedNetwork(trial.settings(), trial.seed), Truth()
-    trial.rotate_variants(network.server)
-    Witness(network.server, truth)
+def _virtual_backend(config: RunConfig, inspection: Inspection) -> Backend:
+    network, truth = _TimedNetwork(config.settings(), config.seed), GroundTruth()
+    config.rotate_variants(network.server)
+    GroundTruthRecorder(network.server, truth)
     findings = inspection(network.server)
-    if trial.junk_per_s:
-        pour_junk(network.timeline, trial.junk_per_s, trial.seed, network.inject)
+    if config.junk_per_s:
+        send_junk(network.scheduler, config.junk_per_s, config.seed, network.inject)
 
-    def server_figures() -> dict[str, Any]:
+    def server_metrics() -> dict[str, Any]:
         dropped = dict(network.server.listener.dropped)
         # A virtual tick cannot be late.
-        return {**network.figures.summary(), "late_ticks": None, "dropped": dropped, **findings()}
+        return {**network.stats.summary(), "late_ticks": None, "dropped": dropped, **findings()}
 
-    return Rig(network, truth, lambda: network.run((trial.ticks - 0.5) * TICK_S), server_figures)
+    return Backend(
+        network, truth, lambda: network.run((config.ticks - 0.5) * TICK_S), server_metrics
+    )

@@ -11,8 +11,8 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
-from jetfall.netbench.trial import Trial
-from jetfall.netbench.truth import Truth, Witness
+from jetfall.netbench.trial import RunConfig
+from jetfall.netbench.truth import GroundTruth, GroundTruthRecorder
 from jetfall.server.core.core import ServerCore
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.compiled.kernel import prepare_entries
@@ -35,17 +35,17 @@ def inspect_nothing(core: ServerCore) -> Findings:
 
 
 class ServerProcess:
-    def __init__(self, trial: Trial, inspection: Inspection) -> None:
+    def __init__(self, config: RunConfig, inspection: Inspection) -> None:
         context = multiprocessing.get_context("spawn")  # the one way that every system has
-        memory = context.RawArray(ctypes.c_uint8, ctypes.sizeof(Truth))
-        self.truth = Truth.from_buffer(memory)
+        memory = context.RawArray(ctypes.c_uint8, ctypes.sizeof(GroundTruth))
+        self.truth = GroundTruth.from_buffer(memory)
         self.password = make_password(os.urandom)
         self._pipe, theirs = context.Pipe()
-        arguments = (trial, inspection, self.password, memory, theirs)
+        arguments = (config, inspection, self.password, memory, theirs)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()
-        self.address, self.maps = self._hear()
+        self.address, self.maps = self._receive()
 
     def __enter__(self) -> Self:
         return self
@@ -62,43 +62,43 @@ class ServerProcess:
         if self._process.exitcode:
             raise RunFailedError(f"the server process died, with status {self._process.exitcode}")
 
-    def figures(self) -> dict[str, Any]:
+    def metrics(self) -> dict[str, Any]:
         if not self._pipe.poll(_EXIT_WAIT_S):
             raise RunFailedError("the server fell too far behind the clock to finish the run")
-        return dict(self._hear())
+        return dict(self._receive())
 
-    def _hear(self) -> Any:
+    def _receive(self) -> Any:
         try:
-            heard = self._pipe.recv()
+            message = self._pipe.recv()
         except (EOFError, OSError) as error:
             raise RunFailedError("the server process died") from error
-        if isinstance(heard, BadInputError):
-            raise heard
-        return heard
+        if isinstance(message, BadInputError):
+            raise message
+        return message
 
 
 def _serve(
-    trial: Trial, inspection: Inspection, password: str, memory: Any, pipe: Connection
+    config: RunConfig, inspection: Inspection, password: str, memory: Any, pipe: Connection
 ) -> None:
     end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and closes the pipe
     try:
-        settings = replace(trial.settings(), password=password)
+        settings = replace(config.settings(), password=password)
         bound = bind("127.0.0.1", 0)
     except BadInputError as error:
         pipe.send(error)
         return
     prepare_entries()
     core = ServerCore(settings, os.urandom(KEY_BYTES), os.urandom, clock())
-    trial.rotate_variants(core)
+    config.rotate_variants(core)
     server = UdpServer(core, bound)
-    Witness(core, Truth.from_buffer(memory))
+    GroundTruthRecorder(core, GroundTruth.from_buffer(memory))
     findings = inspection(core)
     with suppress(EOFError, ConnectionError):
         pipe.send((bound.getsockname(), {stage.hash: stage.packed for stage in settings.stages}))
         pipe.recv()
         threading.Thread(target=_stop_with_parent, args=(pipe, server), daemon=True).start()
-        run_loop(server.run(trial.ticks))
+        run_loop(server.run(config.ticks))
         pipe.send(server.summary() | findings())
 
 

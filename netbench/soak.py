@@ -5,20 +5,20 @@ from functools import partial
 from random import Random
 from statistics import median
 
-from jetfall.netbench.figures import Figures
-from jetfall.netbench.meter import Meter
+from jetfall.netbench.figures import Metrics
+from jetfall.netbench.meter import MetricsCollector
 from jetfall.netbench.peer import Peer
-from jetfall.netbench.rigs import Rig, open_rig
-from jetfall.netbench.runs import Crowd, Progress, measure, no_progress
-from jetfall.netbench.trial import Trial
-from jetfall.netbench.warden import ROLL_CALL, Violations, post_warden
+from jetfall.netbench.rigs import Backend, open_backend
+from jetfall.netbench.runs import Progress, Swarm, measure, no_progress
+from jetfall.netbench.trial import RunConfig
+from jetfall.netbench.warden import SEQUENCE_CHECK, Violations, attach_invariant_checker
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS, TICK_S
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES
 from jetfall.shared.net.limits import TIMEOUT_S
 from jetfall.shared.wire.messages import Chat, Say
 
-SOAK_FIGURES = ("joins", "map_changes", "messages_up", "messages_down", "memory_growth")
+SOAK_METRICS = ("joins", "map_changes", "messages_up", "messages_down", "memory_growth")
 MAX_MEMORY_GROWTH = 0.05
 MEMORY_JUDGED_FROM_S = 600  # in a shorter run, buffers are still being touched for the first time
 _USUAL_RULES = {"match.time_limit": 120, "match.warm_up": 2, "match.intermission": 2}
@@ -40,79 +40,79 @@ class Churn:
 
 
 @dataclass
-class _Mail:
+class _MessageCheck:
     """How far one connection's messages have come."""
 
     heard_at: float
-    next_roll_call: int | None = None
+    next_sequence_check: int | None = None
     said: int = 0
 
 
 class _Soak:
-    def __init__(self, trial: Trial, churn: Churn, rig: Rig) -> None:
-        self.meter = Meter(rig.network.timeline, rig.truth)
-        self.crowd = Crowd(trial, rig.network, self.meter)
+    def __init__(self, config: RunConfig, churn: Churn, backend: Backend) -> None:
+        self.collector = MetricsCollector(backend.network.scheduler, backend.truth)
+        self.swarm = Swarm(config, backend.network, self.collector)
         self.violations = Violations()
         self.messages_down = 0
-        self._truth, self._timeline = rig.truth, rig.network.timeline
-        self._chance = Random(f"{trial.seed} churn")
-        self._mail: dict[Peer, _Mail] = {}
-        self._spare_seats = trial.settings().seats - trial.clients
+        self._truth, self._scheduler = backend.truth, backend.network.scheduler
+        self._rng = Random(f"{config.seed} churn")
+        self._checks: dict[Peer, _MessageCheck] = {}
+        self._spare_seats = config.settings().seats - config.clients
         self._longest_taken = _SEAT_FREE_AFTER_S / churn.leave_every_s
-        self.crowd.fill()
-        self._timeline.every(1.0, self._exchange_messages)
-        self._timeline.every(churn.leave_every_s, self._replace_somebody)
+        self.swarm.fill()
+        self._scheduler.every(1.0, self._exchange_messages)
+        self._scheduler.every(churn.leave_every_s, self._replace_somebody)
 
     def _replace_somebody(self) -> None:
-        if not (playing := [peer for peer in self.meter.peers if peer.is_playing]):
+        if not (match_client := [peer for peer in self.collector.peers if peer.is_playing]):
             return
-        peer, chance = self._chance.choice(playing), self._chance
-        self._chance.choice((peer.leave, peer.vanish))()
-        if chance.random() < 0.5:  # back at once, perhaps before the server has noticed
-            self._timeline.after(1.0, self.crowd.add, peer.name, peer.joining.hello.token)
+        peer, rng = self._rng.choice(match_client), self._rng
+        self._rng.choice((peer.leave, peer.vanish))()
+        if rng.random() < 0.5:  # back at once, perhaps before the server has noticed
+            self._scheduler.after(1.0, self.swarm.add, peer.name, peer.join_options.hello.token)
         else:
             wait_s = 1.0 if self._spare_seats > self._longest_taken else _SEAT_FREE_AFTER_S
-            self._timeline.after(wait_s, self.crowd.add, None, None, chance.random() < 0.5)
+            self._scheduler.after(wait_s, self.swarm.add, None, None, rng.random() < 0.5)
 
     def _exchange_messages(self) -> None:
-        now = self._timeline.now
-        joined = (peer for peer in self.meter.peers if peer.core.start and peer.is_running)
-        self._mail = {peer: self._mail.get(peer) or _Mail(now) for peer in joined}
-        for peer, mail in self._mail.items():
-            peer.core.send(Say(str(mail.said), False))
-            mail.said += 1
+        now = self._scheduler.now
+        joined = (peer for peer in self.collector.peers if peer.core.start and peer.is_running)
+        self._checks = {peer: self._checks.get(peer) or _MessageCheck(now) for peer in joined}
+        for peer, check in self._checks.items():
+            peer.core.send(Say(str(check.said), False))
+            check.said += 1
             while peer.core.inbox:
-                self._read(mail, peer.core.inbox.popleft())
+                self._read(check, peer.core.inbox.popleft())
             connection = peer.core.dialer.connection
             if connection and connection.incoming_progress[1]:  # a map is in the way
-                mail.heard_at = now
-            if now - mail.heard_at > _LONGEST_WAIT_S:
+                check.heard_at = now
+            if now - check.heard_at > _LONGEST_WAIT_S:
                 self._report("the server's messages stopped coming")
             if peer.core.dialer.dropped["malformed_snapshot"]:
                 self._report("a client could not read a snapshot")
 
-    def _read(self, mail: _Mail, message: object) -> None:
-        if isinstance(message, Chat) and message.text.startswith(ROLL_CALL):
-            number = int(message.text.removeprefix(ROLL_CALL))
-            if mail.next_roll_call not in (None, number):
+    def _read(self, check: _MessageCheck, message: object) -> None:
+        if isinstance(message, Chat) and message.text.startswith(SEQUENCE_CHECK):
+            number = int(message.text.removeprefix(SEQUENCE_CHECK))
+            if check.next_sequence_check not in (None, number):
                 self._report("a server's message came twice, out of order or never")
-            mail.next_roll_call, mail.heard_at = number + 1, self._timeline.now
+            check.next_sequence_check, check.heard_at = number + 1, self._scheduler.now
             self.messages_down += 1
 
     def _report(self, what: str) -> None:
         self.violations.add(what, self._truth.ticks_run)
 
 
-def run_soak(trial: Trial, churn: Churn, progress: Progress = no_progress) -> Figures:
+def run_soak(config: RunConfig, churn: Churn, progress: Progress = no_progress) -> Metrics:
     """`violations` lists all that went wrong, and is empty after a good run."""
-    trial = _near_the_limits(trial, churn)
-    with open_rig(trial, partial(post_warden, trial.ticks)) as rig:
-        soak = _Soak(trial, churn, rig)
-        figures = measure(trial, rig, soak.meter, progress)
-    figures["joins"], figures["messages_down"] = soak.crowd.joins, soak.messages_down
-    figures["memory_growth"] = memory_growth(figures["memory_mb"])
-    figures["violations"] += soak.violations.lines() + _violations_in(figures, trial)
-    return figures
+    config = _near_the_limits(config, churn)
+    with open_backend(config, partial(attach_invariant_checker, config.ticks)) as backend:
+        soak = _Soak(config, churn, backend)
+        metrics = measure(config, backend, soak.collector, progress)
+    metrics["joins"], metrics["messages_down"] = soak.swarm.joins, soak.messages_down
+    metrics["memory_growth"] = memory_growth(metrics["memory_mb"])
+    metrics["violations"] += soak.violations.lines() + _violations_in(metrics, config)
+    return metrics
 
 
 def memory_growth(samples: list[float]) -> float | None:
@@ -122,32 +122,34 @@ def memory_growth(samples: list[float]) -> float | None:
     return median(samples[-fifth:]) / median(samples[fifth : 2 * fifth]) - 1
 
 
-def _near_the_limits(trial: Trial, churn: Churn) -> Trial:
-    before_wrap = min(trial.ticks // 2, round(_LONGEST_BEFORE_WRAP_S / TICK_S))
+def _near_the_limits(config: RunConfig, churn: Churn) -> RunConfig:
+    before_wrap = min(config.ticks // 2, round(_LONGEST_BEFORE_WRAP_S / TICK_S))
     server = {
         "fixed_duration": False,
-        "max_players": min(MAX_PLAYERS, max(trial.bots, trial.clients + 8)),
+        "max_players": min(MAX_PLAYERS, max(config.bots, config.clients + 8)),
         "first_tick": _COUNTER_LIMIT - before_wrap,
         "first_sequence": _COUNTER_LIMIT - _SEQUENCES_BEFORE_WRAP,
     }
     asked = {} if churn.match_s is None else {"match.time_limit": churn.match_s}
     return replace(
-        trial,
-        server={**server, **trial.server},
-        tuning={**_USUAL_RULES, **trial.tuning, **asked},
-        rotation={name: {**_USUAL_RULES, **each, **asked} for name, each in trial.rotation.items()},
+        config,
+        server={**server, **config.server},
+        tuning={**_USUAL_RULES, **config.tuning, **asked},
+        rotation={
+            name: {**_USUAL_RULES, **each, **asked} for name, each in config.rotation.items()
+        },
     )
 
 
-def _violations_in(figures: Figures, trial: Trial) -> list[str]:
-    found = [f"{count} connections ended: {why}" for why, count in figures["endings"].items()]
-    if (figures["datagram_max"] or 0) > MAX_DATAGRAM_BYTES:
-        found.append(f"a datagram had {figures['datagram_max']} bytes")
-    if figures["dropped"].get("handler_error"):
+def _violations_in(metrics: Metrics, config: RunConfig) -> list[str]:
+    found = [f"{count} connections ended: {why}" for why, count in metrics["endings"].items()]
+    if (metrics["datagram_max"] or 0) > MAX_DATAGRAM_BYTES:
+        found.append(f"a datagram had {metrics['datagram_max']} bytes")
+    if metrics["dropped"].get("handler_error"):
         found.append("the server raised an exception in serving a connection")
-    if figures["dropped"].get("malformed_input"):
+    if metrics["dropped"].get("malformed_input"):
         found.append("the server could not read a client's inputs")
-    growth = figures["memory_growth"]
-    if trial.duration_s >= MEMORY_JUDGED_FROM_S and growth > MAX_MEMORY_GROWTH:
+    growth = metrics["memory_growth"]
+    if config.duration_s >= MEMORY_JUDGED_FROM_S and growth > MAX_MEMORY_GROWTH:
         found.append(f"memory grew by {growth:.1%}")
     return found

@@ -9,22 +9,22 @@ from jetfall.shared.spelling import nearest_name
 
 
 class Threshold(NamedTuple):
-    figure: str
+    metric: str
     limit: float
     is_ceiling: bool
 
-    def complaint(self, figures: Mapping[str, Any]) -> str | None:
+    def failure(self, metrics: Mapping[str, Any]) -> str | None:
         """A figure that was not measured has not passed."""
-        value = figures.get(self.figure)
+        value = metrics.get(self.metric)
         wanted = f"{'at most' if self.is_ceiling else 'at least'} {self.limit:g}"
         if value is None:
-            return f"{self.figure} was not measured, and must be {wanted}"
+            return f"{self.metric} was not measured, and must be {wanted}"
         holds = value <= self.limit if self.is_ceiling else value >= self.limit
-        return None if holds else f"{self.figure} is {value:.6g}, and must be {wanted}"
+        return None if holds else f"{self.metric} is {value:.6g}, and must be {wanted}"
 
 
 def parse_threshold(text: str, is_ceiling: bool, known: Collection[str]) -> Threshold:
-    figure, _, number = (part.strip() for part in text.partition("="))
+    metric, _, number = (part.strip() for part in text.partition("="))
     try:
         limit = float(number)
     except ValueError:
@@ -33,11 +33,11 @@ def parse_threshold(text: str, is_ceiling: bool, known: Collection[str]) -> Thre
         raise BadInputError(
             f"a threshold is FIGURE=NUMBER, such as disconnects=0; not {text!r:.60}"
         )
-    if figure not in known:
-        nearest = nearest_name(figure, known)
-        raise BadInputError(f"there is no figure {figure!r:.60} here; did you mean {nearest}?")
-    return Threshold(figure, limit, is_ceiling)
+    if metric not in known:
+        nearest = nearest_name(metric, known)
+        raise BadInputError(f"there is no figure {metric!r:.60} here; did you mean {nearest}?")
+    return Threshold(metric, limit, is_ceiling)
 
 
-def complaints(figures: Mapping[str, Any], thresholds: Iterable[Threshold]) -> list[str]:
-    return [complaint for each in thresholds if (complaint := each.complaint(figures))]
+def failures(metrics: Mapping[str, Any], thresholds: Iterable[Threshold]) -> list[str]:
+    return [failure for each in thresholds if (failure := each.failure(metrics))]

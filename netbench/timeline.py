@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 
-class Timeline:
+class Scheduler:
     def __init__(self, now: float = 0.0) -> None:
         self.now = now
         self._due: list[tuple[float, int, Callable[..., object], tuple[Any, ...]]] = []
@@ -51,6 +51,6 @@ class Timeline:
             self.now = clock()
 
 
-def on_grain(time: float, grain_s: float) -> float:
-    """When a timer that steps by `grain_s` goes off."""
-    return math.ceil(time / grain_s) * grain_s if grain_s else time
+def round_up_to_timer(time: float, resolution_s: float) -> float:
+    """When a timer that steps by `resolution_s` goes off."""
+    return math.ceil(time / resolution_s) * resolution_s if resolution_s else time

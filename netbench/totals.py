@@ -11,7 +11,7 @@ MAX_CLAIMS = 8
 NO_INPUT_S = 1e9  # in place of a delay, when a stand-in ran
 
 
-class Share(Record):
+class Ratio(Record):
     of: int
     yes: int
 
@@ -26,15 +26,15 @@ class Totals(Record):
     turning_ticks: int
     key_changes: int
     speed: Histogram
-    gliding: Share
-    jetting: Share
+    gliding: Ratio
+    jetting: Ratio
     impulse_jumps: int
     shots: Array[int] = array(WEAPONS)
 
-    hits: Share
-    shock_hits: Share
-    fast_hits: Share
-    far_hits: Share
+    hits: Ratio
+    shock_hits: Ratio
+    fast_hits: Ratio
+    far_hits: Ratio
     hits_never_fired: int  # the server fired no ray at all: the shooter was dead, say
     hits_on_another: int  # the server's ray met somebody else first
     fastest_target: float
@@ -42,12 +42,12 @@ class Totals(Record):
     near_error_m: Histogram
     far_error_mrad: Histogram
     pop_ins: int
-    withheld: Share
-    withheld_long: Share
+    culled: Ratio
+    culled_long: Ratio
     input_delay_ms: Histogram
 
 
-class Claim(Record):
+class HitClaim(Record):
     """A ray that hit on the shooter's screen, and waits for the server's word."""
 
     tick: int
@@ -58,15 +58,15 @@ class Claim(Record):
     distance_m: float
 
 
-class Watch(Record):
+class ClientSampler(Record):
     first_tick: int  # of the client's present match
     entered_tick: int  # of its first snapshot
     frames: int
-    looked_at: float
+    sampled_at: float
     next_tick: int  # that the client will predict
     events_seen: int
     claim_count: int
-    claims: Array[Claim] = array(MAX_CLAIMS)
+    claims: Array[HitClaim] = array(MAX_CLAIMS)
     in_sight_tick: Array[int] = array(MAX_PLAYERS)
     missing_frame: Array[int] = array(MAX_PLAYERS)  # when last in sight and not drawn
     judged_tick: int
@@ -76,6 +76,6 @@ class Watch(Record):
 
 
 @kernel
-def count(share: Share, yes: bool) -> None:
+def count(share: Ratio, yes: bool) -> None:
     share.of += 1
     share.yes += yes

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from jetfall.client.core.playing import Mechanisms
+from jetfall.client.core.playing import NetcodeFeatures
 from jetfall.netbench.links import PERFECT, Link
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.settings import DEFAULT_MAX_PLAYERS, Settings
 from jetfall.server.core.stage import load_stage
-from jetfall.shared.config import Start
+from jetfall.shared.config import StartConfig
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS, TICK_S
 from jetfall.shared.sim.knobs import make_tuning
@@ -22,7 +22,7 @@ _cached_stage = lru_cache(maxsize=8)(load_stage)
 
 
 @dataclass(frozen=True)
-class Trial:
+class RunConfig:
     clients: int = 16
     duration_s: float = 60.0
     seed: int = 0
@@ -34,7 +34,7 @@ class Trial:
     variant: str | None = None  # the name of that tuning
     rotation: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # all of each
     junk_per_s: int = 0
-    mechanisms: Mechanisms = field(default_factory=Mechanisms)
+    features: NetcodeFeatures = field(default_factory=NetcodeFeatures)
     server: Mapping[str, Any] = field(default_factory=dict)  # further fields of `Settings`
 
     def __post_init__(self) -> None:
@@ -63,7 +63,7 @@ class Trial:
     def rotate_variants(self, core: ServerCore) -> None:
         """Call it on a new server."""
         if self.rotation:
-            Playtest(core, self.rotation, True, Start(self.variant, dict(self.tuning)))
+            Playtest(core, self.rotation, True, StartConfig(self.variant, dict(self.tuning)))
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -12,11 +12,18 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from random import Random
 
-from jetfall.client.core.core import Joining
-from jetfall.client.core.playing import Mechanisms
+from jetfall.client.core.core import JoinOptions
+from jetfall.client.core.playing import NetcodeFeatures
 from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.peer import TOKEN_BYTES, MemoryMaps, Peer, Player, Surroundings, Tap
-from jetfall.netbench.timeline import Timeline, on_grain
+from jetfall.netbench.peer import (
+    TOKEN_BYTES,
+    MemoryMaps,
+    Peer,
+    PeerEnvironment,
+    PlayerCallback,
+    Tap,
+)
+from jetfall.netbench.timeline import Scheduler, round_up_to_timer
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.session import Session
 from jetfall.server.core.settings import Settings
@@ -41,7 +48,7 @@ class VirtualPeer(Peer):
     def session(self) -> Session:
         """The server's side of this connection."""
         mine = self.core.dialer.connection
-        for connection, session in self.network.server.lobby.sessions.items():
+        for connection, session in self.network.server.session_manager.sessions.items():
             if mine and connection.id == mine.id:
                 return session
         raise LookupError(f"the server has no session for {self.name}")
@@ -53,30 +60,32 @@ class VirtualPeer(Peer):
 
     def change_address(self) -> None:
         """As when a router forgets its mapping: what goes to the old address is lost."""
-        self.network.rehouse(self)
+        self.network.assign_address(self)
 
 
 class VirtualNetwork:
-    def __init__(self, settings: Settings, seed: int = 0, timer_grain_s: float = 0.0) -> None:
-        """`timer_grain_s` is the step of the server's timer."""
+    def __init__(self, settings: Settings, seed: int = 0, timer_resolution_s: float = 0.0) -> None:
+        """`timer_resolution_s` is the step of the server's timer."""
         self.settings = settings
-        self.timeline = Timeline()
+        self.scheduler = Scheduler()
         self.taps: list[Tap] = []
         self.strays: deque[Datagram] = deque(maxlen=_KEPT_STRAYS)  # sent to no peer's address
-        self._chance = Random(seed)
-        self._key = self._chance.randbytes(KEY_BYTES)
-        self.server = ServerCore(settings, self._key, self._chance.randbytes, 0.0)
-        self._timer_grain_s = timer_grain_s
+        self._rng = Random(seed)
+        self._key = self._rng.randbytes(KEY_BYTES)
+        self.server = ServerCore(settings, self._key, self._rng.randbytes, 0.0)
+        self._timer_resolution_s = timer_resolution_s
         self._is_serving = True
         self._frozen_until = 0.0
         self._by_address: dict[Address, VirtualPeer] = {}
-        self._house_numbers = count(1)
-        self._around = Surroundings(self.timeline, self.taps, self._chance.randbytes, self._put_out)
-        self.timeline.at(0.0, self._tick)
+        self._address_numbers = count(1)
+        self._environment = PeerEnvironment(
+            self.scheduler, self.taps, self._rng.randbytes, self._deliver_up
+        )
+        self.scheduler.at(0.0, self._tick)
 
     @property
     def now(self) -> float:
-        return self.timeline.now
+        return self.scheduler.now
 
     @property
     def world(self) -> World:
@@ -90,40 +99,42 @@ class VirtualNetwork:
         self,
         name: str = "Player",
         link: Link = PERFECT,
-        player: Player | None = None,
+        player: PlayerCallback | None = None,
         *,
         spectate: bool = False,
         token: bytes | None = None,
         password: str | None = None,
-        mechanisms: Mechanisms | None = None,
+        features: NetcodeFeatures | None = None,
         reconnect_for_s: float = 0.0,
         has_maps: bool = True,
         phase_s: float | None = None,
-        timer_grain_s: float = 0.0,
+        timer_resolution_s: float = 0.0,
     ) -> VirtualPeer:
         """The client starts after `phase_s`, or at a random point of the next tick."""
-        chance, stages = self._chance, self.settings.stages if has_maps else ()
-        hello = Hello(name, token or chance.randbytes(TOKEN_BYTES), spectate)
+        rng, stages = self._rng, self.settings.stages if has_maps else ()
+        hello = Hello(name, token or rng.randbytes(TOKEN_BYTES), spectate)
         password = self.settings.password if password is None else password
-        mechanisms = mechanisms or Mechanisms()
-        joining = Joining([SERVER_ADDRESS], hello, password, None, mechanisms, reconnect_for_s)
+        features = features or NetcodeFeatures()
+        join_options = JoinOptions(
+            [SERVER_ADDRESS], hello, password, None, features, reconnect_for_s
+        )
         maps = MemoryMaps({stage.hash: stage.packed for stage in stages})
-        peer = VirtualPeer(self._around, joining, maps, link, chance.getrandbits(64))
-        peer.network, peer.player, peer.timer_grain_s = self, player, timer_grain_s
-        self.rehouse(peer)
-        self.timeline.after(chance.random() * TICK_S if phase_s is None else phase_s, peer.wake)
+        peer = VirtualPeer(self._environment, join_options, maps, link, rng.getrandbits(64))
+        peer.network, peer.player, peer.timer_resolution_s = self, player, timer_resolution_s
+        self.assign_address(peer)
+        self.scheduler.after(rng.random() * TICK_S if phase_s is None else phase_s, peer.wake)
         return peer
 
-    def rehouse(self, peer: VirtualPeer) -> None:
+    def assign_address(self, peer: VirtualPeer) -> None:
         """Give a peer a new address, and forget those that have stopped."""
-        housed = self._by_address.items()
-        self._by_address = {at: one for at, one in housed if one.is_running and one is not peer}
-        number = next(self._house_numbers)
+        known = self._by_address.items()
+        self._by_address = {at: one for at, one in known if one.is_running and one is not peer}
+        number = next(self._address_numbers)
         peer.address = (f"198.51.100.{number % 250 + 1}", 1024 + number % 60000)
         self._by_address[peer.address] = peer
 
     def run(self, seconds: float) -> None:
-        self.timeline.jump_to(self.now + seconds)
+        self.scheduler.jump_to(self.now + seconds)
 
     def run_until(self, is_done: Callable[[], object], timeout_s: float = 10.0) -> float:
         """Asks once a tick, and returns the seconds that it took. Raises `TimeoutError`."""
@@ -148,7 +159,7 @@ class VirtualNetwork:
 
     def start_server(self) -> None:
         """A new process with the same key."""
-        self.server = ServerCore(self.settings, self._key, self._chance.randbytes, self.now)
+        self.server = ServerCore(self.settings, self._key, self._rng.randbytes, self.now)
         self._is_serving = True
 
     def freeze_server(self, seconds: float) -> None:
@@ -159,26 +170,26 @@ class VirtualNetwork:
         """Send datagrams from the server, such as those that its `close` returns."""
         for data, address in datagrams:
             if peer := self._by_address.get(address):
-                peer.take(data, SERVER_ADDRESS)
+                peer.send_down(data, SERVER_ADDRESS)
             else:
                 self.strays.append((data, address))
 
     def serve_tick(self) -> list[Datagram]:
-        return self.server.tick(self.timeline.now)
+        return self.server.tick(self.scheduler.now)
 
     def serve_datagram(self, data: bytes, source: Address) -> Iterable[Datagram]:
-        return self.server.receive(data, source, self.timeline.now)
+        return self.server.receive(data, source, self.scheduler.now)
 
     def _tick(self) -> None:
         next_at = self.now + TICK_S
         if self._is_serving and self.now >= self._frozen_until:
             self.route(self.serve_tick())
             next_at = max(self.now, self.server.next_tick_at)
-        self.timeline.at(on_grain(next_at, self._timer_grain_s), self._tick)
+        self.scheduler.at(round_up_to_timer(next_at, self._timer_resolution_s), self._tick)
 
-    def _put_out(self, peer: Peer, data: bytes, address: Address) -> None:
+    def _deliver_up(self, peer: Peer, data: bytes, address: Address) -> None:
         assert isinstance(peer, VirtualPeer)
-        if self.timeline.now < self._frozen_until:
-            self.timeline.at(self._frozen_until, self._put_out, peer, data, address)
+        if self.scheduler.now < self._frozen_until:
+            self.scheduler.at(self._frozen_until, self._deliver_up, peer, data, address)
         elif self._is_serving and (replies := self.serve_datagram(data, peer.address)):
             self.route(replies)

@@ -18,7 +18,7 @@ from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import Player, World
 from jetfall.shared.wire.messages import Say
 
-ROLL_CALL = "Roll call "  # and a number, which each client checks
+SEQUENCE_CHECK = "Roll call "  # and a number, which each client checks
 _CHECK_TICKS = 32
 _MEMORY_POINTS = 100
 _MAX_KINDS_OF_VIOLATION = 50
@@ -42,15 +42,15 @@ class Violations:
         return [f"{what} ({self._counts[what]} times, from tick {tick})" for what, tick in firsts]
 
 
-class Warden(Observer):
+class InvariantChecker(Observer):
     def __init__(self, core: ServerCore, ticks: int) -> None:
         self._core = core
         self._violations = Violations()
-        self._roll_calls = self._messages = 0
+        self._sequence_checks = self._messages = 0
         self._next_said: WeakKeyDictionary[Session, int] = WeakKeyDictionary()
         self._memory_ticks = max(_CHECK_TICKS, ticks // _MEMORY_POINTS)
         self._memory_mb: list[float] = []
-        core.lobby.handlers[Say] = self._hear
+        core.session_manager.handlers[Say] = self._on_say
         core.game.observers.append(self)
 
     def on_tick(self, commands: list[Command]) -> None:
@@ -58,8 +58,8 @@ class Warden(Observer):
         if core.ticks_run % _CHECK_TICKS == 0:
             for what in broken_invariants(core):
                 self._violations.add(what, core.ticks_run)
-            core.lobby.announce(f"{ROLL_CALL}{self._roll_calls}")
-            self._roll_calls += 1
+            core.session_manager.announce(f"{SEQUENCE_CHECK}{self._sequence_checks}")
+            self._sequence_checks += 1
         if core.ticks_run % self._memory_ticks == 0:
             gc.collect()
             self._memory_mb.append(round(psutil.Process().memory_info().rss / 1e6, 2))
@@ -72,7 +72,7 @@ class Warden(Observer):
             "memory_mb": self._memory_mb,
         }
 
-    def _hear(self, session: Session, say: Say, now: float) -> None:
+    def _on_say(self, session: Session, say: Say, now: float) -> None:
         if say.text != str(self._next_said.get(session, 0)):
             self._violations.add(
                 "a client's message came twice or out of order", self._core.ticks_run
@@ -81,23 +81,23 @@ class Warden(Observer):
         self._messages += 1
 
 
-def post_warden(ticks: int, core: ServerCore) -> Findings:
-    return Warden(core, ticks).findings
+def attach_invariant_checker(ticks: int, core: ServerCore) -> Findings:
+    return InvariantChecker(core, ticks).findings
 
 
 def broken_invariants(core: ServerCore) -> Iterator[str]:
     game, world = core.game, core.game.match.world
     seated = [seat for seat in range(world.seat_limit) if world.players[seat].seated]
-    if seated != sorted(seat for seat, member in game.roster.members.items() if member.has_body):
+    if seated != sorted(seat for seat, member in game.roster.members.items() if member.is_in_world):
         yield "the bodies in the world are not those of the roster"
-    connected = sorted(each.seat for each in core.lobby.sessions.values() if each.member)
+    connected = sorted(each.seat for each in core.session_manager.sessions.values() if each.member)
     if connected != sorted(person.seat for person in game.roster.people):
         yield "people and connections do not pair up"
     if game.bot_errors:
         yield "the bots raised an exception"
     for seat in seated:
         yield from _broken_in_player(world, world.players[seat])
-    for team, flag in enumerate(world.standing.flags):
+    for team, flag in enumerate(world.match_state.flags):
         if (flag.state == FlagState.CARRIED) != (flag.carrier != NOBODY):
             yield "a flag's state and its carrier disagree"
         elif flag.carrier != NOBODY:

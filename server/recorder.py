@@ -15,18 +15,18 @@ from jetfall.server.core.roster import Member
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import Command, Retune
-from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.recording import notes
-from jetfall.shared.recording.blocks import Block, Kind, pack_body
-from jetfall.shared.recording.capture import SeatInput, Tape, capture_tick, empty_tape
-from jetfall.shared.recording.proof import Proof, live_hash, proof_block
+from jetfall.shared.recording.blocks import Block, BlockKind, pack_body
+from jetfall.shared.recording.capture import RowBuffer, SeatInput, capture_tick, drain_buffer
+from jetfall.shared.recording.proof import ResimulationData, live_hash, resimulation_block
 from jetfall.shared.recording.quota import Quota
 from jetfall.shared.recording.retention import Retention
 from jetfall.shared.recording.rows import EVENTS
-from jetfall.shared.recording.tables import present_layout, state_block
-from jetfall.shared.recording.writer import Blocks, Reel, Writer
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.recording.tables import current_layout, state_block
+from jetfall.shared.recording.writer import Blocks, OutputFile, RecordingWriter
+from jetfall.shared.sim.knobs import TUNING_VARS
 from jetfall.shared.sources import rules_digest
 from jetfall.shared.wire.messages import Chat
 
@@ -35,7 +35,7 @@ LINK_NOTES_PER_DOUBLING = 50_000  # of the time between them, so that the longes
 # These two keep a block's document under its limit.
 NOTES_PER_BLOCK = 128
 COMMANDS_PER_BLOCK = 2048
-_MAX_WAITING_REMARKS = 4096
+_MAX_WAITING_ANNOTATIONS = 4096
 _GAP_RATE = Rate(burst=3, per_s=1 / 60)  # each costs a keyframe, as much as seconds of play
 
 
@@ -57,21 +57,21 @@ class Recorder(Observer):
         if always:
             _make_folder(folder)
         self.is_recording = False
-        self._game, self._lobby = core.game, core.lobby
+        self._game, self._session_manager = core.game, core.session_manager
         self._folder, self._always, self._warn = folder, always, warn
         self._release, self._rules = version("jetfall"), rules_digest()
-        self._writer = Writer(folder, retention or Retention())
-        self._tape = Tape()
-        self._reel: Reel | None = None
-        self._is_reel_outdated = False  # it is of an earlier match
+        self._writer = RecordingWriter(folder, retention or Retention())
+        self._row_buffer = RowBuffer()
+        self._output: OutputFile | None = None
+        self._is_output_outdated = False  # it is of an earlier match
         self._quota = Quota()
-        self._gaps = Bucket(_GAP_RATE)
+        self._gaps = TokenBucket(_GAP_RATE)
         self._keyframe: Block | None = None  # waiting for the ticks that follow it
         self._notes: list[notes.Note] = []  # about the ticks on the tape
-        self._remarks: list[notes.Note] = []  # what people wrote
+        self._annotations: list[notes.Note] = []  # what people wrote
         self._changed_seats: set[int] = set()
         self._commands: list[tuple[int, Command]] = []
-        self._commands_in_keyframe = self._tape_tick = self._next_link_tick = self._link_notes = 0
+        self._commands_in_keyframe = self._buffer_tick = self._next_link_tick = self._link_notes = 0
         self._is_behind = False
         core.game.observers.append(self)
         self.on_match_start()
@@ -79,7 +79,7 @@ class Recorder(Observer):
     @property
     def path(self) -> Path | None:
         """Of the file that is being written, once there is one."""
-        return self._reel.path if self._reel else None
+        return self._output.path if self._output else None
 
     def close(self) -> None:
         if self in self._game.observers:
@@ -87,7 +87,7 @@ class Recorder(Observer):
             self._stop()
             self._end_file()
             self._writer.close()
-            self._pass_on_troubles()
+            self._report_errors()
 
     def on_match_start(self) -> None:
         self._world, self._inputs = self._game.match.world, self._game.match.inputs
@@ -96,10 +96,10 @@ class Recorder(Observer):
 
     def on_match_ending(self) -> None:
         self._stop()
-        self._is_reel_outdated = self._reel is not None
+        self._is_output_outdated = self._output is not None
 
     def on_tick(self, commands: list[Command]) -> None:
-        if self._is_reel_outdated:
+        if self._is_output_outdated:
             self._end_file()
         if commands and self.is_recording:
             self._keep_commands(commands)
@@ -108,9 +108,9 @@ class Recorder(Observer):
             return
         if self._changed_seats:
             self._note_seats()
-        if capture_tick(self._tape, self._world, self._inputs):
+        if capture_tick(self._row_buffer, self._world, self._inputs):
             self._note_links()
-            self._cut()
+            self._flush()
             if self._quota.is_spent:
                 self._stop()
                 self._end_file()
@@ -125,70 +125,73 @@ class Recorder(Observer):
         self._changed_seats.add(member.seat)
 
     def on_chat(self, chat: Chat) -> None:
-        self._remark(notes.Said(self._world.tick, *chat))
+        self._annotate(notes.ChatLine(self._world.tick, *chat))
 
     def on_variant(self, name: str | None, tick: int) -> None:
         self._variant = name
         if self.is_recording:
-            self._notes.append(notes.Variant(tick, name))
+            self._notes.append(notes.VariantChanged(tick, name))
 
     def on_bookmark(
-        self, session_name: str, seat: int, tick: int, note: str, figures: dict[str, float]
+        self, session_name: str, seat: int, tick: int, note: str, metrics: dict[str, float]
     ) -> None:
-        self._remark(notes.Bookmark(tick, seat, session_name, note, dict(figures)))
+        self._annotate(notes.BookmarkNote(tick, seat, session_name, note, dict(metrics)))
 
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
-        self._remark(notes.Rating(self._world.tick, seat, session_name, variant, stars))
+        self._annotate(notes.RatingNote(self._world.tick, seat, session_name, variant, stars))
 
     def _is_wanted(self) -> bool:
-        return self._always or self._lobby.has_active_person
+        return self._always or self._session_manager.has_active_person
 
     def _start_if_wanted(self) -> None:
         """Each stretch opens with all that it takes to play or verify it alone."""
-        if self._writer.troubles:
-            self._pass_on_troubles()
+        if self._writer.errors:
+            self._report_errors()
         if self.is_recording or not self._is_wanted() or self._writer.is_full:
             return
-        if self._reel and not self._is_reel_outdated:
-            if self._reel.has_failed:
+        if self._output and not self._is_output_outdated:
+            if self._output.has_failed:
                 return
             if self._quota.is_spent:
                 self._end_file()
         game, tick = self._game, self._world.tick
-        self.is_recording, self._tape_tick = True, tick
-        self._keyframe = Block(Kind.KEYFRAME, tick, 0, None, bytes(self._world))
+        self.is_recording, self._buffer_tick = True, tick
+        self._keyframe = Block(BlockKind.KEYFRAME, tick, 0, None, bytes(self._world))
         self._commands, self._commands_in_keyframe = [], len(game.match.commands)
-        self._tape.events_seen = self._world.events.count
-        self._notes = [notes.Tuned(tick, dict(game.tuning)), notes.Variant(tick, self._variant)]
+        self._row_buffer.events_seen = self._world.events.count
+        self._notes = [
+            notes.TuningChanged(tick, dict(game.tuning)),
+            notes.VariantChanged(tick, self._variant),
+        ]
         self._changed_seats.update(game.roster.members)
 
     def _stop(self) -> None:
         if self.is_recording:
-            self._cut()
+            self._flush()
             self.is_recording = False
 
     def _begin_file(self) -> Block:
         stage = self._game.stage
-        self._reel = Reel(self._folder, _file_stem(stage.game_map.name))
-        head = notes.Head(
+        self._output = OutputFile(self._folder, _file_stem(stage.game_map.name))
+        header = notes.RecordingHeader(
             release=self._release,
             rules=self._rules,
-            started_at=time.time() - self._tape.ticks * TICK_S,
+            started_at=time.time() - self._row_buffer.ticks * TICK_S,
             server=self._game.settings.name,
             map=stage.game_map.name,
             tick_s=TICK_S,
-            default_tuning={name: knob.default for name, knob in KNOBS.items()},
-            tables=present_layout(),
+            default_tuning={name: variable.default for name, variable in TUNING_VARS.items()},
+            tables=current_layout(),
             event_details={kind: list(words) for kind, words in EVENTS.items()},
         )
-        return Block(Kind.HEAD, self._tape_tick, 0, vars(head), stage.packed)
+        return Block(BlockKind.HEAD, self._buffer_tick, 0, vars(header), stage.packed)
 
     def _end_file(self) -> None:
-        if self._reel:
+        if self._output:
             self._writer.submit(
-                self._reel, partial(list, [Block(Kind.END, self._tape_tick, 0, None)])
+                self._output, partial(list, [Block(BlockKind.END, self._buffer_tick, 0, None)])
             )
-        self._reel, self._is_reel_outdated = None, False
+        self._output, self._is_output_outdated = None, False
         self._quota, self._link_notes = Quota(), 0
 
     def _keep_commands(self, commands: list[Command]) -> None:
@@ -198,7 +201,9 @@ class Recorder(Observer):
             self._stop()  # they piled up in a pause; a keyframe takes their place, and this tick's
             return
         self._commands += [(tick, command) for command in new]
-        self._notes += [notes.Tuned(tick, dict(c.changes)) for c in new if isinstance(c, Retune)]
+        self._notes += [
+            notes.TuningChanged(tick, dict(c.changes)) for c in new if isinstance(c, Retune)
+        ]
 
     def _note_seats(self) -> None:
         """However often a seat changed hands before this tick, it costs one note."""
@@ -206,10 +211,10 @@ class Recorder(Observer):
         for seat in sorted(self._changed_seats):
             if member := members.get(seat):
                 self._notes.append(
-                    notes.Seated(tick, seat, member.name, member.team, member.is_bot)
+                    notes.PlayerJoined(tick, seat, member.name, member.team, member.is_bot)
                 )
             else:
-                self._notes.append(notes.Left(tick, seat))
+                self._notes.append(notes.PlayerLeft(tick, seat))
         self._changed_seats.clear()
 
     def _note_links(self) -> None:
@@ -217,61 +222,72 @@ class Recorder(Observer):
             return
         doublings = self._link_notes // LINK_NOTES_PER_DOUBLING
         self._next_link_tick = tick + (LINK_NOTE_TICKS << doublings)
-        for session in self._lobby.sessions.values():
+        for session in self._session_manager.sessions.values():
             if session.is_ready:
-                known = {k: v for k, v in session.link_figures().items() if v is not None}
-                self._notes.append(notes.Link(tick, session.seat, session.name, known))
+                known = {k: v for k, v in session.link_metrics().items() if v is not None}
+                self._notes.append(notes.LinkSample(tick, session.seat, session.name, known))
                 self._link_notes += 1
 
-    def _remark(self, note: notes.Note) -> None:
+    def _annotate(self, note: notes.Note) -> None:
         """What people wrote does not wait for ticks, which a pause stops."""
         self._start_if_wanted()
-        if not self.is_recording or len(self._remarks) >= _MAX_WAITING_REMARKS:
+        if not self.is_recording or len(self._annotations) >= _MAX_WAITING_ANNOTATIONS:
             return
-        self._remarks.append(note)
-        if self._lobby.paused:
-            self._cut()
+        self._annotations.append(note)
+        if self._session_manager.paused:
+            self._flush()
 
-    def _cut(self) -> None:
+    def _flush(self) -> None:
         """Hand the tape and the notes to the writer."""
-        if self._tape.ticks:
-            self._send_tape()
-        elif self._remarks and self._reel and not (self._quota.is_spent or self._reel.has_failed):
+        if self._row_buffer.ticks:
+            self._send_buffer()
+        elif (
+            self._annotations
+            and self._output
+            and not (self._quota.is_spent or self._output.has_failed)
+        ):
             self._submit(partial(list, self._note_blocks([])))
-        if self._reel and self._reel.has_failed and not self._is_reel_outdated:
+        if self._output and self._output.has_failed and not self._is_output_outdated:
             self.is_recording = False
 
-    def _send_tape(self) -> None:
-        tick, ticks = self._tape_tick, self._tape.ticks
-        before = [] if self._reel else [self._begin_file()]
+    def _send_buffer(self) -> None:
+        tick, ticks = self._buffer_tick, self._row_buffer.ticks
+        before = [] if self._output else [self._begin_file()]
         before += [self._keyframe] if self._keyframe else []
         self._quota.blocks += len(before) + 2
         before += self._note_blocks(self._notes)
-        tables = empty_tape(self._tape)
+        tables = drain_buffer(self._row_buffer)
         self._quota.count_events(tables["events"])
         inputs = np.frombuffer(tables.pop("inputs"), SeatInput.dtype)
         # Whatever has changed the world since the tape's last tick is in no proof.
         has_moved_on = self._game.match.commands or self._world.tick != tick + ticks
-        proof = Proof(inputs, self._commands, "" if has_moved_on else live_hash(self._world))
-        self._keyframe, self._notes, self._commands, self._tape_tick = None, [], [], tick + ticks
-        has_head = before and before[0].kind == Kind.HEAD
-        if not self._submit(partial(_tape_blocks, before, tick, ticks, tables, proof)) and has_head:
-            self._reel = None
+        resimulation = ResimulationData(
+            inputs, self._commands, "" if has_moved_on else live_hash(self._world)
+        )
+        self._keyframe, self._notes, self._commands, self._buffer_tick = None, [], [], tick + ticks
+        has_head = before and before[0].kind == BlockKind.HEAD
+        if (
+            not self._submit(partial(_buffer_blocks, before, tick, ticks, tables, resimulation))
+            and has_head
+        ):
+            self._output = None
 
     def _note_blocks(self, about_ticks: list[notes.Note]) -> list[Block]:
         """They take the waiting remarks along."""
-        written, self._remarks = about_ticks + self._remarks, []
+        written, self._annotations = about_ticks + self._annotations, []
         starts = range(0, len(written), NOTES_PER_BLOCK)
         batches = (written[start : start + NOTES_PER_BLOCK] for start in starts)
-        blocks = [Block(Kind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches]
+        blocks = [
+            Block(BlockKind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches
+        ]
         self._quota.count_notes(written)
         self._quota.blocks += len(blocks)
         self._quota.note_bytes += sum(len(pack_body(block)) for block in blocks)
         return blocks
 
     def _submit(self, blocks: Blocks) -> bool:
-        assert self._reel
-        if self._writer.submit(self._reel, blocks):
+        assert self._output
+        if self._writer.submit(self._output, blocks):
             return True
         self.is_recording = False
         if not self._is_behind:
@@ -279,16 +295,24 @@ class Recorder(Observer):
         self._is_behind = True
         return False
 
-    def _pass_on_troubles(self) -> None:
-        while self._writer.troubles:
-            self._warn(self._writer.troubles.popleft())
+    def _report_errors(self) -> None:
+        while self._writer.errors:
+            self._warn(self._writer.errors.popleft())
 
 
-def _tape_blocks(
-    before: list[Block], tick: int, ticks: int, tables: dict[str, bytes], proof: Proof
+def _buffer_blocks(
+    before: list[Block],
+    tick: int,
+    ticks: int,
+    tables: dict[str, bytes],
+    resimulation: ResimulationData,
 ) -> list[Block]:
     # The proof goes first, so that a file cut short has one for every tick that it shows.
-    return [*before, proof_block(tick, ticks, proof), state_block(tick, ticks, tables)]
+    return [
+        *before,
+        resimulation_block(tick, ticks, resimulation),
+        state_block(tick, ticks, tables),
+    ]
 
 
 def _file_stem(map_name: str) -> str:

@@ -31,10 +31,10 @@ class MapLoader:
 
     def _load_next(self) -> None:
         self._index = (self._index + 1) % len(self._specs)
-        self._coming = self._thread.submit(load_stage, self._specs[self._index])
+        self._next_stage = self._thread.submit(load_stage, self._specs[self._index])
 
     def _take(self) -> Stage | None:
-        if not (coming := self._coming).done():
+        if not (coming := self._next_stage).done():
             return None
         index = self._index
         self._load_next()

@@ -16,17 +16,17 @@ from typing import Any
 import asyncio_dgram
 
 from jetfall.server.core.core import ServerCore
-from jetfall.server.core.figures import ServerFigures
+from jetfall.server.core.figures import ServerStats
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram
-from jetfall.shared.port import Local, Port
+from jetfall.shared.port import LocalAddress, UdpPort
 
 clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
-CROWD_DATAGRAMS = 40  # in one tick
+BATCHING_FROM_DATAGRAMS = 40  # in one tick
 _BATCH_DATAGRAMS = 48  # to aim at, so that a flood does not fill the socket's buffer
 _MAX_GATHER_S = 0.008
 _MAX_HELD_DATAGRAMS = 256
-_TIMER_GRAIN_S = 0.0007  # uvloop rounds to milliseconds, and waking early would cost two wakes
+_TIMER_RESOLUTION_S = 0.0007  # uvloop rounds to milliseconds, and waking early would cost two wakes
 _MAX_SEND_TRIES = 4
 # A thread's CPU time also covers the loop's own reading, but Windows counts it too coarsely.
 _HAS_FINE_CPU_TIME = sys.platform != "win32"
@@ -35,11 +35,11 @@ _HAS_FINE_CPU_TIME = sys.platform != "win32"
 class UdpServer:
     def __init__(self, core: ServerCore, bound: socket.socket) -> None:
         self.core = core
-        self.figures = ServerFigures(core.game)
+        self.stats = ServerStats(core.game)
         self.socket_errors = 0
-        self._port = Port(bound)
-        self._streams: dict[Local, Any] = {}
-        self._receivers: dict[Local, asyncio.Task[None]] = {}
+        self._port = UdpPort(bound)
+        self._streams: dict[LocalAddress, Any] = {}
+        self._receivers: dict[LocalAddress, asyncio.Task[None]] = {}
         self._stop_reason: str | None = None
         self._received, self._receiving_s = 0, 0.0  # since the last tick
 
@@ -48,7 +48,7 @@ class UdpServer:
         self._stop_reason = self._stop_reason or reason
 
     def summary(self) -> dict[str, Any]:
-        return {**self.figures.summary(), "dropped": dict(self.core.listener.dropped)}
+        return {**self.stats.summary(), "dropped": dict(self.core.listener.dropped)}
 
     async def run(self, ticks: int | None = None) -> None:
         # What exists by now lives for good, so collections need not walk it during a tick.
@@ -66,10 +66,10 @@ class UdpServer:
                         receiver.cancel()
 
     def _listen(self, tasks: asyncio.TaskGroup) -> None:
-        def start(local: Local) -> None:
+        def start(local: LocalAddress) -> None:
             self._receivers[local] = tasks.create_task(self._receive(local))
 
-        def stop(local: Local) -> None:
+        def stop(local: LocalAddress) -> None:
             self._receivers.pop(local).cancel()
 
         self._port.on_open, self._port.on_close = start, stop
@@ -81,10 +81,10 @@ class UdpServer:
         core, cpu_before, received = self.core, time.thread_time(), 0
         while self._stop_reason is None and (ticks is None or core.ticks_run < ticks):
             # Even when behind, both let the socket be read between two ticks.
-            if received > CROWD_DATAGRAMS:
+            if received > BATCHING_FROM_DATAGRAMS:
                 await self._gather(min(_MAX_GATHER_S, TICK_S * _BATCH_DATAGRAMS / received))
             else:
-                await asyncio.sleep(max(0.0, core.next_tick_at - clock() + _TIMER_GRAIN_S))
+                await asyncio.sleep(max(0.0, core.next_tick_at - clock() + _TIMER_RESOLUTION_S))
             now = clock()
             if (lateness_s := now - core.next_tick_at) < 0:
                 continue
@@ -93,8 +93,8 @@ class UdpServer:
             work_s = cpu - cpu_before if _HAS_FINE_CPU_TIME else clock() - now + self._receiving_s
             cpu_before, received = cpu, self._received
             self._received, self._receiving_s = 0, 0.0
-            if not core.lobby.paused:
-                self.figures.note_tick(work_s, lateness_s)
+            if not core.session_manager.paused:
+                self.stats.record_tick(work_s, lateness_s)
 
     async def _gather(self, every_s: float) -> None:
         """Reads the socket this often until the tick is due, and then serves all that came.
@@ -115,7 +115,7 @@ class UdpServer:
         for batch, arrived_at in batches:
             await self._serve(batch, arrived_at)
 
-    async def _receive(self, local: Local) -> None:
+    async def _receive(self, local: LocalAddress) -> None:
         # The stream closes what it is given, in its own time.
         stream = await asyncio_dgram.from_socket(self._port.sockets[local].dup())
         self._streams[local] = stream
@@ -157,9 +157,9 @@ class UdpServer:
             try:
                 socket_for(address).sendto(data, address[:-1])
             except OSError:
-                await self._send_patiently(data, address)
+                await self._send_with_retries(data, address)
 
-    async def _send_patiently(self, data: bytes, address: Address) -> None:
+    async def _send_with_retries(self, data: bytes, address: Address) -> None:
         """The stream waits out a full buffer. It may raise an earlier datagram's error instead."""
         for _ in range(_MAX_SEND_TRIES):
             if not (stream := self._streams.get(address[-1])):

@@ -17,9 +17,9 @@ from pydantic import (
 )
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version, read_toml
+from jetfall.shared.files import check_version, errors_naming, read_toml
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.knobs import KNOBS, find_knob
+from jetfall.shared.sim.knobs import TUNING_VARS, find_tuning_var
 from jetfall.shared.spelling import nearest_name
 from jetfall.shared.text import clean_text
 
@@ -31,7 +31,7 @@ MAX_ROTATION_MAPS = 256
 MAX_BRAIN_CHOICES = 2 * MAX_PLAYERS
 MAX_SERVER_NAME_CHARS = 64
 
-_TUNING_TABLES = tuple(dict.fromkeys(name.partition(".")[0] for name in KNOBS))
+_TUNING_TABLES = tuple(dict.fromkeys(name.partition(".")[0] for name in TUNING_VARS))
 _SEAT_RANGES = {"bots": range(MAX_PLAYERS + 1), "max_players": range(1, MAX_PLAYERS + 1)}
 _FILE_MARK = re.compile(r"[./\\]")  # no built-in map or brain has one of these in its name
 
@@ -108,17 +108,19 @@ class Config(_Model):
             raise BadInputError("server.rotate_variants is on, but there is no [variants] table")
         return self
 
-    def start_on(self, variant: str | None = None) -> "Start":
+    def start_on(self, variant: str | None = None) -> "StartConfig":
         """With no name, as `[start]` says, or else on the first variant."""
         start = self.start if variant is None else variant
         if start is None:
             start = next(iter(self.variants), {})
         if isinstance(start, str):
-            return Start(start, self.tuning | self.variants[check_variant(start, self.variants)])
-        return Start(None, self.tuning | start)
+            return StartConfig(
+                start, self.tuning | self.variants[check_variant(start, self.variants)]
+            )
+        return StartConfig(None, self.tuning | start)
 
 
-class Start(NamedTuple):
+class StartConfig(NamedTuple):
     variant: str | None
     tuning: dict[str, float]  # all changes from the defaults
 
@@ -136,7 +138,7 @@ def check_variant(name: str, variants: Collection[str]) -> str:
 
 
 def load_config(path: Path) -> Config:
-    with blamed_on(path):
+    with errors_naming(path):
         return _config_from(read_toml(path, MAX_CONFIG_BYTES), path.parent)
 
 
@@ -187,10 +189,10 @@ def _check_keys(table: Mapping[str, object], known: Iterable[str], prefix: str) 
     """Full names are offered too, since a right key is often just under the wrong heading."""
     for key in table:
         if key not in known:
-            full_names = [*KNOBS, *(f"server.{name}" for name in ServerSettings.model_fields)]
-            meanings = {name.partition(".")[2]: name for name in reversed(full_names)}
-            meanings |= {name: prefix + name for name in known}
-            nearest = meanings[nearest_name(key, meanings)]
+            full_names = [*TUNING_VARS, *(f"server.{name}" for name in ServerSettings.model_fields)]
+            candidates = {name.partition(".")[2]: name for name in reversed(full_names)}
+            candidates |= {name: prefix + name for name in known}
+            nearest = candidates[nearest_name(key, candidates)]
             raise BadInputError(f"there is no {prefix}{key:.80}; did you mean {nearest}?")
 
 
@@ -229,7 +231,7 @@ def _as_tables(values: Mapping[str, float]) -> dict[str, dict[str, float]]:
 
 
 def _checked(values: Mapping[str, object]) -> dict[str, float]:
-    return {name: find_knob(name).check(value) for name, value in values.items()}
+    return {name: find_tuning_var(name).check(value) for name, value in values.items()}
 
 
 def _checked_variant(name: str, changes: Mapping[str, object]) -> dict[str, float]:

@@ -25,7 +25,7 @@ class CannotWriteError(BadInputError):
 
 
 @contextmanager
-def blamed_on(source: Path | str) -> Iterator[None]:
+def errors_naming(source: Path | str) -> Iterator[None]:
     """Makes any refusal from inside one clean line that starts with the file's name."""
     try:
         yield

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import CannotWriteError, blamed_on, check_version, locked, save_bytes
+from jetfall.shared.files import CannotWriteError, check_version, errors_naming, locked, save_bytes
 from jetfall.shared.folders import home_folder
 from jetfall.shared.net.invite import make_password
 
@@ -125,7 +125,7 @@ def _read_secrets(path: Path) -> Entries:
 def _read(path: Path) -> Entries:
     try:
         stored = json.loads(path.read_bytes())
-        with blamed_on(path):
+        with errors_naming(path):
             check_version(stored["version"], FORMAT_VERSION)
         return {name: bytes.fromhex(value) for name, value in stored["entries"].items()}
     except FileNotFoundError:

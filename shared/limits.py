@@ -8,13 +8,13 @@ MAX_NAME_CHARS = 24
 MAX_CHAT_CHARS = 200
 
 INPUT_QUEUE_TICKS = 6  # how early an input may arrive
-DRAW_DELAY_TICKS = 4  # how far behind the newest snapshot other players are drawn
+INTERPOLATION_DELAY_TICKS = 4  # how far behind the newest snapshot other players are drawn
 EXTRAPOLATION_TICKS = 3
-REWIND_TICKS = 16
+MAX_REWIND_TICKS = 16
 SUBTICKS = 64  # steps of a tick in the view time that an input names
 
 # In flight. The fastest legal weapon, with the longest life, has 209.
-MAX_SHOTS_PER_PLAYER = 256
+MAX_PROJECTILES_PER_PLAYER = 256
 MAX_EXPLOSIVES_PER_PLAYER = 224
 EVENT_RING = 4096
 

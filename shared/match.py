@@ -9,7 +9,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.knobs import make_tuning
 from jetfall.shared.sim.retuning import retune
-from jetfall.shared.sim.state import Inputs, Loadout, Tally, World
+from jetfall.shared.sim.state import Inputs, Loadout, PlayerStats, World
 from jetfall.shared.sim.worlds import run_tick, seat_player, start_phase, teleport, vacate_seat
 
 
@@ -48,8 +48,8 @@ class Teleport(NamedTuple):
 Command = Seat | Vacate | Outfit | Retune | StartPhase | Teleport
 
 
-def tally_values(tally: Tally) -> dict[str, float]:
-    return {name: getattr(tally, name) for name in Tally.__annotations__}
+def stats_as_dict(tally: PlayerStats) -> dict[str, float]:
+    return {name: getattr(tally, name) for name in PlayerStats.__annotations__}
 
 
 class Match:
@@ -65,7 +65,7 @@ class Match:
         match command:
             case Seat(seat, team, tally, wait_ticks):
                 seat_player(world, seat, team)
-                world.players[seat].tally = Tally(**(tally or {}))
+                world.players[seat].tally = PlayerStats(**(tally or {}))
                 if wait_ticks:
                     world.players[seat].pawn.respawn_tick = world.tick + wait_ticks
             case Vacate(seat):

@@ -18,7 +18,7 @@ from contextlib import suppress
 import psutil
 
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram
-from jetfall.shared.sockets import MAX_READS, open_udp, read_waiting, send_or_lose
+from jetfall.shared.sockets import MAX_READS, open_udp, read_waiting, send_or_drop
 
 MAX_LOCAL_ADDRESSES = 64  # past it the oldest socket is closed, until its address is dialled again
 # Python on Windows cannot ask where a datagram was sent, so there each interface gets a socket.
@@ -29,15 +29,15 @@ _IN_PKTINFO = struct.Struct("I4s4s")  # interface, local address, destination
 _IN6_PKTINFO = struct.Struct("16sI")  # destination, interface
 _ANCILLARY_BYTES = 128
 
-Local = str  # an IP address, with its scope if it is link-local
+LocalAddress = str  # an IP address, with its scope if it is link-local
 
 
-class Port:
+class UdpPort:
     def __init__(self, bound: socket.socket, max_bytes: int = MAX_DATAGRAM_BYTES) -> None:
         """Takes over a socket from `bind`. Call `open` once the two hooks are set."""
-        self.sockets: dict[Local, socket.socket] = {}  # each on one address
-        self.on_open: Callable[[Local], None] = lambda local: None
-        self.on_close: Callable[[Local], None] = lambda local: None  # just before it closes
+        self.sockets: dict[LocalAddress, socket.socket] = {}  # each on one address
+        self.on_open: Callable[[LocalAddress], None] = lambda local: None
+        self.on_close: Callable[[LocalAddress], None] = lambda local: None  # just before it closes
         self._bound, self._max_bytes = bound, max_bytes
         self._host, self._number = bound.getsockname()[:2]
         self.wildcard = bound if ipaddress.ip_address(self._host).is_unspecified else None
@@ -84,10 +84,10 @@ class Port:
         """It is to send to `address[:-1]`."""
         return self.sockets.get(address[-1], self._bound)
 
-    def send_or_lose(self, data: bytes, address: Address) -> None:
-        send_or_lose(self.socket_for(address), data, address[:-1])
+    def send_or_drop(self, data: bytes, address: Address) -> None:
+        send_or_drop(self.socket_for(address), data, address[:-1])
 
-    def _read(self, opened: socket.socket, local: Local) -> list[Datagram]:
+    def _read(self, opened: socket.socket, local: LocalAddress) -> list[Datagram]:
         waiting = read_waiting(opened, self._max_bytes)
         return [(data, (*address, local)) for data, address in waiting]
 
@@ -99,7 +99,7 @@ class Port:
                 return
             yield data, (*address, self._destination(notes[0][2]) if notes else "")
 
-    def _destination(self, pktinfo: bytes) -> Local:
+    def _destination(self, pktinfo: bytes) -> LocalAddress:
         if self._bound.family == socket.AF_INET:
             return socket.inet_ntoa(_IN_PKTINFO.unpack(pktinfo)[2])
         packed, interface = _IN6_PKTINFO.unpack(pktinfo)
@@ -116,7 +116,7 @@ class Port:
                 elif entry.family == socket.AF_INET and is_dual:
                     self._open(f"::ffff:{entry.address}")
 
-    def _open(self, local: Local) -> None:
+    def _open(self, local: LocalAddress) -> None:
         if not local or local in self.sockets:
             return
         with suppress(OSError):  # the address has just gone; the wildcard answers as best it can
@@ -125,7 +125,7 @@ class Port:
         if len(self.sockets) > MAX_LOCAL_ADDRESSES:
             self._close(next(iter(self.sockets)))
 
-    def _bind_beside(self, local: Local) -> socket.socket:
+    def _bind_beside(self, local: LocalAddress) -> socket.socket:
         """The port is shared only for this moment, so that another program still finds it taken."""
         address = socket.getaddrinfo(local, self._number, flags=socket.AI_NUMERICHOST)[0][4]
         opened = open_udp(self._bound.family)
@@ -140,7 +140,7 @@ class Port:
             _share(False, self._bound)
         return opened
 
-    def _close(self, local: Local) -> None:
+    def _close(self, local: LocalAddress) -> None:
         self.on_close(local)
         self.sockets.pop(local).close()
 

@@ -69,7 +69,7 @@ def read_waiting(opened: socket.socket, max_bytes: int = MAX_DATAGRAM_BYTES) -> 
             continue
 
 
-def send_or_lose(opened: socket.socket, data: bytes, address: Address) -> None:
+def send_or_drop(opened: socket.socket, data: bytes, address: Address) -> None:
     """A datagram that cannot be sent is a lost one, which the protocol expects."""
     with suppress(OSError):
         opened.sendto(data, address)

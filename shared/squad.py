@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 
 MAX_WINGMEN = 2
 STATION_M = 25.0  # a wingman this near its leader counts as keeping station
 
 
-class Side(Code):
+class Side(KernelEnum):
     LEFT = 0
     RIGHT = 1
     BEHIND = 2
@@ -17,14 +17,14 @@ class Side(Code):
 USUAL_SIDES = (Side.LEFT, Side.RIGHT)
 
 
-class Stance(Code):
+class Stance(KernelEnum):
     SHADOW = 0  # close, and a little behind
     FLANK = 1  # abreast, and wider
     SCREEN = 2  # in front
     FREE = 3  # follows the team's plan, as far as the leash allows
 
 
-class Call(Code):
+class OrderKind(KernelEnum):
     """An order. It stands until the next, or until it is carried out."""
 
     FORM_UP = 0

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from jetfall.shared.sim.codes import Frame, Weapon
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 
 MARKER = "<!-- The rest is written by: python -m jetfall.shared.tuning_page docs/tuning.md -->"
 _SECTIONS = {
@@ -24,15 +24,17 @@ def refreshed(page: str) -> str:
 
 def _table(headings: list[str]) -> str:
     """One row for each key, with its default under each heading that has it."""
-    ours = [knob for name, knob in KNOBS.items() if name.partition(".")[0] in headings]
-    by_key = {knob.name.partition(".")[2]: knob for knob in ours}
+    ours = [
+        variable for name, variable in TUNING_VARS.items() if name.partition(".")[0] in headings
+    ]
+    by_key = {variable.name.partition(".")[2]: variable for variable in ours}
     header = ["Key", *(f"`[{heading}]`" for heading in headings), "Range", "Unit", "Meaning"]
     rows = [header, ["---"] * len(header)]
-    for key, knob in by_key.items():
-        knobs = [KNOBS.get(f"{heading}.{key}") for heading in headings]
-        defaults = [f"{each.default:g}" if each else "" for each in knobs]
-        allowed = f"{knob.low:g} to {knob.high:g}" + (", whole" if knob.whole else "")
-        rows.append([f"`{key}`", *defaults, allowed, knob.unit, knob.meaning])
+    for key, variable in by_key.items():
+        variables = [TUNING_VARS.get(f"{heading}.{key}") for heading in headings]
+        defaults = [f"{each.default:g}" if each else "" for each in variables]
+        allowed = f"{variable.low:g} to {variable.high:g}" + (", whole" if variable.whole else "")
+        rows.append([f"`{key}`", *defaults, allowed, variable.unit, variable.meaning])
     return "\n".join(map(_row, rows))
 
 

@@ -17,7 +17,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import pitch_of, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.codes import Button, Weapon
 from jetfall.shared.sim.collision import trace
 from jetfall.shared.sim.movement import eye_of
@@ -39,8 +39,8 @@ def _aim_noise(rng_seed: int, tick: int, axis: int) -> float:
     """Drifts smoothly, with the spread of an even draw from -1 to 1."""
     interval, late = tick // _NOISE_TICKS, tick % _NOISE_TICKS / _NOISE_TICKS
     before, after = (
-        2.0 * draw(rng_seed, interval, axis) - 1.0,
-        2.0 * draw(rng_seed, interval + 1, axis) - 1.0,
+        2.0 * hash_random(rng_seed, interval, axis) - 1.0,
+        2.0 * hash_random(rng_seed, interval + 1, axis) - 1.0,
     )
     return before * math.sqrt(1.0 - late) + after * math.sqrt(late)
 

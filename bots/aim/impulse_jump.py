@@ -27,7 +27,7 @@ from jetfall.shared.sim.movement import centre_of, eye_of, move_body
 from jetfall.shared.sim.shots import distance_to_body
 from jetfall.shared.sim.state import Body, Input, Pawn, Player, World
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 
 class JumpLimits(NamedTuple):
@@ -76,12 +76,12 @@ def blast_distance(pawn: Pawn, world: World, limits: JumpLimits) -> float:
 
 @kernel
 def _toward(path: NavPath, body: Body) -> Vec3:
-    return unit(level(path.waypoints[path.count - 1].position - body.position))
+    return normalise(horizontal(path.waypoints[path.count - 1].position - body.position))
 
 
 @kernel
 def carrier_is_slow(decision: Decision, path: NavPath, world: World, player: Player) -> bool:
-    body, must_wait = player.pawn.body, world.standing.flags[player.team].state != FlagState.HOME
+    body, must_wait = player.pawn.body, world.match_state.flags[player.team].state != FlagState.HOME
     least_m = _WORTHWHILE_TO_WAIT_M if must_wait else _WORTHWHILE_M
     is_far = flat_distance(body.position, decision.goal.position) >= least_m
     is_slow = dot(body.velocity, _toward(path, body)) <= _SLOW_SPEED
@@ -95,7 +95,7 @@ def _exposure(team: TeamMemory, world: World, place: Vec3, seconds: float) -> fl
     for seat in range(world.seat_limit):
         known = team.enemies[seat]
         if is_known(known, world.tick):
-            there = estimated_position(known, world.tick) + level(known.velocity) * min(
+            there = estimated_position(known, world.tick) + horizontal(known.velocity) * min(
                 seconds, 1.0
             )
             exposure += 1.0 / (1.0 + (length(there - place) / _DEADLY_M) ** 2)
@@ -125,15 +125,15 @@ def _kick_from(point: Vec3, body: Body, tuning: Tuning) -> Vec3:
     gun = tuning.weapons[Weapon.IMPULSE]
     nearness = max(0.0, 1.0 - distance_to_body(point, body, tuning) / gun.radius)
     speed = gun.self_kick * nearness / tuning.frames[body.frame].mass
-    return unit(centre_of(body, tuning) - point) * speed
+    return normalise(centre_of(body, tuning) - point) * speed
 
 
 @kernel
 def _blast_point(blast_m: float, pawn: Pawn, tuning: Tuning, arena: Arena, way: Vec3) -> Vec3:
     """A shot leaves after this tick's move."""
     eye = eye_of(pawn.body, tuning) + pawn.body.velocity * TICK_S
-    push = way * _WANTED_SPEED - level(pawn.body.velocity)
-    return on_floor(arena, eye - unit(push) * blast_m)
+    push = way * _WANTED_SPEED - horizontal(pawn.body.velocity)
+    return on_floor(arena, eye - normalise(push) * blast_m)
 
 
 @kernel

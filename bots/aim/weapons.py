@@ -9,7 +9,7 @@ from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.vectors import length
-from jetfall.shared.sim.weapons import can_pay_for, carries
+from jetfall.shared.sim.weapons import carries, has_ammo_or_energy
 
 # By weapon: the ranges in metres at which it is used, and how well it does against a target on
 # the ground, one in the air, and one that stands still.
@@ -29,7 +29,7 @@ _CHOICE_S = 0.8
 def _utility(
     pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool, still: bool
 ) -> float:
-    if not carries(pawn.arms, weapon) or not can_pay_for(pawn, tuning, weapon):
+    if not carries(pawn.arms, weapon) or not has_ammo_or_energy(pawn, tuning, weapon):
         return 0.0
     if not _NEAREST_M[weapon] <= distance <= _FARTHEST_M[weapon]:
         return 0.0

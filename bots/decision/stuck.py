@@ -9,7 +9,7 @@ from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.angles import TURN, heading
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.vectors import length
@@ -33,7 +33,7 @@ def unstick(decision: Decision, profile: Profile, world: World, arena: Arena, bo
     elif tick - stuck.anchor_tick > ticks_in(patience_s):
         stuck.anchor_tick, stuck.detour_until = tick, tick + ticks_in(_DETOUR_S)
         for attempt in range(_DETOUR_ATTEMPTS):
-            way = heading(int(draw(profile.rng_seed, tick, attempt) * TURN)) * _DETOUR_M
+            way = heading(int(hash_random(profile.rng_seed, tick, attempt) * TURN)) * _DETOUR_M
             stuck.detour = body.position + way
             if is_reachable(arena, body.position, stuck.detour):
                 break

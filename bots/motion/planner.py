@@ -18,10 +18,10 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.state import Body, Input, World
-from jetfall.shared.sim.vectors import length, level, nearest_on_segment
+from jetfall.shared.sim.vectors import horizontal, length, nearest_on_segment
 
 HORIZON_TICKS = 39
 _CUT_EVERY_TICKS = 2 * DECISION_TICKS
@@ -75,7 +75,7 @@ def _rollout(
             leg = leg_after_cutting(path, arena, body, leg, look)
             steer(steering, controls, path, cost, body, tuning, leg, tick)
             cmd.yaw = cost.view_yaw if cost.view_is_held else steering.bearing
-            travelled_m += length(level(body.velocity))
+            travelled_m += length(horizontal(body.velocity))
             danger = danger_at(
                 cost.perception,
                 expects_shot,
@@ -113,12 +113,12 @@ def _rollout(
 
 @kernel
 def _sample(controls: ControlPlan, rng_seed: int, tick: int) -> None:
-    controls.first_primitive = int(draw(rng_seed, tick, 0) * PRIMITIVES)
-    controls.second_primitive = int(draw(rng_seed, tick, 1) * PRIMITIVES)
-    controls.switch_tick = tick + 1 + int(draw(rng_seed, tick, 2) * _LONGEST_PRIMITIVE_TICKS)
-    second_ticks = int((2.0 * draw(rng_seed, tick, 3) - 1.0) * _LONGEST_PRIMITIVE_TICKS)
+    controls.first_primitive = int(hash_random(rng_seed, tick, 0) * PRIMITIVES)
+    controls.second_primitive = int(hash_random(rng_seed, tick, 1) * PRIMITIVES)
+    controls.switch_tick = tick + 1 + int(hash_random(rng_seed, tick, 2) * _LONGEST_PRIMITIVE_TICKS)
+    second_ticks = int((2.0 * hash_random(rng_seed, tick, 3) - 1.0) * _LONGEST_PRIMITIVE_TICKS)
     controls.end_tick = controls.switch_tick + second_ticks
-    swing = 2.0 * draw(rng_seed, tick, 4) - 1.0
+    swing = 2.0 * hash_random(rng_seed, tick, 4) - 1.0
     controls.turn_angle = int(swing * swing * swing * _WIDEST_TURN)
 
 
@@ -130,13 +130,13 @@ def _perturb(controls: ControlPlan, rng_seed: int, tick: int) -> None:
             controls.second_primitive if tick < controls.end_tick else Primitive.CRUISE
         )
         controls.switch_tick, controls.turn_angle = max(controls.end_tick, tick + _PERTURB_TICKS), 0
-        controls.second_primitive = int(draw(rng_seed, tick, 0) * PRIMITIVES)
+        controls.second_primitive = int(hash_random(rng_seed, tick, 0) * PRIMITIVES)
         controls.end_tick = controls.switch_tick + int(
-            draw(rng_seed, tick, 1) * _LONGEST_PRIMITIVE_TICKS
+            hash_random(rng_seed, tick, 1) * _LONGEST_PRIMITIVE_TICKS
         )
-    controls.switch_tick += int((2.0 * draw(rng_seed, tick, 2) - 1.0) * _PERTURB_TICKS)
-    controls.end_tick += int((2.0 * draw(rng_seed, tick, 3) - 1.0) * _PERTURB_TICKS)
-    controls.turn_angle += int((draw(rng_seed, tick, 4) - 0.5) * (_WIDEST_TURN // 4))
+    controls.switch_tick += int((2.0 * hash_random(rng_seed, tick, 2) - 1.0) * _PERTURB_TICKS)
+    controls.end_tick += int((2.0 * hash_random(rng_seed, tick, 3) - 1.0) * _PERTURB_TICKS)
+    controls.turn_angle += int((hash_random(rng_seed, tick, 4) - 0.5) * (_WIDEST_TURN // 4))
 
 
 @kernel

@@ -18,7 +18,7 @@ from jetfall.shared.sim.angles import TURN, yaw_of
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sim.state import Body, Input
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 HOMING_S = 2.0  # a waypoint this near in time is flown at in three dimensions
 _EIGHTH = TURN // 8
@@ -53,8 +53,8 @@ def _must_climb(body: Body, tuning: Tuning, waypoint: Waypoint, arrival_s: float
 
 @kernel
 def _cruise(body: Body, tuning: Tuning, waypoint: Waypoint, pace: float) -> int:
-    frame, offset = tuning.frames[body.frame], level(waypoint.position - body.position)
-    toward = unit(offset)
+    frame, offset = tuning.frames[body.frame], horizontal(waypoint.position - body.position)
+    toward = normalise(offset)
     along, drift = dot(body.velocity, toward), drift_across(body.velocity, toward)
     arrival_s = length(offset) / max(along, frame.run_speed)
     if waypoint.aloft and _must_climb(body, tuning, waypoint, arrival_s):
@@ -85,10 +85,12 @@ def steer(
         return
     waypoint, pace = path.waypoints[leg], path.pace
     offset = waypoint.position - body.position
-    toward = unit(level(offset))
+    toward = normalise(horizontal(offset))
     primitive: int = Primitive.CRUISE
     if waypoint.aloft and offset.z > 0.0:  # it must not get there before it is high enough
-        pace = min(pace, length(level(offset)) / (climb_seconds(body, tuning, offset.z) + 1e-3))
+        pace = min(
+            pace, length(horizontal(offset)) / (climb_seconds(body, tuning, offset.z) + 1e-3)
+        )
     if tick < controls.switch_tick:
         primitive = controls.first_primitive
         toward = rotated(toward, controls.turn_angle) if controls.turn_angle else toward
@@ -99,7 +101,7 @@ def steer(
     if primitive >= Primitive.BURN and not cost.style.may_jet:
         primitive = Primitive.GLIDE
     if primitive >= Primitive.BURN:
-        drift = level(body.velocity)
+        drift = horizontal(body.velocity)
         toward = toward * min(pace, length(drift) + _THRUST_LEAD) - drift
     steering.primitive = primitive
     if primitive != Primitive.GLIDE and primitive != Primitive.LIFT:

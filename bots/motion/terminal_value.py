@@ -16,11 +16,11 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.flags import is_in_area
-from jetfall.shared.sim.sliding import deflect
+from jetfall.shared.sim.sliding import clip_velocity
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import clearance, height_at, normal_at
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, dot, length, level, unit
+from jetfall.shared.sim.vectors import UP, dot, horizontal, length, normalise
 
 CRASH_COST = 1e5
 _FALL_STEP_S = 0.2
@@ -53,7 +53,7 @@ def _fall_to_ground(body: Body, tuning: Tuning, arena: Arena) -> tuple[float, fl
         body.velocity += fall * share
         if gap_after <= 0.0:
             floor = normal_at(arena, body.position.x, body.position.y)
-            return (step + share) * _FALL_STEP_S, deflect(body, tuning, floor)
+            return (step + share) * _FALL_STEP_S, clip_velocity(body, tuning, floor)
         gap = gap_after
     return _MAX_FALL_STEPS * _FALL_STEP_S, 0.0
 
@@ -94,7 +94,7 @@ def _reward_of_motion(
     weights = cost.weights
     along, drift = dot(body.velocity, toward), drift_across(body.velocity, toward)
     if not is_precise:
-        along += _TURNABLE_SHARE * (length(level(body.velocity)) - abs(along))
+        along += _TURNABLE_SHARE * (length(horizontal(body.velocity)) - abs(along))
     speed = min(along, 2.0 * pace - along)
     drift_weight = _HOMING_DRIFT_COST if is_precise else weights.drift_weight
     return weights.speed_weight * speed - drift_weight * drift
@@ -117,10 +117,10 @@ def terminal_value(
 ) -> float:
     """Overwrites `body`."""
     weights, offset = cost.weights, waypoint.position - body.position
-    distance, toward = length(level(offset)), unit(level(offset))
+    distance, toward = length(horizontal(offset)), normalise(horizontal(offset))
     value = _tank_reward(cost, body, tuning) - length(offset) - waypoint.beyond_m
     # By its whole speed, or it could put off the cost of a climb by not turning toward it.
-    arrival_s = distance / max(length(level(body.velocity)), _SLOWEST_APPROACH)
+    arrival_s = distance / max(length(horizontal(body.velocity)), _SLOWEST_APPROACH)
     homing = (waypoint.touch_m > 0.0 or waypoint.aloft) and arrival_s < HOMING_S
     if waypoint.aloft:
         value -= _cost_of_climb(body, tuning, arena, waypoint, arrival_s)

@@ -18,7 +18,7 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import dot, length, level, limited, unit
+from jetfall.shared.sim.vectors import clamp_length, dot, horizontal, length, normalise
 
 _CLOSING_PER_S = 0.86  # of the gap
 _MOST_CLOSING = 29.0
@@ -61,7 +61,7 @@ def point_at(trajectory: Trajectory, tick: int) -> TrajectoryPoint:
 def _cruise(trajectory: Trajectory, body: Body, tuning: Tuning, wanted: Vec3, tick: int) -> int:
     """Jet when the reference does, and otherwise only with energy to spare over it."""
     point, frame = point_at(trajectory, tick), tuning.frames[body.frame]
-    along, error = dot(body.velocity, unit(wanted)), length(wanted - level(body.velocity))
+    along, error = dot(body.velocity, normalise(wanted)), length(wanted - horizontal(body.velocity))
     if tick < trajectory.wary_until - _COASTING_TICKS:
         return Primitive.LIFT
     if along < frame.run_speed * _SKID_SHARE or along > length(wanted) + _BRAKING_SPEED:
@@ -84,8 +84,10 @@ def steer_along_trajectory(
     tick: int,
 ) -> None:
     point = point_at(trajectory, tick)
-    closing = limited(level(point.position - body.position) * _CLOSING_PER_S, _MOST_CLOSING)
-    wanted = level(point.velocity) + closing
+    closing = clamp_length(
+        horizontal(point.position - body.position) * _CLOSING_PER_S, _MOST_CLOSING
+    )
+    wanted = horizontal(point.velocity) + closing
     primitive: int = Primitive.CRUISE
     if tick < controls.switch_tick:
         primitive = controls.first_primitive
@@ -93,7 +95,7 @@ def steer_along_trajectory(
         primitive = controls.second_primitive
     cruising = primitive == Primitive.CRUISE
     steering.primitive = _cruise(trajectory, body, tuning, wanted, tick) if cruising else primitive
-    toward = wanted - level(body.velocity) if steering.primitive >= Primitive.BURN else wanted
+    toward = wanted - horizontal(body.velocity) if steering.primitive >= Primitive.BURN else wanted
     if tick < controls.switch_tick and not cruising:
         toward = rotated(toward, _TURN_GAIN * controls.turn_angle)
         if trajectory.tracking_weight < 1.0 or trajectory.wary_until:
@@ -101,7 +103,7 @@ def steer_along_trajectory(
     elif not cruising and steering.primitive >= Primitive.BURN and trajectory.wary_until:
         toward = heading(_DODGE_GAINS[1] * controls.turn_angle)
     steering.bearing = yaw_of(toward)
-    fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, unit(wanted)))
+    fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, normalise(wanted)))
     steering.resting = cruising and steering.primitive == Primitive.RUN and fast_enough
 
 
@@ -132,7 +134,7 @@ def tracking_cost(trajectory: Trajectory, body: Body, arena: Arena, tick: int) -
 def tracking_terminal_value(trajectory: Trajectory, body: Body, tuning: Tuning, tick: int) -> float:
     """Energy is cheap while there is more of it than the reference has, and costly below that."""
     point, tank = point_at(trajectory, tick), tuning.frames[body.frame].energy
-    offset, slip = point.position - body.position, level(point.velocity - body.velocity)
+    offset, slip = point.position - body.position, horizontal(point.velocity - body.velocity)
     spare = body.energy - tank * trajectory.energy_share
     value = spare * (_SPARE_ENERGY_REWARD if spare > 0.0 else _OWED_ENERGY_COST)
     value += _TANK_REWARD * math.sqrt(body.energy)

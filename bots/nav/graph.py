@@ -57,7 +57,7 @@ class NavGraph(NamedTuple):
 
 
 def build_graph(game_map: GameMap, arena: Arena, places: NDArray[np.float64]) -> NavGraph:
-    """`places` become the last nodes."""
+    """`locations` become the last nodes."""
     columns, rows = (max(1, int(side // LATTICE_M)) for side in game_map.size_m)
     north, east = (np.mgrid[:rows, :columns].reshape(2, -1) + 0.5) * LATTICE_M
     lattice = np.column_stack([east, north, np.full(east.size, -np.inf)])

@@ -24,7 +24,7 @@ from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import length, lerp, level, unit
+from jetfall.shared.sim.vectors import horizontal, length, lerp, normalise
 
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
 _PATH_M = 170.0
@@ -131,7 +131,7 @@ def _go_straight(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> bool:
 def _vault_aside(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> bool:
     """Go over the wall round a goal, a little to one side of a post that stands in the line."""
     for turn_angle in _VAULT_ANGLES:
-        beside = on_ground(arena, end + rotated(level(start - end), turn_angle))
+        beside = on_ground(arena, end + rotated(horizontal(start - end), turn_angle))
         found, top = vault_point(arena, end, beside)
         if found and is_reachable(arena, start, top):
             add_waypoint(path, arena, top, 0.0)
@@ -142,7 +142,7 @@ def _vault_aside(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> bool:
 @kernel
 def _square_up(path: NavPath, arena: Arena, start: Vec3, end: Vec3) -> None:
     """Swing out on the ground before an opening in the air that the straight way would graze."""
-    back = unit(level(start - end)) * _SQUARING_M
+    back = normalise(horizontal(start - end)) * _SQUARING_M
     if flat_distance(start, end) < _SQUARING_FROM_M or has_margin(arena, end + back, end):
         return
     for turn_angle in _SQUARING_ANGLES:

@@ -4,9 +4,9 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import cosine, sine
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.collision import Size, trace_solids
-from jetfall.shared.sim.terrain import NO_SOLID, Hit, height_at
-from jetfall.shared.sim.vectors import UP, dot, length, lerp, level, unit
+from jetfall.shared.sim.collision import BodySize, trace_solids
+from jetfall.shared.sim.terrain import NO_SOLID, TraceHit, height_at
+from jetfall.shared.sim.vectors import UP, dot, horizontal, length, lerp, normalise
 
 _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
 _PIECE_M = 12.0
@@ -19,7 +19,7 @@ _HIGHEST_VAULT_M = 10.5
 
 @kernel
 def flat_distance(start: Vec3, end: Vec3) -> float:
-    return length(level(end - start))
+    return length(horizontal(end - start))
 
 
 @kernel
@@ -51,7 +51,7 @@ def on_floor(arena: Arena, point: Vec3) -> Vec3:
     ground = on_ground(arena, point)
     if point.z <= ground.z:
         return ground
-    hit = trace_solids(arena, point, ground, Size(0.0, 0.0), Hit(1.0, UP, NO_SOLID))
+    hit = trace_solids(arena, point, ground, BodySize(0.0, 0.0), TraceHit(1.0, UP, NO_SOLID))
     return lerp(point, ground, hit.fraction)
 
 
@@ -77,8 +77,8 @@ def passes_structures(arena: Arena, start: Vec3, end: Vec3) -> bool:
 @kernel
 def vault_point(arena: Arena, near: Vec3, far: Vec3) -> tuple[bool, Vec3]:
     """A point on top of the wall beside `near` by which a way to `far` stays straight, if any."""
-    size, nothing = Size(_RADIUS_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
-    outward = unit(level(far - near))
+    size, nothing = BodySize(_RADIUS_M, _HEIGHT_M), TraceHit(1.0, UP, NO_SOLID)
+    outward = normalise(horizontal(far - near))
     start = near + UP * _STRIDE_M
     end = start + outward * flat_distance(near, far)
     hit = trace_solids(arena, start, end, size, nothing)
@@ -96,7 +96,7 @@ def vault_point(arena: Arena, near: Vec3, far: Vec3) -> tuple[bool, Vec3]:
 @kernel
 def has_margin(arena: Arena, start: Vec3, end: Vec3) -> bool:
     """A straight flight would get there even if it strayed to one side."""
-    size, nothing = Size(_MARGIN_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    size, nothing = BodySize(_MARGIN_M, _HEIGHT_M), TraceHit(1.0, UP, NO_SOLID)
     hit = trace_solids(arena, start + UP * _STRIDE_M, end + UP * _STRIDE_M, size, nothing)
     return hit.fraction == 1.0
 
@@ -107,7 +107,7 @@ def is_reachable(arena: Arena, start: Vec3, end: Vec3) -> bool:
     if not passes_structures(arena, start, end):
         return True
     pieces = int(flat_distance(start, end) / _PIECE_M) + 1
-    size, nothing = Size(_RADIUS_M, _HEIGHT_M), Hit(1.0, UP, NO_SOLID)
+    size, nothing = BodySize(_RADIUS_M, _HEIGHT_M), TraceHit(1.0, UP, NO_SOLID)
     before = start + UP * _STRIDE_M
     for piece in range(1, pieces + 1):
         after = above_ground(arena, lerp(start, end, piece / pieces)) + UP * _STRIDE_M

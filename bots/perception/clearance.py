@@ -3,7 +3,7 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena, Bounds, Solid
-from jetfall.shared.sim.vectors import UP, ZERO, dot, level, unit
+from jetfall.shared.sim.vectors import UP, ZERO, dot, horizontal, normalise
 
 _WAIST_M = 1.2  # anything lower is stepped or hopped over
 _WALL_SIDEWAYS = 0.9  # of its normal; a face that leans more is a ramp
@@ -26,12 +26,12 @@ def _facing_wall(solid: Solid, point: Vec3, reach_m: float) -> tuple[float, Vec3
     for index in range(solid.plane_count):
         plane = solid.planes[index]
         outside_m = dot(plane.normal, point) - plane.offset
-        if plane.sideways < _WALL_SIDEWAYS:
+        if plane.horizontal_length < _WALL_SIDEWAYS:
             if outside_m > 0.0:
                 return reach_m, ZERO
         elif outside_m > gap_m:
             gap_m, normal = outside_m, plane.normal
-    return gap_m, level(normal)
+    return gap_m, horizontal(normal)
 
 
 @kernel
@@ -57,4 +57,4 @@ def wall_clearance(arena: Arena, feet: Vec3, reach_m: float) -> tuple[float, Vec
                     min(clearance_m, gap_m),
                     away + normal * max(0.0, reach_m - gap_m),
                 )
-    return clearance_m, unit(away)
+    return clearance_m, normalise(away)

@@ -16,7 +16,7 @@ from jetfall.shared.sim.movement import centre_of
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning, ticks_in
-from jetfall.shared.sim.vectors import UP, ZERO, length, level, nearest_on_segment
+from jetfall.shared.sim.vectors import UP, ZERO, horizontal, length, nearest_on_segment
 
 WALL_DANGER_M = 14.0
 _WALL_DANGER = 0.6  # for each second against a wall
@@ -43,7 +43,7 @@ def _is_near(impact: ShotImpact, body: Body, tuning: Tuning, tick: int) -> bool:
     gun = tuning.weapons[impact.weapon]
     then = body.position + body.velocity * ((impact.tick - tick) * TICK_S)
     soon = impact.tick < tick + _NOTICE_TICKS
-    if soon and length(level(then - impact.position)) < gun.radius + _MARGIN_M:
+    if soon and length(horizontal(then - impact.position)) < gun.radius + _MARGIN_M:
         return True
     return gun.gravity == 0.0 and _passing_m(impact, body, tuning, tick, _NOTICE_TICKS) < _MARGIN_M
 

@@ -18,13 +18,13 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import heading, look_direction
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.ballistics import Flight, fly
+from jetfall.shared.sim.ballistics import FlightState, step_projectile
 from jetfall.shared.sim.codes import NOBODY, Weapon
 from jetfall.shared.sim.collision import line_is_clear
 from jetfall.shared.sim.movement import eye_of
-from jetfall.shared.sim.state import Body, Shot, World
+from jetfall.shared.sim.state import Body, Projectile, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, dot, length, lerp, level, unit
+from jetfall.shared.sim.vectors import UP, dot, horizontal, length, lerp, normalise
 
 SIGHT_M = 260.0
 _ALL_ROUND_M = 50.0  # this near, an enemy is heard
@@ -85,7 +85,7 @@ def is_marked(world: World, enemy: int) -> bool:
 def is_aimed_at(world: World, seat: int, enemy: int) -> bool:
     """Only for an enemy in sight."""
     other, here = world.players[enemy], world.players[seat].pawn.body.position
-    toward = unit(here - other.pawn.body.position)
+    toward = normalise(here - other.pawn.body.position)
     return dot(look_direction(other.yaw, other.pitch), toward) > _AIMED_COSINE
 
 
@@ -106,7 +106,7 @@ def _sees(world: World, arena: Arena, seat: int, enemy: int, all_round: bool) ->
     distance = length(offset)
     if distance > SIGHT_M:
         return False
-    behind = dot(heading(watcher.yaw), level(offset)) < _VIEW_COSINE * distance
+    behind = dot(heading(watcher.yaw), horizontal(offset)) < _VIEW_COSINE * distance
     if behind and distance > _ALL_ROUND_M and not all_round:
         return False
     eye = eye_of(watcher.pawn.body, world.tuning)
@@ -118,7 +118,7 @@ def _target_cost(team: TeamMemory, world: World, seat: int, enemy: int) -> float
     """The lower, the better a target."""
     player = world.players[seat]
     distance = length(team.enemies[enemy].position - player.pawn.body.position)
-    if world.standing.flags[player.team].carrier == enemy:
+    if world.match_state.flags[player.team].carrier == enemy:
         distance -= _CARRIER_BIAS_M
     return distance - _MARK_BIAS_M if is_marked(world, enemy) else distance
 
@@ -143,29 +143,38 @@ def keep_target(
 
 
 @kernel
-def _predict_impact(incoming: IncomingShots, world: World, arena: Arena, fired: Shot) -> None:
-    shot, tick = scratch_copy(fired), world.tick
-    while fly(shot, world.tuning, arena, tick)[0] == Flight.GOES_ON:
+def _predict_impact(incoming: IncomingShots, world: World, arena: Arena, fired: Projectile) -> None:
+    projectile, tick = scratch_copy(fired), world.tick
+    while step_projectile(projectile, world.tuning, arena, tick)[0] == FlightState.IN_FLIGHT:
         if tick == world.tick + _PREDICTION_TICKS:
             break
         tick += 1
     impact = incoming.impacts[incoming.count % MAX_IMPACTS]
-    impact.position, impact.velocity, impact.weapon = shot.position, shot.velocity, shot.weapon
-    impact.tick, impact.fired_tick = tick, shot.born_tick
+    impact.position, impact.velocity, impact.weapon = (
+        projectile.position,
+        projectile.velocity,
+        projectile.weapon,
+    )
+    impact.tick, impact.fired_tick = tick, projectile.born_tick
     incoming.count += 1
 
 
 @kernel
 def _watch_for_shots(team: TeamMemory, world: World, arena: Arena, enemy: int) -> None:
     """An explosive shot is seen if its owner was in sight when it was fired."""
-    salvo, known = world.players[enemy].salvo, team.enemies[enemy]
-    if salvo.count == 0 or world.tick - known.seen_tick > _IN_SIGHT_TICKS:
+    projectiles, known = world.players[enemy].projectiles, team.enemies[enemy]
+    if projectiles.count == 0 or world.tick - known.seen_tick > _IN_SIGHT_TICKS:
         return
-    shot = salvo.shots[salvo.count - 1]
-    if shot.born_tick == world.tick - 1 and world.tuning.weapons[shot.weapon].radius > 0.0:
-        _predict_impact(team.incoming, world, arena, shot)
-        if shot.weapon == Weapon.IMPULSE:
-            known.loaded_tick = shot.born_tick + ticks_in(world.tuning.weapons[shot.weapon].cycle)
+    projectile = projectiles.items[projectiles.count - 1]
+    if (
+        projectile.born_tick == world.tick - 1
+        and world.tuning.weapons[projectile.weapon].radius > 0.0
+    ):
+        _predict_impact(team.incoming, world, arena, projectile)
+        if projectile.weapon == Weapon.IMPULSE:
+            known.loaded_tick = projectile.born_tick + ticks_in(
+                world.tuning.weapons[projectile.weapon].cycle
+            )
 
 
 @kernel

@@ -25,7 +25,7 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, Weapon
 from jetfall.shared.sim.state import Body, Pawn, World
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import clamp, cross, dot, length, level, unit
+from jetfall.shared.sim.vectors import clamp, cross, dot, horizontal, length, normalise
 from jetfall.shared.squad import Side
 
 POLICY_WEAPONS = (int(Weapon.IMPULSE), int(Weapon.CANNON), int(Weapon.GRENADE))
@@ -62,7 +62,7 @@ def _observe_self(
 ) -> None:
     values, body, arms = policy_state.observations.values, pawn.body, pawn.arms
     frame = world.tuning.frames[body.frame]
-    values[Observation.SPEED] = length(level(body.velocity)) / _FAST
+    values[Observation.SPEED] = length(horizontal(body.velocity)) / _FAST
     values[Observation.CLIMB] = body.velocity.z / _FAST
     values[Observation.HEIGHT] = 0.0 if body.grounded else clearance(arena, body.position) / NEAR_M
     values[Observation.ENERGY] = body.energy / frame.energy
@@ -94,8 +94,8 @@ def _observe_target(
     values[Observation.TARGET_RISE] = offset.z / NEAR_M
     values[Observation.TARGET_HEIGHT] = min(1.0, height_m / _LOW_M)
     values[Observation.TARGET_CLIMB] = target.velocity.z / _FAST
-    values[Observation.TARGET_CLOSING] = -dot(relative, unit(offset)) / _FAST
-    values[Observation.TARGET_CROSSING] = length(cross(target.velocity, unit(offset))) / _FAST
+    values[Observation.TARGET_CLOSING] = -dot(relative, normalise(offset)) / _FAST
+    values[Observation.TARGET_CROSSING] = length(cross(target.velocity, normalise(offset))) / _FAST
     values[Observation.TARGET_RELOAD] = _reload(
         team.enemies[perception.target].loaded_tick, world.tick
     )
@@ -110,7 +110,7 @@ def _observe_leader(
     offset = (leader.position - body.position) * (1.0 / NEAR_M)
     observations.values[Observation.LEADER] = 1.0
     observations.values[Observation.LEADER_RISE] = offset.z
-    observations.values[Observation.LEADER_SPEED] = length(level(leader.velocity)) / _FAST
+    observations.values[Observation.LEADER_SPEED] = length(horizontal(leader.velocity)) / _FAST
     _observe_direction(observations, Observation.LEADER_AHEAD, wingman, offset)
     _observe_direction(
         observations,
@@ -125,7 +125,7 @@ def _observe_leader(
             observations,
             Observation.THREAT_AHEAD,
             wingman,
-            unit(team.enemies[enemy].position - leader.position),
+            normalise(team.enemies[enemy].position - leader.position),
         )
 
 

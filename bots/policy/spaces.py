@@ -1,6 +1,6 @@
 """The policy's observations, outputs and layer sizes, and each bot's policy state."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.compiled.record import F32, Array, Record, array
 
 MAX_POLICIES = 8  # in one match
@@ -9,7 +9,7 @@ HIDDEN = 64
 OBSERVATION_LIMIT = 4.0  # every observation and output is held within this of zero
 
 
-class Observation(Code):
+class Observation(KernelEnum):
     """Each is scaled to about 1. "Out" is to the wingman's own side of its leader."""
 
     SPEED = 0
@@ -58,7 +58,7 @@ class Observation(Code):
     MOBILITY = 43
 
 
-class Output(Code):
+class Output(KernelEnum):
     """The first six replace a choice of the script. The rest adjust one, or at 0 do nothing."""
 
     STATION_AHEAD = 0

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from jetfall.bots.policy.spaces import HIDDEN, LAYERS, Observation, Output, Policy
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version
+from jetfall.shared.files import check_version, errors_naming
 from jetfall.shared.text import clean_text
 
 POLICY_VERSION = 1
@@ -101,7 +101,7 @@ def read_versioned(path: Path, model: type[Versioned], kind: str, version: int) 
         header = FileHeader.model_validate_json(data)
         if header.format != kind:
             raise file_error(path, f"it is not a {kind}")
-        with blamed_on(path):
+        with errors_naming(path):
             check_version(header.version, version)
         return model.model_validate_json(data)
     except ValidationError as error:

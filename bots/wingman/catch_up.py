@@ -6,7 +6,7 @@ from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Body, World
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 CATCH_UP_LIMITS = JumpLimits(4.8, 0.08)
 _LEAVING_SPEED, _CATCHING_SPEED = 16.0, 8.0
@@ -22,9 +22,9 @@ def is_left_behind(wingman: WingmanState, perception: Perception, world: World, 
     leader = world.players[wingman.leader].pawn
     if not leader.alive or wingman.task == Task.OBEY or perception.incoming.count:
         return False
-    offset = level(leader.body.position - body.position)
-    opening = dot(leader.body.velocity - body.velocity, unit(offset))
-    if dot(leader.body.velocity, unit(offset)) < _LEAVING_SPEED or opening < -_CATCHING_SPEED:
+    offset = horizontal(leader.body.position - body.position)
+    opening = dot(leader.body.velocity - body.velocity, normalise(offset))
+    if dot(leader.body.velocity, normalise(offset)) < _LEAVING_SPEED or opening < -_CATCHING_SPEED:
         return False
     to_target = perception.perceived.position - body.position
     is_attacking = perception.target != NOBODY and dot(to_target, body.velocity) > 0.0

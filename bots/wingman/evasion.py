@@ -10,7 +10,7 @@ from jetfall.shared.sim.codes import NOBODY, Weapon
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.terrain import height_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, lerp, unit
+from jetfall.shared.sim.vectors import dot, length, lerp, normalise
 
 _WARY_M = 150.0
 _WARY_TICKS = 28  # how long after it is first seen an enemy is expected to fire
@@ -43,7 +43,7 @@ def expect_shot(
     enemy, last_tick = team.enemies[wingman.watched], wingman.watched_tick + _WARY_TICKS
     offset = estimated_position(enemy, world.tick) - body.position
     if world.tick < last_tick and _looks_down(enemy, body, arena, length(offset)):
-        speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, unit(offset))
+        speed = world.tuning.weapons[Weapon.IMPULSE].speed + dot(body.velocity, normalise(offset))
         flight_ticks = ticks_in(length(offset) / max(speed, _SLOWEST_SHOT))
         trajectory.wary_from = world.tick + flight_ticks
         trajectory.wary_until = last_tick + flight_ticks

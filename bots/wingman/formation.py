@@ -28,8 +28,8 @@ from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.state import Body, Input, Player, World
 from jetfall.shared.sim.terrain import clearance, height_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, ZERO, dot, length, level, unit
-from jetfall.shared.squad import Call, Side, Stance
+from jetfall.shared.sim.vectors import UP, ZERO, dot, horizontal, length, normalise
+from jetfall.shared.squad import OrderKind, Side, Stance
 
 # By stance, in units of the station weight: ahead of the leader, and out to the side.
 _AHEAD = (-0.7, 0.0, 2.0, -0.7)
@@ -64,19 +64,19 @@ _RUN_ON_S = 0.3
 
 @kernel
 def turn_with(wingman: WingmanState, leader: Player) -> None:
-    velocity = level(leader.pawn.body.velocity)
+    velocity = horizontal(leader.pawn.body.velocity)
     if length(wingman.heading) == 0.0:
         wingman.heading = heading(leader.yaw)
     if length(velocity) > _MOVING_SPEED:
-        wingman.heading = unit(
-            wingman.heading + (unit(velocity) - wingman.heading) * _TURNING_SHARE
+        wingman.heading = normalise(
+            wingman.heading + (normalise(velocity) - wingman.heading) * _TURNING_SHARE
         )
 
 
 @kernel
 def ordered_offset(wingman: WingmanState) -> Vec3:
     """From the leader to the station that its side, stance and weights ask for."""
-    stance = Stance.SCREEN if wingman.call == Call.SCREEN_AHEAD else wingman.stance
+    stance = Stance.SCREEN if wingman.call == OrderKind.SCREEN_AHEAD else wingman.stance
     ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wingman.side]
     if wingman.side == Side.BEHIND and stance != Stance.SCREEN:
         ahead = -max(1.0, _ASIDE[stance])
@@ -93,7 +93,10 @@ def _guess_keys(keys: Input, body: Body, world: World, point: int) -> None:
     """A burn ends soon, and a skier who has lost all speed runs on."""
     if point >= _BURN_POINTS and keys.buttons & Button.JET:
         keys.buttons = Button.JUMP
-    slow = length(level(body.velocity)) < world.tuning.frames[body.frame].run_speed * _STALLED_SHARE
+    slow = (
+        length(horizontal(body.velocity))
+        < world.tuning.frames[body.frame].run_speed * _STALLED_SHARE
+    )
     if point > 0 and slow and keys.buttons == Button.JUMP and length(body.velocity) > _MOVING_SPEED:
         keys.buttons, keys.forward, keys.right, keys.yaw = 0, 1, 0, yaw_of(body.velocity)
 
@@ -112,8 +115,8 @@ def _forecast(
             move_body(body, keys, world.tuning, arena)
         # The leader will probably make good some of what coasting would lose.
         steady = leader.position + leader.velocity * (index * DECISION_TICKS * TICK_S)
-        point.position += level(steady - point.position) * _STEADY_SHARE
-        point.velocity += level(leader.velocity - point.velocity) * _STEADY_SHARE
+        point.position += horizontal(steady - point.position) * _STEADY_SHARE
+        point.velocity += horizontal(leader.velocity - point.velocity) * _STEADY_SHARE
     trajectory.energy_share = body.energy / world.tuning.frames[body.frame].energy
 
 
@@ -150,7 +153,9 @@ def _clear_of_impacts(
         clear_m = world.tuning.weapons[impact.weapon].radius + _BLAST_MARGIN_M
         is_live = impact.tick >= world.tick and impact.fired_tick <= newest
         if is_live and flat_distance(station, impact.position) < clear_m:
-            away = unit(level(body.position + body.velocity * _RUN_ON_S - impact.position))
+            away = normalise(
+                horizontal(body.position + body.velocity * _RUN_ON_S - impact.position)
+            )
             station = impact.position + away * clear_m
     return station
 
@@ -182,7 +187,7 @@ def _at_speed(wingman: WingmanState, offset: Vec3, velocity: Vec3, lag_m: float)
     along = wingman.heading * dot(offset, wingman.heading)
     aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
     lead_s = _LEAD_S if wingman.watched == NOBODY else _LEAD_IN_FIGHT_S
-    return along + aside + level(velocity) * lead_s
+    return along + aside + horizontal(velocity) * lead_s
 
 
 @kernel
@@ -211,9 +216,11 @@ def _at_rest(
 ) -> Vec3:
     """Stand between a slow leader and its threat, and clear of shells."""
     if wingman.task == Task.COVER and wingman.target_enemy != NOBODY:
-        toward = level(estimated_position(team.enemies[wingman.target_enemy], world.tick) - centre)
+        toward = horizontal(
+            estimated_position(team.enemies[wingman.target_enemy], world.tick) - centre
+        )
         reach_m = max(0.0, min(_INTERPOSE_M, length(toward) - _STAND_OFF_M))
-        offset = offset * _COVERING_SHARE + unit(toward) * reach_m
+        offset = offset * _COVERING_SHARE + normalise(toward) * reach_m
     return _clear_of_impacts(profile, team, world, body, centre + offset) - centre
 
 
@@ -235,7 +242,7 @@ def plot_station(
     else:
         _forecast(trajectory, world, arena, world.players[wingman.leader].pawn.body, leader_keys)
     centre, velocity = trajectory.points[0].position, trajectory.points[0].velocity
-    skiing, slow = length(level(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
+    skiing, slow = length(horizontal(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
     # A policy learns its station at speed. At rest, the same offset would crowd the leader.
     offset = station_offset(wingman) if skiing else ordered_offset(wingman)
     lag_m = dot(centre + offset - body.position, wingman.heading)

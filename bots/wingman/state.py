@@ -1,11 +1,11 @@
 """A wingman's state: its leader, its settings, its order and its task."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
 
 
-class Task(Code):
+class Task(KernelEnum):
     """In rising order of rank."""
 
     STATION = 0

@@ -12,8 +12,8 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, FlagState, Weapon
 from jetfall.shared.sim.state import Flag, Player, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, level, unit
-from jetfall.shared.squad import Call, Stance
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
+from jetfall.shared.squad import OrderKind, Stance
 
 TASK_HOLD_S = 3.0
 _REGROUPED_SHARE = 0.5  # of the leash
@@ -44,7 +44,7 @@ def _flag_near(world: World, side: int, point: Vec3, range_m: float) -> int:
     """The team whose flag is nearest, of those that this side could take or return."""
     nearest = NOBODY
     for owner in range(TEAMS):
-        flag = world.standing.flags[owner]
+        flag = world.match_state.flags[owner]
         if _is_free(flag, owner == side) and length(flag.position - point) < range_m:
             nearest, range_m = owner, length(flag.position - point)
     return nearest
@@ -57,9 +57,10 @@ def _wanted_flag(wingman: WingmanState, world: World, player: Player) -> int:
     leader = world.players[wingman.leader].pawn
     if target_flag == NOBODY or not leader.alive:
         return target_flag
-    offset = world.standing.flags[target_flag].position - leader.body.position
+    offset = world.match_state.flags[target_flag].position - leader.body.position
     claimed = (
-        target_flag != player.team and dot(leader.body.velocity, unit(offset)) > _CLAIMING_SPEED
+        target_flag != player.team
+        and dot(leader.body.velocity, normalise(offset)) > _CLAIMING_SPEED
     )
     return NOBODY if claimed or length(offset) > wingman.weights.leash_m else target_flag
 
@@ -71,7 +72,7 @@ def _threat(wingman: WingmanState, team: TeamMemory, world: World) -> int:
     threat = nearest_enemy(team, world, leader.position, weights.threat_m)
     if threat != NOBODY:
         return threat
-    ahead = leader.position + level(leader.velocity) * weights.ahead_s
+    ahead = leader.position + horizontal(leader.velocity) * weights.ahead_s
     return nearest_enemy(team, world, ahead, weights.threat_m)
 
 
@@ -97,7 +98,7 @@ def _take_that(
             wingman.call_point = team.enemies[wingman.call_target].position
             return wingman.call_target, NOBODY
         if not world.players[wingman.call_target].pawn.alive:
-            wingman.call = Call.FORM_UP
+            wingman.call = OrderKind.FORM_UP
     target_flag = _flag_near(world, player.team, wingman.call_point, _PINGED_M)
     if target_flag != NOBODY:
         return NOBODY, target_flag
@@ -105,7 +106,7 @@ def _take_that(
     if enemy != NOBODY:
         wingman.call_target = enemy
     elif length(wingman.call_point - player.pawn.body.position) < _TAKEN_M:
-        wingman.call = Call.FORM_UP
+        wingman.call = OrderKind.FORM_UP
     return enemy, NOBODY
 
 
@@ -137,15 +138,15 @@ def _best_task(
     wingman: WingmanState, team: TeamMemory, world: World, arena: Arena, seat: int
 ) -> tuple[int, int, int]:
     player = world.players[seat]
-    if world.standing.flags[1 - player.team].carrier == seat:
-        if wingman.call == Call.TAKE_THAT:
-            wingman.call = Call.FORM_UP
+    if world.match_state.flags[1 - player.team].carrier == seat:
+        if wingman.call == OrderKind.TAKE_THAT:
+            wingman.call = OrderKind.FORM_UP
         return Task.CARRY, NOBODY, NOBODY
-    if wingman.call == Call.TAKE_THAT:
+    if wingman.call == OrderKind.TAKE_THAT:
         target_enemy, target_flag = _take_that(wingman, team, world, player)
-        if wingman.call == Call.TAKE_THAT:
+        if wingman.call == OrderKind.TAKE_THAT:
             return Task.OBEY, target_enemy, target_flag
-    if wingman.call == Call.HOLD_HERE or wingman.call == Call.GO_HOME:
+    if wingman.call == OrderKind.HOLD_HERE or wingman.call == OrderKind.GO_HOME:
         return Task.OBEY, NOBODY, NOBODY
     return _own_choice(wingman, team, world, arena, player)
 
@@ -154,7 +155,9 @@ def _best_task(
 def _is_finished(wingman: WingmanState, team: TeamMemory, world: World, side: int) -> bool:
     """There is nothing left of the task to hold on to."""
     if wingman.task == Task.FLAG:
-        return not _is_free(world.standing.flags[wingman.target_flag], wingman.target_flag == side)
+        return not _is_free(
+            world.match_state.flags[wingman.target_flag], wingman.target_flag == side
+        )
     if wingman.task == Task.COVER or wingman.task == Task.HUNT:
         return not is_known(team.enemies[wingman.target_enemy], world.tick)
     return wingman.task >= Task.OBEY
@@ -196,7 +199,7 @@ def wingman_intention(
     if wingman.target_flag == side:
         return Intention.RETURN
     if wingman.target_flag != NOBODY:
-        dropped = world.standing.flags[wingman.target_flag].state == FlagState.DROPPED
+        dropped = world.match_state.flags[wingman.target_flag].state == FlagState.DROPPED
         return Intention.FETCH if dropped else Intention.GRAB
     if wingman.task == Task.REFIT:
         return Intention.REFIT
@@ -205,11 +208,11 @@ def wingman_intention(
             team.enemies[wingman.target_enemy].position - world.players[seat].pawn.body.position
         )
         return Intention.DUEL if length(offset) < _FIGHT_M else Intention.WING
-    if wingman.call == Call.GO_HOME:
+    if wingman.call == OrderKind.GO_HOME:
         return Intention.REFIT if team_intention == Intention.REFIT else Intention.GUARD
     roams = (
         wingman.stance == Stance.FREE
-        and wingman.call == Call.FORM_UP
+        and wingman.call == OrderKind.FORM_UP
         and wingman.task == Task.STATION
     )
     return team_intention if roams else Intention.WING

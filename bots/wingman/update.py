@@ -17,8 +17,8 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Body, Inputs, Player, World
 from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import UP, dot, length, level, unit
-from jetfall.shared.squad import Call
+from jetfall.shared.sim.vectors import UP, dot, horizontal, length, normalise
+from jetfall.shared.squad import OrderKind
 
 _FORMING_M = 90.0
 _FORMING_AHEAD_S = 5.0  # a leader who is coming is met from this much farther off
@@ -33,7 +33,7 @@ _REJOINING_ROLLOUTS = 16  # it must ski better than its leader
 @kernel
 def _can_form(arena: Arena, body: Body, centre: Vec3, velocity: Vec3) -> bool:
     """A wall, or a roof to get onto, is a matter for the routes."""
-    coming = max(0.0, dot(level(velocity), unit(body.position - centre)))
+    coming = max(0.0, dot(horizontal(velocity), normalise(body.position - centre)))
     if flat_distance(body.position, centre) > _FORMING_M + coming * _FORMING_AHEAD_S:
         return False
     floor = on_floor(arena, centre + UP)
@@ -63,7 +63,7 @@ def watch_leader(
     if decision.intention != Intention.WING or wingman.task == Task.HUNT:
         trajectory.active = False
     elif wingman.task == Task.OBEY:
-        holds = wingman.call == Call.HOLD_HERE
+        holds = wingman.call == OrderKind.HOLD_HERE
         trajectory.active = holds and _can_form(arena, body, wingman.call_point, UP)
     else:
         ahead = leader.pawn.body
@@ -105,8 +105,8 @@ def _rejoin(
     if not leader.alive:
         set_goal(decision.goal, stand_field(player.team, 0), arena.bases[player.team].stand, 0.0)
         return
-    velocity, offset = level(leader.body.velocity), body.position - leader.body.position
-    closing = _CLOSING_SPEED + max(0.0, dot(velocity, unit(offset)))
+    velocity, offset = horizontal(leader.body.velocity), body.position - leader.body.position
+    closing = _CLOSING_SPEED + max(0.0, dot(velocity, normalise(offset)))
     lead_s = min(length(offset) / closing + wingman.weights.ahead_s, _LONGEST_LEAD_S)
     meeting = leader.body.position + velocity * lead_s + station_offset(wingman)
     if decision.trajectory.active and decision.trajectory.progress_weight > 0.0:

@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections import deque
 
 from jetfall.client.core.replica import INPUT_RING
-from jetfall.shared.limits import DRAW_DELAY_TICKS, INPUT_QUEUE_TICKS, TICK_S
+from jetfall.shared.limits import INPUT_QUEUE_TICKS, INTERPOLATION_DELAY_TICKS, TICK_S
 
 _SLEW = 0.05  # of real time
 _JUMP_TICKS = 3
@@ -14,7 +14,7 @@ _LASTING_SAMPLES = 6
 _WINDOW_SAMPLES = 64
 _IGNORED_WORST = 2  # so that one stall does not lengthen the queue
 # On top of the slowest delivery: each whole tick lets one more lost packet be made good.
-_SPARE_TICKS = (1.1, 2.15, 3.1, 4.1)
+_MARGIN_TICKS = (1.1, 2.15, 3.1, 4.1)
 _LOSS_STEPS = (0.0, 0.06, 0.18)  # above each, the next of those applies
 _MAX_LEAD_TICKS = INPUT_QUEUE_TICKS - 0.75
 
@@ -75,7 +75,7 @@ class InputClock:
         must_jump = not self.is_locked or self._has_shifted()
         if must_jump:
             self._keep_newest(_LASTING_SAMPLES)
-        self._aim(loss)
+        self._set_target(loss)
         if must_jump:
             self.zero_at, self.is_locked, self._jumped_at = self._target, True, now
             self.jumps += 1
@@ -84,11 +84,11 @@ class InputClock:
         while len(self._samples) > count:
             del self._ranked[bisect_left(self._ranked, self._samples.popleft())]
 
-    def _aim(self, loss: float) -> None:
+    def _set_target(self, loss: float) -> None:
         ranked = self._ranked
         usual = ranked[len(ranked) // 2]
         slowest = ranked[_IGNORED_WORST * len(ranked) // _WINDOW_SAMPLES]
-        spare = _SPARE_TICKS[bisect_left(_LOSS_STEPS, loss)]
+        spare = _MARGIN_TICKS[bisect_left(_LOSS_STEPS, loss)]
         self._target = max(slowest - spare * TICK_S, usual - _MAX_LEAD_TICKS * TICK_S)
         self.jitter_s, self.queue_ticks = usual - slowest, (usual - self.zero_at) / TICK_S
 
@@ -109,7 +109,7 @@ _SHIFT_TICKS = 2
 _LASTING_S = 0.25
 
 
-class DrawClock:
+class InterpolationClock:
     """Runs a fixed number of ticks behind the usual arrival of snapshots."""
 
     def __init__(self, tick: int, now: float) -> None:
@@ -118,9 +118,9 @@ class DrawClock:
         self._fitted_at = now
 
     def tick_at(self, now: float) -> float:
-        return (now - self._zero_at) / TICK_S - DRAW_DELAY_TICKS
+        return (now - self._zero_at) / TICK_S - INTERPOLATION_DELAY_TICKS
 
-    def note_arrival(self, tick: int, now: float) -> None:
+    def record_arrival(self, tick: int, now: float) -> None:
         error = now - tick * TICK_S - self._zero_at
         if abs(error) < _SHIFT_TICKS * TICK_S:
             self._fitted_at = now

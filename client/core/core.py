@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Protocol
 
-from jetfall.client.core.playing import Mechanisms, Playing
-from jetfall.client.core.replica import TUNING_SPELLS, Verdict
+from jetfall.client.core.playing import MatchClient, NetcodeFeatures
+from jetfall.client.core.replica import TUNING_EPOCHS, SnapshotResult
 from jetfall.client.core.scene import Scene
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
@@ -18,7 +18,7 @@ from jetfall.shared.maps.arenas import build_arena
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.packing import map_hash, unpack_map
 from jetfall.shared.net.address import Address, Datagram, Entropy
-from jetfall.shared.net.dialer import Dialer, Ending, EndingKind
+from jetfall.shared.net.dialer import Dialer, Disconnect, DisconnectKind
 from jetfall.shared.net.ending import TRANSIENT
 from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.limits import SILENCE_S
@@ -33,7 +33,7 @@ _KEPT_MESSAGES = 256
 _LOSS_READ_EVERY_S = 0.5
 
 
-class MapSource(Protocol):
+class MapCache(Protocol):
     """Where maps are kept between joins, by their hash."""
 
     def get(self, packed_hash: str, /) -> bytes | None: ...
@@ -42,12 +42,12 @@ class MapSource(Protocol):
 
 
 @dataclass(frozen=True)
-class Joining:
+class JoinOptions:
     addresses: Sequence[Address]
     hello: Hello
     password: str = field(default="", repr=False)
     key_pin: bytes | None = None
-    mechanisms: Mechanisms = field(default_factory=Mechanisms)
+    features: NetcodeFeatures = field(default_factory=NetcodeFeatures)
     reconnect_for_s: float = 0.0  # after a timeout, or a stop or crash of the server
     token_for: Callable[[bytes], bytes] | None = None  # from the server's key, in place of hello's
 
@@ -64,71 +64,79 @@ def _unpack(packed: bytes) -> tuple[GameMap, Arena]:
 
 
 class ClientCore:
-    def __init__(self, joining: Joining, maps: MapSource, entropy: Entropy, now: float) -> None:
+    def __init__(
+        self, join_options: JoinOptions, maps: MapCache, entropy: Entropy, now: float
+    ) -> None:
         self.game_map: GameMap | None = None
         self.inbox: deque[Any] = deque(maxlen=_KEPT_MESSAGES)  # chat, and all else for a person
-        self.on_snapshot: Callable[[int], None] | None = None  # gets each `Verdict`
+        self.on_snapshot: Callable[[int], None] | None = None  # gets each `SnapshotResult`
         self.wake_at = now
-        self._joining, self._maps, self._entropy = joining, maps, entropy
+        self._join_options, self._maps, self._entropy = join_options, maps, entropy
         self._loaded: tuple[str, GameMap, Arena] | None = None
-        self._lost: tuple[float, Ending] | None = None  # when and why, until it is back
-        self._fault: Ending | None = None
+        self._lost: tuple[float, Disconnect] | None = None  # when and why, until it is back
+        self._fault: Disconnect | None = None
         self._loss_read_at = now
         self._dial(now)
 
     @property
-    def ending(self) -> Ending | None:
-        return self.dialer.ending and (self._fault or self.dialer.ending)
+    def disconnect(self) -> Disconnect | None:
+        return self.dialer.disconnect and (self._fault or self.dialer.disconnect)
 
     def notice(self, now: float) -> str:
         """Why the controls have no effect, in words for the player. Empty if they do."""
-        connection, playing = self.dialer.connection, self.playing
-        if ending := self.ending:
-            return ending.reason
+        connection, match_client = self.dialer.connection, self.match_client
+        if disconnect := self.disconnect:
+            return disconnect.reason
         if self._lost:
             return f"{self._lost[1].reason.removesuffix('.')}. Reconnecting"
         if connection is None:
-            return f"Calling {self._joining.addresses[0][0]}"
-        if now - connection.heard_at > SILENCE_S:
+            return f"Calling {self._join_options.addresses[0][0]}"
+        if now - connection.last_received_at > SILENCE_S:
             return "Connection interrupted"
-        if self.start and not playing:
+        if self.start and not match_client:
             return f"Downloading {self.start.map_name}"
         if self.paused:
             return "Paused by the host"
-        if not playing or not playing.sends_keys:
+        if not match_client or not match_client.sends_keys:
             return "Joining the match"
-        if playing.input_clock is None:
+        if match_client.input_clock is None:
             return "Waiting for the server"
-        return "The server is not receiving your input" * (now - playing.answered_at > SILENCE_S)
+        return "The server is not receiving your input" * (
+            now - match_client.answered_at > SILENCE_S
+        )
 
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         replies = self.dialer.receive(data, address, now)
-        if self.dialer.ending:
-            self._reconnect(self.dialer.ending, now)
+        if self.dialer.disconnect:
+            self._reconnect(self.dialer.disconnect, now)
         return replies
 
     def update(self, controls: Input, now: float) -> list[Datagram]:
         """A spectator puts its camera's position in `controls.muzzle`, to get detail near it."""
-        connection, playing = self.dialer.connection, self.playing
+        connection, match_client = self.dialer.connection, self.match_client
         datagrams: list[Datagram] = []
         self.wake_at = now + TICK_S
-        if connection and playing and not self.paused and connection.close_reason is None:
-            for payload in playing.run_due_ticks(controls, now):
+        if connection and match_client and not self.paused and connection.close_reason is None:
+            for payload in match_client.run_due_ticks(controls, now):
                 datagrams.append((connection.send_game(payload), connection.address))
-            if (tick_at := playing.next_tick_at) is not None and tick_at > now:
+            if (tick_at := match_client.next_tick_at) is not None and tick_at > now:
                 self.wake_at = min(tick_at, now + 2 * TICK_S)
             if now - self._loss_read_at > _LOSS_READ_EVERY_S:
                 self._loss_read_at = now
                 self.downlink_loss.read(connection)
         datagrams += self.dialer.poll(now)
-        if self.dialer.ending:
-            self._reconnect(self.dialer.ending, now)
+        if self.dialer.disconnect:
+            self._reconnect(self.dialer.disconnect, now)
         return datagrams
 
     def scene(self, now: float) -> Scene | None:
         """None until the first snapshot of a match. The same record is refilled by each call."""
-        playing = self.playing
-        return playing.stage(now) if playing and playing.replica.newest_tick >= 0 else None
+        match_client = self.match_client
+        return (
+            match_client.build_scene(now)
+            if match_client and match_client.replica.newest_tick >= 0
+            else None
+        )
 
     def send(self, message: tuple[Any, ...]) -> None:
         """One of `messages.FROM_CLIENT`. It is dropped if there is no connection yet."""
@@ -140,29 +148,31 @@ class ClientCore:
 
     def _dial(self, now: float) -> None:
         """Nothing of an earlier connection stands, but for the map."""
-        joining = self._joining
-        login = (joining.password, joining.key_pin, messages.protocol_version())
-        self.dialer = Dialer(joining.addresses, *login, joining.hello_for, self, self._entropy, now)
+        join_options = self._join_options
+        login = (join_options.password, join_options.key_pin, messages.protocol_version())
+        self.dialer = Dialer(
+            join_options.addresses, *login, join_options.hello_for, self, self._entropy, now
+        )
         self.start: MatchStart | None = None
-        self.playing: Playing | None = None  # None while a map loads
+        self.match_client: MatchClient | None = None  # None while a map loads
         self.paused = False
         self.roster: dict[int, RosterRow] = {}
         self.scores: dict[int, ScoreRow] = {}
         self.pings_ms: dict[int, int] = {}
         self.downlink_loss = LossMeter()
-        self._early_tuning: deque[messages.TuningChange] = deque(maxlen=TUNING_SPELLS)
+        self._early_tuning: deque[messages.TuningChange] = deque(maxlen=TUNING_EPOCHS)
 
-    def _reconnect(self, ending: Ending, now: float) -> None:
+    def _reconnect(self, disconnect: Disconnect, now: float) -> None:
         """Dial again, to the same key and in the same role, if the ending may not last."""
-        joining, start, key = self._joining, self.start, self.dialer.server_key
-        if not joining.reconnect_for_s or self._fault or ending.kind not in TRANSIENT:
+        join_options, start, key = self._join_options, self.start, self.dialer.server_key
+        if not join_options.reconnect_for_s or self._fault or disconnect.kind not in TRANSIENT:
             return
-        if key and ending.kind is not EndingKind.UNREACHABLE:
-            watches = start.seat == NOBODY if start else joining.hello.spectate
-            hello = joining.hello._replace(spectate=watches)
-            self._joining = replace(joining, hello=hello, key_pin=pin_of(key))
-            self._lost = self._lost or (now, ending)
-        if self._lost and now - self._lost[0] > joining.reconnect_for_s:
+        if key and disconnect.kind is not DisconnectKind.UNREACHABLE:
+            watches = start.seat == NOBODY if start else join_options.hello.spectate
+            hello = join_options.hello._replace(spectate=watches)
+            self._join_options = replace(join_options, hello=hello, key_pin=pin_of(key))
+            self._lost = self._lost or (now, disconnect)
+        if self._lost and now - self._lost[0] > join_options.reconnect_for_s:
             self._fault = self._lost[1]
         elif self._lost:
             self._dial(now)
@@ -170,18 +180,20 @@ class ClientCore:
     # The dialer calls these two.
 
     def on_game(self, payload: bytes, now: float) -> None:
-        if self.playing:
-            verdict = self.playing.receive(payload, now)
-            if verdict == Verdict.MALFORMED:
+        if self.match_client:
+            result = self.match_client.receive(payload, now)
+            if result == SnapshotResult.MALFORMED:
                 self.dialer.dropped["malformed_snapshot"] += 1
             if self.on_snapshot:
-                self.on_snapshot(verdict)
+                self.on_snapshot(result)
 
     def on_message(self, value: Any, now: float) -> None:
         try:
             self._take(messages.decode(value, messages.FROM_SERVER), now)
         except BadInputError as error:
-            self._fault = Ending(EndingKind.REFUSED, f"the server sent something unusable: {error}")
+            self._fault = Disconnect(
+                DisconnectKind.REFUSED, f"the server sent something unusable: {error}"
+            )
             if self.dialer.connection:
                 self.dialer.connection.close(str(error))
 
@@ -201,15 +213,15 @@ class ClientCore:
                 self.pings_ms = dict(round_trips_ms)
             case messages.Paused(paused):
                 self.paused = paused
-                if self.playing:
-                    self.playing.restart_clocks()
+                if self.match_client:
+                    self.match_client.restart_clocks()
             case None:
                 raise BadInputError("a message could not be read")
             case _:
                 self.inbox.append(message)
 
     def _begin(self, start: MatchStart, now: float) -> None:
-        self.start, self.playing, self._lost = start, None, None
+        self.start, self.match_client, self._lost = start, None, None
         self._early_tuning.clear()
         if self._loaded and self._loaded[0] == start.map_hash:
             self._enter(start, *self._loaded[1:], now)
@@ -220,7 +232,7 @@ class ClientCore:
 
     def _take_map(self, packed: bytes, now: float) -> None:
         """Messages keep their order, so a map comes before the next `MatchStart`."""
-        if not self.start or self.playing or map_hash(packed) != self.start.map_hash:
+        if not self.start or self.match_client or map_hash(packed) != self.start.map_hash:
             raise BadInputError("a map came that was not asked for")
         self._load(self.start, packed, now)
         self._maps.put(packed)
@@ -231,17 +243,17 @@ class ClientCore:
 
     def _enter(self, start: MatchStart, game_map: GameMap, arena: Arena, now: float) -> None:
         self.game_map = game_map
-        self.playing = Playing(start, arena, self._joining.mechanisms, now)
+        self.match_client = MatchClient(start, arena, self._join_options.features, now)
         for change in self._early_tuning:
-            self.playing.schedule_tuning(change)
+            self.match_client.schedule_tuning(change)
         if self.paused:
-            self.playing.restart_clocks()
+            self.match_client.restart_clocks()
         self._follow_own_team()
         self.send(messages.Ready(start.number))
 
     def _take_tuning(self, change: messages.TuningChange) -> None:
-        if self.playing:
-            self.playing.schedule_tuning(change)
+        if self.match_client:
+            self.match_client.schedule_tuning(change)
         else:
             self._early_tuning.append(change)
 
@@ -256,5 +268,5 @@ class ClientCore:
 
     def _follow_own_team(self) -> None:
         seat = self.start.seat if self.start else NOBODY
-        if self.playing and seat in self.roster:
-            self.playing.set_team(self.roster[seat].team)
+        if self.match_client and seat in self.roster:
+            self.match_client.set_team(self.roster[seat].team)

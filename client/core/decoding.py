@@ -3,43 +3,49 @@
 from jetfall.client.core.replica import (
     MAX_EVENTS_PER_SNAPSHOT,
     Replica,
-    Verdict,
-    add_to_track,
-    view_at,
+    SnapshotResult,
+    add_to_history,
+    local_state_at,
 )
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.limits import TEAMS
-from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS, Drop, FlagState, Happening
+from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS, DropReason, EventKind, FlagState
 from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.vectors import length
-from jetfall.shared.wire.bits import Section, code_flag, end_section, is_read_whole, start_reading
+from jetfall.shared.wire.bits import (
+    Section,
+    end_section,
+    is_fully_read,
+    serialise_bool,
+    start_reading,
+)
 from jetfall.shared.wire.records import ACK_BITS, MAX_BASELINE_AGE, NO_TICK
-from jetfall.shared.wire.sighting import sighting_at
+from jetfall.shared.wire.sighting import player_state_at
 from jetfall.shared.wire.snapshots import (
     MAX_SPEED,
     blank_event,
-    code_event,
-    code_header,
-    code_sighting,
-    code_sighting_head,
-    code_view,
+    serialise_event,
+    serialise_header,
+    serialise_local_state,
+    serialise_player_state,
+    serialise_update_header,
 )
 
 
 @kernel
-def _makes_sense(event: Event) -> bool:
+def _is_valid_event(event: Event) -> bool:
     """The wire's ranges fit every kind of event. These are the narrower ones of each kind."""
     kind = event.kind
-    if event.actor == NOBODY and kind != Happening.FLAG_RETURNED:
+    if event.actor == NOBODY and kind != EventKind.FLAG_RETURNED:
         return False
-    if kind <= Happening.BLAST:
-        is_too_fast = kind == Happening.SHOT and length(event.vector) > MAX_SPEED
+    if kind <= EventKind.BLAST:
+        is_too_fast = kind == EventKind.SHOT and length(event.vector) > MAX_SPEED
         return event.detail < WEAPONS and not is_too_fast
-    if kind >= Happening.REFIT:
+    if kind >= EventKind.REFIT:
         return event.detail < FRAMES
-    if Happening.FLAG_TAKEN <= kind <= Happening.FLAG_CAPTURED:
-        most = int(FlagState.DROPPED) if kind == Happening.FLAG_TAKEN else int(Drop.LEFT)
+    if EventKind.FLAG_TAKEN <= kind <= EventKind.FLAG_CAPTURED:
+        most = int(FlagState.DROPPED) if kind == EventKind.FLAG_TAKEN else int(DropReason.LEFT)
         return 0 <= event.target < TEAMS and event.detail <= most
     return event.target != NOBODY
 
@@ -47,34 +53,34 @@ def _makes_sense(event: Event) -> bool:
 @kernel
 def _read_events(replica: Replica) -> None:
     bits = replica.incoming
-    replica.told_count = 0
-    while code_flag(bits, False):
-        event = replica.told[replica.told_count]
+    replica.received_event_count = 0
+    while serialise_bool(bits, False):
+        event = replica.received_events[replica.received_event_count]
         blank_event(event)
-        code_event(bits, event, replica.header.tick)
+        serialise_event(bits, event, replica.header.tick)
         if event.tick > replica.newest_tick:  # or else an earlier snapshot told of it
-            replica.told_count += 1
-        if replica.told_count == MAX_EVENTS_PER_SNAPSHOT or not _makes_sense(event):
+            replica.received_event_count += 1
+        if replica.received_event_count == MAX_EVENTS_PER_SNAPSHOT or not _is_valid_event(event):
             bits.failed = True
     end_section(bits, Section.EVENTS)
 
 
 @kernel
-def _read_sightings(replica: Replica) -> None:
+def _read_player_updates(replica: Replica) -> None:
     bits, tick = replica.incoming, replica.header.tick
-    while code_flag(bits, False):
-        seat, age = code_sighting_head(bits, 0, 0, replica.header.seat_bits)
-        baseline = scratch_copy(sighting_at(replica.sightings, seat, tick - age))
+    while serialise_bool(bits, False):
+        seat, age = serialise_update_header(bits, 0, 0, replica.header.seat_bits)
+        baseline = scratch_copy(player_state_at(replica.player_states, seat, tick - age))
         if age == 0:
             clear(baseline)
         elif age > MAX_BASELINE_AGE or baseline.tick != tick - age:
             bits.failed = True
-        sighting = scratch_copy(baseline)
-        code_sighting(bits, sighting, baseline, age)
+        state = scratch_copy(baseline)
+        serialise_player_state(bits, state, baseline, age)
         if not bits.failed:
-            sighting.tick = tick
-            copy_into(sighting_at(replica.sightings, seat, tick), sighting)
-            add_to_track(replica.tracks[seat], tick)
+            state.tick = tick
+            copy_into(player_state_at(replica.player_states, seat, tick), state)
+            add_to_history(replica.update_histories[seat], tick)
             replica.seat_limit = max(replica.seat_limit, seat + 1)
     end_section(bits, Section.OTHERS)
 
@@ -84,29 +90,33 @@ def decode_snapshot(replica: Replica, payload: bytes) -> int:
     """Returns MALFORMED, UNUSABLE, OVERTAKEN, or COMPARED for the newest so far."""
     bits, header = replica.incoming, replica.header
     start_reading(bits, payload)
-    code_header(bits, header, max(replica.newest_tick, replica.first_tick))
+    serialise_header(bits, header, max(replica.newest_tick, replica.first_tick))
     if bits.failed:
-        return Verdict.MALFORMED
+        return SnapshotResult.MALFORMED
     age = header.baseline_age
-    baseline = scratch_copy(view_at(replica, header.tick - age))
+    baseline = scratch_copy(local_state_at(replica, header.tick - age))
     is_stale = header.tick < max(replica.first_tick, replica.newest_tick - ACK_BITS // 2)
     if is_stale or (age and baseline.tick != header.tick - age):
-        return Verdict.UNUSABLE
+        return SnapshotResult.UNUSABLE
     if age == 0:
         clear(baseline)
-    view = scratch_copy(baseline)
-    code_view(bits, view, baseline, age)
+    local = scratch_copy(baseline)
+    serialise_local_state(bits, local, baseline, age)
     _read_events(replica)
-    _read_sightings(replica)
-    if not is_read_whole(bits):
-        return Verdict.MALFORMED
-    view.tick = header.tick
-    copy_into(view_at(replica, header.tick), view)
-    return Verdict.COMPARED if header.tick > replica.newest_tick else Verdict.OVERTAKEN
+    _read_player_updates(replica)
+    if not is_fully_read(bits):
+        return SnapshotResult.MALFORMED
+    local.tick = header.tick
+    copy_into(local_state_at(replica, header.tick), local)
+    return (
+        SnapshotResult.RECONCILED
+        if header.tick > replica.newest_tick
+        else SnapshotResult.OUT_OF_ORDER
+    )
 
 
 @kernel
-def note_arrival(replica: Replica, tick: int) -> None:
+def record_arrival(replica: Replica, tick: int) -> None:
     gap = tick - replica.newest_tick
     if gap < 0:
         replica.earlier_snapshots |= 1 << -gap - 1

@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jetfall.client.core.clocks import DrawClock, InputClock
+from jetfall.client.core.clocks import InputClock, InterpolationClock
 from jetfall.client.core.prediction import predict_tick, receive_snapshot
-from jetfall.client.core.replica import INPUT_RING, TUNING_SPELLS, Replica, Spell, Verdict
+from jetfall.client.core.replica import (
+    INPUT_RING,
+    TUNING_EPOCHS,
+    Replica,
+    SnapshotResult,
+    TuningEpoch,
+)
 from jetfall.client.core.scene import Scene
-from jetfall.client.core.staging import stage_scene
+from jetfall.client.core.staging import build_scene
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
 from jetfall.shared.sim.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.arena import Arena
@@ -24,12 +30,12 @@ _MAX_CATCH_UP_TICKS = 8  # any further behind, and the missed inputs are skipped
 _MAX_WAIT_TICKS = 8  # any further ahead, and the prediction is taken back
 _MAX_FIRST_GUESS_S = 2.0
 _MAX_BURST_PACKETS = 3  # each repeats the inputs before it
-_TRIP_WEIGHT = 1 / 16
+_RTT_WEIGHT = 1 / 16
 _ALL_BUTTONS = sum(Button)
 
 
 @dataclass(frozen=True)
-class Mechanisms:
+class NetcodeFeatures:
     """Parts of the netcode that experiments switch off."""
 
     predict_weapons: bool = True
@@ -41,28 +47,34 @@ def _blank_replica() -> Replica:
     return Replica.from_buffer(np.zeros(Replica.dtype.itemsize, np.uint8).data)
 
 
-class Playing:
-    def __init__(self, start: MatchStart, arena: Arena, mechanisms: Mechanisms, now: float) -> None:
+class MatchClient:
+    def __init__(
+        self, start: MatchStart, arena: Arena, features: NetcodeFeatures, now: float
+    ) -> None:
         self.arena = arena
         self.replica = replica = _blank_replica()
         replica.seat, replica.first_tick = start.seat, start.first_tick
-        replica.predicts_weapons = mechanisms.predict_weapons
-        replica.repeats_inputs = mechanisms.repeat_inputs
+        replica.predicts_weapons = features.predict_weapons
+        replica.repeats_inputs = features.repeat_inputs
         replica.newest_tick = NO_TICK
         replica.world.seat_limit = start.seat + 1
         replica.world.tuning = make_tuning(start.tuning)
         self.schedule_tuning(TuningChange(0, start.tuning))
         self.scene: Scene = replica.scene
         self.input_clock: InputClock | None = None  # from the first snapshot on
-        self.draw_clock = DrawClock(start.first_tick, now)
+        self.interpolation_clock = InterpolationClock(start.first_tick, now)
         self.round_trip_s = 0.0
         self.uplink_loss = 0.0
-        self._world, self._header, self._views = replica.world, replica.header, replica.views
+        self._world, self._header, self._local_states = (
+            replica.world,
+            replica.header,
+            replica.local_states,
+        )
         self._asked_at: float | None = now  # for snapshots; None if a pause held up the answer
         self.answered_at = now  # when the server last reported on an input
-        self._heard_at = self._staged_at = now
+        self._last_snapshot_at = self._scene_built_at = now
         self._sent: list[tuple[int, float, float]] = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
-        self._order = Input()
+        self._input = Input()
         self._resends_until = 0  # after a jump back, the server may already hold these inputs
         self._was_in_control = False
 
@@ -86,11 +98,11 @@ class Playing:
     def schedule_tuning(self, change: TuningChange) -> None:
         """As on the server, a change replaces an earlier one for the same tick."""
         replica, count = self.replica, self.replica.spell_count
-        if count and replica.spells[(count - 1) % TUNING_SPELLS].from_tick == change.tick:
+        if count and replica.tuning_epochs[(count - 1) % TUNING_EPOCHS].from_tick == change.tick:
             count -= 1
-        newest = Spell(from_tick=change.tick, tuning=make_tuning(change.tuning))
-        replica.spells[count % TUNING_SPELLS] = newest
-        replica.spell_count, replica.spell_in_use = count + 1, -1
+        newest = TuningEpoch(from_tick=change.tick, tuning=make_tuning(change.tuning))
+        replica.tuning_epochs[count % TUNING_EPOCHS] = newest
+        replica.spell_count, replica.epoch_in_use = count + 1, -1
 
     def restart_clocks(self) -> None:
         """After a pause, the server's ticks come at other times."""
@@ -98,21 +110,21 @@ class Playing:
         self.input_clock = self._asked_at = None
 
     def receive(self, payload: bytes, now: float) -> int:
-        """Returns a `Verdict`."""
-        verdict = receive_snapshot(self.replica, self.arena, payload)
-        if verdict < Verdict.OVERTAKEN:
-            return verdict
+        """Returns a `SnapshotResult`."""
+        result = receive_snapshot(self.replica, self.arena, payload)
+        if result < SnapshotResult.OUT_OF_ORDER:
+            return result
         header = self._header
         tick = header.tick
         if self.input_clock is None or self.input_clock.is_lost(tick, now):
             self._start_clocks(tick, now)
         elif header.has_timing:
             self._take_report(self.input_clock, now)
-        self.draw_clock.note_arrival(tick, now)
-        if verdict != Verdict.OVERTAKEN:
-            self._heard_at = now
-            self.uplink_loss = self._views[tick % SNAPSHOT_RING].uplink_loss / LOSS_STEPS
-        return verdict
+        self.interpolation_clock.record_arrival(tick, now)
+        if result != SnapshotResult.OUT_OF_ORDER:
+            self._last_snapshot_at = now
+            self.uplink_loss = self._local_states[tick % SNAPSHOT_RING].uplink_loss / LOSS_STEPS
+        return result
 
     def run_due_ticks(self, controls: Input, now: float) -> list[bytes]:
         """Returns the payloads for the server."""
@@ -131,31 +143,38 @@ class Playing:
         clock.steer(now)
         return payloads[-_MAX_BURST_PACKETS:]
 
-    def stage(self, now: float) -> Scene:
+    def build_scene(self, now: float) -> Scene:
         """Without a clock, as in a pause, the scene stands still."""
         if self.input_clock is None:
             draw_tick, own_tick = self.scene.tick, self.scene.own_tick
         else:
-            draw_tick, own_tick = self.draw_clock.tick_at(now), self.input_clock.tick_at(now)
-        stage_scene(self.replica, self.arena, draw_tick, own_tick, max(0.0, now - self._staged_at))
-        self._staged_at = now
+            draw_tick, own_tick = (
+                self.interpolation_clock.tick_at(now),
+                self.input_clock.tick_at(now),
+            )
+        build_scene(
+            self.replica, self.arena, draw_tick, own_tick, max(0.0, now - self._scene_built_at)
+        )
+        self._scene_built_at = now
         return self.scene
 
     def _run(self, tick: int, clock: InputClock, controls: Input, now: float) -> bytes:
-        order = self._order
-        order.yaw = controls.yaw % TURN
-        order.pitch = max(-QUARTER_TURN, min(QUARTER_TURN, controls.pitch))
-        order.weapon = controls.weapon % WEAPONS
+        input = self._input
+        input.yaw = controls.yaw % TURN
+        input.pitch = max(-QUARTER_TURN, min(QUARTER_TURN, controls.pitch))
+        input.weapon = controls.weapon % WEAPONS
         if self.replica.seat == NOBODY:
-            order.muzzle = controls.muzzle
+            input.muzzle = controls.muzzle
         elif self.sends_keys:
-            order.forward = max(-1, min(1, controls.forward))
-            order.right = max(-1, min(1, controls.right))
-            order.buttons = controls.buttons & _ALL_BUTTONS
+            input.forward = max(-1, min(1, controls.forward))
+            input.right = max(-1, min(1, controls.right))
+            input.buttons = controls.buttons & _ALL_BUTTONS
         if tick < self._resends_until:
-            order = self.replica.inputs[tick % INPUT_RING]
-        held_ms = min(MAX_HELD_MS, int((now - self._heard_at) * 1000))
-        predict_tick(self.replica, self.arena, order, tick, self.draw_clock.tick_at(now), held_ms)
+            input = self.replica.inputs[tick % INPUT_RING]
+        held_ms = min(MAX_HELD_MS, int((now - self._last_snapshot_at) * 1000))
+        predict_tick(
+            self.replica, self.arena, input, tick, self.interpolation_clock.tick_at(now), held_ms
+        )
         self._sent[tick % INPUT_RING] = (tick, clock.zero_of_sending(tick), now)
         return payload_of(self.replica.out)
 
@@ -167,7 +186,7 @@ class Playing:
         self._was_in_control = self.sends_keys
         self._asked_at, self.answered_at = None, now
         self.input_clock = InputClock(now - self.round_trip_s - (tick + 2) * TICK_S, now)
-        self.draw_clock = DrawClock(tick, now)
+        self.interpolation_clock = InterpolationClock(tick, now)
         self._sent = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
 
     def _take_report(self, clock: InputClock, now: float) -> None:
@@ -178,5 +197,5 @@ class Playing:
             age_s = header.timed_age_ms / 1000
             spare_s = (tick - header.tick) * TICK_S + age_s
             clock.report(zero_at + spare_s, self.uplink_loss, now)
-            weight = _TRIP_WEIGHT if clock.is_locked else 1.0
+            weight = _RTT_WEIGHT if clock.is_locked else 1.0
             self.round_trip_s += (max(0.0, now - sent_at - age_s) - self.round_trip_s) * weight

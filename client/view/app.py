@@ -7,21 +7,21 @@ from collections.abc import Callable
 from jetfall.client.actions import ACTIONS
 from jetfall.client.live import KeyChangedError, LiveMatch, WrongPasswordError
 from jetfall.client.local import LocalMatch, LocalServer
-from jetfall.client.recent import note_joined
-from jetfall.client.settings import Settings
+from jetfall.client.recent import record_joined
+from jetfall.client.settings import PlayerSettings
 from jetfall.client.source import MatchSource
 from jetfall.client.view import gpu
 from jetfall.client.view.hud.prompts import draw_status
 from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
-from jetfall.client.view.screens.backdrop import Backdrop
+from jetfall.client.view.screens.backdrop import MenuScene
 from jetfall.client.view.screens.lessons import open_practice
 from jetfall.client.view.screens.main_menu import MainMenu
 from jetfall.client.view.screens.match import MatchScreen
-from jetfall.client.view.screens.opening import OpeningScreen
-from jetfall.client.view.shell import Screen, Shell
+from jetfall.client.view.screens.opening import LoadingScreen
+from jetfall.client.view.shell import AppContext, Screen
 from jetfall.client.view.ui.widgets import MENU_KEYS, Box
-from jetfall.client.view.window import Happened, Window
+from jetfall.client.view.window import Window, WindowEvent
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.invite import Invite
 
@@ -31,7 +31,7 @@ _WAITING_FRAME_S = 1 / 20  # leaves the processor to whatever is being waited fo
 _WARNING_S, _WARNING_HEIGHT = 12.0, 54
 
 
-def _is_menu_press(event: Happened) -> bool:
+def _is_menu_press(event: WindowEvent) -> bool:
     return event.kind == "press" and (event.text in MENU_KEYS or event.text.startswith("MOUSE_"))
 
 
@@ -39,28 +39,28 @@ class App:
     def __init__(
         self,
         window: Window,
-        settings: Settings,
+        settings: PlayerSettings,
         start_server: Callable[[LocalMatch], LocalServer] | None = None,
     ) -> None:
         """Without `start_server`, the menu offers no match against bots."""
-        self.shell = Shell(window, settings)
-        self.screen: Screen = Backdrop(self.shell)
-        self._backdrop = self.screen
+        self.context = AppContext(window, settings)
+        self.screen: Screen = MenuScene(self.context)
+        self._menu_scene = self.screen
         self._start_server = start_server
         self._is_menu_known = False  # until it is, a failure to join ends the program
         self._rejoin: Callable[[Invite], None] = self.join
         self._held_over: set[str] = set()  # keys that were down before the page opened
         self._drawn_at = self._started_at = time.perf_counter()
-        self.shell.apply_settings()
+        self.context.apply_settings()
 
     def run(self) -> None:
         """Until the player quits. Raises what kept a first match from starting."""
         gc.freeze()  # a full collection of all that was imported would drop frames
         try:
-            while not self.shell.window.is_closing:
+            while not self.context.window.is_closing:
                 started = time.perf_counter()
                 self.frame()
-                is_waiting = isinstance(self.screen, OpeningScreen)
+                is_waiting = isinstance(self.screen, LoadingScreen)
                 frame_s = _WAITING_FRAME_S if is_waiting else _SHORTEST_FRAME_S
                 time.sleep(max(0.0, started + frame_s - time.perf_counter()))
         finally:
@@ -68,51 +68,51 @@ class App:
 
     def close(self) -> None:
         self.screen.close()
-        self.shell.save()
-        self.shell.mixer.close()
-        self.shell.window.native.close()
+        self.context.save()
+        self.context.mixer.close()
+        self.context.window.native.close()
 
     def frame(self) -> None:
         self.draw()
-        gpu.draw_call(self.shell.window.native.flip)
+        gpu.draw_call(self.context.window.native.flip)
 
     def draw(self) -> None:
-        shell, now = self.shell, time.perf_counter()
+        context, now = self.context, time.perf_counter()
         elapsed_s, self._drawn_at = min(now - self._drawn_at, _LONGEST_STEP_S), now
-        shell.window.poll()
-        shell.canvas.begin(shell.window.size)
+        context.window.poll()
+        context.canvas.begin(context.window.size)
         self._route_events()
-        shell.status = ""
+        context.status = ""
         try:
             self.screen.draw(now, elapsed_s)
         except (BadInputError, RunFailedError) as error:
             self._fail(error)
         self._draw_page(now)
-        shell.window.capture_mouse(isinstance(self.screen, MatchScreen) and not shell.pages)
-        shell.canvas.finish()
+        context.window.capture_mouse(isinstance(self.screen, MatchScreen) and not context.pages)
+        context.canvas.finish()
 
     # Ways to a screen.
 
     def show_menu(self) -> None:
         self._is_menu_known = True
-        self._show(self._backdrop)
+        self._show(self._menu_scene)
         play = self.play if self._start_server else None
-        self.shell.set_pages(MainMenu(play, self.join, self.practise))
+        self.context.set_pages(MainMenu(play, self.join, self.practise))
 
     def watch(self, source: MatchSource, kind: type[MatchScreen] = MatchScreen) -> MatchScreen:
-        screen = kind(self.shell, source, self.show_menu)
+        screen = kind(self.context, source, self.show_menu)
         self._show(screen)
         return screen
 
     def join(self, invite: Invite, name: str | None = None, spectate: bool = False) -> None:
-        settings = self.shell.settings
+        settings = self.context.settings
 
         def remember() -> None:
-            note_joined(settings, invite)
-            self.shell.save()
+            record_joined(settings, invite)
+            self.context.save()
 
         def enter(source: MatchSource) -> None:
-            self.watch(source).on_first_sight = remember
+            self.watch(source).on_first_frame = remember
 
         self._rejoin = lambda changed: self.join(changed, name, spectate)
         self._open(
@@ -126,7 +126,7 @@ class App:
         self.join_local(self._start_server(match))
 
     def join_local(self, server: LocalServer, name: str | None = None) -> None:
-        name = name or self.shell.settings.name
+        name = name or self.context.settings.name
 
         def connect() -> MatchSource:
             return LiveMatch(server.wait_for_invite(), name, stop_server=server.stop)
@@ -145,12 +145,12 @@ class App:
         enter: Callable[[MatchSource], object],
         cancel: Callable[[], None] = lambda: None,
     ) -> None:
-        self._show(OpeningScreen(self.shell, status, make, enter, cancel, self.show_menu))
+        self._show(LoadingScreen(self.context, status, make, enter, cancel, self.show_menu))
 
     def _show(self, screen: Screen) -> None:
         self.screen.close()
         self.screen = screen
-        self.shell.set_pages()
+        self.context.set_pages()
 
     def _fail(self, error: Exception) -> None:
         has_played = isinstance(self.screen, MatchScreen) and self.screen.has_started
@@ -160,11 +160,11 @@ class App:
         self.show_menu()
         if isinstance(error, KeyChangedError) and not has_played:
             self._is_menu_known = not is_fatal
-            self.shell.open(dialogs.trust_new_key(error, self._rejoin, is_fatal))
+            self.context.open(dialogs.trust_new_key(error, self._rejoin, is_fatal))
         elif isinstance(error, WrongPasswordError):
-            self.shell.open(dialogs.AskPassword(error.invite, self._rejoin))
+            self.context.open(dialogs.AskPassword(error.invite, self._rejoin))
         else:
-            self.shell.open(
+            self.context.open(
                 dialogs.notice("Disconnected" if has_played else "Could not join", str(error))
             )
 
@@ -172,18 +172,18 @@ class App:
 
     def _route_events(self) -> None:
         """A page takes one click or menu key a frame. The rest wait, and keep their order."""
-        shell, events = self.shell, self.shell.window.events
+        context, events = self.context, self.context.window.events
         while events:
-            if shell.pages and shell.ui.key and _is_menu_press(events[0]):
+            if context.pages and context.ui.key and _is_menu_press(events[0]):
                 return
             event = events.popleft()
-            self._note_keys(event)
+            self._track_keys(event)
             if self._is_full_screen_key(event):
-                shell.settings.full_screen ^= True
-                shell.apply_settings()
-            elif not shell.pages:
+                context.settings.full_screen ^= True
+                context.apply_settings()
+            elif not context.pages:
                 self.screen.handle(event)
-                self._held_over = set(shell.keys_down)
+                self._held_over = set(context.keys_down)
             else:
                 if event.kind == "blur" and isinstance(self.screen, MatchScreen):
                     self.screen.controls.release_all()
@@ -191,21 +191,21 @@ class App:
                 if _is_menu_press(event):
                     return
 
-    def _note_keys(self, event: Happened) -> None:
+    def _track_keys(self, event: WindowEvent) -> None:
         if event.kind == "press":
-            self.shell.keys_down.add(event.text)
+            self.context.keys_down.add(event.text)
         elif event.kind == "release":
-            self.shell.keys_down.discard(event.text)
+            self.context.keys_down.discard(event.text)
             self._held_over.discard(event.text)
 
-    def _is_full_screen_key(self, event: Happened) -> bool:
+    def _is_full_screen_key(self, event: WindowEvent) -> bool:
         """On a page, any key but the usual one may be needed for typing or clicking."""
-        key = self.shell.settings.key_for("full_screen")
-        is_free = not self.shell.pages or key == ACTIONS["full_screen"].key
+        key = self.context.settings.key_for("full_screen")
+        is_free = not self.context.pages or key == ACTIONS["full_screen"].key
         return is_free and event[:2] == ("press", key)
 
-    def _give_to_page(self, event: Happened) -> None:
-        ui, scale = self.shell.ui, self.shell.canvas.scale
+    def _give_to_page(self, event: WindowEvent) -> None:
+        ui, scale = self.context.ui, self.context.canvas.scale
         if event.kind == "move":
             ui.pointer = event.x / scale, event.y / scale
             ui.has_pointer_moved |= bool(event.right or event.up)
@@ -218,18 +218,20 @@ class App:
             ui.is_pointer_down = False
 
     def _draw_page(self, now: float) -> None:
-        shell, ui = self.shell, self.shell.ui
-        if shell.pages:
-            shell.pages[-1](shell)
-            if ui.key == "ESCAPE" and shell.pages:
-                shell.back()
+        context, ui = self.context, self.context.ui
+        if context.pages:
+            context.pages[-1](context)
+            if ui.key == "ESCAPE" and context.pages:
+                context.back()
             if ui.was_activated:
-                shell.mixer.play("click")
-            if shell.status:
-                draw_status(shell.canvas, shell.status, _WARNING_HEIGHT if shell.warning else 0)
+                context.mixer.play("click")
+            if context.status:
+                draw_status(
+                    context.canvas, context.status, _WARNING_HEIGHT if context.warning else 0
+                )
         ui.end_frame()
-        if shell.warning and (shell.pages or now - self._started_at < _WARNING_S):
-            box = Box(shell.canvas.width / 2 - 400, 0, 800, _WARNING_HEIGHT)
-            shell.canvas.rect(*box, PANEL)
-            shell.canvas.rect(box.x, 0, 4, box.height, DANGER)
-            ui.paragraph(shell.warning, Box(box.x + 16, 6, box.width - 32, 0), 15, WHITE)
+        if context.warning and (context.pages or now - self._started_at < _WARNING_S):
+            box = Box(context.canvas.width / 2 - 400, 0, 800, _WARNING_HEIGHT)
+            context.canvas.rect(*box, PANEL)
+            context.canvas.rect(box.x, 0, 4, box.height, DANGER)
+            ui.paragraph(context.warning, Box(box.x + 16, 6, box.width - 32, 0), 15, WHITE)

@@ -29,7 +29,7 @@ class Camera(Record):
         self.half_height = math.tan(math.radians(field_of_view) / 2) / _WIDESCREEN / zoom
         self.half_width = self.half_height * aspect
 
-    def see(self, point: Vec3) -> tuple[float, float, float]:
+    def to_view_space(self, point: Vec3) -> tuple[float, float, float]:
         """How far a point is to the right, above and ahead."""
         x, y, z = point - self.eye
         (rx, ry, _), (ux, uy, uz), (fx, fy, fz) = self.right, self.up, self.forward

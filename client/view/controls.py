@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from jetfall.client.settings import Settings
+from jetfall.client.settings import PlayerSettings
 from jetfall.shared.sim.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.codes import Button
-from jetfall.shared.sim.outfitting import USUAL_WEAPONS
-from jetfall.shared.sim.state import Arms, Input
+from jetfall.shared.sim.outfitting import DEFAULT_WEAPONS
+from jetfall.shared.sim.state import Input, WeaponState
 
 _RADIANS_PER_COUNT = math.radians(0.1)
 _STEEPEST = math.radians(89)
@@ -17,7 +17,7 @@ _BUTTONS = {button.name.lower(): int(button) for button in Button}
 
 def weapons_in(carried: int) -> list[int]:
     """In the order of their slots."""
-    return [weapon for weapon in USUAL_WEAPONS if carried >> weapon & 1]
+    return [weapon for weapon in DEFAULT_WEAPONS if carried >> weapon & 1]
 
 
 class Controls:
@@ -45,38 +45,38 @@ class Controls:
         """The last letter that was typed may still be down, and must not throw the flag."""
         self.held = _CONTINUOUS.intersection(down)
 
-    def note_tick(self) -> None:
+    def end_tick(self) -> None:
         self._tapped.clear()
 
-    def look(self, right: float, up: float, settings: Settings, zoom: float) -> None:
+    def look(self, right: float, up: float, settings: PlayerSettings, zoom: float) -> None:
         pace = _RADIANS_PER_COUNT * settings.sensitivity / zoom
         self.yaw -= right * pace
         pitch = self.pitch + (-up if settings.invert else up) * pace
         self.pitch = max(-_STEEPEST, min(_STEEPEST, pitch))
 
-    def choose_slot(self, arms: Arms, slot: int) -> None:
+    def choose_slot(self, arms: WeaponState, slot: int) -> None:
         for weapon in weapons_in(arms.carried)[slot : slot + 1]:
             self._choose(weapon)
 
-    def cycle_weapon(self, arms: Arms, step: int) -> None:
+    def cycle_weapon(self, arms: WeaponState, step: int) -> None:
         if self.input.weapon in (weapons := weapons_in(arms.carried)):
             self._choose(weapons[(weapons.index(self.input.weapon) + step) % len(weapons)])
 
     def choose_last_weapon(self) -> None:
         self._choose(self._last_weapon)
 
-    def keep_to_carried(self, arms: Arms) -> None:
+    def keep_to_carried(self, arms: WeaponState) -> None:
         if not arms.carried >> self.input.weapon & 1:
             self.input.weapon = arms.weapon
 
     def read(self) -> Input:
-        order, active = self.input, self.held | self._tapped
-        order.forward = ("forward" in active) - ("back" in active)
-        order.right = ("right" in active) - ("left" in active)
-        order.buttons = sum(_BUTTONS.get(action, 0) for action in active)
-        order.yaw = round(self.yaw % math.tau / RADIANS_PER_STEP)
-        order.pitch = round(self.pitch / RADIANS_PER_STEP)
-        return order
+        input, active = self.input, self.held | self._tapped
+        input.forward = ("forward" in active) - ("back" in active)
+        input.right = ("right" in active) - ("left" in active)
+        input.buttons = sum(_BUTTONS.get(action, 0) for action in active)
+        input.yaw = round(self.yaw % math.tau / RADIANS_PER_STEP)
+        input.pitch = round(self.pitch / RADIANS_PER_STEP)
+        return input
 
     def _choose(self, weapon: int) -> None:
         if weapon != self.input.weapon:

@@ -205,7 +205,7 @@ class ShadowTarget:
         gl.glReadBuffer(gl.GL_NONE)
 
 
-class SmoothTarget:
+class MultisampleTarget:
     """A multisampled stand-in for the window, which follows its size."""
 
     def __init__(self, samples: int) -> None:

@@ -5,7 +5,7 @@ import math
 from jetfall.client.core.scene import Scene
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.director import eased
-from jetfall.client.view.world.renderer import Held
+from jetfall.client.view.world.renderer import ViewmodelPose
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.codes import Weapon
 
@@ -14,14 +14,14 @@ _TOE_IN = 0.07
 _MAX_SWAY = 0.07
 
 
-def readiness(scene: Scene) -> float:
+def reload_progress(scene: Scene) -> float:
     """How far the held weapon has reloaded, from 0 to 1."""
     arms = scene.own.arms
     left_s = (arms.loaded_tick[arms.weapon] - scene.own_tick) * TICK_S
     return max(0.0, min(1.0, 1.0 - left_s / scene.tuning.weapons[arms.weapon].cycle))
 
 
-class Hand:
+class Viewmodel:
     def __init__(self) -> None:
         self._kick = self._spin = self._stride = self._bob = self._lift = 0.0
         self._lagging_yaw = self._lagging_pitch = 0.0
@@ -29,7 +29,7 @@ class Hand:
     def recoil(self, weapon: int) -> None:
         self._kick = 0.3 if weapon == Weapon.CANNON else 1.0
 
-    def hold(self, scene: Scene, controls: Controls, elapsed_s: float) -> Held:
+    def update(self, scene: Scene, controls: Controls, elapsed_s: float) -> ViewmodelPose:
         self._move(scene, controls, elapsed_s)
         arms, kick = scene.own.arms, self._kick
         switch_s = max(scene.tuning.match.weapon_switch, TICK_S)
@@ -43,9 +43,9 @@ class Hand:
         ahead, left, up = _GRIP
         grip = (ahead - 0.13 * kick, left + bob_left, up + bob_up + self._lift - 0.25 * lowered)
         pitch = 0.03 + sway_pitch + 0.13 * kick - 0.6 * lowered
-        charge = 1.0 if arms.weapon == Weapon.CANNON else readiness(scene) ** 3
+        charge = 1.0 if arms.weapon == Weapon.CANNON else reload_progress(scene) ** 3
         pose = (_TOE_IN + sway_yaw, pitch, self._spin, charge)
-        return Held(arms.weapon, scene.figures[scene.seat].team, grip, pose)
+        return ViewmodelPose(arms.weapon, scene.figures[scene.seat].team, grip, pose)
 
     def _move(self, scene: Scene, controls: Controls, elapsed_s: float) -> None:
         body = scene.own.body

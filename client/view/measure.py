@@ -22,17 +22,17 @@ _IN_FIGHT_M = 150.0
 _TURN_SHARE = 0.1  # of what is left, in each frame
 
 
-class Trial:
+class FrameBenchmark:
     def __init__(self, app: App, source: MatchSource, serve: Callable[[float], None]) -> None:
         """`serve` runs between frames. It counts against the frame rate, but is not our CPU."""
         self.app, self.screen, self._serve = app, app.watch(source), serve
-        self._crowd: list[int] = []
+        self._players_near: list[int] = []
 
     def measure(self, seconds: float) -> dict[str, Any]:
         self.wait_for_match()
         self._frames(_WARM_UP_S)
         gc.freeze()  # as `App.run` does
-        self._crowd.clear()
+        self._players_near.clear()
         started = time.perf_counter()
         whole_ms, driver_ms = np.array(self._frames(seconds)).T * 1000
         return {
@@ -40,13 +40,13 @@ class Trial:
             "frame_cpu_ms": float(np.mean(whole_ms - driver_ms)),
             "frame_cpu_ms_p99": float(np.percentile(whole_ms - driver_ms, 99)),
             "driver_cpu_ms": float(np.mean(driver_ms)),
-            "players_near_mean": float(np.mean(self._crowd)) if self._crowd else None,
-            "renderer": self.app.shell.window.renderer_name,
+            "players_near_mean": float(np.mean(self._players_near)) if self._players_near else None,
+            "renderer": self.app.context.window.renderer_name,
         }
 
     def wait_for_match(self) -> None:
         give_up_at = time.perf_counter() + _JOIN_WITHIN_S
-        while not self.screen.showing:
+        while not self.screen.view:
             if time.perf_counter() > give_up_at:
                 raise RunFailedError("the window never reached the match")
             self._frames(0.1)
@@ -54,7 +54,7 @@ class Trial:
     def save_screenshot(self, path: Path) -> None:
         self._serve(time.perf_counter())
         try:
-            next_picture(self.app).save(path, "PNG")
+            capture_frame(self.app).save(path, "PNG")
         except OSError as error:
             raise BadInputError(f"cannot write {path}: {error.strerror}") from error
 
@@ -72,14 +72,14 @@ class Trial:
         return times
 
     def _play(self, now: float) -> None:
-        controls, showing = self.screen.controls, self.screen.showing
-        self.app.shell.pages.clear()  # losing the focus would open a menu over the HUD
-        if showing is None:
+        controls, view = self.screen.controls, self.screen.view
+        self.app.context.pages.clear()  # losing the focus would open a menu over the HUD
+        if view is None:
             return
-        figures = showing.scene.as_numpy()["figures"]
-        offsets = figures["position"][figures["shown"]] - showing.scene.own.body.position
+        players = view.scene.as_numpy()["figures"]
+        offsets = players["position"][players["shown"]] - view.scene.own.body.position
         offsets = offsets[np.linalg.norm(offsets, axis=1) < _IN_FIGHT_M]
-        self._crowd.append(len(offsets))
+        self._players_near.append(len(offsets))
         east, north, up = offsets.sum(axis=0)
         turn = math.remainder(math.atan2(north, east) - controls.yaw, math.tau)
         controls.yaw += turn * _TURN_SHARE
@@ -88,10 +88,10 @@ class Trial:
         controls.held = {"fire", "left", *(("jet",) if now % 3 < 1 else ())}
 
 
-def next_picture(app: App) -> Image.Image:
+def capture_frame(app: App) -> Image.Image:
     """Draws a frame, and returns it."""
     app.draw()
-    size = app.shell.window.size
+    size = app.context.window.size
     pixels = (gl.GLubyte * (size[0] * size[1] * 4))()
     gl.glReadPixels(0, 0, *size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
     image = Image.frombytes("RGBA", size, bytes(pixels)).convert("RGB")

@@ -39,8 +39,8 @@ GOOD = rgba(0x8DF0B4)
 DANGER = rgba(0xFF4D6D)
 
 
-class Biome(NamedTuple):
-    """The shaders' `View` block lists these in the same order."""
+class BiomeColours(NamedTuple):
+    """The shaders' `LocalState` block lists these in the same order."""
 
     sun_colour: Rgb
     shade_colour: Rgb
@@ -54,8 +54,8 @@ class Biome(NamedTuple):
     growth: Rgb
 
 
-def _biome(*codes: int) -> Biome:
-    return Biome(*map(rgb, codes))
+def _biome(*codes: int) -> BiomeColours:
+    return BiomeColours(*map(rgb, codes))
 
 
 BIOMES = {

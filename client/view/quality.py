@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Quality(NamedTuple):
     exact_ground_m: float  # terrain this near has every triangle
-    fine_figures_m: float
+    fine_models_m: float
     tufts: int
     trees: int
     effect_density: float

@@ -5,16 +5,16 @@ from functools import partial
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.replay_source import ReplaySource
-from jetfall.client.source import MatchSource, Showing
+from jetfall.client.source import MatchSource, MatchView
 from jetfall.client.view.controls import Controls
-from jetfall.client.view.director import Director
+from jetfall.client.view.director import CameraController
 from jetfall.client.view.hud import prompts
 from jetfall.client.view.hud.gauges import draw_gauges
 from jetfall.client.view.replay_bar import ReplayBar
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.options import options_page
-from jetfall.client.view.shell import Shell
-from jetfall.client.view.window import Happened
+from jetfall.client.view.shell import AppContext
+from jetfall.client.view.window import WindowEvent
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.codes import NOBODY
@@ -23,30 +23,30 @@ SKIP_S = 5.0
 _TENTHS = 10
 
 
-class _ReplayDirector(Director):
+class _ReplayCameraController(CameraController):
     """The camera moves in the viewer's time, however fast or slowly the match runs."""
 
     real_elapsed_s = 0.0
 
-    def film(
-        self, showing: Showing, controls: Controls, lens: tuple[float, float], elapsed_s: float
+    def update(
+        self, view: MatchView, controls: Controls, lens: tuple[float, float], elapsed_s: float
     ) -> None:
-        if self.followed in showing.roster:  # after a seek, even a dead one is somewhere else
-            self._subject = showing.scene.figures[self.followed].position
-        super().film(showing, controls, lens, self.real_elapsed_s)
+        if self.followed in view.roster:  # after a seek, even a dead one is somewhere else
+            self._subject = view.scene.figures[self.followed].position
+        super().update(view, controls, lens, self.real_elapsed_s)
 
 
 class ReplayScreen(MatchScreen):
-    director: _ReplayDirector
+    camera_controller: _ReplayCameraController
 
-    def __init__(self, shell: Shell, source: MatchSource, leave: Callable[[], None]) -> None:
-        super().__init__(shell, source, shell.quit)
+    def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
+        super().__init__(context, source, context.quit)
         assert isinstance(source, ReplaySource)
         self.playback = playback = source.playback
         self._source = source
-        camera, self.director = self.director.camera, _ReplayDirector()
-        self.director.camera = camera
-        self.bar = ReplayBar(playback, shell.window.keyboard.label)
+        camera, self.camera_controller = self.camera_controller.camera, _ReplayCameraController()
+        self.camera_controller.camera = camera
+        self.bar = ReplayBar(playback, context.window.keyboard.label)
         self.actions = {}
         self.extra_keys = {
             "SPACE": self._toggle_pause,
@@ -65,46 +65,46 @@ class ReplayScreen(MatchScreen):
             **{f"_{n}": partial(self._seek_share, n / _TENTHS) for n in range(_TENTHS)},
         }
 
-    def handle(self, event: Happened) -> None:
-        if self.showing and (event.kind == "blur" or event[:2] == ("press", "ESCAPE")):
+    def handle(self, event: WindowEvent) -> None:
+        if self.view and (event.kind == "blur" or event[:2] == ("press", "ESCAPE")):
             self.open(self._page)
         else:
             super().handle(event)
 
     def draw(self, now: float, elapsed_s: float) -> None:
-        self._source.is_held = self.showing is None
+        self._source.is_held = self.view is None
         super().draw(now, elapsed_s)
-        if self.showing:
-            self.bar.draw(self.shell.canvas, self._view_name(), not self.shell.pages, elapsed_s)
+        if self.view:
+            self.bar.draw(self.context.canvas, self._view_name(), not self.context.pages, elapsed_s)
 
-    def _page(self, shell: Shell) -> None:
+    def _page(self, context: AppContext) -> None:
         """With the pointer free, the bar can be dragged."""
         keys = self.extra_keys
         buttons = {
-            "Play" if self._is_still else "Pause": keys["SPACE"],
+            "Play" if self._is_stopped else "Pause": keys["SPACE"],
             "Slower": keys["DOWN"],
             "Faster": keys["UP"],
             "Camera": keys["V"],
             "Player": keys["E"],
             "Bookmark": keys["N"],
-            "Settings": lambda: shell.open(options_page),
-            "Quit": shell.quit,
+            "Settings": lambda: context.open(options_page),
+            "Quit": context.quit,
         }
-        self.bar.offer(shell.ui, buttons)
+        self.bar.draw_buttons(context.ui, buttons)
 
     @property
-    def _is_still(self) -> bool:
+    def _is_stopped(self) -> bool:
         return self.playback.is_paused or self.playback.has_ended
 
     def _view_name(self) -> str:
-        if self.director.is_free:
+        if self.camera_controller.is_free:
             return "Free camera"
         row = self.playback.roster.get(self.playback.seat)
         name = row.name if row else "an empty seat"
         return f"As {name}" if self.playback.is_first_person else f"Behind {name}"
 
     def _toggle_pause(self) -> None:
-        self.playback.is_paused = not self._is_still
+        self.playback.is_paused = not self._is_stopped
         if self.playback.has_ended:
             self._seek_share(0.0)
 
@@ -117,46 +117,46 @@ class ReplayScreen(MatchScreen):
 
     def _bookmark(self, step: int) -> None:
         self.playback.next_bookmark(step)
-        self.director.is_free &= not self.playback.is_first_person
+        self.camera_controller.is_free &= not self.playback.is_first_person
 
     def _next_player(self, step: int) -> None:
         self.playback.follow_next(step)
-        if self.director.is_free:
-            self.director.toggle_free(self.controls)
+        if self.camera_controller.is_free:
+            self.camera_controller.toggle_free(self.controls)
 
     def _next_camera(self) -> None:
         """Through the eyes, then from behind, then free."""
-        playback, director = self.playback, self.director
+        playback, camera_controller = self.playback, self.camera_controller
         self.controls.release_all()
         if playback.is_first_person:
             playback.is_first_person = False
             self.controls.yaw = self.controls.pitch = 0.0
         else:
-            playback.is_first_person = director.is_free
-            director.toggle_free(self.controls)
+            playback.is_first_person = camera_controller.is_free
+            camera_controller.toggle_free(self.controls)
 
-    def _keep_up_with(self, scene: Scene) -> None:
+    def _sync_with(self, scene: Scene) -> None:
         """In first person, the recorded player works the controls."""
-        self.has_started, self.director.followed = True, self.playback.seat
+        self.has_started, self.camera_controller.followed = True, self.playback.seat
         controls = self.controls
-        controls.note_tick()
+        controls.end_tick()
         if scene.seat != NOBODY:
-            figure = scene.figures[scene.seat]
+            player = scene.figures[scene.seat]
             controls.yaw, controls.pitch = (
-                RADIANS_PER_STEP * a for a in (figure.yaw, figure.pitch)
+                RADIANS_PER_STEP * a for a in (player.yaw, player.pitch)
             )
             held = {"jump": scene.own.body.jump_held, "zoom": self.playback.is_zooming}
             controls.held = controls.held - held.keys() | {name for name in held if held[name]}
 
-    def _draw_world(self, showing: Showing, elapsed_s: float) -> None:
-        self.director.real_elapsed_s = elapsed_s
-        super()._draw_world(showing, 0.0 if self._is_still else elapsed_s * self.playback.speed)
-        if self._is_still:
-            self.shell.mixer.set_loops()
+    def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
+        self.camera_controller.real_elapsed_s = elapsed_s
+        super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * self.playback.speed)
+        if self._is_stopped:
+            self.context.mixer.set_loops()
 
-    def _draw_own_state(self, showing: Showing) -> None:
-        canvas, scene = self.shell.canvas, showing.scene
+    def _draw_own_state(self, view: MatchView) -> None:
+        canvas, scene = self.context.canvas, view.scene
         if scene.seat != NOBODY and scene.own.alive:
             draw_gauges(canvas, scene, scene.own.arms.weapon)
         elif scene.seat != NOBODY:
-            prompts.draw_death(canvas, showing, self.news.killer)
+            prompts.draw_death(canvas, view, self.feed.killer)

@@ -7,7 +7,7 @@ from jetfall.client.view.hud.prompts import draw_hints
 from jetfall.client.view.palette import ACCENT, MUTED, PANEL, SHEET, WELL, WHITE, faded
 from jetfall.client.view.ui.canvas import MIDDLE, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import Box, Ui, fitted
-from jetfall.shared.recording.clock import clock_text
+from jetfall.shared.recording.clock import format_timestamp
 
 HEIGHT = 20
 _LEFT_WIDTH, _RIGHT_WIDTH = 190, 290
@@ -30,7 +30,7 @@ _KEYS = (
 class ReplayBar:
     def __init__(self, playback: Playback, label: Callable[[str], str]) -> None:
         self._playback, self._label = playback, label
-        self._stretches = playback.recording.stretches()
+        self._segments = playback.recording.segments()
         self._shown_s = 0.0
         self._is_dragged = False
 
@@ -38,7 +38,7 @@ class ReplayBar:
         playback, track = self._playback, _track(canvas)
         self._shown_s += elapsed_s
         canvas.rect(0, track.y, canvas.width, HEIGHT, SHEET)
-        times = f"{clock_text(playback.time_s)} / {clock_text(playback.length_s)}"
+        times = f"{format_timestamp(playback.time_s)} / {format_timestamp(playback.length_s)}"
         canvas.text(times, 14, track.middle_y, 14)
         canvas.text(self._pace(), track.x - 16, track.middle_y, 14, ACCENT, RIGHT)
         label = (
@@ -49,10 +49,10 @@ class ReplayBar:
         self._draw_track(canvas, track)
         self._draw_note(canvas)
         if shows_keys and (playback.is_paused or self._shown_s < _FIRST_HINTS_S):
-            hints = [(" ".join(map(self._label, keys.split())), words) for keys, words in _KEYS]
+            hints = [(" ".join(map(self._label, keys.split())), text) for keys, text in _KEYS]
             draw_hints(canvas, hints, canvas.height - 124)
 
-    def offer(self, ui: Ui, buttons: Mapping[str, Callable[[], None]]) -> None:
+    def draw_buttons(self, ui: Ui, buttons: Mapping[str, Callable[[], None]]) -> None:
         canvas, track, (width, height) = ui.canvas, _track(ui.canvas), _BUTTON
         row_width = len(buttons) * (width + _BUTTON_GAP) - _BUTTON_GAP
         first = Box((canvas.width - row_width) / 2, track.y - height - 10, width, height)
@@ -80,7 +80,7 @@ class ReplayBar:
             return track.x + track.width * min(1.0, max(0.0, share))
 
         now = x_of(playback.tick)
-        for left, right in (map(x_of, stretch) for stretch in self._stretches):
+        for left, right in (map(x_of, segment) for segment in self._segments):
             canvas.rect(left, y - 2, right - left, 4, faded(WELL, 3.0))
             canvas.rect(left, y - 2, min(now, right) - left, 4, WHITE)
         for mark in playback.bookmarks:

@@ -4,32 +4,32 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Protocol
 
-from jetfall.client.settings import Settings, save_settings
+from jetfall.client.settings import PlayerSettings, save_settings
 from jetfall.client.view.background import in_background
 from jetfall.client.view.quality import choose_quality
 from jetfall.client.view.sound.mixer import Mixer
 from jetfall.client.view.ui.canvas import Canvas
 from jetfall.client.view.ui.widgets import Ui
-from jetfall.client.view.window import Happened, Window
-from jetfall.client.view.world.landscape import Landscape, build_landscape
+from jetfall.client.view.window import Window, WindowEvent
+from jetfall.client.view.world.landscape import MapMeshes, build_map_meshes
 from jetfall.client.view.world.renderer import Renderer
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.model import GameMap
 
-Page = Callable[["Shell"], None]  # draws a menu over the screen, and acts on its widgets
+Page = Callable[["AppContext"], None]  # draws a menu over the screen, and acts on its widgets
 
 
 class Screen(Protocol):
     def draw(self, now: float, elapsed_s: float) -> None: ...
 
-    def handle(self, event: Happened) -> None:
+    def handle(self, event: WindowEvent) -> None:
         """Gets input while no page is open."""
 
     def close(self) -> None: ...
 
 
-class Shell:
-    def __init__(self, window: Window, settings: Settings) -> None:
+class AppContext:
+    def __init__(self, window: Window, settings: PlayerSettings) -> None:
         self.window, self.settings = window, settings
         self.canvas = Canvas()
         self.ui = Ui(self.canvas)
@@ -40,7 +40,7 @@ class Shell:
         self.status = ""  # what the screen must tell in this frame, even over a page
         self.keys_down: set[str] = set()  # as of the last event that was handed on
         self._saved = settings.model_copy(deep=True)
-        self._building: tuple[GameMap, Future[Landscape]] | None = None
+        self._building: tuple[GameMap, Future[MapMeshes]] | None = None
         settings.migrate(window.keyboard.position_of)
 
     def label_for(self, action: str) -> str:
@@ -83,12 +83,12 @@ class Shell:
         """Whether the renderer has this map. If not, it is built in the background."""
         renderer = self.renderer
         if self._building is None or self._building[0] is not game_map:
-            work = in_background(lambda: build_landscape(game_map, renderer.quality))
+            work = in_background(lambda: build_map_meshes(game_map, renderer.quality))
             self._building = game_map, work
         work = self._building[1]
-        if work.done() and renderer.landscape is not work.result():
-            renderer.set_landscape(work.result())
-        return renderer.landscape is not None and renderer.landscape.game_map is game_map
+        if work.done() and renderer.map_meshes is not work.result():
+            renderer.set_map_meshes(work.result())
+        return renderer.map_meshes is not None and renderer.map_meshes.game_map is game_map
 
     def _start_page(self) -> None:
         """The key that changed the page is spent, and a click does not go on to fire."""

@@ -20,7 +20,7 @@ _NEEDED_GL = (3, 3)
 _OLD_GL = "the window needs OpenGL 3.3, which this graphics driver lacks; update the driver"
 
 
-class Happened(NamedTuple):
+class WindowEvent(NamedTuple):
     kind: str  # press, release, text, move, scroll or blur
     text: str = ""  # a key's name, or what was typed
     x: float = 0.0  # in pixels from the top left
@@ -73,7 +73,7 @@ class Window:
         self.keyboard = open_keyboard(self.native)
         self.native.set_minimum_size(*_MIN_SIZE)
         self.native.push_handlers(self)
-        self.events: deque[Happened] = deque()
+        self.events: deque[WindowEvent] = deque()
         self.is_closing = False
         self._is_captured = False
         self._settling_polls = 0
@@ -114,17 +114,17 @@ class Window:
 
     def _press(self, name: str) -> None:
         self._down.add(name)
-        self.events.append(Happened("press", name))
+        self.events.append(WindowEvent("press", name))
 
     def _release(self, *names: str) -> None:
         self._down.difference_update(names)
-        self.events.extend(Happened("release", name) for name in names)
+        self.events.extend(WindowEvent("release", name) for name in names)
 
     def _paste(self) -> None:
         with suppress(UnicodeError):
             lines = self.native.get_clipboard_text()[:_MAX_PASTED_CHARS].strip().splitlines()
             pasted = "\n".join(clean_text(line, _MAX_PASTED_CHARS) for line in lines)
-            self.events.append(Happened("text", pasted))
+            self.events.append(WindowEvent("text", pasted))
 
     # pyglet calls the rest.
 
@@ -157,12 +157,12 @@ class Window:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         typed = "".join(each for each in text if unicodedata.category(each) != "Cc")
         key = self.keyboard.event_key(None) or self._last_key
-        self.events.append(Happened("text", typed, key=key))
+        self.events.append(WindowEvent("text", typed, key=key))
 
     def on_text_motion(self, motion: int) -> None:
         key = pyglet.window.key
         if erasure := {key.MOTION_BACKSPACE: ERASE, key.MOTION_DELETE: ERASE_ALL}.get(motion):
-            self.events.append(Happened("text", erasure))
+            self.events.append(WindowEvent("text", erasure))
 
     on_text_motion_select = on_text_motion  # Backspace with Shift still down
 
@@ -176,13 +176,13 @@ class Window:
     def on_mouse_motion(self, x: int, y: int, right: float, up: float) -> None:
         if self._settling_polls and self._is_captured:
             return
-        self.events.append(Happened("move", "", x, self.native.height - y, right, up))
+        self.events.append(WindowEvent("move", "", x, self.native.height - y, right, up))
 
     def on_mouse_drag(self, x: int, y: int, right: float, up: float, *_: int) -> None:
         self.on_mouse_motion(x, y, right, up)
 
     def on_mouse_scroll(self, x: int, y: int, right: float, up: float) -> None:
-        self.events.append(Happened("scroll", up=up))
+        self.events.append(WindowEvent("scroll", up=up))
 
     def on_activate(self) -> None:
         self._has_focus = True
@@ -191,7 +191,7 @@ class Window:
     def on_deactivate(self) -> None:
         self._has_focus = False
         self._release(*self._down)  # another window will get the real releases
-        self.events.append(Happened("blur"))
+        self.events.append(WindowEvent("blur"))
 
     def on_close(self) -> bool:
         self.is_closing = True

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from jetfall.server.core.stage import Stage, set_stage
+from jetfall.server.core.stage import Stage, prepare_stage
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap, Point, SpawnPoint, Structure, TeamBase
 
@@ -50,6 +50,6 @@ def yard() -> Stage:
     north, east = np.mgrid[:_POINTS, :_POINTS] * CELL_M
     low, high = MIDDLE_M - HALF_SIDE_M, MIDDLE_M + HALF_SIDE_M
     bases = (_base(-1), _base(1))
-    return set_stage(
+    return prepare_stage(
         GameMap("yard", _height(east, north), (low, low, high, high), bases, _structures())
     )

@@ -12,7 +12,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import yaw_of
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import Body, Input, World
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 _JET_BEYOND_M = 40.0
 _JET_SHARE = 0.6  # of the tank, before it lights the jets
@@ -35,8 +35,8 @@ def chase(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
     """It always knows the way to the enemy, but aims with a bot's own sight and skill."""
     player = world.players[seat]
     body, steering = player.pawn.body, state.motions[seat].steering
-    offset = level(world.players[1 - seat].pawn.body.position - body.position)
-    toward = unit(offset) if length(offset) > _NEAREST_M else unit(left_of(offset))
+    offset = horizontal(world.players[1 - seat].pawn.body.position - body.position)
+    toward = normalise(offset) if length(offset) > _NEAREST_M else normalise(left_of(offset))
     has_fuel = body.jetting or body.energy > _JET_SHARE * world.tuning.frames[body.frame].energy
     steering.primitive = (
         Primitive.GLIDE if dot(body.velocity, toward) > _GLIDE_SPEED else Primitive.RUN

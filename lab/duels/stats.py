@@ -7,9 +7,9 @@ from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, TICK_S
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import WEAPONS, Happening
+from jetfall.shared.sim.codes import WEAPONS, EventKind
 from jetfall.shared.sim.state import Body, World
-from jetfall.shared.sim.vectors import cross, dot, length, level, unit
+from jetfall.shared.sim.vectors import cross, dot, horizontal, length, normalise
 
 NEAR_WALL_M = 5.0
 _CLOSE_M = 60.0
@@ -46,7 +46,7 @@ class DuelStats(Record):
 
 @kernel
 def _moves_along(body: Body, way: Vec3) -> bool:
-    speed = length(level(body.velocity))
+    speed = length(horizontal(body.velocity))
     return speed > _MOVING_SPEED and dot(body.velocity, way) > _IN_LINE_COSINE * speed
 
 
@@ -55,7 +55,7 @@ def _note_positions(stats: DuelStats, body: Body, enemy: Body) -> None:
     """It tails an enemy who moves away while it follows, and circles one who goes round it too."""
     if length(enemy.position - body.position) > _CLOSE_M:
         return
-    toward = unit(level(enemy.position - body.position))
+    toward = normalise(horizontal(enemy.position - body.position))
     left = left_of(toward)
     stats.tailing_ticks += _moves_along(body, toward) and _moves_along(enemy, toward)
     across = left if dot(body.velocity, left) > 0.0 else left * -1.0
@@ -64,7 +64,7 @@ def _note_positions(stats: DuelStats, body: Body, enemy: Body) -> None:
 
 @kernel
 def _note_reversal(stats: DuelStats, body: Body, enemy: Body, tick: int) -> None:
-    across = cross(unit(level(enemy.position - body.position)), body.velocity).z
+    across = cross(normalise(horizontal(enemy.position - body.position)), body.velocity).z
     side = 1 if across > 0.0 else -1
     if abs(across) > _REVERSAL_SPEED and side != stats.side:
         if stats.side:
@@ -76,7 +76,7 @@ def _note_reversal(stats: DuelStats, body: Body, enemy: Body, tick: int) -> None
 def _note_hits(stats: DuelStats, world: World, seat: int) -> None:
     for number in range(stats.events_read, world.events.count):
         event = world.events.ring[number % EVENT_RING]
-        if event.kind == Happening.HIT and event.target == seat and event.actor != seat:
+        if event.kind == EventKind.HIT and event.target == seat and event.actor != seat:
             stats.taken[event.detail] += event.amount
     stats.events_read = world.events.count
 

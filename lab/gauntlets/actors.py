@@ -22,14 +22,14 @@ from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import TURN, heading, pitch_of, yaw_of
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.codes import NOBODY, Button, FlagState
 from jetfall.shared.sim.collision import find_contact
 from jetfall.shared.sim.damage import set_health
 from jetfall.shared.sim.movement import size_of
 from jetfall.shared.sim.outfitting import spawn
 from jetfall.shared.sim.state import Input, Inputs, World
-from jetfall.shared.sim.vectors import UP, ZERO, length, level, unit
+from jetfall.shared.sim.vectors import UP, ZERO, horizontal, length, normalise
 
 _ROUTE_TURN_M = 40.0
 _ABOVE_ALL_M = 200.0
@@ -39,7 +39,7 @@ _SHIFT_DRAW, _FLAG_DRAW, _CALL_DRAW = -1, -2, -3  # an actor's draws go by its s
 
 @kernel
 def _scattered(world: World, number: int, most_m: float) -> Vec3:
-    across, along = draw(world.seed, number, 0), draw(world.seed, number, 1)
+    across, along = hash_random(world.seed, number, 0), hash_random(world.seed, number, 1)
     return Vec3(2.0 * across - 1.0, 2.0 * along - 1.0, 0.0) * most_m
 
 
@@ -49,13 +49,15 @@ def _frame_of(script: Script, world: World, arena: Arena, anchor: int) -> tuple[
     home, away = arena.bases[0].stand, arena.bases[1].stand
     if anchor == Anchor.LEADER or anchor == Anchor.WINGMAN:
         player = world.players[LEADER if anchor == Anchor.LEADER else SUBJECT]
-        velocity = level(player.pawn.body.velocity)
-        ahead = unit(velocity) if length(velocity) > _MOVING_SPEED else heading(player.yaw)
+        velocity = horizontal(player.pawn.body.velocity)
+        ahead = normalise(velocity) if length(velocity) > _MOVING_SPEED else heading(player.yaw)
         return player.pawn.body.position, ahead
     origin = away if anchor == Anchor.AWAY else home
     if anchor == Anchor.STATION and arena.bases[0].station_count:
         origin = arena.bases[0].stations[0]
-    return origin + _scattered(world, _SHIFT_DRAW, script.shift_m), unit(level(away - home))
+    return origin + _scattered(world, _SHIFT_DRAW, script.shift_m), normalise(
+        horizontal(away - home)
+    )
 
 
 @kernel
@@ -98,7 +100,7 @@ def _follow_route(
 @kernel
 def _apply_flag_and_order(script: Script, state: BotState, world: World, arena: Arena) -> None:
     if world.tick == 0 and script.drops_flag:
-        flag = world.standing.flags[0]
+        flag = world.match_state.flags[0]
         flag.state, flag.velocity, flag.return_tick = FlagState.DROPPED, ZERO, NEVER
         flag.position = _locate(script, world, arena, script.flag_place, _FLAG_DRAW)
     if world.tick == script.call_tick:

@@ -39,7 +39,7 @@ from jetfall.shared.sim.codes import Frame, Weapon
 from jetfall.shared.sim.knobs import make_tuning
 from jetfall.shared.sim.state import Inputs, Loadout
 from jetfall.shared.sim.worlds import new_world
-from jetfall.shared.squad import Call, Side, Stance
+from jetfall.shared.squad import OrderKind, Side, Stance
 
 Measures = dict[str, float | None]
 _WEAPONS = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
@@ -175,6 +175,6 @@ def _script_of(scene: GauntletScene) -> Script:
     if scene.dropped_flag:
         script.drops_flag, script.flag_place = True, _place_of(scene.dropped_flag)
     if order := scene.order:
-        script.call, script.call_tick = Call[order.call.upper()], _tick_at(order.time)
+        script.call, script.call_tick = OrderKind[order.call.upper()], _tick_at(order.time)
         script.call_place = _place_of(order)
     return script

@@ -8,10 +8,10 @@ from jetfall.lab.gauntlets.script import GAP_BIN_M, GAP_BINS, LEADER, SUBJECT, G
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.limits import EVENT_RING, TICK_S
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import Happening
+from jetfall.shared.sim.codes import EventKind
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.step import step_world
-from jetfall.shared.sim.vectors import length, level
+from jetfall.shared.sim.vectors import horizontal, length
 from jetfall.shared.squad import STATION_M
 
 # Fixed, so that no setting of the wingman's own weights can move what it is judged by.
@@ -31,7 +31,7 @@ def _score_station(stats: GauntletStats, world: World) -> None:
     stats.station_ticks += gap_m <= STATION_M
     stats.leash_ticks += gap_m <= LEASH_M
     stats.gaps[min(int(gap_m / GAP_BIN_M), GAP_BINS - 1)] += 1
-    stats.leader_metres += length(level(leader.body.velocity)) * TICK_S
+    stats.leader_metres += length(horizontal(leader.body.velocity)) * TICK_S
 
 
 @kernel
@@ -53,7 +53,7 @@ def _score_enemies(stats: GauntletStats, world: World) -> None:
 def _score_hits(stats: GauntletStats, world: World) -> None:
     for number in range(stats.events_read, world.events.count):
         event = world.events.ring[number % EVENT_RING]
-        if event.kind != Happening.HIT:
+        if event.kind != EventKind.HIT:
             continue
         if world.players[event.actor].team == world.players[event.target].team:
             continue

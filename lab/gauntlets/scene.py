@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from jetfall.lab.gauntlets.script import MAX_ACTORS, MAX_DURATION_S, MAX_ROUTE_POINTS
 from jetfall.shared.config import MAX_CONFIG_BYTES, locate_map
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version, read_toml
+from jetfall.shared.files import check_version, errors_naming, read_toml
 from jetfall.shared.spelling import nearest_name
 from jetfall.shared.text import clean_text
 
@@ -129,7 +129,7 @@ class GauntletScene(_Table):
 def load_scene(spec: str) -> GauntletScene:
     """`spec` is a shipped gauntlet's name, or the path of a file."""
     path = SHIPPED.get(spec, Path(spec))
-    with blamed_on(spec):
+    with errors_naming(spec):
         if not path.suffix and len(path.parts) <= 1:
             nearest = nearest_name(spec, SHIPPED)
             raise BadInputError(f"there is no such gauntlet; did you mean {nearest}?")

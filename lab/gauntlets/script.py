@@ -1,6 +1,6 @@
 """A scene and its score in the form that kernels read."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 
@@ -14,14 +14,14 @@ LEADER = 1
 NEVER = 1 << 40  # in place of a tick
 
 
-class Behaviour(Code):
+class Behaviour(KernelEnum):
     STILL = 0  # does nothing, but for one shot if it is given a time
     SENTRY = 1  # fights from where it stands
     ROUTE = 2  # skis its route as fast as it can, and holds its fire
     BOT = 3  # plays as any bot would
 
 
-class Anchor(Code):
+class Anchor(KernelEnum):
     """What a place is measured from. The stands face each other; a player faces its motion."""
 
     HOME = 0

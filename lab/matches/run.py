@@ -17,11 +17,11 @@ from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
-from jetfall.shared.sim.knobs import find_knob
+from jetfall.shared.sim.knobs import find_tuning_var
 from jetfall.shared.sim.worlds import state_hash
 
 Metrics = dict[str, Any]
-MAX_DURATION_S = find_knob("match.time_limit").high
+MAX_DURATION_S = find_tuning_var("match.time_limit").high
 _MEANS = (
     *("kills", "grabs", "captures", "combat_speed", "stuck_share"),
     *("gather_s", "realtime_factor"),

@@ -9,7 +9,7 @@ from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, TEAMS, TICK_S
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import Drop, FlagState, Happening
+from jetfall.shared.sim.codes import DropReason, EventKind, FlagState
 from jetfall.shared.sim.state import Event, Pawn, World
 from jetfall.shared.sim.vectors import dot, length
 
@@ -18,7 +18,7 @@ STUCK_M = 5.0
 STUCK_TICKS = round(5.0 / TICK_S)
 GATHER_M = 200.0
 GATHER_COUNT = 3
-CARRY_ENDINGS = ("captured", *(reason.name.lower() for reason in Drop))
+CARRY_ENDINGS = ("captured", *(reason.name.lower() for reason in DropReason))
 _CAPTURED, _FIRST_DROP = 0, 1
 _CARRY_RING = 16  # more than can end in one tick
 
@@ -113,17 +113,17 @@ def _end_carry(stats: MatchStats, event: Event, ending: int) -> None:
 def _count_events(stats: MatchStats, world: World) -> None:
     for number in range(stats.events_read, world.events.count):
         event = world.events.ring[number % EVENT_RING]
-        if event.kind == Happening.KILL:
+        if event.kind == EventKind.KILL:
             stats.kills += world.players[event.actor].team != world.players[event.target].team
-        elif event.kind == Happening.FLAG_TAKEN:
+        elif event.kind == EventKind.FLAG_TAKEN:
             carry = stats.carries[event.target]
             carry.active, carry.seat, carry.taken_tick = True, event.actor, world.tick
             carry.from_stand = event.detail == FlagState.HOME
             stats.grabs += carry.from_stand
-        elif event.kind == Happening.FLAG_CAPTURED:
+        elif event.kind == EventKind.FLAG_CAPTURED:
             stats.captures[1 - event.target] += 1
             _end_carry(stats, event, _CAPTURED)
-        elif event.kind == Happening.FLAG_DROPPED:
+        elif event.kind == EventKind.FLAG_DROPPED:
             _end_carry(stats, event, _FIRST_DROP + event.detail)
     stats.events_read = world.events.count
 

@@ -9,7 +9,7 @@ from jetfall.lab.matches.stats import CARRY_ENDINGS, FlagCarry, MatchStats
 from jetfall.server.core.game import Game
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import IMPACT, Happening, Weapon
+from jetfall.shared.sim.codes import IMPACT, EventKind, Weapon
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.state import Event
 
@@ -32,7 +32,7 @@ class Telemetry:
 
     def after_tick(self) -> None:
         for event in events_since(self._world.events, self._events_read):
-            if event.kind == Happening.KILL:
+            if event.kind == EventKind.KILL:
                 self._write_death(event)
         self._events_read = self._world.events.count
         for number in range(self._carries_read, self.stats.ended_count):
@@ -46,7 +46,7 @@ class Telemetry:
                     self._write(self._sample(seat))
 
     def finish(self) -> None:
-        for carry, flag in zip(self.stats.carries, self._world.standing.flags, strict=True):
+        for carry, flag in zip(self.stats.carries, self._world.match_state.flags, strict=True):
             if carry.active:
                 self._write_carry(carry, "unfinished", flag.position)
 

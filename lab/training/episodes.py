@@ -59,7 +59,7 @@ class MatchEpisode:
             part.load(saved)
 
     def cut(self) -> None:
-        carriers = [flag.carrier for flag in self.world.standing.flags]
+        carriers = [flag.carrier for flag in self.world.match_state.flags]
         for seat in range(MatchJob.bots):
             player = self.world.players[seat]
             player.tally = type(player.tally)()

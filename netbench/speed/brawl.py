@@ -11,14 +11,14 @@ from jetfall.shared.maps.ground import ground_at
 from jetfall.shared.match import Teleport
 from jetfall.shared.net.address import Datagram
 from jetfall.shared.net.invite import Invite, pin_of
-from jetfall.shared.sockets import bind, read_waiting, send_or_lose
+from jetfall.shared.sockets import bind, read_waiting, send_or_drop
 
 _LOOPBACK = "127.0.0.1"
 _FROM_STAND_M = 80.0  # toward the other base, so that a fort is in the picture
 _RING_M, _STRAY_M = 25.0, 55.0
 
 
-class Brawl:
+class StagedFight:
     def __init__(self, players: int, map_name: str) -> None:
         stage = load_stage(map_name)
         self.core = core_with_bots(stage, players, time.perf_counter())
@@ -43,7 +43,7 @@ class Brawl:
 
     def _send(self, datagrams: Iterable[Datagram]) -> None:
         for datagram in datagrams:
-            send_or_lose(self._bound, *datagram)
+            send_or_drop(self._bound, *datagram)
 
     def _gather(self) -> None:
         match = self.core.game.match

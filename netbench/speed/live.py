@@ -19,14 +19,14 @@ _MAX_PEER_BOTS = 24
 _PEER_TIMEOUT_S = 600
 
 
-class Live(NamedTuple):
+class LiveServer(NamedTuple):
     pid: int
     invite: Invite
     answered_after_s: float
 
 
 @contextmanager
-def _live_server(bots: int, folder: Path, variables: Mapping[str, str]) -> Iterator[Live]:
+def _live_server(bots: int, folder: Path, variables: Mapping[str, str]) -> Iterator[LiveServer]:
     arguments = ["serve", "--host", "127.0.0.1", "--port", "0", "--bots", str(bots), "--supervised"]
     began = time.perf_counter()
     with started(arguments, folder, variables) as process:
@@ -34,7 +34,7 @@ def _live_server(bots: int, folder: Path, variables: Mapping[str, str]) -> Itera
             raise failure(arguments, folder)
         invite = parse_address(line)
         query_status(invite)
-        yield Live(process.pid, invite, time.perf_counter() - began)
+        yield LiveServer(process.pid, invite, time.perf_counter() - began)
 
 
 def start_times(folder: Path) -> Iterator[Row]:

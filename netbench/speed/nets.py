@@ -27,7 +27,7 @@ def _decide(state: BotState, world: World, arena: Arena, seat: int, times: int) 
         run_policy(state, world, arena, seat)
 
 
-def net_cost() -> Iterator[Row]:
+def policy_cost() -> Iterator[Row]:
     """At moments all through a match. Each is timed on a copy, which leaves the match alone."""
     stages = (load_stage("highland"),)
     game = Game(Settings(stages, bots=_BOTS, brains=("trained",), fixed_duration=True))

@@ -11,8 +11,8 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from jetfall.server.admin.desk import ACTIONS
-from jetfall.server.admin.door import Door
-from jetfall.server.admin.guard import make_guard
+from jetfall.server.admin.door import AdminEndpoint
+from jetfall.server.admin.guard import make_auth_middleware
 from jetfall.server.admin.metrics import make_registry
 from jetfall.server.admin.overview import Overview, relief_png
 from jetfall.server.udp import clock
@@ -27,8 +27,10 @@ _SILENT = logging.Logger("jetfall.http", logging.CRITICAL)
 
 
 @asynccontextmanager
-async def serving(overview: Overview, door: Door) -> AsyncIterator[None]:
-    app = web.Application(middlewares=[make_guard(door)], client_max_size=MAX_BODY_BYTES)
+async def serving(overview: Overview, endpoint: AdminEndpoint) -> AsyncIterator[None]:
+    app = web.Application(
+        middlewares=[make_auth_middleware(endpoint)], client_max_size=MAX_BODY_BYTES
+    )
     app.add_routes(_Api(overview).routes())
     runner = web.AppRunner(
         app,
@@ -40,7 +42,7 @@ async def serving(overview: Overview, door: Door) -> AsyncIterator[None]:
     )
     await runner.setup()
     try:
-        await web.SockSite(runner, door.listening).start()
+        await web.SockSite(runner, endpoint.listening).start()
         yield
     finally:
         await runner.cleanup()
@@ -49,7 +51,7 @@ async def serving(overview: Overview, door: Door) -> AsyncIterator[None]:
 class _Api:
     def __init__(self, overview: Overview) -> None:
         self._overview = overview
-        self._desk = overview.desk
+        self._admin = overview.admin
         self._registry = make_registry(overview)
         page = files("jetfall.server.admin") / "page"
         self._files = {each.name: each.read_bytes() for each in page.iterdir() if each.is_file()}
@@ -77,7 +79,7 @@ class _Api:
 
     async def _health(self, request: web.Request) -> web.Response:
         is_healthy = self._overview.is_healthy(clock())
-        body = {"healthy": is_healthy, "tick": self._desk.core.game.match.world.tick}
+        body = {"healthy": is_healthy, "tick": self._admin.core.game.match.world.tick}
         return web.json_response(body, status=200 if is_healthy else 503)
 
     async def _metrics(self, request: web.Request) -> web.Response:
@@ -98,14 +100,14 @@ class _Api:
         return web.json_response(self._overview.map_layout())
 
     async def _relief(self, request: web.Request) -> web.Response:
-        image = await asyncio.to_thread(relief_png, self._desk.core.game.stage.game_map)
+        image = await asyncio.to_thread(relief_png, self._admin.core.game.stage.game_map)
         return web.Response(body=image, content_type="image/png")
 
     async def _config(self, request: web.Request) -> web.Response:
-        return web.json_response({"toml": self._desk.present_config()})
+        return web.json_response({"toml": self._admin.current_config()})
 
     async def _ban(self, request: web.Request) -> web.Response:
-        player, others = request.query.get("player", ""), self._desk.banned_with
+        player, others = request.query.get("player", ""), self._admin.banned_with
         body = {"with_key": others(player, False), "with_address": others(player, True)}
         return web.json_response(body)
 
@@ -116,4 +118,4 @@ class _Api:
             arguments = None
         if not isinstance(arguments, dict):
             raise BadInputError("the body must be a JSON object")
-        return web.json_response(await self._desk.act(request.match_info["action"], arguments))
+        return web.json_response(await self._admin.act(request.match_info["action"], arguments))

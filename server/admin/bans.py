@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from jetfall.server.admin.log import log_event
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import CannotWriteError, blamed_on, check_version, locked, save_bytes
+from jetfall.shared.files import CannotWriteError, check_version, errors_naming, locked, save_bytes
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.wire.messages import Hello, Line, Name
 
@@ -55,7 +55,7 @@ class Bans:
         self._bans: list[Ban] = []
         self._last_number = 0
         self._data: bytes | None = None  # the file, as last parsed
-        self._complaint = ""
+        self._last_error = ""
         self._added: list[Ban] = []  # these two are yet to be saved
         self._lifted: list[Ban] = []
         self._refresh()
@@ -66,9 +66,9 @@ class Bans:
         try:
             self._refresh()
         except BadInputError as error:
-            if (complaint := str(error)) != self._complaint:
+            if (complaint := str(error)) != self._last_error:
                 log_event("warning", complaint, logging.WARNING)
-        self._complaint = complaint
+        self._last_error = complaint
         return self._bans
 
     def add(self, name: str, token: bytes, host: str | None, reason: str) -> Ban:
@@ -137,7 +137,7 @@ class Bans:
     def _parse(self, data: bytes) -> _Stored:
         text = data.decode("utf-8-sig", "replace")
         try:
-            with blamed_on(self._path):
+            with errors_naming(self._path):
                 check_version(_Header.model_validate_json(text).version, FORMAT_VERSION)
             return _Stored.model_validate_json(text)
         except ValidationError:

@@ -21,7 +21,7 @@ from jetfall.shared.folders import cache_folder, home_folder
 FORMAT_VERSION = 2
 
 
-class Contact(NamedTuple):
+class RunFile(NamedTuple):
     game_port: int
     url: str
     token: str
@@ -42,13 +42,13 @@ def this_network() -> str:
 
 
 @contextmanager
-def published(contact: Contact, warn: Callable[[str], None]) -> Iterator[None]:
+def published(run_file: RunFile, warn: Callable[[str], None]) -> Iterator[None]:
     """Only its owner can read the file. Those of servers that were killed are cleared away."""
     for path, _ in _stored():
         if not is_locked(path):
             _remove(path)
-    name = f"{contact.game_port}-{os.urandom(8).hex()}.json"
-    data = json.dumps({"version": FORMAT_VERSION, **contact._asdict()}).encode()
+    name = f"{run_file.game_port}-{os.urandom(8).hex()}.json"
+    data = json.dumps({"version": FORMAT_VERSION, **run_file._asdict()}).encode()
     with ExitStack() as stack:
         errors = []
         for path in (folder / name for folder in _folders()):
@@ -64,10 +64,10 @@ def published(contact: Contact, warn: Callable[[str], None]) -> Iterator[None]:
         yield
 
 
-def find_contact(game_port: int | None) -> Contact:
-    anywhere = [contact for path, contact in _stored() if is_locked(path)]
-    running = [contact for contact in anywhere if contact.network == this_network()]
-    matching = [contact for contact in running if game_port in (None, contact.game_port)]
+def find_run_file(game_port: int | None) -> RunFile:
+    anywhere = [run_file for path, run_file in _stored() if is_locked(path)]
+    running = [run_file for run_file in anywhere if run_file.network == this_network()]
+    matching = [run_file for run_file in running if game_port in (None, run_file.game_port)]
     if len(matching) == 1:
         return matching[0]
     if anywhere and not running:
@@ -76,7 +76,7 @@ def find_contact(game_port: int | None) -> Contact:
         )
     if not running:
         raise BadInputError("no server of yours is running here; start one, or give --url")
-    ports = ", ".join(str(contact.game_port) for contact in sorted(running))
+    ports = ", ".join(str(run_file.game_port) for run_file in sorted(running))
     option = "--url" if game_port is not None and matching else "--port"
     raise BadInputError(f"servers are running on game ports {ports}; choose one with {option}")
 
@@ -94,11 +94,11 @@ def _remove(path: Path) -> None:
             each.unlink()
 
 
-def _stored() -> Iterator[tuple[Path, Contact]]:
+def _stored() -> Iterator[tuple[Path, RunFile]]:
     for path in [path for folder in _folders() for path in folder.glob("*.json")]:
         try:
             stored = json.loads(path.read_bytes())
             if stored.pop("version") == FORMAT_VERSION:
-                yield path, Contact(**stored)
+                yield path, RunFile(**stored)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             continue  # another user's, or its server has just stopped

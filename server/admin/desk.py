@@ -10,8 +10,8 @@ from pydantic import ConfigDict, Field, ValidationError, validate_call
 
 from jetfall.server.admin.bans import Bans, network_of
 from jetfall.server.admin.log import log_event
-from jetfall.server.admin.placing import place_at
-from jetfall.server.admin.saving import present_config
+from jetfall.server.admin.placing import teleport_target
+from jetfall.server.admin.saving import current_config
 from jetfall.server.admin.stopping import StopAfterMatch
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
@@ -25,7 +25,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.lookalikes import look_alike
 from jetfall.shared.match import Teleport
 from jetfall.shared.net.connection import Connection
-from jetfall.shared.sim.knobs import find_knob
+from jetfall.shared.sim.knobs import find_tuning_var
 from jetfall.shared.text import clean_text
 from jetfall.shared.wire.messages import Hello, Line
 
@@ -48,7 +48,7 @@ def id_of(session: Session) -> str:
     return f"#{session.connection.id:x}"
 
 
-class Desk:
+class AdminCommands:
     def __init__(self, core: ServerCore, playtest: Playtest, bans: Bans, maps: list[str]) -> None:
         """`maps` names the rotation as `--map` would."""
         self.core = core
@@ -60,11 +60,11 @@ class Desk:
         self.stop_after_match = StopAfterMatch(core, lambda: self.stop_server())
         self._chosen_maps: dict[str, str] = {}  # what the host called each, by its hash
         self._game = core.game
-        self._lobby = core.lobby
+        self._session_manager = core.session_manager
         self._actions = {
             name: validate_call(config=_STRICT)(getattr(self, name)) for name in ACTIONS
         }
-        core.lobby.vet = self._vet
+        core.session_manager.admission_check = self._check_ban
 
     async def act(self, action: str, arguments: Mapping[str, Any]) -> Outcome:
         """Checks the arguments, does it and logs it. `action` is one of `ACTIONS`."""
@@ -78,8 +78,8 @@ class Desk:
         log_event("admin", outcome["message"], action=action)
         return outcome
 
-    def present_config(self) -> str:
-        return config_text(present_config(self._game, self.playtest, self._maps_from_now()))
+    def current_config(self) -> str:
+        return config_text(current_config(self._game, self.playtest, self._maps_from_now()))
 
     def banned_with(self, player: str, address: bool) -> list[str]:
         """The others here whom a ban on this player would also shut out."""
@@ -87,7 +87,7 @@ class Desk:
         network = network_of(banned.connection.address[0]) if address else None
         return [
             each.name
-            for each in self._lobby.sessions.values()
+            for each in self._session_manager.sessions.values()
             if each is not banned
             and (
                 each.hello.token == banned.hello.token
@@ -100,22 +100,22 @@ class Desk:
     def say(self, text: Line) -> Outcome:
         if not text:
             raise BadInputError("there is nothing to say")
-        self._lobby.announce(text)
+        self._session_manager.announce(text)
         return {"message": f"Said: {text}"}
 
     def kick(self, player: str, reason: Line = "") -> Outcome:
         session = self._session(player)
         name, why = session.name, reason and f": {reason}"
-        self._lobby.expel(session, f"the host kicked you{why}")
+        self._session_manager.kick(session, f"the host kicked you{why}")
         return {"message": f"Kicked {name}{why}"}
 
     def ban(self, player: str, reason: Line = "", address: bool = False) -> Outcome:
         session, others = self._session(player), self.banned_with(player, address)
         host = session.connection.address[0] if address else None
         ban = self.bans.add(session.name, session.hello.token, host, reason)
-        for each in list(self._lobby.sessions.values()):
+        for each in list(self._session_manager.sessions.values()):
             if refusal := self.bans.refusal(each.connection, each.hello):
-                self._lobby.expel(each, refusal)
+                self._session_manager.kick(each, refusal)
         also = f", and everybody at {ban.address}" if address else ""
         banned = [ban.name, *others]
         message = f"Banned {', '.join(banned)}{also}"
@@ -139,7 +139,7 @@ class Desk:
         member, game = self._member(player), self._game
         if not game.match.world.players[member.seat].pawn.alive:
             raise BadInputError(f"{member.name} is waiting to spawn; try again in a moment")
-        place = place_at(game.stage.game_map, x, y, z)
+        place = teleport_target(game.stage.game_map, x, y, z)
         game.match.apply(Teleport(member.seat, place))
         where = ", ".join(f"{metres:.0f}" for metres in place)
         return {"message": f"Moved {member.name} to {where}", "position": list(place)}
@@ -198,7 +198,7 @@ class Desk:
             self.stop_server()
             return {"message": "Stopping the server"}
         self.stop_after_match.set(True)
-        remark = ", which is paused" if self._lobby.paused else ""
+        remark = ", which is paused" if self._session_manager.paused else ""
         return {"message": f"The server will stop after this match{remark}"}
 
     def cancel_stop(self) -> Outcome:
@@ -208,7 +208,7 @@ class Desk:
     # Tuning.
 
     def tune(self, values: Annotated[dict[str, float], Field(min_length=1)]) -> Outcome:
-        checked = {name: find_knob(name).check(value) for name, value in values.items()}
+        checked = {name: find_tuning_var(name).check(value) for name, value in values.items()}
         was_rotating = self.playtest.rotate
         tick = self.playtest.set_by_hand(self.playtest.latest_tuning | checked)
         changes = ", ".join(f"{name} = {value:g}" for name, value in checked.items())
@@ -239,10 +239,14 @@ class Desk:
 
     def _retuned(self, what: str, tick: int, remark: str = "") -> Outcome:
         wait_s = (tick - self._game.match.world.tick) * TICK_S
-        when = f"{wait_s:.1f} s after the pause" if self._lobby.paused else f"in {wait_s:.1f} s"
+        when = (
+            f"{wait_s:.1f} s after the pause"
+            if self._session_manager.paused
+            else f"in {wait_s:.1f} s"
+        )
         return {"message": f"{what} from tick {tick}, {when}{remark}", "tick": tick}
 
-    def _vet(self, connection: Connection, hello: Hello) -> str | None:
+    def _check_ban(self, connection: Connection, hello: Hello) -> str | None:
         if refusal := self.bans.refusal(connection, hello):
             log_event("refusal", f"{hello.name} is banned, and was turned away", name=hello.name)
         return refusal
@@ -257,7 +261,7 @@ class Desk:
             self._game.move_to_team(spare, 1 - team)
 
     def _find(self, player: str) -> Session | Member:
-        sessions = self._lobby.sessions.values()
+        sessions = self._session_manager.sessions.values()
         everybody: list[Session | Member] = [*sessions, *self._game.roster.bots]
         found = [each for each in everybody if each.name == player]
         found = [each for each in sessions if id_of(each) == player] or found

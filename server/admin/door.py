@@ -17,7 +17,7 @@ _GIVEN_TOKEN = re.compile(r"[A-Za-z0-9_.~-]{16,200}")
 
 
 @dataclass(frozen=True)
-class Door:
+class AdminEndpoint:
     listening: socket.socket
     token: str = field(repr=False)
 
@@ -35,7 +35,7 @@ class Door:
         self.listening.close()
 
 
-def open_door(host: str, port: int, token: str | None = None) -> Door:
+def open_endpoint(host: str, port: int, token: str | None = None) -> AdminEndpoint:
     if token is not None and not _GIVEN_TOKEN.fullmatch(token):
         raise BadInputError("the admin token must be 16 to 200 letters, digits or any of _.~-")
     address = min(resolve(Invite((host,), port)), key=family_of)
@@ -47,4 +47,4 @@ def open_door(host: str, port: int, token: str | None = None) -> Door:
             f"cannot open the admin page on TCP {format_address(address)}: {cause}; "
             "choose another --admin-port or --admin-host"
         ) from None
-    return Door(listening, token or secrets.token_hex(_TOKEN_BYTES))
+    return AdminEndpoint(listening, token or secrets.token_hex(_TOKEN_BYTES))

@@ -12,7 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from jetfall.server.admin.desk import MAX_ERROR_CHARS
-from jetfall.server.admin.door import Door
+from jetfall.server.admin.door import AdminEndpoint
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.text import clean_text
 
@@ -32,21 +32,21 @@ _HEADERS = {
 _log = logging.getLogger(__name__)
 
 
-def make_guard(door: Door) -> Middleware:
+def make_auth_middleware(endpoint: AdminEndpoint) -> Middleware:
     @web.middleware
-    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        refusal = _refusal(request, door)
+    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
+        refusal = _refusal(request, endpoint)
         response = await _answer(request, handler) if refusal is None else refusal
         response.headers.update(_HEADERS)
         return response
 
-    return guard
+    return middleware
 
 
-def _refusal(request: web.Request, door: Door) -> web.Response | None:
+def _refusal(request: web.Request, endpoint: AdminEndpoint) -> web.Response | None:
     host, is_probe = request.headers.get("Host", ""), request.path in _PROBES
     # Beyond loopback, a scraper knows the server by a name that only its orchestrator has.
-    if not _is_own_name(host) and (door.is_local or not is_probe):
+    if not _is_own_name(host) and (endpoint.is_local or not is_probe):
         return _error(request, 403, "use an IP address or localhost, not a name")
     if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
         return _error(request, 403, "requests from other sites are refused")
@@ -55,7 +55,7 @@ def _refusal(request: web.Request, door: Door) -> web.Response | None:
     given = request.headers.get("Authorization", "").removeprefix("Bearer ")
     if request.path == "/":
         given = request.query.get("token", given)
-    if hmac.compare_digest(given.encode(errors="replace"), door.token.encode()):
+    if hmac.compare_digest(given.encode(errors="replace"), endpoint.token.encode()):
         return None
     return _error(
         request, 401, "the token is missing or wrong; `jetfall admin url` prints the address"

@@ -11,7 +11,7 @@ from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.wire.messages import MAX_STARS, Chat
 
 
-class Journal(Observer):
+class GameEventLog(Observer):
     def __init__(self, game: Game) -> None:
         self.joins = self.bookmarks = 0
         self.stars: dict[str | None, Counter[int]] = defaultdict(Counter)  # by variant
@@ -41,7 +41,7 @@ class Journal(Observer):
 
     def on_match_ending(self) -> None:
         number, world = self._game.match_number + 1, self._game.match.world
-        red, blue = world.standing.captures
+        red, blue = world.match_state.captures
         text = f"Match {number} ends: red {red}, blue {blue}"
         log_event("result", text, match=number, captures=[red, blue], tick=world.tick)
 
@@ -50,11 +50,11 @@ class Journal(Observer):
             log_event("variant", f"Variant {name} from tick {tick}", variant=name, tick=tick)
 
     def on_bookmark(
-        self, session_name: str, seat: int, tick: int, note: str, figures: dict[str, float]
+        self, session_name: str, seat: int, tick: int, note: str, metrics: dict[str, float]
     ) -> None:
         self.bookmarks += 1
         text = f"{session_name} marked tick {tick}" + (note and f": {note}")
-        log_event("bookmark", text, name=session_name, tick=tick, note=note, figures=figures)
+        log_event("bookmark", text, name=session_name, tick=tick, note=note, figures=metrics)
 
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
         self.stars[variant][stars] += 1

@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any, TextIO
 
-from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.text import clean_text
 
@@ -42,7 +42,7 @@ def json_line(event: str, text: str, level: str = "info", /, **fields: object) -
     return json.dumps(entry | fields)
 
 
-class Log(logging.Handler):
+class LogHandler(logging.Handler):
     """Add it to the root logger. What it leaves out is counted in the next line of that kind."""
 
     def __init__(self, stream: TextIO, as_json: bool, secrets: Iterable[str]) -> None:
@@ -52,7 +52,7 @@ class Log(logging.Handler):
         self._stream = stream
         self._as_json = as_json
         self._secrets = [each for each in secrets if len(each) >= _SHORTEST_HIDDEN_CHARS]
-        self._allowances: dict[str, Bucket] = defaultdict(lambda: Bucket(EVENT_RATE))
+        self._limiters: dict[str, TokenBucket] = defaultdict(lambda: TokenBucket(EVENT_RATE))
         self._skipped: Counter[str] = Counter()
         self._numbers = count(1)
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -61,7 +61,7 @@ class Log(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         event = getattr(record, "event", record.levelname.lower())
-        if not self._allowances[event].take(time.monotonic()):
+        if not self._limiters[event].take(time.monotonic()):
             self._skipped[event] += 1
             return
         entry = self._entry(record, event)

@@ -19,7 +19,7 @@ def make_registry(overview: Overview) -> CollectorRegistry:
 class _GameCollector(Collector):
     def __init__(self, overview: Overview) -> None:
         self._overview = overview
-        self._core = overview.desk.core
+        self._core = overview.admin.core
 
     def collect(self) -> Iterator[Metric]:
         for name, meaning, value in self._counters():
@@ -33,34 +33,34 @@ class _GameCollector(Collector):
         yield dropped
 
     def _counters(self) -> list[tuple[str, str, float]]:
-        figures, journal, game = self._overview.figures, self._overview.journal, self._core.game
+        stats, event_log, game = self._overview.stats, self._overview.event_log, self._core.game
         return [
-            ("ticks", "Ticks run", figures.ticks),
-            ("late_ticks", "Ticks that began over 16 ms late", figures.late_ticks),
-            ("tick_work_seconds", "Time spent on all work in ticks", figures.work_s),
+            ("ticks", "Ticks run", stats.ticks),
+            ("late_ticks", "Ticks that began over 16 ms late", stats.late_ticks),
+            ("tick_work_seconds", "Time spent on all work in ticks", stats.work_s),
             ("matches", "Matches begun", game.match_number + 1),
-            ("kills", "Kills", figures.kills),
-            ("captures", "Captures", figures.captures),
-            ("joins", "Clients admitted", journal.joins),
-            ("bookmarks", "Bookmarks kept", journal.bookmarks),
+            ("kills", "Kills", stats.kills),
+            ("captures", "Captures", stats.captures),
+            ("joins", "Clients admitted", event_log.joins),
+            ("bookmarks", "Bookmarks kept", event_log.bookmarks),
             ("bot_errors", "Ticks in which the bots failed to think", game.bot_errors),
         ]
 
     def _gauges(self) -> list[tuple[str, str, float | None]]:
-        roster, sessions = self._core.game.roster, self._core.lobby.sessions.values()
-        links = [session.link_figures() for session in sessions]
+        roster, sessions = self._core.game.roster, self._core.session_manager.sessions.values()
+        links = [session.link_metrics() for session in sessions]
 
-        def worst(figure: str, scale: float = 1.0) -> float | None:
-            known = (value for link in links if (value := link[figure]) is not None)
+        def worst(metric: str, scale: float = 1.0) -> float | None:
+            known = (value for link in links if (value := link[metric]) is not None)
             return max((value * scale for value in known), default=None)
 
-        p99_ms = self._overview.figures.percentile_ms(0.99)
+        p99_ms = self._overview.stats.percentile_ms(0.99)
         return [
             ("humans", "People playing", len(roster.people)),
             ("bots", "Bots playing", len(roster.bots)),
             ("spectators", "People watching", len(sessions) - len(roster.people)),
             ("max_players", "Seats", roster.seats),
-            ("paused", "1 while the host has paused", self._core.lobby.paused),
+            ("paused", "1 while the host has paused", self._core.session_manager.paused),
             ("tick_work_p99_seconds", "Since the start", p99_ms and p99_ms / 1000),
             ("worst_round_trip_seconds", "Of any client", worst("rtt_ms", 0.001)),
             ("worst_uplink_loss_ratio", "Of any client", worst("loss_up")),

@@ -8,11 +8,11 @@ from typing import Any
 from PIL import Image
 
 from jetfall.bots.manager import DIFFICULTIES
-from jetfall.server.admin.desk import TEAM_NAMES, Desk, id_of
-from jetfall.server.admin.journal import Journal
-from jetfall.server.admin.log import Log
+from jetfall.server.admin.desk import TEAM_NAMES, AdminCommands, id_of
+from jetfall.server.admin.journal import GameEventLog
+from jetfall.server.admin.log import LogHandler
 from jetfall.server.core.core import MAX_CATCH_UP_TICKS
-from jetfall.server.core.figures import ServerFigures
+from jetfall.server.core.figures import ServerStats
 from jetfall.server.core.roster import Member
 from jetfall.server.core.session import Session
 from jetfall.shared.limits import TICK_S
@@ -21,70 +21,70 @@ from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.relief import relief_image
 from jetfall.shared.net.address import format_address
 from jetfall.shared.sim.codes import FlagState, Frame, Phase
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 
 STALLED_AFTER_S = (MAX_CATCH_UP_TICKS - 2) * TICK_S  # by then the server is about to give up time
-_KNOB_FIELDS = ("name", "default", "low", "high", "unit", "meaning", "whole")
+_VARIABLE_FIELDS = ("name", "default", "low", "high", "unit", "meaning", "whole")
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Overview:
-    desk: Desk
-    figures: ServerFigures
-    journal: Journal
-    log: Log
+    admin: AdminCommands
+    stats: ServerStats
+    event_log: GameEventLog
+    log: LogHandler
     run: str = field(default_factory=lambda: secrets.token_hex(8))  # tells a restart apart
 
     def is_healthy(self, now: float) -> bool:
-        return now - self.desk.core.next_tick_at < STALLED_AFTER_S
+        return now - self.admin.core.next_tick_at < STALLED_AFTER_S
 
     def state(self, after_entry: int = 0) -> Json:
-        core, game, figures = self.desk.core, self.desk.core.game, self.figures
-        standing = game.match.world.standing
+        core, game, stats = self.admin.core, self.admin.core.game, self.stats
+        match_state = game.match.world.match_state
         return {
             **core.status(),
             "run": self.run,
             "match": game.match_number + 1,
             "map_hash": game.stage.hash,
-            "loading_map": self.desk.loading_map,
-            "phase": Phase(standing.phase).name.lower(),
-            "seconds_left": max(0, standing.phase_end_tick - game.match.world.tick) * TICK_S,
-            "paused": core.lobby.paused,
-            "stops_after_match": self.desk.stop_after_match.is_on,
+            "loading_map": self.admin.loading_map,
+            "phase": Phase(match_state.phase).name.lower(),
+            "seconds_left": max(0, match_state.phase_end_tick - game.match.world.tick) * TICK_S,
+            "paused": core.session_manager.paused,
+            "stops_after_match": self.admin.stop_after_match.is_on,
             "fill_to": game.wanted_players,
             "difficulty": game.difficulty,
             "brain": game.policies.brain_of(""),
-            **figures.summary(),
-            "tick_ms_last": 1000 * figures.last_work_s,
-            "bookmarks": self.journal.bookmarks,
+            **stats.summary(),
+            "tick_ms_last": 1000 * stats.last_work_s,
+            "bookmarks": self.event_log.bookmarks,
             **self._playtest(),
-            "score": list(standing.captures),
+            "score": list(match_state.captures),
             "flags": [
                 {"state": FlagState(flag.state).name.lower(), "at": _rounded(flag.position)}
-                for flag in standing.flags
+                for flag in match_state.flags
             ],
             "players": self._players(),
-            "bans": [ban.model_dump(exclude={"token_digest"}) for ban in self.desk.bans.current()],
+            "bans": [ban.model_dump(exclude={"token_digest"}) for ban in self.admin.bans.current()],
             "log": [entry for entry in self.log.entries.copy() if entry["number"] > after_entry],
             "warnings": list(self.log.warnings.copy()),
         }
 
     def choices(self) -> Json:
         """What does not change while the server runs."""
-        config = self.desk.core.game.settings.tuning
-        knobs = [
-            {key: getattr(knob, key) for key in _KNOB_FIELDS}
-            | {"config": config.get(knob.name, knob.default)}
-            for knob in KNOBS.values()
+        config = self.admin.core.game.settings.tuning
+        variables = [
+            {key: getattr(variable, key) for key in _VARIABLE_FIELDS}
+            | {"config": config.get(variable.name, variable.default)}
+            for variable in TUNING_VARS.values()
         ]
-        maps = list(dict.fromkeys([*self.desk.maps, *BUILT_IN]))
-        brains = self.desk.core.game.policies.brains
-        return {"knobs": knobs, "maps": maps, "difficulties": DIFFICULTIES, "brains": brains}
+        maps = list(dict.fromkeys([*self.admin.maps, *BUILT_IN]))
+        brains = self.admin.core.game.policies.brains
+        return {"knobs": variables, "maps": maps, "difficulties": DIFFICULTIES, "brains": brains}
 
     def map_layout(self) -> Json:
-        game_map = self.desk.core.game.stage.game_map
+        game_map = self.admin.core.game.stage.game_map
         return {
             "size_m": game_map.size_m,
             "area": game_map.area,
@@ -96,30 +96,30 @@ class Overview:
         }
 
     def _playtest(self) -> Json:
-        playtest, coming = self.desk.playtest, self.desk.core.game.coming_tuning
+        playtest, pending = self.admin.playtest, self.admin.core.game.pending_tuning
         return {
             "variant": playtest.latest_variant,
             "rotate": playtest.rotate,
-            "change_tick": coming[-1].tick if coming else None,
+            "change_tick": pending[-1].tick if pending else None,
             "variants": [self._variant(name) for name in playtest.variants],
             "tuning": playtest.latest_tuning,
             "variant_in_force": playtest.variant,
-            "tuning_in_force": self.desk.core.game.tuning,
+            "tuning_in_force": self.admin.core.game.tuning,
         }
 
     def _variant(self, name: str) -> Json:
-        stars = self.journal.stars[name]
+        stars = self.event_log.stars[name]
         mean = sum(stars.elements()) / stars.total() if stars else None
-        changes = dict(self.desk.playtest.variants[name])
+        changes = dict(self.admin.playtest.variants[name])
         return {"name": name, "changes": changes, "ratings": stars.total(), "stars_mean": mean}
 
     def _players(self) -> list[Json]:
-        core = self.desk.core
-        people = [self._person(session) for session in core.lobby.sessions.values()]
+        core = self.admin.core
+        people = [self._person(session) for session in core.session_manager.sessions.values()]
         return people + [self._bot(bot) for bot in core.game.roster.bots]
 
     def _bot(self, bot: Member) -> Json:
-        brain = self.desk.core.game.policies.brain_of(bot.name)
+        brain = self.admin.core.game.policies.brain_of(bot.name)
         return {"id": bot.name, "name": bot.name, "is_bot": True, "brain": brain, **self._body(bot)}
 
     def _person(self, session: Session) -> Json:
@@ -129,12 +129,12 @@ class Overview:
             "is_bot": False,
             "address": format_address(session.connection.address),
             "is_ready": session.is_ready,
-            "link": session.link_figures(),
+            "link": session.link_metrics(),
             **(self._body(session.member) if session.member else {"team": None}),
         }
 
     def _body(self, member: Member) -> Json:
-        player = self.desk.core.game.match.world.players[member.seat]
+        player = self.admin.core.game.match.world.players[member.seat]
         body, tally = player.pawn.body, player.tally
         return {
             "team": TEAM_NAMES[member.team],

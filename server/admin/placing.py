@@ -10,7 +10,7 @@ from jetfall.shared.maps.model import GameMap, Point
 _DROP_M = 1.0  # a moved player starts this far up, which clears any slope underfoot
 
 
-def place_at(game_map: GameMap, x: float, y: float, z: float | None) -> Point:
+def teleport_target(game_map: GameMap, x: float, y: float, z: float | None) -> Point:
     width_m, depth_m = game_map.size_m
     if not (0 < x < width_m and 0 < y < depth_m):
         raise BadInputError(f"that is off the map, which is {width_m:g} by {depth_m:g} m")

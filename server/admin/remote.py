@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from jetfall.server.admin.contact import find_contact
+from jetfall.server.admin.contact import find_run_file
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.address import format_address
 from jetfall.shared.text import clean_text
@@ -19,7 +19,7 @@ _MAX_ERROR_CHARS = 300
 
 
 @dataclass(frozen=True)
-class Remote:
+class AdminClient:
     host: str
     port: int
     token: str = field(repr=False)
@@ -38,11 +38,11 @@ class Remote:
     def _call(self, method: str, name: str, body: str | None, timeout_s: float) -> dict[str, Any]:
         place = format_address((self.host, self.port))
         try:
-            with closing(http.client.HTTPConnection(self.host, self.port, timeout_s)) as link:
-                link.request(
+            with closing(http.client.HTTPConnection(self.host, self.port, timeout_s)) as connection:
+                connection.request(
                     method, f"/api/{name}", body, {"Authorization": f"Bearer {self.token}"}
                 )
-                response = link.getresponse()
+                response = connection.getresponse()
                 reply = dict(json.loads(response.read(MAX_REPLY_BYTES)))
         except OSError as error:
             cause = error.strerror or error
@@ -56,10 +56,10 @@ class Remote:
         raise BadInputError(problem) if is_ours else RunFailedError(problem)
 
 
-def find_remote(game_port: int | None, url: str | None, token: str | None) -> Remote:
+def find_admin_client(game_port: int | None, url: str | None, token: str | None) -> AdminClient:
     """The server at `url`, or else the one that runs on this machine."""
     if url is None:
-        url = find_contact(game_port).page_url
+        url = find_run_file(game_port).page_url
     try:
         parts = urlsplit(url if "//" in url else f"http://{url}")
         host, port = parts.hostname, parts.port
@@ -70,4 +70,4 @@ def find_remote(game_port: int | None, url: str | None, token: str | None) -> Re
     token = parse_qs(parts.query).get("token", [token or ""])[0]
     if not token or not (token.isascii() and token.isprintable()):
         raise BadInputError("give the token that the server printed, with --token or in --url")
-    return Remote(host, port, token)
+    return AdminClient(host, port, token)

@@ -7,10 +7,10 @@ from jetfall.server.core.game import Game
 from jetfall.server.core.playtest import Playtest
 from jetfall.shared.config import MAX_ROTATION_MAPS, Config, ServerSettings
 from jetfall.shared.maps.catalog import BUILT_IN
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 
 
-def present_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
+def current_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
     """`maps` is in the order of play, from the present one."""
     settings = game.settings
     server = ServerSettings(
@@ -30,7 +30,7 @@ def present_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
     by_hand = {
         name: value
         for name, value in playtest.latest_tuning.items()
-        if value != settings.tuning.get(name, KNOBS[name].default)
+        if value != settings.tuning.get(name, TUNING_VARS[name].default)
     }
     return Config(
         tuning=dict(settings.tuning),

@@ -15,16 +15,16 @@ class Activity:
         self._keys = self._view = (0, 0, 0)
         self._turns = 0
 
-    def note(self, tick: int) -> None:
+    def record(self, tick: int) -> None:
         self.last_tick, self.is_idle = tick, False
 
     def sample(self, queue: InputQueue, tick: int) -> None:
         """Call about once a second. Only changes count, since a key may be stuck."""
         slot = queue.slots[queue.newest_tick % INPUT_RING]
         if slot.is_real:
-            order = slot.order
-            keys = order.forward, order.right, order.buttons
-            view = order.yaw, order.pitch, order.weapon
+            input = slot.input
+            keys = input.forward, input.right, input.buttons
+            view = input.yaw, input.pitch, input.weapon
             self._turns = self._turns + 1 if view != self._view else 0
             if keys != self._keys or self._turns >= _TURNS_IN_A_ROW:
                 self.last_tick = tick

@@ -6,12 +6,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jetfall.server.core.downlink import posted_snapshots, write_snapshots
+from jetfall.server.core.downlink import write_snapshots, written_snapshots
 from jetfall.server.core.game import Game
-from jetfall.server.core.insights import Insights
-from jetfall.server.core.link import REVIEW_TICKS
-from jetfall.server.core.lobby import Lobby
-from jetfall.server.core.recipients import Hub
+from jetfall.server.core.insights import BotDebugFeed
+from jetfall.server.core.link import RATE_UPDATE_TICKS
+from jetfall.server.core.lobby import SessionManager
+from jetfall.server.core.recipients import ReplicationState
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.squads import Squads
 from jetfall.server.core.uplink import receive_inputs, take_inputs
@@ -22,21 +22,26 @@ from jetfall.shared.net.listener import Listener
 from jetfall.shared.wire.messages import Paused, protocol_version
 
 MAX_CATCH_UP_TICKS = 8  # any further behind, and the lost time is given up
-_LAGGARD_CHECK_TICKS = 32
+_LOAD_TIMEOUT_CHECK_TICKS = 32
 
 
 class ServerCore:
     def __init__(self, settings: Settings, key: bytes, entropy: Entropy, now: float) -> None:
         self.game = Game(settings)
-        self.hub = Hub(input_fifo=settings.input_fifo, next_tick=settings.first_tick)
-        self.lobby = Lobby(self.game, self.hub)
-        self.squads, self.insights = Squads(self.game, self.lobby), Insights(self.game, self.lobby)
+        self.replication = ReplicationState(
+            input_fifo=settings.input_fifo, next_tick=settings.first_tick
+        )
+        self.session_manager = SessionManager(self.game, self.replication)
+        self.squads, self.bot_debug = (
+            Squads(self.game, self.session_manager),
+            BotDebugFeed(self.game, self.session_manager),
+        )
         self.listener = Listener(
             key, settings.password, protocol_version(), self, entropy, settings.first_sequence
         )
         self.next_tick_at = now
         self.ticks_run = 0
-        self._sessions = self.lobby.sessions
+        self._sessions = self.session_manager.sessions
 
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         return self.listener.receive(data, address, now)
@@ -44,17 +49,17 @@ class ServerCore:
     def tick(self, now: float) -> list[Datagram]:
         due_at = max(self.next_tick_at, now - MAX_CATCH_UP_TICKS * TICK_S)
         self.next_tick_at = due_at + TICK_S
-        if self.lobby.paused:
-            self.lobby.herald.tell_changes()
+        if self.session_manager.paused:
+            self.session_manager.broadcaster.send_changes()
             return self.listener.poll(now)
         game = self.game
-        game.keep_house()
-        if self.ticks_run % _LAGGARD_CHECK_TICKS == 0:
-            self.lobby.expel_laggards(self.hub.next_tick)
+        game.between_ticks()
+        if self.ticks_run % _LOAD_TIMEOUT_CHECK_TICKS == 0:
+            self.session_manager.drop_load_timeouts(self.replication.next_tick)
         if self._sessions:
-            take_inputs(self.hub, game.match.inputs, due_at)
+            take_inputs(self.replication, game.match.inputs, due_at)
         game.tick()
-        self.hub.next_tick += 1
+        self.replication.next_tick += 1
         self.ticks_run += 1
         snapshots = self._snapshots(now) if self._sessions else []
         return snapshots + self.listener.poll(now)
@@ -63,21 +68,21 @@ class ServerCore:
         return self.listener.close_all(reason, now)
 
     def set_paused(self, paused: bool) -> None:
-        if paused != self.lobby.paused:
-            self.lobby.paused = paused
-            self.lobby.herald.broadcast(Paused(paused))
+        if paused != self.session_manager.paused:
+            self.session_manager.paused = paused
+            self.session_manager.broadcaster.broadcast(Paused(paused))
 
     def _snapshots(self, now: float) -> list[Datagram]:
-        match, tick = self.game.match, self.hub.next_tick
-        write_snapshots(self.hub, match.world, match.arena, now)
-        self.lobby.herald.speak(tick)
-        datagrams, payloads = [], posted_snapshots(self.hub)
+        match, tick = self.game.match, self.replication.next_tick
+        write_snapshots(self.replication, match.world, match.arena, now)
+        self.session_manager.broadcaster.flush(tick)
+        datagrams, payloads = [], written_snapshots(self.replication)
         for connection, session in self._sessions.items():
             if session.is_ready and connection.close_reason is None:
                 if payload := payloads[session.index]:
                     datagrams.append((connection.send_game(payload), connection.address))
-                if (tick + session.index) % REVIEW_TICKS == 0:
-                    session.link.review(session.recipient, connection, now)
+                if (tick + session.index) % RATE_UPDATE_TICKS == 0:
+                    session.rate_control.update(session.client, connection, now)
         return datagrams
 
     # The listener calls the rest.
@@ -96,15 +101,15 @@ class ServerCore:
         }
 
     def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
-        return self.lobby.admit(connection, hello)
+        return self.session_manager.admit(connection, hello)
 
     def on_game(self, connection: Connection, payload: bytes, now: float) -> None:
         index = self._sessions[connection].index
-        if not receive_inputs(self.hub, index, payload, now, self.next_tick_at - now):
+        if not receive_inputs(self.replication, index, payload, now, self.next_tick_at - now):
             self.listener.dropped["malformed_input"] += 1
 
     def on_message(self, connection: Connection, value: Any, now: float) -> None:
-        self.lobby.on_message(self._sessions[connection], value, now)
+        self.session_manager.on_message(self._sessions[connection], value, now)
 
     def on_close(self, connection: Connection, reason: str) -> None:
-        self.lobby.release(connection)
+        self.session_manager.release(connection)

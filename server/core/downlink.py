@@ -1,12 +1,18 @@
 """Every client's snapshot for the tick that has just run, in one call."""
 
-from jetfall.server.core.gazette import open_edition
+from jetfall.server.core.gazette import begin_tick
 from jetfall.server.core.input_queue import ticks_held
-from jetfall.server.core.knowledge import let_age
-from jetfall.server.core.recipients import OVERHEAD_BYTES, Hub, Outbox, Recipient, sent_at_tick
-from jetfall.server.core.sightings import rank_sightings, write_sightings
+from jetfall.server.core.knowledge import advance_ages
+from jetfall.server.core.recipients import (
+    OVERHEAD_BYTES,
+    ClientState,
+    Outbox,
+    ReplicationState,
+    sent_at_tick,
+)
+from jetfall.server.core.sightings import prioritise_updates, write_player_updates
 from jetfall.server.core.tidings import write_events
-from jetfall.server.core.visibility import review_enemies
+from jetfall.server.core.visibility import update_visibility
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.limits import TICK_S
@@ -14,76 +20,80 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.vectors import ZERO
-from jetfall.shared.wire.bits import Bits, size_bytes, start_writing
-from jetfall.shared.wire.records import MAX_BASELINE_AGE, SNAPSHOT_RING, View
-from jetfall.shared.wire.snapshots import code_header, code_view
+from jetfall.shared.wire.bits import BitStream, size_bytes, start_writing
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, SNAPSHOT_RING, LocalState
+from jetfall.shared.wire.snapshots import serialise_header, serialise_local_state
 
 _WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the view, and a few sightings
 _TICK_MS = round(TICK_S * 1000)
 
 
 @kernel
-def _fill_view(view: View, recipient: Recipient, world: World, tick: int) -> None:
-    view.tick, view.uplink_loss = tick, recipient.uplink_loss
-    if recipient.seat != NOBODY:
-        copy_into(view.pawn, world.players[recipient.seat].pawn)
-    copy_into(view.standing, world.standing)
-    for flag in view.standing.flags:
+def _fill_local_state(local: LocalState, client: ClientState, world: World, tick: int) -> None:
+    local.tick, local.uplink_loss = tick, client.uplink_loss
+    if client.seat != NOBODY:
+        copy_into(local.pawn, world.players[client.seat].pawn)
+    copy_into(local.standing, world.match_state)
+    for flag in local.standing.flags:
         if flag.state == FlagState.CARRIED:
             flag.position = ZERO  # it is drawn on its carrier, whom everybody is shown
 
 
 @kernel
-def _write_header(bits: Bits, recipient: Recipient, seat_bits: int, tick: int) -> None:
-    header, age = recipient.header, tick - recipient.acked_tick
+def _write_header(bits: BitStream, client: ClientState, seat_bits: int, tick: int) -> None:
+    header, age = client.header, tick - client.acked_tick
     header.tick, header.baseline_age = tick, age if age <= MAX_BASELINE_AGE else 0
-    header.inputs_held = ticks_held(recipient.queue, tick + 1)
+    header.inputs_held = ticks_held(client.queue, tick + 1)
     header.seat_bits = seat_bits
-    code_header(bits, header, tick)
+    serialise_header(bits, header, tick)
     header.has_timing = False
 
 
 @kernel
-def _write_view(bits: Bits, recipient: Recipient, view: View) -> None:
-    age = recipient.header.baseline_age
-    baseline = scratch_copy(sent_at_tick(recipient, view.tick - age).shown)
+def _write_local_state(bits: BitStream, client: ClientState, local: LocalState) -> None:
+    age = client.header.baseline_age
+    baseline = scratch_copy(sent_at_tick(client, local.tick - age).local_state)
     if age == 0:
         clear(baseline)
-    code_view(bits, view, baseline, age)
+    serialise_local_state(bits, local, baseline, age)
 
 
 @kernel
-def _write_snapshot(hub: Hub, recipient: Recipient, world: World, arena: Arena, now: float) -> None:
+def _write_snapshot(
+    replication: ReplicationState, client: ClientState, world: World, arena: Arena, now: float
+) -> None:
     tick = world.tick - 1
-    sent, feet = sent_at_tick(recipient, tick), recipient.camera
-    if recipient.seat != NOBODY:
-        feet = world.players[recipient.seat].pawn.body.position
-        review_enemies(hub.gazette, recipient, world, arena)
+    sent, feet = sent_at_tick(client, tick), client.camera
+    if client.seat != NOBODY:
+        feet = world.players[client.seat].pawn.body.position
+        update_visibility(replication.delta_cache, client, world, arena)
     clear(sent)
-    _fill_view(sent.shown, recipient, world, tick)
-    rank_sightings(hub, recipient, world, feet)
-    _write_header(hub.out, recipient, hub.gazette.seat_bits, tick)
-    _write_view(hub.out, recipient, sent.shown)
-    write_events(hub.out, recipient, world, feet, tick)
-    write_sightings(hub, recipient, sent)
-    sent.sent_at, sent.size_bytes = now, size_bytes(hub.out) + OVERHEAD_BYTES
-    recipient.awaited_ticks[tick & (SNAPSHOT_RING - 1)] = tick
-    recipient.allowance_bytes -= sent.size_bytes
+    _fill_local_state(sent.local_state, client, world, tick)
+    prioritise_updates(replication, client, world, feet)
+    _write_header(replication.out, client, replication.delta_cache.seat_bits, tick)
+    _write_local_state(replication.out, client, sent.local_state)
+    write_events(replication.out, client, world, feet, tick)
+    write_player_updates(replication, client, sent)
+    sent.sent_at, sent.size_bytes = now, size_bytes(replication.out) + OVERHEAD_BYTES
+    client.unacked_ticks[tick & (SNAPSHOT_RING - 1)] = tick
+    client.budget_bytes -= sent.size_bytes
 
 
 @kernel
-def _serve(hub: Hub, recipient: Recipient, world: World, arena: Arena, now: float) -> None:
-    let_age(recipient.knowledge, 1)
-    earned = recipient.allowance_bytes + recipient.rate_bytes
-    recipient.allowance_bytes = min(earned, recipient.rate_bytes + 2 * _WORTH_SENDING_BYTES)
-    if recipient.allowance_bytes >= _WORTH_SENDING_BYTES:
-        _write_snapshot(hub, recipient, world, arena, now)
+def _write_if_budget_allows(
+    replication: ReplicationState, client: ClientState, world: World, arena: Arena, now: float
+) -> None:
+    advance_ages(client.baselines, 1)
+    earned = client.budget_bytes + client.rate_bytes
+    client.budget_bytes = min(earned, client.rate_bytes + 2 * _WORTH_SENDING_BYTES)
+    if client.budget_bytes >= _WORTH_SENDING_BYTES:
+        _write_snapshot(replication, client, world, arena, now)
     else:
-        recipient.header.timed_age_ms += _TICK_MS
+        client.header.timed_age_ms += _TICK_MS
 
 
 @kernel
-def _post(outbox: Outbox, index: int, bits: Bits) -> None:
+def _copy_to_outbox(outbox: Outbox, index: int, bits: BitStream) -> None:
     first_word = (outbox.ends[index - 1] + 7) >> 3 if index else 0
     outbox.starts[index], outbox.ends[index] = first_word * 8, first_word * 8 + size_bytes(bits)
     for word in range((bits.position + 63) >> 6):
@@ -91,18 +101,18 @@ def _post(outbox: Outbox, index: int, bits: Bits) -> None:
 
 
 @entry
-def write_snapshots(hub: Hub, world: World, arena: Arena, now: float) -> None:
-    open_edition(hub.gazette, world)
-    for index in range(hub.recipient_limit):
-        start_writing(hub.out)
-        if hub.recipients[index].active:
-            _serve(hub, hub.recipients[index], world, arena, now)
-        _post(hub.outbox, index, hub.out)
+def write_snapshots(replication: ReplicationState, world: World, arena: Arena, now: float) -> None:
+    begin_tick(replication.delta_cache, world)
+    for index in range(replication.client_limit):
+        start_writing(replication.out)
+        if replication.clients[index].active:
+            _write_if_budget_allows(replication, replication.clients[index], world, arena, now)
+        _copy_to_outbox(replication.outbox, index, replication.out)
 
 
-def posted_snapshots(hub: Hub) -> list[bytes]:
+def written_snapshots(replication: ReplicationState) -> list[bytes]:
     """By the recipient's index."""
-    outbox, count = hub.outbox.as_numpy(), hub.recipient_limit
+    outbox, count = replication.outbox.as_numpy(), replication.client_limit
     starts, ends = outbox["starts"][:count].tolist(), outbox["ends"][:count].tolist()
-    written = bytes(memoryview(hub.outbox).cast("B")[: ends[-1]])
+    written = bytes(memoryview(replication.outbox).cast("B")[: ends[-1]])
     return [written[start:end] for start, end in zip(starts, ends, strict=True)]

@@ -7,14 +7,14 @@ from typing import Any
 from jetfall.server.core.game import Game
 from jetfall.server.core.observer import Observer
 from jetfall.shared.match import Command
-from jetfall.shared.sim.codes import Happening
+from jetfall.shared.sim.codes import EventKind
 from jetfall.shared.sim.events import events_since
 
 LATE_S = 0.016
 _BUCKETS_PER_DOUBLING = 64  # so a percentile is right to about 1%, in bounded memory
 
 
-class ServerFigures(Observer):
+class ServerStats(Observer):
     def __init__(self, game: Game) -> None:
         self.ticks = self.late_ticks = self.kills = self.captures = 0
         self.work_s = self.last_work_s = 0.0
@@ -31,11 +31,11 @@ class ServerFigures(Observer):
         if self._events.count == self._events_seen:
             return
         for event in events_since(self._events, self._events_seen):
-            self.kills += event.kind == Happening.KILL and event.actor != event.target
-            self.captures += event.kind == Happening.FLAG_CAPTURED
+            self.kills += event.kind == EventKind.KILL and event.actor != event.target
+            self.captures += event.kind == EventKind.FLAG_CAPTURED
         self._events_seen = self._events.count
 
-    def note_tick(self, work_s: float, lateness_s: float) -> None:
+    def record_tick(self, work_s: float, lateness_s: float) -> None:
         """The driver measures these, since the core has no clock."""
         self.ticks += 1
         self.late_ticks += lateness_s > LATE_S

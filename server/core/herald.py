@@ -25,7 +25,7 @@ def _roster_row(member: Member) -> RosterRow:
     return RosterRow(member.seat, member.name, member.team, member.is_bot)
 
 
-class Herald(Observer):
+class Broadcaster(Observer):
     def __init__(self, game: Game, sessions: dict[Connection, Session]) -> None:
         self._game = game
         self._sessions = sessions
@@ -49,35 +49,35 @@ class Herald(Observer):
     def on_chat(self, chat: Chat) -> None:
         members = self._game.roster.members
         team = members[chat.seat].team if chat.seat in members else None
-        hearers = (
+        listeners = (
             session
             for session in self._sessions.values()
             if not chat.team_only or (session.member and session.member.team) == team
         )
-        self.broadcast(chat, hearers)
+        self.broadcast(chat, listeners)
 
     def broadcast(self, message: tuple[Any, ...], to: Iterable[Session] | None = None) -> None:
         packed = pack_value(messages.encode(message))
         for session in self._sessions.values() if to is None else to:
             session.connection.send_packed(packed)
 
-    def greet(self, session: Session) -> None:
+    def send_initial_state(self, session: Session) -> None:
         members = self._game.roster.members.values()
         session.send(messages.Roster([_roster_row(member) for member in members], []))
         session.send(messages.Scores(list(self._scores.values())))
         # They stand still while nobody is connected.
         self._scores_are_due |= len(self._sessions) == 1
 
-    def speak(self, tick: int) -> None:
+    def flush(self, tick: int) -> None:
         """Called after each tick while anyone is connected."""
         self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0
         # In a crowd, news waits for as long as the listener takes to get round to everybody.
         if tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
-            self.tell_changes()
+            self.send_changes()
         if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
-            self._tell_pings()
+            self._send_pings()
 
-    def tell_changes(self) -> None:
+    def send_changes(self) -> None:
         """All since the last call share one message of each kind."""
         members, changed = self._game.roster.members, sorted(self._changed_seats)
         seated = [seat for seat in changed if seat in members]
@@ -85,21 +85,21 @@ class Herald(Observer):
             left = [seat for seat in changed if seat not in members]
             self.broadcast(messages.Roster([_roster_row(members[seat]) for seat in seated], left))
         if changed or self._scores_are_due:
-            self._tell_scores(members if self._scores_are_due else seated)
+            self._send_scores(members if self._scores_are_due else seated)
             self._changed_seats.clear()
             self._scores_are_due = False
 
-    def _tell_scores(self, seats: Iterable[int]) -> None:
+    def _send_scores(self, seats: Iterable[int]) -> None:
         players = self._game.match.world.players
         rows = (ScoreRow(seat, *_scores_in(players[seat].tally)) for seat in seats)
         if changed := [row for row in rows if row != self._scores.get(row.seat)]:
             self._scores.update((row.seat, row) for row in changed)
             self.broadcast(messages.Scores(changed))
 
-    def _tell_pings(self) -> None:
+    def _send_pings(self) -> None:
         pings = [
-            (session.seat, round(session.link.round_trip_s * 1000))
+            (session.seat, round(session.rate_control.round_trip_s * 1000))
             for session in self._sessions.values()
-            if session.seat != NOBODY and session.link.round_trip_s is not None
+            if session.seat != NOBODY and session.rate_control.round_trip_s is not None
         ]
         self.broadcast(messages.Pings(pings))

@@ -4,41 +4,41 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from jetfall.server.core.game import Game
-from jetfall.server.core.lobby import Lobby
+from jetfall.server.core.lobby import SessionManager
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.session import Session
 from jetfall.shared.match import Command
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.wire.messages import INSIGHT_STEPS, MAX_INSIGHT_POINTS, Insight, WatchBot
 
-INSIGHT_TICKS = 8
+SEND_EVERY_TICKS = 8
 _SCALES = (INSIGHT_STEPS, INSIGHT_STEPS, INSIGHT_STEPS, 100)
 
 
-class Insights(Observer):
-    def __init__(self, game: Game, lobby: Lobby) -> None:
+class BotDebugFeed(Observer):
+    def __init__(self, game: Game, session_manager: SessionManager) -> None:
         self._game = game
         self._watched: dict[Session, int] = {}
-        lobby.handlers[WatchBot] = self._take_wish
+        session_manager.handlers[WatchBot] = self._on_watch_bot
         game.observers.append(self)
 
     def on_tick(self, commands: list[Command]) -> None:
         game = self._game
         for session, seat in self._watched.items():
-            is_due = (game.match.world.tick + session.index) % INSIGHT_TICKS == 0
+            is_due = (game.match.world.tick + session.index) % SEND_EVERY_TICKS == 0
             if is_due and session.is_ready and not session.member and seat in game.crew.seats:
                 session.send(self._insight(seat))
 
     def on_disconnect(self, session: Session) -> None:
         self._watched.pop(session, None)
 
-    def _take_wish(self, session: Session, wish: WatchBot, now: float) -> None:
-        if wish.seat == NOBODY:
+    def _on_watch_bot(self, session: Session, request: WatchBot, now: float) -> None:
+        if request.seat == NOBODY:
             self._watched.pop(session, None)
         elif self._game.settings.allow_overlay and not session.member:
-            self._watched[session] = wish.seat
-        elif session.chat_allowance.take(now):
-            session.tell("this server does not show you what its bots have in mind")
+            self._watched[session] = request.seat
+        elif session.chat_limiter.take(now):
+            session.send_notice("this server does not show you what its bots have in mind")
 
     def _insight(self, seat: int) -> Insight:
         crew = self._game.crew

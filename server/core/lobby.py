@@ -6,12 +6,12 @@ from typing import Any
 
 from jetfall.server.core.activity import IDLE_MINUTES
 from jetfall.server.core.game import Game
-from jetfall.server.core.herald import Herald
+from jetfall.server.core.herald import Broadcaster
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.recipients import Hub
+from jetfall.server.core.recipients import ReplicationState
 from jetfall.server.core.roster import Member
-from jetfall.server.core.session import Allowances, Identity, Session, identity_of
-from jetfall.server.core.uplink import open_recipient
+from jetfall.server.core.session import Identity, RateLimiters, Session, identity_of
+from jetfall.server.core.uplink import reset_client_state
 from jetfall.shared.limits import MAX_SPECTATORS, TICK_S
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
@@ -32,82 +32,82 @@ _SIGNS_OF_ACTIVITY = (
 )
 
 
-class Lobby(Observer):
-    def __init__(self, game: Game, hub: Hub) -> None:
+class SessionManager(Observer):
+    def __init__(self, game: Game, replication: ReplicationState) -> None:
         self.sessions: dict[Connection, Session] = {}
-        self.herald = Herald(game, self.sessions)
+        self.broadcaster = Broadcaster(game, self.sessions)
         self.paused = False
         # A host's tools may refuse a client with a reason, and answer further kinds of message.
-        self.vet: Callable[[Connection, Hello], str | None] = lambda connection, hello: None
+        self.admission_check: Callable[[Connection, Hello], str | None] = lambda *_: None
         self.handlers: dict[type, Callable[[Session, Any, float], None]] = {
-            messages.NeedMap: self._send_map,
-            messages.Ready: self._let_in,
-            messages.ChooseLoadout: self._choose_loadout,
-            messages.ChooseSide: self._choose_side,
-            messages.Say: self._relay_chat,
+            messages.NeedMap: self._on_need_map,
+            messages.Ready: self._on_ready,
+            messages.ChooseLoadout: self._on_choose_loadout,
+            messages.ChooseSide: self._on_choose_side,
+            messages.Say: self._on_say,
         }
         self._game = game
-        self._hub = hub
+        self._replication = replication
         self._departed: dict[Identity, Member] = {}
         # Name, token and address are all the client's choice. So whoever comes next takes over
         # the allowances of whoever left last, which an honest player has long had refilled.
-        self._left_allowances: list[Allowances] = []
-        game.observers += [self.herald, self]
+        self._departed_limiters: list[RateLimiters] = []
+        game.observers += [self.broadcaster, self]
 
     @property
     def has_active_person(self) -> bool:
         return any(not session.activity.is_idle for session in self.sessions.values())
 
-    def admit(self, connection: Connection, greeting: dict[str, Any]) -> str | None:
-        hello: Hello | None = messages.validate(Hello, greeting)
+    def admit(self, connection: Connection, hello_fields: dict[str, Any]) -> str | None:
+        hello: Hello | None = messages.validate(Hello, hello_fields)
         if hello is None:
             return "the greeting could not be read"
         identity = identity_of(hello)
         old = next((each for each in self.sessions.values() if each.identity == identity), None)
         check_room = self._refusal_to_watch if hello.spectate else self._refusal_to_play
-        if refusal := self.vet(connection, hello) or check_room(old):
+        if refusal := self.admission_check(connection, hello) or check_room(old):
             return refusal
         if old:
-            self.expel(old, "you joined again from another window")
+            self.kick(old, "you joined again from another window")
         self._make_room(messages.SPECTATORS if hello.spectate else None)
         session = self._open_session(connection, hello)
         if hello.spectate:
             self._name_spectator(session, hello.name)
         else:
             self._seat(session)
-        self.herald.greet(session)
+        self.broadcaster.send_initial_state(session)
         self._start(session)
         for observer in self._game.observers:
             observer.on_connect(session)
         return None
 
-    def expel(self, session: Session, reason: str) -> None:
+    def kick(self, session: Session, reason: str) -> None:
         session.connection.close(reason)
         self.release(session.connection)
 
     def release(self, connection: Connection) -> None:
         if session := self.sessions.pop(connection, None):
-            session.recipient.active = False
+            session.client.active = False
             for observer in self._game.observers:
                 observer.on_disconnect(session)
-            self._left_allowances.append(session.allowances)
+            self._departed_limiters.append(session.limiters)
             self._free_spectators_name(session)
             self._unseat(session)
 
-    def expel_laggards(self, tick: int) -> None:
+    def drop_load_timeouts(self, tick: int) -> None:
         """Call once a second. Drops a client that never gets ready, and notes who is idle."""
         for session in list(self.sessions.values()):
-            session.activity.sample(session.recipient.queue, tick)
+            session.activity.sample(session.client.queue, tick)
             if not session.is_ready and tick - session.started_tick > MAX_LOADING_TICKS:
-                self.expel(session, "the map took too long to load")
+                self.kick(session, "the map took too long to load")
 
     def on_message(self, session: Session, value: object, now: float) -> None:
         message = messages.decode(value, messages.FROM_CLIENT)
         if message is None:
-            self.expel(session, "a message could not be read")
+            self.kick(session, "a message could not be read")
         elif handler := self.handlers.get(type(message)):
             if isinstance(message, _SIGNS_OF_ACTIVITY):
-                session.activity.note(self._game.match.world.tick)
+                session.activity.record(self._game.match.world.tick)
             handler(session, message, now)
 
     def announce(self, text: str) -> None:
@@ -150,7 +150,7 @@ class Lobby(Observer):
 
     def _make_room(self, side: int | None) -> None:
         if idler := self._who_gives_way(side):
-            self.expel(
+            self.kick(
                 idler, f"you were idle for {IDLE_MINUTES} minutes, and another took your place"
             )
 
@@ -165,11 +165,11 @@ class Lobby(Observer):
     def _open_session(self, connection: Connection, hello: Hello) -> Session:
         taken = {session.index for session in self.sessions.values()}
         index = next(index for index in count() if index not in taken)
-        self._hub.recipient_limit = max(self._hub.recipient_limit, index + 1)
-        recipient, tick = self._hub.recipients[index], self._game.match.world.tick
-        self.sessions[connection] = session = Session(connection, hello, index, recipient, tick)
-        if self._left_allowances:
-            session.allowances = self._left_allowances.pop()
+        self._replication.client_limit = max(self._replication.client_limit, index + 1)
+        client, tick = self._replication.clients[index], self._game.match.world.tick
+        self.sessions[connection] = session = Session(connection, hello, index, client, tick)
+        if self._departed_limiters:
+            session.limiters = self._departed_limiters.pop()
         return session
 
     def _seat(self, session: Session, team: int | None = None) -> None:
@@ -180,14 +180,14 @@ class Lobby(Observer):
         session.member = member = game.add_person(session.name, team)
         if before:
             member.tally, member.respawn_tick = before.tally, before.respawn_tick
-        if loadout := session.loadout or (before and before.outfit):
-            game.outfit(member, loadout.frame, loadout.weapons)
+        if loadout := session.loadout or (before and before.loadout):
+            game.set_loadout(member, loadout.frame, loadout.weapons)
 
     def _unseat(self, session: Session) -> None:
         if member := session.member:
             session.member = None
             self._game.remove_person(member)
-            if self._game.match.world.standing.phase == Phase.WARM_UP:
+            if self._game.match.world.match_state.phase == Phase.WARM_UP:
                 member.tally = None  # or it would escape the clearing at the start of play
             self._departed[session.identity] = member
             if len(self._departed) > _MAX_REMEMBERED:
@@ -197,39 +197,41 @@ class Lobby(Observer):
         game, stage = self._game, self._game.stage
         session.start_number += 1
         session.started_tick = tick = game.match.world.tick
-        session.is_ready = session.recipient.active = session.was_sent_map = False
+        session.is_ready = session.client.active = session.was_sent_map = False
         names = game.settings.name, stage.game_map.name, stage.hash
         session.send(
             messages.MatchStart(session.start_number, *names, tick, session.seat, game.tuning)
         )
-        for change in game.coming_tuning:
+        for change in game.pending_tuning:
             session.send(change)
         if self.paused:
             session.send(messages.Paused(True))
 
-    def _send_map(self, session: Session, request: messages.NeedMap, now: float) -> None:
+    def _on_need_map(self, session: Session, request: messages.NeedMap, now: float) -> None:
         if request.number == session.start_number and not session.was_sent_map:
             session.was_sent_map = True
             session.send(messages.MapData(self._game.stage.packed))
 
-    def _let_in(self, session: Session, ready: messages.Ready, now: float) -> None:
+    def _on_ready(self, session: Session, ready: messages.Ready, now: float) -> None:
         if ready.number == session.start_number and not session.is_ready:
             session.is_ready = True
-            open_recipient(session.recipient, session.seat, self._game.match.world.tick)
+            reset_client_state(session.client, session.seat, self._game.match.world.tick)
             if session.member:
-                self._game.embody(session.member)
+                self._game.enter_world(session.member)
 
-    def _choose_loadout(self, session: Session, choice: messages.ChooseLoadout, now: float) -> None:
+    def _on_choose_loadout(
+        self, session: Session, choice: messages.ChooseLoadout, now: float
+    ) -> None:
         session.loadout = choice
         if session.member:
-            self._game.outfit(session.member, choice.frame, choice.weapons)
+            self._game.set_loadout(session.member, choice.frame, choice.weapons)
 
-    def _choose_side(self, session: Session, choice: messages.ChooseSide, now: float) -> None:
+    def _on_choose_side(self, session: Session, choice: messages.ChooseSide, now: float) -> None:
         member, side = session.member, choice.side
         if side == (member.team if member else messages.SPECTATORS):
             return
         if refusal := self._refusal_of_side(session, side, now):
-            session.tell(refusal)
+            session.send_notice(refusal)
         elif member and side == messages.SPECTATORS:
             self._make_room(side)
             self._unseat(session)
@@ -244,7 +246,7 @@ class Lobby(Observer):
             self._start(session)
 
     def _refusal_of_side(self, session: Session, side: int, now: float) -> str | None:
-        if not session.allowance("side", _SIDE_CHANGE_RATE).take(now):
+        if not session.limiter("side", _SIDE_CHANGE_RATE).take(now):
             return "wait a few seconds before changing sides again"
         if side == messages.SPECTATORS:
             return self._refusal_to_watch(session)
@@ -253,9 +255,9 @@ class Lobby(Observer):
             return "that team has too many players"
         return self._refusal_to_play(session)
 
-    def _relay_chat(self, session: Session, say: messages.Say, now: float) -> None:
-        if not session.chat_allowance.take(now):
-            session.tell("you are sending messages too fast")
+    def _on_say(self, session: Session, say: messages.Say, now: float) -> None:
+        if not session.chat_limiter.take(now):
+            session.send_notice("you are sending messages too fast")
         elif say.text:
             self._publish(Chat(session.seat, session.name, say.text, say.team_only))
 

@@ -41,7 +41,7 @@ class Observer:
         """
 
     def on_bookmark(
-        self, session_name: str, seat: int, tick: int, note: str, figures: dict[str, float]
+        self, session_name: str, seat: int, tick: int, note: str, metrics: dict[str, float]
     ) -> None:
         """The figures are the client's own, and the server's with names that start `server_`."""
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.session import Identity, Session
-from jetfall.shared.config import Start, check_variant
+from jetfall.shared.config import StartConfig, check_variant
 from jetfall.shared.match import Command, Retune
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import Phase
@@ -26,7 +26,7 @@ class Playtest(Observer):
         core: ServerCore,
         variants: Mapping[str, Mapping[str, float]],
         rotate: bool,
-        start: Start | None = None,
+        start: StartConfig | None = None,
     ) -> None:
         self.variants = variants
         self.rotate = rotate
@@ -34,12 +34,15 @@ class Playtest(Observer):
         self._chosen = self.variant  # the last one named, which a rotation goes on from
         self._is_choice_fresh = False  # the host has named it, and no match has ended on it
         self._game = game = core.game
-        self._lobby = core.lobby
-        self._coming: deque[tuple[str | None, int]] = deque()
+        self._session_manager = core.session_manager
+        self._pending: deque[tuple[str | None, int]] = deque()
         self._ticks_played: Counter[str | None] = Counter()
         self._rated_variant: str | None = None
         self._may_rate: set[Identity] = set()
-        core.lobby.handlers |= {Bookmark: self._take_bookmark, Rating: self._take_rating}
+        core.session_manager.handlers |= {
+            Bookmark: self._on_bookmark_message,
+            Rating: self._on_rating_message,
+        }
         game.observers.append(self)
         tuning = start.tuning if start else self.values_of(self.variant)
         if tuning != game.tuning:
@@ -50,12 +53,12 @@ class Playtest(Observer):
     @property
     def latest_variant(self) -> str | None:
         """What `variant` will be, once every change on its way has come."""
-        return self._coming[-1][0] if self._coming else self.variant
+        return self._pending[-1][0] if self._pending else self.variant
 
     @property
     def latest_tuning(self) -> dict[str, float]:
         game = self._game
-        return game.coming_tuning[-1].tuning if game.coming_tuning else game.tuning
+        return game.pending_tuning[-1].tuning if game.pending_tuning else game.tuning
 
     def values_of(self, name: str | None) -> dict[str, float]:
         changes = {} if name is None else self.variants[check_variant(name, self.variants)]
@@ -78,15 +81,15 @@ class Playtest(Observer):
         return tick
 
     def on_tick(self, commands: list[Command]) -> None:
-        if self._coming and self._coming[0][1] < self._game.match.world.tick:
-            self.variant, tick = self._coming.popleft()
+        if self._pending and self._pending[0][1] < self._game.match.world.tick:
+            self.variant, tick = self._pending.popleft()
             for observer in self._game.observers:
                 observer.on_variant(self.variant, tick)
         if self.variants:
-            if self._standing.phase == Phase.PLAYING:
+            if self._match_state.phase == Phase.PLAYING:
                 self._ticks_played[self.variant] += 1
             elif self._ticks_played:
-                self._is_choice_fresh &= bool(self._coming)
+                self._is_choice_fresh &= bool(self._pending)
                 self._ask_for_ratings()
 
     def on_match_ending(self) -> None:
@@ -94,7 +97,7 @@ class Playtest(Observer):
             self._ask_for_ratings()
         game = self._game
         self.variant, game.tuning = self.latest_variant, self.latest_tuning
-        game.coming_tuning = []
+        game.pending_tuning = []
         if self.rotate and self.variants and not self._is_choice_fresh:
             names = list(self.variants)
             following = 0 if self._chosen is None else names.index(self._chosen) + 1
@@ -103,37 +106,37 @@ class Playtest(Observer):
 
     def on_match_start(self) -> None:
         world = self._game.match.world
-        self._standing, self._is_choice_fresh = world.standing, False
-        self._coming = deque([(self.variant, world.tick)])
+        self._match_state, self._is_choice_fresh = world.match_state, False
+        self._pending = deque([(self.variant, world.tick)])
 
     def _schedule(self, name: str | None, tuning: Mapping[str, float]) -> int:
         tick = self._game.retune(tuning)
-        if self._coming and self._coming[-1][1] == tick:
-            self._coming.pop()
-        self._coming.append((name, tick))
+        if self._pending and self._pending[-1][1] == tick:
+            self._pending.pop()
+        self._pending.append((name, tick))
         return tick
 
     def _ask_for_ratings(self) -> None:
         """A rating counts for the variant that was in force longest."""
         self._rated_variant = self._ticks_played.most_common(1)[0][0]
         self._ticks_played.clear()
-        players = [session for session in self._lobby.sessions.values() if session.member]
+        players = [session for session in self._session_manager.sessions.values() if session.member]
         self._may_rate = {session.identity for session in players}
-        self._lobby.herald.broadcast(AskRating(), players)
+        self._session_manager.broadcaster.broadcast(AskRating(), players)
 
-    def _take_rating(self, session: Session, rating: Rating, now: float) -> None:
+    def _on_rating_message(self, session: Session, rating: Rating, now: float) -> None:
         if session.identity in self._may_rate:
             self._may_rate.remove(session.identity)
             for observer in self._game.observers:
                 observer.on_rating(session.name, session.seat, self._rated_variant, rating.stars)
 
-    def _take_bookmark(self, session: Session, bookmark: Bookmark, now: float) -> None:
-        if not session.allowance("bookmark", BOOKMARK_RATE).take(now):
-            session.tell("that bookmark was not kept: too many too fast")
+    def _on_bookmark_message(self, session: Session, bookmark: Bookmark, now: float) -> None:
+        if not session.limiter("bookmark", BOOKMARK_RATE).take(now):
+            session.send_notice("that bookmark was not kept: too many too fast")
             return
         game = self._game
         tick = min(max(bookmark.tick, game.first_tick), game.match.world.tick)
-        figures = {k: v for k, v in bookmark.figures.items() if not k.startswith("server_")}
-        figures |= {f"server_{k}": v for k, v in session.link_figures().items() if v is not None}
+        metrics = {k: v for k, v in bookmark.figures.items() if not k.startswith("server_")}
+        metrics |= {f"server_{k}": v for k, v in session.link_metrics().items() if v is not None}
         for observer in game.observers:
-            observer.on_bookmark(session.name, session.seat, tick, bookmark.note, figures)
+            observer.on_bookmark(session.name, session.seat, tick, bookmark.note, metrics)

@@ -14,7 +14,7 @@ _BOT_NAMES = """
     Osprey Pike Quartz Rook Sleet Talus Umber Vesper Wren Xenon Yarrow Zephyr Cairn Fjord Garnet
     Merlin Scree Tarn
 """.split()  # noqa: SIM905
-_NAME_OF_THE_NAMELESS = "Player"  # only the server speaks without a name
+_DEFAULT_NAME = "Player"  # only the server speaks without a name
 _SERVERS_CHAT_NAME = "Server"
 
 
@@ -35,13 +35,13 @@ class Member:
     name: str
     team: int
     is_bot: bool
-    has_body: bool = False  # a person has none while loading the map
-    outfit: Outfit | None = None
+    is_in_world: bool = False  # a person has none while loading the map
+    loadout: Outfit | None = None
     tally: dict[str, float] | None = None  # to start from, on coming back
     respawn_tick: int = 0  # neither a new side nor a new connection cuts the wait short
 
 
-class Roster:
+class SeatRoster:
     def __init__(self, seats: int, server_name: str) -> None:
         self.seats = seats
         self.names_without_seats = {_SERVERS_CHAT_NAME, server_name}  # and each spectator's
@@ -79,7 +79,7 @@ class Roster:
 
     def unique_name(self, wanted: str) -> str:
         """Numbered, if it looks like anybody else's."""
-        name = _NAME_OF_THE_NAMELESS if is_blank(wanted) else wanted
+        name = _DEFAULT_NAME if is_blank(wanted) else wanted
         others = chain(self.names_without_seats, (each.name for each in self.members.values()))
         taken = {reading for other in others for reading in readings_of(other)}
         stem = name[: MAX_NAME_CHARS - 4].rstrip()

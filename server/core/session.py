@@ -3,11 +3,11 @@
 from typing import Any
 
 from jetfall.server.core.activity import Activity
-from jetfall.server.core.link import Link
-from jetfall.server.core.recipients import Recipient
+from jetfall.server.core.link import RateController
+from jetfall.server.core.recipients import ClientState
 from jetfall.server.core.roster import Member
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY
@@ -16,7 +16,7 @@ from jetfall.shared.wire.messages import Chat, ChooseLoadout, Hello, encode
 _CHAT_RATE = Rate(per_s=1, burst=5)
 
 Identity = tuple[bytes, str]
-Allowances = dict[str, Bucket]
+RateLimiters = dict[str, TokenBucket]
 
 
 def identity_of(hello: Hello) -> Identity:
@@ -26,23 +26,23 @@ def identity_of(hello: Hello) -> Identity:
 
 class Session:
     def __init__(
-        self, connection: Connection, hello: Hello, index: int, recipient: Recipient, tick: int
+        self, connection: Connection, hello: Hello, index: int, client: ClientState, tick: int
     ):
         self.connection = connection
         self.hello = hello
         self.identity = identity_of(hello)
         self.index = index  # of its recipient in the hub
-        self.recipient = recipient
-        recipient.load(Recipient())
+        self.client = client
+        client.load(ClientState())
         self.member: Member | None = None  # a spectator has none
         self.spectator_name = hello.name
         self.loadout: ChooseLoadout | None = None  # the last one chosen, with a seat or without
-        self.link = Link()
+        self.rate_control = RateController()
         self.start_number = 0  # of the latest `MatchStart`, which `Ready` must name
         self.started_tick = tick
         self.is_ready = self.was_sent_map = False
         self.activity = Activity(tick)
-        self.allowances: Allowances = {}
+        self.limiters: RateLimiters = {}
 
     @property
     def name(self) -> str:
@@ -53,30 +53,30 @@ class Session:
         return self.member.seat if self.member else NOBODY
 
     @property
-    def chat_allowance(self) -> Bucket:
-        return self.allowance("chat", _CHAT_RATE)
+    def chat_limiter(self) -> TokenBucket:
+        return self.limiter("chat", _CHAT_RATE)
 
-    def allowance(self, action: str, rate: Rate) -> Bucket:
+    def limiter(self, action: str, rate: Rate) -> TokenBucket:
         """A rejoin does not refill it."""
-        return self.allowances.setdefault(action, Bucket(rate))
+        return self.limiters.setdefault(action, TokenBucket(rate))
 
     def send(self, message: tuple[Any, ...]) -> None:
         self.connection.send_message(encode(message))
 
-    def tell(self, text: str) -> None:
+    def send_notice(self, text: str) -> None:
         """A line from the server, for this client alone."""
         self.send(Chat(NOBODY, "", text, False))
 
-    def link_figures(self) -> dict[str, float | None]:
+    def link_metrics(self) -> dict[str, float | None]:
         """The queue's figures are totals since this client entered the present match."""
-        counts, trip_s = self.recipient.queue.counts, self.link.round_trip_s
+        counts, rtt_s = self.client.queue.counts, self.rate_control.round_trip_s
         return {
-            "rtt_ms": None if trip_s is None else trip_s * 1000,
-            "loss_up": self.link.uplink_loss.share,
-            "loss_down": self.recipient.link.downlink_loss,
+            "rtt_ms": None if rtt_s is None else rtt_s * 1000,
+            "loss_up": self.rate_control.uplink_loss.share,
+            "loss_down": self.client.link.downlink_loss,
             "queue_ticks_mean": counts.waited_ticks / counts.run if counts.run else None,
             "inputs": counts.run,
             "starved": counts.starved,
             "clamped_claims": counts.clamped_claims,
-            "rate_limit_kb_per_s": self.recipient.rate_bytes / TICK_S / 1000,
+            "rate_limit_kb_per_s": self.client.rate_bytes / TICK_S / 1000,
         }

@@ -28,7 +28,7 @@ class Settings:
     allow_spectators: bool = False
     allow_overlay: bool = False  # spectators may see what a bot has in mind
     # For experiments and soak tests.
-    rewind: bool = True
+    lag_compensation: bool = True
     input_fifo: bool = True
     first_tick: int = 0
     first_sequence: int = 0

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from jetfall.server.core.game import Game
-from jetfall.server.core.lobby import Lobby
+from jetfall.server.core.lobby import SessionManager
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.roster import Member
 from jetfall.server.core.session import Session
@@ -12,11 +12,11 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Command
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.squad import WEIGHTS, Call
+from jetfall.shared.squad import WEIGHTS, OrderKind
 from jetfall.shared.wire.messages import Autopilot, MateRow, Order, PlanSquad, TeamReport, WatchTeam
 
 ORDER_RATE = Rate(burst=8, per_s=2)  # orders, and handing the seat over
-REVIEW_TICKS = 8
+UPDATE_TICKS = 8
 
 
 @dataclass
@@ -27,24 +27,24 @@ class _Squad:
     wants_autopilot: bool = False
     watches_team: bool = False
     wingmen: list[Member] = field(default_factory=list)
-    told: TeamReport | None = None
+    last_report: TeamReport | None = None
 
 
 class Squads(Observer):
     """Wingmen are drawn from the team's bots, so a squad never changes the size of a match."""
 
-    def __init__(self, game: Game, lobby: Lobby) -> None:
+    def __init__(self, game: Game, session_manager: SessionManager) -> None:
         self._game = game
         self._squads: dict[Session, _Squad] = {}
-        lobby.handlers |= {PlanSquad: self._take_plan, WatchTeam: self._take_watch}
-        lobby.handlers |= {Order: self._take_order, Autopilot: self._take_autopilot}
+        session_manager.handlers |= {PlanSquad: self._on_plan, WatchTeam: self._on_watch}
+        session_manager.handlers |= {Order: self._on_order, Autopilot: self._on_autopilot}
         game.observers.append(self)
 
     def on_tick(self, commands: list[Command]) -> None:
-        """However often a client writes, it costs one review in `REVIEW_TICKS`."""
+        """However often a client writes, it costs one review in `UPDATE_TICKS`."""
         tick = self._game.match.world.tick
         for session, squad in self._squads.items():
-            if (tick + session.index) % REVIEW_TICKS == 0 and session.member and session.is_ready:
+            if (tick + session.index) % UPDATE_TICKS == 0 and session.member and session.is_ready:
                 self._fill(squad, session.member)
                 self._set_autopilot(session, session.member, squad.wants_autopilot)
                 self._report(session, session.member, squad)
@@ -57,7 +57,7 @@ class Squads(Observer):
 
     def on_match_start(self) -> None:
         for squad in self._squads.values():
-            squad.wingmen, squad.told = [], None
+            squad.wingmen, squad.last_report = [], None
 
     def on_disconnect(self, session: Session) -> None:
         self._squads.pop(session, None)
@@ -65,26 +65,26 @@ class Squads(Observer):
     def _squad_of(self, session: Session) -> _Squad:
         return self._squads.setdefault(session, _Squad())
 
-    def _take_plan(self, session: Session, plan: PlanSquad, now: float) -> None:
+    def _on_plan(self, session: Session, plan: PlanSquad, now: float) -> None:
         self._squad_of(session).plan = plan
 
-    def _take_watch(self, session: Session, watch: WatchTeam, now: float) -> None:
+    def _on_watch(self, session: Session, watch: WatchTeam, now: float) -> None:
         self._squad_of(session).watches_team = watch.watching
 
-    def _take_autopilot(self, session: Session, wish: Autopilot, now: float) -> None:
+    def _on_autopilot(self, session: Session, request: Autopilot, now: float) -> None:
         """Taking the seat back is never refused or delayed."""
         squad = self._squad_of(session)
-        if wish.engaged and not session.allowance("order", ORDER_RATE).take(now):
-            session.tell("you are switching the autopilot too fast")
+        if request.engaged and not session.limiter("order", ORDER_RATE).take(now):
+            session.send_notice("you are switching the autopilot too fast")
         elif session.member:
-            squad.wants_autopilot = wish.engaged
+            squad.wants_autopilot = request.engaged
             if session.is_ready:
-                self._set_autopilot(session, session.member, wish.engaged)
+                self._set_autopilot(session, session.member, request.engaged)
 
-    def _take_order(self, session: Session, order: Order, now: float) -> None:
+    def _on_order(self, session: Session, order: Order, now: float) -> None:
         squad, game = self._squad_of(session), self._game
-        if not session.allowance("order", ORDER_RATE).take(now):
-            session.tell("you are giving orders too fast")
+        if not session.limiter("order", ORDER_RATE).take(now):
+            session.send_notice("you are giving orders too fast")
         elif leader := session.member:
             named, area = game.roster.members.get(order.target), game.stage.arena.area
             target = named.seat if named and named.team != leader.team else NOBODY
@@ -93,7 +93,7 @@ class Squads(Observer):
                 min(max(x, area.low.x), area.high.x), min(max(y, area.low.y), area.high.y), z
             )
             for wingman in squad.wingmen:
-                game.crew.give_call(wingman.seat, Call(order.call), point, target)
+                game.crew.give_call(wingman.seat, OrderKind(order.call), point, target)
 
     def _break_up(self, member: Member) -> None:
         """It has left or changed team, so it neither leads nor follows until the next review."""
@@ -134,16 +134,18 @@ class Squads(Observer):
             crew.add(member.seat, autopilot=True)
         elif not engaged and member.seat in crew.seats:
             crew.remove(member.seat)
-        session.recipient.rides = engaged
+        session.client.on_autopilot = engaged
 
     def _report(self, session: Session, member: Member, squad: _Squad) -> None:
         team = (each for each in self._game.roster.members.values() if each.team == member.team)
         others = [each for each in team if squad.watches_team and each not in squad.wingmen]
         rows = [self._row(each) for each in (*squad.wingmen, *others)]
         calls = (self._game.crew.call_of(each.seat) for each in squad.wingmen)
-        report = TeamReport(rows, max(calls, default=Call.FORM_UP.value), squad.wants_autopilot)
-        if report != squad.told:
-            squad.told = report
+        report = TeamReport(
+            rows, max(calls, default=OrderKind.FORM_UP.value), squad.wants_autopilot
+        )
+        if report != squad.last_report:
+            squad.last_report = report
             session.send(report)
 
     def _row(self, member: Member) -> MateRow:

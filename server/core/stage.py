@@ -19,10 +19,10 @@ class Stage:
     hash: str
 
 
-def set_stage(game_map: GameMap) -> Stage:
+def prepare_stage(game_map: GameMap) -> Stage:
     arena, packed = build_arena(game_map), pack_map(game_map)
     return Stage(game_map, arena, bake_navigation(game_map, arena), packed, map_hash(packed))
 
 
 def load_stage(spec: str) -> Stage:
-    return set_stage(load_map(spec))
+    return prepare_stage(load_map(spec))

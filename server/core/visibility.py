@@ -6,10 +6,10 @@ prediction may take the eye before a later snapshot could tell it of anybody mor
 
 from typing import NamedTuple
 
-from jetfall.server.core.gazette import Gazette, is_jolted, sighting_of
-from jetfall.server.core.knowledge import Knowledge
-from jetfall.server.core.recipients import Recipient
-from jetfall.server.core.viewpoint import REVIEW_TICKS, Viewpoint, above_ground, viewpoint_of
+from jetfall.server.core.gazette import DeltaCache, has_discontinuity, player_state_of
+from jetfall.server.core.knowledge import Baselines
+from jetfall.server.core.recipients import ClientState
+from jetfall.server.core.viewpoint import VISIBILITY_TICKS, EyeBounds, above_ground, eye_bounds_of
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
@@ -17,8 +17,8 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, cross, length, lerp, unit
-from jetfall.shared.wire.records import Sighting
+from jetfall.shared.sim.vectors import UP, cross, length, lerp, normalise
+from jetfall.shared.wire.records import RemotePlayerState
 
 HEARING_M = 80.0
 LINGER_TICKS = 24  # a player who was visible stays so for this long, without a test
@@ -32,23 +32,23 @@ _DEEP_ENOUGH_M = 10.0
 class Sightline(NamedTuple):
     eye: Vec3
     target: Vec3
-    stray_m: float  # how far to either side the eye may be
+    margin_m: float  # how far to either side the eye may be
 
 
 @kernel
-def _is_buried(arena: Arena, line: Sightline, share: float) -> bool:
+def _is_underground(arena: Arena, line: Sightline, share: float) -> bool:
     """Whether the line is underground this far along, and those to either side of it are too."""
     point = lerp(line.eye, line.target, share)
     if share == 0.0 or clearance(arena, point) >= 0.0:
         return False
-    stray_m = line.stray_m * (1.0 - share)
-    aside = unit(cross(line.target - line.eye, UP)) * (stray_m + _BODY_SPARE_M * share)
-    point -= UP * (stray_m * _SIDE_DROP)
+    margin_m = line.margin_m * (1.0 - share)
+    aside = normalise(cross(line.target - line.eye, UP)) * (margin_m + _BODY_SPARE_M * share)
+    point -= UP * (margin_m * _SIDE_DROP)
     return max(clearance(arena, point + aside), clearance(arena, point - aside)) < 0.0
 
 
 @kernel
-def _find_ridge(arena: Arena, line: Sightline) -> float:
+def _find_occluder(arena: Arena, line: Sightline) -> float:
     """How far along the line is well underground, or 0. Samples can miss a ridge, no more."""
     step = max(_SAMPLE_M / length(line.target - line.eye), 1.0 / _MAX_SAMPLES)
     share, deepest_share, deepest_m = step, 0.0, 0.0
@@ -61,43 +61,45 @@ def _find_ridge(arena: Arena, line: Sightline) -> float:
 
 
 @kernel
-def _ridge_hides(arena: Arena, line: Sightline, knowledge: Knowledge, seat: int) -> bool:
+def _is_occluded(arena: Arena, line: Sightline, baselines: Baselines, seat: int) -> bool:
     """The ridge that hid this player last time usually still does."""
-    if _is_buried(arena, line, knowledge.ridge_share[seat]):
+    if _is_underground(arena, line, baselines.occluder_share[seat]):
         return True
-    share = knowledge.ridge_share[seat] = _find_ridge(arena, line)
-    return _is_buried(arena, line, share)
+    share = baselines.occluder_share[seat] = _find_occluder(arena, line)
+    return _is_underground(arena, line, share)
 
 
 @kernel
 def _sightlines(
-    arena: Arena, tuning: Tuning, viewpoint: Viewpoint, other: Sighting
+    arena: Arena, tuning: Tuning, bounds: EyeBounds, other: RemotePlayerState
 ) -> tuple[Sightline, Sightline]:
     """Now, and when the next review takes over."""
     top = UP * (tuning.frames[other.frame].height + _BODY_SPARE_M)
-    later = above_ground(arena, other.position + other.velocity * (REVIEW_TICKS * TICK_S))
+    later = above_ground(arena, other.position + other.velocity * (VISIBILITY_TICKS * TICK_S))
     return (
-        Sightline(viewpoint.lookout, other.position + top, viewpoint.stray_m),
-        Sightline(viewpoint.later_lookout, later + top, viewpoint.stray_m),
+        Sightline(bounds.highest_eye, other.position + top, bounds.margin_m),
+        Sightline(bounds.later_highest_eye, later + top, bounds.margin_m),
     )
 
 
 @kernel
-def review_enemies(gazette: Gazette, recipient: Recipient, world: World, arena: Arena) -> None:
-    """Renews `sensed_age`. Players take turns, but a jolt to either party does not wait."""
-    tick, viewer = gazette.tick, recipient.seat
-    has_turn = (tick + viewer) % REVIEW_TICKS == 0 or recipient.reviewed_tick != tick - 1
-    reviews_all, recipient.reviewed_tick = has_turn or is_jolted(gazette, viewer), tick
-    viewpoint, team = viewpoint_of(recipient, world, arena), world.players[viewer].team
-    for place in range(gazette.seat_limit if reviews_all else gazette.jolted_count):
-        seat = place if reviews_all else gazette.jolted_seats[place]
-        other, knowledge = sighting_of(gazette, seat, 0), recipient.knowledge
-        lapses_soon = knowledge.sensed_age[seat] >= LINGER_TICKS - REVIEW_TICKS
-        if other.shown & (other.team != team) & lapses_soon:
-            now, later = _sightlines(arena, world.tuning, viewpoint, other)
+def update_visibility(
+    delta_cache: DeltaCache, client: ClientState, world: World, arena: Arena
+) -> None:
+    """Renews `visible_age`. Players take turns, but a jolt to either party does not wait."""
+    tick, viewer = delta_cache.tick, client.seat
+    has_turn = (tick + viewer) % VISIBILITY_TICKS == 0 or client.visibility_tick != tick - 1
+    tests_all, client.visibility_tick = has_turn or has_discontinuity(delta_cache, viewer), tick
+    bounds, team = eye_bounds_of(client, world, arena), world.players[viewer].team
+    for place in range(delta_cache.seat_limit if tests_all else delta_cache.discontinuity_count):
+        seat = place if tests_all else delta_cache.discontinuity_seats[place]
+        other, baselines = player_state_of(delta_cache, seat, 0), client.baselines
+        expires_soon = baselines.visible_age[seat] >= LINGER_TICKS - VISIBILITY_TICKS
+        if other.shown & (other.team != team) & expires_soon:
+            now, later = _sightlines(arena, world.tuning, bounds, other)
             if not (
-                length(other.position - viewpoint.feet) >= HEARING_M
-                and _ridge_hides(arena, later, knowledge, seat)
-                and _ridge_hides(arena, now, knowledge, seat)
+                length(other.position - bounds.feet) >= HEARING_M
+                and _is_occluded(arena, later, baselines, seat)
+                and _is_occluded(arena, now, baselines, seat)
             ):
-                knowledge.sensed_age[seat] = 0
+                baselines.visible_age[seat] = 0

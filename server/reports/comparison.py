@@ -9,9 +9,9 @@ from typing import NamedTuple
 from scipy.special import gammaincinv, stdtrit
 
 from jetfall.server.reports.carries import Carry
-from jetfall.server.reports.figures import Figure, ratio
+from jetfall.server.reports.figures import Measured, ratio
 from jetfall.server.reports.ledger import Sums
-from jetfall.server.reports.study import Evening
+from jetfall.server.reports.study import ReportData
 from jetfall.shared.recording.notes import MAX_STARS
 from jetfall.shared.recording.rows import FRAMES
 
@@ -20,44 +20,44 @@ _Z = 1.96
 
 
 class Estimate(NamedTuple):
-    value: Figure
+    value: Measured
     sample: float
     sample_unit: str
-    low: Figure = None
-    high: Figure = None
+    low: Measured = None
+    high: Measured = None
 
 
-class Measure(NamedTuple):
+class VariantMetric(NamedTuple):
     variant: str
     group: str
     figure: str
     unit: str
-    value: Figure
+    value: Measured
     sample: float
     sample_unit: str
-    low_95: Figure
-    high_95: Figure
+    low_95: Measured
+    high_95: Measured
 
 
-def compare(evening: Evening) -> list[Measure]:
+def compare(report: ReportData) -> list[VariantMetric]:
     """People and bots are kept apart, since bots would drown what people did."""
     played: defaultdict[str, list[float]] = defaultdict(list)
     stars: defaultdict[str, list[int]] = defaultdict(list)
     marks: defaultdict[str, int] = defaultdict(int)
     carries: defaultdict[tuple[str, bool], list[Carry]] = defaultdict(list)
-    for match in evening.matches:
+    for match in report.matches:
         for variant, seconds in match.played_s.items():
             played[variant].append(seconds)
-        for rating in match.remarks.ratings:
+        for rating in match.annotations.ratings:
             stars[rating.variant].append(rating.stars)
-        for bookmark in match.remarks.bookmarks:
+        for bookmark in match.annotations.bookmarks:
             marks[bookmark.variant] += 1
         for carry in match.carries:
             carries[carry.variant, carry.is_bot].append(carry)
-    sums = evening.ledger.grouped(lambda key: (key.variant, key.who.is_bot))
-    by_frame = evening.ledger.grouped(lambda key: (key.variant, key.who.is_bot, key.frame))
+    sums = report.aggregates.grouped(lambda key: (key.variant, key.who.is_bot))
+    by_frame = report.aggregates.grouped(lambda key: (key.variant, key.who.is_bot, key.frame))
     kinds = sorted({is_bot for _, is_bot in sums})
-    measures = []
+    metrics = []
     for variant in sorted(played.keys() | stars.keys()):
         people_s = sums[variant, False]["seated_s"]
         overall = _overall(played[variant], stars[variant], marks[variant], people_s)
@@ -68,14 +68,16 @@ def compare(evening: Evening) -> list[Measure]:
                 *_of_players(sums[key], carries[key]),
                 *(_speed(f"Speed as {frame.title()}", by_frame[*key, frame]) for frame in FRAMES),
             ]
-        for group, figures in groups.items():
-            measures += [Measure(variant, group, name, unit, *each) for name, unit, each in figures]
-    return measures
+        for group, estimates in groups.items():
+            metrics += [
+                VariantMetric(variant, group, name, unit, *each) for name, unit, each in estimates
+            ]
+    return metrics
 
 
-def differing_values(evening: Evening, labels: list[str]) -> dict[str, list[Figure]]:
+def differing_values(report: ReportData, labels: list[str]) -> dict[str, list[Measured]]:
     """Each tuning value in which a variant leaves the defaults or differs from another."""
-    variants = evening.variants
+    variants = report.variants
     rows = {
         name: [variants.values.get(label, {}).get(name) for label in labels]
         for name in variants.default_values

@@ -14,15 +14,15 @@ NO_VARIANT = "No variant"
 Ints = NDArray[np.int64]
 
 
-class Who(NamedTuple):
+class PlayerIdentity(NamedTuple):
     name: str
     is_bot: bool
 
 
-_UNKNOWN = Who("(unknown)", True)
+_UNKNOWN = PlayerIdentity("(unknown)", True)
 
 
-class Variants:
+class VariantLabels:
     """Labels over a whole evening. One name with two sets of values makes two variants."""
 
     def __init__(self) -> None:
@@ -46,17 +46,17 @@ class Variants:
         return NO_VARIANT if name is None else self._latest.get(name, name)
 
 
-class Context:
-    def __init__(self, recording: Recording, number: int, variants: Variants) -> None:
+class MatchContext:
+    def __init__(self, recording: Recording, number: int, variants: VariantLabels) -> None:
         self.number = number
-        self.first_tick, self.tick_s = recording.first_tick, recording.head.tick_s
-        seated = sorted(recording.notes_of(notes.Seated), key=lambda note: note.seat)
-        self.occupants = [_UNKNOWN, *(Who(note.name, note.is_bot) for note in seated)]
+        self.first_tick, self.tick_s = recording.first_tick, recording.header.tick_s
+        seated = sorted(recording.notes_of(notes.PlayerJoined), key=lambda note: note.seat)
+        self.occupants = [_UNKNOWN, *(PlayerIdentity(note.name, note.is_bot) for note in seated)]
         self.is_person = np.array([not who.is_bot for who in self.occupants])
         self._seatings = np.array([seat_key(note.seat, note.tick) for note in seated], np.int64)
         self._seats = np.array([NO_SEAT, *(note.seat for note in seated)])
-        self.spells = _spells(recording, variants)
-        self._spell_ticks = [tick for tick, _ in self.spells]
+        self.periods = _variant_periods(recording, variants)
+        self._period_ticks = [tick for tick, _ in self.periods]
 
     def seconds(self, tick: int) -> float:
         return round((tick - self.first_tick) * self.tick_s, 3)
@@ -66,15 +66,15 @@ class Context:
         found = np.searchsorted(self._seatings, seat_key(seats, ticks), "right")
         return np.where(self._seats[found] == seats, found, 0)
 
-    def who(self, seat: int, tick: int) -> Who:
+    def who(self, seat: int, tick: int) -> PlayerIdentity:
         return self.occupants[int(self.occupant_at(seat, tick))]
 
-    def spell_at(self, ticks: Ints) -> Ints:
-        """Indexes into `spells`."""
-        return np.searchsorted(self._spell_ticks, ticks, "right") - 1
+    def period_at(self, ticks: Ints) -> Ints:
+        """Indexes into `periods`."""
+        return np.searchsorted(self._period_ticks, ticks, "right") - 1
 
     def variant(self, tick: int) -> str:
-        return self.spells[bisect_right(self._spell_ticks, tick) - 1][1]
+        return self.periods[bisect_right(self._period_ticks, tick) - 1][1]
 
 
 def seat_key(seat: Any, tick: Any) -> Any:
@@ -82,19 +82,19 @@ def seat_key(seat: Any, tick: Any) -> Any:
     return seat * 2 * MAX_TICK + tick
 
 
-def _spells(recording: Recording, variants: Variants) -> list[tuple[int, str]]:
+def _variant_periods(recording: Recording, variants: VariantLabels) -> list[tuple[int, str]]:
     """The tick from which each label holds."""
     name: str | None = None
     changes: dict[str, float] = {}
     settings = {0: (name, changes)}
     for note in recording.notes:
-        if isinstance(note, notes.Tuned | notes.Variant):
-            name = note.name if isinstance(note, notes.Variant) else name
-            changes = note.changes if isinstance(note, notes.Tuned) else changes
+        if isinstance(note, notes.TuningChanged | notes.VariantChanged):
+            name = note.name if isinstance(note, notes.VariantChanged) else name
+            changes = note.changes if isinstance(note, notes.TuningChanged) else changes
             settings[note.tick] = name, changes
-    spells: list[tuple[int, str]] = []
+    periods: list[tuple[int, str]] = []
     for tick, (name, changes) in settings.items():
-        label = variants.label(name, recording.head.default_tuning, changes)
-        if not spells or spells[-1][1] != label:
-            spells.append((tick, label))
-    return spells
+        label = variants.label(name, recording.header.default_tuning, changes)
+        if not periods or periods[-1][1] != label:
+            periods.append((tick, label))
+    return periods

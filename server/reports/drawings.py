@@ -7,8 +7,8 @@ import numpy as np
 
 from jetfall.server.reports import wording
 from jetfall.server.reports.map_view import MapView
-from jetfall.server.reports.remarks import Reading
-from jetfall.server.reports.study import MAX_VARIANT_LAYERS, Ground, MatchStudy
+from jetfall.server.reports.remarks import LinkSampleRow
+from jetfall.server.reports.study import MAX_VARIANT_LAYERS, MapStats, MatchAnalysis
 
 TIMELINE_PX = 1000
 SPARK_PX = (160, 28)
@@ -19,10 +19,10 @@ _ROUTE_BLUR_PX = 1.2
 _DEATH_BLUR_PX = 5.0
 
 
-class Timeline:
-    def __init__(self, match: MatchStudy) -> None:
+class MatchTimeline:
+    def __init__(self, match: MatchAnalysis) -> None:
         self._match = match
-        self.length_s = max(1.0, match.stretches[-1][1] if match.stretches else 0.0)
+        self.length_s = max(1.0, match.segments[-1][1] if match.segments else 0.0)
 
     def x(self, seconds: float) -> float:
         return round(min(1.0, max(0.0, seconds / self.length_s)) * TIMELINE_PX, 1)
@@ -32,15 +32,15 @@ class Timeline:
         step_s = next((step for step in _AXIS_STEPS_S if step >= least_s), int(least_s))
         return range(0, int(self.length_s) + 1, step_s)
 
-    def spells(self) -> list[tuple[float, float, str]]:
+    def periods(self) -> list[tuple[float, float, str]]:
         """The left edge, width and label of each variant's time."""
         context = self._match.context
-        starts = [(self.x(context.seconds(tick)), label) for tick, label in context.spells]
+        starts = [(self.x(context.seconds(tick)), label) for tick, label in context.periods]
         spans = pairwise([*starts, (TIMELINE_PX, "")])
         return [(left, right - left, label) for (left, label), (right, _) in spans if right > left]
 
     def gaps(self) -> list[tuple[float, float]]:
-        edges = [(self.x(one[1]), self.x(two[0])) for one, two in pairwise(self._match.stretches)]
+        edges = [(self.x(one[1]), self.x(two[0])) for one, two in pairwise(self._match.segments)]
         return [(left, right - left) for left, right in edges]
 
     def loss_bars(self) -> list[tuple[int, float, float, float]]:
@@ -61,8 +61,8 @@ class Panel(NamedTuple):
     overlay: str = ""  # what is drawn over it: "carries" or "bookmarks"
 
 
-def panels(ground: Ground, view: MapView) -> list[Panel]:
-    heat, deaths = ground.heat, sum(len(match.kills) for match in ground.matches)
+def panels(map_stats: MapStats, view: MapView) -> list[Panel]:
+    heat, deaths = map_stats.heat, sum(len(match.kills) for match in map_stats.matches)
 
     def routes(layer: str, title: str, caption: str, overlay: str = "") -> Panel:
         return Panel(title, caption, view.picture(layer, _ROUTE_BLUR_PX), overlay)
@@ -87,7 +87,7 @@ def panels(ground: Ground, view: MapView) -> list[Panel]:
     return made
 
 
-def sparkline(readings: list[Reading]) -> list[tuple[float, float]]:
+def sparkline(readings: list[LinkSampleRow]) -> list[tuple[float, float]]:
     """Round trips from zero up; where readings share a pixel, the worst."""
     width, height = SPARK_PX
     trips = np.array([each.rtt_ms for each in readings if each.rtt_ms is not None])

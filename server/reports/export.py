@@ -8,15 +8,15 @@ from typing import Any
 
 from jetfall.server.reports import comparison, figures, remarks
 from jetfall.server.reports.carries import Carry
-from jetfall.server.reports.study import Evening, Kill, Summary
+from jetfall.server.reports.study import KillRow, MatchSummary, ReportData
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _DECIMALS = 4
 
 
-def write_tables(evening: Evening, folder: Path) -> None:
+def write_tables(report: ReportData, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, (kind, rows) in _tables(evening).items():
+    for name, (kind, rows) in _tables(report).items():
         # Without the mark at the start, Excel would misread every name that is not ASCII.
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8-sig") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
@@ -24,21 +24,27 @@ def write_tables(evening: Evening, folder: Path) -> None:
             writer.writerows(map(_cell, row) for row in rows)
 
 
-def _tables(evening: Evening) -> dict[str, tuple[Any, Iterable[tuple[Any, ...]]]]:
-    matches = evening.matches
+def _tables(report: ReportData) -> dict[str, tuple[Any, Iterable[tuple[Any, ...]]]]:
+    matches = report.matches
     return {
-        "matches": (Summary, (match.summary for match in matches)),
-        "variants": (comparison.Measure, comparison.compare(evening)),
-        "players": (figures.Play, figures.players(evening)),
-        "frames": (figures.Play, figures.frames(evening)),
-        "weapons": (figures.WeaponUse, figures.weapons(evening)),
-        "links": (figures.LinkQuality, figures.links(evening)),
+        "matches": (MatchSummary, (match.summary for match in matches)),
+        "variants": (comparison.VariantMetric, comparison.compare(report)),
+        "players": (figures.PlayStats, figures.players(report)),
+        "frames": (figures.PlayStats, figures.frames(report)),
+        "weapons": (figures.WeaponUse, figures.weapons(report)),
+        "links": (figures.LinkQuality, figures.links(report)),
         "carries": (Carry, (row for match in matches for row in match.carries)),
-        "kills": (Kill, (row for match in matches for row in match.kills)),
-        "link_readings": (remarks.Reading, (row for m in matches for row in m.remarks.readings)),
-        "bookmarks": (remarks.Bookmark, (row for m in matches for row in m.remarks.bookmarks)),
-        "ratings": (remarks.Rating, (row for m in matches for row in m.remarks.ratings)),
-        "chat": (remarks.Chat, (row for m in matches for row in m.remarks.chat)),
+        "kills": (KillRow, (row for match in matches for row in match.kills)),
+        "link_readings": (
+            remarks.LinkSampleRow,
+            (row for m in matches for row in m.annotations.readings),
+        ),
+        "bookmarks": (
+            remarks.BookmarkRow,
+            (row for m in matches for row in m.annotations.bookmarks),
+        ),
+        "ratings": (remarks.RatingRow, (row for m in matches for row in m.annotations.ratings)),
+        "chat": (remarks.ChatRow, (row for m in matches for row in m.annotations.chat)),
     }
 
 

@@ -10,14 +10,14 @@ import numpy as np
 from jetfall.server.reports import wording
 from jetfall.server.reports.carries import Carry
 from jetfall.server.reports.ledger import Sums
-from jetfall.server.reports.remarks import Reading
-from jetfall.server.reports.study import Evening
+from jetfall.server.reports.remarks import LinkSampleRow
+from jetfall.server.reports.study import ReportData
 from jetfall.shared.recording.rows import FRAMES, WEAPONS
 
-Figure = float | None  # None when there was nothing to measure
+Measured = float | None  # None when there was nothing to measure
 
 
-class Play(NamedTuple):
+class PlayStats(NamedTuple):
     """Of one player, or of everybody in one frame."""
 
     name: str
@@ -26,40 +26,40 @@ class Play(NamedTuple):
     kills: int
     deaths: int
     damage: float
-    hit_share: Figure
+    hit_share: Measured
     grabs: int
     captures: int
     returns: int
-    speed_mean: Figure
-    air_share: Figure
-    jet_share: Figure
+    speed_mean: Measured
+    air_share: Measured
+    jet_share: Measured
 
 
 class WeaponUse(NamedTuple):
     weapon: str
-    held_share: Figure
+    held_share: Measured
     shots: int
     landed: int
-    hit_share: Figure
+    hit_share: Measured
     damage: float
     kills: int
-    kill_share: Figure
-    kill_range_m: Figure
+    kill_share: Measured
+    kill_range_m: Measured
 
 
 class LinkQuality(NamedTuple):
     player: str
     readings: int
-    rtt_median_ms: Figure
-    rtt_p95_ms: Figure
-    loss_up: Figure
-    loss_down: Figure
-    queue_ticks_mean: Figure
-    starved_per_min: Figure
+    rtt_median_ms: Measured
+    rtt_p95_ms: Measured
+    loss_up: Measured
+    loss_down: Measured
+    queue_ticks_mean: Measured
+    starved_per_min: Measured
     clamped_claims: int
 
 
-class Ending(NamedTuple):
+class CarryEnding(NamedTuple):
     ending: str
     carries: int
     share: float
@@ -68,48 +68,48 @@ class Ending(NamedTuple):
     commonest_weapon: str
 
 
-def ratio(part: float, whole: float) -> Figure:
+def ratio(part: float, whole: float) -> Measured:
     return part / whole if whole > 0 else None
 
 
-def players(evening: Evening) -> list[Play]:
+def players(report: ReportData) -> list[PlayStats]:
     """People first, then by captures and kills."""
-    groups = evening.ledger.grouped(lambda key: key.who)
-    rows = [_play(*who, sums) for who, sums in groups.items()]
+    groups = report.aggregates.grouped(lambda key: key.who)
+    rows = [_play_stats(*who, sums) for who, sums in groups.items()]
     return sorted(rows, key=lambda row: (row.is_bot, -row.captures, -row.kills, row.name))
 
 
-def frames(evening: Evening) -> list[Play]:
-    groups = evening.ledger.grouped(lambda key: key.frame)
-    return [_play(frame.title(), None, groups[frame]) for frame in FRAMES]
+def frames(report: ReportData) -> list[PlayStats]:
+    groups = report.aggregates.grouped(lambda key: key.frame)
+    return [_play_stats(frame.title(), None, groups[frame]) for frame in FRAMES]
 
 
-def weapons(evening: Evening) -> list[WeaponUse]:
-    groups = evening.ledger.grouped(lambda key: key.weapon)
-    total = evening.ledger.grouped(lambda key: None)[None]
+def weapons(report: ReportData) -> list[WeaponUse]:
+    groups = report.aggregates.grouped(lambda key: key.weapon)
+    total = report.aggregates.grouped(lambda key: None)[None]
     return [_weapon_use(weapon, groups[weapon], total) for weapon in WEAPONS]
 
 
-def readings_by_player(evening: Evening) -> dict[str, list[Reading]]:
+def readings_by_player(report: ReportData) -> dict[str, list[LinkSampleRow]]:
     by_player = defaultdict(list)
-    for match in evening.matches:
-        for reading in match.remarks.readings:
+    for match in report.matches:
+        for reading in match.annotations.readings:
             by_player[reading.player].append(reading)
     return dict(sorted(by_player.items()))
 
 
-def links(evening: Evening) -> list[LinkQuality]:
-    return [_link(*each) for each in readings_by_player(evening).items()]
+def links(report: ReportData) -> list[LinkQuality]:
+    return [_link(*each) for each in readings_by_player(report).items()]
 
 
-def endings(evening: Evening) -> list[Ending]:
+def endings(report: ReportData) -> list[CarryEnding]:
     by_ending: defaultdict[str, list[Carry]] = defaultdict(list)
-    for match in evening.matches:
+    for match in report.matches:
         for carry in match.carries:
             by_ending[carry.ending].append(carry)
     total = sum(map(len, by_ending.values()))
     return [
-        Ending(
+        CarryEnding(
             *(ending, len(carries), len(carries) / total),
             duration_s=fmean(carry.duration_s for carry in carries),
             way_home=fmean(carry.way_home for carry in carries),
@@ -120,8 +120,8 @@ def endings(evening: Evening) -> list[Ending]:
     ]
 
 
-def _play(name: str, is_bot: bool | None, sums: Sums) -> Play:
-    return Play(
+def _play_stats(name: str, is_bot: bool | None, sums: Sums) -> PlayStats:
+    return PlayStats(
         name=name,
         is_bot=is_bot,
         minutes=sums["seated_s"] / 60,
@@ -152,7 +152,7 @@ def _weapon_use(weapon: str, sums: Sums, total: Sums) -> WeaponUse:
     )
 
 
-def _link(player: str, readings: list[Reading]) -> LinkQuality:
+def _link(player: str, readings: list[LinkSampleRow]) -> LinkQuality:
     trips = [each.rtt_ms for each in readings if each.rtt_ms is not None]
     minutes = sum(each.span_s for each in readings) / 60
     return LinkQuality(
@@ -168,6 +168,6 @@ def _link(player: str, readings: list[Reading]) -> LinkQuality:
     )
 
 
-def _mean(values: Iterable[Figure]) -> Figure:
+def _mean(values: Iterable[Measured]) -> Measured:
     known = [value for value in values if value is not None]
     return fmean(known) if known else None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.recording.rows import SIDES
+from jetfall.shared.recording.rows import TEAM_COUNT
 from jetfall.shared.recording.tables import Table
 
 BINS = 384
@@ -16,7 +16,7 @@ _MARGIN = 1.1
 Counts = NDArray[np.float32]  # sides, rows from the north, columns
 
 
-class Heat:
+class Heatmap:
     """Named layers of counts on one map."""
 
     def __init__(self, game_map: GameMap) -> None:
@@ -37,10 +37,10 @@ class Heat:
             cells = players["team"][shown], down[shown].astype(int), across[shown].astype(int)
             np.add.at(self.layers[layer], cells, weights[shown].astype(np.float32))
 
-    def merge(self, other: "Heat") -> None:
+    def merge(self, other: "Heatmap") -> None:
         for layer, counts in other.layers.items():
             self.layers[layer] += counts
 
 
 def _no_counts() -> Counts:
-    return np.zeros((SIDES, BINS, BINS), np.float32)
+    return np.zeros((TEAM_COUNT, BINS, BINS), np.float32)

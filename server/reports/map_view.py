@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from jetfall.server.reports.heat import Heat
+from jetfall.server.reports.heat import Heatmap
 from jetfall.server.reports.wording import TEAM_COLOURS
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.ground import ground_at
@@ -30,7 +30,7 @@ _QUALITY = 82
 
 
 class MapView:
-    def __init__(self, heat: Heat) -> None:
+    def __init__(self, heat: Heatmap) -> None:
         self.heat = heat
         (left, right), (top, bottom) = _used_bins(heat)
         width = max(right - left, (bottom - top) / _HEIGHT_SHARES[1])
@@ -80,7 +80,7 @@ class MapView:
         return np.asarray(image)
 
 
-def _used_bins(heat: Heat) -> list[tuple[float, float]]:
+def _used_bins(heat: Heatmap) -> list[tuple[float, float]]:
     """The span of columns and of rows that holds both stands and nearly all routes."""
     stands = np.transpose([heat.bins(*base.stand[:2]) for base in heat.game_map.bases])
     routes, spans = heat.layers["routes"].sum(axis=0, dtype=np.float64), []

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from jetfall.server.reports import wording
 from jetfall.server.reports.batches import Batch
-from jetfall.server.reports.context import Context, Variants
+from jetfall.server.reports.context import MatchContext, VariantLabels
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.rows import FRAMES, WEAPONS, Status
+from jetfall.shared.recording.rows import FRAMES, WEAPONS, PlayerStatus
 from jetfall.shared.recording.tables import Table
 
 
-class Bookmark(NamedTuple):
+class BookmarkRow(NamedTuple):
     match: int
     time_s: float
     variant: str
@@ -26,14 +26,14 @@ class Bookmark(NamedTuple):
     y: float | None = None
 
 
-class Rating(NamedTuple):
+class RatingRow(NamedTuple):
     match: int
     variant: str
     player: str
     stars: int
 
 
-class Chat(NamedTuple):
+class ChatRow(NamedTuple):
     match: int
     time_s: float
     player: str
@@ -41,7 +41,7 @@ class Chat(NamedTuple):
     text: str
 
 
-class Reading(NamedTuple):
+class LinkSampleRow(NamedTuple):
     """The last three count from the same player's reading before, if there is one."""
 
     match: int
@@ -56,21 +56,23 @@ class Reading(NamedTuple):
     clamped_claims: float
 
 
-class Remarks:
-    def __init__(self, recording: Recording, context: Context, variants: Variants) -> None:
+class Annotations:
+    def __init__(
+        self, recording: Recording, context: MatchContext, variants: VariantLabels
+    ) -> None:
         number, seconds = context.number, context.seconds
         self._marks = recording.bookmarks()
         self.bookmarks = [
-            Bookmark(number, seconds(n.tick), context.variant(n.tick), n.tick, *_said(n))
+            BookmarkRow(number, seconds(n.tick), context.variant(n.tick), n.tick, *_said(n))
             for n in self._marks
         ]
         self.ratings = [
-            Rating(number, variants.latest_label(note.variant), note.name, note.stars)
-            for note in recording.notes_of(notes.Rating)
+            RatingRow(number, variants.latest_label(note.variant), note.name, note.stars)
+            for note in recording.notes_of(notes.RatingNote)
         ]
         self.chat = [
-            Chat(number, seconds(note.tick), note.name, note.team_only, note.text)
-            for note in recording.notes_of(notes.Said)
+            ChatRow(number, seconds(note.tick), note.name, note.team_only, note.text)
+            for note in recording.notes_of(notes.ChatLine)
         ]
         self.readings = _readings(recording, context)
 
@@ -86,27 +88,27 @@ class Remarks:
                 )
 
 
-def _said(note: notes.Bookmark) -> tuple[str, str, dict[str, float]]:
+def _said(note: notes.BookmarkNote) -> tuple[str, str, dict[str, float]]:
     return note.name, note.text, note.figures
 
 
 def _doing(player: Table) -> str:
     status = int(player["status"])
-    if not status & Status.ALIVE:
+    if not status & PlayerStatus.ALIVE:
         return "Dead"
     motion = "in the air"
-    if status & Status.JETTING:
+    if status & PlayerStatus.JETTING:
         motion = "jetting"
-    elif status & Status.GROUNDED:
-        motion = "gliding" if status & Status.GLIDING else "on foot"
+    elif status & PlayerStatus.GROUNDED:
+        motion = "gliding" if status & PlayerStatus.GLIDING else "on foot"
     speed = math.hypot(player["vx"], player["vy"], player["vz"])
     frame, weapon = FRAMES[player["frame"]].title(), wording.WEAPONS[WEAPONS[player["weapon"]]]
     return f"{frame}, {motion} at {speed:.0f} m/s, {weapon}"
 
 
-def _readings(recording: Recording, context: Context) -> list[Reading]:
-    readings, latest = [], dict[str, notes.Link]()
-    for note in recording.notes_of(notes.Link):
+def _readings(recording: Recording, context: MatchContext) -> list[LinkSampleRow]:
+    readings, latest = [], dict[str, notes.LinkSample]()
+    for note in recording.notes_of(notes.LinkSample):
         before, latest[note.name] = latest.get(note.name, note), note
         if _gain(before, note, "inputs") < 0:  # a new connection counts from zero
             before = note
@@ -114,9 +116,9 @@ def _readings(recording: Recording, context: Context) -> list[Reading]:
         gains = (max(0.0, _gain(before, note, name)) for name in ("starved", "clamped_claims"))
         span_s = (note.tick - before.tick) * context.tick_s
         fields = context.number, context.seconds(note.tick), note.name, *now, span_s, *gains
-        readings.append(Reading._make(fields))
+        readings.append(LinkSampleRow._make(fields))
     return readings
 
 
-def _gain(before: notes.Link, now: notes.Link, name: str) -> float:
+def _gain(before: notes.LinkSample, now: notes.LinkSample, name: str) -> float:
     return now.figures.get(name, 0.0) - before.figures.get(name, 0.0)

@@ -9,13 +9,13 @@ import jinja2
 from jetfall.server.reports import comparison, drawings, figures, wording
 from jetfall.server.reports.context import NO_VARIANT
 from jetfall.server.reports.map_view import MapView
-from jetfall.server.reports.study import Evening
-from jetfall.shared.recording.clock import clock_text
+from jetfall.server.reports.study import ReportData
+from jetfall.shared.recording.clock import format_timestamp
 
 _MISSING = "\N{EN DASH}"
 
 
-def render_page(evening: Evening) -> str:
+def render_page(report: ReportData) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("jetfall.server.reports", "page"),
         autoescape=True,
@@ -24,37 +24,37 @@ def render_page(evening: Evening) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "clock": clock_text,
+        "clock": format_timestamp,
         "number": _number,
         "percent": _percent,
         "points": _points,
         "shell_word": _shell_word,
     }
     environment.globals |= {"drawings": drawings, "wording": wording, "MapView": MapView}
-    return environment.get_template("report.html").render(_contents(evening))
+    return environment.get_template("report.html").render(_contents(report))
 
 
-def _contents(evening: Evening) -> dict[str, Any]:
-    measures = comparison.compare(evening)
+def _contents(report: ReportData) -> dict[str, Any]:
+    measures = comparison.compare(report)
     labels = list(dict.fromkeys(measure.variant for measure in measures))
     side_by_side: defaultdict[str, Any] = defaultdict(lambda: defaultdict(list))
     for measure in measures:
         side_by_side[measure.group][measure.figure, measure.unit].append(measure)
     return {
-        "evening": evening,
-        "matches": evening.matches,
-        "summaries": [match.summary for match in evening.matches],
+        "report": report,
+        "matches": report.matches,
+        "summaries": [match.summary for match in report.matches],
         "labels": labels,
         "has_variants": bool(set(labels) - {NO_VARIANT}),
         "side_by_side": side_by_side,
-        "tuning": comparison.differing_values(evening, labels),
-        "players": figures.players(evening),
-        "frames": figures.frames(evening),
-        "weapons": figures.weapons(evening),
-        "endings": figures.endings(evening),
-        "links": figures.links(evening),
-        "readings": figures.readings_by_player(evening),
-        "bookmarks": [row for match in evening.matches for row in match.remarks.bookmarks],
+        "tuning": comparison.differing_values(report, labels),
+        "players": figures.players(report),
+        "frames": figures.frames(report),
+        "weapons": figures.weapons(report),
+        "endings": figures.endings(report),
+        "links": figures.links(report),
+        "readings": figures.readings_by_player(report),
+        "bookmarks": [row for match in report.matches for row in match.annotations.bookmarks],
     }
 
 

@@ -11,17 +11,17 @@ import numpy as np
 
 from jetfall.server.reports import wording
 from jetfall.server.reports.batches import Batch, batches
-from jetfall.server.reports.carries import Carries, Carry, Spot
-from jetfall.server.reports.context import Context, Variants
-from jetfall.server.reports.heat import Heat
-from jetfall.server.reports.ledger import Ledger, no_sums
-from jetfall.server.reports.remarks import Remarks
+from jetfall.server.reports.carries import Carry, CarryTracker, Point2D
+from jetfall.server.reports.context import MatchContext, VariantLabels
+from jetfall.server.reports.heat import Heatmap
+from jetfall.server.reports.ledger import Aggregates, no_sums
+from jetfall.server.reports.remarks import Annotations
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.packing import map_hash
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.quota import MAX_FACTS
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.rows import CAUSES, Status
+from jetfall.shared.recording.rows import CAUSES, PlayerStatus
 from jetfall.shared.recording.tables import vectors
 from jetfall.shared.text import clean_text
 
@@ -29,7 +29,7 @@ MAX_VARIANT_LAYERS = 6
 _MAX_FILE_NAME_CHARS = 255
 
 
-class Summary(NamedTuple):
+class MatchSummary(NamedTuple):
     match: int
     file: str
     started: str
@@ -44,7 +44,7 @@ class Summary(NamedTuple):
     flaw: str
 
 
-class Kill(NamedTuple):
+class KillRow(NamedTuple):
     match: int
     time_s: float
     variant: str
@@ -58,22 +58,22 @@ class Kill(NamedTuple):
     z: float
 
 
-class MatchStudy:
-    def __init__(self, recording: Recording, number: int, variants: Variants) -> None:
-        self.context = context = Context(recording, number, variants)
-        self.ledger, self.heat = Ledger(), Heat(recording.game_map)
-        self.remarks = Remarks(recording, context, variants)
-        self.kills: list[Kill] = []
+class MatchAnalysis:
+    def __init__(self, recording: Recording, number: int, variants: VariantLabels) -> None:
+        self.context = context = MatchContext(recording, number, variants)
+        self.aggregates, self.heat = Aggregates(), Heatmap(recording.game_map)
+        self.annotations = Annotations(recording, context, variants)
+        self.kills: list[KillRow] = []
         self.played_s = no_sums()  # by variant
         self.captures = (0, 0)
-        self.stretches = [tuple(map(context.seconds, run)) for run in recording.stretches()]
+        self.segments = [tuple(map(context.seconds, run)) for run in recording.segments()]
         self.retunes_s = _retunes_s(recording, context)
-        carries = Carries(context, recording.game_map)
+        carries = CarryTracker(context, recording.game_map)
         for batch in batches(recording):
             self._take(batch)
             carries.take(batch)
-            if len(self.kills) + len(carries.done) + len(self.ledger.sums) > MAX_FACTS:
-                with recording.blame():
+            if len(self.kills) + len(carries.done) + len(self.aggregates.sums) > MAX_FACTS:
+                with recording.naming_errors():
                     raise BadInputError(f"it has over the limit of {MAX_FACTS:,} kills and carries")
         carries.finish()
         self.carries, self.routes = carries.done, carries.routes
@@ -81,23 +81,25 @@ class MatchStudy:
 
     def _take(self, batch: Batch) -> None:
         context = self.context
-        self.ledger.take(batch, context)
-        self.remarks.take(batch)
+        self.aggregates.take(batch, context)
+        self.annotations.take(batch)
         self.captures = int(batch.teams["captures"][0, -1]), int(batch.teams["captures"][1, -1])
-        spells = context.spell_at(batch.tick + np.flatnonzero(batch.in_play))
-        for spell, ticks in Counter(spells.tolist()).items():
-            self.played_s[context.spells[spell][1]] += ticks * context.tick_s
+        periods = context.period_at(batch.tick + np.flatnonzero(batch.in_play))
+        for period, ticks in Counter(periods.tolist()).items():
+            self.played_s[context.periods[period][1]] += ticks * context.tick_s
         self._take_routes(batch)
         self._take_kills(batch)
 
     def _take_routes(self, batch: Batch) -> None:
         """Weighted by distance, or standing guard would outshine every route."""
         players, context = batch.players, self.context
-        metres = np.hypot(players["vx"], players["vy"]) * (players["status"] & Status.ALIVE)
+        metres = np.hypot(players["vx"], players["vy"]) * (players["status"] & PlayerStatus.ALIVE)
         self.heat.add("routes", players, metres)
         is_person = context.is_person[context.occupant_at(players["seat"], players["tick"])]
         self.heat.add("people", players, metres * is_person)
-        labels = np.array([label for _, label in context.spells])[context.spell_at(players["tick"])]
+        labels = np.array([label for _, label in context.periods])[
+            context.period_at(players["tick"])
+        ]
         for label in list(self.played_s)[:MAX_VARIANT_LAYERS]:
             self.heat.add(f"variant {label}", players, metres * (labels == label))
 
@@ -113,12 +115,12 @@ class MatchStudy:
             team, weapon = wording.TEAMS[victims["team"][at]], CAUSES[kills["detail"][at]]
             how = wording.WEAPONS[weapon], float(ranges_m[at])
             self.kills.append(
-                Kill(*when, killer.name, victim.name, team, *how, *places[at].tolist())
+                KillRow(*when, killer.name, victim.name, team, *how, *places[at].tolist())
             )
 
-    def _summary(self, recording: Recording) -> Summary:
-        head = recording.head
-        return Summary(
+    def _summary(self, recording: Recording) -> MatchSummary:
+        head = recording.header
+        return MatchSummary(
             match=self.context.number,
             file=clean_text(recording.path.name, _MAX_FILE_NAME_CHARS),
             started=time.strftime("%Y-%m-%d %H:%M", time.localtime(head.started_at)),
@@ -130,40 +132,40 @@ class MatchStudy:
             blue_captures=self.captures[1],
             people=len({who for who in self.context.occupants if not who.is_bot}),
             variants=", ".join(self.played_s),
-            flaw=recording.flaw or "",
+            flaw=recording.defect or "",
         )
 
 
 @dataclass
-class Ground:
+class MapStats:
     """All that happened on one map."""
 
-    heat: Heat
-    matches: list[MatchStudy] = field(default_factory=list)
+    heat: Heatmap
+    matches: list[MatchAnalysis] = field(default_factory=list)
 
     @property
-    def carries(self) -> list[tuple[Carry, list[Spot]]]:
+    def carries(self) -> list[tuple[Carry, list[Point2D]]]:
         return [pair for m in self.matches for pair in zip(m.carries, m.routes, strict=True)]
 
 
-class Evening:
+class ReportData:
     def __init__(self) -> None:
-        self.matches: list[MatchStudy] = []
-        self.grounds: dict[str, Ground] = {}
-        self.variants = Variants()
-        self.ledger = Ledger()
+        self.matches: list[MatchAnalysis] = []
+        self.maps: dict[str, MapStats] = {}
+        self.variants = VariantLabels()
+        self.aggregates = Aggregates()
         self.skipped: list[str] = []  # why each unreadable file was left out
 
     def add(self, path: Path) -> None:
         with Recording(path) as recording:
-            match = MatchStudy(recording, len(self.matches) + 1, self.variants)
-            ground = Ground(Heat(recording.game_map))
-        ground = self.grounds.setdefault(map_hash(recording.packed_map), ground)
-        ground.heat.merge(match.heat)
-        ground.matches.append(match)
-        match.heat = ground.heat
+            match = MatchAnalysis(recording, len(self.matches) + 1, self.variants)
+            map_stats = MapStats(Heatmap(recording.game_map))
+        map_stats = self.maps.setdefault(map_hash(recording.packed_map), map_stats)
+        map_stats.heat.merge(match.heat)
+        map_stats.matches.append(match)
+        match.heat = map_stats.heat
         self.matches.append(match)
-        self.ledger.sums |= match.ledger.sums
+        self.aggregates.sums |= match.aggregates.sums
 
 
 def in_order_of_play(paths: list[Path]) -> list[Path]:
@@ -173,12 +175,12 @@ def in_order_of_play(paths: list[Path]) -> list[Path]:
 def _started_at(path: Path) -> float:
     try:
         with Recording(path) as recording:
-            return recording.head.started_at
+            return recording.header.started_at
     except BadInputError:
-        return 0.0  # `Evening.add` will say why
+        return 0.0  # `ReportData.add` will say why
 
 
-def _retunes_s(recording: Recording, context: Context) -> list[float]:
-    tuned = recording.notes_of(notes.Tuned)
+def _retunes_s(recording: Recording, context: MatchContext) -> list[float]:
+    tuned = recording.notes_of(notes.TuningChanged)
     changed = (now for before, now in pairwise(tuned) if now.changes != before.changes)
     return [context.seconds(note.tick) for note in changed if note.tick > context.first_tick]

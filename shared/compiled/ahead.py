@@ -10,10 +10,10 @@ from importlib import import_module
 from jetfall.shared.compiled.kernel import Kernel
 from jetfall.shared.lifetime import end_with_parent
 
-_LOOK_EVERY_S = 0.2
+_POLL_EVERY_S = 0.2
 
 
-def compile_ahead(missing: Sequence[Kernel], show: Callable[[int], None]) -> None:
+def precompile(missing: Sequence[Kernel], show: Callable[[int], None]) -> None:
     """Whatever a worker fails to cache is compiled by `prepare`, which also shows the error."""
     names = [f"{each.py_func.__module__}:{each.py_func.__name__}" for each in missing]
     # Neighbours share callees, so the workers start from opposite ends and meet in the middle.
@@ -26,7 +26,7 @@ def compile_ahead(missing: Sequence[Kernel], show: Callable[[int], None]) -> Non
             while worker.poll() is None and (done := _count_cached(missing)) < len(missing):
                 show(done)
                 with suppress(subprocess.TimeoutExpired):
-                    worker.wait(_LOOK_EVERY_S)
+                    worker.wait(_POLL_EVERY_S)
     show(len(missing))
 
 

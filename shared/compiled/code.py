@@ -11,22 +11,24 @@ from numba.core.datamodel import models, register_default
 from numba.core.typing.typeof import typeof_impl
 
 
-class _CodeMeta(EnumType):
+class _KernelEnumMeta(EnumType):
     pass
 
 
-class Code(IntEnum, metaclass=_CodeMeta):
+class KernelEnum(IntEnum, metaclass=_KernelEnumMeta):
     @property
     def label(self) -> str:
         return self.name.replace("_", " ").title()
 
 
-class _CodeClassType(types.IntEnumClass):  # type: ignore[misc]
+class _KernelEnumClassType(types.IntEnumClass):  # type: ignore[misc]
     @property
     def member_type(self) -> Any:
         return types.int64
 
 
-register_default(_CodeClassType)(models.OpaqueModel)
-typeof_impl.register(_CodeMeta)(lambda codes, context: _CodeClassType(codes, types.int64))
-typeof_impl.register(Code)(lambda code, context: types.int64)
+register_default(_KernelEnumClassType)(models.OpaqueModel)
+typeof_impl.register(_KernelEnumMeta)(
+    lambda enum_class, context: _KernelEnumClassType(enum_class, types.int64)
+)
+typeof_impl.register(KernelEnum)(lambda member, context: types.int64)

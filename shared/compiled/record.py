@@ -90,32 +90,32 @@ class _Vec3Storage(ctypes.Structure):
     _fields_ = tuple((axis, ctypes.c_double) for axis in Vec3._fields)
 
 
-class _Layout(NamedTuple):
+class _FieldLayout(NamedTuple):
     ctype: Any
     numba_type: Any
     dtype: np.dtype[Any]
 
 
-_SCALARS: dict[Any, _Layout] = {
-    int: _Layout(ctypes.c_int64, types.int64, np.dtype(np.int64)),
-    float: _Layout(ctypes.c_double, types.float64, np.dtype(np.float64)),
-    bool: _Layout(ctypes.c_bool, types.boolean, np.dtype(np.bool_)),
-    U8: _Layout(ctypes.c_uint8, types.uint8, np.dtype(np.uint8)),
-    I16: _Layout(ctypes.c_int16, types.int16, np.dtype(np.int16)),
-    F32: _Layout(ctypes.c_float, types.float32, np.dtype(np.float32)),
-    Vec3: _Layout(_Vec3Storage, VEC3_TYPE, np.dtype((np.float64, 3))),
+_SCALARS: dict[Any, _FieldLayout] = {
+    int: _FieldLayout(ctypes.c_int64, types.int64, np.dtype(np.int64)),
+    float: _FieldLayout(ctypes.c_double, types.float64, np.dtype(np.float64)),
+    bool: _FieldLayout(ctypes.c_bool, types.boolean, np.dtype(np.bool_)),
+    U8: _FieldLayout(ctypes.c_uint8, types.uint8, np.dtype(np.uint8)),
+    I16: _FieldLayout(ctypes.c_int16, types.int16, np.dtype(np.int16)),
+    F32: _FieldLayout(ctypes.c_float, types.float32, np.dtype(np.float32)),
+    Vec3: _FieldLayout(_Vec3Storage, VEC3_TYPE, np.dtype((np.float64, 3))),
 }
 
 
-def _layout_of(annotation: Any, default: Any = None) -> _Layout:
+def _layout_of(annotation: Any, default: Any = None) -> _FieldLayout:
     if typing.get_origin(annotation) is Array:
         item = _layout_of(typing.get_args(annotation)[0])
         shape = (default.items,)
         in_kernels = types.NestedArray(item.numba_type, shape)
-        return _Layout(item.ctype * default.items, in_kernels, np.dtype((item.dtype, shape)))
+        return _FieldLayout(item.ctype * default.items, in_kernels, np.dtype((item.dtype, shape)))
     if annotation in _SCALARS:
         return _SCALARS[annotation]
-    return _Layout(annotation, annotation._numba_type_, annotation.dtype)
+    return _FieldLayout(annotation, annotation._numba_type_, annotation.dtype)
 
 
 def _vec3_property(offset: int) -> property:
@@ -129,7 +129,7 @@ def _vec3_property(offset: int) -> property:
 _VEC3_BYTES = struct.Struct("3d")
 
 
-def _undescribed(c_fields: list[tuple[str, Any]]) -> type:
+def _opaque_union(c_fields: list[tuple[str, Any]]) -> type:
     """These fields inside a union, which the buffer protocol does not describe.
 
     Numba hashes each argument's description on every call, and a large record's runs to 20 KB.
@@ -156,8 +156,10 @@ class _RecordMeta(_StructureMeta, type):
 
     def _lay_out(cls, namespace: dict[str, Any]) -> None:
         hints = inspect.get_annotations(cls, eval_str=True)
-        cls.notes = {name: namespace[name] for name in hints if name in namespace}
-        layouts = {name: _layout_of(hint, cls.notes.get(name)) for name, hint in hints.items()}
+        cls.field_specs = {name: namespace[name] for name in hints if name in namespace}
+        layouts = {
+            name: _layout_of(hint, cls.field_specs.get(name)) for name, hint in hints.items()
+        }
         c_fields, offsets, size = [], {}, 0
         for name, layout in layouts.items():
             # Every field starts a new slot, so that the wire codec can reach it by number.
@@ -166,7 +168,7 @@ class _RecordMeta(_StructureMeta, type):
             offsets[name] = size
             size += ctypes.sizeof(layout.ctype) + padding
         cls._anonymous_ = ("_all",)
-        cls._fields_ = [("_all", _undescribed(c_fields))]
+        cls._fields_ = [("_all", _opaque_union(c_fields))]
         for name in (name for name, hint in hints.items() if hint is Vec3):
             setattr(cls, name, _vec3_property(offsets[name]))
         typed = [(n, {"type": layouts[n].numba_type, "offset": offsets[n]}) for n in layouts]
@@ -180,7 +182,7 @@ class Record(ctypes.Structure, metaclass=_RecordMeta):
     """Base of all records. Fields may be given by keyword."""
 
     dtype: ClassVar[np.dtype[Any]]
-    notes: ClassVar[dict[str, Any]]  # whatever a declaration put after each field's `=`
+    field_specs: ClassVar[dict[str, Any]]  # whatever a declaration put after each field's `=`
 
     def clone(self) -> Self:
         return type(self).from_buffer_copy(self)

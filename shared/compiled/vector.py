@@ -99,7 +99,7 @@ def _unbox(vector_type: Vec3Type, value: Any, call: Any) -> Any:
     return NativeValue(_pack(call.builder, _parts(call.builder, native.value)), native.is_error)
 
 
-def _teach_operator(operators: tuple[Any, ...], right_type: type, instruction: str) -> None:
+def _register_operator(operators: tuple[Any, ...], right_type: type, instruction: str) -> None:
     def typer(left: Any, right: Any) -> Vec3Type | None:
         return VEC3_TYPE if left == VEC3_TYPE and isinstance(right, right_type) else None
 
@@ -121,6 +121,6 @@ lower_builtin(Vec3, types.Number, types.Number, types.Number)(_construct)
 lower_constant(Vec3Type)(_constant)
 box(Vec3Type)(_box)
 unbox(Vec3Type)(_unbox)
-_teach_operator((operator.add, operator.iadd), Vec3Type, "fadd")
-_teach_operator((operator.sub, operator.isub), Vec3Type, "fsub")
-_teach_operator((operator.mul, operator.imul), types.Number, "fmul")
+_register_operator((operator.add, operator.iadd), Vec3Type, "fadd")
+_register_operator((operator.sub, operator.isub), Vec3Type, "fsub")
+_register_operator((operator.mul, operator.imul), types.Number, "fmul")

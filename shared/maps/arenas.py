@@ -18,12 +18,12 @@ _UP = Vec3(0.0, 0.0, 1.0)
 def build_arena(game_map: GameMap) -> Arena:
     rows, columns = game_map.heights.shape
     west, south, east, north = game_map.area
-    arena = Arena(columns=columns, rows=rows, summit=float(game_map.heights.max()))
+    arena = Arena(columns=columns, rows=rows, max_height=float(game_map.heights.max()))
     arena.area = Bounds(low=Vec3(west, south, 0.0), high=Vec3(east, north, 0.0))
     arena.as_numpy()["heights"][: rows * columns] = game_map.heights.ravel()
     for team, base in enumerate(game_map.bases):
         arena.bases[team] = _base(base)
-    for _, neighbours in groupby(sorted(game_map.structures, key=_district), _district):
+    for _, neighbours in groupby(sorted(game_map.structures, key=_cluster_cell), _cluster_cell):
         _add_cluster(arena, list(neighbours))
     return arena
 
@@ -44,7 +44,7 @@ def corners_of(structure: Structure) -> list[Vec3]:
     ]
 
 
-def _district(structure: Structure) -> tuple[float, float]:
+def _cluster_cell(structure: Structure) -> tuple[float, float]:
     return structure.at[0] // _CLUSTER_M, structure.at[1] // _CLUSTER_M
 
 
@@ -56,7 +56,7 @@ def _bounds(points: list[Vec3]) -> Bounds:
 def _plane(normal: Vec3, through: Vec3) -> Plane:
     offset = normal.x * through.x + normal.y * through.y + normal.z * through.z
     sideways = math.sqrt(normal.x * normal.x + normal.y * normal.y)
-    return Plane(normal=normal, offset=offset, sideways=sideways)
+    return Plane(normal=normal, offset=offset, horizontal_length=sideways)
 
 
 def _solid(structure: Structure) -> Solid:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from jetfall.shared.maps.building import Plot
+from jetfall.shared.maps.building import Placement
 from jetfall.shared.maps.model import SpawnPoint, Structure, TeamBase
 
 RING_M = 22.0  # from the stand to the middle of a wall
@@ -42,52 +42,52 @@ PODIUM = FortStyle(gates=(0, 90, 180, 270), tower=135, deck_m=4.0, wall_m=3.0)
 CROWN = FortStyle(gates=(45, 180, 315), tower=90, wall_m=7.0)
 
 
-def build_fort(plot: Plot, style: FortStyle) -> tuple[TeamBase, list[Structure]]:
+def build_fort(placement: Placement, style: FortStyle) -> tuple[TeamBase, list[Structure]]:
     """The plot is the stand's, in the middle of a level pad."""
-    structures = _ring(plot, style) + _tower(plot.turned(style.tower), style)
-    structures += _bunker(plot, style) if style.deck_m else _pylons(plot)
+    structures = _ring(placement, style) + _tower(placement.turned(style.tower), style)
+    structures += _bunker(placement, style) if style.deck_m else _pylons(placement)
     ahead_m, aside_m = _STATION_AT_M
-    stations = [plot.moved(ahead_m, side * aside_m) for side in (1, -1)]
+    stations = [placement.moved(ahead_m, side * aside_m) for side in (1, -1)]
     structures += [each for station in stations for each in _station_marker(station)]
-    structures += _cover(plot, style)
+    structures += _cover(placement, style)
     base = TeamBase(
-        stand=plot.point(style.deck_m),
-        spawns=_spawns(plot, style),
+        stand=placement.point(style.deck_m),
+        spawns=_spawns(placement, style),
         stations=tuple(station.point() for station in stations),
     )
     return base, structures
 
 
-def _ring(plot: Plot, style: FortStyle) -> list[Structure]:
+def _ring(placement: Placement, style: FortStyle) -> list[Structure]:
     top_m = style.deck_m + style.wall_m
     structures = []
     for degrees in range(0, 360, _SIDE_DEGREES):
-        side = plot.turned(degrees).moved(RING_M)
+        side = placement.turned(degrees).moved(RING_M)
         if degrees in style.gates:
             structures += _gate_posts(side, top_m)
             continue
-        structures.append(side.planted("wall", _WALL_THICKNESS_M, _SIDE_M, top_m))
+        structures.append(side.grounded_box("wall", _WALL_THICKNESS_M, _SIDE_M, top_m))
         if (degrees + _SIDE_DEGREES) % 360 not in style.gates:
             corner = side.moved(0.0, _SIDE_M / 2).turned(_SIDE_DEGREES / 2)
-            structures.append(corner.planted("tower", 3.0, 3.0, top_m + 2.0))
+            structures.append(corner.grounded_box("tower", 3.0, 3.0, top_m + 2.0))
     return structures
 
 
-def _gate_posts(gate: Plot, wall_top_m: float) -> list[Structure]:
+def _gate_posts(gate: Placement, wall_top_m: float) -> list[Structure]:
     structures = []
     for side in (1, -1):
         post = gate.moved(0.0, side * (GAP_M + _POST_WIDTH_M) / 2)
         # A little deeper than the deck is wide, so that their faces are not drawn in one plane.
-        shaft = post.planted("wall", _POST_DEPTH_M + 0.6, _POST_WIDTH_M, wall_top_m + 3.0)
+        shaft = post.grounded_box("wall", _POST_DEPTH_M + 0.6, _POST_WIDTH_M, wall_top_m + 3.0)
         structures += [shaft, post.box("tower", 2.6, 2.6, wall_top_m + 2.5, wall_top_m + 8.0)]
     return structures
 
 
-def _tower(toward: Plot, style: FortStyle) -> list[Structure]:
+def _tower(toward: Placement, style: FortStyle) -> list[Structure]:
     """It stands astride a wall, and its shelf looks down into the ring."""
     tower, floor_m = toward.moved(RING_M + 2.0), style.deck_m
     return [
-        tower.planted("wall", 10.0, 11.0, floor_m + 9.0),
+        tower.grounded_box("wall", 10.0, 11.0, floor_m + 9.0),
         tower.box("tower", 7.0, 7.0, floor_m + 8.5, floor_m + 30.0),
         tower.moved(-3.0).box("deck", 14.0, 13.0, floor_m + 13.0, floor_m + 14.0),
         tower.box("deck", 10.0, 10.0, floor_m + 29.5, floor_m + 31.5),
@@ -95,44 +95,46 @@ def _tower(toward: Plot, style: FortStyle) -> list[Structure]:
     ]
 
 
-def _bunker(plot: Plot, style: FortStyle) -> list[Structure]:
-    structures = [plot.planted("deck", 2 * _DECK_EDGE_M, 2 * _DECK_EDGE_M, style.deck_m)]
+def _bunker(placement: Placement, style: FortStyle) -> list[Structure]:
+    structures = [placement.grounded_box("deck", 2 * _DECK_EDGE_M, 2 * _DECK_EDGE_M, style.deck_m)]
     for degrees in style.gates:
-        edge = plot.turned(degrees).moved(_DECK_EDGE_M)
+        edge = placement.turned(degrees).moved(_DECK_EDGE_M)
         structures.append(edge.ramp_down(RAMP_GRADIENT, RAMP_WIDTH_M, style.deck_m))
     for degrees in range(0, 360, 90):
-        corner = plot.turned(degrees).moved(_DECK_EDGE_M - 1.5, _DECK_EDGE_M - 1.5)
-        structures.append(corner.planted("wall", 6.0, 6.0, style.deck_m + 1.5))
+        corner = placement.turned(degrees).moved(_DECK_EDGE_M - 1.5, _DECK_EDGE_M - 1.5)
+        structures.append(corner.grounded_box("wall", 6.0, 6.0, style.deck_m + 1.5))
         structures.append(corner.box("tower", 2.4, 2.4, style.deck_m + 1.0, style.deck_m + 12.0))
     return structures
 
 
-def _pylons(plot: Plot) -> list[Structure]:
+def _pylons(placement: Placement) -> list[Structure]:
     """They mark the lane through the ring from afar, and stand well clear of it."""
-    spots = [plot.moved(ahead_m, left_m) for ahead_m in (46.0, -46.0) for left_m in (20.0, -20.0)]
-    feet = [spot.planted("wall", 3.6, 3.6, 2.5) for spot in spots]
+    spots = [
+        placement.moved(ahead_m, left_m) for ahead_m in (46.0, -46.0) for left_m in (20.0, -20.0)
+    ]
+    feet = [spot.grounded_box("wall", 3.6, 3.6, 2.5) for spot in spots]
     return feet + [spot.box("tower", 1.8, 1.8, 2.0, 17.0) for spot in spots]
 
 
-def _station_marker(station: Plot) -> list[Structure]:
+def _station_marker(station: Placement) -> list[Structure]:
     behind = station.moved(-5.0)
-    return [behind.planted("wall", 1.4, 7.0, 4.0), behind.box("tower", 2.0, 2.0, 3.5, 8.0)]
+    return [behind.grounded_box("wall", 1.4, 7.0, 4.0), behind.box("tower", 2.0, 2.0, 3.5, 8.0)]
 
 
-def _cover(plot: Plot, style: FortStyle) -> list[Structure]:
+def _cover(placement: Placement, style: FortStyle) -> list[Structure]:
     """Low walls before the fort, out of the way of its gates."""
     ahead_m, aside_m = (30.0, 31.0) if 0 in style.gates else (38.0, 8.0)
-    spots = [plot.moved(ahead_m, side * aside_m).turned(side * 35.0) for side in (1, -1)]
-    return [spot.planted("block", 1.6, 7.0, 2.2) for spot in spots]
+    spots = [placement.moved(ahead_m, side * aside_m).turned(side * 35.0) for side in (1, -1)]
+    return [spot.grounded_box("block", 1.6, 7.0, 2.2) for spot in spots]
 
 
-def _spawns(plot: Plot, style: FortStyle) -> tuple[SpawnPoint, ...]:
+def _spawns(placement: Placement, style: FortStyle) -> tuple[SpawnPoint, ...]:
     """Two blocks beside the ring; they stand ahead of a ramp that would hide the field."""
     spawns = []
     for ahead_m in _SPAWNS_AHEAD_M:
         for aside_m in _SPAWNS_ASIDE_M:
             for side, degrees in ((1, 90), (-1, 270)):
                 past_ramp_m = 26.0 if style.deck_m and degrees in style.gates else 0.0
-                spot = plot.moved(ahead_m + past_ramp_m, side * aside_m)
-                spawns.append(SpawnPoint(spot.point(), plot.yaw))
+                spot = placement.moved(ahead_m + past_ramp_m, side * aside_m)
+                spawns.append(SpawnPoint(spot.point(), placement.yaw))
     return tuple(spawns)

@@ -9,16 +9,22 @@ import numpy as np
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS
 from jetfall.shared.maps.forts import BUNKER, CROWN, PODIUM, RING
-from jetfall.shared.maps.ground import Field, fade
+from jetfall.shared.maps.ground import ScalarField, smoothstep
 from jetfall.shared.maps.landforms import (
-    beyond,
+    distance_outside,
     field_axes,
     hills,
     mounds,
     no_steeper_than,
     with_pad,
 )
-from jetfall.shared.maps.layout import BORDER_M, Layout, fair_heights, furnish, layout_between
+from jetfall.shared.maps.layout import (
+    BORDER_M,
+    MapLayout,
+    assemble_map,
+    layout_between,
+    symmetric_heights,
+)
 from jetfall.shared.maps.model import BIOMES, GameMap
 
 DEFAULT_SIZE_M = 2048.0
@@ -32,32 +38,32 @@ _FORTS = (RING, BUNKER, PODIUM, CROWN)
 
 Rng = np.random.Generator
 # From the distances along and to the left of the line between the stands, and half its length.
-Relief = Callable[[Rng, Field, Field, float], Field]
+Relief = Callable[[Rng, ScalarField, ScalarField, float], ScalarField]
 
 
-def _downs(rng: Rng, along: Field, left: Field, half_m: float) -> Field:
+def _downs(rng: Rng, along: ScalarField, left: ScalarField, half_m: float) -> ScalarField:
     return 14.0 * hills(rng, len(along), rng.uniform(340.0, 480.0))
 
 
-def _dunes(rng: Rng, along: Field, left: Field, half_m: float) -> Field:
+def _dunes(rng: Rng, along: ScalarField, left: ScalarField, half_m: float) -> ScalarField:
     wavelength_m = half_m / max(1, round(half_m / rng.uniform(220.0, 340.0)))
     bend_m = 26.0 * hills(rng, len(along), 600.0) * np.tanh(along / 200.0)
     waves = np.cos(2 * np.pi * (along + bend_m) / wavelength_m)
     return np.asarray(0.055 * wavelength_m * waves + 7.0 * hills(rng, len(along), 520.0))
 
 
-def _basin(rng: Rng, along: Field, left: Field, half_m: float) -> Field:
-    bowl = fade(np.hypot(along, left * rng.uniform(0.7, 1.1)), 0.1 * half_m, half_m)
+def _basin(rng: Rng, along: ScalarField, left: ScalarField, half_m: float) -> ScalarField:
+    bowl = smoothstep(np.hypot(along, left * rng.uniform(0.7, 1.1)), 0.1 * half_m, half_m)
     return 0.2 * half_m * bowl + 8.0 * hills(rng, len(along), 380.0)
 
 
-def _valley(rng: Rng, along: Field, left: Field, half_m: float) -> Field:
+def _valley(rng: Rng, along: ScalarField, left: ScalarField, half_m: float) -> ScalarField:
     across = along + rng.uniform(-0.4, 0.4) * left + 45.0 * np.sin(left / rng.uniform(130, 220))
-    flanks = fade(np.abs(across), 0.25 * half_m, 0.85 * half_m)
+    flanks = smoothstep(np.abs(across), 0.25 * half_m, 0.85 * half_m)
     return 0.19 * half_m * flanks + 6.0 * hills(rng, len(along), 360.0)
 
 
-def _massif(rng: Rng, along: Field, left: Field, half_m: float) -> Field:
+def _massif(rng: Rng, along: ScalarField, left: ScalarField, half_m: float) -> ScalarField:
     """Twin peaks with a pass between them."""
     peaks = mounds(along, left, (rng.uniform(-60.0, 60.0), 0.5 * half_m), 0.42 * half_m)
     return 0.22 * half_m * peaks + 9.0 * hills(rng, len(along), 400.0)
@@ -80,10 +86,10 @@ def generate_map(seed: int, size_m: float = DEFAULT_SIZE_M, style: str | None = 
     if style is not None and style not in STYLES:
         raise BadInputError(f"there is no style {style!r}; choose from {', '.join(STYLES)}")
     rng, points = np.random.default_rng(seed), 2 * round(size_m / CELL_M / 2) + 1
-    chance_style, biome = str(rng.choice(list(STYLES))), str(rng.choice(BIOMES))
+    random_style, biome = str(rng.choice(list(STYLES))), str(rng.choice(BIOMES))
     layout = _layout(rng, points)
-    terrain = _terrain(rng, points, layout, style or chance_style)
-    return furnish(f"random:{seed}", biome, layout, fair_heights(terrain))
+    terrain = _terrain(rng, points, layout, style or random_style)
+    return assemble_map(f"random:{seed}", biome, layout, symmetric_heights(terrain))
 
 
 def check_size(size_m: float) -> None:
@@ -91,7 +97,7 @@ def check_size(size_m: float) -> None:
         raise BadInputError(f"the size must be {MIN_SIZE_M:g} to {MAX_SIZE_M:g} m, not {size_m:g}")
 
 
-def _layout(rng: Rng, points: int) -> Layout:
+def _layout(rng: Rng, points: int) -> MapLayout:
     middle_m = (points - 1) * CELL_M / 2
     half_m = rng.uniform(*_APART_M) / 2 * (2 * middle_m / DEFAULT_SIZE_M) ** 0.5
     half_m = min(half_m, middle_m - BORDER_M - _MIN_RUN_OUT_M)
@@ -102,12 +108,12 @@ def _layout(rng: Rng, points: int) -> Layout:
     return replace(layout, has_arch=bool(rng.integers(2)))
 
 
-def _terrain(rng: Rng, points: int, layout: Layout, style: str) -> Field:
+def _terrain(rng: Rng, points: int, layout: MapLayout, style: str) -> ScalarField:
     (relief, slope_degrees), half_m = STYLES[style], math.hypot(*layout.stand)
     along, left = field_axes(points, layout.yaw)
     terrain = relief(rng, along, left, half_m) + 1.1 * hills(rng, points, 160.0)
     terrain += 22.0 * mounds(along, left, (half_m, 0.0), 150.0)  # a slope to set off down
-    terrain += 60.0 * fade(beyond(points, layout.area), 0.0, 420.0)
+    terrain += 60.0 * smoothstep(distance_outside(points, layout.area), 0.0, 420.0)
     for spot in layout.stands:
         terrain = with_pad(terrain, spot, layout.fort.pad_m)
     return no_steeper_than(terrain, slope_degrees, layout.stands, layout.fort.pad_m)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_HEIGHT_M, MIN_HEIGHT_M
-from jetfall.shared.maps.ground import Field, blurred
+from jetfall.shared.maps.ground import ScalarField, blurred
 
 if TYPE_CHECKING:
     from jetfall.shared.maps.rasters import Steps
@@ -41,7 +41,9 @@ class Elevation:
         steps = (0.0, -math.hypot(*down)), (math.hypot(*right), 0.0)
         return Elevation(shares[order], known[order], steps)
 
-    def resampled(self, shape: tuple[int, int], low_m: float, high_m: float) -> tuple[Field, Mask]:
+    def resampled(
+        self, shape: tuple[int, int], low_m: float, high_m: float
+    ) -> tuple[ScalarField, Mask]:
         """Heights, south first, with the holes filled; and which of them came from data."""
         if not MIN_HEIGHT_M <= low_m < high_m <= MAX_HEIGHT_M:
             raise BadInputError(
@@ -72,12 +74,12 @@ def read_elevation(path: Path, no_data: float | None = None) -> Elevation:
     return Elevation(shares, known, raster.steps)
 
 
-def _resized(pixels: Pixels, shape: tuple[int, int]) -> Field:
+def _resized(pixels: Pixels, shape: tuple[int, int]) -> ScalarField:
     resized = Image.fromarray(pixels).resize(shape[::-1], Image.Resampling.BICUBIC, None, 3.0)
     return np.asarray(resized, dtype=np.float64)
 
 
-def _filled(field: Field, known: Mask) -> Field:
+def _filled(field: ScalarField, known: Mask) -> ScalarField:
     """Holes take the smoothed height of the nearest data."""
     from scipy import ndimage  # slow to import, and most images have no holes
 

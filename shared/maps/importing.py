@@ -10,34 +10,34 @@ from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.forts import RING
 from jetfall.shared.maps.generation import DEFAULT_SIZE_M, MAX_SIZE_M, check_size
 from jetfall.shared.maps.ground import (
-    Field,
+    ScalarField,
     blurred,
     distances_m,
-    fade,
     gradient_of,
     ground_at,
     quantised,
+    smoothstep,
 )
 from jetfall.shared.maps.images import read_elevation
 from jetfall.shared.maps.landforms import with_pad
-from jetfall.shared.maps.layout import Layout, furnish, layout_between
+from jetfall.shared.maps.layout import MapLayout, assemble_map, layout_between
 from jetfall.shared.maps.model import BIOMES, MAX_MAP_NAME_CHARS, GameMap
 from jetfall.shared.maps.sites import choose_sites
 from jetfall.shared.text import clean_text
 
 MIN_SHORT_SIDE_M = 640.0
 _STEEPEST_DEGREES = 52.0  # along either axis; along both at once that is 61°, still runnable
-_WORN_M = 1.0  # ground that moves less than this does not count as worn down
+_ERODED_M = 1.0  # ground that moves less than this does not count as worn down
 _ROUNDED_M = 4.0  # ground that wear moved this far is fully smoothed
 _ROUNDING_BLURS = 10
 _SMOOTHING_BLURS = 16  # gullies, and the terraces of few grey levels, would stop a Glide
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportResult:
     game_map: GameMap
     no_data_share: float
-    worn_share: float  # of the terrain, which was too steep to run on
+    eroded_share: float  # of the terrain, which was too steep to run on
 
 
 def import_map(
@@ -47,7 +47,7 @@ def import_map(
     size_m: float | None = None,
     no_data: float | None = None,
     biome: str = "alpine",
-) -> Imported:
+) -> ImportResult:
     """`size_m` is the length of the image's longer side."""
     if biome not in BIOMES:
         raise BadInputError(f"there is no biome {biome!r}; choose from {', '.join(BIOMES)}")
@@ -56,11 +56,11 @@ def import_map(
     rough, known = elevation.resampled(shape, min_height_m, max_height_m)
     smooth = blurred(rough, _SMOOTHING_BLURS)
     terrain = _runnable(smooth)
-    worn_share = float(np.mean(abs(terrain - smooth) > _WORN_M))
+    eroded_share = float(np.mean(abs(terrain - smooth) > _ERODED_M))
     layout = layout_between(shape, *choose_sites(terrain, known), RING)
     name = clean_text(path.stem, MAX_MAP_NAME_CHARS) or "imported"
-    game_map = furnish(name, biome, layout, quantised(_with_pads(terrain, layout)))
-    return Imported(game_map, float(np.mean(~known)), worn_share)
+    game_map = assemble_map(name, biome, layout, quantised(_with_pads(terrain, layout)))
+    return ImportResult(game_map, float(np.mean(~known)), eroded_share)
 
 
 def _terrain_shape(extent: tuple[float, float], size_m: float | None) -> tuple[int, int]:
@@ -76,7 +76,7 @@ def _terrain_shape(extent: tuple[float, float], size_m: float | None) -> tuple[i
     return rows, columns
 
 
-def _cut_down(heights: Field) -> Field:
+def _cut_down(heights: ScalarField) -> ScalarField:
     """The highest surface that is nowhere above these heights, and nowhere too steep."""
     for _ in range(heights.ndim):
         climb = np.arange(heights.shape[1]) * CELL_M * gradient_of(_STEEPEST_DEGREES)
@@ -86,20 +86,20 @@ def _cut_down(heights: Field) -> Field:
     return heights
 
 
-def _worn(heights: Field) -> Field:
+def _eroded(heights: ScalarField) -> ScalarField:
     """Takes from the top of each cliff and adds to its foot; other ground is left as it is."""
     return (_cut_down(heights) - _cut_down(-heights)) / 2
 
 
-def _runnable(heights: Field) -> Field:
-    worn = _worn(heights)
+def _runnable(heights: ScalarField) -> ScalarField:
+    eroded = _eroded(heights)
     # Wear leaves flat facets with sharp edges. Rounding those can steepen a slope again.
-    wear = fade(blurred(abs(worn - heights), _ROUNDING_BLURS), 0.0, _ROUNDED_M)
-    worn += (blurred(worn, _ROUNDING_BLURS) - worn) * wear
-    return _worn(worn)
+    erosion = smoothstep(blurred(abs(eroded - heights), _ROUNDING_BLURS), 0.0, _ROUNDED_M)
+    eroded += (blurred(eroded, _ROUNDING_BLURS) - eroded) * erosion
+    return _eroded(eroded)
 
 
-def _with_pads(terrain: Field, layout: Layout) -> Field:
+def _with_pads(terrain: ScalarField, layout: MapLayout) -> ScalarField:
     """Both pads are at one height, so that neither team runs downhill to the other."""
     pad_m = layout.fort.pad_m
     level_m = float(np.mean([ground_at(terrain, *spot) for spot in layout.stands]))
@@ -107,4 +107,4 @@ def _with_pads(terrain: Field, layout: Layout) -> Field:
         terrain = with_pad(terrain, spot, pad_m, level_m)
     nearest_m = np.minimum(*(distances_m(terrain.shape, *spot) for spot in layout.stands))
     leeway_m = np.maximum(nearest_m - pad_m, 0.0) * gradient_of(_STEEPEST_DEGREES)
-    return np.clip(_worn(terrain), level_m - leeway_m, level_m + leeway_m)
+    return np.clip(_eroded(terrain), level_m - leeway_m, level_m + leeway_m)

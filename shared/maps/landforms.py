@@ -4,25 +4,25 @@ import numpy as np
 
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.ground import (
-    Field,
+    ScalarField,
     distances_m,
-    eased,
-    fade,
+    eroded,
     gradient_of,
     gradients,
     grid_m,
     ground_at,
+    smoothstep,
     symmetric,
 )
 
-Spot = tuple[float, float]
+Point2D = tuple[float, float]
 
 _OCTAVES_WIDE = 0.45  # of the band of wavelengths in one layer of hills
 _BLEND_M = 110.0
-_EASED_SHARE = 0.04  # of the ground; the rest is scaled to fit under the steepest slope
+_ERODED_SHARE = 0.04  # of the ground; the rest is scaled to fit under the steepest slope
 
 
-def hills(rng: np.random.Generator, points: int, wavelength_m: float) -> Field:
+def hills(rng: np.random.Generator, points: int, wavelength_m: float) -> ScalarField:
     """Smooth hills about `wavelength_m` apart, with a standard deviation of 1."""
     size = 1 << (points - 2).bit_length()  # the FFT is quickest on a power of two
     north, east = np.fft.fftfreq(size, CELL_M)[:, None], np.fft.rfftfreq(size, CELL_M)[None, :]
@@ -34,7 +34,7 @@ def hills(rng: np.random.Generator, points: int, wavelength_m: float) -> Field:
     return np.asarray(field / field.std())
 
 
-def field_axes(points: int, yaw: float) -> tuple[Field, Field]:
+def field_axes(points: int, yaw: float) -> tuple[ScalarField, ScalarField]:
     """Metres from the middle of the map: along a direction, and to the left of it."""
     middle_m = (points - 1) * CELL_M / 2
     east, north = (axis - middle_m for axis in grid_m((points, points)))
@@ -42,29 +42,33 @@ def field_axes(points: int, yaw: float) -> tuple[Field, Field]:
     return east * cos + north * sin, north * cos - east * sin
 
 
-def mounds(along: Field, left: Field, at: Spot, radius_m: float) -> Field:
+def mounds(along: ScalarField, left: ScalarField, at: Point2D, radius_m: float) -> ScalarField:
     """A hill of height 1, and its twin on the other side of the middle."""
     squares = [(along - side * at[0]) ** 2 + (left - side * at[1]) ** 2 for side in (1, -1)]
     return np.asarray(np.exp(-squares[0] / radius_m**2) + np.exp(-squares[1] / radius_m**2))
 
 
-def beyond(points: int, area: tuple[float, float, float, float]) -> Field:
+def distance_outside(points: int, area: tuple[float, float, float, float]) -> ScalarField:
     """How far outside the play area each point is."""
     (x, y), (west, south, east, north) = grid_m((points, points)), area
     return np.asarray(np.hypot(x - np.clip(x, west, east), y - np.clip(y, south, north)))
 
 
-def with_pad(heights: Field, spot: Spot, pad_m: float, level_m: float | None = None) -> Field:
+def with_pad(
+    heights: ScalarField, spot: Point2D, pad_m: float, level_m: float | None = None
+) -> ScalarField:
     if level_m is None:
         level_m = float(ground_at(heights, *spot))
-    wild = fade(distances_m(heights.shape, *spot), pad_m, pad_m + _BLEND_M)
+    wild = smoothstep(distances_m(heights.shape, *spot), pad_m, pad_m + _BLEND_M)
     return level_m + (heights - level_m) * wild
 
 
-def no_steeper_than(heights: Field, degrees: float, spots: list[Spot], pad_m: float) -> Field:
+def no_steeper_than(
+    heights: ScalarField, degrees: float, spots: list[Point2D], pad_m: float
+) -> ScalarField:
     """Scales the relief until its steepest slopes are `degrees`. The pads stay level."""
     gradient = gradient_of(degrees)
-    heights = heights * (gradient / np.quantile(gradients(heights), 1.0 - _EASED_SHARE))
+    heights = heights * (gradient / np.quantile(gradients(heights), 1.0 - _ERODED_SHARE))
     nearest_m = np.minimum.reduce([distances_m(heights.shape, *spot) for spot in spots])
-    heights = eased(heights, gradient, (nearest_m > pad_m) * 1.0)
+    heights = eroded(heights, gradient, (nearest_m > pad_m) * 1.0)
     return heights * min(1.0, gradient / float(gradients(heights).max()))

@@ -8,21 +8,21 @@ import tomli_w
 from pydantic import StrictInt, StrictStr
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import blamed_on, check_version, read_toml, save_bytes
+from jetfall.shared.files import check_version, errors_naming, read_toml, save_bytes
 from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS
-from jetfall.shared.maps.building import Plot
+from jetfall.shared.maps.building import Placement
 from jetfall.shared.maps.checks import check_terrain_size
-from jetfall.shared.maps.ground import Field
+from jetfall.shared.maps.ground import ScalarField
 from jetfall.shared.maps.images import read_elevation
 from jetfall.shared.maps.model import GameMap, Point, Structure
-from jetfall.shared.maps.schema import Metres, Plan, Table, map_from, parse
+from jetfall.shared.maps.schema import MapSchema, Metres, StrictTable, map_from, parse
 
 MAP_FILE_VERSION = 1
 MAX_MAP_FILE_BYTES = 24 * 1024 * 1024  # the largest terrain takes 8 MB
 _IF_NOT_TEXT = "save it as UTF-8, or use `jetfall map import` for an image"
 
 
-class _Terrain(Table):
+class _Terrain(StrictTable):
     columns: StrictInt
     rows: StrictInt
     heights: StrictStr | None = None
@@ -31,19 +31,19 @@ class _Terrain(Table):
     max_height: Metres | None = None
 
 
-class _MapFile(Plan):
+class _MapFile(MapSchema):
     version: StrictInt
     terrain: _Terrain
 
 
 def read_map_file(path: Path) -> GameMap:
-    with blamed_on(path):
+    with errors_naming(path):
         document = read_toml(path, MAX_MAP_FILE_BYTES, _IF_NOT_TEXT)
         if not document:
             raise BadInputError("it is empty or truncated")
         check_version(document.get("version", MAP_FILE_VERSION), MAP_FILE_VERSION)
-        plan = parse(_MapFile, document)
-        return map_from(plan, _heights(plan.terrain, path.parent))
+        schema = parse(_MapFile, document)
+        return map_from(schema, _heights(schema.terrain, path.parent))
 
 
 def write_map_file(game_map: GameMap, path: Path) -> None:
@@ -52,7 +52,7 @@ def write_map_file(game_map: GameMap, path: Path) -> None:
     save_bytes(path, "".join(f"{line}\n" for each in sections for line in each(game_map)).encode())
 
 
-def _heights(terrain: _Terrain, folder: Path) -> Field:
+def _heights(terrain: _Terrain, folder: Path) -> ScalarField:
     check_terrain_size(terrain.rows, terrain.columns)
     image, low_m, high_m = terrain.image, terrain.min_height, terrain.max_height
     if terrain.heights is not None and (image, low_m, high_m) == (None, None, None):
@@ -63,7 +63,7 @@ def _heights(terrain: _Terrain, folder: Path) -> Field:
     return elevation.resampled((terrain.rows, terrain.columns), low_m, high_m)[0]
 
 
-def _read_rows(text: str, rows: int, columns: int) -> Field:
+def _read_rows(text: str, rows: int, columns: int) -> ScalarField:
     lines = [line for line in text.split("\n") if line.strip()]
     if len(lines) != rows:
         raise BadInputError(f"terrain.heights has {len(lines)} rows, but terrain.rows is {rows}")
@@ -85,7 +85,7 @@ def _numbers(values: tuple[float, ...]) -> str:
 
 def _place(game_map: GameMap, point: Point) -> str:
     x, y, z = point
-    return _numbers((x, y) if z == Plot(game_map.heights, x, y).ground_m else point)
+    return _numbers((x, y) if z == Placement(game_map.heights, x, y).ground_m else point)
 
 
 def _preamble(game_map: GameMap) -> Iterator[str]:

@@ -11,26 +11,26 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.files import check_version
 from jetfall.shared.limits import MAX_TERRAIN_POINTS
 from jetfall.shared.maps.checks import check_terrain_size
-from jetfall.shared.maps.ground import HEIGHT_STEPS, Field, Heights
+from jetfall.shared.maps.ground import HEIGHT_STEPS, Heights, ScalarField
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.schema import Plan, map_from, parse, plan_of
+from jetfall.shared.maps.schema import MapSchema, map_from, map_to_document, parse
 from jetfall.shared.text import clean_text
 from jetfall.shared.unpacking import unpack_msgpack
 
 PACKED_VERSION = 1
-MAX_PLAN_BYTES = 256 * 1024  # the most solids take about 110 KB
+MAX_DOCUMENT_BYTES = 256 * 1024  # the most solids take about 110 KB
 MAX_PACKED_BYTES = 4 * 1024 * 1024  # the largest terrain, of pure noise, takes 2.5 MB
 
 _MAGIC = b"JFMP"
 _HEADER = struct.Struct("<4sBHH")  # magic, version, rows, columns
 _WORD = np.dtype("<u4")
-_MAX_BODY_BYTES = MAX_TERRAIN_POINTS**2 * _WORD.itemsize + MAX_PLAN_BYTES
+_MAX_BODY_BYTES = MAX_TERRAIN_POINTS**2 * _WORD.itemsize + MAX_DOCUMENT_BYTES
 _LEVEL = 9
 _MAX_MESSAGE_CHARS = 300
 
 
 def pack_map(game_map: GameMap) -> bytes:
-    body = _encode_heights(game_map.heights) + msgpack.packb(plan_of(game_map))
+    body = _encode_heights(game_map.heights) + msgpack.packb(map_to_document(game_map))
     compressor = zstandard.ZstdCompressor(level=_LEVEL, write_checksum=True)
     return _HEADER.pack(_MAGIC, PACKED_VERSION, *game_map.heights.shape) + compressor.compress(body)
 
@@ -40,8 +40,8 @@ def unpack_map(data: bytes) -> GameMap:
     try:
         rows, columns = _read_header(data)
         body, split = _decompress(data[_HEADER.size :]), rows * columns * _WORD.itemsize
-        plan = _read_plan(body[split:])
-        return map_from(plan, _decode_heights(body[:split], rows, columns))
+        schema = _read_document(body[split:])
+        return map_from(schema, _decode_heights(body[:split], rows, columns))
     except BadInputError as error:
         message = f"the map cannot be used: {error}"
         raise BadInputError(clean_text(message, _MAX_MESSAGE_CHARS)) from None
@@ -75,27 +75,27 @@ def _decompress(frame: bytes) -> bytes:
         raise BadInputError("it is truncated or damaged") from None
 
 
-def _read_plan(data: bytes) -> Plan:
-    if len(data) > MAX_PLAN_BYTES:
-        raise BadInputError(f"its bases and structures take over {MAX_PLAN_BYTES >> 10} KB")
+def _read_document(data: bytes) -> MapSchema:
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise BadInputError(f"its bases and structures take over {MAX_DOCUMENT_BYTES >> 10} KB")
     try:
         document = unpack_msgpack(data)
     except (ValueError, OverflowError):
         raise BadInputError("its bases and structures are truncated or damaged") from None
-    return parse(Plan, document)
+    return parse(MapSchema, document)
 
 
 def _encode_heights(heights: Heights) -> bytes:
     """What is left after predicting each height from three neighbours is nearly all zeros."""
     steps = np.rint(heights * HEIGHT_STEPS).astype(np.int32)
     padded = np.pad(steps, (1, 0))
-    twists = padded[1:, 1:] - padded[1:, :-1] - padded[:-1, 1:] + padded[:-1, :-1]
-    zigzag = ((twists << 1) ^ (twists >> 31)).astype(_WORD, order="C")
+    residuals = padded[1:, 1:] - padded[1:, :-1] - padded[:-1, 1:] + padded[:-1, :-1]
+    zigzag = ((residuals << 1) ^ (residuals >> 31)).astype(_WORD, order="C")
     return bytes(zigzag.view(np.uint8).reshape(-1, _WORD.itemsize).T.tobytes())
 
 
-def _decode_heights(data: bytes, rows: int, columns: int) -> Field:
+def _decode_heights(data: bytes, rows: int, columns: int) -> ScalarField:
     planes = np.frombuffer(data, np.uint8).reshape(_WORD.itemsize, -1)
     zigzag = planes.T.copy().view(_WORD).reshape(rows, columns).astype(np.int64)
-    twists = (zigzag >> 1) ^ -(zigzag & 1)
-    return np.asarray(twists.cumsum(axis=0).cumsum(axis=1) / HEIGHT_STEPS)
+    residuals = (zigzag >> 1) ^ -(zigzag & 1)
+    return np.asarray(residuals.cumsum(axis=0).cumsum(axis=1) / HEIGHT_STEPS)

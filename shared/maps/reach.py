@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.ground import Field, Heights, gradient_of, gradients, ground_at
+from jetfall.shared.maps.ground import Heights, ScalarField, gradient_of, gradients, ground_at
 from jetfall.shared.maps.model import GameMap, Point, Structure
 
 CLIMB_M = 80.0  # about what the lightest frame gains on one tank
@@ -29,7 +29,9 @@ class Obstacles:
         self._columns = np.array(rows, dtype=np.float64).reshape(-1, 8).T
         self._structures = structures
 
-    def spans(self, x: float | Field, y: float | Field) -> tuple[Field, Field]:
+    def spans(
+        self, x: float | ScalarField, y: float | ScalarField
+    ) -> tuple[ScalarField, ScalarField]:
         """Between which heights each (the last axis) blocks feet; both infinite if nowhere."""
         at_x, at_y, bottom, length, width, height, yaw, is_ramp = self._columns
         east, north = np.subtract.outer(x, at_x), np.subtract.outer(y, at_y)

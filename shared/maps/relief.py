@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.ground import fade
+from jetfall.shared.maps.ground import smoothstep
 from jetfall.shared.maps.model import GameMap
 
 # For each biome: the ground from lowest to highest, then bare rock.
@@ -27,7 +27,7 @@ def relief_image(game_map: GameMap) -> NDArray[np.uint8]:
     stops = np.linspace(0.0, 1.0, len(ground))
     colour = np.stack([np.interp(altitude, stops, each) for each in np.transpose(ground)], axis=-1)
     gradient = np.hypot(east, north)
-    colour += (rock - colour) * fade(gradient, *_ROCK_GRADIENTS)[..., None]
+    colour += (rock - colour) * smoothstep(gradient, *_ROCK_GRADIENTS)[..., None]
     sun_east, sun_north, sun_up = _SUN
     facing = (sun_up - east * sun_east - north * sun_north) / np.sqrt(1.0 + gradient**2)
     light = _AMBIENT + (1.0 - _AMBIENT) * np.maximum(facing, 0.0) / sun_up * 0.92

@@ -17,7 +17,7 @@ from pydantic import (
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_SOLIDS, MAX_SPAWNS_PER_TEAM, MAX_STATIONS_PER_TEAM, TEAMS
-from jetfall.shared.maps.building import Plot
+from jetfall.shared.maps.building import Placement
 from jetfall.shared.maps.checks import check_heights, check_playable
 from jetfall.shared.maps.ground import Heights, quantised
 from jetfall.shared.maps.model import (
@@ -42,7 +42,7 @@ _Degrees = Annotated[float, Field(strict=True, ge=-360.0, le=360.0)]
 _Place = Annotated[list[Metres], Field(min_length=2, max_length=3)]  # without z: on the ground
 
 
-class Table(BaseModel):
+class StrictTable(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -57,18 +57,18 @@ class Table(BaseModel):
         return table
 
 
-class _Spawn(Table):
+class _Spawn(StrictTable):
     at: _Place
     yaw: _Degrees = 0.0
 
 
-class _Base(Table):
+class _Base(StrictTable):
     stand: _Place
     spawns: Annotated[list[_Spawn], Field(min_length=1, max_length=MAX_SPAWNS_PER_TEAM)]
     stations: Annotated[list[_Place], Field(max_length=MAX_STATIONS_PER_TEAM)]
 
 
-class _Structure(Table):
+class _Structure(StrictTable):
     shape: Literal["box", "ramp"] = "box"
     at: _Place
     size: Annotated[list[_Extent], Field(min_length=3, max_length=3)]
@@ -77,7 +77,7 @@ class _Structure(Table):
     part: Literal[PARTS] = "block"  # type: ignore[valid-type]
 
 
-class Plan(Table):
+class MapSchema(StrictTable):
     name: Annotated[StrictStr, Field(max_length=MAX_MAP_NAME_CHARS)]
     biome: Literal[BIOMES] = "alpine"  # type: ignore[valid-type]
     area: Annotated[list[Metres], Field(min_length=4, max_length=4)]
@@ -85,7 +85,7 @@ class Plan(Table):
     structures: Annotated[list[_Structure], Field(max_length=MAX_SOLIDS)] = []
 
 
-_T = TypeVar("_T", bound=Table)
+_T = TypeVar("_T", bound=StrictTable)
 
 
 def parse(table_type: type[_T], document: object) -> _T:
@@ -103,7 +103,7 @@ def parse(table_type: type[_T], document: object) -> _T:
     raise BadInputError(f"{where}: {cause[0].lower()}{cause[1:]}".removeprefix(": "))
 
 
-def plan_of(game_map: GameMap) -> dict[str, Any]:
+def map_to_document(game_map: GameMap) -> dict[str, Any]:
     return {
         "name": game_map.name,
         "biome": game_map.biome,
@@ -113,19 +113,19 @@ def plan_of(game_map: GameMap) -> dict[str, Any]:
     }
 
 
-def map_from(plan: Plan, raw_heights: Heights) -> GameMap:
+def map_from(schema: MapSchema, raw_heights: Heights) -> GameMap:
     """Refuses a map that cannot be played."""
     check_heights(raw_heights)
     heights = quantised(raw_heights)
-    west, south, east, north = plan.area
-    first, second = (_base(base, heights) for base in plan.bases)
+    west, south, east, north = schema.area
+    first, second = (_base(base, heights) for base in schema.bases)
     game_map = GameMap(
-        name=clean_text(plan.name, MAX_MAP_NAME_CHARS) or "unnamed",
+        name=clean_text(schema.name, MAX_MAP_NAME_CHARS) or "unnamed",
         heights=heights,
         area=(west, south, east, north),
         bases=(first, second),
-        structures=tuple(_structure(each, heights) for each in plan.structures),
-        biome=plan.biome,
+        structures=tuple(_structure(each, heights) for each in schema.structures),
+        biome=schema.biome,
     )
     check_playable(game_map)
     return game_map
@@ -133,7 +133,7 @@ def map_from(plan: Plan, raw_heights: Heights) -> GameMap:
 
 def _point(place: list[float], heights: NDArray[np.float32]) -> Point:
     x, y, *z = place
-    return x, y, z[0] if z else Plot(heights, x, y).ground_m
+    return x, y, z[0] if z else Placement(heights, x, y).ground_m
 
 
 def _base(base: _Base, heights: NDArray[np.float32]) -> TeamBase:

@@ -6,17 +6,17 @@ from jetfall.shared.net import limits, noise, packets
 from jetfall.shared.net.address import Address, Datagram, Entropy
 
 # A cookie dies when our own address changes, so every so many offers a new one is asked for.
-_OFFERS_PER_KNOCK = 4
+_OFFERS_PER_CONNECT_REQUEST = 4
 
 
-class Agreement(NamedTuple):
+class HandshakeResult(NamedTuple):
     server_key: bytes
-    label: bytes
+    connection_id: bytes
     first_sequence: int
     keys: noise.SessionKeys
 
 
-class Attempt:
+class ClientHandshake:
     def __init__(self, address: Address, version: bytes, entropy: Entropy, start: float) -> None:
         self.address = address
         self.ticket = entropy(packets.TICKET_BYTES)
@@ -30,14 +30,16 @@ class Attempt:
         if now < self._send_at:
             return []
         self._send_at = now + limits.RETRY_S
-        knock = packets.KNOCK_LAYOUT.pack(packets.KNOCK, packets.MAGIC, self.ticket, self._version)
+        request = packets.CONNECT_REQUEST_LAYOUT.pack(
+            packets.CONNECT_REQUEST, packets.MAGIC, self.ticket, self._version
+        )
         if self.cookie is None:
-            return [(knock, self.address)]
+            return [(request, self.address)]
         self._offers += 1
         offer = packets.OFFER_LAYOUT.pack(
             packets.OFFER, self.ticket, self.cookie, self._ephemeral.public
         )
-        due = [offer] if self._offers % _OFFERS_PER_KNOCK else [offer, knock]
+        due = [offer] if self._offers % _OFFERS_PER_CONNECT_REQUEST else [offer, request]
         return [(data, self.address) for data in due]
 
     def take_cookie(self, data: bytes, now: float) -> list[Datagram]:
@@ -46,10 +48,10 @@ class Attempt:
         _, _, self.cookie = packets.COOKIE_LAYOUT.unpack(data)
         return self.poll(now)
 
-    def read_answer(self, data: bytes) -> Agreement:
+    def read_answer(self, data: bytes) -> HandshakeResult:
         """Raises `HandshakeError`, and is then still ready for the true answer."""
         _, _, message = packets.ANSWER_LAYOUT.unpack(data)
         prologue = packets.MAGIC + self._version
         server_key, payload, keys = noise.read_answer(prologue, self._ephemeral, message)
-        label, first_sequence = packets.ANSWER_PAYLOAD.unpack(payload)
-        return Agreement(server_key, label, first_sequence, keys)
+        connection_id, first_sequence = packets.ANSWER_PAYLOAD.unpack(payload)
+        return HandshakeResult(server_key, connection_id, first_sequence, keys)

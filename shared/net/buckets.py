@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from jetfall.shared.net.limits import MAX_TRACKED_SOURCES, Rate
 
 
-class Bucket:
+class TokenBucket:
     """Starts full and refills at a steady rate."""
 
     __slots__ = ("_filled_at", "_rate", "_tokens")
@@ -32,18 +32,18 @@ class Bucket:
         return True
 
 
-class BucketTable:
+class TokenBucketTable:
     """A bucket for each source. When full, it forgets the source that was quiet longest."""
 
     def __init__(self, rate: Rate) -> None:
         self._rate = rate
-        self._buckets: OrderedDict[Hashable, Bucket] = OrderedDict()
+        self._buckets: OrderedDict[Hashable, TokenBucket] = OrderedDict()
 
-    def __getitem__(self, source: Hashable) -> Bucket:
+    def __getitem__(self, source: Hashable) -> TokenBucket:
         if source in self._buckets:
             self._buckets.move_to_end(source)
         else:
-            self._buckets[source] = Bucket(self._rate)
+            self._buckets[source] = TokenBucket(self._rate)
             if len(self._buckets) > MAX_TRACKED_SOURCES:
                 self._buckets.popitem(last=False)
         return self._buckets[source]

@@ -15,7 +15,7 @@ MIN_WINDOW_BYTES = 2 * SEGMENT_BYTES
 FIRST_WINDOW_BYTES = 6 * SEGMENT_BYTES
 MAX_WINDOW_BYTES = 256 * SEGMENT_BYTES
 SHRINK_FACTOR = 0.6
-STEADY_GROWTH_PER_TRIP = 0.25
+STEADY_GROWTH_PER_RTT = 0.25
 MAX_QUEUE_S = 0.1
 # The least of this many round trips shows the queue without the jitter.
 QUEUE_SAMPLES = 4
@@ -23,58 +23,60 @@ QUEUE_SAMPLES = 4
 HEAVY_LOSS = 0.15
 TRICKLE_BYTES_PER_S = 16_000
 MAX_TRICKLE_WINDOW_BYTES = 16 * SEGMENT_BYTES
-LOSS_GAIN, TRIP_GAIN, SPREAD_GAIN = 1 / 32, 1 / 8, 1 / 4
+LOSS_GAIN, RTT_GAIN, RTT_VARIATION_GAIN = 1 / 32, 1 / 8, 1 / 4
 FIRST_RESEND_S = 1.0
 MIN_RESEND_MARGIN_S = 0.07
 MAX_BACKOFF_S = 2.0
 MAX_SMALL_RESEND_MARGIN_S = 0.3
 
 
-class Congestion:
+class CongestionControl:
     def __init__(self) -> None:
         self.window_bytes: float = FIRST_WINDOW_BYTES
         self.round_trip_s: float | None = None
-        self._spread_s = 0.0
-        self._base_trip_s = math.inf
-        self._recent_trips_s: deque[float] = deque(maxlen=QUEUE_SAMPLES)
+        self._rtt_variation_s = 0.0
+        self._min_rtt_s = math.inf
+        self._recent_rtts_s: deque[float] = deque(maxlen=QUEUE_SAMPLES)
         self._loss = 0.0
-        self._growth_per_trip = 1.0
+        self._growth_per_rtt = 1.0
         self._steady_until = -math.inf
 
     def resend_after_s(self, silence_s: float = 0.0) -> float:
         """How long a segment may go unacknowledged. It backs off while no ack comes at all."""
         if self.round_trip_s is None:
             return FIRST_RESEND_S
-        usual_s = self.round_trip_s + max(4 * self._spread_s, MIN_RESEND_MARGIN_S)
+        usual_s = self.round_trip_s + max(4 * self._rtt_variation_s, MIN_RESEND_MARGIN_S)
         return max(usual_s, min(silence_s / 3, MAX_BACKOFF_S))
 
     def resend_small_after_s(self) -> float:
         """A few messages cost little to repeat, and play waits on them when an outage ends."""
-        known_s = 0.0 if self.round_trip_s is None else self._base_trip_s
+        known_s = 0.0 if self.round_trip_s is None else self._min_rtt_s
         return known_s + MAX_SMALL_RESEND_MARGIN_S
 
-    def on_round_trip(self, trip_s: float) -> None:
+    def on_round_trip(self, rtt_s: float) -> None:
         if self.round_trip_s is None:
-            self.round_trip_s, self._spread_s = trip_s, trip_s / 4
-        self._spread_s += (abs(trip_s - self.round_trip_s) - self._spread_s) * SPREAD_GAIN
-        self.round_trip_s += (trip_s - self.round_trip_s) * TRIP_GAIN
-        self._base_trip_s = min(self._base_trip_s, trip_s)
-        self._recent_trips_s.append(trip_s)
+            self.round_trip_s, self._rtt_variation_s = rtt_s, rtt_s / 4
+        self._rtt_variation_s += (
+            abs(rtt_s - self.round_trip_s) - self._rtt_variation_s
+        ) * RTT_VARIATION_GAIN
+        self.round_trip_s += (rtt_s - self.round_trip_s) * RTT_GAIN
+        self._min_rtt_s = min(self._min_rtt_s, rtt_s)
+        self._recent_rtts_s.append(rtt_s)
 
     def on_delivered(self, size_bytes: int, window_is_full: bool, now: float) -> None:
         self._loss -= self._loss * LOSS_GAIN
-        if not self._recent_trips_s:
+        if not self._recent_rtts_s:
             return
-        queued_s = self._base_trip_s + MAX_QUEUE_S
-        if self._recent_trips_s[-1] <= queued_s:
+        queued_s = self._min_rtt_s + MAX_QUEUE_S
+        if self._recent_rtts_s[-1] <= queued_s:
             if window_is_full and (self._loss < HEAVY_LOSS or self.window_bytes < self._floor()):
-                growth = max(self._growth_per_trip, SEGMENT_BYTES / self.window_bytes)
+                growth = max(self._growth_per_rtt, SEGMENT_BYTES / self.window_bytes)
                 self.window_bytes = min(self.window_bytes + size_bytes * growth, MAX_WINDOW_BYTES)
-        elif (trip_s := min(self._recent_trips_s)) > queued_s:
+        elif (rtt_s := min(self._recent_rtts_s)) > queued_s:
             if window_is_full and self.window_bytes > MIN_WINDOW_BYTES:
                 self._shrink(MIN_WINDOW_BYTES, now)
             elif now >= self._steady_until:
-                self._base_trip_s = trip_s  # the delay is not of our making: the path got longer
+                self._min_rtt_s = rtt_s  # the delay is not of our making: the path got longer
 
     def on_lost(self, now: float) -> None:
         self._loss += (1 - self._loss) * LOSS_GAIN
@@ -89,5 +91,5 @@ class Congestion:
     def _shrink(self, floor_bytes: float, now: float) -> None:
         if now >= self._steady_until and self.window_bytes > floor_bytes:
             self.window_bytes = max(floor_bytes, self.window_bytes * SHRINK_FACTOR)
-            self._growth_per_trip = STEADY_GROWTH_PER_TRIP
+            self._growth_per_rtt = STEADY_GROWTH_PER_RTT
             self._steady_until = now + self.resend_after_s()

@@ -11,18 +11,18 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from jetfall.shared.net import limits
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES, Address, Datagram
-from jetfall.shared.net.lane import Direction, Lane
+from jetfall.shared.net.lane import Direction, PacketProtection
 from jetfall.shared.net.noise import SessionKeys
 from jetfall.shared.net.packets import (
     CONTROL,
     GAME,
     PING_FRAME,
     CloseCode,
-    Frame,
+    FrameType,
     ProtocolError,
     pack_value,
 )
-from jetfall.shared.net.reliable import Receiver, Sender
+from jetfall.shared.net.reliable import ReliableReceiver, ReliableSender
 from jetfall.shared.text import clean_text
 
 # Both lanes use one key, so their nonces lie in separate halves of the 64 bits.
@@ -32,23 +32,23 @@ _CONTROL_NONCES = 1 << 63
 class Connection:
     __slots__ = (
         "_close_code",
+        "_last_sent_at",
+        "_last_sent_bytes",
         "_receiver",
         "_sender",
-        "_spoke_at",
-        "_spoken_bytes",
         "address",
         "close_reason",
         "control",
         "game",
         "handshake_hash",
-        "heard_at",
         "id",
+        "last_received_at",
         "wake",
     )
 
     def __init__(
         self,
-        label: bytes,
+        connection_id: bytes,
         address: Address,
         keys: SessionKeys,
         first: int,
@@ -57,21 +57,25 @@ class Connection:
         *,
         is_server: bool,
     ) -> None:
-        self.id = int.from_bytes(label, "little")
+        self.id = int.from_bytes(connection_id, "little")
         self.address = address
         self.handshake_hash = keys.handshake_hash
         self.close_reason: str | None = None
-        self.heard_at = self._spoke_at = now
+        self.last_received_at = self._last_sent_at = now
         # Called when `poll` has new work, so that an owner of many can skip the idle ones.
         self.wake: Callable[[], None] = lambda: None
-        up = Direction(ChaCha20Poly1305(keys.up), label)
+        up = Direction(ChaCha20Poly1305(keys.up), connection_id)
         down = Direction(ChaCha20Poly1305(keys.down), b"")
         outgoing, incoming = (down, up) if is_server else (up, down)
-        self.game = Lane(GAME, first, outgoing, incoming, dropped)
-        self.control = Lane(CONTROL, _CONTROL_NONCES + first, outgoing, incoming, dropped)
-        self._sender = Sender(limits.DOWNSTREAM if is_server else limits.UPSTREAM, first)
-        self._receiver = Receiver(limits.UPSTREAM if is_server else limits.DOWNSTREAM, first)
-        self._spoken_bytes = 0
+        self.game = PacketProtection(GAME, first, outgoing, incoming, dropped)
+        self.control = PacketProtection(
+            CONTROL, _CONTROL_NONCES + first, outgoing, incoming, dropped
+        )
+        self._sender = ReliableSender(limits.DOWNSTREAM if is_server else limits.UPSTREAM, first)
+        self._receiver = ReliableReceiver(
+            limits.UPSTREAM if is_server else limits.DOWNSTREAM, first
+        )
+        self._last_sent_bytes = 0
         self._close_code = CloseCode.CLOSED
 
     def send_game(self, payload: bytes) -> bytes:
@@ -138,12 +142,12 @@ class Connection:
     def receive_frame(self, frame: bytes, now: float) -> list[Any]:
         """Takes a frame of the reliable stream, and returns the messages that it completes."""
         try:
-            if frame[0] == Frame.SEGMENT:
+            if frame[0] == FrameType.SEGMENT:
                 self.wake()
                 return self._receiver.on_segment(frame, now)
-            if frame[0] == Frame.ACK:
+            if frame[0] == FrameType.ACK:
                 self._sender.on_ack(frame, now)
-            elif frame[0] != Frame.PING:
+            elif frame[0] != FrameType.PING:
                 raise ProtocolError("a frame of an unknown type was sent")
         except ProtocolError as error:
             self.close(str(error))
@@ -158,15 +162,15 @@ class Connection:
 
     def keep_alive(self, now: float) -> list[Datagram]:
         """A ping, if nothing else has been sent for a while."""
-        is_silent = self.sent_bytes == self._spoken_bytes
-        if is_silent and now - self._spoke_at < limits.KEEPALIVE_S:
+        is_silent = self.sent_bytes == self._last_sent_bytes
+        if is_silent and now - self._last_sent_at < limits.KEEPALIVE_S:
             return []
         datagrams = [self.seal(PING_FRAME)] if is_silent else []
-        self._spoke_at, self._spoken_bytes = now, self.sent_bytes
+        self._last_sent_at, self._last_sent_bytes = now, self.sent_bytes
         return datagrams
 
-    def farewell(self, copies: int) -> list[Datagram]:
-        frame = bytes([Frame.CLOSE, self._close_code]) + (self.close_reason or "").encode()
+    def close_datagrams(self, copies: int) -> list[Datagram]:
+        frame = bytes([FrameType.CLOSE, self._close_code]) + (self.close_reason or "").encode()
         self._sender.discard()
         self._receiver.discard()
         return [self.seal(frame) for _ in range(copies)]

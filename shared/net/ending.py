@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 
-class EndingKind(Enum):
+class DisconnectKind(Enum):
     UNREACHABLE = "unreachable"
     WRONG_PASSWORD = "wrong_password"
     WRONG_VERSION = "wrong_version"
@@ -19,41 +19,46 @@ class EndingKind(Enum):
 
 # After these, the same login may well work again.
 TRANSIENT = frozenset(
-    {EndingKind.UNREACHABLE, EndingKind.TIMED_OUT, EndingKind.INTERRUPTED, EndingKind.RESET}
+    {
+        DisconnectKind.UNREACHABLE,
+        DisconnectKind.TIMED_OUT,
+        DisconnectKind.INTERRUPTED,
+        DisconnectKind.RESET,
+    }
 )
 
 
 @dataclass(frozen=True)
-class Ending:
-    kind: EndingKind
+class Disconnect:
+    kind: DisconnectKind
     reason: str
 
 
-_WORDING = {
-    EndingKind.UNREACHABLE: (
+_MESSAGES = {
+    DisconnectKind.UNREACHABLE: (
         "No answer from {where}. Check the address, that the server is running, "
         "and that its UDP port is open and forwarded."
     ),
-    EndingKind.WRONG_PASSWORD: (
+    DisconnectKind.WRONG_PASSWORD: (
         "Wrong or missing password for {where}. Ask the host for the current invite."
     ),
-    EndingKind.WRONG_VERSION: (
+    DisconnectKind.WRONG_VERSION: (
         "The server at {where} runs Jetfall {theirs} and you have {ours}. "
         "Ask the host for the release that the server runs, install it, and join again."
     ),
-    EndingKind.KEY_CHANGED: (
+    DisconnectKind.KEY_CHANGED: (
         "The server at {where} has a different key than expected, so no password was sent. "
         "Ask the host for the current invite."
     ),
-    EndingKind.REFUSED: "The server at {where} refused the join: {reason}",
-    EndingKind.TIMED_OUT: "Timed out: UDP packets from {where} stopped arriving.",
-    EndingKind.CLOSED_BY_SERVER: "The server closed the connection: {reason}",
-    EndingKind.INTERRUPTED: "The server closed the connection: {reason}",
-    EndingKind.RESET: "The server at {where} restarted, or no longer knows this connection.",
-    EndingKind.LEFT: "{reason}",
+    DisconnectKind.REFUSED: "The server at {where} refused the join: {reason}",
+    DisconnectKind.TIMED_OUT: "Timed out: UDP packets from {where} stopped arriving.",
+    DisconnectKind.CLOSED_BY_SERVER: "The server closed the connection: {reason}",
+    DisconnectKind.INTERRUPTED: "The server closed the connection: {reason}",
+    DisconnectKind.RESET: "The server at {where} restarted, or no longer knows this connection.",
+    DisconnectKind.LEFT: "{reason}",
 }
 
 
-def describe(kind: EndingKind, where: str, **details: str) -> Ending:
+def describe(kind: DisconnectKind, where: str, **details: str) -> Disconnect:
     """`details` must be clean text."""
-    return Ending(kind, _WORDING[kind].format(where=where, **details))
+    return Disconnect(kind, _MESSAGES[kind].format(where=where, **details))

@@ -9,14 +9,14 @@ from functools import lru_cache
 
 from jetfall.shared.net import limits, packets
 from jetfall.shared.net.address import Address, Entropy
-from jetfall.shared.net.buckets import Bucket, BucketTable
+from jetfall.shared.net.buckets import TokenBucket, TokenBucketTable
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.noise import KEY_BYTES, password_proof
 
 _IPV6_NETWORK_BYTES = 8
 
 
-class Gate:
+class Admission:
     def __init__(
         self, version: bytes, password: str, entropy: Entropy, dropped: Counter[str]
     ) -> None:
@@ -24,17 +24,17 @@ class Gate:
         self._password = password
         self._dropped = dropped
         self._cookie_key = entropy(KEY_BYTES)
-        self._handshakes = Bucket(limits.HANDSHAKES)
-        self._host_handshakes = BucketTable(limits.HANDSHAKES_PER_HOST)
-        self._address_handshakes = BucketTable(limits.HANDSHAKES_PER_ADDRESS)
-        self._wrong_passwords = BucketTable(limits.WRONG_PASSWORDS_PER_HOST)
+        self._handshakes = TokenBucket(limits.HANDSHAKES)
+        self._host_handshakes = TokenBucketTable(limits.HANDSHAKES_PER_HOST)
+        self._address_handshakes = TokenBucketTable(limits.HANDSHAKES_PER_ADDRESS)
+        self._wrong_passwords = TokenBucketTable(limits.WRONG_PASSWORDS_PER_HOST)
 
-    def answer_knock(self, data: bytes, address: Address, now: float) -> bytes | None:
+    def answer_connect_request(self, data: bytes, address: Address, now: float) -> bytes | None:
         """A cookie or the version refusal. Nothing is remembered."""
-        if len(data) < packets.KNOCK_LAYOUT.size or not data.startswith(packets.MAGIC, 1):
+        if len(data) < packets.CONNECT_REQUEST_LAYOUT.size or not data.startswith(packets.MAGIC, 1):
             self._dropped["malformed"] += 1
             return None
-        _, _, ticket, version = packets.KNOCK_LAYOUT.unpack_from(data)
+        _, _, ticket, version = packets.CONNECT_REQUEST_LAYOUT.unpack_from(data)
         if version != self._version:
             self._dropped["wrong_version"] += 1
             return packets.WRONG_VERSION_LAYOUT.pack(packets.WRONG_VERSION, ticket, self._version)

@@ -26,10 +26,10 @@ class Direction(NamedTuple):
     """A direction's cipher, and what follows the kind byte: the id upward, nothing downward."""
 
     cipher: ChaCha20Poly1305
-    label: bytes
+    connection_id: bytes
 
 
-class Lane:
+class PacketProtection:
     __slots__ = (
         "_decrypt",
         "_dropped",
@@ -49,9 +49,9 @@ class Lane:
     def __init__(
         self, kind: int, first: int, outgoing: Direction, incoming: Direction, dropped: Counter[str]
     ) -> None:
-        self._prefix = bytes([kind]) + outgoing.label
+        self._prefix = bytes([kind]) + outgoing.connection_id
         self._pack_header = _header_packer(len(self._prefix))
-        self._header_bytes = Struct(f"<B{len(incoming.label)}sH").size
+        self._header_bytes = Struct(f"<B{len(incoming.connection_id)}sH").size
         self._encrypt = outgoing.cipher.encrypt
         self._decrypt = incoming.cipher.decrypt
         self._dropped = dropped

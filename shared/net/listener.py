@@ -15,17 +15,17 @@ from jetfall.shared.net.address import (
     Datagram,
     Entropy,
 )
-from jetfall.shared.net.buckets import Bucket
+from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.connection import Connection, read_close
-from jetfall.shared.net.gate import Gate
-from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, Frame, ProtocolError
-from jetfall.shared.net.peers import Peer, PeerTable
+from jetfall.shared.net.gate import Admission
+from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, FrameType, ProtocolError
+from jetfall.shared.net.peers import ConnectionEntry, ConnectionTable
 
 TIMED_OUT_REASON = "timed out"
 SERVER_ERROR_REASON = "the server had an internal error"
 # Timeouts and keepalives are looked at this often, so most polls touch only busy connections.
 _SWEEP_S = 0.25
-_LABEL = slice(1, 1 + packets.ID_BYTES)
+_CONNECTION_ID = slice(1, 1 + packets.ID_BYTES)
 _log = logging.getLogger(__name__)
 
 
@@ -62,34 +62,34 @@ class Listener:
         self._handler = handler
         self._entropy = entropy
         self._first_sequence = first_sequence
-        self._gate = Gate(self._version, password, entropy, self.dropped)
-        self._peers = PeerTable()
-        self._awake: dict[bytes, Peer] = {}
+        self._admission = Admission(self._version, password, entropy, self.dropped)
+        self._peers = ConnectionTable()
+        self._awake: dict[bytes, ConnectionEntry] = {}
         self._next_sweep = -math.inf
         self._status: bytes | None = None
-        self._status_budget = Bucket(limits.STATUS_REPLIES)
-        self._reset_budget = Bucket(limits.RESETS)
-        self._log_budget = Bucket(limits.LOGGED_ERRORS)
+        self._status_budget = TokenBucket(limits.STATUS_REPLIES)
+        self._reset_budget = TokenBucket(limits.RESETS)
+        self._log_budget = TokenBucket(limits.LOGGED_ERRORS)
 
     @property
     def guest_count(self) -> int:
         """Connections held that are half open or already closed."""
-        return len(self._peers.by_label) - len(self._peers.admitted)
+        return len(self._peers.by_id) - len(self._peers.admitted)
 
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         """Takes any datagram, and returns the replies to send at once."""
         kind = data[0] if 0 < len(data) <= MAX_DATAGRAM_BYTES else None
         if kind != GAME and kind != CONTROL:
-            reply = self._answer_stranger(kind, data, address, now)
+            reply = self._answer_connectionless(kind, data, address, now)
             return () if reply is None else ((reply, address),)
-        peer = self._peers.by_label.get(data[_LABEL])
+        peer = self._peers.by_id.get(data[_CONNECTION_ID])
         if peer is None:
             return self._answer_unknown(data, address, now)
         connection = peer.connection
         payload = (connection.game if kind == GAME else connection.control).open(data)
         if payload is None:
             return ()
-        connection.heard_at = now
+        connection.last_received_at = now
         replies: Sequence[Datagram] = ()
         if kind == GAME and peer.is_admitted and connection.close_reason is None:
             try:
@@ -110,10 +110,10 @@ class Listener:
         self._status = None
         datagrams = self._sweep(now) if now >= self._next_sweep else []
         served = 0
-        for label in list(self._awake):
+        for connection_id in list(self._awake):
             if served >= most_served:
                 break
-            sent = self._poll_peer(self._awake.pop(label), now)
+            sent = self._poll_peer(self._awake.pop(connection_id), now)
             served += bool(sent)
             datagrams += sent
         return datagrams
@@ -124,21 +124,21 @@ class Listener:
             peer.connection.close(reason, CloseCode.INTERRUPTED)
         return self.poll(now, math.inf)
 
-    def _poll_peer(self, peer: Peer, now: float) -> list[Datagram]:
+    def _poll_peer(self, peer: ConnectionEntry, now: float) -> list[Datagram]:
         if not peer.is_admitted:
             return []
         datagrams = peer.connection.poll(now)
         if peer.connection.close_reason is not None:
             datagrams += self._finish(peer, limits.CLOSE_COPIES, now)
         elif peer.connection.is_busy:
-            self._awake[peer.label] = peer
+            self._awake[peer.connection_id] = peer
         return datagrams
 
-    def _answer_stranger(
+    def _answer_connectionless(
         self, kind: int | None, data: bytes, address: Address, now: float
     ) -> bytes | None:
-        if kind == packets.KNOCK:
-            return self._gate.answer_knock(data, address, now)
+        if kind == packets.CONNECT_REQUEST:
+            return self._admission.answer_connect_request(data, address, now)
         if kind == packets.OFFER:
             return self._answer_offer(data, address, now)
         if kind == packets.STATUS_REQUEST and (header := status.reply_header(data)):
@@ -151,7 +151,7 @@ class Listener:
         self.dropped["unknown_connection"] += 1
         if len(data) < UP_OVERHEAD_BYTES or not self._reset_budget.take(now):
             return ()
-        return ((bytes([packets.RESET]) + data[_LABEL], address),)
+        return ((bytes([packets.RESET]) + data[_CONNECTION_ID], address),)
 
     def _answer_status(self, header: bytes, now: float) -> bytes | None:
         if not self._status_budget.take(now):
@@ -169,14 +169,14 @@ class Listener:
         return header + self._status
 
     def _answer_offer(self, data: bytes, address: Address, now: float) -> bytes | None:
-        checked = self._gate.read_offer(data, address, now)
+        checked = self._admission.read_offer(data, address, now)
         if checked is None:
             return None
         ticket, offer = checked
         if (known := self._peers.by_offer.get(offer)) is not None:
             self.dropped["replayed"] += known.answer is None
             return known.answer
-        if not self._gate.allow_handshake(address, now):
+        if not self._admission.allow_handshake(address, now):
             return None
         try:
             return self._open_connection(ticket, offer, address, now)
@@ -185,39 +185,39 @@ class Listener:
             return None
 
     def _open_connection(self, ticket: bytes, offer: bytes, address: Address, now: float) -> bytes:
-        label = self._entropy(packets.ID_BYTES)
-        while label in self._peers.by_label:
-            label = self._entropy(packets.ID_BYTES)
+        connection_id = self._entropy(packets.ID_BYTES)
+        while connection_id in self._peers.by_id:
+            connection_id = self._entropy(packets.ID_BYTES)
         message, keys = noise.write_answer(
             packets.MAGIC + self._version,
             offer,
             noise.KeyPair(self._entropy(noise.KEY_BYTES)),
             self._key,
-            packets.ANSWER_PAYLOAD.pack(label, self._first_sequence),
+            packets.ANSWER_PAYLOAD.pack(connection_id, self._first_sequence),
         )
         answer = packets.ANSWER_LAYOUT.pack(packets.ANSWER, ticket, message)
         connection = Connection(
-            label, address, keys, self._first_sequence, self.dropped, now, is_server=True
+            connection_id, address, keys, self._first_sequence, self.dropped, now, is_server=True
         )
-        peer = Peer(connection, label, offer, answer)
-        connection.wake = partial(self._awake.__setitem__, label, peer)
+        peer = ConnectionEntry(connection, connection_id, offer, answer)
+        connection.wake = partial(self._awake.__setitem__, connection_id, peer)
         self._peers.add_guest(peer, now)
         return answer
 
     def _receive_frame(
-        self, peer: Peer, frame: bytes, address: Address, now: float
+        self, peer: ConnectionEntry, frame: bytes, address: Address, now: float
     ) -> Sequence[Datagram]:
         connection = peer.connection
         frame_type = frame[0] if frame else None
         peer.answer = None
-        if frame_type == Frame.RESPONSE:
+        if frame_type == FrameType.RESPONSE:
             peer.confirm_path(frame[1:], address)
-        elif frame_type == Frame.CLOSE:
+        elif frame_type == FrameType.CLOSE:
             connection.close(read_close(frame)[1])
             return self._finish(peer, 0, now)
         elif connection.close_reason is not None:
-            return self._repeat_farewell(peer, now)
-        elif frame_type == Frame.LOGIN:
+            return self._repeat_close(peer, now)
+        elif frame_type == FrameType.LOGIN:
             return self._receive_login(peer, frame, now)
         elif frame and peer.is_admitted:
             self._deliver(connection, connection.receive_frame(frame, now), now)
@@ -225,11 +225,11 @@ class Listener:
             self.dropped["unexpected"] += 1
         return ()
 
-    def _receive_login(self, peer: Peer, frame: bytes, now: float) -> Sequence[Datagram]:
+    def _receive_login(self, peer: ConnectionEntry, frame: bytes, now: float) -> Sequence[Datagram]:
         connection = peer.connection
         if not peer.is_admitted:
             hello_start = 1 + packets.PROOF_BYTES
-            is_right = self._gate.check_password(connection, frame[1:hello_start], now)
+            is_right = self._admission.check_password(connection, frame[1:hello_start], now)
             if is_right is None:
                 return ()
             if not is_right:
@@ -267,29 +267,29 @@ class Listener:
         self._peers.expire_guests(now)
         datagrams = []
         for peer in self._peers.admitted.values():
-            if now - peer.connection.heard_at > limits.TIMEOUT_S:
+            if now - peer.connection.last_received_at > limits.TIMEOUT_S:
                 peer.connection.close(TIMED_OUT_REASON, CloseCode.INTERRUPTED)
             else:
                 datagrams += peer.connection.keep_alive(now)
         return datagrams
 
-    def _finish(self, peer: Peer, copies: int, now: float) -> list[Datagram]:
+    def _finish(self, peer: ConnectionEntry, copies: int, now: float) -> list[Datagram]:
         """Tells the handler and the client. As a guest, the peer can be told again."""
         was_admitted = peer.is_admitted
-        peer.told_closed_at = now
+        peer.close_sent_at = now
         self._peers.add_guest(peer, now)
         if was_admitted:
             try:
                 self._handler.on_close(peer.connection, peer.connection.close_reason or "")
             except Exception:
                 self._on_handler_error(None, now)
-        return peer.connection.farewell(copies)
+        return peer.connection.close_datagrams(copies)
 
-    def _repeat_farewell(self, peer: Peer, now: float) -> Sequence[Datagram]:
-        if peer.told_closed_at is None or now - peer.told_closed_at < limits.RETRY_S / 2:
+    def _repeat_close(self, peer: ConnectionEntry, now: float) -> Sequence[Datagram]:
+        if peer.close_sent_at is None or now - peer.close_sent_at < limits.RETRY_S / 2:
             return ()
-        peer.told_closed_at = now
-        return peer.connection.farewell(1)
+        peer.close_sent_at = now
+        return peer.connection.close_datagrams(1)
 
     def _on_handler_error(self, connection: Connection | None, now: float) -> None:
         self.dropped["handler_error"] += 1

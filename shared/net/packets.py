@@ -10,7 +10,7 @@ from jetfall.shared.net.limits import MAX_VERSION_BYTES
 from jetfall.shared.unpacking import unpack_msgpack
 
 # The first byte of a datagram. Plain integers, because every datagram is compared with them.
-KNOCK = 0xA1
+CONNECT_REQUEST = 0xA1
 WRONG_VERSION = 0xA2
 STATUS_REQUEST = 0xA3
 STATUS_REPLY = 0xA4
@@ -29,7 +29,7 @@ PROOF_BYTES = 32
 CHALLENGE_BYTES = 4
 
 # These four never change, so that any two releases can tell each other their versions.
-KNOCK_LAYOUT = Struct(f"<B7s8s{MAX_VERSION_BYTES + 1}p")  # kind, magic, ticket, version
+CONNECT_REQUEST_LAYOUT = Struct(f"<B7s8s{MAX_VERSION_BYTES + 1}p")  # kind, magic, ticket, version
 WRONG_VERSION_LAYOUT = Struct(f"<B8s{MAX_VERSION_BYTES + 1}p")  # kind, ticket, version
 STATUS_REQUEST_LAYOUT = Struct("<B7s8s1008x")  # kind, magic, ticket, room for the reply
 REPLY_HEADER = Struct("<B8s")  # kind, ticket
@@ -42,7 +42,7 @@ SEGMENT_HEADER = Struct("<BHH")  # frame, segment number, time stamp
 ACK_HEADER = Struct("<BHH")  # frame, first missing segment, echoed time stamp
 
 
-class Frame(IntEnum):
+class FrameType(IntEnum):
     """The first byte inside a control datagram."""
 
     PING = 0
@@ -61,7 +61,7 @@ class CloseCode(IntEnum):
     INTERRUPTED = 3  # the client is welcome to dial again
 
 
-PING_FRAME = bytes([Frame.PING])
+PING_FRAME = bytes([FrameType.PING])
 
 
 class ProtocolError(Exception):

@@ -8,13 +8,13 @@ from collections import deque
 from struct import Struct
 from typing import Any
 
-from jetfall.shared.net.buckets import Bucket
-from jetfall.shared.net.congestion import MIN_WINDOW_BYTES, SEGMENT_BYTES, Congestion
+from jetfall.shared.net.buckets import TokenBucket
+from jetfall.shared.net.congestion import MIN_WINDOW_BYTES, SEGMENT_BYTES, CongestionControl
 from jetfall.shared.net.limits import MAX_SEGMENTS_PER_POLL, TIMEOUT_S, StreamLimits
 from jetfall.shared.net.packets import (
     ACK_HEADER,
     SEGMENT_HEADER,
-    Frame,
+    FrameType,
     ProtocolError,
     unpack_value,
     wrapped_difference,
@@ -24,10 +24,10 @@ LENGTH = Struct("<I")
 _STAMPS_PER_S = 1000
 
 
-class Sender:
+class ReliableSender:
     def __init__(self, limits: StreamLimits, first: int) -> None:
         self.backlog_bytes = 0
-        self.congestion = Congestion()
+        self.congestion = CongestionControl()
         self._limits = limits
         self._unsent: deque[bytes | memoryview] = deque()
         self._next = first
@@ -60,7 +60,9 @@ class Sender:
             body = self._unacked[number]
             self._sent_at[number] = now
             self._flight_bytes += len(body)
-            frames.append(SEGMENT_HEADER.pack(Frame.SEGMENT, number & 0xFFFF, _stamp(now)) + body)
+            frames.append(
+                SEGMENT_HEADER.pack(FrameType.SEGMENT, number & 0xFFFF, _stamp(now)) + body
+            )
         return frames
 
     def on_ack(self, frame: bytes, now: float) -> None:
@@ -70,10 +72,10 @@ class Sender:
         missing = self._next + wrapped_difference(low_bits, self._next)
         held = int.from_bytes(frame[ACK_HEADER.size :], "little")
         self._waiting_since = now
-        trip_s = ((_stamp(now) - echo) & 0xFFFF) / _STAMPS_PER_S
-        if echo != self._last_echo and trip_s < TIMEOUT_S:
+        rtt_s = ((_stamp(now) - echo) & 0xFFFF) / _STAMPS_PER_S
+        if echo != self._last_echo and rtt_s < TIMEOUT_S:
             self._last_echo = echo
-            self.congestion.on_round_trip(trip_s)
+            self.congestion.on_round_trip(rtt_s)
         window_is_full = self.backlog_bytes >= self.congestion.window_bytes
         for number in [n for n in self._unacked if n < missing or held >> (n - missing) & 1]:
             size = len(self._unacked.pop(number))
@@ -128,7 +130,7 @@ class Sender:
         return b"".join(parts)
 
 
-class Receiver:
+class ReliableReceiver:
     def __init__(self, limits: StreamLimits, first: int) -> None:
         self.acks_owed = 0
         self._limits = limits
@@ -137,8 +139,8 @@ class Receiver:
         self._held_bits = 0  # bit n: segment `_missing + n` has arrived
         self._stream = bytearray()
         self._echo = 0
-        self._message_budget = Bucket(limits.message_rate)
-        self._byte_budget = Bucket(limits.byte_rate)
+        self._message_budget = TokenBucket(limits.message_rate)
+        self._byte_budget = TokenBucket(limits.byte_rate)
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -172,7 +174,7 @@ class Receiver:
     def make_ack(self) -> bytes:
         self.acks_owed -= 1
         held = self._held_bits.to_bytes((self._held_bits.bit_length() + 7) // 8, "little")
-        return ACK_HEADER.pack(Frame.ACK, self._missing & 0xFFFF, self._echo) + held
+        return ACK_HEADER.pack(FrameType.ACK, self._missing & 0xFFFF, self._echo) + held
 
     def discard(self) -> None:
         """Frees the unfinished messages of a closed connection."""

@@ -20,8 +20,8 @@ MAX_BLOCK_BYTES = 16 * 2**20  # unpacked; a keyframe takes 3 MB and the largest 
 MAX_DOCUMENT_BYTES = 2**20
 
 MAGIC = b"JETFALL\x1a"
-_OPENING = struct.Struct("<8sH")
-SIGNATURE = _OPENING.pack(MAGIC, VERSION)
+_FILE_HEADER = struct.Struct("<8sH")
+SIGNATURE = _FILE_HEADER.pack(MAGIC, VERSION)
 _MARKER = b"\xf7JFB"
 _FIELDS = struct.Struct("<4s4sQIII")  # marker, kind, tick, ticks, payload size, payload checksum
 _WORD = struct.Struct("<I")
@@ -32,7 +32,7 @@ END_BYTES = 2 * _HEADER_BYTES  # more than the last block of a closed file takes
 Data = bytes | mmap.mmap
 
 
-class Kind(bytes, Enum):
+class BlockKind(bytes, Enum):
     HEAD = b"HEAD"
     STATE = b"STAT"
     NOTES = b"NOTE"
@@ -49,7 +49,7 @@ class Block(NamedTuple):
     blob: bytes | memoryview = b""
 
 
-class Place(NamedTuple):
+class BlockLocation(NamedTuple):
     """Where a whole block lies in a file."""
 
     kind: bytes
@@ -77,16 +77,16 @@ def check_signature(opening: bytes) -> None:
         raise BadInputError("it is empty")
     if not MAGIC.startswith(opening[: len(MAGIC)]):
         raise BadInputError("it is not a Jetfall recording")
-    if len(opening) < _OPENING.size:
+    if len(opening) < _FILE_HEADER.size:
         raise BadInputError("it is truncated")
-    check_version(_OPENING.unpack_from(opening)[1], VERSION)
+    check_version(_FILE_HEADER.unpack_from(opening)[1], VERSION)
 
 
 def ends_in_good_order(tail: bytes) -> bool:
-    return _MARKER + Kind.END in tail
+    return _MARKER + BlockKind.END in tail
 
 
-def find_blocks(data: Data) -> Iterator[Place]:
+def find_blocks(data: Data) -> Iterator[BlockLocation]:
     """Every block whose checksums hold. Damage costs only the blocks that it touches."""
     at = len(SIGNATURE)
     while 0 <= (at := data.find(_MARKER, at)) <= len(data) - _HEADER_BYTES:
@@ -95,16 +95,21 @@ def find_blocks(data: Data) -> Iterator[Place]:
             at += 1
             continue
         _, kind, tick, ticks, size, checksum = _FIELDS.unpack(fields)
-        place = Place(kind, tick, ticks, at, at + _HEADER_BYTES, at + _HEADER_BYTES + size)
+        location = BlockLocation(
+            kind, tick, ticks, at, at + _HEADER_BYTES, at + _HEADER_BYTES + size
+        )
         if size > MAX_BLOCK_BYTES:
             raise _too_large()
-        if place.end <= len(data) and zlib.crc32(data[place.payload_start : place.end]) == checksum:
-            yield place
-        at = place.end
+        if (
+            location.end <= len(data)
+            and zlib.crc32(data[location.payload_start : location.end]) == checksum
+        ):
+            yield location
+        at = location.end
 
 
-def unpack_block(data: Data, place: Place) -> Block:
-    payload = data[place.payload_start : place.end]
+def unpack_block(data: Data, location: BlockLocation) -> Block:
+    payload = data[location.payload_start : location.end]
     try:
         # The library allocates the size that a frame declares, and holds the frame to it.
         if not 0 <= zstandard.frame_content_size(payload) <= MAX_BLOCK_BYTES:
@@ -114,8 +119,8 @@ def unpack_block(data: Data, place: Place) -> Block:
             raise _too_large()
         document = unpack_msgpack(body[_WORD.size : _WORD.size + size])
     except (zstandard.ZstdError, struct.error, ValueError, OverflowError):
-        raise BadInputError(f"the block at byte {place.start} is damaged") from None
-    return Block(place.kind, place.tick, place.ticks, document, body[_WORD.size + size :])
+        raise BadInputError(f"the block at byte {location.start} is damaged") from None
+    return Block(location.kind, location.tick, location.ticks, document, body[_WORD.size + size :])
 
 
 def _too_large() -> BadInputError:

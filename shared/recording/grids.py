@@ -17,7 +17,7 @@ _CELL = np.dtype("<u8")
 _PLANES = np.arange(_CELL.itemsize)[:, None]
 
 
-class Shape(NamedTuple):
+class GridShape(NamedTuple):
     rows: int
     widths: bytes  # how many low bytes of each column are stored
 
@@ -26,25 +26,31 @@ class Shape(NamedTuple):
         return self.rows * sum(self.widths)
 
 
-def encode_grid(grid: Grid, twice: NDArray[np.bool_]) -> tuple[Shape, bytes]:
-    """The columns marked `twice` are stored as differences of differences."""
+def encode_grid(grid: Grid, second_order: NDArray[np.bool_]) -> tuple[GridShape, bytes]:
+    """The columns marked `second_order` are stored as differences of differences."""
     steps = _differences(grid)
-    steps[twice] = _differences(steps[twice])
+    steps[second_order] = _differences(steps[second_order])
     zigzag = ((steps << 1) ^ (steps >> 63)).astype("<i8", copy=False).view(_CELL)
     widths = bytes((each.bit_length() + 7) // 8 for each in zigzag.max(axis=1, initial=0).tolist())
-    return Shape(grid.shape[1], widths), _planes(zigzag)[_stored(widths)].tobytes()
+    return GridShape(grid.shape[1], widths), _planes(zigzag)[_stored(widths)].tobytes()
 
 
-def decode_grid(shape: Shape, data: bytes | memoryview, twice: NDArray[np.bool_]) -> Grid:
+def decode_grid(
+    shape: GridShape, data: bytes | memoryview, second_order: NDArray[np.bool_]
+) -> Grid:
     rows, widths = shape
     if rows * len(widths) > MAX_CELLS:
         raise BadInputError(f"a table has over the limit of {MAX_CELLS:,} values")
-    if len(widths) != len(twice) or max(widths) > _CELL.itemsize or len(data) != shape.size_bytes:
+    if (
+        len(widths) != len(second_order)
+        or max(widths) > _CELL.itemsize
+        or len(data) != shape.size_bytes
+    ):
         raise BadInputError("a table is damaged")
     zigzag = np.zeros((len(widths), rows), _CELL)
     _planes(zigzag)[_stored(widths)] = np.frombuffer(data, np.uint8).reshape(sum(widths), rows)
     grid: Grid = ((zigzag >> 1) ^ -(zigzag & 1)).view(np.int64).cumsum(axis=1)
-    grid[twice] = grid[twice].cumsum(axis=1)
+    grid[second_order] = grid[second_order].cumsum(axis=1)
     return grid
 
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from jetfall.shared.recording.documents import parse
-from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT, SEATS, SIDES
-from jetfall.shared.recording.tables import Layout
+from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT, SEATS, TEAM_COUNT
+from jetfall.shared.recording.tables import TableLayout
 from jetfall.shared.text import clean_text
 
 MAX_STARS = 5
@@ -19,13 +19,13 @@ _MAX_VALUES = 1024
 Name = Annotated[str, AfterValidator(lambda text: clean_text(text, 80))]
 Line = Annotated[str, AfterValidator(lambda text: clean_text(text, 1000))]
 Tick = Annotated[int, Field(ge=0, le=MAX_TICK)]
-Seat = Annotated[int, Field(ge=NO_SEAT, lt=SEATS)]
+SeatOrNone = Annotated[int, Field(ge=NO_SEAT, lt=SEATS)]
 Number = Annotated[float, Field(ge=-1e15, le=1e15)]
 Values = Annotated[dict[Name, Number], Field(max_length=_MAX_VALUES)]
 
 
 @dataclass(frozen=True)
-class Head:
+class RecordingHeader:
     release: Name
     rules: Name  # a digest, which explains a failure of `--verify`
     started_at: Annotated[float, Field(ge=0, le=2**34)]  # seconds since 1970, UTC
@@ -33,7 +33,7 @@ class Head:
     map: Name
     tick_s: Annotated[float, Field(ge=0.001, le=1)]
     default_tuning: Values
-    tables: Layout
+    tables: TableLayout
     event_details: dict[str, list[str]]
 
 
@@ -43,70 +43,70 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Seated(Note):
+class PlayerJoined(Note):
     """A player came or changed team. All are listed again whenever recording resumes."""
 
     seat: Annotated[int, Field(ge=0, lt=SEATS)]
     name: Name
-    team: Annotated[int, Field(ge=0, lt=SIDES)]
+    team: Annotated[int, Field(ge=0, lt=TEAM_COUNT)]
     is_bot: bool
 
 
 @dataclass(frozen=True)
-class Left(Note):
-    seat: Seat
+class PlayerLeft(Note):
+    seat: SeatOrNone
 
 
 @dataclass(frozen=True)
-class Said(Note):
-    seat: Seat
+class ChatLine(Note):
+    seat: SeatOrNone
     name: Name
     text: Line
     team_only: bool
 
 
 @dataclass(frozen=True)
-class Tuned(Note):
+class TuningChanged(Note):
     changes: Values  # from the head's defaults
 
 
 @dataclass(frozen=True)
-class Variant(Note):
+class VariantChanged(Note):
     name: Name | None
 
 
 @dataclass(frozen=True)
-class Bookmark(Note):
-    seat: Seat
+class BookmarkNote(Note):
+    seat: SeatOrNone
     name: Name
     text: Line
     figures: Values
 
 
 @dataclass(frozen=True)
-class Rating(Note):
-    seat: Seat
+class RatingNote(Note):
+    seat: SeatOrNone
     name: Name
     variant: Name | None
     stars: Annotated[int, Field(ge=1, le=MAX_STARS)]
 
 
 @dataclass(frozen=True)
-class Link(Note):
-    seat: Seat
+class LinkSample(Note):
+    seat: SeatOrNone
     name: Name
     figures: Values
 
 
 _KINDS: dict[str, type[Note]] = {
-    "seated": Seated,
-    "left": Left,
-    "said": Said,
-    "tuned": Tuned,
-    "variant": Variant,
-    "bookmark": Bookmark,
-    "rating": Rating,
-    "link": Link,
+    "seated": PlayerJoined,
+    "left": PlayerLeft,
+    "said": ChatLine,
+    "tuned": TuningChanged,
+    "variant": VariantChanged,
+    "bookmark": BookmarkNote,
+    "rating": RatingNote,
+    "link": LinkSample,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.limits import MAX_PLAYERS, MAX_SHOTS_PER_PLAYER, TEAMS
+from jetfall.shared.limits import MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
 from jetfall.shared.match import Command
 from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS, FlagState, Phase
 from jetfall.shared.sim.knobs import changes_in, make_tuning
-from jetfall.shared.sim.state import Tally, World
+from jetfall.shared.sim.state import PlayerStats, World
 
 _MAX_REAL = 1e7  # far above any position, speed or total of damage
 _SEAT = (NOBODY, MAX_PLAYERS - 1)
@@ -39,10 +39,10 @@ def read_keyframe(data: bytes | memoryview) -> World:
         raise BadInputError("a keyframe has the wrong size")
     world = World.from_buffer_copy(data)
     check_records(world.as_numpy(), "a keyframe")
-    in_flight = world.as_numpy()["players"]["salvo"]["count"]
-    _check(in_flight, (0, MAX_SHOTS_PER_PLAYER), "a keyframe")
+    in_flight = world.as_numpy()["players"]["projectiles"]["count"]
+    _check(in_flight, (0, MAX_PROJECTILES_PER_PLAYER), "a keyframe")
     make_tuning(changes_in(world.tuning))
-    for flag in world.standing.flags:
+    for flag in world.match_state.flags:
         if (flag.state == FlagState.CARRIED) != (flag.carrier != NOBODY):
             raise BadInputError("a keyframe has a flag that is carried by nobody")
     return world
@@ -57,16 +57,18 @@ def check_records(records: NDArray[Any], what: str) -> None:
 def check_command(command: Command) -> None:
     for name, value in command._asdict().items():
         if name == "tally":
-            _check_tally(value or {})
+            _check_stats(value or {})
         elif name != "changes":  # which `make_tuning` checks
             _check(np.array(value, float), _RANGES.get(name, (-_MAX_REAL, _MAX_REAL)), "a command")
 
 
-def _check_tally(tally: dict[str, float]) -> None:
-    if not tally.keys() <= Tally.__annotations__.keys():
+def _check_stats(tally: dict[str, float]) -> None:
+    if not tally.keys() <= PlayerStats.__annotations__.keys():
         raise BadInputError("a command is damaged")
     _check(np.array([0, *tally.values()]), (-_MAX_REAL, _MAX_REAL), "a command")
-    if any(Tally.__annotations__[name] is int and type(tally[name]) is not int for name in tally):
+    if any(
+        PlayerStats.__annotations__[name] is int and type(tally[name]) is not int for name in tally
+    ):
         raise BadInputError("a command is damaged")
 
 

@@ -10,18 +10,18 @@ from pydantic import Field
 from jetfall.shared.compiled.record import SLOT_BYTES
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Command, Seat
-from jetfall.shared.recording.blocks import Block, Kind
+from jetfall.shared.recording.blocks import Block, BlockKind
 from jetfall.shared.recording.capture import SeatInput
 from jetfall.shared.recording.documents import parse
-from jetfall.shared.recording.grids import Shape, decode_grid, encode_grid
+from jetfall.shared.recording.grids import GridShape, decode_grid, encode_grid
 from jetfall.shared.sim.state import World
 
 _SLOTS = SeatInput.dtype.itemsize // SLOT_BYTES
-_TWICE = np.arange(_SLOTS) == 0  # the tick
+_SECOND_ORDER = np.arange(_SLOTS) == 0  # the tick
 _COMMANDS = {kind.__name__: kind for kind in get_args(Command)}
 
 
-class Proof(NamedTuple):
+class ResimulationData(NamedTuple):
     inputs: NDArray[Any]  # of `SeatInput`
     commands: list[tuple[int, Command]]  # each with the tick that it comes before
     state_hash: str  # after the last tick; empty if the world had moved on
@@ -38,25 +38,27 @@ def live_hash(world: World) -> str:
     """Leaves out empty seats and the rings of old poses and events, which are most of the bytes."""
     digest = hashlib.sha256(b"%d %d" % (world.tick, world.events.count))
     seats: Any = world.players
-    for part in (world.tuning, world.standing, memoryview(seats)[: world.seat_limit]):
+    for part in (world.tuning, world.match_state, memoryview(seats)[: world.seat_limit]):
         digest.update(part)
     return digest.hexdigest()[:16]
 
 
-def proof_block(tick: int, ticks: int, proof: Proof) -> Block:
-    cells = proof.inputs.view(np.int64).reshape(-1, _SLOTS)
-    by_seat = cells[np.argsort(proof.inputs["seat"], kind="stable")]
-    shape, blob = encode_grid(np.ascontiguousarray(by_seat.T), _TWICE)
-    commands = [(at, type(command).__name__, command) for at, command in proof.commands]
-    return Block(Kind.PROOF, tick, ticks, _Stored(*shape, commands, proof.state_hash), blob)
+def resimulation_block(tick: int, ticks: int, resimulation: ResimulationData) -> Block:
+    cells = resimulation.inputs.view(np.int64).reshape(-1, _SLOTS)
+    by_seat = cells[np.argsort(resimulation.inputs["seat"], kind="stable")]
+    shape, blob = encode_grid(np.ascontiguousarray(by_seat.T), _SECOND_ORDER)
+    commands = [(at, type(command).__name__, command) for at, command in resimulation.commands]
+    return Block(
+        BlockKind.PROOF, tick, ticks, _Stored(*shape, commands, resimulation.state_hash), blob
+    )
 
 
-def read_proof(block: Block) -> Proof:
+def read_resimulation_data(block: Block) -> ResimulationData:
     stored: _Stored = parse(_Stored, block.document, "a block of inputs")
-    grid = decode_grid(Shape(stored.rows, stored.widths), block.blob, _TWICE)
+    grid = decode_grid(GridShape(stored.rows, stored.widths), block.blob, _SECOND_ORDER)
     commands = [(tick, _read_command(name, fields)) for tick, name, fields in stored.commands]
     inputs = np.frombuffer(bytearray(grid.T.tobytes()), SeatInput.dtype)
-    return Proof(inputs, commands, stored.state_hash)
+    return ResimulationData(inputs, commands, stored.state_hash)
 
 
 def _read_command(name: str, fields: object) -> Command:

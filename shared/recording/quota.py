@@ -17,7 +17,7 @@ class Quota:
     """What has gone into one file."""
 
     def __init__(self) -> None:
-        self.blocks = self.notes = self.note_bytes = self._deeds = 0
+        self.blocks = self.notes = self.note_bytes = self._kills_and_grabs = 0
         self._players: set[tuple[str, bool]] = set()
         self._variants: set[str | None] = {None}
 
@@ -28,15 +28,19 @@ class Quota:
             self.blocks / MAX_BLOCKS,
             self.notes / MAX_NOTES,
             self.note_bytes / MAX_NOTE_BYTES,
-            (self._deeds + sums) / MAX_FACTS,
+            (self._kills_and_grabs + sums) / MAX_FACTS,
         )
         return max(shares) >= _FULL_SHARE
 
     def count_notes(self, written: list[notes.Note]) -> None:
         self.notes += len(written)
-        self._players.update((n.name, n.is_bot) for n in written if isinstance(n, notes.Seated))
-        self._variants.update(note.name for note in written if isinstance(note, notes.Variant))
+        self._players.update(
+            (n.name, n.is_bot) for n in written if isinstance(n, notes.PlayerJoined)
+        )
+        self._variants.update(
+            note.name for note in written if isinstance(note, notes.VariantChanged)
+        )
 
     def count_events(self, rows: bytes) -> None:
         kinds = np.frombuffer(rows, EventRow.dtype)["kind"].tolist()
-        self._deeds += kinds.count(_KILL) + kinds.count(_FLAG_TAKEN)
+        self._kills_and_grabs += kinds.count(_KILL) + kinds.count(_FLAG_TAKEN)

@@ -16,14 +16,14 @@ from jetfall.shared.recording.blocks import (
     SIGNATURE,
     SUFFIX,
     Block,
-    Kind,
-    Place,
+    BlockKind,
+    BlockLocation,
     check_signature,
     find_blocks,
     unpack_block,
 )
 from jetfall.shared.recording.documents import parse
-from jetfall.shared.recording.notes import Bookmark, Head, Note, read_notes
+from jetfall.shared.recording.notes import BookmarkNote, Note, RecordingHeader, read_notes
 from jetfall.shared.recording.quota import MAX_BLOCKS, MAX_NOTE_BYTES, MAX_NOTES
 from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, check_layout, read_chunk
@@ -37,8 +37,8 @@ N = TypeVar("N", bound=Note)
 class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.places: list[Place] = []
-        with self.blame():
+        self.locations: list[BlockLocation] = []
+        with self.naming_errors():
             self._data = _map_file(path)
             try:
                 self._index()
@@ -57,24 +57,28 @@ class Recording:
 
     @property
     def first_tick(self) -> int:
-        return self.states[0].tick if self.states else self.places[0].tick
+        return self.state_blocks[0].tick if self.state_blocks else self.locations[0].tick
 
     @property
     def end_tick(self) -> int:
         """One after the last."""
-        return self.states[-1].tick + self.states[-1].ticks if self.states else self.first_tick
+        return (
+            self.state_blocks[-1].tick + self.state_blocks[-1].ticks
+            if self.state_blocks
+            else self.first_tick
+        )
 
     @property
-    def flaw(self) -> str | None:
+    def defect(self) -> str | None:
         if self.damaged_bytes:
             return f"{self.damaged_bytes:,} damaged bytes were passed over"
-        if self.places[-1].kind != Kind.END:
+        if self.locations[-1].kind != BlockKind.END:
             return "it was cut short, or is still being written"
         return None
 
     @cached_property
     def game_map(self) -> GameMap:
-        with self.blame():
+        with self.naming_errors():
             return unpack_map(self.packed_map)
 
     @cached_property
@@ -82,10 +86,10 @@ class Recording:
         """In the order of their ticks."""
         notes: list[Note] = []
         size = 0
-        with self.blame():
-            for place in self.places:
-                if place.kind == Kind.NOTES:
-                    block = self.block(place)
+        with self.naming_errors():
+            for location in self.locations:
+                if location.kind == BlockKind.NOTES:
+                    block = self.block(location)
                     size += len(memoryview(block.blob).obj)  # type: ignore[arg-type]
                     if size > MAX_NOTE_BYTES or len(notes) > MAX_NOTES:
                         limits = f"{MAX_NOTES:,} or {MAX_NOTE_BYTES >> 20} MB"
@@ -96,11 +100,11 @@ class Recording:
     def notes_of(self, kind: type[N]) -> list[N]:
         return [note for note in self.notes if isinstance(note, kind)]
 
-    def bookmarks(self) -> list[Bookmark]:
+    def bookmarks(self) -> list[BookmarkNote]:
         """A player marks a tick at once, and may then send a note, which replaces that mark."""
-        marks: list[Bookmark] = []
+        marks: list[BookmarkNote] = []
         bare: dict[tuple[int, str], int] = {}  # where each player's latest mark without a note is
-        for mark in self.notes_of(Bookmark):
+        for mark in self.notes_of(BookmarkNote):
             key = mark.tick, mark.name
             if not mark.text:
                 bare[key] = len(marks)
@@ -110,30 +114,30 @@ class Recording:
                 marks.append(mark)
         return marks
 
-    def stretches(self) -> list[tuple[int, int]]:
+    def segments(self) -> list[tuple[int, int]]:
         """The first and end tick of each unbroken run."""
         runs: list[tuple[int, int]] = []
-        for place in self.states:
-            start = runs.pop()[0] if runs and runs[-1][1] == place.tick else place.tick
-            runs.append((start, place.tick + place.ticks))
+        for location in self.state_blocks:
+            start = runs.pop()[0] if runs and runs[-1][1] == location.tick else location.tick
+            runs.append((start, location.tick + location.ticks))
         return runs
 
     def index_at(self, tick: float) -> int:
         """Of the last chunk that starts by this tick, or else of the first."""
-        return max(0, bisect_right(self.states, tick, key=lambda place: place.tick) - 1)
+        return max(0, bisect_right(self.state_blocks, tick, key=lambda location: location.tick) - 1)
 
     def chunk(self, index: int) -> Chunk:
-        with self.blame():
-            return read_chunk(self.block(self.states[index]), self.head.tables)
+        with self.naming_errors():
+            return read_chunk(self.block(self.state_blocks[index]), self.header.tables)
 
     def chunks(self) -> Iterator[Chunk]:
-        return map(self.chunk, range(len(self.states)))
+        return map(self.chunk, range(len(self.state_blocks)))
 
-    def block(self, place: Place) -> Block:
-        return unpack_block(self._data, place)
+    def block(self, location: BlockLocation) -> Block:
+        return unpack_block(self._data, location)
 
     @contextmanager
-    def blame(self) -> Iterator[None]:
+    def naming_errors(self) -> Iterator[None]:
         """Adds the file's name to a complaint."""
         name = clean_text(str(self.path), _MAX_PATH_CHARS)
         try:
@@ -144,21 +148,23 @@ class Recording:
             raise BadInputError(f"cannot read {name}: {error.strerror}") from None
 
     def _index(self) -> None:
-        for place in find_blocks(self._data):
-            self.places.append(place)
-            if len(self.places) > MAX_BLOCKS:
+        for location in find_blocks(self._data):
+            self.locations.append(location)
+            if len(self.locations) > MAX_BLOCKS:
                 raise BadInputError(f"it has over the limit of {MAX_BLOCKS:,} blocks")
-        if not self.places or self.places[0].kind != Kind.HEAD:
+        if not self.locations or self.locations[0].kind != BlockKind.HEAD:
             raise BadInputError("its first block, which holds the map, is truncated or damaged")
-        head = self.block(self.places[0])
-        self.head: Head = parse(Head, head.document, "its first block")
-        check_layout(self.head.tables)
+        head = self.block(self.locations[0])
+        self.header: RecordingHeader = parse(RecordingHeader, head.document, "its first block")
+        check_layout(self.header.tables)
         self.packed_map = bytes(head.blob)
-        self.states = [place for place in self.places if place.kind == Kind.STATE]
-        _check_order(self.states)
-        self.ticks = sum(place.ticks for place in self.states)
-        whole = sum(place.end - place.start for place in self.places)
-        self.damaged_bytes = self.places[-1].end - len(SIGNATURE) - whole
+        self.state_blocks = [
+            location for location in self.locations if location.kind == BlockKind.STATE
+        ]
+        _check_order(self.state_blocks)
+        self.ticks = sum(location.ticks for location in self.state_blocks)
+        whole = sum(location.end - location.start for location in self.locations)
+        self.damaged_bytes = self.locations[-1].end - len(SIGNATURE) - whole
 
 
 def find_recordings(paths: list[Path]) -> list[Path]:
@@ -189,9 +195,9 @@ def _map_file(path: Path) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def _check_order(states: list[Place]) -> None:
+def _check_order(states: list[BlockLocation]) -> None:
     end = 0
-    for place in states:
-        if not (end <= place.tick < MAX_TICK and 1 <= place.ticks <= MAX_BLOCK_TICKS):
-            raise BadInputError(f"the block at byte {place.start} has impossible ticks")
-        end = place.tick + place.ticks
+    for location in states:
+        if not (end <= location.tick < MAX_TICK and 1 <= location.ticks <= MAX_BLOCK_TICKS):
+            raise BadInputError(f"the block at byte {location.start} has impossible ticks")
+        end = location.tick + location.ticks

@@ -6,11 +6,11 @@ end, and never rename, renumber or remove one. Nothing here may come from the si
 
 from typing import Any, NamedTuple
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.compiled.record import Record
 
 SEATS = 128
-SIDES = 2
+TEAM_COUNT = 2
 NO_SEAT = -1
 MAX_TICK = 2**40
 METRE_STEPS = 64
@@ -44,7 +44,7 @@ EVENTS: dict[str, tuple[str, ...]] = {
 KINDS = tuple(EVENTS)
 
 
-class Status(Code):
+class PlayerStatus(KernelEnum):
     """Bits of `PlayerRow.status`."""
 
     ALIVE = 1
@@ -57,7 +57,7 @@ class Status(Code):
     ZOOMING = 128
 
 
-class Column(NamedTuple):
+class ColumnSpec(NamedTuple):
     """Whole numbers from `low` to `high`, `steps` to the unit, stored as `order`-th differences."""
 
     low: int
@@ -68,21 +68,21 @@ class Column(NamedTuple):
 
 
 def column(low: int = 0, high: int = 2**40, steps: int = 1, order: int = 1) -> Any:
-    return Column(low, high, steps, order)
+    return ColumnSpec(low, high, steps, order)
 
 
 def one_of(words: tuple[str, ...], order: int = 1) -> Any:
-    return Column(0, len(words) - 1, order=order, words=words)
+    return ColumnSpec(0, len(words) - 1, order=order, words=words)
 
 
-_TICK: Any = Column(0, MAX_TICK, order=2)
-_METRES: Any = Column(-(2**31), 2**31, METRE_STEPS, order=2)
+_TICK: Any = ColumnSpec(0, MAX_TICK, order=2)
+_METRES: Any = ColumnSpec(-(2**31), 2**31, METRE_STEPS, order=2)
 _STILL_METRES: Any = _METRES._replace(order=1)
-_SPEED: Any = Column(-(2**31), 2**31, SPEED_STEPS)
-_SEAT: Any = Column(0, SEATS - 1)
-_SEAT_OR_NONE: Any = Column(NO_SEAT, SEATS - 1)
-_SIDE: Any = Column(0, SIDES - 1)
-_COUNT: Any = Column(-(2**40), 2**40)
+_SPEED: Any = ColumnSpec(-(2**31), 2**31, SPEED_STEPS)
+_SEAT: Any = ColumnSpec(0, SEATS - 1)
+_SEAT_OR_NONE: Any = ColumnSpec(NO_SEAT, SEATS - 1)
+_TEAM: Any = ColumnSpec(0, TEAM_COUNT - 1)
+_COUNT: Any = ColumnSpec(-(2**40), 2**40)
 
 
 class PlayerRow(Record):
@@ -90,7 +90,7 @@ class PlayerRow(Record):
 
     tick: int = _TICK
     seat: int = _SEAT
-    team: int = _SIDE
+    team: int = _TEAM
     status: int = column()
     life: int = _COUNT
     respawn_tick: int = column(0, MAX_TICK)  # 0 while alive
@@ -119,7 +119,7 @@ class PlayerRow(Record):
     returns: int = _COUNT
 
 
-class ShotRow(Record):
+class ProjectileRow(Record):
     """A shot in flight, after a tick."""
 
     tick: int = _TICK
@@ -138,7 +138,7 @@ class TeamRow(Record):
     """A team's score and flag, and the phase of the match, after a tick."""
 
     tick: int = _TICK
-    team: int = _SIDE
+    team: int = _TEAM
     phase: int = one_of(PHASES)
     phase_end_tick: int = column(0, MAX_TICK)
     captures: int = _COUNT
@@ -168,7 +168,7 @@ class EventRow(Record):
 
 TABLES: dict[str, type[Record]] = {
     "players": PlayerRow,
-    "shots": ShotRow,
+    "shots": ProjectileRow,
     "teams": TeamRow,
     "events": EventRow,
 }

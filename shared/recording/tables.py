@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.recording.blocks import Block, Kind
+from jetfall.shared.recording.blocks import Block, BlockKind
 from jetfall.shared.recording.documents import parse
-from jetfall.shared.recording.grids import MAX_CELLS, Grid, Shape, decode_grid, encode_grid
-from jetfall.shared.recording.rows import EVENTS, SIDES, SORTED_BY, TABLES
+from jetfall.shared.recording.grids import MAX_CELLS, Grid, GridShape, decode_grid, encode_grid
+from jetfall.shared.recording.rows import EVENTS, SORTED_BY, TABLES, TEAM_COUNT
 
 MAX_BLOCK_TICKS = 256
 
@@ -28,7 +28,7 @@ class StoredColumn(NamedTuple):
     words: list[str]
 
 
-Layout = dict[str, list[StoredColumn]]
+TableLayout = dict[str, list[StoredColumn]]
 
 
 class Chunk(NamedTuple):
@@ -45,16 +45,18 @@ class Chunk(NamedTuple):
 
 
 @cache
-def present_layout() -> Layout:
+def current_layout() -> TableLayout:
     return {
-        table: [StoredColumn(n, c.steps, c.order, list(c.words)) for n, c in row.notes.items()]
+        table: [
+            StoredColumn(n, c.steps, c.order, list(c.words)) for n, c in row.field_specs.items()
+        ]
         for table, row in TABLES.items()
     }
 
 
 def sort_rows(table: str, rows: bytes) -> Grid:
     """From row records in the order of their ticks."""
-    names = list(TABLES[table].notes)
+    names = list(TABLES[table].field_specs)
     cells = np.frombuffer(rows, np.int64).reshape(-1, len(names))
     order = np.lexsort([cells[:, names.index(key)] for key in reversed(SORTED_BY[table])])
     return np.ascontiguousarray(cells[order].T)
@@ -63,25 +65,27 @@ def sort_rows(table: str, rows: bytes) -> Grid:
 def state_block(tick: int, ticks: int, tables: Mapping[str, bytes]) -> Block:
     shapes, parts = {}, []
     for table, rows in tables.items():
-        shapes[table], part = encode_grid(sort_rows(table, rows), _twice(present_layout()[table]))
+        shapes[table], part = encode_grid(
+            sort_rows(table, rows), _second_order(current_layout()[table])
+        )
         parts.append(part)
-    return Block(Kind.STATE, tick, ticks, shapes, b"".join(parts))
+    return Block(BlockKind.STATE, tick, ticks, shapes, b"".join(parts))
 
 
-def read_grids(block: Block, layout: Layout) -> dict[str, Grid]:
+def read_grids(block: Block, layout: TableLayout) -> dict[str, Grid]:
     grids, at = {}, 0
     for table, fields in parse(Shapes, block.document, "a table").items():
-        shape = Shape(*fields)
+        shape = GridShape(*fields)
         if table in TABLES:
             data = block.blob[at : at + shape.size_bytes]
-            grids[table] = decode_grid(shape, data, _twice(layout[table]))
+            grids[table] = decode_grid(shape, data, _second_order(layout[table]))
         at += shape.size_bytes
     if missing := TABLES.keys() - grids:
         raise BadInputError(f"the table of {min(missing)} is missing")
     return grids
 
 
-def read_chunk(block: Block, layout: Layout) -> Chunk:
+def read_chunk(block: Block, layout: TableLayout) -> Chunk:
     """Every value that comes back is in its column's range, so it may be used as an index."""
     grids = read_grids(block, layout)
     tables = {table: _named(table, grid, layout[table]) for table, grid in grids.items()}
@@ -89,17 +93,17 @@ def read_chunk(block: Block, layout: Layout) -> Chunk:
     for table, columns in tables.items():
         if np.any((columns["tick"] < ticks[0]) | (columns["tick"] > ticks[-1])):
             raise BadInputError(f"the table of {table} has a tick from outside its block")
-    if not np.array_equal(tables["teams"]["tick"], np.tile(ticks, SIDES)):
+    if not np.array_equal(tables["teams"]["tick"], np.tile(ticks, TEAM_COUNT)):
         raise BadInputError("the table of teams lacks a tick")
     if np.any(tables["events"]["detail"] >= _DETAIL_CHOICES[tables["events"]["kind"]]):
         raise BadInputError("an event's detail is out of range")
-    tables["teams"] = {name: each.reshape(SIDES, -1) for name, each in tables["teams"].items()}
+    tables["teams"] = {name: each.reshape(TEAM_COUNT, -1) for name, each in tables["teams"].items()}
     return Chunk(block.tick, block.ticks, **tables)
 
 
-def check_layout(layout: Layout) -> None:
+def check_layout(layout: TableLayout) -> None:
     for table, row in TABLES.items():
-        if missing := row.notes.keys() - {column.name for column in layout.get(table, [])}:
+        if missing := row.field_specs.keys() - {column.name for column in layout.get(table, [])}:
             raise BadInputError(f"the table of {table} has no column {min(missing)}")
 
 
@@ -112,12 +116,12 @@ def vectors(table: Table, prefix: str = "") -> NDArray[np.float64]:
     return np.stack([table[prefix + axis] for axis in "xyz"], axis=-1)
 
 
-def _twice(columns: list[StoredColumn]) -> NDArray[np.bool_]:
+def _second_order(columns: list[StoredColumn]) -> NDArray[np.bool_]:
     return np.array([column.order == 2 for column in columns])
 
 
 def _named(table: str, grid: Grid, stored: list[StoredColumn]) -> Table:
-    known, named = TABLES[table].notes, {}
+    known, named = TABLES[table].field_specs, {}
     lows, highs = (grid.min(axis=1), grid.max(axis=1)) if grid.size else (None, None)
     for index, (name, steps, *_) in enumerate(stored):
         if (column := known.get(name)) is None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.recording import rows
-from jetfall.shared.sim.codes import IMPACT, Drop, FlagState, Frame, Happening, Phase, Weapon
+from jetfall.shared.sim.codes import IMPACT, DropReason, EventKind, FlagState, Frame, Phase, Weapon
 
 Lookup = NDArray[np.int64]
 
@@ -23,11 +23,11 @@ _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
     rows.CAUSES: (*_WEAPONS, IMPACT),
     rows.PHASES: (Phase.WARM_UP, Phase.PLAYING, Phase.OVER),
     rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED),
-    rows.DROPS: (Drop.THROWN, Drop.KILLED, Drop.OUT_OF_AREA, Drop.LEFT),
+    rows.DROPS: (DropReason.THROWN, DropReason.KILLED, DropReason.OUT_OF_AREA, DropReason.LEFT),
     rows.KINDS: (
-        *(Happening.SHOT, Happening.BEAM, Happening.BLAST, Happening.HIT, Happening.KILL),
-        *(Happening.FLAG_TAKEN, Happening.FLAG_DROPPED, Happening.FLAG_RETURNED),
-        *(Happening.FLAG_CAPTURED, Happening.SPOT, Happening.REFIT, Happening.SPAWN),
+        *(EventKind.SHOT, EventKind.BEAM, EventKind.BLAST, EventKind.HIT, EventKind.KILL),
+        *(EventKind.FLAG_TAKEN, EventKind.FLAG_DROPPED, EventKind.FLAG_RETURNED),
+        *(EventKind.FLAG_CAPTURED, EventKind.SPOT, EventKind.REFIT, EventKind.SPAWN),
     ),
 }
 _LOOKUP_SIZE = 32  # above every code

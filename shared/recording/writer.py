@@ -14,20 +14,20 @@ from typing import BinaryIO
 
 import zstandard
 
-from jetfall.shared.recording.blocks import SIGNATURE, SUFFIX, Block, Kind, pack_block
+from jetfall.shared.recording.blocks import SIGNATURE, SUFFIX, Block, BlockKind, pack_block
 from jetfall.shared.recording.retention import Retention
 
 MAX_WAITING_JOBS = 64  # a minute or more of play
 RESERVE_BYTES = 2 * 10**9  # of the disk stay free, or a tenth of a smaller one
 _RETENTION_EVERY_S = 600
 _LEVEL = 1
-_BREATHER_S = 0.004
+_YIELD_S = 0.004
 _CLOSE_TIMEOUT_S = 10.0
 
 Blocks = Callable[[], Iterable[Block]]
 
 
-class Reel:
+class OutputFile:
     """One file. Only the writer's thread changes it."""
 
     def __init__(self, folder: Path, stem: str) -> None:
@@ -61,14 +61,14 @@ class Reel:
         raise AssertionError
 
 
-class Writer:
+class RecordingWriter:
     def __init__(self, folder: Path, retention: Retention) -> None:
         self._folder, self._retention = folder, retention
         self._in_use: Path | None = None
-        self._tidy_at = 0.0
+        self._retention_at = 0.0
         self._is_short_of_room = self._cannot_delete = False
-        self.troubles: deque[str] = deque()  # for the tick's thread to take
-        self._jobs: queue.Queue[tuple[Reel, Blocks] | None] = queue.Queue(MAX_WAITING_JOBS)
+        self.errors: deque[str] = deque()  # for the tick's thread to take
+        self._jobs: queue.Queue[tuple[OutputFile, Blocks] | None] = queue.Queue(MAX_WAITING_JOBS)
         self._compressor = zstandard.ZstdCompressor(level=_LEVEL)
         self._thread = threading.Thread(target=self._work, name="recording", daemon=True)
         self._thread.start()
@@ -77,12 +77,12 @@ class Writer:
     def is_full(self) -> bool:
         return self._jobs.full()
 
-    def submit(self, reel: Reel, blocks: Blocks) -> bool:
+    def submit(self, output: OutputFile, blocks: Blocks) -> bool:
         """`blocks` is called on the thread. False means that the disk is too far behind."""
         if self._jobs.qsize() > MAX_WAITING_JOBS // 4:
-            time.sleep(_BREATHER_S)  # a game that runs flat out starves the thread of the GIL
+            time.sleep(_YIELD_S)  # a game that runs flat out starves the thread of the GIL
         try:
-            self._jobs.put_nowait((reel, blocks))
+            self._jobs.put_nowait((output, blocks))
         except queue.Full:
             return False
         return True
@@ -95,32 +95,32 @@ class Writer:
         except queue.Full:
             pass
         if self._thread.is_alive():
-            self.troubles.append("the disk does not answer, so the recording's end is lost")
+            self.errors.append("the disk does not answer, so the recording's end is lost")
 
     def _work(self) -> None:
         while True:
-            self._tidy()
+            self._apply_retention()
             with suppress(queue.Empty):
                 if (job := self._jobs.get(timeout=_RETENTION_EVERY_S)) is None:
                     return
-                reel, blocks = job
-                if not reel.has_failed:
+                output, blocks = job
+                if not output.has_failed:
                     try:
-                        self._write(reel, list(blocks()))
+                        self._write(output, list(blocks()))
                     except OSError as error:
-                        self._give_up(reel, error)
+                        self._give_up(output, error)
 
-    def _write(self, reel: Reel, blocks: list[Block]) -> None:
-        if blocks[-1].kind != Kind.END and not self._has_room():
-            reel.has_failed = True
-            if not reel.is_begun:
+    def _write(self, output: OutputFile, blocks: list[Block]) -> None:
+        if blocks[-1].kind != BlockKind.END and not self._has_room():
+            output.has_failed = True
+            if not output.is_begun:
                 return
-            blocks = [*blocks, Block(Kind.END, blocks[-1].tick + blocks[-1].ticks, 0, None)]
-        reel.append(b"".join(pack_block(block, self._compressor) for block in blocks))
-        reel.is_begun, self._in_use = True, reel.path
-        if blocks[-1].kind == Kind.END:
-            reel.close()
-            self._in_use, self._tidy_at = None, 0.0
+            blocks = [*blocks, Block(BlockKind.END, blocks[-1].tick + blocks[-1].ticks, 0, None)]
+        output.append(b"".join(pack_block(block, self._compressor) for block in blocks))
+        output.is_begun, self._in_use = True, output.path
+        if blocks[-1].kind == BlockKind.END:
+            output.close()
+            self._in_use, self._retention_at = None, 0.0
 
     def _has_room(self) -> bool:
         """The host is told once, and not again at every match."""
@@ -128,7 +128,7 @@ class Writer:
         disk = shutil.disk_usage(self._folder)
         is_short = disk.free < min(RESERVE_BYTES, disk.total // 10)
         if is_short and not self._is_short_of_room:
-            self.troubles.append(
+            self.errors.append(
                 f"recording has stopped, since the disk of {self._folder} has only "
                 f"{disk.free // 10**6:,} MB free. It goes on in the first match that finds room. "
                 "Move some recordings away, or serve with --keep-days or --keep-gb"
@@ -136,25 +136,25 @@ class Writer:
         self._is_short_of_room = is_short
         return not is_short
 
-    def _tidy(self) -> None:
-        if time.monotonic() >= self._tidy_at:
-            self._tidy_at = time.monotonic() + _RETENTION_EVERY_S
+    def _apply_retention(self) -> None:
+        if time.monotonic() >= self._retention_at:
+            self._retention_at = time.monotonic() + _RETENTION_EVERY_S
             try:
                 self._retention.apply(self._folder, self._in_use)
             except OSError as error:
                 if not self._cannot_delete:
-                    self.troubles.append(f"cannot delete {error.filename}: {error.strerror}")
+                    self.errors.append(f"cannot delete {error.filename}: {error.strerror}")
                 self._cannot_delete = True
 
-    def _give_up(self, reel: Reel, error: OSError) -> None:
-        where = reel.path or error.filename
-        self.troubles.append(
+    def _give_up(self, output: OutputFile, error: OSError) -> None:
+        where = output.path or error.filename
+        self.errors.append(
             f"cannot record to {where}: {error.strerror}. "
             "The match goes on, and recording is tried again in the next"
         )
-        reel.has_failed = True
+        output.has_failed = True
         with suppress(OSError):
-            reel.close()
-        if reel.path and not reel.is_begun:  # it holds no whole tick
+            output.close()
+        if output.path and not output.is_begun:  # it holds no whole tick
             with suppress(OSError):
-                reel.path.unlink()
+                output.path.unlink()

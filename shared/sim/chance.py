@@ -14,6 +14,6 @@ def _mix(value: int) -> int:
 
 
 @kernel
-def draw(first: int, second: int, third: int) -> float:
+def hash_random(first: int, second: int, third: int) -> float:
     """Uniform in [0, 1)."""
     return _mix(_mix(_mix(first + 0x9E3779B9) + second) + third) / (_LOW_32 + 1)

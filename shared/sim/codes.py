@@ -1,17 +1,17 @@
 """The game's enumerations."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 
 NOBODY = -1  # in place of a seat
 
 
-class Frame(Code):
+class Frame(KernelEnum):
     STRIDER = 0
     RANGER = 1
     BULWARK = 2
 
 
-class Weapon(Code):
+class Weapon(KernelEnum):
     IMPULSE = 0
     CANNON = 1
     LANCE = 2
@@ -25,7 +25,7 @@ WEAPONS = len(Weapon)
 IMPACT = WEAPONS  # in place of a weapon, as the cause of harm
 
 
-class Button(Code):
+class Button(KernelEnum):
     """Bits of `Input.buttons`."""
 
     JET = 1
@@ -36,19 +36,19 @@ class Button(Code):
     ZOOM = 32
 
 
-class Phase(Code):
+class Phase(KernelEnum):
     WARM_UP = 0
     PLAYING = 1
     OVER = 2
 
 
-class FlagState(Code):
+class FlagState(KernelEnum):
     HOME = 0
     CARRIED = 1
     DROPPED = 2
 
 
-class Drop(Code):
+class DropReason(KernelEnum):
     """Why a carrier lost the flag."""
 
     THROWN = 0
@@ -57,7 +57,7 @@ class Drop(Code):
     LEFT = 3
 
 
-class Happening(Code):
+class EventKind(KernelEnum):
     """Kinds of event, with the fields of `Event` that each one fills."""
 
     SHOT = 0  # actor, detail: weapon, position, vector: velocity

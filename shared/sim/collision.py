@@ -10,8 +10,8 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena, Bounds, Plane, Solid
 from jetfall.shared.sim.state import POSITION_STEPS
-from jetfall.shared.sim.terrain import SKIN_M, Hit, clearance, normal_at, trace_terrain
-from jetfall.shared.sim.vectors import UP, ZERO, dot, rounded
+from jetfall.shared.sim.terrain import SKIN_M, TraceHit, clearance, normal_at, trace_terrain
+from jetfall.shared.sim.vectors import UP, ZERO, dot, quantise
 
 CONTACT_M = 0.03  # a body this close to a surface touches it
 FLOOR_NORMAL_Z = 0.1  # anything steeper is a wall, which nobody stands on
@@ -20,12 +20,12 @@ _PUSH_OUT_M = SKIN_M / 2  # a body this close to a surface is put back at the sk
 _FAR_M = 1e30
 
 
-class Size(NamedTuple):
+class BodySize(NamedTuple):
     radius: float
     height: float
 
 
-class Contact(NamedTuple):
+class FloorContact(NamedTuple):
     """A body's feet once clear of every surface, and the normal under them, or zero in air."""
 
     feet: Vec3
@@ -33,7 +33,7 @@ class Contact(NamedTuple):
 
 
 @kernel
-def _may_touch(bounds: Bounds, start: Vec3, end: Vec3, size: Size) -> bool:
+def _may_touch(bounds: Bounds, start: Vec3, end: Vec3, size: BodySize) -> bool:
     margin = 1.5 * size.radius + CONTACT_M  # a corner moves out by √2 radii
     low, high = bounds.low, bounds.high
     return not (
@@ -47,13 +47,13 @@ def _may_touch(bounds: Bounds, start: Vec3, end: Vec3, size: Size) -> bool:
 
 
 @kernel
-def _gap(plane: Plane, feet: Vec3, size: Size) -> float:
-    growth = size.radius * plane.sideways + size.height * max(0.0, -plane.normal.z)
+def _gap(plane: Plane, feet: Vec3, size: BodySize) -> float:
+    growth = size.radius * plane.horizontal_length + size.height * max(0.0, -plane.normal.z)
     return dot(plane.normal, feet) - plane.offset - growth
 
 
 @kernel
-def gap_to_solid(solid: Solid, feet: Vec3, size: Size) -> tuple[float, Vec3]:
+def gap_to_solid(solid: Solid, feet: Vec3, size: BodySize) -> tuple[float, Vec3]:
     """The gap to the plane that best separates a body from a solid (negative inside it)."""
     widest, normal = -_FAR_M, UP
     for index in range(solid.plane_count):
@@ -64,7 +64,7 @@ def gap_to_solid(solid: Solid, feet: Vec3, size: Size) -> tuple[float, Vec3]:
 
 
 @kernel
-def _trace_solid(solid: Solid, start: Vec3, end: Vec3, size: Size) -> tuple[float, Vec3]:
+def _trace_solid(solid: Solid, start: Vec3, end: Vec3, size: BodySize) -> tuple[float, Vec3]:
     enter, leave, stop, normal = -1.0, 1.0, 1.0, UP
     for index in range(solid.plane_count):
         plane = solid.planes[index]
@@ -83,7 +83,7 @@ def _trace_solid(solid: Solid, start: Vec3, end: Vec3, size: Size) -> tuple[floa
 
 
 @kernel
-def trace_solids(arena: Arena, start: Vec3, end: Vec3, size: Size, hit: Hit) -> Hit:
+def trace_solids(arena: Arena, start: Vec3, end: Vec3, size: BodySize, hit: TraceHit) -> TraceHit:
     """The first structure on a path, if it comes before `hit`."""
     for cluster_index in range(arena.cluster_count):
         cluster = arena.clusters[cluster_index]
@@ -93,18 +93,18 @@ def trace_solids(arena: Arena, start: Vec3, end: Vec3, size: Size, hit: Hit) -> 
             if _may_touch(arena.solids[index].bounds, start, end, size):
                 fraction, normal = _trace_solid(arena.solids[index], start, end, size)
                 if fraction < hit.fraction:
-                    hit = Hit(fraction, normal, index)
+                    hit = TraceHit(fraction, normal, index)
     return hit
 
 
 @kernel
-def trace_body(arena: Arena, start: Vec3, end: Vec3, size: Size) -> Hit:
+def trace_body(arena: Arena, start: Vec3, end: Vec3, size: BodySize) -> TraceHit:
     return trace_solids(arena, start, end, size, trace_terrain(arena, start, end))
 
 
 @kernel
-def trace(arena: Arena, start: Vec3, end: Vec3) -> Hit:
-    return trace_body(arena, start, end, Size(0.0, 0.0))
+def trace(arena: Arena, start: Vec3, end: Vec3) -> TraceHit:
+    return trace_body(arena, start, end, BodySize(0.0, 0.0))
 
 
 @kernel
@@ -113,7 +113,7 @@ def line_is_clear(arena: Arena, start: Vec3, end: Vec3) -> bool:
 
 
 @kernel
-def rise_onto(solid: Solid, feet: Vec3, size: Size) -> float:
+def rise_onto(solid: Solid, feet: Vec3, size: BodySize) -> float:
     """How far up a body must go to be on top of a solid, or on its slope."""
     least = _FAR_M
     for index in range(solid.plane_count):
@@ -124,7 +124,7 @@ def rise_onto(solid: Solid, feet: Vec3, size: Size) -> float:
 
 
 @kernel
-def is_in_solid(arena: Arena, feet: Vec3, size: Size) -> bool:
+def is_in_solid(arena: Arena, feet: Vec3, size: BodySize) -> bool:
     for cluster_index in range(arena.cluster_count):
         cluster = arena.clusters[cluster_index]
         if not _may_touch(cluster.bounds, feet, feet, size):
@@ -145,12 +145,12 @@ def _better_floor(floor: Vec3, normal: Vec3, velocity: Vec3) -> Vec3:
 
 
 @kernel
-def find_floor(arena: Arena, feet: Vec3, size: Size, velocity: Vec3) -> Contact:
+def find_floor(arena: Arena, feet: Vec3, size: BodySize, velocity: Vec3) -> FloorContact:
     """The floor is the most level surface that the body touches and is not leaving.
 
     The feet are rounded for the wire first, so that the next tick finds the same floor.
     """
-    feet, floor = rounded(feet, POSITION_STEPS), ZERO
+    feet, floor = quantise(feet, POSITION_STEPS), ZERO
     for cluster_index in range(arena.cluster_count):
         cluster = arena.clusters[cluster_index]
         if not _may_touch(cluster.bounds, feet, feet, size):
@@ -159,17 +159,17 @@ def find_floor(arena: Arena, feet: Vec3, size: Size, velocity: Vec3) -> Contact:
             if _may_touch(arena.solids[index].bounds, feet, feet, size):
                 gap, normal = gap_to_solid(arena.solids[index], feet, size)
                 if gap < _PUSH_OUT_M:
-                    feet = rounded(feet + normal * (SKIN_M - gap), POSITION_STEPS)
+                    feet = quantise(feet + normal * (SKIN_M - gap), POSITION_STEPS)
                 if gap <= CONTACT_M and normal.z > FLOOR_NORMAL_Z:
                     floor = _better_floor(floor, normal, velocity)
     gap = clearance(arena, feet)
     if gap < _PUSH_OUT_M:
-        feet = rounded(feet + UP * (SKIN_M - gap), POSITION_STEPS)
+        feet = quantise(feet + UP * (SKIN_M - gap), POSITION_STEPS)
     if gap <= CONTACT_M:
         floor = _better_floor(floor, normal_at(arena, feet.x, feet.y), velocity)
-    return Contact(feet, floor)
+    return FloorContact(feet, floor)
 
 
 @kernel
-def find_contact(arena: Arena, feet: Vec3, size: Size) -> Contact:
+def find_contact(arena: Arena, feet: Vec3, size: BodySize) -> FloorContact:
     return find_floor(arena, feet, size, ZERO)

@@ -3,11 +3,11 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.limits import EVENT_RING
-from jetfall.shared.sim.state import Event, Events, World
+from jetfall.shared.sim.state import Event, EventRing, World
 
 
 @kernel
-def next_event(events: Events) -> Event:
+def next_event(events: EventRing) -> Event:
     event = events.ring[events.count % EVENT_RING]
     events.count += 1
     clear(event)
@@ -15,7 +15,7 @@ def next_event(events: Events) -> Event:
 
 
 @kernel
-def announce(world: World, kind: int, actor: int, target: int, detail: int) -> Event:
+def emit_event(world: World, kind: int, actor: int, target: int, detail: int) -> Event:
     """Add an event, and return it for the caller to fill in the rest."""
     event = next_event(world.events)
     event.kind, event.tick = kind, world.tick
@@ -23,7 +23,7 @@ def announce(world: World, kind: int, actor: int, target: int, detail: int) -> E
     return event
 
 
-def events_since(events: Events, count: int) -> list[Event]:
+def events_since(events: EventRing, count: int) -> list[Event]:
     """Those added since `events.count` was `count`. They are views, which the ring will reuse."""
     ring, last = events.ring, events.count
     return [ring[number % EVENT_RING] for number in range(max(count, last - EVENT_RING), last)]

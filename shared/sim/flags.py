@@ -6,10 +6,10 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS, TICK_S
 from jetfall.shared.sim.angles import look_direction
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, Drop, FlagState, Happening, Phase
+from jetfall.shared.sim.codes import NOBODY, DropReason, EventKind, FlagState, Phase
 from jetfall.shared.sim.collision import line_is_clear, trace
-from jetfall.shared.sim.events import announce
-from jetfall.shared.sim.hitboxes import pose_at
+from jetfall.shared.sim.events import emit_event
+from jetfall.shared.sim.hitboxes import hitbox_at
 from jetfall.shared.sim.movement import centre_of
 from jetfall.shared.sim.state import Flag, Input, World
 from jetfall.shared.sim.terrain import SKIN_M, clearance
@@ -21,7 +21,7 @@ _CLOTH_HEIGHT_M = 1.0  # a flag is touched this far above its foot
 _BOUNCE = 0.3
 _REST_SPEED = 2.0
 _REST_NORMAL_Z = 0.3
-_BARRED_S = 1.0  # or a throw would be caught by the thrower at once
+_PICKUP_DELAY_S = 1.0  # or a throw would be caught by the thrower at once
 _GRAB_POINTS = 2
 _RETURN_POINTS = 3
 _CAPTURE_POINTS = 15
@@ -34,8 +34,8 @@ def is_in_area(arena: Arena, point: Vec3) -> bool:
 
 
 @kernel
-def send_home(world: World, arena: Arena, team: int) -> None:
-    flag = world.standing.flags[team]
+def reset_flag(world: World, arena: Arena, team: int) -> None:
+    flag = world.match_state.flags[team]
     clear(flag)
     flag.carrier, flag.position = NOBODY, arena.bases[team].stand
 
@@ -53,7 +53,7 @@ def _keep_in_area(flag: Flag, arena: Arena) -> None:
 def drop_flag(world: World, arena: Arena, seat: int, reason: int, toss: Vec3) -> None:
     """Does nothing unless the player carries the flag."""
     team = 1 - world.players[seat].team
-    flag, body = world.standing.flags[team], world.players[seat].pawn.body
+    flag, body = world.match_state.flags[team], world.players[seat].pawn.body
     if flag.carrier != seat:
         return
     flag.state, flag.carrier = FlagState.DROPPED, NOBODY
@@ -61,20 +61,20 @@ def drop_flag(world: World, arena: Arena, seat: int, reason: int, toss: Vec3) ->
     # Never exactly zero, which means at rest.
     flag.velocity = body.velocity + toss + UP * 1e-3
     flag.return_tick = world.tick + ticks_in(world.tuning.match.flag_return)
-    flag.dropper, flag.dropper_barred_until = seat, world.tick + ticks_in(_BARRED_S)
+    flag.dropper, flag.dropper_barred_until = seat, world.tick + ticks_in(_PICKUP_DELAY_S)
     _keep_in_area(flag, arena)
-    announce(world, Happening.FLAG_DROPPED, seat, team, reason).position = flag.position
+    emit_event(world, EventKind.FLAG_DROPPED, seat, team, reason).position = flag.position
 
 
 @kernel
-def throw_flag(world: World, arena: Arena, seat: int, order: Input) -> None:
-    yaw, pitch = aim_of(order)
+def throw_flag(world: World, arena: Arena, seat: int, input: Input) -> None:
+    yaw, pitch = aim_of(input)
     toss = look_direction(yaw, pitch) * world.tuning.match.flag_throw
-    drop_flag(world, arena, seat, Drop.THROWN, toss)
+    drop_flag(world, arena, seat, DropReason.THROWN, toss)
 
 
 @kernel
-def _tumble(flag: Flag, arena: Arena, gravity: float) -> None:
+def _move_dropped_flag(flag: Flag, arena: Arena, gravity: float) -> None:
     if length(flag.velocity) == 0.0:
         return
     flag.velocity -= UP * (gravity * TICK_S)
@@ -94,7 +94,7 @@ def _touches(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
     """Tested along the whole of this tick's move, which at speed is longer than the reach."""
     pawn = world.players[seat].pawn
     centre, cloth = centre_of(pawn.body, world.tuning), flag.position + UP * _CLOTH_HEIGHT_M
-    before = pose_at(world, world.tick - 1, seat)
+    before = hitbox_at(world, world.tick - 1, seat)
     moved = pawn.body.position - before.position if before.life == pawn.life else ZERO
     nearest = nearest_on_segment(centre - moved, centre, cloth)
     in_reach = length(nearest - cloth) <= world.tuning.match.flag_touch
@@ -103,28 +103,28 @@ def _touches(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
 
 @kernel
 def _touch_own_flag(world: World, arena: Arena, seat: int) -> None:
-    player, flags = world.players[seat], world.standing.flags
+    player, flags = world.players[seat], world.match_state.flags
     own, theirs = player.team, 1 - player.team
     if flags[own].state == FlagState.DROPPED:
-        announce(world, Happening.FLAG_RETURNED, seat, own, 0).position = flags[own].position
-        send_home(world, arena, own)
+        emit_event(world, EventKind.FLAG_RETURNED, seat, own, 0).position = flags[own].position
+        reset_flag(world, arena, own)
         player.tally.returns += 1
         player.tally.score += _RETURN_POINTS
     elif flags[theirs].carrier == seat:
-        announce(world, Happening.FLAG_CAPTURED, seat, theirs, 0).position = flags[own].position
-        send_home(world, arena, theirs)
-        world.standing.captures[own] += 1
+        emit_event(world, EventKind.FLAG_CAPTURED, seat, theirs, 0).position = flags[own].position
+        reset_flag(world, arena, theirs)
+        world.match_state.captures[own] += 1
         player.tally.captures += 1
         player.tally.score += _CAPTURE_POINTS
 
 
 @kernel
 def _take(world: World, arena: Arena, seat: int, team: int) -> None:
-    player, flag = world.players[seat], world.standing.flags[team]
+    player, flag = world.players[seat], world.match_state.flags[team]
     barred = seat == flag.dropper and world.tick < flag.dropper_barred_until
     if barred or not is_in_area(arena, player.pawn.body.position):
         return
-    announce(world, Happening.FLAG_TAKEN, seat, team, flag.state).position = flag.position
+    emit_event(world, EventKind.FLAG_TAKEN, seat, team, flag.state).position = flag.position
     if flag.state == FlagState.HOME:
         player.tally.grabs += 1
         player.tally.score += _GRAB_POINTS
@@ -138,14 +138,14 @@ def _follow_carrier(world: World, arena: Arena, flag: Flag) -> None:
     pawn = world.players[flag.carrier].pawn
     flag.position = pawn.body.position
     if not pawn.alive:
-        drop_flag(world, arena, flag.carrier, Drop.KILLED, ZERO)
+        drop_flag(world, arena, flag.carrier, DropReason.KILLED, ZERO)
     elif not is_in_area(arena, pawn.body.position):
-        drop_flag(world, arena, flag.carrier, Drop.OUT_OF_AREA, ZERO)
+        drop_flag(world, arena, flag.carrier, DropReason.OUT_OF_AREA, ZERO)
 
 
 @kernel
-def _offer_to_players(world: World, arena: Arena, team: int) -> None:
-    flag = world.standing.flags[team]
+def _check_touches(world: World, arena: Arena, team: int) -> None:
+    flag = world.match_state.flags[team]
     for turn in range(world.seat_limit):
         seat = (turn + world.tick) % world.seat_limit  # so that no seat always wins a tie
         player = world.players[seat]
@@ -161,13 +161,13 @@ def _offer_to_players(world: World, arena: Arena, team: int) -> None:
 @kernel
 def advance_flags(world: World, arena: Arena) -> None:
     for team in range(TEAMS):
-        flag = world.standing.flags[team]
+        flag = world.match_state.flags[team]
         if flag.state == FlagState.CARRIED:
             _follow_carrier(world, arena, flag)
         elif flag.state == FlagState.DROPPED and world.tick >= flag.return_tick:
-            announce(world, Happening.FLAG_RETURNED, NOBODY, team, 0).position = flag.position
-            send_home(world, arena, team)
+            emit_event(world, EventKind.FLAG_RETURNED, NOBODY, team, 0).position = flag.position
+            reset_flag(world, arena, team)
         elif flag.state == FlagState.DROPPED:
-            _tumble(flag, arena, world.tuning.movement.gravity)
-        if world.standing.phase != Phase.OVER:
-            _offer_to_players(world, arena, team)
+            _move_dropped_flag(flag, arena, world.tuning.movement.gravity)
+        if world.match_state.phase != Phase.OVER:
+            _check_touches(world, arena, team)

@@ -4,8 +4,8 @@ import math
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.collision import Size
-from jetfall.shared.sim.state import HISTORY_RING, Pose, World
+from jetfall.shared.sim.collision import BodySize
+from jetfall.shared.sim.state import HISTORY_RING, Hitbox, World
 
 MISS = 2.0  # in place of a fraction of a path
 
@@ -17,28 +17,28 @@ _TOLERANCE_RAD = 0.0017
 
 
 @kernel
-def drawing_tolerance(distance_m: float) -> float:
+def extrapolation_tolerance(distance_m: float) -> float:
     tolerance_m = max(_NEAREST_TOLERANCE_M, distance_m * _TOLERANCE_RAD)
     # The margin covers a pair that is drawn just inside the near range, and sent just outside it.
     return tolerance_m if distance_m > _NEAR_M * 1.1 else min(tolerance_m, _NEAR_TOLERANCE_M)
 
 
 @kernel
-def pose_at(world: World, tick: int, seat: int) -> Pose:
-    return world.history[tick & (HISTORY_RING - 1)].poses[seat]
+def hitbox_at(world: World, tick: int, seat: int) -> Hitbox:
+    return world.hitbox_history[tick & (HISTORY_RING - 1)].hitboxes[seat]
 
 
 @kernel
-def remember_poses(world: World) -> None:
+def record_hitboxes(world: World) -> None:
     for seat in range(world.seat_limit):
-        player, pose = world.players[seat], pose_at(world, world.tick, seat)
-        pose.life = player.pawn.life if player.pawn.alive else 0
-        pose.position = player.pawn.body.position
-        pose.frame, pose.team = player.pawn.body.frame, player.team
+        player, hitbox = world.players[seat], hitbox_at(world, world.tick, seat)
+        hitbox.life = player.pawn.life if player.pawn.alive else 0
+        hitbox.position = player.pawn.body.position
+        hitbox.frame, hitbox.team = player.pawn.body.frame, player.team
 
 
 @kernel
-def cylinder_entry(start: Vec3, path: Vec3, size: Size, padding: float) -> float:
+def cylinder_entry(start: Vec3, path: Vec3, size: BodySize, padding: float) -> float:
     """The fraction of a path at which it enters a body whose feet are at the origin, or MISS."""
     radius = size.radius + padding
     # The side: |start + t·path|² = radius² in the level plane.

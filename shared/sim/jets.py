@@ -5,7 +5,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.state import ENERGY_STEPS, Body
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, ZERO, clamp, dot, length, level, nearest_int
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, dot, horizontal, length, nearest_int
 
 _STILL_SPEED = 1.0  # below this, a velocity has no direction for thrust to be across
 
@@ -23,7 +23,7 @@ def lateral_control(body: Body, tuning: Tuning, speed: float) -> float:
 def _horizontal_shares(body: Body, tuning: Tuning, wish: Vec3) -> tuple[Vec3, Vec3]:
     """The shares of thrust along the velocity and across it, as vectors."""
     frame = tuning.frames[body.frame]
-    drift = level(body.velocity)
+    drift = horizontal(body.velocity)
     speed = length(drift)
     course = drift * (1.0 / speed) if speed > _STILL_SPEED else wish
     along = dot(wish, course)
@@ -38,7 +38,7 @@ def _horizontal_shares(body: Body, tuning: Tuning, wish: Vec3) -> tuple[Vec3, Ve
 
 
 @kernel
-def burn(body: Body, tuning: Tuning, wanted: bool, wish: Vec3) -> Vec3:
+def update_jets(body: Body, tuning: Tuning, wanted: bool, wish: Vec3) -> Vec3:
     """Recharge, pay for a tick of thrust if it is wanted, and return the acceleration."""
     frame = tuning.frames[body.frame]
     energy = body.energy + frame.recharge * TICK_S

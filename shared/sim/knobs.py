@@ -8,18 +8,18 @@ from jetfall.shared.compiled.record import SLOT_BYTES, Record
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.codes import Frame, Weapon
 from jetfall.shared.sim.tuning import (
-    Declared,
     FrameTuning,
     MatchTuning,
     MovementTuning,
     Tuning,
+    TuningSpec,
     WeaponTuning,
 )
 from jetfall.shared.spelling import nearest_name
 
 
 @dataclass(frozen=True)
-class Knob:
+class TuningVar:
     name: str
     default: float
     low: float
@@ -56,9 +56,9 @@ def _offset(record: type[Record], field: str) -> int:
     return int(record.dtype.fields[field][1])  # type: ignore[index]
 
 
-def _section(name: str, record: type[Record], offset: int, row: int | None) -> Iterator[Knob]:
-    declared: Declared
-    for field, declared in record.notes.items():
+def _section(name: str, record: type[Record], offset: int, row: int | None) -> Iterator[TuningVar]:
+    declared: TuningSpec
+    for field, declared in record.field_specs.items():
         default = declared.default if row is None else declared.default[row]
         named = {f"{name}.{field}": default}
         if isinstance(default, tuple):
@@ -68,10 +68,10 @@ def _section(name: str, record: type[Record], offset: int, row: int | None) -> I
         for slot, (full_name, value) in enumerate(named.items(), first_slot):
             if value is not None:
                 value = value if whole else float(value)
-                yield Knob(full_name, value, *declared[1:5], whole, slot)  # type: ignore[call-arg]
+                yield TuningVar(full_name, value, *declared[1:5], whole, slot)  # type: ignore[call-arg]
 
 
-def _all_knobs() -> Iterator[Knob]:
+def _all_variables() -> Iterator[TuningVar]:
     yield from _section("movement", MovementTuning, _offset(Tuning, "movement"), None)
     yield from _section("match", MatchTuning, _offset(Tuning, "match"), None)
     for field, record, rows in (("frames", FrameTuning, Frame), ("weapons", WeaponTuning, Weapon)):
@@ -80,20 +80,20 @@ def _all_knobs() -> Iterator[Knob]:
             yield from _section(row.name.lower(), record, offset, row)
 
 
-KNOBS = {knob.name: knob for knob in _all_knobs()}
+TUNING_VARS = {variable.name: variable for variable in _all_variables()}
 
 
-def find_knob(name: str) -> Knob:
-    if name not in KNOBS:
-        nearest = nearest_name(str(name), KNOBS)
+def find_tuning_var(name: str) -> TuningVar:
+    if name not in TUNING_VARS:
+        nearest = nearest_name(str(name), TUNING_VARS)
         raise BadInputError(f"there is no tuning value {name!r:.80}; did you mean {nearest}?")
-    return KNOBS[name]
+    return TUNING_VARS[name]
 
 
 def _defaults() -> Tuning:
     tuning = Tuning()
-    for knob in KNOBS.values():
-        knob.write(tuning, knob.default)
+    for variable in TUNING_VARS.values():
+        variable.write(tuning, variable.default)
     return tuning
 
 
@@ -104,11 +104,11 @@ def make_tuning(changes: Mapping[str, object] | None = None) -> Tuning:
     """The defaults, with these values changed."""
     tuning = _DEFAULTS.clone()
     for name, value in (changes or {}).items():
-        find_knob(name).write(tuning, value)
+        find_tuning_var(name).write(tuning, value)
     return tuning
 
 
 def changes_in(tuning: Tuning) -> dict[str, float]:
     """The values that differ from the defaults."""
-    values = {name: knob.read(tuning) for name, knob in KNOBS.items()}
-    return {name: value for name, value in values.items() if value != KNOBS[name].default}
+    values = {name: variable.read(tuning) for name, variable in TUNING_VARS.items()}
+    return {name: value for name, value in values.items() if value != TUNING_VARS[name].default}

@@ -5,11 +5,11 @@ from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.arena import Arena, Spawn
-from jetfall.shared.sim.chance import draw
-from jetfall.shared.sim.codes import NOBODY, WEAPONS, Frame, Happening, Weapon
+from jetfall.shared.sim.chance import hash_random
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, EventKind, Frame, Weapon
 from jetfall.shared.sim.collision import find_contact, line_is_clear
 from jetfall.shared.sim.damage import set_health
-from jetfall.shared.sim.events import announce
+from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.movement import centre_of, size_of
 from jetfall.shared.sim.state import Loadout, Player, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
@@ -17,7 +17,7 @@ from jetfall.shared.sim.vectors import UP, length
 from jetfall.shared.sim.weapons import carries
 
 # Free slots fill in this order.
-USUAL_WEAPONS = tuple(
+DEFAULT_WEAPONS = tuple(
     int(Weapon[name]) for name in ("IMPULSE", "CANNON", "LANCE", "MORTAR", "GRENADE", "SHOCK")
 )
 _REFIT_EVERY_S = 2.0
@@ -36,7 +36,7 @@ def weapons_for(loadout: Loadout, tuning: Tuning) -> int:
     """The chosen weapons that the frame can take, then the usual ones in any slots left."""
     carried, free_slots = 0, tuning.frames[loadout.frame].weapon_slots
     for wanted in (loadout.weapons, -1):
-        for weapon in USUAL_WEAPONS:
+        for weapon in DEFAULT_WEAPONS:
             if (
                 free_slots
                 and (wanted & ~carried) >> weapon & 1
@@ -48,30 +48,30 @@ def weapons_for(loadout: Loadout, tuning: Tuning) -> int:
 
 
 @kernel
-def _outfit(player: Player, tuning: Tuning) -> None:
+def apply_loadout(player: Player, tuning: Tuning) -> None:
     arms = player.pawn.arms
     player.pawn.body.frame = player.loadout.frame
     arms.carried = weapons_for(player.loadout, tuning)
     for weapon in range(WEAPONS):
         arms.ammo[weapon] = tuning.frames[player.loadout.frame].ammo[weapon]
-    for weapon in USUAL_WEAPONS:
+    for weapon in DEFAULT_WEAPONS:
         if not carries(arms, arms.weapon):
             arms.weapon = weapon
 
 
 @kernel
-def spawn_place(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+def spawn_point(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
     base = arena.bases[world.players[seat].team]
-    return base.spawns[int(draw(world.seed, tick, seat) * base.spawn_count)]
+    return base.spawns[int(hash_random(world.seed, tick, seat) * base.spawn_count)]
 
 
 @kernel
 def spawn(world: World, arena: Arena, seat: int) -> None:
     player, tuning = world.players[seat], world.tuning
-    pawn, place = player.pawn, spawn_place(world, arena, seat, world.tick)
+    pawn, place = player.pawn, spawn_point(world, arena, seat, world.tick)
     clear(pawn.body)
     clear(pawn.arms)
-    _outfit(player, tuning)
+    apply_loadout(player, tuning)
     pawn.body.position = find_contact(arena, place.position, size_of(tuning, pawn.body.frame)).feet
     pawn.body.energy = int(tuning.frames[pawn.body.frame].energy)
     set_health(player, tuning.frames[pawn.body.frame].health)
@@ -80,10 +80,10 @@ def spawn(world: World, arena: Arena, seat: int) -> None:
     pawn.protected_until = world.tick + ticks_in(tuning.match.protection)
     pawn.spawn_yaw = player.yaw = place.yaw
     player.pitch = player.marked_until = 0
-    clear(player.doubt)
-    for grudge in player.grudges:
-        clear(grudge)
-    announce(world, Happening.SPAWN, seat, NOBODY, pawn.body.frame).position = pawn.body.position
+    clear(player.prediction_slack)
+    for attacker in player.recent_attackers:
+        clear(attacker)
+    emit_event(world, EventKind.SPAWN, seat, NOBODY, pawn.body.frame).position = pawn.body.position
 
 
 @kernel
@@ -113,11 +113,11 @@ def use_stations(world: World, arena: Arena, seat: int) -> None:
         if not _reaches(player, tuning, arena, base.stations[index]):
             continue
         if world.tick >= player.next_refit_tick and _needs_refit(player, tuning):
-            _outfit(player, tuning)
+            apply_loadout(player, tuning)
             pawn.body.energy = min(pawn.body.energy, int(tuning.frames[pawn.body.frame].energy))
             pawn.pushes += 1
             player.next_refit_tick = world.tick + ticks_in(_REFIT_EVERY_S)
-            announce(world, Happening.REFIT, seat, NOBODY, pawn.body.frame)
+            emit_event(world, EventKind.REFIT, seat, NOBODY, pawn.body.frame)
         repaired = pawn.health + tuning.match.station_repair * TICK_S
         set_health(player, min(repaired, tuning.frames[pawn.body.frame].health))
         return

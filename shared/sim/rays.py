@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import REWIND_TICKS, SUBTICKS, TICK_S
+from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS, TICK_S
 from jetfall.shared.sim.angles import heading
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, Happening, Weapon
+from jetfall.shared.sim.codes import NOBODY, EventKind, Weapon
 from jetfall.shared.sim.collision import line_is_clear, trace
-from jetfall.shared.sim.damage import harm, kick, may_harm
-from jetfall.shared.sim.events import announce
-from jetfall.shared.sim.hitboxes import MISS, cylinder_entry, drawing_tolerance, pose_at
+from jetfall.shared.sim.damage import apply_damage, apply_knockback, may_damage
+from jetfall.shared.sim.events import emit_event
+from jetfall.shared.sim.hitboxes import MISS, cylinder_entry, extrapolation_tolerance, hitbox_at
 from jetfall.shared.sim.movement import eye_of, size_of
 from jetfall.shared.sim.state import ENERGY_STEPS, Input, World
 from jetfall.shared.sim.vectors import dot, length, lerp, nearest_int
@@ -28,92 +28,98 @@ class Ray(NamedTuple):
     view_lag: int
 
 
-class Struck(NamedTuple):
+class HitscanHit(NamedTuple):
     seat: int
     fraction: float
-    in_head: bool
+    is_headshot: bool
 
 
 @kernel
-def _muzzle(world: World, arena: Arena, seat: int, order: Input) -> Vec3:
+def validated_muzzle(world: World, arena: Arena, seat: int, input: Input) -> Vec3:
     """Where the shooter believed itself to be, if it could honestly have believed that."""
     player = world.players[seat]
     eye = eye_of(player.pawn.body, world.tuning)
-    if not order.has_muzzle or not world.authoritative:
+    if not input.has_muzzle or not world.authoritative:
         return eye
-    slack_m = _MUZZLE_SLACK_M + length(player.pawn.body.velocity) * order.late_ticks * TICK_S * 1.5
-    if world.tick <= player.doubt.until_tick:
-        unaware_ticks = min(world.tick - player.doubt.from_tick, order.view_lag // SUBTICKS)
-        slack_m += player.doubt.speed * unaware_ticks * TICK_S * 1.5
-    plausible = length(order.muzzle - eye) <= slack_m and line_is_clear(arena, eye, order.muzzle)
-    return order.muzzle if plausible else eye
+    slack_m = _MUZZLE_SLACK_M + length(player.pawn.body.velocity) * input.late_ticks * TICK_S * 1.5
+    if world.tick <= player.prediction_slack.until_tick:
+        unaware_ticks = min(
+            world.tick - player.prediction_slack.from_tick, input.view_lag // SUBTICKS
+        )
+        slack_m += player.prediction_slack.speed * unaware_ticks * TICK_S * 1.5
+    plausible = length(input.muzzle - eye) <= slack_m and line_is_clear(arena, eye, input.muzzle)
+    return input.muzzle if plausible else eye
 
 
 @kernel
-def _strike(world: World, shooter: int, ray: Ray, seat: int, padded: bool) -> Struck:
+def _trace_rewound(world: World, shooter: int, ray: Ray, seat: int, padded: bool) -> HitscanHit:
     seen = world.tick * SUBTICKS - ray.view_lag
     tick, between = seen // SUBTICKS, (seen % SUBTICKS) / SUBTICKS
-    before, after = pose_at(world, tick, seat), pose_at(world, min(tick + 1, world.tick), seat)
-    now = pose_at(world, world.tick, seat)
+    before, after = hitbox_at(world, tick, seat), hitbox_at(world, min(tick + 1, world.tick), seat)
+    now = hitbox_at(world, world.tick, seat)
     is_same_life = now.life != 0 and before.life == now.life
-    if seat == shooter or not is_same_life or not may_harm(world, shooter, now.team):
-        return Struck(seat, MISS, False)
+    if seat == shooter or not is_same_life or not may_damage(world, shooter, now.team):
+        return HitscanHit(seat, MISS, False)
     offset = ray.start - lerp(before.position, after.position, between)
     size = size_of(world.tuning, before.frame)
-    padding = drawing_tolerance(length(offset)) * _PADDING_SHARE if padded else 0.0
+    padding = extrapolation_tolerance(length(offset)) * _PADDING_SHARE if padded else 0.0
     fraction = cylinder_entry(offset, ray.path, size, padding)
-    return Struck(seat, fraction, offset.z + ray.path.z * fraction >= size.height * _HEAD_SHARE)
+    return HitscanHit(seat, fraction, offset.z + ray.path.z * fraction >= size.height * _HEAD_SHARE)
 
 
 @kernel
-def _first_struck(world: World, shooter: int, ray: Ray, order: Input) -> Struck:
+def first_rewound_hit(world: World, shooter: int, ray: Ray, input: Input) -> HitscanHit:
     """Only the player that the shooter saw hit is padded, so padding never mends a miss."""
-    if order.has_target and world.authoritative:
-        exact = _strike(world, shooter, ray, order.target, False)
-        struck = exact if exact.fraction < 1.0 else _strike(world, shooter, ray, order.target, True)
-        if struck.fraction < 1.0:
-            return struck
-    first = Struck(NOBODY, 1.0, False)
+    if input.has_target and world.authoritative:
+        exact = _trace_rewound(world, shooter, ray, input.target, False)
+        hit = (
+            exact
+            if exact.fraction < 1.0
+            else _trace_rewound(world, shooter, ray, input.target, True)
+        )
+        if hit.fraction < 1.0:
+            return hit
+    first = HitscanHit(NOBODY, 1.0, False)
     for seat in range(world.seat_limit):
-        struck = _strike(world, shooter, ray, seat, False)
-        if struck.fraction < first.fraction:
-            first = struck
+        hit = _trace_rewound(world, shooter, ray, seat, False)
+        if hit.fraction < first.fraction:
+            first = hit
     return first
 
 
 @kernel
-def _lance(world: World, seat: int, struck: Struck, start: Vec3) -> None:
+def _apply_lance(world: World, seat: int, hit: HitscanHit, start: Vec3) -> None:
     body, lance = world.players[seat].pawn.body, world.tuning.weapons[Weapon.LANCE]
     charge = body.energy / world.tuning.frames[body.frame].energy
     body.energy = 0.0
-    if struck.seat != NOBODY:
-        damage = lance.damage * charge * charge * (lance.bonus if struck.in_head else 1.0)
-        harm(world, seat, struck.seat, Weapon.LANCE, damage, start)
+    if hit.seat != NOBODY:
+        damage = lance.damage * charge * charge * (lance.bonus if hit.is_headshot else 1.0)
+        apply_damage(world, seat, hit.seat, Weapon.LANCE, damage, start)
 
 
 @kernel
-def _shock(world: World, seat: int, victim: int, start: Vec3, aim: Vec3) -> None:
+def _apply_shock(world: World, seat: int, victim: int, start: Vec3, aim: Vec3) -> None:
     body, shock = world.players[seat].pawn.body, world.tuning.weapons[Weapon.SHOCK]
     body.energy = max(0, nearest_int((body.energy - shock.energy) * ENERGY_STEPS)) / ENERGY_STEPS
     from_behind = dot(heading(world.players[victim].yaw), aim) > _BEHIND_COSINE
-    kick(world, victim, aim * shock.kick, False)
+    apply_knockback(world, victim, aim * shock.kick, False)
     damage = shock.damage * (shock.bonus if from_behind else 1.0)
-    harm(world, seat, victim, Weapon.SHOCK, damage, start)
+    apply_damage(world, seat, victim, Weapon.SHOCK, damage, start)
 
 
 @kernel
-def fire_ray(world: World, arena: Arena, seat: int, order: Input, aim: Vec3) -> None:
+def fire_hitscan(world: World, arena: Arena, seat: int, input: Input, aim: Vec3) -> None:
     """A client's world holds the poses that it drew, at the present tick, so it never rewinds."""
     weapon = world.players[seat].pawn.arms.weapon
-    start = _muzzle(world, arena, seat, order)
+    start = validated_muzzle(world, arena, seat, input)
     path = aim * world.tuning.weapons[weapon].reach
     path *= trace(arena, start, start + path).fraction
-    rewinds = world.rewind and world.authoritative
-    view_lag = max(0, min(order.view_lag, REWIND_TICKS * SUBTICKS)) if rewinds else 0
-    struck = _first_struck(world, seat, Ray(start, path, view_lag), order)
-    event = announce(world, Happening.BEAM, seat, struck.seat, weapon)
-    event.position, event.vector = start, start + path * struck.fraction
+    rewinds = world.lag_compensation and world.authoritative
+    view_lag = max(0, min(input.view_lag, MAX_REWIND_TICKS * SUBTICKS)) if rewinds else 0
+    hit = first_rewound_hit(world, seat, Ray(start, path, view_lag), input)
+    event = emit_event(world, EventKind.BEAM, seat, hit.seat, weapon)
+    event.position, event.vector = start, start + path * hit.fraction
     if weapon == Weapon.LANCE:
-        _lance(world, seat, struck, start)
-    elif struck.seat != NOBODY:
-        _shock(world, seat, struck.seat, start, aim)
+        _apply_lance(world, seat, hit, start)
+    elif hit.seat != NOBODY:
+        _apply_shock(world, seat, hit.seat, start, aim)

@@ -7,11 +7,11 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CEILING_M, CELL_M, TICK_S
 from jetfall.shared.sim.angles import TURN, sine
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.collision import FLOOR_NORMAL_Z, Size, rise_onto, trace_body
+from jetfall.shared.sim.collision import FLOOR_NORMAL_Z, BodySize, rise_onto, trace_body
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import NO_SOLID, Hit
+from jetfall.shared.sim.terrain import NO_SOLID, TraceHit
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, lerp, unit
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, lerp, normalise
 
 _MAX_BUMPS = 5
 STEP_M = 0.5  # a ledge this low is stepped onto
@@ -20,14 +20,14 @@ _EDGE_M = 2.0  # the wall that keeps bodies on the terrain
 
 
 @kernel
-def is_gentle(tuning: Tuning, into: float, speed_squared: float) -> bool:
+def is_glancing(tuning: Tuning, into: float, speed_squared: float) -> bool:
     """Whether a velocity with this part into a surface meets it at less than the crease angle."""
     crease = sine(int(tuning.movement.crease_angle * TURN / 360.0))
     return into * into < speed_squared * crease * crease
 
 
 @kernel
-def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
+def clip_velocity(body: Body, tuning: Tuning, normal: Vec3) -> float:
     """Turn the velocity along a surface. Returns the speed that it had into the surface."""
     velocity = body.velocity
     into = -dot(velocity, normal)
@@ -36,14 +36,14 @@ def deflect(body: Body, tuning: Tuning, normal: Vec3) -> float:
     square = dot(velocity, velocity)
     velocity += normal * into
     # The terrain's triangles stand for a smooth hill, which would cost no speed.
-    if normal.z > FLOOR_NORMAL_Z and is_gentle(tuning, into, square):
+    if normal.z > FLOOR_NORMAL_Z and is_glancing(tuning, into, square):
         velocity *= math.sqrt(square / (square - into * into))
     body.velocity = velocity
     return into
 
 
 @kernel
-def _step_up(body: Body, arena: Arena, size: Size, hit: Hit) -> bool:
+def _step_up(body: Body, arena: Arena, size: BodySize, hit: TraceHit) -> bool:
     if hit.solid == NO_SOLID or abs(hit.normal.z) > FLOOR_NORMAL_Z:
         return False
     rise = rise_onto(arena.solids[hit.solid], body.position, size)
@@ -73,7 +73,7 @@ def _keep_on_map(body: Body, arena: Arena) -> None:
 
 
 @kernel
-def slide(body: Body, tuning: Tuning, arena: Arena, size: Size) -> float:
+def slide_move(body: Body, tuning: Tuning, arena: Arena, size: BodySize) -> float:
     """Returns the greatest speed into any surface that was met."""
     impact, left_s, last_normal = 0.0, TICK_S, ZERO
     for _ in range(_MAX_BUMPS):
@@ -86,9 +86,9 @@ def slide(body: Body, tuning: Tuning, arena: Arena, size: Size) -> float:
         left_s *= 1.0 - hit.fraction
         if _step_up(body, arena, size, hit):
             continue
-        impact = max(impact, deflect(body, tuning, hit.normal))
+        impact = max(impact, clip_velocity(body, tuning, hit.normal))
         if dot(body.velocity, last_normal) < -1e-6:  # wedged between two surfaces
-            groove = unit(cross(last_normal, hit.normal))
+            groove = normalise(cross(last_normal, hit.normal))
             body.velocity = groove * dot(body.velocity, groove)
         last_normal = hit.normal
     _keep_on_map(body, arena)

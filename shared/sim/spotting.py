@@ -3,13 +3,13 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.angles import look_direction
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, Happening
+from jetfall.shared.sim.codes import NOBODY, EventKind
 from jetfall.shared.sim.collision import line_is_clear
-from jetfall.shared.sim.events import announce
+from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.movement import eye_of
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, unit
+from jetfall.shared.sim.vectors import dot, length, normalise
 
 _CONE_COSINE = 0.985  # 10° from the crosshair
 _SPOT_EVERY_S = 0.5
@@ -28,10 +28,10 @@ def spot(world: World, arena: Arena, seat: int) -> None:
         if not enemy.pawn.alive or enemy.team == spotter.team:
             continue
         head = eye_of(enemy.pawn.body, tuning)
-        straightness = dot(unit(head - eye), aim)
+        straightness = dot(normalise(head - eye), aim)
         in_reach = length(head - eye) <= tuning.match.spot_reach
         if straightness > straightest and in_reach and line_is_clear(arena, eye, head):
             chosen, straightest = other, straightness
     if chosen != NOBODY:
         world.players[chosen].marked_until = world.tick + ticks_in(tuning.match.spot_time)
-        announce(world, Happening.SPOT, seat, chosen, 0)
+        emit_event(world, EventKind.SPOT, seat, chosen, 0)

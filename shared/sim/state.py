@@ -2,7 +2,7 @@
 
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_SHOTS_PER_PLAYER, TEAMS
+from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
 from jetfall.shared.sim.codes import WEAPONS
 from jetfall.shared.sim.tuning import Tuning
 
@@ -55,7 +55,7 @@ class Body(Record):
     jump_held: bool
 
 
-class Arms(Record):
+class WeaponState(Record):
     weapon: int
     carried: int  # one bit for each weapon
     drawn_tick: int  # when the last switch ends
@@ -68,7 +68,7 @@ class Pawn(Record):
     """The part of a player that its own client receives exactly, and predicts."""
 
     body: Body
-    arms: Arms
+    arms: WeaponState
     alive: bool
     health: float
     life: int  # counts spawns in this seat, whoever sat in it
@@ -78,18 +78,18 @@ class Pawn(Record):
     spawn_yaw: int
 
 
-class Shot(Record):
+class Projectile(Record):
     position: Vec3
     velocity: Vec3
     weapon: int
     born_tick: int
 
 
-class Salvo(Record):
+class ProjectileList(Record):
     """One player's shots in flight."""
 
     count: int
-    shots: Array[Shot] = array(MAX_SHOTS_PER_PLAYER)
+    items: Array[Projectile] = array(MAX_PROJECTILES_PER_PLAYER)
 
 
 class Loadout(Record):
@@ -97,7 +97,7 @@ class Loadout(Record):
     weapons: int  # one bit for each weapon; 0 takes the frame's usual set
 
 
-class Tally(Record):
+class PlayerStats(Record):
     score: int
     kills: int
     deaths: int
@@ -110,14 +110,14 @@ class Tally(Record):
     damage: float
 
 
-class Grudge(Record):
+class RecentAttacker(Record):
     """An enemy who did harm lately, and earns an assist until `until_tick`."""
 
     seat: int
     until_tick: int
 
 
-class Doubt(Record):
+class PredictionSlack(Record):
     """How wrong a client may honestly be about its own position, after pushes."""
 
     speed: float
@@ -137,13 +137,13 @@ class Player(Record):
     marked_until: int
     next_spot_tick: int
     next_refit_tick: int
-    doubt: Doubt
-    grudges: Array[Grudge] = array(4)
-    tally: Tally
-    salvo: Salvo
+    prediction_slack: PredictionSlack
+    recent_attackers: Array[RecentAttacker] = array(4)
+    tally: PlayerStats
+    projectiles: ProjectileList
 
 
-class Pose(Record):
+class Hitbox(Record):
     """Where a player could be hit in one tick."""
 
     position: Vec3
@@ -152,8 +152,8 @@ class Pose(Record):
     team: int
 
 
-class Moment(Record):
-    poses: Array[Pose] = array(MAX_PLAYERS)
+class HitboxHistoryTick(Record):
+    hitboxes: Array[Hitbox] = array(MAX_PLAYERS)
 
 
 class Flag(Record):
@@ -166,7 +166,7 @@ class Flag(Record):
     dropper_barred_until: int
 
 
-class Standing(Record):
+class MatchState(Record):
     """What everybody may know about the match."""
 
     phase: int
@@ -176,7 +176,7 @@ class Standing(Record):
 
 
 class Event(Record):
-    """See `Happening` for what each field means."""
+    """See `EventKind` for what each field means."""
 
     kind: int
     tick: int
@@ -189,7 +189,7 @@ class Event(Record):
     vector: Vec3
 
 
-class Events(Record):
+class EventRing(Record):
     count: int  # of all there ever were; number n is at n % EVENT_RING
     ring: Array[Event] = array(EVENT_RING)
 
@@ -198,11 +198,11 @@ class World(Record):
     tick: int  # the next to be run
     seed: int
     authoritative: bool  # a client's world predicts one seat, and harms nobody
-    rewind: bool
+    lag_compensation: bool
     capture_limit_applies: bool
     seat_limit: int  # above every seat in use
     tuning: Tuning
-    standing: Standing
+    match_state: MatchState
     players: Array[Player] = array(MAX_PLAYERS)
-    history: Array[Moment] = array(HISTORY_RING)
-    events: Events
+    hitbox_history: Array[HitboxHistoryTick] = array(HISTORY_RING)
+    events: EventRing

@@ -2,16 +2,16 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
-from jetfall.shared.limits import REWIND_TICKS, SUBTICKS, TEAMS
+from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS, TEAMS
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import IMPACT, Button, Phase
-from jetfall.shared.sim.damage import harm
-from jetfall.shared.sim.flags import advance_flags, send_home, throw_flag
-from jetfall.shared.sim.hitboxes import remember_poses
-from jetfall.shared.sim.jets import burn
+from jetfall.shared.sim.damage import apply_damage
+from jetfall.shared.sim.flags import advance_flags, reset_flag, throw_flag
+from jetfall.shared.sim.hitboxes import record_hitboxes
+from jetfall.shared.sim.jets import update_jets
 from jetfall.shared.sim.movement import move_body
 from jetfall.shared.sim.outfitting import spawn, use_stations
-from jetfall.shared.sim.shots import advance_shots
+from jetfall.shared.sim.shots import advance_projectiles
 from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Inputs, Player, World
 from jetfall.shared.sim.tuning import MatchTuning, ticks_in
@@ -27,62 +27,62 @@ def phase_seconds(rules: MatchTuning, phase: int) -> float:
 @kernel
 def begin_phase(world: World, arena: Arena, phase: int) -> None:
     """Warm-up and play both start afresh; the end of a match leaves everything standing."""
-    standing = world.standing
-    standing.phase = phase
-    standing.phase_end_tick = world.tick + ticks_in(phase_seconds(world.tuning.match, phase))
+    match_state = world.match_state
+    match_state.phase = phase
+    match_state.phase_end_tick = world.tick + ticks_in(phase_seconds(world.tuning.match, phase))
     if phase == Phase.OVER:
         return
     for team in range(TEAMS):
-        standing.captures[team] = 0
-        send_home(world, arena, team)
+        match_state.captures[team] = 0
+        reset_flag(world, arena, team)
     for seat in range(world.seat_limit):
         player = world.players[seat]
         clear(player.tally)
         player.pawn.alive, player.pawn.respawn_tick = False, world.tick
-        player.salvo.count = 0
+        player.projectiles.count = 0
 
 
 @kernel
 def _advance_phase(world: World, arena: Arena) -> None:
-    standing = world.standing
-    best = max(standing.captures[0], standing.captures[1])
+    match_state = world.match_state
+    best = max(match_state.captures[0], match_state.captures[1])
     won = world.capture_limit_applies and best >= world.tuning.match.capture_limit
-    timed_out = world.tick >= standing.phase_end_tick
-    if standing.phase == Phase.WARM_UP and timed_out:
+    timed_out = world.tick >= match_state.phase_end_tick
+    if match_state.phase == Phase.WARM_UP and timed_out:
         begin_phase(world, arena, Phase.PLAYING)
-    elif standing.phase == Phase.PLAYING and (won or timed_out):
+    elif match_state.phase == Phase.PLAYING and (won or timed_out):
         begin_phase(world, arena, Phase.OVER)
 
 
 @kernel
-def _move(world: World, arena: Arena, seat: int, order: Input) -> None:
+def _move(world: World, arena: Arena, seat: int, input: Input) -> None:
     player = world.players[seat]
-    player.yaw, player.pitch = order.yaw, order.pitch
-    damage = move_body(player.pawn.body, order, world.tuning, arena)
+    player.yaw, player.pitch = input.yaw, input.pitch
+    damage = move_body(player.pawn.body, input, world.tuning, arena)
     if damage > 0.0:
-        harm(world, seat, seat, IMPACT, damage, player.pawn.body.position)
+        apply_damage(world, seat, seat, IMPACT, damage, player.pawn.body.position)
 
 
 @kernel
-def _saw_itself_alive(world: World, player: Player, order: Input) -> bool:
+def _saw_itself_alive(world: World, player: Player, input: Input) -> bool:
     dead_ticks = world.tick - player.died_tick
-    return dead_ticks < REWIND_TICKS and dead_ticks * SUBTICKS < order.view_lag
+    return dead_ticks < MAX_REWIND_TICKS and dead_ticks * SUBTICKS < input.view_lag
 
 
 @kernel
-def _act(world: World, arena: Arena, seat: int, order: Input) -> None:
+def _apply_buttons(world: World, arena: Arena, seat: int, input: Input) -> None:
     player = world.players[seat]
-    pressed = order.buttons & ~player.buttons
-    player.buttons = order.buttons
+    pressed = input.buttons & ~player.buttons
+    player.buttons = input.buttons
     if player.pawn.alive:
-        use_weapon(world, arena, seat, order)
+        use_weapon(world, arena, seat, input)
         if pressed & Button.THROW:
-            throw_flag(world, arena, seat, order)
+            throw_flag(world, arena, seat, input)
         if pressed & Button.SPOT:
             spot(world, arena, seat)
         use_stations(world, arena, seat)
-    elif player.seated and order.has_muzzle and _saw_itself_alive(world, player, order):
-        use_weapon(world, arena, seat, order)
+    elif player.seated and input.has_muzzle and _saw_itself_alive(world, player, input):
+        use_weapon(world, arena, seat, input)
 
 
 @kernel
@@ -94,23 +94,23 @@ def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
             _move(world, arena, seat, inputs.seats[seat])
         elif player.seated and world.tick >= player.pawn.respawn_tick:
             spawn(world, arena, seat)
-        elif player.seated and world.tick - player.died_tick <= REWIND_TICKS:
+        elif player.seated and world.tick - player.died_tick <= MAX_REWIND_TICKS:
             # Its client is still recharging, and may be about to fire a parting shot.
-            burn(player.pawn.body, world.tuning, False, ZERO)
-    remember_poses(world)
+            update_jets(player.pawn.body, world.tuning, False, ZERO)
+    record_hitboxes(world)
     for seat in range(world.seat_limit):
-        _act(world, arena, seat, inputs.seats[seat])
+        _apply_buttons(world, arena, seat, inputs.seats[seat])
     for seat in range(world.seat_limit):
-        advance_shots(world, arena, seat)
+        advance_projectiles(world, arena, seat)
     advance_flags(world, arena)
     world.tick += 1
 
 
 @kernel
-def step_seat(world: World, arena: Arena, seat: int, order: Input) -> None:
+def predict_seat(world: World, arena: Arena, seat: int, input: Input) -> None:
     """The stages of `step_world` that a client can foresee, in the same order."""
     if world.players[seat].pawn.alive:
-        _move(world, arena, seat, order)
-        use_weapon(world, arena, seat, order)
-    advance_shots(world, arena, seat)
+        _move(world, arena, seat, input)
+        use_weapon(world, arena, seat, input)
+    advance_projectiles(world, arena, seat)
     world.tick += 1

@@ -8,13 +8,13 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.vectors import UP, clamp, lerp, unit
+from jetfall.shared.sim.vectors import UP, clamp, lerp, normalise
 
 SKIN_M = 0.01  # things rest this far from a surface, so that rounding never puts them in it
 NO_SOLID = -1
 
 
-class Hit(NamedTuple):
+class TraceHit(NamedTuple):
     """Where a path stops. A fraction of 1 means that nothing was in the way."""
 
     fraction: float
@@ -49,7 +49,7 @@ def height_at(arena: Arena, x: float, y: float) -> float:
 @kernel
 def normal_at(arena: Arena, x: float, y: float) -> Vec3:
     _, rise_east, rise_north = _triangle(arena, x, y)
-    return unit(Vec3(-rise_east, -rise_north, CELL_M))
+    return normalise(Vec3(-rise_east, -rise_north, CELL_M))
 
 
 @kernel
@@ -69,10 +69,10 @@ def _crossings(start_m: float, travel_m: float) -> tuple[float, float]:
 
 
 @kernel
-def trace_terrain(arena: Arena, start: Vec3, end: Vec3) -> Hit:
+def trace_terrain(arena: Arena, start: Vec3, end: Vec3) -> TraceHit:
     """Exact: clearance is linear between the triangle edges, so it is tested at each of them."""
-    if start.z > arena.summit and end.z > arena.summit:
-        return Hit(1.0, UP, NO_SOLID)
+    if start.z > arena.max_height and end.z > arena.max_height:
+        return TraceHit(1.0, UP, NO_SOLID)
     path = end - start
     next_x, step_x = _crossings(start.x, path.x)
     next_y, step_y = _crossings(start.y, path.y)
@@ -85,9 +85,9 @@ def trace_terrain(arena: Arena, start: Vec3, end: Vec3) -> Hit:
             middle = lerp(start, end, (before + after) * 0.5)
             share = max(0.0, (gap_before - SKIN_M) / (gap_before - gap_after))
             stop = before + (after - before) * share
-            return Hit(stop, normal_at(arena, middle.x, middle.y), NO_SOLID)
+            return TraceHit(stop, normal_at(arena, middle.x, middle.y), NO_SOLID)
         next_x += step_x if next_x <= after else 0.0
         next_y += step_y if next_y <= after else 0.0
         next_diagonal += step_diagonal if next_diagonal <= after else 0.0
         before, gap_before = after, gap_after
-    return Hit(1.0, UP, NO_SOLID)
+    return TraceHit(1.0, UP, NO_SOLID)

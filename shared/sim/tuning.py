@@ -11,7 +11,7 @@ from jetfall.shared.sim.vectors import nearest_int
 MAX_AIR_TICKS = 15  # a body stops counting here
 
 
-class Declared(NamedTuple):
+class TuningSpec(NamedTuple):
     """`default` has one value for each frame or weapon, None where the field does not apply."""
 
     default: Any
@@ -22,53 +22,53 @@ class Declared(NamedTuple):
     items: int = WEAPONS  # of an array field
 
 
-def knob(default: Any, low: float, high: float, unit: str, meaning: str) -> Any:
-    return Declared(default, low, high, unit, meaning)
+def tunable(default: Any, low: float, high: float, unit: str, meaning: str) -> Any:
+    return TuningSpec(default, low, high, unit, meaning)
 
 
 class MovementTuning(Record):
-    gravity: float = knob(26.9, 1, 60, "m/s²", "Pull on players and flags")
-    top_speed: float = knob(150, 20, 150, "m/s", "Cap on total speed")
-    rise_decay_above: float = knob(21, 0, 150, "m/s", "Upward speed that starts to decay in air")
-    top_rise: float = knob(52, 5, 150, "m/s", "Cap on upward speed")
-    runnable_slope: float = knob(63, 10, 80, "°", "Steepest slope with traction")
-    crease_angle: float = knob(15, 0, 45, "°", "Creases under this cost no speed")
-    jet_start_energy: float = knob(3, 0, 30, "energy", "Needed to light the jets")
-    forward_jet_delay: int = knob(9, 0, MAX_AIR_TICKS, "ticks", "Air time before forward thrust")
-    hop_ticks: int = knob(3, 0, MAX_AIR_TICKS, "ticks", "Air time with weakened lateral thrust")
-    hop_lateral_scale: float = knob(0.4, 0, 1, "", "Lateral thrust during that time")
-    lateral_full_below: float = knob(35, 0, 150, "m/s", "Lateral control is whole below this")
-    lateral_floor_at: float = knob(75, 1, 150, "m/s", "Lateral control reaches its floor here")
-    impact_air_ticks: int = knob(8, 0, MAX_AIR_TICKS, "ticks", "Air time before an impact hurts")
-    impact_speed: float = knob(45, 5, 150, "m/s", "Speed into a surface that starts to hurt")
+    gravity: float = tunable(26.9, 1, 60, "m/s²", "Pull on players and flags")
+    top_speed: float = tunable(150, 20, 150, "m/s", "Cap on total speed")
+    rise_decay_above: float = tunable(21, 0, 150, "m/s", "Upward speed that starts to decay in air")
+    top_rise: float = tunable(52, 5, 150, "m/s", "Cap on upward speed")
+    runnable_slope: float = tunable(63, 10, 80, "°", "Steepest slope with traction")
+    crease_angle: float = tunable(15, 0, 45, "°", "Creases under this cost no speed")
+    jet_start_energy: float = tunable(3, 0, 30, "energy", "Needed to light the jets")
+    forward_jet_delay: int = tunable(9, 0, MAX_AIR_TICKS, "ticks", "Air time before forward thrust")
+    hop_ticks: int = tunable(3, 0, MAX_AIR_TICKS, "ticks", "Air time with weakened lateral thrust")
+    hop_lateral_scale: float = tunable(0.4, 0, 1, "", "Lateral thrust during that time")
+    lateral_full_below: float = tunable(35, 0, 150, "m/s", "Lateral control is whole below this")
+    lateral_floor_at: float = tunable(75, 1, 150, "m/s", "Lateral control reaches its floor here")
+    impact_air_ticks: int = tunable(8, 0, MAX_AIR_TICKS, "ticks", "Air time before an impact hurts")
+    impact_speed: float = tunable(45, 5, 150, "m/s", "Speed into a surface that starts to hurt")
 
 
 class FrameTuning(Record):
-    mass: float = knob((90, 130, 180), 20, 1000, "kg", "Divides every kick")
-    health: float = knob((0.66, 1.1, 1.32), 0.1, 20, "health", "Full health")
-    energy: float = knob((60, 80, 110), 10, 500, "energy", "Full tank")
-    recharge: float = knob((8, 8, 8), 0, 100, "energy/s", "Also while jetting")
-    jet_acceleration: float = knob((37.3, 33.8, 29.6), 0, 100, "m/s²", "Thrust")
-    jet_drain: float = knob((28.1, 34.4, 39.1), 0, 200, "energy/s", "Cost of thrust")
-    horizontal_jet_share: float = knob((0.6, 0.5, 0.6), 0, 1, "", "Largest horizontal share")
-    forward_jet_fade: float = knob((30, 25, 20), 1, 150, "m/s", "Forward share is zero here")
-    lateral_jet_control: float = knob((1.1, 0.72, 0.48), 0, 2, "", "Scales the share across")
-    lateral_jet_floor: float = knob((0.75, 0.55, 0.35), 0, 2, "", "The same at high speed")
-    lateral_energy_discount: float = knob((0, 0, 0), 0, 1, "", "Off the cost of lateral thrust")
-    rise_decay: float = knob((0.35, 0.23, 0.18), 0, 5, "1/s", "Decay of fast upward speed")
-    run_acceleration: float = knob((55, 46, 40), 1, 200, "m/s²", "Also the braking")
-    run_speed: float = knob((15, 12, 7.5), 1, 40, "m/s", "Forward")
-    side_speed: float = knob((13, 10, 5), 1, 40, "m/s", "Sideways and back")
-    jump_speed: float = knob((8.3, 8.5, 8.3), 0, 30, "m/s", "Upward")
-    impact_damage: float = knob((0.0022, 0.0023, 0.003), 0, 0.1, "health·s/m", "Into a surface")
-    width: float = knob((1.2, 1.45, 1.63), 0.5, 3, "m", "Body width")
-    height: float = knob((2.3, 2.4, 2.6), 1, 4, "m", "Body height")
-    weapon_slots: int = knob((3, 4, 5), 1, WEAPONS, "", "Weapons carried")
-    damage_taken: Array[float] = knob(
+    mass: float = tunable((90, 130, 180), 20, 1000, "kg", "Divides every kick")
+    health: float = tunable((0.66, 1.1, 1.32), 0.1, 20, "health", "Full health")
+    energy: float = tunable((60, 80, 110), 10, 500, "energy", "Full tank")
+    recharge: float = tunable((8, 8, 8), 0, 100, "energy/s", "Also while jetting")
+    jet_acceleration: float = tunable((37.3, 33.8, 29.6), 0, 100, "m/s²", "Thrust")
+    jet_drain: float = tunable((28.1, 34.4, 39.1), 0, 200, "energy/s", "Cost of thrust")
+    horizontal_jet_share: float = tunable((0.6, 0.5, 0.6), 0, 1, "", "Largest horizontal share")
+    forward_jet_fade: float = tunable((30, 25, 20), 1, 150, "m/s", "Forward share is zero here")
+    lateral_jet_control: float = tunable((1.1, 0.72, 0.48), 0, 2, "", "Scales the share across")
+    lateral_jet_floor: float = tunable((0.75, 0.55, 0.35), 0, 2, "", "The same at high speed")
+    lateral_energy_discount: float = tunable((0, 0, 0), 0, 1, "", "Off the cost of lateral thrust")
+    rise_decay: float = tunable((0.35, 0.23, 0.18), 0, 5, "1/s", "Decay of fast upward speed")
+    run_acceleration: float = tunable((55, 46, 40), 1, 200, "m/s²", "Also the braking")
+    run_speed: float = tunable((15, 12, 7.5), 1, 40, "m/s", "Forward")
+    side_speed: float = tunable((13, 10, 5), 1, 40, "m/s", "Sideways and back")
+    jump_speed: float = tunable((8.3, 8.5, 8.3), 0, 30, "m/s", "Upward")
+    impact_damage: float = tunable((0.0022, 0.0023, 0.003), 0, 0.1, "health·s/m", "Into a surface")
+    width: float = tunable((1.2, 1.45, 1.63), 0.5, 3, "m", "Body width")
+    height: float = tunable((2.3, 2.4, 2.6), 1, 4, "m", "Body height")
+    weapon_slots: int = tunable((3, 4, 5), 1, WEAPONS, "", "Weapons carried")
+    damage_taken: Array[float] = tunable(
         ((1, 1.2, 1.1, 1, 1.2, 1.3), (0.8, 1, 1.1, 1, 1, 1), (0.6, 0.6, 0.7, 1, 0.8, 0.7)),
         *(0, 5, "", "Scales damage from this weapon"),
     )
-    ammo: Array[int] = knob(
+    ammo: Array[int] = tunable(
         ((15, 100, None, None, 10, None), (15, 150, None, None, 12, None),
          (15, 200, None, None, 15, 10)),
         *(0, 999, "rounds", "Full load"),
@@ -81,41 +81,41 @@ _: Any = None
 class WeaponTuning(Record):
     """Defaults run: Impulse Launcher, Vector Cannon, Lance, Shock Lance, Grenade, Mortar."""
 
-    damage: float = knob((0.5, 0.0825, 0.4, 0.45, 0.4, 1), 0, 5, "health", "Of a direct hit")
-    cycle: float = knob((1.75, 0.15, 1, 2.5, 0.9, 2.8), 0.1, 10, "s", "Between shots")
-    speed: float = knob((95, 750, _, _, 75, 76), 10, 1000, "m/s", "At the muzzle")
-    inherit: float = knob((0.75, 1, _, _, 0.85, 0.5), 0, 1, "", "Of the shooter's velocity")
-    lifetime: float = knob((5, 2, _, _, 10, 16), 0.2, 20, "s", "Of a shot")
-    radius: float = knob((7.5, _, _, _, 15, 19), 0.5, 50, "m", "Of the splash")
-    kick: float = knob((2000, _, _, 1800, 1500, 2500), 0, 10000, "N·s", "On others")
-    self_kick: float = knob((4475, _, _, _, 1500, 2500), 0, 10000, "N·s", "On the shooter")
-    gravity: float = knob((_, _, _, _, 18.6, 10.8), 0, 60, "m/s²", "Pull on a shot")
-    bounce: float = knob((_, _, _, _, 0.3, 0.15), 0, 1, "", "Speed kept in a bounce")
-    arming: float = knob((_, _, _, _, 0.65, 1.5), 0, 5, "s", "Until a shot can explode")
-    spread: float = knob((_, 1.1, _, _, _, _), 0, 10, "°", "To either side")
-    spin_up: float = knob((_, 0.5, _, _, _, _), 0, 2, "s", "Before the first shot")
-    reach: float = knob((_, _, 1000, 16, _, _), 1, 2000, "m", "Of the ray")
-    energy: float = knob((_, _, 6, 15, _, _), 0, 100, "energy", "Needed to fire")
-    bonus: float = knob((_, _, 1.3, 3, _, _), 1, 10, "", "Lance to the head; shock from behind")
+    damage: float = tunable((0.5, 0.0825, 0.4, 0.45, 0.4, 1), 0, 5, "health", "Of a direct hit")
+    cycle: float = tunable((1.75, 0.15, 1, 2.5, 0.9, 2.8), 0.1, 10, "s", "Between shots")
+    speed: float = tunable((95, 750, _, _, 75, 76), 10, 1000, "m/s", "At the muzzle")
+    inherit: float = tunable((0.75, 1, _, _, 0.85, 0.5), 0, 1, "", "Of the shooter's velocity")
+    lifetime: float = tunable((5, 2, _, _, 10, 16), 0.2, 20, "s", "Of a shot")
+    radius: float = tunable((7.5, _, _, _, 15, 19), 0.5, 50, "m", "Of the splash")
+    kick: float = tunable((2000, _, _, 1800, 1500, 2500), 0, 10000, "N·s", "On others")
+    self_kick: float = tunable((4475, _, _, _, 1500, 2500), 0, 10000, "N·s", "On the shooter")
+    gravity: float = tunable((_, _, _, _, 18.6, 10.8), 0, 60, "m/s²", "Pull on a shot")
+    bounce: float = tunable((_, _, _, _, 0.3, 0.15), 0, 1, "", "Speed kept in a bounce")
+    arming: float = tunable((_, _, _, _, 0.65, 1.5), 0, 5, "s", "Until a shot can explode")
+    spread: float = tunable((_, 1.1, _, _, _, _), 0, 10, "°", "To either side")
+    spin_up: float = tunable((_, 0.5, _, _, _, _), 0, 2, "s", "Before the first shot")
+    reach: float = tunable((_, _, 1000, 16, _, _), 1, 2000, "m", "Of the ray")
+    energy: float = tunable((_, _, 6, 15, _, _), 0, 100, "energy", "Needed to fire")
+    bonus: float = tunable((_, _, 1.3, 3, _, _), 1, 10, "", "Lance to the head; shock from behind")
 
 
 class MatchTuning(Record):
-    capture_limit: int = knob(5, 1, 100, "", "Captures that end a match")
-    time_limit: float = knob(1200, 5, 36000, "s", "Length of a match")
-    warm_up: float = knob(10, 0, 600, "s", "Before a match")
-    intermission: float = knob(12, 1, 600, "s", "Scoreboard after a match")
-    respawn: float = knob(3, 0.1, 60, "s", "Time dead")
-    protection: float = knob(2, 0, 30, "s", "After a respawn, or until firing")
-    friendly_fire: int = knob(0, 0, 1, "", "1 lets teammates harm each other")
-    weapon_switch: float = knob(0.5, 0, 5, "s", "Time to change weapon")
-    splash_edge: float = knob(0.12, 0, 1, "", "Damage at the edge of a splash")
-    flag_touch: float = knob(3, 0.5, 10, "m", "Reach for a flag")
-    flag_return: float = knob(45, 1, 600, "s", "Until a dropped flag goes home")
-    flag_throw: float = knob(20, 0, 60, "m/s", "Added to the carrier's velocity")
-    station_reach: float = knob(3, 1, 20, "m", "Reach of a station")
-    station_repair: float = knob(0.5, 0, 20, "health/s", "Repair at a station")
-    spot_time: float = knob(5, 0, 60, "s", "Life of a mark")
-    spot_reach: float = knob(600, 10, 2000, "m", "Farthest enemy that can be marked")
+    capture_limit: int = tunable(5, 1, 100, "", "Captures that end a match")
+    time_limit: float = tunable(1200, 5, 36000, "s", "Length of a match")
+    warm_up: float = tunable(10, 0, 600, "s", "Before a match")
+    intermission: float = tunable(12, 1, 600, "s", "Scoreboard after a match")
+    respawn: float = tunable(3, 0.1, 60, "s", "Time dead")
+    protection: float = tunable(2, 0, 30, "s", "After a respawn, or until firing")
+    friendly_fire: int = tunable(0, 0, 1, "", "1 lets teammates harm each other")
+    weapon_switch: float = tunable(0.5, 0, 5, "s", "Time to change weapon")
+    splash_edge: float = tunable(0.12, 0, 1, "", "Damage at the edge of a splash")
+    flag_touch: float = tunable(3, 0.5, 10, "m", "Reach for a flag")
+    flag_return: float = tunable(45, 1, 600, "s", "Until a dropped flag goes home")
+    flag_throw: float = tunable(20, 0, 60, "m/s", "Added to the carrier's velocity")
+    station_reach: float = tunable(3, 1, 20, "m", "Reach of a station")
+    station_repair: float = tunable(0.5, 0, 20, "health/s", "Repair at a station")
+    spot_time: float = tunable(5, 0, 60, "s", "Life of a mark")
+    spot_reach: float = tunable(600, 10, 2000, "m", "Farthest enemy that can be marked")
 
 
 class Tuning(Record):

@@ -27,26 +27,26 @@ def length(vector: Vec3) -> float:
 
 
 @kernel
-def unit(vector: Vec3) -> Vec3:
+def normalise(vector: Vec3) -> Vec3:
     """The direction of a vector, or zero if it has none."""
     size = length(vector)
     return vector * (1.0 / size) if size > 1e-9 else ZERO
 
 
 @kernel
-def level(vector: Vec3) -> Vec3:
+def horizontal(vector: Vec3) -> Vec3:
     return Vec3(vector.x, vector.y, 0.0)
 
 
 @kernel
-def limited(vector: Vec3, longest: float) -> Vec3:
+def clamp_length(vector: Vec3, longest: float) -> Vec3:
     if dot(vector, vector) <= longest * longest:
         return vector
     return vector * (longest / length(vector))
 
 
 @kernel
-def along_plane(vector: Vec3, normal: Vec3) -> Vec3:
+def project_on_plane(vector: Vec3, normal: Vec3) -> Vec3:
     return vector - normal * dot(vector, normal)
 
 
@@ -72,7 +72,7 @@ def nearest_int(value: float) -> int:
 
 
 @kernel
-def rounded(vector: Vec3, steps_per_unit: float) -> Vec3:
+def quantise(vector: Vec3, steps_per_unit: float) -> Vec3:
     """With a power of two for the steps, the result is exact and survives the wire."""
     steps = vector * steps_per_unit + Vec3(0.5, 0.5, 0.5)
     return Vec3(np.floor(steps.x), np.floor(steps.y), np.floor(steps.z)) * (1.0 / steps_per_unit)

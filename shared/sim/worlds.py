@@ -5,12 +5,12 @@ import hashlib
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import REWIND_TICKS
+from jetfall.shared.limits import MAX_REWIND_TICKS
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import Drop, Phase
+from jetfall.shared.sim.codes import DropReason, Phase
 from jetfall.shared.sim.collision import find_contact
 from jetfall.shared.sim.flags import drop_flag
-from jetfall.shared.sim.hitboxes import pose_at
+from jetfall.shared.sim.hitboxes import hitbox_at
 from jetfall.shared.sim.movement import size_of
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.step import begin_phase, step_world
@@ -20,7 +20,9 @@ from jetfall.shared.sim.vectors import ZERO
 
 def new_world(arena: Arena, tuning: Tuning, seed: int = 0, tick: int = 0) -> World:
     """An empty match that is already in play, and has no capture limit."""
-    world = World(tick=tick, seed=seed % 2**32, authoritative=True, rewind=True, tuning=tuning)
+    world = World(
+        tick=tick, seed=seed % 2**32, authoritative=True, lag_compensation=True, tuning=tuning
+    )
     start_phase(world, arena, Phase.PLAYING)
     return world
 
@@ -29,7 +31,7 @@ def seat_player(world: World, seat: int, team: int) -> None:
     """The player spawns in the next tick."""
     player = world.players[seat]
     player.seated, player.team = True, team
-    player.died_tick = world.tick - REWIND_TICKS  # long dead: it is owed no parting shot
+    player.died_tick = world.tick - MAX_REWIND_TICKS  # long dead: it is owed no parting shot
     world.seat_limit = max(world.seat_limit, seat + 1)
 
 
@@ -37,17 +39,17 @@ def seat_player(world: World, seat: int, team: int) -> None:
 def vacate_seat(world: World, arena: Arena, seat: int) -> None:
     """Leave nothing for the next occupant but the counters that tell lives apart."""
     player = world.players[seat]
-    drop_flag(world, arena, seat, Drop.LEFT, ZERO)
-    for flag in world.standing.flags:
+    drop_flag(world, arena, seat, DropReason.LEFT, ZERO)
+    for flag in world.match_state.flags:
         if flag.dropper == seat:
             flag.dropper_barred_until = 0
     life, pushes = player.pawn.life, player.pawn.pushes
     clear(player)
     player.pawn.life, player.pawn.pushes = life, pushes
     for other in range(world.seat_limit):
-        for grudge in world.players[other].grudges:
-            if grudge.seat == seat:
-                grudge.until_tick = 0
+        for attacker in world.players[other].recent_attackers:
+            if attacker.seat == seat:
+                attacker.until_tick = 0
 
 
 @entry
@@ -56,7 +58,7 @@ def teleport(world: World, arena: Arena, seat: int, position: Vec3) -> None:
     feet = find_contact(arena, position, size_of(world.tuning, pawn.body.frame)).feet
     pawn.body.position, pawn.body.velocity = feet, ZERO
     pawn.pushes += 1
-    pose_at(world, world.tick - 1, seat).life = 0  # it did not sweep across the map
+    hitbox_at(world, world.tick - 1, seat).life = 0  # it did not sweep across the map
 
 
 @entry

@@ -13,7 +13,7 @@ from jetfall.shared.sources import rules_digest
 from jetfall.shared.text import clean_text
 
 MAX_TITLE_CHARS = 64
-MAX_BOOKMARK_FIGURES = 32
+MAX_BOOKMARK_METRICS = 32
 MAX_STARS = 5
 MAX_INSIGHT_POINTS = 64
 INSIGHT_STEPS = 10  # to the metre
@@ -25,17 +25,17 @@ Line = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_CHAT_CHAR
 SeatNumber = Annotated[int, Field(ge=0, lt=MAX_PLAYERS)]
 SeatOrNobody = Annotated[int, Field(ge=NOBODY, lt=MAX_PLAYERS)]
 Team = Annotated[int, Field(ge=0, lt=TEAMS)]
-Side = Annotated[int, Field(ge=SPECTATORS, lt=TEAMS)]
+TeamOrSpectators = Annotated[int, Field(ge=SPECTATORS, lt=TEAMS)]
 Tick = Annotated[int, Field(ge=0, lt=2**40)]
 Count = Annotated[int, Field(ge=0, lt=2**32)]
 Token = Annotated[bytes, Field(min_length=16, max_length=16)]
 MapHash = Annotated[str, Field(pattern="^[0-9a-f]{8,64}$")]
-FigureName = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]{0,39}$")]
-Figure = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False)]
-Word = Annotated[str, Field(pattern="^[a-z_]{0,24}$")]
+MetricName = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+MetricValue = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False)]
+Identifier = Annotated[str, Field(pattern="^[a-z_]{0,24}$")]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5, allow_inf_nan=False)]
 Steps = Annotated[int, Field(ge=-(2**24), le=2**24)]
-Path = Annotated[list[tuple[Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
+Polyline = Annotated[list[tuple[Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
 HotSpots = Annotated[list[tuple[Steps, Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
 
 
@@ -49,7 +49,7 @@ def _checked_weights(values: list[float]) -> list[float]:
 WingSide = Annotated[int, Field(ge=0, lt=len(squad.Side))]
 WingStance = Annotated[int, Field(ge=0, lt=len(squad.Stance))]
 WingWeights = Annotated[list[float], AfterValidator(_checked_weights)]
-CallNumber = Annotated[int, Field(ge=0, lt=len(squad.Call))]
+OrderNumber = Annotated[int, Field(ge=0, lt=len(squad.OrderKind))]
 
 
 class Hello(NamedTuple):
@@ -137,8 +137,8 @@ class AskRating(NamedTuple):
 
 class MateRow(NamedTuple):
     seat: SeatNumber
-    role: Word
-    doing: Word
+    role: Identifier
+    doing: Identifier
     leader: SeatOrNobody
 
 
@@ -146,7 +146,7 @@ class TeamReport(NamedTuple):
     """The player's own wingmen, or after `WatchTeam` the whole team, and the standing order."""
 
     mates: Annotated[list[MateRow], Field(max_length=MAX_PLAYERS)]
-    call: CallNumber
+    call: OrderNumber
     autopilot: bool
 
 
@@ -154,15 +154,15 @@ class Insight(NamedTuple):
     """What a bot has in mind. Points are in `INSIGHT_STEPS`, and a fourth part is heat in 1/100."""
 
     seat: SeatNumber
-    role: Word
-    intention: Word
-    move: Word
+    role: Identifier
+    intention: Identifier
+    move: Identifier
     heat: HotSpots
     candidates: HotSpots
     chosen_candidate: int
-    rollouts: Annotated[list[Path], Field(max_length=MAX_INSIGHT_POINTS)]
+    rollouts: Annotated[list[Polyline], Field(max_length=MAX_INSIGHT_POINTS)]
     chosen_rollout: int
-    route: Path
+    route: Polyline
 
 
 # From the client.
@@ -182,7 +182,7 @@ class ChooseLoadout(NamedTuple):
 
 
 class ChooseSide(NamedTuple):
-    side: Side
+    side: TeamOrSpectators
 
 
 class Say(NamedTuple):
@@ -195,7 +195,7 @@ class Bookmark(NamedTuple):
 
     tick: Tick
     note: Line
-    figures: Annotated[dict[FigureName, Figure], Field(max_length=MAX_BOOKMARK_FIGURES)]
+    figures: Annotated[dict[MetricName, MetricValue], Field(max_length=MAX_BOOKMARK_METRICS)]
 
 
 class Rating(NamedTuple):
@@ -211,7 +211,7 @@ class PlanSquad(NamedTuple):
 
 
 class Order(NamedTuple):
-    call: CallNumber
+    call: OrderNumber
     point: tuple[Metres, Metres, Metres]
     target: SeatOrNobody
 

@@ -7,7 +7,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.vectors import UP
-from jetfall.shared.wire.records import Sighting, Stance
+from jetfall.shared.wire.records import MoveFlags, RemotePlayerState
 
 _USUAL_LIFT_SHARE = 0.8  # of the thrust; steering takes the rest
 
@@ -18,13 +18,13 @@ class Motion(NamedTuple):
 
 
 @kernel
-def reckon(sighting: Sighting, tuning: Tuning, tick: float) -> Motion:
+def extrapolate(state: RemotePlayerState, tuning: Tuning, tick: float) -> Motion:
     rise = 0.0
-    if not sighting.stance & Stance.GROUNDED:
+    if not state.move_flags & MoveFlags.GROUNDED:
         rise = -tuning.movement.gravity
-        if sighting.stance & Stance.JETTING:
-            rise += tuning.frames[sighting.frame].jet_acceleration * _USUAL_LIFT_SHARE
-    seconds = (tick - sighting.tick) * TICK_S
+        if state.move_flags & MoveFlags.JETTING:
+            rise += tuning.frames[state.frame].jet_acceleration * _USUAL_LIFT_SHARE
+    seconds = (tick - state.tick) * TICK_S
     gained = UP * (rise * seconds)
-    position = sighting.position + (sighting.velocity + gained * 0.5) * seconds
-    return Motion(position, sighting.velocity + gained)
+    position = state.position + (state.velocity + gained * 0.5) * seconds
+    return Motion(position, state.velocity + gained)

@@ -1,10 +1,10 @@
 """What game datagrams carry, as records."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.state import Input, Pawn, Standing
+from jetfall.shared.sim.state import Input, MatchState, Pawn
 
 SNAPSHOT_RING = 64  # ticks of snapshots that each side remembers
 MAX_BASELINE_AGE = 48  # less than the ring, so that reordering cannot overwrite a baseline
@@ -17,8 +17,8 @@ HEALTH_LEVELS = 15
 LOSS_STEPS = 200  # a loss travels in halves of a percent
 
 
-class Stance(Code):
-    """Bits of `Sighting.stance`."""
+class MoveFlags(KernelEnum):
+    """Bits of `RemotePlayerState.move_flags`."""
 
     GROUNDED = 1
     JETTING = 2
@@ -26,7 +26,7 @@ class Stance(Code):
     FIRING = 8  # a stream of bullets, which are not sent one by one
 
 
-class Sighting(Record):
+class RemotePlayerState(Record):
     """Another player at one tick. If not `shown` (dead, hidden or gone), the rest is zero."""
 
     tick: int
@@ -38,25 +38,25 @@ class Sighting(Record):
     health: int  # in HEALTH_LEVELS
     protected: bool
     marked: bool
-    stance: int
+    move_flags: int
     yaw: int
     pitch: int
     position: Vec3
     velocity: Vec3
 
 
-class Sightings(Record):
+class PlayerStateRing(Record):
     """Every seat at every recent tick. One tick's lie together, since they are read together."""
 
-    ring: Array[Sighting] = array(SNAPSHOT_RING * MAX_PLAYERS)
+    ring: Array[RemotePlayerState] = array(SNAPSHOT_RING * MAX_PLAYERS)
 
 
-class View(Record):
+class LocalState(Record):
     """The part of a snapshot that is always there, as a difference from an acknowledged one."""
 
     tick: int
     pawn: Pawn
-    standing: Standing
+    standing: MatchState
     uplink_loss: int  # in LOSS_STEPS
 
 

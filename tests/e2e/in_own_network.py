@@ -9,14 +9,14 @@ import psutil
 import pytest
 
 from jetfall.client import transport
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net import packets
 from jetfall.shared.sockets import bind, family_of, read_waiting
 from tests.e2e.test_sockets import compiled, either_loop, has_ipv6, play_on, serving  # noqa: F401
 
 pytestmark = pytest.mark.skipif(list(psutil.net_if_stats()) != ["lo"], reason="a real network")
-KNOCK = packets.KNOCK_LAYOUT.pack(packets.KNOCK, packets.MAGIC, b"", b"")
+KNOCK = packets.CONNECT_REQUEST_LAYOUT.pack(packets.CONNECT_REQUEST, packets.MAGIC, b"", b"")
 EVERYWHERE = [None, "0.0.0.0"]
 
 
@@ -48,7 +48,7 @@ def test_a_player_at_a_second_address_hears_only_that_one(host, monkeypatch):
             yield data, address
 
     monkeypatch.setattr(transport, "read_waiting", note_senders)
-    with serving(host) as (_, invite), RealNetwork(replace(invite, hosts=("127.0.0.2",))) as net:
+    with serving(host) as (_, invite), UdpNetwork(replace(invite, hosts=("127.0.0.2",))) as net:
         play_on(net, net.join())
         assert answers("127.0.0.3", invite.port)
         with pytest.raises(BadInputError):

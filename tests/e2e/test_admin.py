@@ -5,7 +5,7 @@ import re
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.shared.config import load_config, tuning_of
 from jetfall.shared.wire.messages import Bookmark, Chat, Say
 from tests.support.browser import chromium, hosting
@@ -21,7 +21,7 @@ def host():
     with (
         chromium() as browser,
         Served("--bots", 16, "--config", EXAMPLE_CONFIG) as server,
-        RealNetwork(server.invite) as net,
+        UdpNetwork(server.invite) as net,
         hosting(browser, server, net) as host,
     ):
         yield host
@@ -94,7 +94,7 @@ def bans_and_relents(host, eve):
     page.fill("#reason", "<i>rude</i>")
     host.photograph("ban")
     page.keyboard.press("Enter")
-    host.until(lambda: eve.core.ending)
+    host.until(lambda: eve.core.disconnect)
     host.sees("#bans", f"{MARKUP_NAME} · <i>rude</i>")
     page.click("#bans button")
     host.state_has(bans=[], humans=1)

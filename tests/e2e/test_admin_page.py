@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.shared.config import load_config, tuning_of
 from tests.support.browser import chromium, hosting
 from tests.support.served import Served, jetfall
@@ -58,7 +58,7 @@ def open_page(browser, server):
     with ExitStack() as stack:
 
         def open_page(*size, **options):
-            net = stack.enter_context(RealNetwork(server.invite))
+            net = stack.enter_context(UdpNetwork(server.invite))
             host = stack.enter_context(hosting(browser, server, net, *size, **options))
             for ban in server.state()["bans"]:
                 host.act("unban", number=ban["number"])
@@ -152,7 +152,7 @@ def test_a_player_is_picked_placed_and_kicked_by_keyboard(host):
     tab_to(page, "#kick")
     page.keyboard.press("Enter")
     page.keyboard.type("idle\n")
-    host.until(lambda: ada.core.ending and page.is_disabled("#kick"))
+    host.until(lambda: ada.core.disconnect and page.is_disabled("#kick"))
     assert has_focus(page, "section:has(#players)")
 
 
@@ -400,7 +400,7 @@ def test_the_page_follows_its_server_through_restarts_and_stops(browser):
         port = spare.getsockname()[1]
     with ExitStack() as stack:
         first = stack.enter_context(serve(TOKEN))
-        net = stack.enter_context(RealNetwork(first.invite))
+        net = stack.enter_context(UdpNetwork(first.invite))
         host = stack.enter_context(hosting(browser, first, net))
         for number in range(9):
             host.act("say", text=f"before {number}")

@@ -7,7 +7,7 @@ import pytest
 
 from jetfall.netbench.links import Link
 from jetfall.netbench.meter import RUBBERBAND_M
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.shared.config import load_config, tuning_of
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording, find_recordings
@@ -45,50 +45,53 @@ class Evening:
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
 def test_an_evening_is_played_tuned_recorded_verified_and_reported(home, tmp_path):
     options = ("--bots", 8, "--config", EXAMPLE_CONFIG, "--seed", 1, "--duration", 600)
-    with Served(*options) as server, RealNetwork(server.invite) as net:
-        evening = Evening(server, net)
+    with Served(*options) as server, UdpNetwork(server.invite) as net:
+        report = Evening(server, net)
         ada, bo = net.join("Ada", Link.of(100, 20, 2), strafe_jets), net.join("Bo")
-        evening.until(lambda: ada.is_playing and bo.is_playing)
+        report.until(lambda: ada.is_playing and bo.is_playing)
         net.run(1)
-        switch_tick = switch_to_b(evening, ada)
+        switch_tick = switch_to_b(report, ada)
         ada.core.send(Bookmark(switch_tick, NOTE, {"fps": 60.0}))
-        evening.admin("kick", "bo", "--reason", "idle")
-        evening.until(lambda: bo.core.ending and server.events("bookmark"))
-        save_twice(evening, tmp_path / "b.toml")
-        change_map_and_rate(evening, ada)
-        assert evening.meanwhile(server.stop)["ticks"] > switch_tick
-        evening.until(lambda: ada.core.ending)
-    assert ("idle" in bo.core.ending.reason, "stopped" in ada.core.ending.reason) == (True, True)
+        report.admin("kick", "bo", "--reason", "idle")
+        report.until(lambda: bo.core.disconnect and server.events("bookmark"))
+        save_twice(report, tmp_path / "b.toml")
+        change_map_and_rate(report, ada)
+        assert report.meanwhile(server.stop)["ticks"] > switch_tick
+        report.until(lambda: ada.core.disconnect)
+    assert ("idle" in bo.core.disconnect.reason, "stopped" in ada.core.disconnect.reason) == (
+        True,
+        True,
+    )
     assert [each["action"] for each in server.events("admin")] == ["variant", "kick", "map"]
     check_recordings(home / "recordings", switch_tick)
     check_report(home / "recordings", tmp_path / "evening.html")
 
 
-def switch_to_b(evening, ada):
-    tick = evening.admin("variant", "B")["tick"]
-    starved = evening.starved_ticks("Ada")
-    evening.net.run(0.5)
+def switch_to_b(report, ada):
+    tick = report.admin("variant", "B")["tick"]
+    starved = report.starved_ticks("Ada")
+    report.net.run(0.5)
     sizes_m = watch_corrections(ada)
-    evening.until(lambda: ada.core.playing.replica.newest_tick > tick + 60)
+    report.until(lambda: ada.core.match_client.replica.newest_tick > tick + 60)
     # A busy machine can make an input late. The scenarios, on a virtual clock, allow no excuse.
-    assert max(sizes_m) < RUBBERBAND_M or evening.starved_ticks("Ada") > starved
+    assert max(sizes_m) < RUBBERBAND_M or report.starved_ticks("Ada") > starved
     return tick
 
 
-def save_twice(evening, path):
-    evening.admin("save", path)
+def save_twice(report, path):
+    report.admin("save", path)
     assert tuning_of(load_config(path))["strider.lateral_jet_control"] == 1.0
     path.write_text("# mine")
-    refused = evening.meanwhile(jetfall, "admin", "save", path)
+    refused = report.meanwhile(jetfall, "admin", "save", path)
     assert (refused.returncode, path.read_text()) == (2, "# mine")
 
 
-def change_map_and_rate(evening, ada):
-    evening.admin("map", "tallow")
-    evening.until(lambda: ada.is_playing and ada.core.game_map.name == "tallow")
+def change_map_and_rate(report, ada):
+    report.admin("map", "tallow")
+    report.until(lambda: ada.is_playing and ada.core.game_map.name == "tallow")
     assert any(type(message) is AskRating for message in ada.core.inbox)
     ada.core.send(Rating(4))
-    evening.until(lambda: evening.server.events("rating"))
+    report.until(lambda: report.server.events("rating"))
 
 
 def check_recordings(folder, switch_tick):
@@ -96,11 +99,11 @@ def check_recordings(folder, switch_tick):
     for path in paths:
         assert jetfall_json("replay", path, "--verify")["verified"]
     with Recording(paths[0]) as first, Recording(paths[-1]) as second:
-        assert (len(paths), first.flaw, second.flaw) == (2, None, None)
-        assert (first.head.map, second.head.map) == ("highland", "tallow")
-        variants = first.notes_of(notes.Variant)
-        assert (variants[-2].name, variants[-1]) == ("A", notes.Variant(switch_tick, "B"))
-        [bookmark], [rating] = first.notes_of(notes.Bookmark), second.notes_of(notes.Rating)
+        assert (len(paths), first.defect, second.defect) == (2, None, None)
+        assert (first.header.map, second.header.map) == ("highland", "tallow")
+        variants = first.notes_of(notes.VariantChanged)
+        assert (variants[-2].name, variants[-1]) == ("A", notes.VariantChanged(switch_tick, "B"))
+        [bookmark], [rating] = first.notes_of(notes.BookmarkNote), second.notes_of(notes.RatingNote)
         assert (bookmark.tick, bookmark.name, bookmark.text) == (switch_tick, "Ada", NOTE)
         assert bookmark.figures["server_rtt_ms"] > 60
         assert (rating.name, rating.stars) == ("Ada", 4)

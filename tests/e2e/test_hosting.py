@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from jetfall.client.live import LiveMatch
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.folders import cache_folder
 from jetfall.shared.keys import load_server_key
@@ -83,15 +83,15 @@ def test_closing_the_terminal_tells_the_players_and_closes_the_recording(tmp_pat
             os.close(inside)
             with os.fdopen(terminal) as screen:
                 line = next(line for line in screen if "jetfall join" in line)
-                with RealNetwork(parse_address(line.split()[-1])) as net:
+                with UdpNetwork(parse_address(line.split()[-1])) as net:
                     net.enter(peer := net.join("Ada"))
                     screen.close()
                     server.send_signal(signal.SIGHUP)  # a shell passes it on as well
-                    net.run(5, lambda: peer.core.ending)
+                    net.run(5, lambda: peer.core.disconnect)
             assert server.wait(30) == 0
         finally:
             server.kill()
-    assert "the host stopped the server" in peer.core.ending.reason
+    assert "the host stopped the server" in peer.core.disconnect.reason
     [recording] = (tmp_path / "kept").iterdir()
     assert ends_in_good_order(recording.read_bytes()[-END_BYTES:])
 
@@ -160,14 +160,14 @@ def test_a_pools_workers_end_when_their_parent_is_killed():
 def test_with_a_home_that_cannot_be_written_it_plays_and_a_ban_holds(setup, home):
     kept = invite_of()
     under = in_namespaces("-m", setup.format(home=home))
-    with Served("--no-record", under=under) as server, RealNetwork(server.invite) as net:
+    with Served("--no-record", under=under) as server, UdpNetwork(server.invite) as net:
         assert (server.invite.key_pin, server.invite.password) == (kept.key_pin, kept.password)
         net.enter(net.join("Ada", token=TOKEN))
         jetfall_json("admin", "ban", "Ada")
         assert server.state()["humans"] == 0
         again = net.join("Eve", token=TOKEN)
-        net.run(10, lambda: again.core.ending)
-        assert "banned" in again.core.ending.reason
+        net.run(10, lambda: again.core.disconnect)
+        assert "banned" in again.core.disconnect.reason
         assert "bans.json" in server.events("warning")[0]["text"]
         server.stop()
 
@@ -176,13 +176,13 @@ def test_with_nowhere_to_write_and_no_key_it_warns_and_plays(home):
     home.mkdir()
     setup = f"mount -t tmpfs -o ro none {home}; mkdir -p $spare; mount -t tmpfs -o ro none $spare"
     under = in_namespaces("-m", f"spare={cache_folder() / 'servers'}; {setup}")
-    with Served(under=under) as server, RealNetwork(server.invite) as net:
+    with Served(under=under) as server, UdpNetwork(server.invite) as net:
         net.enter(net.join("Ada"))
         warnings = " ".join(each["text"] for each in server.events("warning"))
         assert ("--url" in warnings, "server-key.json" in warnings) == (True, True)
 
 
-def play(match, until=lambda showing: showing):
+def play(match, until=lambda view: view):
     eventually(lambda: until(match.advance(Input(), time.perf_counter())), 10)
 
 

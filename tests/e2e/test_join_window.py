@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from jetfall.shared.net.invite import Invite, format_invite
-from tests.e2e.test_window import HOST, PASSWORD, Witness, serving
+from tests.e2e.test_window import HOST, PASSWORD, InputLog, serving
 from tests.support.display import copy, display, in_process, xdotool  # noqa: F401
 from tests.support.served import Served
 
@@ -18,16 +18,16 @@ class Seat:
         from jetfall.cli.play import open_app
 
         self.app = open_app()
-        self.shell = self.app.shell
-        xdotool("windowfocus", "--sync", self.shell.window.native._window)
+        self.context = self.app.context
+        xdotool("windowfocus", "--sync", self.context.window.native._window)
 
     @property
     def page(self):
-        return type(self.shell.pages[-1]).__name__ if self.shell.pages else None
+        return type(self.context.pages[-1]).__name__ if self.context.pages else None
 
     @property
     def is_playing(self):
-        return bool(getattr(self.app.screen, "showing", None))
+        return bool(getattr(self.app.screen, "view", None))
 
     def until(self, is_true):
         give_up_at = time.monotonic() + 30
@@ -36,27 +36,27 @@ class Seat:
             self.app.frame()
 
     def enter(self, text):
-        page = self.shell.pages[-1]
+        page = self.context.pages[-1]
         with copy(text):
             xdotool("key", "Delete", "ctrl+v", "Return")
             self.until(lambda: page._text == text)
 
 
 def join_with_an_outdated_invite():
-    with serving(Witness()) as server:
+    with serving(InputLog()) as server:
         invite, seat = Invite((HOST,), server.port, server.pin, PASSWORD), Seat()
         new, old = format_invite(invite), format_invite(replace(invite, password="outdated"))
-        seat.shell.settings.recent = [old]
+        seat.context.settings.recent = [old]
         seat.app.show_menu()
         xdotool("key", "Down", "Return")
         seat.until(lambda: seat.page == "JoinPage")
         seat.enter(f"jetfall join {old} --name Ada")
         seat.until(lambda: seat.page == "AskPassword")
         seat.enter(f"not {old} but {new}")
-        seat.until(lambda: "2 different invites" in seat.shell.pages[-1]._problem)
+        seat.until(lambda: "2 different invites" in seat.context.pages[-1]._problem)
         seat.enter(f"Bo: sorry, it is {new[:30]}\n{new[30:]} now!")
         seat.until(lambda: seat.is_playing)
-        assert seat.shell.settings.recent == [new]
+        assert seat.context.settings.recent == [new]
         seat.app.close()
 
 
@@ -67,7 +67,7 @@ def test_the_password_prompt_takes_a_new_invite_which_replaces_the_old_row():
 
 def wait_out_a_restart():
     def is_told():
-        return "Reconnecting" in seat.shell.status
+        return "Reconnecting" in seat.context.status
 
     with Served("--bots", 0, "--no-record") as first:
         seat, port = Seat(), first.invite.port
@@ -79,8 +79,8 @@ def wait_out_a_restart():
         first.stop()
         seat.until(is_told)
     with Served("--bots", 0, "--no-record", port=port) as second:
-        seat.until(lambda: seat.is_playing and not seat.shell.status)
-        own = seat.app.screen.showing.scene.own
+        seat.until(lambda: seat.is_playing and not seat.context.status)
+        own = seat.app.screen.view.scene.own
         xdotool("key", "Escape", "keydown", "w")
         seat.until(lambda: own.alive and max(map(abs, own.body.velocity[:2])) > 5)
         xdotool("keyup", "w", "key", "Escape")

@@ -17,10 +17,10 @@ ONE, TWO, W, E, T, BRACKET, A, V = 10, 11, 25, 26, 28, 34, 38, 55
 
 
 class Player:
-    def __init__(self, window, witness):
-        self.window, self.server = window, witness
-        (session,) = window.until(lambda: list(witness.core.lobby.sessions.values()))
-        self.order = witness.core.game.match.inputs.seats[session.seat]
+    def __init__(self, window, observer):
+        self.window, self.server = window, observer
+        (session,) = window.until(lambda: list(observer.core.session_manager.sessions.values()))
+        self.order = observer.core.game.match.inputs.seats[session.seat]
         window.until(lambda: self.order.buttons, lambda: xdotool("key", "space", "sleep", 0.02))
 
     def does(self, **wanted):
@@ -145,14 +145,14 @@ def read_labels():
     from jetfall.client.actions import ACTIONS
 
     app = open_app()
-    shell = app.shell
-    labels = {action: shell.label_for(action) for action in ACTIONS}
+    context = app.context
+    labels = {action: context.label_for(action) for action in ACTIONS}
     assert [labels[name] for name in ("forward", "left", "zoom", "throw")] == [*"ZQM\xd9"]
     assert [labels[name] for name in ("last_weapon", "jet", "fire")] == ["1", "LSHIFT", "LMB"]
-    keyboard = shell.window.keyboard
+    keyboard = context.window.keyboard
     for layout, expected in {"us": "WA[", "ru": "\u0426\u0424\u0425", "fr": "ZQ^"}.items():
         set_layout(layout)
-        xdotool("windowfocus", "--sync", shell.window.native._window)
+        xdotool("windowfocus", "--sync", context.window.native._window)
         xdotool("key", "Shift_L", "sleep", 0.1)
         app.frame()
         assert [keyboard.label(name) for name in ("W", "A", "BRACKETLEFT")] == [*expected]

@@ -41,7 +41,7 @@ def test_after_a_kill_the_recording_verifies_and_lacks_two_seconds_at_most(tmp_p
     [path] = tmp_path.glob("*.jfr")
     result = jetfall_json("replay", path, "--verify")
     assert result["verified"] and (tick - result["ticks"]) * TICK_S <= 2
-    assert "cut short" in Recording(path).flaw
+    assert "cut short" in Recording(path).defect
 
 
 def test_a_release_with_other_physics_records_and_codes_plays_it_the_same(tmp_path):
@@ -53,7 +53,7 @@ def test_a_release_with_other_physics_records_and_codes_plays_it_the_same(tmp_pa
         shutil.copytree(ROOT / package, later / package)
     (later / "__init__.py").touch()
     for file, old, new in [
-        ("tuning.py", r"gravity: float = knob\([\d.]+", "pull: float = knob(9.8"),
+        ("tuning.py", r"gravity: float = tunable\([\d.]+", "pull: float = tunable(9.8"),
         ("state.py", r"class Body\(Record\):\n.*\n", r"\g<0>    spin: float\n"),
         ("codes.py", r"STRIDER = 0\n    RANGER = 1", "STRIDER = 1\n    RANGER = 0"),
     ]:

@@ -10,7 +10,7 @@ def watch():
     from jetfall.cli.play import open_app
     from jetfall.client.replay_source import ReplaySource
     from jetfall.client.view.replay import ReplayScreen
-    from jetfall.client.view.window import Happened
+    from jetfall.client.view.window import WindowEvent
     from jetfall.shared.recording.reader import Recording
     from tests.support.recordings import MARKUP_NAME, VERSION_1
 
@@ -18,30 +18,30 @@ def watch():
     screen, playback = app.watch(source, ReplayScreen), source.playback
 
     def do(*events):
-        app.shell.window.events.extend(events)
+        app.context.window.events.extend(events)
         app.frame()
 
     def press(*keys):
-        do(*(Happened(kind, key) for key in keys for kind in ("press", "release")))
+        do(*(WindowEvent(kind, key) for key in keys for kind in ("press", "release")))
 
-    while screen.showing is None:
+    while screen.view is None:
         app.frame()
     assert playback.time_s == 0  # it waited for the map
     press("SPACE", "_5", "PERIOD", "UP")
     assert playback.time_s == pytest.approx(playback.length_s / 2 + 0.032) and playback.speed == 2
-    camera, figure = screen.director.camera, playback.scene.figures[playback.seat]
-    assert camera.eye[:2] == pytest.approx(figure.position[:2])
+    camera, player = screen.camera_controller.camera, playback.scene.figures[playback.seat]
+    assert camera.eye[:2] == pytest.approx(player.position[:2])
     press("V")
-    assert camera.eye[:2] != pytest.approx(figure.position[:2])
+    assert camera.eye[:2] != pytest.approx(player.position[:2])
     press("V")
     before = camera.eye
-    do(Happened("press", "W"))
-    assert screen.director.is_free and camera.eye != before
+    do(WindowEvent("press", "W"))
+    assert screen.camera_controller.is_free and camera.eye != before
     press("E", "N")
     assert playback.roster[playback.scene.seat].name == MARKUP_NAME and not playback.is_paused
     press("ESCAPE")
-    width, height = app.shell.window.size
-    do(Happened("move", x=width - 5, y=height - 5), Happened("press", "MOUSE_LEFT"))
+    width, height = app.context.window.size
+    do(WindowEvent("move", x=width - 5, y=height - 5), WindowEvent("press", "MOUSE_LEFT"))
     assert playback.has_ended
     app.close()
 

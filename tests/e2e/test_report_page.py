@@ -11,7 +11,7 @@ from tests.support.recordings import (
     FORMULA_NAME,
     MARKUP_NAME,
     MARKUP_NOTE,
-    record_evening,
+    record_playtest,
     rewrite,
 )
 from tests.support.served import jetfall_json
@@ -34,7 +34,7 @@ def page(tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
     folder = tmp_path_factory.mktemp("report")
-    first, second = record_evening(folder / "played", match_s=45, bots=12)
+    first, second = record_playtest(folder / "played", match_s=45, bots=12)
     first = rewrite(first, folder / "one; two.jfr", with_an_awkward_server)
     jetfall_json("report", second, first, "--out", folder / "report.html")
     with (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.shared.wire.messages import Say
 from tests.support.served import Served, jetfall, jetfall_json
 
@@ -68,13 +68,13 @@ def test_a_deployment_is_set_by_environment_and_sigterm_tells_the_players(monkey
         local = replace(
             server.invite, hosts=("127.0.0.1",), port=server.events("serving")[0]["port"]
         )
-        with RealNetwork(local) as net:
+        with UdpNetwork(local) as net:
             net.enter(peer := net.join("Ada"))
             peer.core.send(Say("the password is open sesame", False))
             net.run(10, lambda: server.events("chat"))
             server.stop()
-            net.run(5, lambda: peer.core.ending)
-    assert peer.core.ending.reason.endswith("the host stopped the server")
+            net.run(5, lambda: peer.core.disconnect)
+    assert peer.core.disconnect.reason.endswith("the host stopped the server")
     assert server.events("chat")[0]["said"] == "the password is ***"
     assert len([line for line in server.lines if "sesame" in line or server.token in line]) == 2
 

@@ -11,10 +11,10 @@ import pytest
 
 from jetfall.client.query import query_status
 from jetfall.client.transport import Transport
-from jetfall.netbench.junk import pour_junk
+from jetfall.netbench.junk import send_junk
 from jetfall.netbench.links import PERFECT
 from jetfall.netbench.proxy import Proxy
-from jetfall.netbench.real import RealNetwork
+from jetfall.netbench.real import UdpNetwork
 from jetfall.server import udp
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.settings import Settings
@@ -24,7 +24,7 @@ from jetfall.shared import loop
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net import limits, packets
 from jetfall.shared.net.invite import Invite
-from jetfall.shared.port import Port
+from jetfall.shared.port import UdpPort
 from jetfall.shared.sockets import bind
 from tests.support.scenes import enter, network, stage
 
@@ -73,7 +73,7 @@ def serving(host="127.0.0.1", port=0):
 def play_on(net, peer, ticks=5):
     """Until the server has run this many more of the client's inputs, and told it so."""
     net.enter(peer)
-    replica = peer.core.playing.replica
+    replica = peer.core.match_client.replica
     goal = replica.world.tick + ticks
     net.run(PATIENCE_S, lambda: replica.newest_tick >= goal and replica.header.has_timing)
     assert replica.newest_tick >= goal
@@ -92,7 +92,7 @@ def play_on(net, peer, ticks=5):
     ],
 )
 def test_the_client_tries_each_address_and_joins_once(listens_on, dials):
-    with serving(listens_on) as (_, invite), RealNetwork(replace(invite, hosts=dials)) as net:
+    with serving(listens_on) as (_, invite), UdpNetwork(replace(invite, hosts=dials)) as net:
         play_on(net, net.join())
         assert query_status(replace(invite, hosts=dials), PATIENCE_S)["humans"] == 1
 
@@ -108,9 +108,9 @@ def test_by_default_one_socket_takes_both_families(monkeypatch):
 
 @pytest.mark.usefixtures("either_loop")
 def test_everyone_else_plays_on_when_the_socket_reports_resets():
-    with serving() as (server, invite), RealNetwork(invite) as net:
+    with serving() as (server, invite), UdpNetwork(invite) as net:
         stays = net.join()
-        with RealNetwork(invite) as other:
+        with UdpNetwork(invite) as other:
             other.enter(gone := other.join("Bo"))
             gone.vanish()
         # Only Windows reports the closed port to a socket that is not connected, so do it here.
@@ -126,21 +126,21 @@ def test_everyone_else_plays_on_when_the_socket_reports_resets():
 def test_in_a_flood_the_socket_is_read_in_batches_and_a_newcomer_joins_and_plays(monkeypatch):
     batches = []
 
-    read = Port.read
+    read = UdpPort.read
 
     def note_batch(port):
         batches.append(read(port))
         return batches[-1]
 
-    monkeypatch.setattr(Port, "read", note_batch)
-    with serving() as (server, invite), RealNetwork(invite) as net:
+    monkeypatch.setattr(UdpPort, "read", note_batch)
+    with serving() as (server, invite), UdpNetwork(invite) as net:
         address = ("127.0.0.1", invite.port)
         with closing(Transport([address])) as stranger:
-            pour_junk(net.timeline, 4000, 1, lambda data: stranger.send([(data, address)]))
+            send_junk(net.scheduler, 4000, 1, lambda data: stranger.send([(data, address)]))
             play_on(net, net.join(), 10)
     assert any(data[0] == packets.GAME for batch in batches for data, _ in batch)
     assert max(map(len, batches)) > 10
-    assert server.core.listener.dropped["malformed"] > udp.CROWD_DATAGRAMS
+    assert server.core.listener.dropped["malformed"] > udp.BATCHING_FROM_DATAGRAMS
 
 
 @pytest.mark.usefixtures("either_loop")
@@ -149,7 +149,7 @@ def test_datagrams_that_find_the_send_buffer_full_go_out_later():
         def sendto(self, data, address):
             raise BlockingIOError
 
-    with serving() as (server, invite), RealNetwork(invite) as net:
+    with serving() as (server, invite), UdpNetwork(invite) as net:
         play_on(net, peer := net.join())
         server._port.socket_for = lambda _: Full()
         play_on(net, peer)
@@ -158,7 +158,7 @@ def test_datagrams_that_find_the_send_buffer_full_go_out_later():
 @pytest.mark.usefixtures("either_loop")
 def test_a_join_works_through_a_remapped_port():
     with serving() as (_, invite), Proxy(("127.0.0.1", invite.port), PERFECT) as proxy:
-        with RealNetwork(replace(invite, port=proxy.address[1])) as net:
+        with UdpNetwork(replace(invite, port=proxy.address[1])) as net:
             play_on(net, net.join())
         assert proxy.counts["clients"] == 1
 
@@ -170,18 +170,18 @@ def test_a_timeout_names_the_address_and_udp(monkeypatch):
         named = rf"127\.0\.0\.1:{invite.port}.*UDP"
         with pytest.raises(RunFailedError, match=named):
             query_status(invite, 0.1)
-        with pytest.raises(RunFailedError, match=named), RealNetwork(invite) as net:
+        with pytest.raises(RunFailedError, match=named), UdpNetwork(invite) as net:
             net.enter(net.join())
 
 
 @pytest.mark.usefixtures("either_loop")
 def test_after_a_restart_the_invite_still_works_and_old_datagrams_do_not():
     sent = []
-    with serving() as (_, invite), RealNetwork(invite) as net:
-        net.taps.append(lambda passage: sent.append(passage.data) if passage.is_up else None)
+    with serving() as (_, invite), UdpNetwork(invite) as net:
+        net.taps.append(lambda datagram: sent.append(datagram.data) if datagram.is_up else None)
         play_on(net, before := net.join())
     address = ("127.0.0.1", invite.port)
-    with serving(port=invite.port) as (server, _), RealNetwork(invite) as net:
+    with serving(port=invite.port) as (server, _), UdpNetwork(invite) as net:
         with closing(Transport([address])) as replayer:
             replayer.send((data, address) for data in sent)
         play_on(net, after := net.join())

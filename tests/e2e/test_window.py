@@ -19,7 +19,7 @@ from jetfall.shared.keys import known_pin, remember_pin
 from jetfall.shared.net.invite import Invite, format_invite, pin_of
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sockets import bind
-from jetfall.shared.squad import Call, Stance
+from jetfall.shared.squad import OrderKind, Stance
 from jetfall.shared.wire.messages import Bookmark, WatchBot
 from tests.support.display import display, game, xdotool  # noqa: F401
 from tests.support.hosted import stage
@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("display")
 HOST, PASSWORD = "127.0.0.1", "letmein"
 
 
-class Moment(NamedTuple):
+class InputSample(NamedTuple):
     forward: int
     buttons: int
     yaw: int
@@ -38,7 +38,7 @@ class Moment(NamedTuple):
     shots: int
 
 
-class Witness(Observer):
+class InputLog(Observer):
     """A server on a thread, which notes what its one player does in each tick."""
 
     def __init__(self, **options):
@@ -47,7 +47,9 @@ class Witness(Observer):
         self.core = ServerCore(settings, os.urandom(32), os.urandom, time.perf_counter())
         self.moments, self.chat, self.bookmarks, self.is_done = [], [], [], False
         self.core.game.observers.append(self)
-        self.core.lobby.handlers[Bookmark] = lambda _, mark, now: self.bookmarks.append(mark)
+        self.core.session_manager.handlers[Bookmark] = lambda _, mark, now: self.bookmarks.append(
+            mark
+        )
         self._socket, self._transport = bind(HOST, 0), Transport([])
         self._transport.sockets[self._socket.family] = self._socket
         self.port, self.pin = self._socket.getsockname()[1], pin_of(self.core.listener.public_key)
@@ -67,11 +69,11 @@ class Witness(Observer):
         transport.close()
 
     def _note(self, match):
-        order, player = match.inputs.seats[0], match.world.players[0]
+        input, player = match.inputs.seats[0], match.world.players[0]
         body = player.pawn.body
         motion = math.hypot(*body.velocity), body.grounded
         self.moments.append(
-            Moment(order.forward, order.buttons, order.yaw, *motion, player.tally.shots)
+            InputSample(input.forward, input.buttons, input.yaw, *motion, player.tally.shots)
         )
 
     def latest(self):
@@ -79,20 +81,20 @@ class Witness(Observer):
 
 
 @contextmanager
-def serving(witness):
-    thread = threading.Thread(target=witness.run)
+def serving(observer):
+    thread = threading.Thread(target=observer.run)
     thread.start()
     try:
-        yield witness
+        yield observer
     finally:
-        witness.is_done = True
+        observer.is_done = True
         thread.join()
 
 
 @pytest.fixture
 def server(request):
-    with serving(Witness(**getattr(request, "param", {}))) as witness:
-        yield witness
+    with serving(InputLog(**getattr(request, "param", {}))) as observer:
+        yield observer
 
 
 def test_a_player_goes_from_the_menu_through_a_match_to_quitting(server, home):
@@ -101,7 +103,7 @@ def test_a_player_goes_from_the_menu_through_a_match_to_quitting(server, home):
         window.click(200, 384)  # Join a server
         window.type(invite)
         window.press("Return")
-        window.until(lambda: server.core.lobby.sessions)
+        window.until(lambda: server.core.session_manager.sessions)
         runs(window, server, "w")
         skis(window, server)
         fires_while_turning(window, server)
@@ -189,14 +191,14 @@ def rebinds_forward(window, server):
 def test_a_player_leads_wingmen_rides_the_autopilot_and_then_looks_into_a_bot(server, monkeypatch):
     monkeypatch.setenv("JETFALL_PASSWORD", "of another server")
     with game("join", format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))) as window:
-        (session,) = window.until(lambda: list(server.core.lobby.sessions.values()))
-        order = server.core.game.match.inputs.seats[session.seat]
-        window.until(lambda: order.weapon == 1, lambda: window.press("2"))  # it takes keys now
+        (session,) = window.until(lambda: list(server.core.session_manager.sessions.values()))
+        input = server.core.game.match.inputs.seats[session.seat]
+        window.until(lambda: input.weapon == 1, lambda: window.press("2"))  # it takes keys now
         leads_wingmen(window, server.core.game.crew.state.wingmen, session.seat)
         window.press("p")
-        window.until(lambda: session.recipient.rides)
+        window.until(lambda: session.client.on_autopilot)
         window.press("w")
-        window.until(lambda: not session.recipient.rides)
+        window.until(lambda: not session.client.on_autopilot)
         looks_into_a_bot(window, server, session)
 
 
@@ -215,14 +217,14 @@ def leads_wingmen(window, wingmen, seat):
     window.until(lambda: len(wings()) == 2 and all(w.weights.leash_m > 280 for w in wings()))
     assert {wing.stance for wing in wings()} == {Stance.FLANK}
     window.press("Escape")
-    give(Call.HOLD_HERE, "v", "2")
+    give(OrderKind.HOLD_HERE, "v", "2")
     xdotool("mousemove_relative", 0, 20, "sleep", 0.1)
-    give(Call.TAKE_THAT, "c")
-    give(Call.GO_HOME, "v", "Escape", "v", "5")  # Escape closes the orders, and opens no menu
+    give(OrderKind.TAKE_THAT, "c")
+    give(OrderKind.GO_HOME, "v", "Escape", "v", "5")  # Escape closes the orders, and opens no menu
 
 
 def looks_into_a_bot(window, server, session):
-    asked, handlers = [], server.core.lobby.handlers
+    asked, handlers = [], server.core.session_manager.handlers
     handle = handlers[WatchBot]
     handlers[WatchBot] = lambda *wish: (asked.append(wish[1].seat), handle(*wish))
     window.press("l", "Down", "Down", "Return", "Escape")  # Spectate
@@ -243,8 +245,8 @@ def test_a_changed_key_gets_the_password_only_when_the_player_trusts_it(server):
     remember_pin(HOST, server.port, bytes(16))
     with game("join", f"{HOST}:{server.port}", "--password", PASSWORD) as window:
         time.sleep(2)
-        assert not server.core.lobby.sessions
-        window.until(lambda: server.core.lobby.sessions, lambda: window.click(630, 440))
+        assert not server.core.session_manager.sessions
+        window.until(lambda: server.core.session_manager.sessions, lambda: window.click(630, 440))
         window.until(lambda: known_pin(HOST, server.port) == server.pin)
 
 

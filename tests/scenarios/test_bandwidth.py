@@ -3,8 +3,8 @@ from statistics import fmean
 import pytest
 
 from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.runs import run_trial
-from jetfall.netbench.trial import Trial
+from jetfall.netbench.runs import run_one
+from jetfall.netbench.trial import RunConfig
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ def test_sixteen_fighting_clients_stay_within_their_bandwidth(link, down_kb_per_
 
     So five more bytes in each snapshot break the first bound, and two in each input packet both.
     """
-    runs = [run_trial(Trial(16, 60, seed, link)) for seed in (51, 52, 53)]
+    runs = [run_one(RunConfig(16, 60, seed, link)) for seed in (51, 52, 53)]
     assert all(run["connected"] == 16 and run["client_speed_mean"] >= 15 for run in runs)
     assert fmean(run["down_kb_per_s"] for run in runs) <= down_kb_per_s
     assert fmean(run["up_kb_per_s"] for run in runs) <= up_kb_per_s

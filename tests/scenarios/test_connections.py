@@ -7,8 +7,8 @@ from jetfall.netbench.links import Link
 from jetfall.netbench.virtual import SERVER_ADDRESS, STRANGER_ADDRESS
 from jetfall.server.core import core as server_core
 from jetfall.shared.maps.packing import map_hash
-from jetfall.shared.net.attempt import Attempt
-from jetfall.shared.net.dialer import EndingKind
+from jetfall.shared.net.attempt import ClientHandshake
+from jetfall.shared.net.dialer import DisconnectKind
 from jetfall.shared.net.packets import encode_version
 from jetfall.shared.net.status import status_request
 from jetfall.shared.sim.codes import FlagState, Phase
@@ -23,9 +23,9 @@ def team_sizes(net):
 
 def take_the_flag(net, seat):
     theirs = 1 - net.world.players[seat].team
-    net.world.players[seat].pawn.body.position = net.world.standing.flags[theirs].position
-    net.run_until(lambda: net.world.standing.flags[theirs].carrier == seat)
-    return net.world.standing.flags[theirs]
+    net.world.players[seat].pawn.body.position = net.world.match_state.flags[theirs].position
+    net.run_until(lambda: net.world.match_state.flags[theirs].carrier == seat)
+    return net.world.match_state.flags[theirs]
 
 
 @pytest.mark.parametrize("fate", ["lost", "doubled", "late"])
@@ -33,12 +33,12 @@ def test_a_join_gives_one_body_whatever_befalls_each_packet(fate):
     for unlucky in range(12):
         net, passed = network(), []
 
-        def meddle(passage, net=net, passed=passed, unlucky=unlucky):
-            passed.append(passage)
+        def meddle(datagram, net=net, passed=passed, unlucky=unlucky):
+            passed.append(datagram)
             if len(passed) != unlucky + 1:
                 return True
             if fate != "lost":
-                net.timeline.after(0.01 if fate == "doubled" else 0.9, deliver, net, passage)
+                net.scheduler.after(0.01 if fate == "doubled" else 0.9, deliver, net, datagram)
             return fate == "doubled"
 
         net.taps.append(meddle)
@@ -48,11 +48,11 @@ def test_a_join_gives_one_body_whatever_befalls_each_packet(fate):
         assert team_sizes(net) == (1, 0)
 
 
-def deliver(net, passage):
-    if passage.is_up:
-        net.inject(passage.data, passage.peer.address)
+def deliver(net, datagram):
+    if datagram.is_up:
+        net.inject(datagram.data, datagram.peer.address)
     else:
-        passage.peer.receive(passage.data, passage.peer.joining.addresses[0])
+        datagram.peer.receive(datagram.data, datagram.peer.join_options.addresses[0])
 
 
 def test_play_goes_on_when_the_clients_address_changes():
@@ -120,8 +120,8 @@ def test_a_damaged_map_from_a_server_is_refused_with_its_cause():
     net.server.game.start_match(replace(stage("flat"), packed=packed, hash=map_hash(packed)))
     peer = net.join()
     net.run(2)
-    assert "the server sent something unusable" in peer.core.ending.reason
-    assert "map" in peer.core.ending.reason
+    assert "the server sent something unusable" in peer.core.disconnect.reason
+    assert "map" in peer.core.disconnect.reason
 
 
 def test_a_bot_but_never_the_carrier_gives_up_its_seat_and_later_returns():
@@ -142,14 +142,14 @@ def test_a_full_server_says_so():
     enter(net)
     late = net.join("Bo")
     net.run(1)
-    assert "full" in late.core.ending.reason
+    assert "full" in late.core.disconnect.reason
 
 
 def test_a_wrong_password_is_refused():
     net = network(password="right")
     peer = net.join(password="wrong")
     net.run(1)
-    assert peer.core.ending.kind == EndingKind.WRONG_PASSWORD
+    assert peer.core.disconnect.kind == DisconnectKind.WRONG_PASSWORD
     assert team_sizes(net) == (0, 0)
 
 
@@ -158,20 +158,20 @@ def test_other_physics_are_refused_with_both_versions(monkeypatch):
     net = network()
     peer = net.join()
     net.run(1)
-    assert "0.1.0+00000000" in peer.core.ending.reason
-    assert messages.protocol_version() in peer.core.ending.reason
+    assert "0.1.0+00000000" in peer.core.disconnect.reason
+    assert messages.protocol_version() in peer.core.disconnect.reason
 
 
 def test_junk_and_replays_get_no_reply_and_have_no_effect():
-    net, chance, genuine = network(), Random(1), []
+    net, rng, genuine = network(), Random(1), []
     peer = enter(net, player=Wanderer())
-    net.taps.append(lambda passage: genuine.append(passage.data) if passage.is_up else None)
+    net.taps.append(lambda datagram: genuine.append(datagram.data) if datagram.is_up else None)
     corrections = Corrections(peer)
     net.run(0.3)
     for _ in range(50):
         net.run(0.05)
-        real = chance.choice(genuine)
-        for junk in (real, real[: chance.randrange(len(real))], chance.randbytes(60)):
+        real = rng.choice(genuine)
+        for junk in (real, real[: rng.randrange(len(real))], rng.randbytes(60)):
             assert net.inject(junk) == net.inject(junk, peer.address) == []
     assert net.server.listener.dropped.total() == 300
     assert max(corrections) == 0
@@ -181,10 +181,10 @@ def test_an_exception_in_the_bots_or_one_connection_does_not_end_the_match():
     net = network(bots=4)
     unlucky, other = enter(net), enter(net, "Bo")
     net.server.game.crew.think = lambda *_: 1 / 0
-    net.server.lobby.handlers[messages.Say] = lambda *_: 1 / 0
+    net.server.session_manager.handlers[messages.Say] = lambda *_: 1 / 0
     unlucky.core.send(messages.Say("hello", False))
     net.run(1)
-    assert unlucky.core.ending.kind == EndingKind.CLOSED_BY_SERVER
+    assert unlucky.core.disconnect.kind == DisconnectKind.CLOSED_BY_SERVER
     assert other.is_playing
     assert net.server.game.bot_errors > 20
 
@@ -196,7 +196,7 @@ def test_a_match_runs_from_warm_up_to_the_next_map():
     assert peer.scene.standing.phase == Phase.WARM_UP
     net.run(2)
     take_the_flag(net, peer.seat)
-    place(net, peer, *net.world.standing.flags[0].position)
+    place(net, peer, *net.world.match_state.flags[0].position)
     net.run(0.5)
     assert (peer.scene.standing.phase, peer.scene.standing.captures[0]) == (Phase.OVER, 1)
     net.run(3)
@@ -231,19 +231,23 @@ def test_a_change_of_side_keeps_the_teams_even():
 
 
 def test_play_stays_exact_in_a_flood_of_queries_half_handshakes_and_wrong_passwords(caplog):
-    net, chance = network(password="right"), Random(1)
+    net, rng = network(password="right"), Random(1)
     peer = enter(net, player=Wanderer())
     corrections, version = Corrections(peer), encode_version(messages.protocol_version())
     for tick in range(60):
         net.join("Guesser", password=f"guess {tick}")
         for port in range(1024, 1044):
             source = (STRANGER_ADDRESS[0], port + 20 * tick)
-            attempt = Attempt(SERVER_ADDRESS, version, chance.randbytes, net.now)
-            for request in (status_request(chance.randbytes), attempt.poll(net.now)[0][0]):
+            attempt = ClientHandshake(SERVER_ADDRESS, version, rng.randbytes, net.now)
+            for request in (status_request(rng.randbytes), attempt.poll(net.now)[0][0]):
                 replies = net.inject(request, source)
                 assert sum(len(reply) for reply, _ in replies) <= len(request)
             net.inject(attempt.take_cookie(replies[0][0], net.now)[0][0], source)
         net.run(0.032)
     assert net.server.listener.dropped["handshake_rate"] > 0
     assert net.server.listener.dropped["wrong_password"] > 0
-    assert (len(net.server.lobby.sessions), max(corrections), caplog.records) == (1, 0, [])
+    assert (len(net.server.session_manager.sessions), max(corrections), caplog.records) == (
+        1,
+        0,
+        [],
+    )

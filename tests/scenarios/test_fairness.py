@@ -6,23 +6,23 @@ import pytest
 from jetfall.netbench.links import Link
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import SUBTICKS, TICK_S
-from jetfall.shared.sim.codes import NOBODY, Button, Happening, Weapon
+from jetfall.shared.sim.codes import NOBODY, Button, EventKind, Weapon
 from jetfall.shared.sim.state import Input
-from jetfall.shared.wire.bits import Bits, payload_of, start_writing
-from jetfall.shared.wire.inputs import code_input_packet
+from jetfall.shared.wire.bits import BitStream, payload_of, start_writing
+from jetfall.shared.wire.inputs import serialise_input_packet
 from jetfall.shared.wire.records import InputPacket
-from tests.support.scenes import UNPROTECTED, Happenings, aim_at, enter, network, place
+from tests.support.scenes import UNPROTECTED, ServerLog, aim_at, enter, network, place
 
 CHEST = Vec3(0, 0, 1.2)
 
 
 def forge(peer, tick, *inputs):
     """Send a well-encrypted packet of any inputs, the last one for `tick`."""
-    packet = InputPacket(snapshot_tick=peer.core.playing.replica.newest_tick, newest_tick=tick)
+    packet = InputPacket(snapshot_tick=peer.core.match_client.replica.newest_tick, newest_tick=tick)
     packet.count, packet.inputs[: len(inputs)] = len(inputs), inputs
-    bits, connection = Bits(), peer.core.dialer.connection
+    bits, connection = BitStream(), peer.core.dialer.connection
     start_writing(bits)
-    code_input_packet(bits, packet, tick)
+    serialise_input_packet(bits, packet, tick)
     peer.send([(connection.send_game(payload_of(bits)), connection.address)])
 
 
@@ -33,7 +33,7 @@ def duel(link, **settings):
     place(net, target, 480, 500)
     shooter.controls.weapon = Weapon.LANCE
     net.run(1)
-    return net, shooter, target, Happenings(net)
+    return net, shooter, target, ServerLog(net)
 
 
 def fire_at_drawn(net, shooter, target):
@@ -48,74 +48,74 @@ def fire_at_drawn(net, shooter, target):
     net.run(0.5)
 
 
-@pytest.mark.parametrize(("rewind", "lands"), [(True, True), (False, False)])
-def test_a_shot_at_where_a_runner_stood_190_ms_ago_lands_only_with_rewind(rewind, lands):
-    net, shooter, target, happenings = duel(Link.of(27), rewind=rewind)
+@pytest.mark.parametrize(("compensates", "lands"), [(True, True), (False, False)])
+def test_a_shot_at_where_a_runner_stood_190_ms_ago_lands_only_with_rewind(compensates, lands):
+    net, shooter, target, log = duel(Link.of(27), lag_compensation=compensates)
     target.controls.forward = 1
     net.run(1)
     fire_at_drawn(net, shooter, target)
-    (claim,) = [inputs[0] for inputs in happenings.inputs if inputs[0].has_muzzle]
+    (claim,) = [inputs[0] for inputs in log.inputs if inputs[0].has_muzzle]
     assert claim.view_lag / SUBTICKS * TICK_S == pytest.approx(0.19, abs=0.01)
     assert target.on_server.pawn.body.velocity.x == pytest.approx(15, abs=0.01)
-    assert happenings.of(Happening.BEAM)[0].target == (target.seat if lands else NOBODY)
+    assert log.of(EventKind.BEAM)[0].target == (target.seat if lands else NOBODY)
 
 
 @pytest.mark.parametrize("rtt_ms", [50, 61, 72, 200, 290])
 def test_a_shot_at_a_drawn_75_m_s_target_hits_between_ticks(rtt_ms):
-    net, shooter, target, happenings = duel(Link.of(rtt_ms))
+    net, shooter, target, log = duel(Link.of(rtt_ms))
     target.controls.buttons = Button.JUMP
     net.run(1)
     target.on_server.pawn.body.velocity = Vec3(75, 0, 0)
     net.run(0.6)
     fire_at_drawn(net, shooter, target)
     assert target.on_server.pawn.body.velocity.x == 75
-    assert happenings.of(Happening.BEAM)[0].target == target.seat
+    assert log.of(EventKind.BEAM)[0].target == target.seat
 
 
 def test_a_lagged_shot_does_not_harm_the_next_life():
-    net, shooter, target, happenings = duel(Link.of(250))
+    net, shooter, target, log = duel(Link.of(250))
     net.server.game.move_to_team(target.session.member, 1)
     net.run(TICK_S)
     place(net, target, 480, 500)
     fire_at_drawn(net, shooter, target)
-    assert happenings.of(Happening.BEAM)[0].target == NOBODY
+    assert log.of(EventKind.BEAM)[0].target == NOBODY
 
 
 @pytest.mark.parametrize("claim_ticks", [16, 0])
 def test_a_claim_is_clamped_near_the_measured_delay(claim_ticks):
-    net, shooter, _, happenings = duel(Link.of(20))
+    net, shooter, _, log = duel(Link.of(20))
     claim = Input(has_muzzle=True, view_lag=claim_ticks * SUBTICKS, weapon=Weapon.LANCE)
     forge(shooter, net.world.tick + 5, claim)
     net.run(0.5)
-    (ran,) = [inputs[0] for inputs in happenings.inputs if inputs[0].has_muzzle]
+    (ran,) = [inputs[0] for inputs in log.inputs if inputs[0].has_muzzle]
     assert 2.5 <= ran.view_lag / SUBTICKS <= 9.5
-    assert shooter.session.link_figures()["clamped_claims"] == 1
+    assert shooter.session.link_metrics()["clamped_claims"] == 1
 
 
 def test_a_muzzle_far_from_the_shooter_is_ignored():
-    net, shooter, _, happenings = duel(Link.of(20))
+    net, shooter, _, log = duel(Link.of(20))
     claim = Input(has_muzzle=True, muzzle=Vec3(500, 420, 2), buttons=Button.FIRE, weapon=2)
     forge(shooter, net.world.tick + 5, claim)
     net.run(0.5)
-    assert happenings.of(Happening.BEAM)[0].position.y == 400
+    assert log.of(EventKind.BEAM)[0].position.y == 400
 
 
 @pytest.mark.parametrize("every_ticks", [0.5, 16], ids=["twice the rate", "hoarded"])
 def test_no_timing_of_inputs_moves_or_fires_more_than_an_honest_client(every_ticks):
-    net, cheat, honest, happenings = duel(Link.of(20))
-    order = Input(forward=1, buttons=Button.FIRE, pitch=8000)
-    honest.controls, cheat.controls.weapon = order, Weapon.IMPULSE
+    net, cheat, honest, log = duel(Link.of(20))
+    input = Input(forward=1, buttons=Button.FIRE, pitch=8000)
+    honest.controls, cheat.controls.weapon = input, Weapon.IMPULSE
     cheat.core.paused = True  # its own inputs stop, and it still reads snapshots
     first_tick = net.world.tick
     for sent in range(int(160 / every_ticks)):
         ahead = first_tick + sent if every_ticks < 1 else net.world.tick + 8
-        forge(cheat, ahead + 2, *[order] * 16)
+        forge(cheat, ahead + 2, *[input] * 16)
         net.run(every_ticks * TICK_S)
-    shots = [shot.actor for shot in happenings.of(Happening.SHOT)]
+    shots = [shot.actor for shot in log.of(EventKind.SHOT)]
     moved = cheat.on_server.pawn.body.position.x - 500
     assert 10 < moved <= honest.on_server.pawn.body.position.x - 480 + 1.5
     assert 0 < shots.count(cheat.seat) <= shots.count(honest.seat)
-    assert cheat.core.ending is None
+    assert cheat.core.disconnect is None
 
 
 @pytest.mark.parametrize(
@@ -142,16 +142,16 @@ def test_an_extreme_input_is_refused_at_decoding(extreme):
 
 
 def test_the_next_in_a_seat_inherits_no_shot_or_score():
-    net, shooter, _, happenings = duel(Link.of(20))
+    net, shooter, _, log = duel(Link.of(20))
     shooter.controls.weapon, shooter.controls.pitch = Weapon.IMPULSE, 8000
     shooter.controls.buttons = Button.FIRE
-    net.run_until(lambda: happenings.of(Happening.SHOT))
+    net.run_until(lambda: log.of(EventKind.SHOT))
     shooter.on_server.tally.score, seat = 9, shooter.seat
     shooter.leave()
     net.run(0.1)
     heir = enter(net, "Cy")
     assert heir.seat == seat
-    assert (heir.on_server.salvo.count, heir.on_server.tally.score) == (0, 0)
+    assert (heir.on_server.projectiles.count, heir.on_server.tally.score) == (0, 0)
 
 
 @pytest.mark.parametrize("away_m", [5, 500])
@@ -166,7 +166,7 @@ def test_a_respawn_is_a_clean_cut_even_if_its_snapshot_is_lost(away_m):
     net.run(1)
     net.server.game.move_to_team(other.session.member, 0)
     lose_until = net.now + 2 * TICK_S
-    net.taps.append(lambda passage: passage.is_up or passage.time > lose_until)
+    net.taps.append(lambda datagram: datagram.is_up or datagram.time > lose_until)
     drawn = []
     for _ in range(100):
         net.run(0.01)

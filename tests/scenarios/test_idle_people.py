@@ -24,10 +24,10 @@ def test_the_longest_idle_gives_way_but_only_when_the_seat_is_wanted():
     second = enter(net, "Second")
     early = net.join("Early")
     net.run(IDLE_S + 2)
-    assert "full" in early.core.ending.reason and first.is_playing
+    assert "full" in early.core.disconnect.reason and first.is_playing
     enter(net, "Late")
     net.run(0.2)
-    assert "idle" in first.core.ending.reason
+    assert "idle" in first.core.disconnect.reason
     assert busy.is_playing and second.is_playing
 
 
@@ -46,7 +46,7 @@ def test_one_who_stands_still_is_not_therefore_idle(doing):
         net.run(IDLE_S / 2)
     late = net.join("Late")
     net.run(1)
-    assert "full" in late.core.ending.reason
+    assert "full" in late.core.disconnect.reason
 
 
 def test_a_stuck_key_the_autopilot_and_new_matches_are_not_activity():
@@ -69,7 +69,7 @@ def test_spectators_take_an_idle_seat_and_give_up_an_idle_place(monkeypatch):
     late.core.send(ChooseSide(0))
     net.run(1)
     assert late.session.member
-    assert "idle" in player.core.ending.reason and "idle" in watcher.core.ending.reason
+    assert "idle" in player.core.disconnect.reason and "idle" in watcher.core.disconnect.reason
 
 
 def test_recording_rests_while_everybody_is_idle(tmp_path):

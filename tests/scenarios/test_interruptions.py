@@ -5,17 +5,17 @@ from dataclasses import replace
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.shared.sim.codes import Button, Happening, Weapon
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.codes import Button, EventKind, Weapon
+from jetfall.shared.sim.knobs import TUNING_VARS
 from tests.support.scenes import (
     Corrections,
-    Happenings,
+    ServerLog,
     Wanderer,
     enter,
     network,
     queue_over,
     stage,
-    true_sighting,
+    true_player_state,
 )
 
 LOW_GRAVITY = {"movement.gravity": 5.0}
@@ -30,7 +30,7 @@ def assert_plays_exactly(net, peer, seconds=2):
 
 def assert_sees(peer, other):
     figure = peer.scene.figures[other.seat]
-    true = true_sighting(peer.network, other.seat, round(peer.scene.tick))
+    true = true_player_state(peer.network, other.seat, round(peer.scene.tick))
     assert figure.shown
     assert max(map(abs, figure.position - true.position)) < 1.5
 
@@ -94,10 +94,10 @@ def test_the_keys_count_again_a_round_trip_after_a_pause():
     net.server.set_paused(True)
     net.run(3)
     peer.controls.buttons = 0
-    happenings = Happenings(net)
+    log = ServerLog(net)
     net.server.set_paused(False)
     net.run(1)
-    assert sum(inputs[0].buttons == Button.FIRE for inputs in happenings.inputs) <= 6
+    assert sum(inputs[0].buttons == Button.FIRE for inputs in log.inputs) <= 6
 
 
 @pytest.mark.parametrize("joins_in_it", [False, True])
@@ -111,7 +111,7 @@ def test_a_pause_is_not_taken_for_a_long_round_trip(joins_in_it):
     net.server.set_paused(False)
     for _ in range(30):
         net.run(0.032)
-        assert peer.core.playing.replica.world.tick - net.world.tick < 6
+        assert peer.core.match_client.replica.world.tick - net.world.tick < 6
 
 
 def test_a_pause_before_the_first_frame_still_gives_a_whole_scene():
@@ -146,7 +146,7 @@ def test_tuning_on_its_way_reaches_a_newcomer_and_the_next_match(delay_s):
 
 
 def test_a_timed_run_goes_from_match_to_match_on_a_lossy_link():
-    shortest = {name: KNOBS[name].low for name in ("match.time_limit", "match.intermission")}
+    shortest = {name: TUNING_VARS[name].low for name in ("match.time_limit", "match.intermission")}
     net = network("flat", "ridge", tuning=shortest)
     peer = enter(net, link=Link.of(100, 20, 10), player=Wanderer(), has_maps=False)
     net.run_until(lambda: peer.core.start.number == 3 and peer.is_playing, 200)
@@ -159,40 +159,40 @@ def test_a_map_that_is_not_the_one_announced_is_refused():
     net.server.game.start_match(replace(stage("ridge"), packed=stage("flat").packed))
     peer = net.join()
     net.run(2)
-    assert "map" in peer.core.ending.reason
+    assert "map" in peer.core.disconnect.reason
 
 
 @pytest.mark.parametrize("end", ["low", "high"])
 def test_the_wire_carries_a_match_with_all_tuning_at_its_limit(end):
-    tuning = {name: getattr(knob, end) for name, knob in KNOBS.items()}
+    tuning = {name: getattr(variable, end) for name, variable in TUNING_VARS.items()}
     net = network(tuning=tuning | {"match.time_limit": 600})
     peers = [enter(net, name, player=Wanderer(ord(name), list(Weapon))) for name in "ABC"]
     net.run(20)
     assert not net.server.listener.dropped
-    assert not any(peer.core.dialer.dropped or peer.core.ending for peer in peers)
+    assert not any(peer.core.dialer.dropped or peer.core.disconnect for peer in peers)
 
 
 def test_a_late_press_of_another_key_does_not_spoil_a_shot_that_is_on_time():
     net = network()
     peer = enter(net, link=Link.of(60))
     net.run(1)
-    happenings, queue = Happenings(net), peer.session.recipient.queue
+    log, queue = ServerLog(net), peer.session.client.queue
     peer.controls.yaw, peer.controls.buttons = 16384, Button.FIRE
-    net.run_until(lambda: queue.slots[net.world.tick % 32].order.buttons)
+    net.run_until(lambda: queue.slots[net.world.tick % 32].input.buttons)
     queue.late_press.buttons, queue.late_press.late_ticks = Button.SPOT, net.world.tick - 3
     net.run(0.2)
-    (shot,) = happenings.of(Happening.SHOT)
+    (shot,) = log.of(EventKind.SHOT)
     assert shot.vector.y == pytest.approx(95)
 
 
 @pytest.mark.parametrize(
     "fields",
     [
-        {"kind": Happening.FLAG_TAKEN, "target": 2},
-        {"kind": Happening.FLAG_CAPTURED, "target": -1},
-        {"kind": Happening.FLAG_DROPPED, "detail": 4},
-        {"kind": Happening.REFIT, "detail": 3},
-        {"kind": Happening.KILL, "target": -1},
+        {"kind": EventKind.FLAG_TAKEN, "target": 2},
+        {"kind": EventKind.FLAG_CAPTURED, "target": -1},
+        {"kind": EventKind.FLAG_DROPPED, "detail": 4},
+        {"kind": EventKind.REFIT, "detail": 3},
+        {"kind": EventKind.KILL, "target": -1},
     ],
 )
 def test_an_event_that_names_no_real_team_frame_or_victim_never_reaches_the_window(fields):

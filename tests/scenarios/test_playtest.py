@@ -4,7 +4,7 @@ from jetfall.netbench.links import Link
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.playtest import BOOKMARK_RATE
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
 from tests.support.hosted import Hosted, stage, strafe_jets, watch_corrections
@@ -19,18 +19,18 @@ class Notes(Observer):
         self.variants, self.bookmarks, self.ratings = [], [], []
         net.game.observers.append(self)
 
-    def on_variant(self, *told):
-        self.variants.append(told)
+    def on_variant(self, *received):
+        self.variants.append(received)
 
-    def on_bookmark(self, *told):
-        self.bookmarks.append(told)
+    def on_bookmark(self, *received):
+        self.bookmarks.append(received)
 
-    def on_rating(self, *told):
-        self.ratings.append(told)
+    def on_rating(self, *received):
+        self.ratings.append(received)
 
 
 def control_in(net):
-    return KNOBS[CONTROL].read(net.world.tuning)
+    return TUNING_VARS[CONTROL].read(net.world.tuning)
 
 
 def flying(seed=1, **settings):
@@ -51,15 +51,15 @@ def corrections_over(net, peer, seconds):
 def test_switching_from_a_to_b_causes_no_rubber_band(seed):
     net, peer = flying(seed)
     assert control_in(net) == 1.10
-    net.desk.variant("B")
+    net.admin.variant("B")
     assert corrections_over(net, peer, 5) < RUBBERBAND_M
     assert control_in(net) == 1.0
 
 
 def test_a_client_that_missed_the_switch_would_be_corrected(monkeypatch):
     net, peer = flying()
-    monkeypatch.setattr(peer.core.playing, "schedule_tuning", lambda change: None)
-    net.desk.variant("B")
+    monkeypatch.setattr(peer.core.match_client, "schedule_tuning", lambda change: None)
+    net.admin.variant("B")
     assert corrections_over(net, peer, 5) > 0.01
 
 
@@ -67,7 +67,7 @@ def test_a_change_at_every_tick_causes_no_rubber_band():
     net, peer = flying()
     sizes_m = watch_corrections(peer)
     for step in range(200):
-        net.desk.tune({"movement.gravity": 10.0 + 20 * (step % 2) + step / 10})
+        net.admin.tune({"movement.gravity": 10.0 + 20 * (step % 2) + step / 10})
         net.run(TICK_S)
     assert max(sizes_m) < RUBBERBAND_M
 
@@ -91,10 +91,10 @@ def test_variants_rotate_with_each_match_and_their_names_reach_no_player(monkeyp
     net, seen = Hosted(rotate=True), []
     peer = net.enter("Ada")
     for _ in range(3):
-        net.desk.restart()
+        net.admin.restart()
         net.run(1)
         seen.append((net.playtest.variant, control_in(net), peer.core.start.tuning[CONTROL]))
-    net.desk.variant("A")
+    net.admin.variant("A")
     assert seen == [("B", 1.0, 1.0), ("A", 1.10, 1.10), ("B", 1.0, 1.0)]
     assert any(isinstance(each, messages.TuningChange) for each in sent)
     assert not [each for each in sent if "'A'" in repr(each) or "'B'" in repr(each)]
@@ -102,17 +102,17 @@ def test_variants_rotate_with_each_match_and_their_names_reach_no_player(monkeyp
 
 def test_values_set_by_hand_outlast_the_match_even_if_still_on_their_way():
     net = Hosted(rotate=True)
-    net.desk.tune({CONTROL: 0.5})
-    net.desk.restart()
+    net.admin.tune({CONTROL: 0.5})
+    net.admin.restart()
     net.run(3)
     assert (net.playtest.variant, control_in(net)) == (None, 0.5)
 
 
 def test_each_player_rates_a_finished_match_once_for_the_variant_played_longest():
-    net = Hosted(tuning={"match.time_limit": KNOBS["match.time_limit"].low})
+    net = Hosted(tuning={"match.time_limit": TUNING_VARS["match.time_limit"].low})
     notes, ada = Notes(net), net.enter("Ada")
     ada.core.send(Rating(1))
-    net.desk.variant("B")
+    net.admin.variant("B")
     net.run_until(lambda: any(type(each) is AskRating for each in ada.core.inbox), 120)
     latecomer = net.enter("Bo")
     for peer, stars in ((ada, 4), (ada, 5), (latecomer, 2)):
@@ -144,11 +144,11 @@ def test_a_flood_of_bookmarks_is_cut_short_and_the_player_is_told():
 
 def test_a_long_pause_keeps_clients_and_play_goes_on_after_it():
     net, peer = flying()
-    net.desk.pause()
+    net.admin.pause()
     tick = net.world.tick
     net.run(30)
     assert (net.world.tick, peer.core.paused) == (tick, True)
-    net.desk.resume()
+    net.admin.resume()
     net.run(3)
     assert corrections_over(net, peer, 3) < RUBBERBAND_M
 
@@ -158,9 +158,9 @@ def test_a_long_pause_keeps_clients_and_play_goes_on_after_it():
 def test_clients_play_on_after_a_restart_or_a_new_map(map_name, is_paused):
     net, peer = flying()
     net.server.set_paused(is_paused)
-    net.desk.play_on(stage(map_name), map_name)
+    net.admin.play_on(stage(map_name), map_name)
     net.run(2)
-    net.desk.resume()
+    net.admin.resume()
     net.run_until(lambda: peer.is_playing and peer.core.start.number == 2, 30)
     net.run(3)
     assert peer.core.game_map.name == map_name
@@ -170,9 +170,9 @@ def test_clients_play_on_after_a_restart_or_a_new_map(map_name, is_paused):
 def test_a_moved_player_is_pushed_there_not_rubber_banded():
     net, peer = flying()
     sizes_m = watch_corrections(peer)
-    net.desk.move("ada", 1000.0, 700.0)
+    net.admin.move("ada", 1000.0, 700.0)
     net.run(0.5)
-    body = peer.core.playing.replica.world.players[peer.seat].pawn.body
+    body = peer.core.match_client.replica.world.players[peer.seat].pawn.body
     assert abs(body.position.x - 1000) + abs(body.position.y - 700) < 15
     net.run(3)
     assert max(sizes_m) < RUBBERBAND_M
@@ -181,7 +181,7 @@ def test_a_moved_player_is_pushed_there_not_rubber_banded():
 def test_a_player_moved_to_the_other_team_stays_there_and_plays():
     net, peer = flying(bots=2)
     other = 1 - peer.on_server.team
-    net.desk.team("Ada", ("red", "blue")[other])
+    net.admin.team("Ada", ("red", "blue")[other])
     net.run(3)
     assert peer.is_playing
     assert peer.on_server.team == peer.core.roster[peer.seat].team == other

@@ -3,12 +3,12 @@ from itertools import pairwise
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.shared.sim.codes import Button, Frame, Happening, Weapon
+from jetfall.shared.sim.codes import Button, EventKind, Frame, Weapon
 from jetfall.shared.wire.messages import ChooseLoadout
 from tests.support.scenes import (
     UNPROTECTED,
     Corrections,
-    Happenings,
+    ServerLog,
     Wanderer,
     enter,
     network,
@@ -30,14 +30,14 @@ def test_alone_on_a_clean_link_every_frame_and_weapon_needs_no_correction(frame,
     peer = net.join("Ada", Link.of(120), Wanderer(frame + 3, weapons))
     net.run_until(lambda: peer.core.dialer.connection)
     peer.core.send(ChooseLoadout(frame, sum(1 << weapon for weapon in weapons)))
-    corrections, happenings = Corrections(peer), Happenings(net)
+    corrections, log = Corrections(peer), ServerLog(net)
     net.run_until(lambda: peer.is_playing)
     net.server.game.move_to_team(peer.session.member, 0)  # a new life, in the chosen frame
     net.run(120)
-    fired = happenings.of(Happening.SHOT) + happenings.of(Happening.BEAM)
+    fired = log.of(EventKind.SHOT) + log.of(EventKind.BEAM)
     assert peer.on_server.pawn.body.frame == frame
     assert {event.detail for event in fired} == set(weapons)
-    assert len([hit for hit in happenings.of(Happening.HIT) if hit.detail == Weapon.IMPULSE]) > 1
+    assert len([hit for hit in log.of(EventKind.HIT) if hit.detail == Weapon.IMPULSE]) > 1
     assert len(corrections) > 3500
     assert max(corrections) == 0.0
 
@@ -92,13 +92,13 @@ def test_any_number_of_rounds_in_flight_leaves_the_impulse_jump_exact(weapons):
     net.run(0.5)
     net.server.game.move_to_team(peer.session.member, 0)
     net.run(0.5)
-    corrections, happenings = Corrections(peer), Happenings(net)
+    corrections, log = Corrections(peer), ServerLog(net)
     peer.controls.pitch, peer.controls.buttons = 2000, Button.FIRE
     for tick in range(600):
         peer.controls.weapon = weapons[tick % len(weapons)]
         net.run(0.032)
-    assert peer.on_server.salvo.count > 190
+    assert peer.on_server.projectiles.count > 190
     peer.controls.weapon, peer.controls.pitch = Weapon.IMPULSE, -16384
     net.run(3)
-    assert any(hit.detail == Weapon.IMPULSE for hit in happenings.of(Happening.HIT))
+    assert any(hit.detail == Weapon.IMPULSE for hit in log.of(EventKind.HIT))
     assert max(corrections) == 0.0

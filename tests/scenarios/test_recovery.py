@@ -7,7 +7,7 @@ import pytest
 
 from jetfall.netbench.links import Link
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.net.ending import EndingKind
+from jetfall.shared.net.ending import DisconnectKind
 from jetfall.shared.net.limits import TIMEOUT_S
 from jetfall.shared.net.packets import RESET
 from jetfall.shared.sim.codes import Button, Frame, Weapon
@@ -27,19 +27,19 @@ class Mishaps:
 
     KINDS = ("stall", "lose", "freeze", "freeze_server", "pause", "retune", "change_map", "restart")
 
-    def __init__(self, net, peer, chance):
-        self.net, self.peer, self.chance = net, peer, chance
+    def __init__(self, net, peer, rng):
+        self.net, self.peer, self.rng = net, peer, rng
         self.over_at, self.story = 0.0, []
         self._back_at = 0.0
 
     def start_one(self):
-        kind, seconds = self.chance.choice(self.KINDS), self.chance.choice(SPANS_S)
+        kind, seconds = self.rng.choice(self.KINDS), self.rng.choice(SPANS_S)
         self.story.append((round(self.net.now, 3), kind, seconds))
         lasts_s = getattr(self, kind)(seconds) or 0.0
         self.over_at = max(self.over_at, self.net.now + lasts_s)
 
     def _ways(self):
-        return self.chance.choice([{True}, {False}, {True, False}])
+        return self.rng.choice([{True}, {False}, {True, False}])
 
     def stall(self, seconds):
         ways = self._ways()
@@ -47,9 +47,9 @@ class Mishaps:
         return seconds
 
     def lose(self, seconds):
-        ways, share, end = self._ways(), self.chance.choice([0.5, 1]), self.net.now + seconds
+        ways, share, end = self._ways(), self.rng.choice([0.5, 1]), self.net.now + seconds
         self.net.taps.append(
-            lambda it: it.time > end or it.is_up not in ways or self.chance.random() > share
+            lambda it: it.time > end or it.is_up not in ways or self.rng.random() > share
         )
         return seconds
 
@@ -63,22 +63,22 @@ class Mishaps:
 
     def pause(self, seconds):
         self.net.server.set_paused(True)
-        self.net.timeline.after(seconds, self.net.server.set_paused, False)
+        self.net.scheduler.after(seconds, self.net.server.set_paused, False)
         return seconds
 
     def retune(self, seconds):
-        for _ in range(self.chance.choice([1, 10])):
-            self.net.server.game.retune(TOUGH | {"movement.gravity": self.chance.uniform(10, 40)})
+        for _ in range(self.rng.choice([1, 10])):
+            self.net.server.game.retune(TOUGH | {"movement.gravity": self.rng.uniform(10, 40)})
 
     def change_map(self, seconds):
-        self.net.server.game.start_match(stage(self.chance.choice(["flat", "rise"])))
+        self.net.server.game.start_match(stage(self.rng.choice(["flat", "rise"])))
 
     def restart(self, seconds):
         if self.net.now < self._back_at:
             return None
         self._back_at = self.net.now + seconds
-        self.net.stop_server(crashes=self.chance.random() < 0.5)
-        self.net.timeline.at(self._back_at, self.net.start_server)
+        self.net.stop_server(crashes=self.rng.random() < 0.5)
+        self.net.scheduler.at(self._back_at, self.net.start_server)
         return seconds
 
 
@@ -86,9 +86,9 @@ def assert_in_control(net, peer, seconds=2):
     """Its inputs are all on time, are the ones that the server runs, and need no correction."""
     assert peer.core.notice(peer.local_time) == ""
     corrections, session = Corrections(peer), peer.session
-    run_before = session.recipient.queue.counts.run
+    run_before = session.client.queue.counts.run
     assert queue_over(net, peer, seconds)[1] == 0
-    assert session.recipient.queue.counts.run - run_before >= int(seconds / TICK_S)
+    assert session.client.queue.counts.run - run_before >= int(seconds / TICK_S)
     assert len(corrections) > 25 * seconds
     assert max(corrections) == 0
 
@@ -100,23 +100,23 @@ def test_any_run_of_mishaps_ends_in_exact_play_or_a_notice(first_seed):
 
 
 def check_recovery(seed):
-    chance, net = Random(seed), network(seed=seed, tuning=TOUGH)
-    link = Link.of(chance.choice([0, 30, 100]), chance.choice([0, 5]))
+    rng, net = Random(seed), network(seed=seed, tuning=TOUGH)
+    link = Link.of(rng.choice([0, 30, 100]), rng.choice([0, 5]))
     player = Wanderer(seed, [Weapon.IMPULSE])
     peer = net.join(
-        "Ada", link, player, reconnect_for_s=RECONNECT_FOR_S, has_maps=chance.random() < 0.5
+        "Ada", link, player, reconnect_for_s=RECONNECT_FOR_S, has_maps=rng.random() < 0.5
     )
-    mishaps = Mishaps(net, peer, chance)
-    net.run(chance.choice([0, 0.1, 0.25, 0.4, 0.6, 2]) * chance.uniform(0.5, 1))
-    for _ in range(chance.randint(1, 6)):
+    mishaps = Mishaps(net, peer, rng)
+    net.run(rng.choice([0, 0.1, 0.25, 0.4, 0.6, 2]) * rng.uniform(0.5, 1))
+    for _ in range(rng.randint(1, 6)):
         mishaps.start_one()
         # Often just before or after the end of what is going on.
-        to_end_s = mishaps.over_at - net.now - chance.choice(GAPS_S)
-        net.run(chance.choice([max(0.0, to_end_s), chance.choice(GAPS_S)]))
+        to_end_s = mishaps.over_at - net.now - rng.choice(GAPS_S)
+        net.run(rng.choice([max(0.0, to_end_s), rng.choice(GAPS_S)]))
     net.run(max(0.0, mishaps.over_at - net.now) + 1.0)
     try:
-        if peer.core.ending:  # only a first join is ever given up
-            assert peer.core.ending.kind is EndingKind.UNREACHABLE
+        if peer.core.disconnect:  # only a first join is ever given up
+            assert peer.core.disconnect.kind is DisconnectKind.UNREACHABLE
             assert peer.core.game_map is None
             assert net.now > TIMEOUT_S
             return
@@ -213,10 +213,10 @@ def test_one_who_was_watching_comes_back_to_watch():
 def test_one_who_is_kicked_stays_out():
     net = network()
     peer = enter(net, reconnect_for_s=RECONNECT_FOR_S)
-    net.server.lobby.expel(peer.session, "the host kicked you")
+    net.server.session_manager.kick(peer.session, "the host kicked you")
     net.run(3)
-    assert peer.core.ending.kind is EndingKind.CLOSED_BY_SERVER
-    assert not net.server.lobby.sessions
+    assert peer.core.disconnect.kind is DisconnectKind.CLOSED_BY_SERVER
+    assert not net.server.session_manager.sessions
 
 
 def test_a_server_that_stays_away_is_given_up_with_the_reason():
@@ -226,7 +226,7 @@ def test_a_server_that_stays_away_is_given_up_with_the_reason():
     net.run(RECONNECT_FOR_S - 1)
     assert peer.core.notice(peer.local_time).endswith("stopped the server. Reconnecting")
     net.run(TIMEOUT_S + 2)
-    assert "stopped the server" in peer.core.ending.reason
+    assert "stopped the server" in peer.core.disconnect.reason
 
 
 def test_a_forged_reset_cannot_end_a_working_connection():
@@ -251,9 +251,9 @@ def test_a_player_whose_inputs_do_not_arrive_is_told():
 def test_a_join_that_loses_its_ready_message_needs_no_correction(seed):
     net = network(seed=seed)
     peer = net.join("Ada", Link.of(100, 20), Wanderer(seed))
-    net.taps.append(lambda it: not (it.is_up and peer.core.playing and net.now < loses_until))
+    net.taps.append(lambda it: not (it.is_up and peer.core.match_client and net.now < loses_until))
     loses_until = 10.0
-    net.run_until(lambda: peer.core.playing)
+    net.run_until(lambda: peer.core.match_client)
     loses_until, corrections = net.now + 0.1, Corrections(peer)
     net.run(3)
     assert max(corrections) == 0

@@ -103,7 +103,7 @@ def test_a_score_from_the_warm_up_cannot_be_carried_into_the_match():
     first = enter(net, token=TOKEN)
     first.on_server.tally.score = 7
     first.leave()
-    net.run_until(lambda: net.world.standing.phase == Phase.PLAYING)
+    net.run_until(lambda: net.world.match_state.phase == Phase.PLAYING)
     assert enter(net, token=TOKEN).on_server.tally.score == 0
 
 
@@ -129,7 +129,7 @@ def test_a_second_window_that_is_refused_leaves_the_first_playing():
     net = network()
     first, second = enter(net, token=TOKEN), net.join("Ada", token=TOKEN, spectate=True)
     net.run(1)
-    assert "spectators" in second.core.ending.reason
+    assert "spectators" in second.core.disconnect.reason
     assert first.is_playing
 
 
@@ -156,7 +156,7 @@ def test_a_client_that_never_gets_ready_gives_its_seat_back(monkeypatch):
     net.run(4)
     assert len(net.server.game.roster.people) == 2
     net.run(3)
-    assert "load" in idler.core.ending.reason
+    assert "load" in idler.core.disconnect.reason
     assert (len(net.server.game.roster.bots), honest.is_playing) == (1, True)
 
 
@@ -167,13 +167,13 @@ def test_a_newcomer_inherits_no_figures_of_the_link():
     loading = net.join("Bo")
     loading.core.send = lambda message: None
     net.run(0.5)
-    assert loading.session.link_figures()["inputs"] == 0
+    assert loading.session.link_metrics()["inputs"] == 0
 
 
 def test_a_ban_does_not_stay_with_the_seat():
     net = Hosted()
     banned = net.enter("Ada")
-    net.desk.ban("Ada")
+    net.admin.ban("Ada")
     net.run(0.2)
-    assert banned.core.ending
+    assert banned.core.disconnect
     assert net.enter("Bo").seat == banned.seat

@@ -4,13 +4,13 @@ import pytest
 
 from jetfall.netbench.links import Link
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.net.dialer import EndingKind
-from jetfall.shared.sim.codes import Button, Happening, Weapon
+from jetfall.shared.net.dialer import DisconnectKind
+from jetfall.shared.sim.codes import Button, EventKind, Weapon
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.wire.fields import GROUPS
-from jetfall.shared.wire.records import SNAPSHOT_RING, View
+from jetfall.shared.wire.records import SNAPSHOT_RING, LocalState
 from tests.support.page_decoder import SnapshotDecoder, decode_inputs
-from tests.support.scenes import Wanderer, enter, network, place, queue_over, true_sighting
+from tests.support.scenes import Wanderer, enter, network, place, queue_over, true_player_state
 
 
 def eavesdrop(peer, on_decoded):
@@ -34,19 +34,21 @@ def test_a_decoder_written_from_the_protocol_page_reads_a_real_match():
     net = network("highland", bots=16)
     net.run(25)
     peer = net.join("Ada", Link.of(150, 30, 5), Wanderer(2, [Weapon.IMPULSE, Weapon.LANCE]))
-    paths = [field.path for record, fields in GROUPS.values() if record is View for field in fields]
+    paths = [
+        field.path for record, fields in GROUPS.values() if record is LocalState for field in fields
+    ]
     kinds, seats, inputs = set(), set(), {}
 
-    def compare(tick, view, events, sightings):
-        truth = peer.session.recipient.sent[tick % SNAPSHOT_RING].shown
+    def compare(tick, view, events, player_states):
+        truth = peer.session.client.sent[tick % SNAPSHOT_RING].local_state
         assert truth.tick == tick
         assert tuple(view["position", axis] for axis in range(3)) == truth.pawn.body.position
         for path in paths:
             if isinstance(value := lookup(truth, path), int | float):
                 assert view[path] == value
-        for seat, seen in sightings.items():
+        for seat, seen in player_states.items():
             if seen["shown"]:
-                true = true_sighting(net, seat, tick)
+                true = true_player_state(net, seat, tick)
                 assert tuple(seen["position", axis] for axis in range(3)) == true.position
                 assert (seen["yaw"], seen["weapon"]) == (true.yaw, true.weapon)
                 seats.add(seat)
@@ -60,11 +62,11 @@ def test_a_decoder_written_from_the_protocol_page_reads_a_real_match():
     net.server.on_game = read_inputs
     net.run(30)
     assert len(seats) >= 10
-    assert {Happening.SHOT, Happening.HIT} <= kinds
-    sent = peer.core.playing.replica.inputs
+    assert {EventKind.SHOT, EventKind.HIT} <= kinds
+    sent = peer.core.match_client.replica.inputs
     for tick in sorted(inputs)[-50:]:
-        order = sent[tick % len(sent)]
-        assert (inputs[tick]["yaw"], inputs[tick]["buttons"]) == (order.yaw, order.buttons)
+        input = sent[tick % len(sent)]
+        assert (inputs[tick]["yaw"], inputs[tick]["buttons"]) == (input.yaw, input.buttons)
 
 
 @pytest.fixture
@@ -156,8 +158,8 @@ def test_spectators_need_the_hosts_permission():
     net = network()
     peer = net.join(spectate=True)
     net.run(1)
-    assert peer.core.ending.kind == EndingKind.REFUSED
-    assert "spectators" in peer.core.ending.reason
+    assert peer.core.disconnect.kind == DisconnectKind.REFUSED
+    assert "spectators" in peer.core.disconnect.reason
 
 
 def test_on_a_slow_link_the_server_sends_less_instead_of_building_a_queue():
@@ -175,7 +177,7 @@ def test_on_a_slow_link_the_server_sends_less_instead_of_building_a_queue():
     trips = []
     for _ in range(20):
         assert queue_over(net, peer, 1)[1] == 0
-        trips.append(peer.core.playing.round_trip_s)
+        trips.append(peer.core.match_client.round_trip_s)
     assert sum(trips) / len(trips) < 0.25
     assert peer.scene.seat_limit == 64
 
@@ -187,14 +189,14 @@ def test_jitter_is_not_taken_for_a_queue():
     rates = set()
     for _ in range(400):
         net.run(0.5)
-        rates.add(peer.session.recipient.rate_bytes)
+        rates.add(peer.session.client.rate_bytes)
     assert min(rates) > 1000
 
 
 def test_no_datagram_is_too_large_with_128_players_long_names_and_heavy_fire():
     net = network(bots=128, tuning={"impulse.cycle": 0.1, "strider.ammo_impulse": 999})
     sizes = []
-    net.taps.append(lambda passage: sizes.append(len(passage.data)))
+    net.taps.append(lambda datagram: sizes.append(len(datagram.data)))
     peers = [
         net.join("鷹" * 24, Link.of(200), Wanderer(seed, [Weapon.IMPULSE])) for seed in range(12)
     ]

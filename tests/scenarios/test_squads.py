@@ -10,7 +10,7 @@ from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verify import verify
 from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.squad import STATION_M, Call, Side, Stance
+from jetfall.shared.squad import STATION_M, OrderKind, Side, Stance
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import (
     Autopilot,
@@ -91,7 +91,7 @@ def test_weights_change_live_and_orders_are_obeyed():
     net.run(5)
     assert 22 < min(gaps(net, ada, here)) <= max(gaps(net, ada, here)) < 40
     ada.core.send(PAIR)
-    ada.core.send(Order(Call.HOLD_HERE, here, NOBODY))
+    ada.core.send(Order(OrderKind.HOLD_HERE, here, NOBODY))
     net.run(1)
     place(net, ada, x, y + 220)
     net.run(5)
@@ -144,7 +144,7 @@ def test_a_flood_of_orders_is_refused_but_the_seat_can_still_be_taken_back():
     net, ada = leading()
     ada.core.send(Autopilot(True))
     for _ in range(30):
-        ada.core.send(Order(Call.GO_HOME, (0, 0, 0), NOBODY))
+        ada.core.send(Order(OrderKind.GO_HOME, (0, 0, 0), NOBODY))
     ada.core.send(Autopilot(False))
     net.run(1)
     assert sum("too fast" in chat.text for chat in told(ada, Chat)) >= 30 - ORDER_RATE.burst
@@ -179,14 +179,14 @@ def test_the_autopilot_flies_smoothly_and_hands_back_without_a_rubber_band():
     ada.core.send(Autopilot(True))
     net.run(1)
     ada.watchers.append(
-        lambda _, scene: drawn.append((scene.tick, scene.rides, scene.own.body.position))
+        lambda _, scene: drawn.append((scene.tick, scene.on_autopilot, scene.own.body.position))
     )
     truth = {}
     for _ in range(400):
         net.run(0.032)
         truth[net.world.tick - 1] = ada.on_server.pawn.body.position
     assert math.dist(start, ada.on_server.pawn.body.position) > 100
-    assert all(rides for _, rides, _ in drawn)
+    assert all(on_autopilot for _, on_autopilot, _ in drawn)
     errors = [
         math.dist(at, truth[int(tick)] + (truth[int(tick) + 1] - truth[int(tick)]) * (tick % 1))
         for tick, _, at in drawn
@@ -196,7 +196,7 @@ def test_the_autopilot_flies_smoothly_and_hands_back_without_a_rubber_band():
     assert max(errors) < 1.0
     ada.core.send(Autopilot(False))
     net.run(3)
-    assert not ada.scene.rides
+    assert not ada.scene.on_autopilot
     assert net.server.game.match.inputs.seats[ada.seat].forward == -1
     assert len(corrections) > 60
     assert max(corrections) < RUBBERBAND_M
@@ -217,7 +217,7 @@ def test_a_match_with_wingmen_and_an_autopilot_verifies(tmp_path):
     for message in (
         PAIR,
         Autopilot(True),
-        Order(Call.SCREEN_AHEAD, (0, 0, 0), NOBODY),
+        Order(OrderKind.SCREEN_AHEAD, (0, 0, 0), NOBODY),
         Autopilot(False),
     ):
         ada.core.send(message)

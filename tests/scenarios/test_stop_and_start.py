@@ -22,23 +22,23 @@ def said_to(peer):
 
 def stoppable():
     net, stops = Hosted(tuning=SHORT), []
-    net.desk.stop_server = lambda: stops.append((net.game.match_number, net.world.tick))
+    net.admin.stop_server = lambda: stops.append((net.game.match_number, net.world.tick))
     return net, stops
 
 
 def test_a_plain_stop_is_at_once():
     net, stops = stoppable()
-    net.desk.stop()
+    net.admin.stop()
     assert stops == [(0, 0)]
 
 
 def test_a_stop_after_the_match_waits_out_the_end_screen_and_tells_everybody():
     net, stops = stoppable()
     ada = net.enter("Ada")
-    net.desk.stop(after_match=True)
+    net.admin.stop(after_match=True)
     latecomer = net.enter("Bo")
-    net.run_until(lambda: net.world.standing.phase == Phase.OVER, 10)
-    end_tick = net.world.standing.phase_end_tick
+    net.run_until(lambda: net.world.match_state.phase == Phase.OVER, 10)
+    end_tick = net.world.match_state.phase_end_tick
     net.run_until(lambda: stops, 10)
     assert stops[0] == (0, end_tick)
     assert any(type(each) is AskRating for each in ada.core.inbox)
@@ -48,8 +48,8 @@ def test_a_stop_after_the_match_waits_out_the_end_screen_and_tells_everybody():
 def test_a_stop_after_the_match_can_be_cancelled():
     net, stops = stoppable()
     ada = net.enter("Ada")
-    net.desk.stop(after_match=True)
-    net.desk.cancel_stop()
+    net.admin.stop(after_match=True)
+    net.admin.cancel_stop()
     net.run_until(lambda: net.game.match_number == 1, 20)
     assert not stops
     assert "The server will go on after this match" in said_to(ada)
@@ -76,11 +76,11 @@ def test_an_unknown_variant_is_refused_with_the_choices():
 @pytest.mark.parametrize("wait_s", [0, 3])
 def test_a_named_variant_is_played_after_a_restart_and_the_rotation_goes_on_from_it(wait_s):
     net = Hosted(rotate=True)
-    net.desk.variant("B")
+    net.admin.variant("B")
     net.run(wait_s)
-    net.desk.restart()
+    net.admin.restart()
     assert net.playtest.variant == "B"
-    net.desk.restart()
+    net.admin.restart()
     assert net.playtest.variant == "A"
 
 
@@ -88,6 +88,6 @@ def test_a_named_variant_is_played_after_a_restart_and_the_rotation_goes_on_from
 def test_a_named_variant_is_rotated_away_only_once_it_has_been_played(named_at_s, following):
     net = Hosted(rotate=True, tuning=SHORT)
     net.run(named_at_s)
-    net.desk.variant("B")
+    net.admin.variant("B")
     net.run_until(lambda: net.game.match_number == 1, 20)
     assert net.playtest.variant == following

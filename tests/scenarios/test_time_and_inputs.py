@@ -5,8 +5,8 @@ import pytest
 
 from jetfall.netbench.links import Link
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import Button, Happening
-from tests.support.scenes import Corrections, Happenings, Wanderer, enter, network, queue_over
+from jetfall.shared.sim.codes import Button, EventKind
+from tests.support.scenes import Corrections, ServerLog, Wanderer, enter, network, queue_over
 
 
 def settled(link, **options):
@@ -29,7 +29,7 @@ def test_a_skewed_clock_keeps_the_queue_at_its_target(skew_ppm):
     # A 1% error would reach 37 ticks in this time. Each window shows that none builds up.
     for _ in range(4):
         assert 0.7 < assert_in_full_control(net, peer, 30) < 2.0
-    assert peer.core.playing.input_clock.jumps == 1
+    assert peer.core.match_client.input_clock.jumps == 1
 
 
 def test_input_delay_is_normal_three_seconds_after_a_stall():
@@ -49,7 +49,7 @@ def test_control_is_back_a_second_after_the_delay_steps(before, after):
     assert assert_in_full_control(net, peer) < 4.5
     assert assert_in_full_control(net, peer) < 2
     net.run(10)
-    assert peer.session.recipient.rate_bytes > 500
+    assert peer.session.client.rate_bytes > 500
 
 
 @pytest.mark.parametrize("phase", range(8))
@@ -57,7 +57,7 @@ def test_no_latency_starves_at_no_phase(phase):
     net = network()
     peer = enter(net, player=Wanderer(), phase_s=phase * TICK_S / 8)
     assert assert_in_full_control(net, peer, 5) <= 1.5
-    assert peer.session.recipient.queue.counts.starved == 0
+    assert peer.session.client.queue.counts.starved == 0
 
 
 @pytest.mark.parametrize("seconds", [0.5, 3, 8])
@@ -66,7 +66,7 @@ def test_a_frozen_client_resynchronises_without_a_burst_of_old_inputs(seconds):
     peer.freeze(seconds)
     net.run(seconds - 0.01)
     sent = []
-    net.taps.append(lambda passage: sent.append(passage) if passage.is_up else None)
+    net.taps.append(lambda datagram: sent.append(datagram) if datagram.is_up else None)
     net.run(0.2)
     assert len(sent) <= 0.2 / TICK_S + 5
     net.run(0.8)
@@ -76,17 +76,17 @@ def test_a_frozen_client_resynchronises_without_a_burst_of_old_inputs(seconds):
 def test_a_dead_uplink_repeats_briefly_and_then_goes_neutral():
     net = network()
     peer = enter(net)
-    happenings = Happenings(net)
+    log = ServerLog(net)
     peer.controls.forward, peer.controls.buttons = 1, Button.FIRE | Button.SPOT
     net.run(0.5)
-    net.taps.append(lambda passage: not passage.is_up)
-    cut_at = len(happenings.inputs)
+    net.taps.append(lambda datagram: not datagram.is_up)
+    cut_at = len(log.inputs)
     net.run(4)
-    forward = [inputs[0].forward for inputs in happenings.inputs[cut_at:]]
+    forward = [inputs[0].forward for inputs in log.inputs[cut_at:]]
     assert 7 <= sum(forward) <= 11
     assert forward == sorted(forward, reverse=True)
-    assert len(happenings.of(Happening.SHOT)) == 1
-    spotting = [bool(inputs[0].buttons & Button.SPOT) for inputs in happenings.inputs]
+    assert len(log.of(EventKind.SHOT)) == 1
+    spotting = [bool(inputs[0].buttons & Button.SPOT) for inputs in log.inputs]
     assert sum(now and not before for before, now in pairwise(spotting)) == 1
 
 
@@ -94,15 +94,15 @@ def test_a_press_that_comes_late_is_carried_forward_once_with_its_own_aim():
     net = network()
     peer = enter(net, link=Link.of(60))
     net.run(1)
-    happenings = Happenings(net)
+    log = ServerLog(net)
     peer.stall(0.15, down=False)
     peer.controls.yaw, peer.controls.buttons = 16384, Button.FIRE
     net.run_until(lambda: peer.scene.own.arms.loaded_tick[0])
     peer.controls.yaw, peer.controls.buttons = 0, 0
     net.run(3)
-    (shot,) = happenings.of(Happening.SHOT)
+    (shot,) = log.of(EventKind.SHOT)
     assert shot.vector.y == pytest.approx(95)
-    assert peer.session.recipient.queue.counts.carried_presses == 1
+    assert peer.session.client.queue.counts.carried_presses == 1
 
 
 @pytest.mark.parametrize("limit", [2**16, 2**31, 2**32])
@@ -113,8 +113,8 @@ def test_nothing_shows_when_counters_wrap(limit):
 
 
 def test_coarse_timers_keep_the_tick_rate():
-    net = network(timer_grain_s=0.0156)
-    peer = enter(net, link=Link.of(40), player=Wanderer(), timer_grain_s=0.0156)
+    net = network(timer_resolution_s=0.0156)
+    peer = enter(net, link=Link.of(40), player=Wanderer(), timer_resolution_s=0.0156)
     net.run(2)
     first_tick = net.world.tick
     assert_in_full_control(net, peer, 32)

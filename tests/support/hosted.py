@@ -3,10 +3,10 @@
 import math
 from functools import cache
 
-from jetfall.client.core.replica import Verdict
+from jetfall.client.core.replica import SnapshotResult
 from jetfall.netbench.virtual import VirtualNetwork
 from jetfall.server.admin.bans import Bans
-from jetfall.server.admin.desk import Desk
+from jetfall.server.admin.desk import AdminCommands
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import load_stage
@@ -26,7 +26,7 @@ class Hosted(VirtualNetwork):
         self.game = self.server.game
         self.playtest = Playtest(self.server, config.variants, rotate)
         bans = Bans(home_folder() / "bans.json")
-        self.desk = Desk(self.server, self.playtest, bans, ["highland"])
+        self.admin = AdminCommands(self.server, self.playtest, bans, ["highland"])
 
     def enter(self, *arguments, **options):
         peer = self.join(*arguments, **options)
@@ -46,9 +46,9 @@ def watch_corrections(peer):
     """A list that gets the size of each correction that is not put down to a push."""
     sizes_m = []
 
-    def on_snapshot(verdict):
-        if verdict == Verdict.COMPARED:
-            sizes_m.append(peer.core.playing.replica.correction_m)
+    def on_snapshot(result):
+        if result == SnapshotResult.RECONCILED:
+            sizes_m.append(peer.core.match_client.replica.correction_m)
 
     peer.core.on_snapshot = on_snapshot
     return sizes_m

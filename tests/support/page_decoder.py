@@ -32,14 +32,14 @@ class Reader:
         self.value, self.left = self.value >> width, self.left - width
         return low
 
-    def count(self, order):
+    def count(self, input):
         zeros = 0
         while not self.u(1):
             zeros += 1
-        return 2 ** (order + zeros) + self.u(order + zeros) - 2**order
+        return 2 ** (input + zeros) + self.u(input + zeros) - 2**input
 
-    def signed(self, order):
-        count = self.count(order)
+    def signed(self, input):
+        count = self.count(input)
         return -(count + 1) // 2 if count % 2 else count // 2
 
     def tick(self, width, near):
@@ -70,8 +70,8 @@ class Reader:
 class SnapshotDecoder:
     def __init__(self):
         self.newest = 0
-        self.views = {}
-        self.sightings = {}
+        self.local_states = {}
+        self.player_states = {}
 
     def decode(self, payload):
         """Returns the tick, the view, the events, and the sightings by seat."""
@@ -81,35 +81,37 @@ class SnapshotDecoder:
         seat_bits, _inputs_held = bits.u(3), bits.u(3)
         if bits.u(1):
             bits.signed(2), bits.signed(6)
-        view = defaultdict(int, self.views[tick - age] if age else {})
+        view = defaultdict(int, self.local_states[tick - age] if age else {})
         growth = 0 if age <= 3 else 1 if age <= 7 else 2
         if bits.u(1):
             bits.motion(view, age, 1024, 2 + 2 * growth, 256, 7 + growth)
         else:
             view.update({("velocity", axis): 0 for axis in range(3)})
         bits.groups(_groups("OWN_ENERGY", "FLAG_1"), view)
-        events, sightings = [], {}
+        events, player_states = [], {}
         while bits.u(1):
             events.append(defaultdict(int, target=-1, tick=tick - bits.count(1)))
             bits.groups(_groups("EVENT_WHAT", "EVENT_VECTOR"), events[-1])
         while bits.u(1):
             seat = bits.u(seat_bits)
-            sightings[seat] = self.sightings[seat, tick] = self._sighting(bits, seat, tick)
+            player_states[seat] = self.player_states[seat, tick] = self._player_state(
+                bits, seat, tick
+            )
         bits.finish()
-        self.views[tick], self.newest = view, max(self.newest, tick)
-        return tick, view, events, sightings
+        self.local_states[tick], self.newest = view, max(self.newest, tick)
+        return tick, view, events, player_states
 
-    def _sighting(self, bits, seat, tick):
+    def _player_state(self, bits, seat, tick):
         age = bits.count(3)
-        sighting = defaultdict(int, self.sightings[seat, tick - age] if age else {})
-        bits.groups(["LOOKS"], sighting)
-        if sighting["shown"]:
-            sighting["stance"] = bits.u(4)
-            sighting["yaw"] = (sighting["yaw"] + bits.signed(3)) % 256
-            sighting["pitch"] += bits.signed(1)
+        state = defaultdict(int, self.player_states[seat, tick - age] if age else {})
+        bits.groups(["APPEARANCE"], state)
+        if state["shown"]:
+            state["move_flags"] = bits.u(4)
+            state["yaw"] = (state["yaw"] + bits.signed(3)) % 256
+            state["pitch"] += bits.signed(1)
             growth = 0 if age <= 5 else 1 if age <= 11 else 2
-            bits.motion(sighting, age, 64, 1 + 2 * growth, 16, 5 + growth // 2)
-        return sighting
+            bits.motion(state, age, 64, 1 + 2 * growth, 16, 5 + growth // 2)
+        return state
 
 
 def decode_inputs(payload, near):
@@ -123,6 +125,6 @@ def decode_inputs(payload, near):
     inputs, order = {}, {}
     for tick in range(newest - bits.u(4), newest + 1):
         order = inputs[tick] = defaultdict(int, order)
-        bits.groups(["KEYS", "AIM", "CLAIM"], order)
+        bits.groups(["KEYS", "AIM", "HIT_CLAIM"], order)
     bits.finish()
     return snapshot_tick, inputs

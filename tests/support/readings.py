@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jetfall.shared.recording.notes import write_notes
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import EVENTS, KINDS
 
@@ -24,7 +25,7 @@ def _digest(arrays):
 
 def reading_of(path):
     with Recording(path) as recording:
-        chunks, head = list(recording.chunks()), recording.head
+        chunks, head = list(recording.chunks()), recording.header
         events = Counter(
             f"{KINDS[kind]} {(EVENTS[KINDS[kind]] or [''])[detail]}".strip()
             for chunk in chunks
@@ -37,12 +38,12 @@ def reading_of(path):
         }
         reading = {
             "head": [head.release, head.rules, head.started_at, head.server, head.map],
-            "flaw": recording.flaw,
-            "stretches": recording.stretches(),
+            "flaw": recording.defect,
+            "stretches": recording.segments(),
             "heights": _digest([np.nan_to_num(recording.game_map.heights)]),
             "columns": columns,
             "events": events,
-            "notes": [[type(note).__name__, vars(note)] for note in recording.notes],
+            "notes": [[kind.title(), fields] for kind, fields in write_notes(recording.notes)],
             "bookmarks": [(mark.tick, mark.name, mark.text) for mark in recording.bookmarks()],
         }
     return json.loads(json.dumps(reading))

@@ -36,7 +36,7 @@ class Recorded(Hosted):
         return sorted(self.folder.glob("*.jfr"))
 
 
-def record_evening(folder, match_s=8, bots=6):
+def record_playtest(folder, match_s=8, bots=6):
     """Two people with awkward names play A, then B, and rate; a second match begins."""
     times = {"match.time_limit": match_s, "match.warm_up": 1, "match.intermission": 2}
     net = Recorded(folder, bots=bots, tuning=times, fixed_duration=False, rotate=True)
@@ -47,7 +47,7 @@ def record_evening(folder, match_s=8, bots=6):
     near.core.send(Bookmark(net.world.tick, "", {}))  # as the window does, before the note is typed
     near.core.send(Bookmark(net.world.tick, MARKUP_NOTE, {"round_trip_ms": 41.0}))
     far.core.send(Say(f"\x1b[31m{FORMULA_CHAT}", False))
-    net.run_until(lambda: net.world.standing.phase == 2, timeout_s=match_s)
+    net.run_until(lambda: net.world.match_state.phase == 2, timeout_s=match_s)
     net.run(0.5)
     near.core.send(Rating(4))
     far.core.send(Rating(2))
@@ -59,6 +59,6 @@ def rewrite(source, target, change):
     """A copy with good checksums, in which `change` has replaced or dropped blocks."""
     compressor = zstandard.ZstdCompressor(level=1)
     with Recording(source) as recording:
-        blocks = [change(recording.block(place)) for place in recording.places]
+        blocks = [change(recording.block(location)) for location in recording.locations]
     target.write_bytes(SIGNATURE + b"".join(pack_block(b, compressor) for b in blocks if b))
     return target

@@ -5,18 +5,18 @@ from random import Random
 
 import numpy as np
 
-from jetfall.client.core.replica import Verdict
+from jetfall.client.core.replica import SnapshotResult
 from jetfall.netbench.links import PERFECT
 from jetfall.netbench.virtual import VirtualNetwork
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.settings import Settings
-from jetfall.server.core.stage import load_stage, set_stage
+from jetfall.server.core.stage import load_stage, prepare_stage
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Teleport
 from jetfall.shared.sim.angles import pitch_of, yaw_of
 from jetfall.shared.sim.codes import Button
 from jetfall.shared.sim.events import events_since
-from jetfall.shared.wire.sighting import sighting_at
+from jetfall.shared.wire.sighting import player_state_at
 from tests.support.arenas import MIDDLE_M, made_up_map
 
 UNPROTECTED = {"match.protection": 0}
@@ -29,13 +29,13 @@ _MADE_UP = {
 
 @cache
 def stage(name):
-    return set_stage(made_up_map(_MADE_UP[name])) if name in _MADE_UP else load_stage(name)
+    return prepare_stage(made_up_map(_MADE_UP[name])) if name in _MADE_UP else load_stage(name)
 
 
-def network(*maps, seed=0, timer_grain_s=0.0, **settings):
+def network(*maps, seed=0, timer_resolution_s=0.0, **settings):
     stages = tuple(map(stage, maps or ["flat"]))
     settings = {"fixed_duration": True, "seed": seed, **settings}
-    return VirtualNetwork(Settings(stages, **settings), seed, timer_grain_s)
+    return VirtualNetwork(Settings(stages, **settings), seed, timer_resolution_s)
 
 
 def enter(net, name="Ada", link=PERFECT, player=None, **options):
@@ -57,19 +57,19 @@ class Wanderer:
     """Turns every tick and changes keys often. Armed, it also fires, often at its own feet."""
 
     def __init__(self, seed=0, weapons=()):
-        self.chance, self.weapons = Random(seed), weapons
+        self.rng, self.weapons = Random(seed), weapons
 
     def __call__(self, peer, scene):
-        chance, controls = self.chance, peer.controls
-        controls.yaw = (controls.yaw + chance.randint(-500, 700)) % 65536
-        if chance.random() < 0.15:
-            controls.forward, controls.right = chance.choice([1, 1, 0, -1]), chance.randint(-1, 1)
-            controls.buttons = chance.choice([0, Button.JET, Button.JUMP, Button.JET | Button.JUMP])
+        rng, controls = self.rng, peer.controls
+        controls.yaw = (controls.yaw + rng.randint(-500, 700)) % 65536
+        if rng.random() < 0.15:
+            controls.forward, controls.right = rng.choice([1, 1, 0, -1]), rng.randint(-1, 1)
+            controls.buttons = rng.choice([0, Button.JET, Button.JUMP, Button.JET | Button.JUMP])
             if self.weapons:
-                controls.buttons |= Button.FIRE * (chance.random() < 0.85)
-                controls.pitch = chance.choice([-16000, -12000, -3000, 2000])
-        if self.weapons and chance.random() < 0.015:
-            controls.weapon = chance.choice(self.weapons)
+                controls.buttons |= Button.FIRE * (rng.random() < 0.85)
+                controls.pitch = rng.choice([-16000, -12000, -3000, 2000])
+        if self.weapons and rng.random() < 0.015:
+            controls.weapon = rng.choice(self.weapons)
 
 
 class Corrections(list):
@@ -80,13 +80,13 @@ class Corrections(list):
         self._core = peer.core
         peer.core.on_snapshot = self._note
 
-    def _note(self, verdict):
-        self.pushes += verdict == Verdict.PUSHED
-        if verdict == Verdict.COMPARED:
-            self.append(self._core.playing.replica.correction_m)
+    def _note(self, result):
+        self.pushes += result == SnapshotResult.PUSHED
+        if result == SnapshotResult.RECONCILED:
+            self.append(self._core.match_client.replica.correction_m)
 
 
-class Happenings(Observer):
+class ServerLog(Observer):
     """The server's events, and the inputs that it ran, from now on."""
 
     def __init__(self, net):
@@ -99,7 +99,7 @@ class Happenings(Observer):
         self.events += [event.clone() for event in events_since(events, self._seen)]
         self._seen = events.count
         self.inputs.append(
-            [order.clone() for order in self._net.server.game.match.inputs.seats[:2]]
+            [input.clone() for input in self._net.server.game.match.inputs.seats[:2]]
         )
 
     def of(self, kind):
@@ -108,12 +108,12 @@ class Happenings(Observer):
 
 def queue_over(net, peer, seconds):
     """The mean wait in ticks, and the number of starved ticks, while this time passes."""
-    counts = peer.session.recipient.queue.counts
+    counts = peer.session.client.queue.counts
     before = counts.clone()
     net.run(seconds)
     waited = (counts.waited_ticks - before.waited_ticks) / max(1, counts.run - before.run)
     return waited, counts.starved - before.starved
 
 
-def true_sighting(net, seat, tick):
-    return sighting_at.py_func(net.server.hub.gazette.sightings, seat, tick)
+def true_player_state(net, seat, tick):
+    return player_state_at.py_func(net.server.replication.delta_cache.player_states, seat, tick)

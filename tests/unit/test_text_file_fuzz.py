@@ -16,20 +16,20 @@ TRACE = b"0\n0\n3\n17\n17\n250\n"
 SPLINTERS = [*b'[ ] [[ { } = . " nan inf -1 1e999 true \x00 \xff \x1b[2J \\u0000'.split(), b"\n"]
 
 
-def damaged(chance, data):
-    for _ in range(chance.randint(1, 3)):
-        at = chance.randrange(len(data) + 1)
-        splinter = chance.choice(SPLINTERS) * chance.choice([0, 1, 1, 1, 5000])
-        data = data[:at] + splinter + data[at + chance.choice([0, 1, 4, 40]) :]
+def damaged(rng, data):
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(data) + 1)
+        splinter = rng.choice(SPLINTERS) * rng.choice([0, 1, 1, 1, 5000])
+        data = data[:at] + splinter + data[at + rng.choice([0, 1, 4, 40]) :]
     return data
 
 
 @pytest.mark.parametrize(("load", "sample"), [(load_config, CONFIG), (load_trace, TRACE)],
                          ids=["config", "trace"])  # fmt: skip
 def test_fuzz(load, sample, tmp_path):
-    chance, path, refused = Random(1), tmp_path / "file", 0
+    rng, path, refused = Random(1), tmp_path / "file", 0
     for _ in range(RUNS):
-        path.write_bytes(damaged(chance, sample))
+        path.write_bytes(damaged(rng, sample))
         try:
             load(path)
         except BadInputError as error:

@@ -9,7 +9,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, unit
+from jetfall.shared.sim.vectors import dot, length, normalise
 
 _OUTPLACED_M = 6.0
 _CLOSING_SPEED = 5.0
@@ -42,7 +42,7 @@ def update_engagement(
     offset = enemy.position - body.position
     if length(offset) > FIGHT_M:
         return
-    closing = dot(body.velocity - enemy.velocity, unit(offset))
+    closing = dot(body.velocity - enemy.velocity, normalise(offset))
     outplaced = offset.z > _OUTPLACED_M and closing > _CLOSING_SPEED
     if share < persona.panic_share:
         combat.engagement = Engagement.PANIC

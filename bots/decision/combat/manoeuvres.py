@@ -8,11 +8,11 @@ from jetfall.bots.profiles import Persona, Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.terrain import normal_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 _CONTENDER_SHARE = 0.5  # of the best score; any manoeuvre that reaches it may be sampled
 _SHORTEST_S = (1.2, 1.0, 1.5, 2.0, 0.6)  # by manoeuvre
@@ -54,15 +54,15 @@ def score_manoeuvre(
     decision: Decision, profile: Profile, body: Body, opponent: KnownEnemy, manoeuvre: int
 ) -> float:
     """Zero for a manoeuvre that does not fit the moment."""
-    offset, range_m = level(opponent.position - body.position), held_range_m(decision, profile)
-    distance, toward = length(offset), unit(offset)
+    offset, range_m = horizontal(opponent.position - body.position), held_range_m(decision, profile)
+    distance, toward = length(offset), normalise(offset)
     coming = -dot(opponent.velocity, toward)
     if decision.slot.waits or manoeuvre == Manoeuvre.STRAFE:
         fits = manoeuvre == Manoeuvre.STRAFE
     elif manoeuvre == Manoeuvre.RUN_DOWN:
         fits = distance > _OUT_OF_RANGE * range_m
     elif manoeuvre == Manoeuvre.TAIL:
-        moving = length(level(opponent.velocity)) > _MOVING_SPEED
+        moving = length(horizontal(opponent.velocity)) > _MOVING_SPEED
         fits = distance < _TAIL_FROM_M and moving and coming < _MOVING_SPEED
     elif manoeuvre == Manoeuvre.EXTEND:
         fits = (
@@ -85,7 +85,7 @@ def sample_manoeuvre(
         score = score_manoeuvre(decision, profile, body, opponent, manoeuvre)
         if score >= _CONTENDER_SHARE * best:
             total += score
-            if draw(profile.rng_seed, tick, _RNG_OFFSET + manoeuvre) * total < score:
+            if hash_random(profile.rng_seed, tick, _RNG_OFFSET + manoeuvre) * total < score:
                 chosen = manoeuvre
     return chosen
 
@@ -109,7 +109,7 @@ def choose_manoeuvre(
     if tick < combat.manoeuvre_until and not spent and not called_for:
         return False
     manoeuvre = combat.manoeuvre = sample_manoeuvre(decision, profile, body, opponent, tick)
-    spread_s = (_LONGEST_S[manoeuvre] - _SHORTEST_S[manoeuvre]) * draw(
+    spread_s = (_LONGEST_S[manoeuvre] - _SHORTEST_S[manoeuvre]) * hash_random(
         profile.rng_seed, tick, _RNG_OFFSET + MANOEUVRES
     )
     combat.manoeuvre_until = tick + ticks_in(_SHORTEST_S[manoeuvre] + spread_s)
@@ -119,16 +119,18 @@ def choose_manoeuvre(
 @kernel
 def manoeuvre_direction(decision: Decision, body: Body, opponent: KnownEnemy, arena: Arena) -> Vec3:
     """The level direction of any manoeuvre but a strafe."""
-    manoeuvre, offset = decision.combat.manoeuvre, level(opponent.position - body.position)
+    manoeuvre, offset = decision.combat.manoeuvre, horizontal(opponent.position - body.position)
     if manoeuvre == Manoeuvre.RUN_DOWN:
-        return unit(offset + level(opponent.velocity) * _LEAD_S)
+        return normalise(offset + horizontal(opponent.velocity) * _LEAD_S)
     if manoeuvre == Manoeuvre.TAIL:
-        behind = unit(level(opponent.velocity)) * -_TAIL_M
-        return unit(offset + behind + level(opponent.velocity) * (2.0 * _LEAD_S))
+        behind = normalise(horizontal(opponent.velocity)) * -_TAIL_M
+        return normalise(offset + behind + horizontal(opponent.velocity) * (2.0 * _LEAD_S))
     if (
         manoeuvre == Manoeuvre.KICKSTOP
     ):  # back toward the chaser and out of its line, so that it overshoots
         aside = left_of(offset)
-        return unit(offset + (aside if dot(aside, opponent.velocity) < 0.0 else aside * -1.0))
-    downhill = level(normal_at(arena, body.position.x, body.position.y))
-    return unit(downhill * _DOWNHILL_PULL + unit(level(body.velocity)) - unit(offset))
+        return normalise(offset + (aside if dot(aside, opponent.velocity) < 0.0 else aside * -1.0))
+    downhill = horizontal(normal_at(arena, body.position.x, body.position.y))
+    return normalise(
+        downhill * _DOWNHILL_PULL + normalise(horizontal(body.velocity)) - normalise(offset)
+    )

@@ -24,10 +24,10 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, length, level, unit
+from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, horizontal, length, normalise
 
 ESCAPE_FROM_M = 5.0  # of clearance
 ESCAPED_M = 9.0
@@ -55,17 +55,17 @@ def _strafe_way(
     decision: Decision, profile: Profile, body: Body, opponent: KnownEnemy, index: int
 ) -> Vec3:
     """Across the threat, tilted to hold the range. Even candidates lie to the left."""
-    offset = level(opponent.position - body.position)
-    toward, astray = unit(offset), length(offset) / held_range_m(decision, profile) - 1.0
+    offset = horizontal(opponent.position - body.position)
+    toward, astray = normalise(offset), length(offset) / held_range_m(decision, profile) - 1.0
     tilt = clamp(astray + _INWARD, -_MOST_TILT, _MOST_TILT) + _SIDE_TILTS[index // 2]
-    return unit(left_of(toward) * (1 - 2 * (index % 2)) + toward * tilt)
+    return normalise(left_of(toward) * (1 - 2 * (index % 2)) + toward * tilt)
 
 
 @kernel
 def _score_candidate(
     candidate: CandidatePosition, perception: Perception, world: World, arena: Arena, start: Body
 ) -> None:
-    body, way = scratch_copy(start), unit(candidate.position - start.position)
+    body, way = scratch_copy(start), normalise(candidate.position - start.position)
     body.velocity = way * max(dot(start.velocity, way), world.tuning.frames[body.frame].side_speed)
     is_open = is_reachable(arena, start.position, candidate.position)
     candidate.danger = 0.0 if is_open else _BLOCKED_DANGER
@@ -88,7 +88,7 @@ def _generate_candidates(
 ) -> None:
     """They lie farther off the faster the bot goes, and curve away from walls."""
     combat = decision.combat
-    reach_m = max(_SHORTEST_REACH_M, length(level(body.velocity)) * _LOOK_AHEAD_S)
+    reach_m = max(_SHORTEST_REACH_M, length(horizontal(body.velocity)) * _LOOK_AHEAD_S)
     clearance_m, away = wall_clearance(arena, body.position, _CURVE_FROM_M)
     bend = away * (_CURVE * (1.0 - clearance_m / _CURVE_FROM_M) ** 2)
     wanted = manoeuvre_direction(decision, body, opponent, arena)
@@ -98,7 +98,7 @@ def _generate_candidates(
             way = _strafe_way(decision, profile, body, opponent, index)
         else:
             way = rotated(wanted, _FAN[index] * side)
-        point = body.position + unit(way + bend) * reach_m + UP * _STEP_UP_M
+        point = body.position + normalise(way + bend) * reach_m + UP * _STEP_UP_M
         combat.candidates[index].position = on_floor(arena, point)
         _score_candidate(combat.candidates[index], perception, world, arena, body)
 
@@ -125,10 +125,10 @@ def _sample_safe(decision: Decision, profile: Profile, world: World, body: Body)
     )
     for index in range(CANDIDATES):
         candidate = combat.candidates[index]
-        against = -dot(body.velocity, unit(level(candidate.position - body.position)))
+        against = -dot(body.velocity, normalise(horizontal(candidate.position - body.position)))
         if candidate.danger < _SAFE_DANGER and against <= most:
             count += 1
-            if draw(profile.rng_seed, world.tick, _RNG_OFFSET + index) * count < 1.0:
+            if hash_random(profile.rng_seed, world.tick, _RNG_OFFSET + index) * count < 1.0:
                 chosen = index
     return chosen
 

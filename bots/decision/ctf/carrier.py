@@ -22,7 +22,7 @@ from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import FlagState
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, level, unit
+from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 _REACH_SHARE = 0.85  # of a flag's reach, to leave room for error
 _SLOWING_M = 140.0  # from a flag; any faster than the bot's pass speed, and it would miss
@@ -79,14 +79,14 @@ def _choose_lane(
 @kernel
 def _getaway(profile: Profile, body: Body, direction: Vec3, homeward: Vec3) -> Vec3:
     """The faster it goes, the less it bends toward home: a sharp turn would cost the speed."""
-    slowness = (_GETAWAY_SPEED / max(_GETAWAY_SPEED, length(level(body.velocity)))) ** 2
-    bend = unit(level(homeward)) * (profile.persona.getaway_bend * slowness)
-    return unit(unit(level(direction)) + bend) * _GETAWAY_M
+    slowness = (_GETAWAY_SPEED / max(_GETAWAY_SPEED, length(horizontal(body.velocity)))) ** 2
+    bend = normalise(horizontal(homeward)) * (profile.persona.getaway_bend * slowness)
+    return normalise(normalise(horizontal(direction)) + bend) * _GETAWAY_M
 
 
 @kernel
 def _leads_away(direction: Vec3, homeward: Vec3) -> bool:
-    return dot(unit(level(direction)), unit(level(homeward))) < _AWAY_COSINE
+    return dot(normalise(horizontal(direction)), normalise(horizontal(homeward))) < _AWAY_COSINE
 
 
 @kernel
@@ -105,7 +105,7 @@ def carry(
     player: Player,
 ) -> None:
     body, home = player.pawn.body, arena.bases[player.team].stand
-    is_fast = length(level(body.velocity)) > _GETAWAY_SPEED
+    is_fast = length(horizontal(body.velocity)) > _GETAWAY_SPEED
     if (
         world.tick < decision.carrier.getaway_until
         and is_fast
@@ -141,7 +141,7 @@ def go_for_flag(
     decision: Decision, profile: Profile, world: World, arena: Arena, player: Player
 ) -> None:
     owner = player.team if decision.intention == Intention.RETURN else 1 - player.team
-    flag, home = world.standing.flags[owner], arena.bases[player.team].stand
+    flag, home = world.match_state.flags[owner], arena.bases[player.team].stand
     point, field = arena.bases[owner].stand, stand_field(owner, 0)
     if flag.state == FlagState.DROPPED:
         point, field = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S), NO_FIELD

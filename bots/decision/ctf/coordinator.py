@@ -37,7 +37,7 @@ def _rank(
     """How many free teammates are nearer to a point: attackers and people, or everyone."""
     player, nearer = world.players[seat], 0
     distance = flat_distance(player.pawn.body.position, point)
-    carrier = world.standing.flags[1 - player.team].carrier
+    carrier = world.match_state.flags[1 - player.team].carrier
     for other in range(world.seat_limit):
         mate, role = world.players[other], decisions.seats[other].role
         if mate.pawn.alive and mate.team == player.team and other != carrier:
@@ -69,7 +69,7 @@ def _wants_refit(
 @kernel
 def _defend(decision: Decision, world: World, arena: Arena, seat: int) -> int:
     player = world.players[seat]
-    ours, home = world.standing.flags[player.team], arena.bases[player.team].stand
+    ours, home = world.match_state.flags[player.team], arena.bases[player.team].stand
     if ours.state == FlagState.HOME:
         return Intention.GUARD
     if decision.role == Role.DEFENDER and flat_distance(ours.position, home) > _PURSUIT_M:
@@ -83,7 +83,7 @@ def _joins_escort(
 ) -> bool:
     """Those nearest a carrier screen it, until it is home among the defenders."""
     player, decision = world.players[seat], decisions.seats[seat]
-    flag = world.standing.flags[1 - player.team]
+    flag = world.match_state.flags[1 - player.team]
     if flat_distance(player.pawn.body.position, flag.position) > _ESCORT_FROM_M:
         return False
     rank = _rank(decisions, profiles, world, seat, flag.position, False)
@@ -133,7 +133,7 @@ def _support_carrier(
     decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
 ) -> int:
     """What an attacker does while a teammate has the enemy's flag, or _NEXT_WAVE."""
-    side, flags = world.players[seat].team, world.standing.flags
+    side, flags = world.players[seat].team, world.match_state.flags
     decision, profile = decisions.seats[seat], profiles.seats[seat]
     ours, theirs, here = flags[side], flags[1 - side], world.players[seat].pawn.body.position
     if _joins_escort(decisions, profiles, world, arena, seat):
@@ -163,7 +163,7 @@ def _attack(
     seat: int,
 ) -> int:
     side, decision, profile = world.players[seat].team, decisions.seats[seat], profiles.seats[seat]
-    team_plan, theirs = decisions.teams[side], world.standing.flags[1 - side]
+    team_plan, theirs = decisions.teams[side], world.match_state.flags[1 - side]
     if theirs.state == FlagState.CARRIED:
         support = _support_carrier(decisions, profiles, world, arena, seat)
         if support != _NEXT_WAVE:
@@ -183,7 +183,7 @@ def _bring_home(
 ) -> int:
     """A carrier goes after its own flag only if that lies near, and nobody else is nearer."""
     player = world.players[seat]
-    ours, here = world.standing.flags[player.team], player.pawn.body.position
+    ours, here = world.match_state.flags[player.team], player.pawn.body.position
     at_hand = ours.state == FlagState.DROPPED and flat_distance(here, ours.position) < _AT_HAND_M
     if at_hand and _rank(decisions, profiles, world, seat, ours.position, True) == 0:
         return Intention.RETURN
@@ -210,7 +210,7 @@ def choose_intention(
     seat: int,
 ) -> int:
     player, decision, profile = world.players[seat], decisions.seats[seat], profiles.seats[seat]
-    ours, theirs = world.standing.flags[player.team], world.standing.flags[1 - player.team]
+    ours, theirs = world.match_state.flags[player.team], world.match_state.flags[1 - player.team]
     here = player.pawn.body.position
     if profile.ordered or profile.duels:
         return Intention.OBEY if profile.ordered else Intention.DUEL

@@ -32,7 +32,7 @@ from jetfall.shared.sim.angles import TURN
 from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.codes import NOBODY, FlagState
 from jetfall.shared.sim.state import Body, Player, World
-from jetfall.shared.sim.vectors import UP, clamp, dot, length, level, unit
+from jetfall.shared.sim.vectors import UP, clamp, dot, horizontal, length, normalise
 
 _LOOKAHEAD_M = 60.0
 _RALLY_RADIUS_M = 40.0
@@ -73,7 +73,7 @@ def _roam(decision: Decision, arena: Arena, body: Body, way: Vec3) -> None:
 @kernel
 def _circle(decision: Decision, arena: Arena, body: Body, centre: Vec3, radius_m: float) -> None:
     """Keep moving across the line to a point, the way that costs no speed, and hold the range."""
-    inward = unit(level(centre - body.position))
+    inward = normalise(horizontal(centre - body.position))
     across = dot(body.velocity, left_of(inward))
     if abs(across) > _SIDLING_SPEED:
         decision.side = 1 if across > 0.0 else -1
@@ -82,7 +82,12 @@ def _circle(decision: Decision, arena: Arena, body: Body, centre: Vec3, radius_m
         clamp(astray + _CURVE, -1.0, _MOST_CLOSING),
         min(_LOOKAHEAD_M, 1.2 * radius_m),
     )
-    _roam(decision, arena, body, unit(left_of(inward) * decision.side + inward * closing) * reach_m)
+    _roam(
+        decision,
+        arena,
+        body,
+        normalise(left_of(inward) * decision.side + inward * closing) * reach_m,
+    )
 
 
 @kernel
@@ -139,11 +144,13 @@ def _duel(
 def _escort(decision: Decision, team: TeamMemory, world: World, arena: Arena) -> None:
     """Fly ahead of the escortee, on the side of the nearest threat."""
     escortee = world.players[decision.escortee].pawn.body
-    aside = left_of(unit(level(escortee.velocity))) * (decision.side * _SCREEN_M * 0.5)
+    aside = left_of(normalise(horizontal(escortee.velocity))) * (decision.side * _SCREEN_M * 0.5)
     threat = nearest_enemy(team, world, escortee.position, _THREAT_M)
     if threat != NOBODY:
-        aside += unit(level(team.enemies[threat].position - escortee.position)) * _SCREEN_M
-    station = escortee.position + level(escortee.velocity) * _ESCORT_LEAD_S + aside
+        aside += (
+            normalise(horizontal(team.enemies[threat].position - escortee.position)) * _SCREEN_M
+        )
+    station = escortee.position + horizontal(escortee.velocity) * _ESCORT_LEAD_S + aside
     set_goal(decision.goal, NO_FIELD, on_ground(arena, station), 0.0)
 
 
@@ -157,7 +164,7 @@ def _chase(
     player: Player,
 ) -> None:
     """Make for a point ahead of the enemy's carrier, beside its line."""
-    flag, body = world.standing.flags[player.team], player.pawn.body
+    flag, body = world.match_state.flags[player.team], player.pawn.body
     their_home = arena.bases[1 - player.team].stand
     distance = flat_distance(body.position, flag.position)
     homeward_m = flat_distance(flag.position, their_home)
@@ -169,12 +176,12 @@ def _chase(
         else:
             set_goal(decision.goal, stand_field(1 - player.team, 0), their_home, 0.0)
         return
-    velocity = unit(level(their_home - flag.position)) * _CHASE_SPEED
+    velocity = normalise(horizontal(their_home - flag.position)) * _CHASE_SPEED
     if is_known(team.enemies[flag.carrier], world.tick):
-        velocity = (velocity + level(team.enemies[flag.carrier].velocity)) * 0.5
-    closing = _CHASE_SPEED + max(0.0, dot(velocity, unit(body.position - flag.position)))
+        velocity = (velocity + horizontal(team.enemies[flag.carrier].velocity)) * 0.5
+    closing = _CHASE_SPEED + max(0.0, dot(velocity, normalise(body.position - flag.position)))
     lead_s = min(min(distance / closing + 1.0, _LONGEST_LEAD_S), homeward_m / _CHASE_SPEED)
-    aside = side_toward(unit(velocity), body.position - flag.position) * _CHASE_ASIDE_M
+    aside = side_toward(normalise(velocity), body.position - flag.position) * _CHASE_ASIDE_M
     set_goal(
         decision.goal, NO_FIELD, on_ground(arena, flag.position + velocity * lead_s + aside), 0.0
     )
@@ -215,7 +222,7 @@ def _hold(decision: Decision, profile: Profile, world: World, arena: Arena, play
         set_goal(goal, stand_field(player.team, 0), stand, _HOLD_REACH_M)
         goal.pace, goal.direct = _STOPPING_SPEED + _STOPPING_SPEED_PER_M * distance, True
         return
-    if world.standing.flags[player.team].state == FlagState.DROPPED:
+    if world.match_state.flags[player.team].state == FlagState.DROPPED:
         set_goal(goal, NO_FIELD, stand, 0.5 * world.tuning.match.flag_touch)
     else:
         _circle(decision, arena, body, stand, profile.persona.hold_range_m)
@@ -235,7 +242,7 @@ def choose_goal(
     seat: int,
 ) -> None:
     player, intention = world.players[seat], decision.intention
-    side, body, flags = player.team, player.pawn.body, world.standing.flags
+    side, body, flags = player.team, player.pawn.body, world.match_state.flags
     if profile.ordered:
         copy_into(decision.goal, profile.ordered_goal)
     elif intention == Intention.RALLY:

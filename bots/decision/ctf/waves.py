@@ -9,7 +9,7 @@ from jetfall.bots.perception.state import Perceptions
 from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.tuning import ticks_in
@@ -92,7 +92,7 @@ def _choose_rally(team: TeamPlan, rng_seed: int) -> None:
     least = _FAR
     for rally in range(RALLIES):
         team.encounters[rally] *= _ENCOUNTERS_KEPT
-        cost = team.encounters[rally] + _RALLY_NOISE * draw(rng_seed, team.waves, rally)
+        cost = team.encounters[rally] + _RALLY_NOISE * hash_random(rng_seed, team.waves, rally)
         if cost < least:
             team.rally, least = rally, cost
 

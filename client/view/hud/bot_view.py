@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from jetfall.client.source import Showing
+from jetfall.client.source import MatchView
 from jetfall.client.view.hud.minimap import PANELS_BELOW
-from jetfall.client.view.hud.sketch import Sketch
-from jetfall.client.view.hud.wingmen import doing_label
+from jetfall.client.view.hud.sketch import DebugDraw
+from jetfall.client.view.hud.wingmen import task_label
 from jetfall.client.view.palette import (
     ACCENT,
     DANGER,
@@ -31,47 +31,49 @@ _LEGEND = {"Heat": DANGER, "Candidates": GOOD, "Rollouts": ACCENT, "Route": ENER
 _LEFT, _TOP, _WIDTH = PANELS_BELOW
 
 
-def draw_bot_view(sketch: Sketch, showing: Showing, insight: Insight) -> None:
+def draw_bot_view(debug_draw: DebugDraw, view: MatchView, insight: Insight) -> None:
     for *place, heat in insight.heat:
         opacity = 0.15 + 0.6 * min(1.0, max(0, heat) / _FULL_HEAT)
-        sketch.blot(_point(place), _CELL_RADIUS_M, faded(DANGER, opacity))
-    _draw_route(sketch, showing, insight)
-    _draw_candidates(sketch, insight)
-    _draw_rollouts(sketch, insight)
-    _draw_panel(sketch.canvas, insight)
+        debug_draw.disc(_point(place), _CELL_RADIUS_M, faded(DANGER, opacity))
+    _draw_route(debug_draw, view, insight)
+    _draw_candidates(debug_draw, insight)
+    _draw_rollouts(debug_draw, insight)
+    _draw_panel(debug_draw.canvas, insight)
 
 
-def _draw_route(sketch: Sketch, showing: Showing, insight: Insight) -> None:
+def _draw_route(debug_draw: DebugDraw, view: MatchView, insight: Insight) -> None:
     waypoints = [_point(each) for each in insight.route]
-    if (figure := showing.scene.figures[insight.seat]).shown:
-        _draw_path(sketch, [figure.position + _LIFT, *waypoints], ENERGY)
+    if (player := view.scene.figures[insight.seat]).shown:
+        _draw_path(debug_draw, [player.position + _LIFT, *waypoints], ENERGY)
     for waypoint in waypoints:
-        sketch.blot(waypoint, 1.0, ENERGY)
+        debug_draw.disc(waypoint, 1.0, ENERGY)
 
 
-def _draw_candidates(sketch: Sketch, insight: Insight) -> None:
+def _draw_candidates(debug_draw: DebugDraw, insight: Insight) -> None:
     for index, (*place, heat) in enumerate(insight.candidates):
         colour = GOOD if heat < _SAFE_HEAT else DANGER
         height_m = 4.0 if index == insight.chosen_candidate else 0.0
-        sketch.blot(_point(place), _CANDIDATE_RADIUS_M, faded(colour, 0.6))
-        sketch.cylinder(_point(place), _CANDIDATE_RADIUS_M, height_m, WHITE)
+        debug_draw.disc(_point(place), _CANDIDATE_RADIUS_M, faded(colour, 0.6))
+        debug_draw.cylinder(_point(place), _CANDIDATE_RADIUS_M, height_m, WHITE)
 
 
-def _draw_rollouts(sketch: Sketch, insight: Insight) -> None:
+def _draw_rollouts(debug_draw: DebugDraw, insight: Insight) -> None:
     paths = [[_point(each) for each in path] for path in insight.rollouts]
     for path in paths:
-        _draw_path(sketch, path, faded(WHITE, 0.6))
+        _draw_path(debug_draw, path, faded(WHITE, 0.6))
     if 0 <= insight.chosen_rollout < len(paths):
-        _draw_path(sketch, paths[insight.chosen_rollout], ACCENT, _CHOSEN_WEIGHT)
+        _draw_path(debug_draw, paths[insight.chosen_rollout], ACCENT, _CHOSEN_WEIGHT)
 
 
 def _point(steps: Sequence[int]) -> Vec3:
     return Vec3(*steps) * (1 / INSIGHT_STEPS) + _LIFT
 
 
-def _draw_path(sketch: Sketch, points: list[Vec3], colour: Colour, weight: float = 1.5) -> None:
+def _draw_path(
+    debug_draw: DebugDraw, points: list[Vec3], colour: Colour, weight: float = 1.5
+) -> None:
     for start, end in pairwise(points):
-        sketch.line(start, end, colour, weight)
+        debug_draw.line(start, end, colour, weight)
 
 
 def _draw_panel(canvas: Canvas, insight: Insight) -> None:
@@ -80,7 +82,7 @@ def _draw_panel(canvas: Canvas, insight: Insight) -> None:
     for index, (label, word) in enumerate(facts.items()):
         y = _TOP + 16 + index * 22
         canvas.title(label, _LEFT + 10, y, 8, MUTED)
-        text = doing_label(word) if label == "Doing" else word.replace("_", " ").capitalize()
+        text = task_label(word) if label == "Doing" else word.replace("_", " ").capitalize()
         canvas.text(text or "None", _LEFT + _WIDTH - 10, y, 13, WHITE, RIGHT)
     for index, (label, colour) in enumerate(_LEGEND.items()):
         x, y = _LEFT + 10 + index % 2 * 86, _TOP + 88 + index // 2 * 19

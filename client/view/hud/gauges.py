@@ -4,7 +4,7 @@ import math
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.view.controls import weapons_in
-from jetfall.client.view.hand import readiness
+from jetfall.client.view.hand import reload_progress
 from jetfall.client.view.palette import (
     ACCENT,
     DANGER,
@@ -33,8 +33,8 @@ def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int) -> None:
     own = scene.own
     frame = scene.tuning.frames[own.body.frame]
     health, energy = own.health / frame.health, own.body.energy / frame.energy
-    if not scene.rides:
-        _draw_sight(canvas, scene, energy)
+    if not scene.on_autopilot:
+        _draw_crosshair(canvas, scene, energy)
     else:  # it only aims orders
         canvas.picture(icons.DOT, canvas.width / 2, canvas.height / 2, (6, 6))
     bottom = canvas.height - 24
@@ -79,15 +79,15 @@ def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> N
     weapons, right = weapons_in(arms.carried), canvas.width - 28
     for slot, weapon in enumerate(weapons):
         x = right - (len(weapons) - slot) * (_SLOT_WIDTH + 4) + 4
-        is_ray = scene.tuning.weapons[weapon].reach > 0
-        is_wanted, is_empty = weapon == wanted, not is_ray and not arms.ammo[weapon]
+        is_hitscan = scene.tuning.weapons[weapon].reach > 0
+        is_wanted, is_empty = weapon == wanted, not is_hitscan and not arms.ammo[weapon]
         colour = INK if is_wanted else DANGER if is_empty else WHITE
         canvas.rect(
             x, bottom - 50, _SLOT_WIDTH, 50, faded(WHITE, 0.92) if is_wanted else PANEL, LEAN
         )
         canvas.picture(icons.WEAPON_ICONS[weapon], x + 42, bottom - 33, (74, 28), colour)
         canvas.title(str(slot + 1), x + 4, bottom - 11, 8, faded(colour, 0.6))
-        if is_ray:
+        if is_hitscan:
             canvas.picture(icons.BOLT, x + 60, bottom - 12, (15, 15), colour)
         else:
             canvas.title(str(arms.ammo[weapon]), x + 67, bottom - 12, 12, colour, RIGHT)
@@ -96,11 +96,11 @@ def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> N
     canvas.title(WEAPON_NAMES[arms.weapon], right - 2, bottom - 64, 11, WHITE, RIGHT)
 
 
-def _draw_sight(canvas: Canvas, scene: Scene, energy: float) -> None:
+def _draw_crosshair(canvas: Canvas, scene: Scene, energy: float) -> None:
     """Energy is on its left and the reload on its right, each only while it is not full."""
     x, y = canvas.width / 2, canvas.height / 2
     canvas.picture(icons.RETICLE, x, y, (38, 38))
-    loaded = 1.0 if scene.own.arms.weapon == Weapon.CANNON else readiness(scene)
+    loaded = 1.0 if scene.own.arms.weapon == Weapon.CANNON else reload_progress(scene)
     for offset, share, colour in ((-36, energy, ENERGY), (33, loaded, ACCENT)):
         if share < 0.995:
             canvas.rect(x + offset - 1, y - 19, 5, 38, faded(INK, 0.4))

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from jetfall.client.source import Showing
+from jetfall.client.source import MatchView
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.hud.news import person
+from jetfall.client.view.hud.news import player_label
 from jetfall.client.view.palette import INK, PANEL, TEAM_COLOURS, WHITE, Colour, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas, Painter
-from jetfall.client.view.world.cast import Cast
+from jetfall.client.view.world.cast import Instances
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.sim.vectors import UP
@@ -24,7 +24,7 @@ def draw_marker(
     canvas: Canvas, camera: Camera, at: Vec3, icon: Painter, colour: Colour, lane: int = 0
 ) -> None:
     """With its distance. Out of view, it waits at the rim with an arrow, in its own lane."""
-    right, up, ahead = camera.see(at)
+    right, up, ahead = camera.to_view_space(at)
     range_m = math.hypot(right, up, ahead)
     up += min(ahead, 0.0) * 0.5  # what is behind goes to the bottom
     across, above = right / camera.half_width, up / camera.half_height
@@ -45,33 +45,33 @@ def draw_marker(
     canvas.title(f"{range_m:.0f}", x, label_y, 9, WHITE, MIDDLE)
 
 
-def draw_markers(canvas: Canvas, showing: Showing, camera: Camera, cast: Cast) -> None:
-    scene = showing.scene
+def draw_markers(canvas: Canvas, view: MatchView, camera: Camera, instances: Instances) -> None:
+    scene = view.scene
     for team, flag in enumerate(scene.standing.flags):
         at = flag.position + UP * 7.0
         if flag.carrier != NOBODY and flag.carrier == scene.seat:
-            home = Vec3(*showing.game_map.bases[1 - team].stand) + UP * 14.0
+            home = Vec3(*view.game_map.bases[1 - team].stand) + UP * 14.0
             draw_marker(canvas, camera, home, icons.STAR, TEAM_COLOURS[1 - team], team)
         elif flag.carrier == NOBODY or scene.figures[flag.carrier].shown:
             draw_marker(canvas, camera, at, icons.FLAG, TEAM_COLOURS[team], team)
-    _draw_spotted(canvas, showing, camera, cast.team)
-    for index in range(cast.tag_count):
-        tag = cast.tags[index]
+    _draw_spotted(canvas, view, camera, instances.team)
+    for index in range(instances.tag_count):
+        tag = instances.tags[index]
         x, y = (1 + tag.x) * canvas.width / 2, (1 - tag.y) * canvas.height / 2 - 20
-        name, colour = person(showing, tag.seat)
+        name, colour = player_label(view, tag.seat)
         canvas.text(name, x, y - 11, 13, WHITE, MIDDLE)
         canvas.rect(x - 19, y - 2, 38, 5, faded(INK, 0.6))
         canvas.rect(x - 18, y - 1, 36 * scene.figures[tag.seat].health, 3, colour)
 
 
-def _draw_spotted(canvas: Canvas, showing: Showing, camera: Camera, team: int) -> None:
-    figures = showing.scene.as_numpy()["figures"][: showing.scene.seat_limit]
-    spotted = np.flatnonzero(figures["marked"] & figures["shown"] & (figures["team"] != team))
+def _draw_spotted(canvas: Canvas, view: MatchView, camera: Camera, team: int) -> None:
+    players = view.scene.as_numpy()["figures"][: view.scene.seat_limit]
+    spotted = np.flatnonzero(players["marked"] & players["shown"] & (players["team"] != team))
     if not len(spotted):
         return
-    offsets = figures["position"][spotted] - (camera.eye - UP * 1.2)
+    offsets = players["position"][spotted] - (camera.eye - UP * 1.2)
     seen = offsets @ np.array((camera.right, camera.up, camera.forward)).T
     is_ahead = seen[:, 2] > 1.0
     shares = seen[is_ahead, :2] / seen[is_ahead, 2:] / (camera.half_width, -camera.half_height)
-    colours = np.array(TEAM_COLOURS)[figures["team"][spotted[is_ahead]]]
+    colours = np.array(TEAM_COLOURS)[players["team"][spotted[is_ahead]]]
     canvas.stamps(icons.BRACKET, (shares + 1) * (canvas.width / 2, canvas.height / 2), 30, colours)

@@ -37,13 +37,13 @@ class Minimap:
         canvas.picture(
             self._paint, left + width / 2, top + height / 2, self._size, faded(WHITE, 0.9)
         )
-        figures = scene.as_numpy()["figures"][: scene.seat_limit]
-        shown, flags = figures["shown"], scene.standing.flags
+        players = scene.as_numpy()["figures"][: scene.seat_limit]
+        shown, flags = players["shown"], scene.standing.flags
         others = np.array([camera.eye, flags[0].position, flags[1].position])
-        points = np.concatenate([others, figures["position"][shown]])[:, :2]
+        points = np.concatenate([others, players["position"][shown]])[:, :2]
         places = np.minimum(np.maximum((points - self._origin) * self._scale, 0), self._size)
         places += _CORNER
-        canvas.stamps(icons.DOT, places[3:], 8, _DOT_COLOURS[figures["team"][shown]])
+        canvas.stamps(icons.DOT, places[3:], 8, _DOT_COLOURS[players["team"][shown]])
         eye, *flag_places = places[:3].tolist()
         for flag, (x, y), colour in zip(flags, flag_places, TEAM_COLOURS, strict=True):
             if flag.carrier == NOBODY or scene.figures[flag.carrier].shown:

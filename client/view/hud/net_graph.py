@@ -4,13 +4,13 @@ from collections import deque
 
 import numpy as np
 
-from jetfall.client.source import LinkFigures
+from jetfall.client.source import LinkMetrics
 from jetfall.client.view.palette import DANGER, ENERGY, MUTED, SHEET, WHITE, faded
 from jetfall.client.view.ui.canvas import RIGHT, Canvas
 
 _READINGS = 48
 _WIDTH, _ROW = 330, 24
-# For each of `LinkFigures`: its label, its form, and the value that fills its graph in red.
+# For each of `LinkMetrics`: its label, its form, and the value that fills its graph in red.
 _ROWS = (
     ("Round trip", "{:.0f} ms", 250.0),
     ("Jitter", "{:.0f} ms", 50.0),
@@ -26,9 +26,9 @@ _ROWS = (
 class NetGraph:
     def __init__(self) -> None:
         self.is_shown = False
-        self._history: deque[LinkFigures] = deque(maxlen=_READINGS)
+        self._history: deque[LinkMetrics] = deque(maxlen=_READINGS)
 
-    def note(self, link: LinkFigures | None) -> None:
+    def update(self, link: LinkMetrics | None) -> None:
         if link and not (self._history and self._history[-1] is link):
             self._history.append(link)
 

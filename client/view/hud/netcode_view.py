@@ -3,12 +3,12 @@
 import math
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.view.hud.sketch import Sketch
+from jetfall.client.view.hud.sketch import DebugDraw
 from jetfall.client.view.palette import ACCENT, DANGER, ENERGY, PANEL, WHITE
 from jetfall.client.view.ui.canvas import MIDDLE
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import REWIND_TICKS, TICK_S
-from jetfall.shared.sim.codes import NOBODY, Happening
+from jetfall.shared.limits import MAX_REWIND_TICKS, TICK_S
+from jetfall.shared.sim.codes import NOBODY, EventKind
 from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.vectors import UP
 
@@ -22,28 +22,28 @@ class NetcodeView:
         self._hitboxes: list[tuple[Vec3, int, bool]] = []  # feet, frame, whether it was struck
         self._caption = "Fire a Lance or a Shock Lance to see its rewound hitboxes"
 
-    def note(self, events: list[Event], scene: Scene) -> None:
+    def update(self, events: list[Event], scene: Scene) -> None:
         """A shot names the instant that was on the screen, and the server rewinds to it."""
         for event in events:
-            if event.kind == Happening.BEAM and event.actor == scene.seat:
+            if event.kind == EventKind.BEAM and event.actor == scene.seat:
                 self._ray = event.position, event.vector
                 self._hitboxes = _hitboxes_near(scene, event)
                 back_ticks = scene.own_tick - scene.tick
                 self._caption = f"Last ray: rewound {back_ticks * TICK_S * 1000:.0f} ms"
-                self._caption += ", beyond the server's window" * (back_ticks > REWIND_TICKS)
+                self._caption += ", beyond the server's window" * (back_ticks > MAX_REWIND_TICKS)
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
+    def draw(self, debug_draw: DebugDraw, scene: Scene) -> None:
         if scene.seat == NOBODY:
             return
-        frames, canvas = scene.tuning.frames, sketch.canvas
+        frames, canvas = scene.tuning.frames, debug_draw.canvas
         own = frames[scene.own.body.frame]
-        sketch.cylinder(scene.server_position, own.width / 2, own.height * 0.6, ENERGY)
-        sketch.label(scene.server_position + UP * own.height * 0.3, "server", ENERGY)
+        debug_draw.cylinder(scene.server_position, own.width / 2, own.height * 0.6, ENERGY)
+        debug_draw.label(scene.server_position + UP * own.height * 0.3, "server", ENERGY)
         if self._ray:
-            sketch.line(*self._ray, WHITE)
-        for feet, frame, is_struck in self._hitboxes:
-            colour = DANGER if is_struck else ACCENT
-            sketch.cylinder(feet, frames[frame].width / 2, frames[frame].height, colour)
+            debug_draw.line(*self._ray, WHITE)
+        for feet, frame, is_hit in self._hitboxes:
+            colour = DANGER if is_hit else ACCENT
+            debug_draw.cylinder(feet, frames[frame].width / 2, frames[frame].height, colour)
         behind_m = math.dist(scene.server_position, scene.own.body.position)
         canvas.band(canvas.width / 2, 84, 330, 46, PANEL)
         canvas.title(

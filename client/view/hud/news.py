@@ -4,7 +4,7 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from jetfall.client.source import Showing
+from jetfall.client.source import MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.palette import DANGER, MUTED, PANEL, TEAM_COLOURS, WHITE, Colour, faded
@@ -12,29 +12,29 @@ from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import fitted, wrap
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.codes import NOBODY, WEAPONS, Happening
+from jetfall.shared.sim.codes import NOBODY, WEAPONS, EventKind
 from jetfall.shared.sim.state import Event
 from jetfall.shared.wire.messages import Chat
 
-_KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _WOUND_S = 6.0, 12.0, 3.0, 0.3, 1.2
+_KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _DAMAGE_S = 6.0, 12.0, 3.0, 0.3, 1.2
 _CHAT_WIDTH, _CHAT_LINES = 420, 7
 _FLAG_VERBS: dict[int, str] = {
-    Happening.FLAG_TAKEN: "taken",
-    Happening.FLAG_DROPPED: "dropped",
-    Happening.FLAG_RETURNED: "returned",
-    Happening.FLAG_CAPTURED: "captured",
+    EventKind.FLAG_TAKEN: "taken",
+    EventKind.FLAG_DROPPED: "dropped",
+    EventKind.FLAG_RETURNED: "returned",
+    EventKind.FLAG_CAPTURED: "captured",
 }
 
 
-class Person(NamedTuple):
+class PlayerLabel(NamedTuple):
     name: str
     colour: Colour
 
 
-class Kill(NamedTuple):
+class KillEntry(NamedTuple):
     at: float
-    killer: Person
-    victim: Person
+    killer: PlayerLabel
+    victim: PlayerLabel
     cause: int
     is_own: bool
 
@@ -46,58 +46,58 @@ class Banner(NamedTuple):
     colour: Colour
 
 
-def person(showing: Showing, seat: int) -> Person:
-    row = showing.roster.get(seat)
-    return Person(row.name, TEAM_COLOURS[row.team]) if row else Person("", MUTED)
+def player_label(view: MatchView, seat: int) -> PlayerLabel:
+    row = view.roster.get(seat)
+    return PlayerLabel(row.name, TEAM_COLOURS[row.team]) if row else PlayerLabel("", MUTED)
 
 
-class News:
+class Feed:
     def __init__(self) -> None:
         self.now = 0.0
-        self.killer = Person("", MUTED)  # of the player, last time
-        self._kills: deque[Kill] = deque(maxlen=5)
-        self._chat: deque[tuple[float, Person, str]] = deque(maxlen=_CHAT_LINES)
-        self._wounds: deque[tuple[float, Vec3]] = deque(maxlen=4)
+        self.killer = PlayerLabel("", MUTED)  # of the player, last time
+        self._kills: deque[KillEntry] = deque(maxlen=5)
+        self._chat: deque[tuple[float, PlayerLabel, str]] = deque(maxlen=_CHAT_LINES)
+        self._damage_indicators: deque[tuple[float, Vec3]] = deque(maxlen=4)
         self._banner = Banner(-math.inf, "", "", WHITE)
         self._hit_at = self._killed_at = self._hurt_at = -math.inf
         self._victim = ""
 
-    def announce(self, heading: str, detail: str = "", colour: Colour = WHITE) -> None:
+    def show_banner(self, heading: str, detail: str = "", colour: Colour = WHITE) -> None:
         self._banner = Banner(self.now, heading, detail, colour)
 
-    def note_chat(self, chat: Chat, showing: Showing | None) -> None:
-        colour = person(showing, chat.seat).colour if showing and chat.name else palette.ACCENT
+    def add_chat(self, chat: Chat, view: MatchView | None) -> None:
+        colour = player_label(view, chat.seat).colour if view and chat.name else palette.ACCENT
         name = f"{'[team] ' * chat.team_only}{chat.name or 'Server'}"
-        self._chat.append((self.now, Person(name, colour), chat.text))
+        self._chat.append((self.now, PlayerLabel(name, colour), chat.text))
 
-    def note_hit(self, is_kill: bool) -> None:
+    def add_hit_marker(self, is_kill: bool) -> None:
         self._hit_at = self.now
         if is_kill:
             self._killed_at = self.now
 
-    def note_wound(self, event: Event, is_own_doing: bool) -> None:
+    def add_damage_indicator(self, event: Event, is_own_doing: bool) -> None:
         self._hurt_at = self.now
         if not is_own_doing:
-            self._wounds.append((self.now, event.position))
+            self._damage_indicators.append((self.now, event.position))
 
-    def note_kill(self, event: Event, showing: Showing) -> None:
-        seat, victim = showing.scene.seat, person(showing, event.target)
-        killer = person(showing, NOBODY if event.actor == event.target else event.actor)
+    def add_kill(self, event: Event, view: MatchView) -> None:
+        seat, victim = view.scene.seat, player_label(view, event.target)
+        killer = player_label(view, NOBODY if event.actor == event.target else event.actor)
         is_own = seat in (event.actor, event.target)
-        self._kills.append(Kill(self.now, killer, victim, event.detail, is_own))
+        self._kills.append(KillEntry(self.now, killer, victim, event.detail, is_own))
         if event.target == seat:
             self.killer = killer
         elif is_own:
             self._victim = victim.name
-            self.note_hit(is_kill=True)
+            self.add_hit_marker(is_kill=True)
 
-    def note_flag(self, event: Event, showing: Showing) -> None:
-        team, name = event.target & 1, person(showing, event.actor).name
+    def add_flag_event(self, event: Event, view: MatchView) -> None:
+        team, name = event.target & 1, player_label(view, event.actor).name
         heading = f"{palette.TEAM_NAMES[team]} flag {_FLAG_VERBS[event.kind]}"
-        if event.kind == Happening.FLAG_CAPTURED:
+        if event.kind == EventKind.FLAG_CAPTURED:
             team = 1 - team
             heading = f"{palette.TEAM_NAMES[team]} scores"
-        self.announce(heading, name and f"by {name}", TEAM_COLOURS[team])
+        self.show_banner(heading, name and f"by {name}", TEAM_COLOURS[team])
 
     def draw(self, canvas: Canvas, camera: Camera, is_chatting: bool) -> None:
         self._draw_combat(canvas, camera)
@@ -127,14 +127,14 @@ class News:
             edge = faded(DANGER, left * 0.35)
             for side in (0.0, canvas.width):
                 canvas.band(side, 0, 90, canvas.height, edge)
-        for at, source in self._wounds:
-            if (left := 1 - (self.now - at) / _WOUND_S) > 0:
+        for at, source in self._damage_indicators:
+            if (left := 1 - (self.now - at) / _DAMAGE_S) > 0:
                 east, north, _ = source - camera.eye
                 across_east, across_north, _ = camera.right
                 right = east * across_east + north * across_north
                 turn = math.atan2(right, north * across_east - east * across_north)
                 place = x + 125 * math.sin(turn), y - 125 * math.cos(turn)
-                canvas.picture(icons.WOUND, *place, (130, 36), faded(DANGER, left), turn)
+                canvas.picture(icons.DAMAGE_INDICATOR, *place, (130, 36), faded(DANGER, left), turn)
         is_kill = self.now - self._killed_at < 2 * _HIT_S
         if (left := 1 - (self.now - self._hit_at) / (_HIT_S * (1 + is_kill))) > 0:
             colour = faded(DANGER if is_kill else WHITE, min(1.0, left * 2))
@@ -150,7 +150,7 @@ def ribbon(canvas: Canvas, y: float, height: float, opacity: float = 1.0) -> Non
     canvas.band(canvas.width / 2, y, 330, height, faded(PANEL, opacity))
 
 
-def _draw_kill(canvas: Canvas, kill: Kill, y: float) -> None:
+def _draw_kill(canvas: Canvas, kill: KillEntry, y: float) -> None:
     right = canvas.width - 32
     killer, victim = (fitted(canvas, each.name, 14, 150) for each in (kill.killer, kill.victim))
     icon_x = right - canvas.text_width(victim, 14) - 34
@@ -167,7 +167,7 @@ def _draw_kill(canvas: Canvas, kill: Kill, y: float) -> None:
     canvas.text(victim, right, y, 14, kill.victim.colour, RIGHT)
 
 
-def _draw_chat(canvas: Canvas, speaker: Person, text: str, bottom: float) -> float:
+def _draw_chat(canvas: Canvas, speaker: PlayerLabel, text: str, bottom: float) -> float:
     """Returns where the next older message ends."""
     name = fitted(canvas, speaker.name, 15, 170)
     indent = canvas.text_width(name, 15) + 10

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.source import Showing
-from jetfall.client.view.director import Director
-from jetfall.client.view.hud.news import Person, person, ribbon
+from jetfall.client.source import MatchView
+from jetfall.client.view.director import CameraController
+from jetfall.client.view.hud.news import PlayerLabel, player_label, ribbon
 from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
@@ -32,7 +32,7 @@ def draw_useful_keys(
     canvas: Canvas, scene: Scene, label_for: Callable[[str], str], is_new: bool
 ) -> None:
     """`is_new` is for a player's first seconds in a match."""
-    if hints := [(label_for(name), words) for name, words in _useful(scene, is_new).items()]:
+    if hints := [(label_for(name), text) for name, text in _useful(scene, is_new).items()]:
         draw_hints(canvas, hints, canvas.height - (36 if scene.seat == NOBODY else 114))
 
 
@@ -41,7 +41,7 @@ def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
         return _SPECTATOR_HINTS
     if not scene.own.alive:
         return {"loadout": "Team and loadout"}
-    if scene.rides:
+    if scene.on_autopilot:
         return {"autopilot": "or any move takes control"}
     if any(flag.carrier == scene.seat for flag in scene.standing.flags):
         return {"throw": "You have the flag. Take it home, or throw it"}
@@ -50,21 +50,19 @@ def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
 
 def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
     """A row of key caps, in the middle of the screen."""
-    widths = [
-        (canvas.text_width(key, 12) + 14, canvas.text_width(words, 14)) for key, words in hints
-    ]
+    widths = [(canvas.text_width(key, 12) + 14, canvas.text_width(text, 14)) for key, text in hints]
     total = sum(cap + words + 28 for cap, words in widths) - 20
     x = (canvas.width - total) / 2
     canvas.band(canvas.width / 2, y - 16, total * 0.85, 32, PANEL)
-    for (key, words), (cap_width, words_width) in zip(hints, widths, strict=True):
+    for (key, text), (cap_width, words_width) in zip(hints, widths, strict=True):
         canvas.rect(x, y - 10, cap_width, 20, WHITE)
         canvas.text(key, x + 7, y, 12, INK)
-        canvas.text(words, x + cap_width + 8, y, 14)
+        canvas.text(text, x + cap_width + 8, y, 14)
         x += cap_width + words_width + 28
 
 
-def draw_death(canvas: Canvas, showing: Showing, killer: Person) -> None:
-    scene, x, y = showing.scene, canvas.width / 2, canvas.height - 210
+def draw_death(canvas: Canvas, view: MatchView, killer: PlayerLabel) -> None:
+    scene, x, y = view.scene, canvas.width / 2, canvas.height - 210
     left_s = max(0.0, (scene.own.respawn_tick - scene.own_tick) * TICK_S)
     ribbon(canvas, y - 28, 96)
     canvas.title(
@@ -77,9 +75,11 @@ def draw_death(canvas: Canvas, showing: Showing, killer: Person) -> None:
     )
 
 
-def draw_spectating(canvas: Canvas, showing: Showing, director: Director) -> None:
+def draw_spectating(canvas: Canvas, view: MatchView, camera_controller: CameraController) -> None:
     x, y = canvas.width / 2, canvas.height - 96
-    name, colour = ("", WHITE) if director.is_free else person(showing, director.followed)
+    name, colour = (
+        ("", WHITE) if camera_controller.is_free else player_label(view, camera_controller.followed)
+    )
     canvas.band(x, y - 16, 200, 54 if name else 32, PANEL)
     canvas.title("Following" if name else "Free camera", x, y, 10, MUTED if name else WHITE, MIDDLE)
     canvas.text(name, x, y + 21, 19, colour, MIDDLE)

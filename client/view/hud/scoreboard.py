@@ -1,6 +1,6 @@
 """Both teams' tables, and the result when a match is over."""
 
-from jetfall.client.source import Showing
+from jetfall.client.source import MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.hud.standing import seconds_until
 from jetfall.client.view.palette import ACCENT, INK, MUTED, TEAM_COLOURS, WELL, WHITE, faded
@@ -24,38 +24,38 @@ _COLUMNS = {
 _COLUMN_RIGHTS = (246, 296, 338, 376, 412, 448)
 
 
-def draw_scoreboard(canvas: Canvas, showing: Showing, stars: int | None) -> None:
+def draw_scoreboard(canvas: Canvas, view: MatchView, stars: int | None) -> None:
     """`stars` is None unless the host asks for a rating, and 0 until one is given."""
-    teams = [_ranked(showing, team) for team in range(TEAMS)]
+    teams = [_ranked(view, team) for team in range(TEAMS)]
     height = 150 + _ROW * max(6, *map(len, teams)) + (0 if stars is None else 56)
     x, y = (canvas.width - _WIDTH) / 2, (canvas.height - height) / 2
     canvas.rect(x, y, _WIDTH, height, palette.SHEET)
-    _draw_heading(canvas, showing, x, y + 34)
+    _draw_heading(canvas, view, x, y + 34)
     for team, rows in enumerate(teams):
-        _draw_team(canvas, showing, team, rows, Box(x + 20, y + 64, 512, _ROW).column(team, 16))
+        _draw_team(canvas, view, team, rows, Box(x + 20, y + 64, 512, _ROW).column(team, 16))
     if stars is not None:
         middle, y = canvas.width / 2, y + height - 36
-        words = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"
-        canvas.text(words, middle, y, 17, WHITE, RIGHT)
+        text = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"
+        canvas.text(text, middle, y, 17, WHITE, RIGHT)
         for star in range(MAX_STARS):
             colour = ACCENT if star < stars else faded(WHITE, 0.3)
             canvas.picture(icons.STAR, middle + 36 + 34 * star, y, (30, 30), colour)
 
 
-def _score(showing: Showing, seat: int) -> ScoreRow:
-    return showing.scores.get(seat) or ScoreRow(seat)
+def _score(view: MatchView, seat: int) -> ScoreRow:
+    return view.scores.get(seat) or ScoreRow(seat)
 
 
-def _ranked(showing: Showing, team: int) -> list[RosterRow]:
-    rows = [row for row in showing.roster.values() if row.team == team]
-    rows.sort(key=lambda row: -_score(showing, row.seat).score)
-    own = [row for row in rows[MAX_ROWS:] if row.seat == showing.scene.seat]
+def _ranked(view: MatchView, team: int) -> list[RosterRow]:
+    rows = [row for row in view.roster.values() if row.team == team]
+    rows.sort(key=lambda row: -_score(view, row.seat).score)
+    own = [row for row in rows[MAX_ROWS:] if row.seat == view.scene.seat]
     return rows[: MAX_ROWS - len(own)] + own
 
 
-def _draw_heading(canvas: Canvas, showing: Showing, x: float, y: float) -> None:
-    scene, heading, colour = showing.scene, "Scoreboard", WHITE
-    detail = f"{showing.title}  /  {showing.game_map.name}"
+def _draw_heading(canvas: Canvas, view: MatchView, x: float, y: float) -> None:
+    scene, heading, colour = view.scene, "Scoreboard", WHITE
+    detail = f"{view.title}  /  {view.game_map.name}"
     if scene.standing.phase == Phase.OVER:
         first, second = scene.standing.captures
         heading, winner = "A draw", int(second > first)
@@ -66,20 +66,16 @@ def _draw_heading(canvas: Canvas, showing: Showing, x: float, y: float) -> None:
     canvas.text(fitted(canvas, detail, 16, 700), x + _WIDTH - 22, y, 16, MUTED, RIGHT)
 
 
-def _draw_team(
-    canvas: Canvas, showing: Showing, team: int, rows: list[RosterRow], box: Box
-) -> None:
+def _draw_team(canvas: Canvas, view: MatchView, team: int, rows: list[RosterRow], box: Box) -> None:
     x, y, colour = box.x, box.y, TEAM_COLOURS[team]
     canvas.rect(x, y, box.width, 38, colour, fade=0.75)
     canvas.title(palette.TEAM_NAMES[team], x + 14, y + 19, 17, INK)
-    canvas.title(
-        str(showing.scene.standing.captures[team]), box.right - 24, y + 19, 22, INK, MIDDLE
-    )
+    canvas.title(str(view.scene.standing.captures[team]), box.right - 24, y + 19, 22, INK, MIDDLE)
     for label, right in zip((*_COLUMNS, "Ping"), (*_COLUMN_RIGHTS, 502), strict=True):
         canvas.title(label, x + right, y + 54, 8, MUTED, RIGHT)
     for index, row in enumerate(rows):
-        top, is_own = y + 68 + index * _ROW, row.seat == showing.scene.seat
-        middle, score = top + _ROW / 2 - 1, _score(showing, row.seat)
+        top, is_own = y + 68 + index * _ROW, row.seat == view.scene.seat
+        middle, score = top + _ROW / 2 - 1, _score(view, row.seat)
         canvas.rect(
             x, top, box.width, _ROW - 2, faded(colour, 0.35) if is_own else faded(WELL, 0.5)
         )
@@ -89,5 +85,5 @@ def _draw_team(
             canvas.title(
                 str(value), x + right, middle, 10, WHITE if value else faded(MUTED, 0.5), RIGHT
             )
-        ping = "Bot" if row.is_bot else str(showing.pings_ms.get(row.seat, "-"))
+        ping = "Bot" if row.is_bot else str(view.pings_ms.get(row.seat, "-"))
         canvas.title(ping, x + 502, middle, 9, MUTED, RIGHT)

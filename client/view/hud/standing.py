@@ -3,8 +3,8 @@
 import math
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.source import Showing
-from jetfall.client.view.hud.news import person
+from jetfall.client.source import MatchView
+from jetfall.client.view.hud.news import player_label
 from jetfall.client.view.palette import ACCENT, INK, PANEL, TEAM_COLOURS, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, LEFT, MIDDLE, RIGHT, Canvas
@@ -17,8 +17,8 @@ def seconds_until(scene: Scene, tick: int) -> int:
     return max(0, math.ceil((tick - scene.tick) * TICK_S))
 
 
-def draw_standing(canvas: Canvas, showing: Showing, now: float) -> None:
-    scene, x = showing.scene, canvas.width / 2
+def draw_score_bar(canvas: Canvas, view: MatchView, now: float) -> None:
+    scene, x = view.scene, canvas.width / 2
     minutes, seconds = divmod(seconds_until(scene, scene.standing.phase_end_tick), 60)
     canvas.rect(x - 48, 20, 96, 34, PANEL, LEAN)
     canvas.title(f"{minutes}:{seconds:02}", x, 37, 15, WHITE, MIDDLE)
@@ -29,18 +29,18 @@ def draw_standing(canvas: Canvas, showing: Showing, now: float) -> None:
         side = 2 * team - 1
         canvas.rect(x + side * 78 - 27, 20, 54, 34, TEAM_COLOURS[team], LEAN)
         canvas.title(str(scene.standing.captures[team]), x + side * 78, 37, 20, INK, MIDDLE)
-        _draw_flag_state(canvas, showing, team, now)
+        _draw_flag_state(canvas, view, team, now)
 
 
-def _draw_flag_state(canvas: Canvas, showing: Showing, team: int, now: float) -> None:
-    flag, side = showing.scene.standing.flags[team], 2 * team - 1
-    x, colour, words = canvas.width / 2 + side * 126, TEAM_COLOURS[team], ""
+def _draw_flag_state(canvas: Canvas, view: MatchView, team: int, now: float) -> None:
+    flag, side = view.scene.standing.flags[team], 2 * team - 1
+    x, colour, text = canvas.width / 2 + side * 126, TEAM_COLOURS[team], ""
     if flag.state == FlagState.CARRIED:
-        words = fitted(canvas, person(showing, flag.carrier).name, 14, 120)
+        text = fitted(canvas, player_label(view, flag.carrier).name, 14, 120)
     elif flag.state == FlagState.DROPPED:
-        words = f"Dropped {seconds_until(showing.scene, flag.return_tick)}"
-    extra = canvas.text_width(words, 14) + 10 if words else 0.0
+        text = f"Dropped {seconds_until(view.scene, flag.return_tick)}"
+    extra = canvas.text_width(text, 14) + 10 if text else 0.0
     canvas.rect(x - 18 - extra * (1 - team), 20, 36 + extra, 34, PANEL, LEAN)
-    blink = 0.65 + 0.35 * math.sin(now * 9) if words else 1.0
+    blink = 0.65 + 0.35 * math.sin(now * 9) if text else 1.0
     canvas.picture(icons.FLAG, x, 37, (22, 22), faded(colour, blink))
-    canvas.text(words, x + side * 16, 37, 14, WHITE, LEFT if team else RIGHT)
+    canvas.text(text, x + side * 16, 37, 14, WHITE, LEFT if team else RIGHT)

@@ -2,18 +2,18 @@
 
 import math
 
-from jetfall.client.source import Showing
+from jetfall.client.source import MatchView
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.hud.minimap import PANELS_BELOW
-from jetfall.client.view.hud.news import person
+from jetfall.client.view.hud.news import player_label
 from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
 from jetfall.shared.sim.vectors import UP
-from jetfall.shared.squad import Call
+from jetfall.shared.squad import OrderKind
 from jetfall.shared.wire.messages import MateRow
 
-_DOINGS = {
+_TASK_LABELS = {
     "station": "On station",
     "hunt": "Hunting",
     "cover": "Covering",
@@ -42,22 +42,24 @@ _RING = 190  # from the crosshair to the marker of a wingman who is out of view
 _OVERHEAD_M = 3.2
 
 
-def doing_label(doing: str) -> str:
-    return _DOINGS.get(doing, doing.replace("_", " ").capitalize())
+def task_label(task: str) -> str:
+    return _TASK_LABELS.get(task, task.replace("_", " ").capitalize())
 
 
-def draw_wingmen(canvas: Canvas, camera: Camera, showing: Showing, wingmen: list[MateRow]) -> None:
+def draw_wingmen(canvas: Canvas, camera: Camera, view: MatchView, wingmen: list[MateRow]) -> None:
     for index, row in enumerate(wingmen):
-        figure, y = showing.scene.figures[row.seat], _TOP + index * (_HEIGHT + 4)
+        player, y = view.scene.figures[row.seat], _TOP + index * (_HEIGHT + 4)
         canvas.rect(_LEFT, y, _WIDTH, _HEIGHT, PANEL)
-        _draw_badge(canvas, _LEFT + 19, y + 19, index, figure.shown)
-        canvas.text(person(showing, row.seat).name, _LEFT + 38, y + 11, 13)
-        canvas.text(doing_label(row.doing), _LEFT + 38, y + 27, 12, MUTED)
-        if figure.shown:
-            gap_m = math.dist(figure.position, showing.scene.own.body.position)
+        _draw_badge(canvas, _LEFT + 19, y + 19, index, player.shown)
+        canvas.text(player_label(view, row.seat).name, _LEFT + 38, y + 11, 13)
+        canvas.text(task_label(row.doing), _LEFT + 38, y + 27, 12, MUTED)
+        if player.shown:
+            gap_m = math.dist(player.position, view.scene.own.body.position)
             canvas.title(f"{gap_m:.0f} m", _LEFT + _WIDTH - 8, y + 12, 8, WHITE, RIGHT)
-            canvas.rect(_LEFT, y + _HEIGHT - 2, _WIDTH * figure.health, 2, GOOD)
-            _draw_pin(canvas, camera, camera.see(figure.position + UP * _OVERHEAD_M), index)
+            canvas.rect(_LEFT, y + _HEIGHT - 2, _WIDTH * player.health, 2, GOOD)
+            _draw_pin(
+                canvas, camera, camera.to_view_space(player.position + UP * _OVERHEAD_M), index
+            )
 
 
 def _draw_badge(canvas: Canvas, x: float, y: float, index: int, is_lit: bool = True) -> None:
@@ -82,20 +84,20 @@ def _draw_pin(canvas: Canvas, camera: Camera, seen: tuple[float, float, float], 
     _draw_badge(canvas, x, y, index)
 
 
-def draw_order_menu(canvas: Canvas, keys: list[str], standing: int) -> None:
+def draw_order_menu(canvas: Canvas, keys: list[str], current: int) -> None:
     """Beside the crosshair, which stays free to aim."""
     x, y = canvas.width / 2 + 230, canvas.height / 2 - 100
-    canvas.rect(x, y, 200, 46 + 32 * len(Call), PANEL)
+    canvas.rect(x, y, 200, 46 + 32 * len(OrderKind), PANEL)
     canvas.rect(x, y, 200, 3, ACCENT, fade=0.0)
     canvas.title("Orders", x + 14, y + 23, 12)
-    for call, key in zip(Call, keys, strict=True):
+    for call, key in zip(OrderKind, keys, strict=True):
         middle = y + 56 + 32 * call
-        canvas.rect(x + 8, middle - 14, 184, 28, faded(ACCENT, 0.18) if call == standing else WELL)
+        canvas.rect(x + 8, middle - 14, 184, 28, faded(ACCENT, 0.18) if call == current else WELL)
         width = canvas.text_width(key, 12) + 14
         canvas.rect(x + 14, middle - 10, width, 20, WHITE)
         canvas.text(key, x + 21, middle, 12, INK)
         label = call.label.capitalize()
-        canvas.text(label, x + 24 + width, middle, 15, ACCENT if call == standing else WHITE)
+        canvas.text(label, x + 24 + width, middle, 15, ACCENT if call == current else WHITE)
 
 
 def draw_autopilot(canvas: Canvas) -> None:

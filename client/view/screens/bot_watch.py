@@ -1,35 +1,35 @@
 """A spectator's bot view: asks the server about the followed bot, and keeps its latest answer."""
 
-from jetfall.client.source import MatchSource, Showing
-from jetfall.client.view.director import Director
+from jetfall.client.source import MatchSource, MatchView
+from jetfall.client.view.director import CameraController
 from jetfall.client.view.hud.bot_view import draw_bot_view
-from jetfall.client.view.hud.sketch import Sketch
+from jetfall.client.view.hud.sketch import DebugDraw
 from jetfall.shared.sim.codes import NOBODY
 from jetfall.shared.wire.messages import Insight, WatchBot
 
 
 class BotWatch:
-    def __init__(self, source: MatchSource, director: Director) -> None:
+    def __init__(self, source: MatchSource, camera_controller: CameraController) -> None:
         self.is_on = False
         self.insight: Insight | None = None
-        self._source, self._director = source, director
+        self._source, self._camera_controller = source, camera_controller
         self._watched: int | None = None  # as last told to the server
 
-    def start_afresh(self) -> None:
+    def reset(self) -> None:
         self.insight = self._watched = None
 
-    def toggle(self, showing: Showing) -> None:
-        self.is_on ^= showing.scene.seat == NOBODY
+    def toggle(self, view: MatchView) -> None:
+        self.is_on ^= view.scene.seat == NOBODY
 
-    def keep_up(self, showing: Showing) -> None:
-        row = showing.roster.get(self._director.followed)
-        is_wanted = self.is_on and showing.scene.seat == NOBODY
+    def update(self, view: MatchView) -> None:
+        row = view.roster.get(self._camera_controller.followed)
+        is_wanted = self.is_on and view.scene.seat == NOBODY
         wanted = row.seat if is_wanted and row and row.is_bot else NOBODY
         if wanted != self._watched:
             self._watched = wanted
             self._source.send(WatchBot(wanted))
-        self._director.is_surveying = is_wanted
+        self._camera_controller.is_overhead = is_wanted
 
-    def draw(self, sketch: Sketch, showing: Showing) -> None:
+    def draw(self, debug_draw: DebugDraw, view: MatchView) -> None:
         if self.insight and self.insight.seat == self._watched:
-            draw_bot_view(sketch, showing, self.insight)
+            draw_bot_view(debug_draw, view, self.insight)

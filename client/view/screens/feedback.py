@@ -1,10 +1,10 @@
 """What a playtester tells the host: bookmarks of what felt wrong, and a rating of each match."""
 
-from jetfall.client.source import MatchSource, Showing
-from jetfall.client.view.hud.news import News
+from jetfall.client.source import MatchSource, MatchView
+from jetfall.client.view.hud.news import Feed
 from jetfall.client.view.palette import ACCENT
 from jetfall.client.view.screens.dialogs import LinePrompt
-from jetfall.client.view.shell import Page, Shell
+from jetfall.client.view.shell import AppContext, Page
 from jetfall.shared.sim.codes import Phase
 from jetfall.shared.wire.messages import MAX_STARS, Bookmark, Rating
 
@@ -13,33 +13,33 @@ _NOTE_WITHIN_S = 60.0
 
 
 class Feedback:
-    def __init__(self, shell: Shell, source: MatchSource, news: News) -> None:
+    def __init__(self, context: AppContext, source: MatchSource, feed: Feed) -> None:
         self.stars: int | None = None  # None unless asked for, and 0 until given
-        self._shell, self._source, self._news = shell, source, news
+        self._context, self._source, self._feed = context, source, feed
         self._last: tuple[float, Bookmark] | None = None
         self._phase: int = Phase.PLAYING
 
-    def bookmark(self, showing: Showing) -> None:
-        self._last = self._news.now, _bookmark_of(showing)
+    def bookmark(self, view: MatchView) -> None:
+        self._last = self._feed.now, _bookmark_of(view)
         self._source.send(self._last[1])
-        key = self._shell.label_for("note")
-        self._news.announce("Bookmarked", f"Press {key} to add a note", ACCENT)
+        key = self._context.label_for("note")
+        self._feed.show_banner("Bookmarked", f"Press {key} to add a note", ACCENT)
 
-    def note_prompt(self, showing: Showing) -> Page:
+    def note_prompt(self, view: MatchView) -> Page:
         """A note goes with the last bookmark's tick, or with this one if that was long ago."""
-        is_recent = self._last and self._news.now - self._last[0] < _NOTE_WITHIN_S
-        bookmark = self._last[1] if self._last and is_recent else _bookmark_of(showing)
+        is_recent = self._last and self._feed.now - self._last[0] < _NOTE_WITHIN_S
+        bookmark = self._last[1] if self._last and is_recent else _bookmark_of(view)
 
         def submit(note: str) -> None:
             self._source.send(bookmark._replace(note=note))
-            self._news.announce("Note sent", colour=ACCENT)
+            self._feed.show_banner("Note sent", colour=ACCENT)
 
         return LinePrompt("Note", submit)
 
     def ask_for_rating(self) -> None:
         self.stars = 0
 
-    def note_phase(self, phase: int) -> None:
+    def set_phase(self, phase: int) -> None:
         if self._phase == Phase.OVER != phase:
             self.stars = None
         self._phase = phase
@@ -52,6 +52,6 @@ class Feedback:
         return True
 
 
-def _bookmark_of(showing: Showing) -> Bookmark:
-    figures = showing.link._asdict() if showing.link else {}
-    return Bookmark(max(0, int(showing.scene.tick)), "", figures)
+def _bookmark_of(view: MatchView) -> Bookmark:
+    players = view.link._asdict() if view.link else {}
+    return Bookmark(max(0, int(view.scene.tick)), "", players)

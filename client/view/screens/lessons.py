@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from jetfall.client.actions import ACTIONS
-from jetfall.client.source import MatchSource, Showing
+from jetfall.client.source import MatchSource, MatchView
 from jetfall.client.view.hud.markers import draw_marker
-from jetfall.client.view.hud.sketch import Sketch
+from jetfall.client.view.hud.sketch import DebugDraw
 from jetfall.client.view.palette import ACCENT, GOOD, SHEET, WELL, WHITE, faded
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.ui import icons
@@ -33,7 +33,7 @@ def open_practice(
 
     def enter(practice: "Practice") -> None:
         screen = watch(practice)
-        screen.shows_standing = False
+        screen.shows_score_bar = False
         screen.extra_keys[_RETRY_KEY] = practice.retry
         screen.overlays.append(_Coach(screen, practice))
 
@@ -44,11 +44,11 @@ class _Coach:
     def __init__(self, screen: MatchScreen, practice: "Practice") -> None:
         self._screen, self._practice, self._passed = screen, practice, 0
 
-    def __call__(self, sketch: Sketch, showing: Showing) -> None:
-        practice, shell, canvas = self._practice, self._screen.shell, sketch.canvas
+    def __call__(self, debug_draw: DebugDraw, view: MatchView) -> None:
+        practice, context, canvas = self._practice, self._screen.context, debug_draw.canvas
         if practice.passed > self._passed:
-            self._screen.news.announce("Well done", colour=GOOD)
-            shell.mixer.play("flag_returned")
+            self._screen.feed.show_banner("Well done", colour=GOOD)
+            context.mixer.play("flag_returned")
         self._passed, lesson = practice.passed, practice.lesson
         box = Box(canvas.width / 2 - 310, 20, 620, 98)
         canvas.rect(*box, faded(SHEET, 0.9))
@@ -58,10 +58,10 @@ class _Coach:
             canvas.rect(
                 x, box.y + 22, 26, 7, GOOD if index < practice.passed else faded(WELL, 2), LEAN
             )
-        keys = {action: shell.label_for(action) for action in ACTIONS}
-        keys["retry"] = shell.window.keyboard.label(_RETRY_KEY)
-        shell.ui.paragraph(
-            lesson.words.format(**keys), Box(box.x + 20, box.y + 42, 580, 0), 15, WHITE
+        keys = {action: context.label_for(action) for action in ACTIONS}
+        keys["retry"] = context.window.keyboard.label(_RETRY_KEY)
+        context.ui.paragraph(
+            lesson.instructions.format(**keys), Box(box.x + 20, box.y + 42, 580, 0), 15, WHITE
         )
         if lesson.goal:
-            draw_marker(canvas, sketch.camera, lesson.goal, icons.STAR, ACCENT)
+            draw_marker(canvas, debug_draw.camera, lesson.goal, icons.STAR, ACCENT)

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from jetfall.client.source import MatchSource, Showing
+from jetfall.client.source import MatchSource, MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.controls import weapons_in
 from jetfall.client.view.palette import ACCENT, MUTED, TEAM_COLOURS, WELL, WHITE, faded
-from jetfall.client.view.shell import Shell
+from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT
 from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.sim.codes import FRAMES
-from jetfall.shared.sim.outfitting import USUAL_WEAPONS, may_carry, weapons_for
+from jetfall.shared.sim.outfitting import DEFAULT_WEAPONS, may_carry, weapons_for
 from jetfall.shared.sim.state import Loadout
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.wire.messages import SPECTATORS, ChooseLoadout, ChooseSide
@@ -22,59 +22,61 @@ _TRAITS = {"Armour": "health", "Speed": "run_speed", "Jets": "jet_acceleration",
 
 
 @entry
-def _outfit(loadout: Loadout, tuning: Tuning) -> tuple[int, int]:
+def _weapon_masks(loadout: Loadout, tuning: Tuning) -> tuple[int, int]:
     """The weapons that a loadout gets, and those that its frame may carry, as bits."""
     allowed = 0
-    for weapon in USUAL_WEAPONS:
+    for weapon in DEFAULT_WEAPONS:
         allowed |= may_carry(loadout.frame, weapon) << weapon
     return weapons_for(loadout, tuning), allowed
 
 
 class LoadoutPage:
-    def __init__(self, source: MatchSource, latest: Callable[[], Showing | None]) -> None:
+    def __init__(self, source: MatchSource, latest: Callable[[], MatchView | None]) -> None:
         self._source, self._latest = source, latest
         self._picked: list[int] = []  # the latest first; the last makes room
 
-    def __call__(self, shell: Shell) -> None:
-        showing, ui, settings = self._latest(), shell.ui, shell.settings
-        if showing is None:
+    def __call__(self, context: AppContext) -> None:
+        view, ui, settings = self._latest(), context.ui, context.settings
+        if view is None:
             return
         inside, before = ui.sheet("Team and loadout", 1040, 620), (settings.frame, settings.weapons)
-        own = showing.roster.get(showing.scene.seat)
+        own = view.roster.get(view.scene.seat)
         third = inside._replace(width=(inside.width - 24) / FRAMES)
-        self._draw_sides(shell, showing, third._replace(height=44), own.team if own else SPECTATORS)
+        self._draw_sides(context, view, third._replace(height=44), own.team if own else SPECTATORS)
         for frame in range(FRAMES):
             box = third._replace(y=inside.y + 60, height=260).column(frame)
-            self._draw_frame(shell, showing.scene.tuning, box, frame, own.team if own else 0)
+            self._draw_frame(context, view.scene.tuning, box, frame, own.team if own else 0)
         sixth = Box(inside.x, inside.y + 336, (inside.width - 60) / 6, 104)
-        self._draw_weapons(shell, showing.scene.tuning, sixth)
+        self._draw_weapons(context, view.scene.tuning, sixth)
         if (settings.frame, settings.weapons) != before:
             self._source.send(ChooseLoadout(settings.frame, settings.weapons))
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
-        words = "A new loadout takes effect when you next spawn, or at a station."
-        shell.canvas.text(words, inside.x, foot.middle_y, 15, MUTED)
+        text = "A new loadout takes effect when you next spawn, or at a station."
+        context.canvas.text(text, inside.x, foot.middle_y, 15, MUTED)
         if ui.button("Done", foot) or ui.key == settings.key_for("loadout"):
-            shell.back()
+            context.back()
 
-    def _draw_sides(self, shell: Shell, showing: Showing, first: Box, current: int) -> None:
+    def _draw_sides(self, context: AppContext, view: MatchView, first: Box, current: int) -> None:
         sides = [
             *zip(range(2), palette.TEAM_NAMES, TEAM_COLOURS, strict=True),
             (SPECTATORS, "Spectate", WHITE),
         ]
         for index, (side, name, colour) in enumerate(sides):
             box = first.column(index)
-            if shell.ui.card(box, side == current, colour) and side != current:
+            if context.ui.card(box, side == current, colour) and side != current:
                 self._source.send(ChooseSide(side))
-            shell.canvas.title(name, box.x + 16, box.middle_y, 14, colour)
-            if players := sum(row.team == side for row in showing.roster.values()):
-                shell.canvas.text(
+            context.canvas.title(name, box.x + 16, box.middle_y, 14, colour)
+            if players := sum(row.team == side for row in view.roster.values()):
+                context.canvas.text(
                     f"{players} playing", box.right - 14, box.middle_y, 14, MUTED, RIGHT
                 )
 
-    def _draw_frame(self, shell: Shell, tuning: Tuning, box: Box, frame: int, team: int) -> None:
-        canvas, is_current = shell.canvas, shell.settings.frame == frame
-        if shell.ui.card(box, is_current):
-            shell.settings.frame, self._picked = frame, []
+    def _draw_frame(
+        self, context: AppContext, tuning: Tuning, box: Box, frame: int, team: int
+    ) -> None:
+        canvas, is_current = context.canvas, context.settings.frame == frame
+        if context.ui.card(box, is_current):
+            context.settings.frame, self._picked = frame, []
         canvas.picture(icons.PORTRAITS[team][frame], box.x + 84, box.middle_y, (164, 226))
         x = box.x + 168
         canvas.title(palette.FRAME_NAMES[frame], x, box.y + 34, 16, ACCENT if is_current else WHITE)
@@ -86,14 +88,16 @@ class LoadoutPage:
             canvas.rect(x, y + 10, 130 * values[frame] / (max(values) or 1), 6, WHITE, LEAN)
         canvas.text(f"{tuning.frames[frame].weapon_slots} weapons", x, box.y + 238, 13, MUTED)
 
-    def _draw_weapons(self, shell: Shell, tuning: Tuning, first: Box) -> None:
-        canvas, settings = shell.canvas, shell.settings
-        carried, allowed = _outfit(Loadout(frame=settings.frame, weapons=settings.weapons), tuning)
+    def _draw_weapons(self, context: AppContext, tuning: Tuning, first: Box) -> None:
+        canvas, settings = context.canvas, context.settings
+        carried, allowed = _weapon_masks(
+            Loadout(frame=settings.frame, weapons=settings.weapons), tuning
+        )
         slots = weapons_in(carried)
         self._picked = self._picked or slots
-        for index, weapon in enumerate(USUAL_WEAPONS):
+        for index, weapon in enumerate(DEFAULT_WEAPONS):
             box, is_allowed = first.column(index), allowed >> weapon & 1
-            if shell.ui.card(box, weapon in slots) and is_allowed:
+            if context.ui.card(box, weapon in slots) and is_allowed:
                 kept = [each for each in self._picked if each != weapon]
                 self._picked = [weapon, *kept][: len(slots)]
                 settings.weapons = sum(1 << each for each in self._picked)

@@ -15,7 +15,7 @@ from jetfall.client.view.background import in_background
 from jetfall.client.view.palette import DANGER, GOOD, INK, MUTED, WHITE, Colour, faded
 from jetfall.client.view.screens.opening import draw_logo
 from jetfall.client.view.screens.options import options_page
-from jetfall.client.view.shell import Shell
+from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEFT, RIGHT
 from jetfall.client.view.ui.widgets import Box, fitted
@@ -34,18 +34,18 @@ class MainMenu:
         practise: Callable[[], None],
     ) -> None:
         self._version = f"Version {version('jetfall')}"
-        self._entries: dict[str, Callable[[Shell], None]] = {
-            **({"Play against bots": lambda shell: shell.open(BotsPage(play))} if play else {}),
-            "Join a server": lambda shell: shell.open(
-                JoinPage(join, recent_servers(shell.settings))
+        self._entries: dict[str, Callable[[AppContext], None]] = {
+            **({"Play against bots": lambda context: context.open(BotsPage(play))} if play else {}),
+            "Join a server": lambda context: context.open(
+                JoinPage(join, recent_servers(context.settings))
             ),
-            "Practice": lambda shell: practise(),
-            "Settings": lambda shell: shell.open(options_page),
-            "Quit": Shell.quit,
+            "Practice": lambda context: practise(),
+            "Settings": lambda context: context.open(options_page),
+            "Quit": AppContext.quit,
         }
 
-    def __call__(self, shell: Shell) -> None:
-        canvas, ui = shell.canvas, shell.ui
+    def __call__(self, context: AppContext) -> None:
+        canvas, ui = context.canvas, context.ui
         y = canvas.height / 2
         canvas.rect(-100, 0, 590, canvas.height, faded(INK, 0.93), 0.16, fade=0.86)
         draw_logo(canvas, 66, y - 190, 58)
@@ -53,7 +53,7 @@ class MainMenu:
         for index, (label, act) in enumerate(self._entries.items()):
             box = Box(60 - index * 9, y - 56, 340, 48).row(index, 8)
             if ui.button(label, box, 16, LEFT):
-                act(shell)
+                act(context)
         canvas.text(self._version, 24, canvas.height - 26, 13, faded(MUTED, 0.7))
         if ui.key == "ESCAPE":
             ui.key = ""  # there is nothing to go back to
@@ -63,8 +63,8 @@ class BotsPage:
     def __init__(self, play: Callable[[LocalMatch], None]) -> None:
         self._play, self._match = play, LocalMatch()
 
-    def __call__(self, shell: Shell) -> None:
-        ui, match = shell.ui, self._match
+    def __call__(self, context: AppContext) -> None:
+        ui, match = context.ui, self._match
         inside = ui.sheet("Play against bots", 700, 330)
         row, foot = inside._replace(height=44), Box(inside.right - 180, inside.y + 180, 180, 42)
         is_started = ui.button("Start", foot)
@@ -77,7 +77,7 @@ class BotsPage:
             difficulty=ui.choice("Difficulty", row.row(2), match.difficulty, levels),
         )
         if ui.button("Back", foot.column(-1)):
-            shell.back()
+            context.back()
         elif is_started and match.map_name == _RANDOM:
             self._play(replace(match, map_name=f"{_RANDOM}:{int(time.time()) % 1_000_000}"))
         elif is_started:
@@ -89,15 +89,15 @@ class JoinPage:
         self._join, self._text, self._problem = join, "", ""
         self._recent = [(each, in_background(partial(query_status, each))) for each in recent]
 
-    def __call__(self, shell: Shell) -> None:
-        ui, canvas = shell.ui, shell.canvas
+    def __call__(self, context: AppContext) -> None:
+        ui, canvas = context.ui, context.canvas
         inside = ui.sheet("Join a server", 820, 280 + 50 * max(1, len(self._recent)))
         row, hint = inside._replace(height=44), "Paste an invite, or type HOST:PORT"
         self._text, is_entered = ui.invite_field("Invite", row, self._text, hint, 0.87)
         canvas.text(fitted(canvas, self._problem, 15, inside.width), row.x, row.y + 60, 15, DANGER)
         canvas.title("Recent servers", row.x, row.y + 90, 10, MUTED)
         for index, (invite, status) in enumerate(self._recent):
-            if self._draw_recent(shell, row._replace(y=row.y + 106).row(index), invite, status):
+            if self._draw_recent(context, row._replace(y=row.y + 106).row(index), invite, status):
                 self._join(invite)
         if not self._recent:
             canvas.text("Servers that you join are listed here.", row.x, row.y + 120, 16, MUTED)
@@ -105,7 +105,7 @@ class JoinPage:
         if ui.button("Join", foot) or is_entered:
             self._submit()
         elif ui.button("Back", foot.column(-1)):
-            shell.back()
+            context.back()
 
     def _submit(self) -> None:
         try:
@@ -115,10 +115,10 @@ class JoinPage:
 
     @staticmethod
     def _draw_recent(
-        shell: Shell, box: Box, invite: Invite, status: Future[dict[str, Any]]
+        context: AppContext, box: Box, invite: Invite, status: Future[dict[str, Any]]
     ) -> bool:
-        canvas, is_chosen = shell.canvas, shell.ui.card(box)
-        name, words, colour = _describe(status)
+        canvas, is_chosen = context.canvas, context.ui.card(box)
+        name, text, colour = _describe(status)
         place = f"{invite.hosts[0]}:{invite.port}"
         canvas.picture(icons.DOT, box.x + 20, box.middle_y, (14, 14), colour)
         width = canvas.text(
@@ -127,7 +127,7 @@ class JoinPage:
         canvas.text(
             fitted(canvas, name and place, 14, 170), box.x + 50 + width, box.middle_y, 14, MUTED
         )
-        canvas.text(fitted(canvas, words, 15, 300), box.right - 14, box.middle_y, 15, MUTED, RIGHT)
+        canvas.text(fitted(canvas, text, 15, 300), box.right - 14, box.middle_y, 15, MUTED, RIGHT)
         return is_chosen
 
 
@@ -136,5 +136,5 @@ def _describe(status: Future[dict[str, Any]]) -> tuple[str, str, Colour]:
         return "", "Asking...", MUTED
     if status.exception():
         return "", "No answer", DANGER
-    words = "{map}  /  {humans} of {max_players} people, {bots} bots".format(**status.result())
-    return status.result()["name"] or "", words, GOOD
+    text = "{map}  /  {humans} of {max_players} people, {bots} bots".format(**status.result())
+    return status.result()["name"] or "", text, GOOD

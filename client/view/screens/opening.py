@@ -11,10 +11,10 @@ from jetfall.client.view import gpu
 from jetfall.client.view.background import in_background
 from jetfall.client.view.hud.prompts import draw_hints
 from jetfall.client.view.palette import ACCENT, INK, MUTED, TEAM_COLOURS, WELL, WHITE, Colour, faded
-from jetfall.client.view.shell import Shell
+from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
-from jetfall.client.view.window import Happened
+from jetfall.client.view.window import WindowEvent
 
 STEPS = 4  # finding the server, joining it, building the map, playing
 _TIP_S = 6.0
@@ -55,30 +55,30 @@ def draw_waiting(canvas: Canvas, status: str, step: int, now: float) -> None:
     draw_hints(canvas, [("ESC", "Cancel")], canvas.height - 50)
 
 
-class OpeningScreen:
+class LoadingScreen:
     """Makes a source in the background, and hands it on."""
 
     def __init__(
         self,
-        shell: Shell,
+        context: AppContext,
         status: Callable[[], str],
         make: Callable[[], MatchSource],
         enter: Callable[[MatchSource], object],
         cancel: Callable[[], None],
         leave: Callable[[], None],
     ) -> None:
-        self._shell, self._status = shell, status
+        self._context, self._status = context, status
         self._enter, self._cancel, self._leave = enter, cancel, leave
         self._work = in_background(make)
         self._is_handed_on = False
 
     def draw(self, now: float, elapsed_s: float) -> None:
-        draw_waiting(self._shell.canvas, self._status(), 0, now)
+        draw_waiting(self._context.canvas, self._status(), 0, now)
         if self._work.done():
             source, self._is_handed_on = self._work.result(), True
             self._enter(source)
 
-    def handle(self, event: Happened) -> None:
+    def handle(self, event: WindowEvent) -> None:
         if event[:2] == ("press", "ESCAPE"):
             self._leave()
 

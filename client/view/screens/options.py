@@ -3,19 +3,19 @@
 from typing import get_args
 
 from jetfall.client.actions import ACTIONS
-from jetfall.client.settings import FIELD_OF_VIEW_RANGE, SENSITIVITY_RANGE, Settings
+from jetfall.client.settings import FIELD_OF_VIEW_RANGE, SENSITIVITY_RANGE, PlayerSettings
 from jetfall.client.view.palette import ACCENT, MUTED, WHITE
-from jetfall.client.view.shell import Shell
+from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui.canvas import RIGHT
 from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.limits import MAX_NAME_CHARS
 
-_QUALITIES = {name: name for name in get_args(Settings.model_fields["quality"].annotation)}
+_QUALITIES = {name: name for name in get_args(PlayerSettings.model_fields["quality"].annotation)}
 _KEY_COLUMNS = 3
 
 
-def options_page(shell: Shell) -> None:
-    ui, settings = shell.ui, shell.settings
+def options_page(context: AppContext) -> None:
+    ui, settings = context.ui, context.settings
     inside = ui.sheet("Settings", 720, 520)
     row = inside._replace(height=44).row
     settings.name, _ = ui.field(
@@ -31,28 +31,28 @@ def options_page(shell: Shell) -> None:
     settings.volume = ui.slider("Volume", row(4), settings.volume, (0.0, 1.0), "{:.0%}")
     settings.full_screen = ui.toggle("Full screen", row(5), settings.full_screen)
     settings.quality = ui.choice("Quality", row(6), settings.quality, _QUALITIES)
-    shell.apply_settings()
+    context.apply_settings()
     foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
     if ui.button("Key bindings", foot.column(-1)):
-        shell.open(KeysPage())
+        context.open(KeysPage())
     elif ui.button("Done", foot):
-        shell.back()
+        context.back()
 
 
 class KeysPage:
     def __init__(self) -> None:
         self._waiting = ""  # the action whose new key comes next
 
-    def __call__(self, shell: Shell) -> None:
-        ui, canvas, rows = shell.ui, shell.canvas, -(-len(ACTIONS) // _KEY_COLUMNS)
-        self._take_key(shell)
+    def __call__(self, context: AppContext) -> None:
+        ui, canvas, rows = context.ui, context.canvas, -(-len(ACTIONS) // _KEY_COLUMNS)
+        self._take_key(context)
         inside = ui.sheet("Key bindings", 1080, 170 + rows * 42)
         cell = inside._replace(width=(inside.width - 24) / _KEY_COLUMNS, height=38)
         for index, (name, action) in enumerate(ACTIONS.items()):
             space, _, is_chosen = ui.labelled(
                 action.label, cell.column(index // rows).row(index % rows, 4)
             )
-            label, colour = shell.label_for(name), WHITE
+            label, colour = context.label_for(name), WHITE
             if name == self._waiting:
                 label, colour = "Press a key", ACCENT
             canvas.text(label, space.right, space.middle_y, 16, colour, RIGHT)
@@ -67,14 +67,14 @@ class KeysPage:
             MUTED,
         )
         if ui.button("Reset all", foot.column(-1)):
-            shell.settings.keys = {}
+            context.settings.keys = {}
         elif ui.button("Done", foot):
-            shell.back()
+            context.back()
 
-    def _take_key(self, shell: Shell) -> None:
-        ui = shell.ui
+    def _take_key(self, context: AppContext) -> None:
+        ui = context.ui
         if self._waiting and ui.key:
             if ui.key != "ESCAPE":
-                shell.settings.bind(self._waiting, ui.key)
-                shell.save()
+                context.settings.bind(self._waiting, ui.key)
+                context.save()
             self._waiting, ui.key = "", ""

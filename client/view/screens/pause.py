@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from jetfall.client.view.shell import Shell
+from jetfall.client.view.shell import AppContext
 
 
-def pause_page(entries: Mapping[str, Callable[[], None]], shell: Shell) -> None:
-    inside = shell.ui.sheet("Menu", 400, 100 + 54 * len(entries))
+def pause_page(entries: Mapping[str, Callable[[], None]], context: AppContext) -> None:
+    inside = context.ui.sheet("Menu", 400, 100 + 54 * len(entries))
     for index, (label, act) in enumerate(entries.items()):
-        if shell.ui.button(label, inside._replace(height=46).row(index, 8), 14):
+        if context.ui.button(label, inside._replace(height=46).row(index, 8), 14):
             act()

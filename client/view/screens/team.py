@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from jetfall.client.source import Showing
-from jetfall.client.view.hud.news import person
-from jetfall.client.view.hud.wingmen import doing_label
+from jetfall.client.source import MatchView
+from jetfall.client.view.hud.news import player_label
+from jetfall.client.view.hud.wingmen import task_label
 from jetfall.client.view.palette import GOOD, MUTED, WELL, WHITE, faded
-from jetfall.client.view.shell import Shell
+from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui.canvas import RIGHT
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.squad import MAX_WINGMEN, WEIGHTS, Side, Stance
@@ -33,41 +33,39 @@ _ROW_HEIGHT, _ROW_GAP = 24, 3
 
 
 class TeamPage:
-    """It edits the settings, which `Leading` sends to the server."""
+    """It edits the settings, which `SquadOrders` sends to the server."""
 
-    def __init__(self, latest: Callable[[], tuple[Showing | None, TeamReport]]) -> None:
+    def __init__(self, latest: Callable[[], tuple[MatchView | None, TeamReport]]) -> None:
         self._latest = latest
 
-    def __call__(self, shell: Shell) -> None:
-        (showing, report), ui = self._latest(), shell.ui
+    def __call__(self, context: AppContext) -> None:
+        (view, report), ui = self._latest(), context.ui
         inside = ui.sheet("Team and wingmen", 1140, 620)
-        if showing:
-            _draw_mates(
-                shell, showing, report.mates, inside._replace(width=500, height=_ROW_HEIGHT)
-            )
+        if view:
+            _draw_mates(context, view, report.mates, inside._replace(width=500, height=_ROW_HEIGHT))
         row = Box(inside.right - 552, inside.y, 552, 42).row
-        helps = _choose_formation(shell, row), _choose_weights(shell, row)
-        advice = max(helps) or _advice(shell, showing, report)
+        helps = _choose_formation(context, row), _choose_weights(context, row)
+        advice = max(helps) or _advice(context, view, report)
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
-        shell.canvas.text(advice, inside.x, foot.middle_y, 15, MUTED)
+        context.canvas.text(advice, inside.x, foot.middle_y, 15, MUTED)
         if ui.button("Reset weights", foot.column(-1)):
-            shell.settings.wing_weights = []
-        elif ui.button("Done", foot) or ui.key == shell.settings.key_for("team"):
-            shell.back()
+            context.settings.wing_weights = []
+        elif ui.button("Done", foot) or ui.key == context.settings.key_for("team"):
+            context.back()
 
 
-def _advice(shell: Shell, showing: Showing | None, report: TeamReport) -> str:
-    following = sum(row.leader == showing.scene.seat for row in report.mates) if showing else 0
-    if following < shell.settings.wingmen:
+def _advice(context: AppContext, view: MatchView | None, report: TeamReport) -> str:
+    following = sum(row.leader == view.scene.seat for row in report.mates) if view else 0
+    if following < context.settings.wingmen:
         return "Wingmen are drawn from your team's bots, as they become free."
-    if shell.settings.wing_weights:
+    if context.settings.wing_weights:
         return "Both wingmen use these weights, from now on."
     return "Each wingman uses its persona's weights until you move a slider."
 
 
-def _choose_formation(shell: Shell, row: Callable[[float], Box]) -> str:
+def _choose_formation(context: AppContext, row: Callable[[float], Box]) -> str:
     """Like `_choose_weights`, returns the help for a row of its own that has the focus."""
-    ui, settings = shell.ui, shell.settings
+    ui, settings = context.ui, context.settings
     settings.wingmen = ui.choice("Wingmen", row(0), settings.wingmen, _COUNTS)
     settings.wing_sides = [
         ui.choice(f"Side of wingman {index + 1}", row(1 + index), side, _SIDES)
@@ -77,23 +75,25 @@ def _choose_formation(shell: Shell, row: Callable[[float], Box]) -> str:
     return _STANCE_HELP[settings.wing_stance] if ui.had_focus else ""
 
 
-def _choose_weights(shell: Shell, row: Callable[[float], Box]) -> str:
-    before = shell.settings.wing_weights or [weight.default for weight in WEIGHTS]
-    after, words = [], ""
+def _choose_weights(context: AppContext, row: Callable[[float], Box]) -> str:
+    before = context.settings.wing_weights or [weight.default for weight in WEIGHTS]
+    after, text = [], ""
     for index, (weight, value) in enumerate(zip(WEIGHTS, before, strict=True)):
         form = "{:.1f} s" if weight.unit == "s" else "{:.0f} m"
         after.append(
-            shell.ui.slider(weight.label, row(4.2 + index), value, (weight.low, weight.high), form)
+            context.ui.slider(
+                weight.label, row(4.2 + index), value, (weight.low, weight.high), form
+            )
         )
-        if shell.ui.had_focus:
-            words = _WEIGHT_HELP[weight.name]
+        if context.ui.had_focus:
+            text = _WEIGHT_HELP[weight.name]
     if after != before:
-        shell.settings.wing_weights = after
-    return words
+        context.settings.wing_weights = after
+    return text
 
 
-def _draw_mates(shell: Shell, showing: Showing, mates: list[MateRow], first: Box) -> None:
-    canvas, own = shell.canvas, showing.scene.seat
+def _draw_mates(context: AppContext, view: MatchView, mates: list[MateRow], first: Box) -> None:
+    canvas, own = context.canvas, view.scene.seat
     wingmen = [mate for mate in mates if mate.leader == own]  # in the order of their sides
     others = sorted(set(mates) - set(wingmen), key=lambda mate: (mate.role, mate.seat))
     ranked = sorted([*wingmen, *others], key=lambda mate: mate.seat != own)
@@ -102,11 +102,11 @@ def _draw_mates(shell: Shell, showing: Showing, mates: list[MateRow], first: Box
         box, is_mine = first.row(index, _ROW_GAP), own in (mate.leader, mate.seat)
         canvas.rect(*box, faded(WELL, 1.4 if is_mine else 0.55))
         canvas.rect(box.x, box.y, 3 * (mate.leader == own), box.height, GOOD)
-        name, colour = person(showing, mate.seat)
+        name, colour = player_label(view, mate.seat)
         canvas.text(fitted(canvas, name, 14, 160), box.x + 14, box.middle_y, 14, colour)
         role = f"Wingman {wingmen.index(mate) + 1}" if mate in wingmen else mate.role
         canvas.title(role, box.x + 186, box.middle_y, 8, GOOD if mate.leader == own else MUTED)
-        canvas.text(doing_label(mate.doing), box.right - 12, box.middle_y, 14, WHITE, RIGHT)
+        canvas.text(task_label(mate.doing), box.right - 12, box.middle_y, 14, WHITE, RIGHT)
     if hidden := len(ranked) - len(shown):
         box = first.row(len(shown), _ROW_GAP)
         canvas.text(f"and {hidden} more", box.x + 14, box.middle_y, 14, MUTED)

@@ -21,7 +21,7 @@ _STEREO = AudioFormat(channels=2, sample_size=16, sample_rate=RATE)
 
 def placing(camera: Camera, point: Vec3) -> tuple[float, float]:
     """The loudness of a sound there, and its pan, from -1 on the left to 1 on the right."""
-    right, up, ahead = camera.see(point)
+    right, up, ahead = camera.to_view_space(point)
     range_m = math.hypot(right, up, ahead)
     return 1.0 / (1.0 + range_m / _HALF_LOUD_M), right / (range_m + 1.0)
 

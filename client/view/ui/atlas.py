@@ -17,7 +17,7 @@ class Region(NamedTuple):
     height_px: int
 
 
-class Atlas:
+class TextureAtlas:
     def __init__(self) -> None:
         self._texture, self._side = Texture("atlas"), 0
         self._regions: dict[Hashable, Region] = {}

@@ -16,7 +16,7 @@ from pyglet import gl
 from jetfall.client.view.gpu import Program, quad_mesh
 from jetfall.client.view.palette import WHITE, Colour
 from jetfall.client.view.ui import fonts, lettering
-from jetfall.client.view.ui.atlas import Atlas, Region
+from jetfall.client.view.ui.atlas import Region, TextureAtlas
 
 Painter = Callable[[int, int], Image.Image]  # makes an image of this many pixels
 Values = NDArray[np.float64]
@@ -45,7 +45,7 @@ def _ridge(width: int, height: int) -> Image.Image:
 class Canvas:
     def __init__(self) -> None:
         self.width, self.height, self.scale = 0.0, 0.0, 0.0  # `scale` is pixels to a unit
-        self._atlas, self._program = Atlas(), Program("canvas")
+        self._atlas, self._program = TextureAtlas(), Program("canvas")
         self._mesh = quad_mesh(_QUAD_LAYOUT)
         self._quads: list[bytes] = []
         self._title = lru_cache(maxsize=1024)(self._lay_out_title)
@@ -80,7 +80,7 @@ class Canvas:
         lean: float = 0.0,
         fade: float = 1.0,
     ) -> None:
-        """`fade` scales the opacity at the right edge."""
+        """`smoothstep` scales the opacity at the right edge."""
         if width > 0.0:
             quad = _pack(x, y, width, height, *self._atlas.white, *colour, lean, 0.0, fade)
             self._quads.append(quad)

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from jetfall.client.view.palette import TEAM_COLOURS
 from jetfall.client.view.ui.canvas import Painter, shadowed
 from jetfall.client.view.world.armour import frame_model
-from jetfall.client.view.world.guns import gun_model, gun_on_figure
-from jetfall.client.view.world.shapes import NORMAL, PAINT, POSITION, Rows
+from jetfall.client.view.world.guns import gun_model, gun_on_player
+from jetfall.client.view.world.shapes import NORMAL, PAINT, POSITION, Vertices
 from jetfall.shared.sim.codes import FRAMES, WEAPONS, Weapon
 
 Outline = list[tuple[float, float]]
@@ -77,7 +77,7 @@ RETICLE = _shape(
     _circle(0.05), *(_arc(0.42, 0.375, turn + 0.045, turn + 0.205) for turn in (0, 0.25, 0.5, 0.75))
 )
 HIT = _shape(*(_arc(0.47, 0.27, turn - 0.014, turn + 0.014) for turn in np.arange(1, 8, 2) / 8))
-WOUND = _shape(
+DAMAGE_INDICATOR = _shape(
     [
         (0.03, 0.9),
         (0.25, 0.5),
@@ -94,11 +94,11 @@ WOUND = _shape(
 SCOPE = _shape(
     _arc(0.49, 0.487, 0, 1), *(_arc(0.49, 0.16, t / 4 - 0.0007, t / 4 + 0.0007) for t in range(4))
 )
-BLOT = _field(lambda radius: 3 * (1 - radius))
+DISC = _field(lambda radius: 3 * (1 - radius))
 VIGNETTE = _field(lambda radius: np.clip(radius - 0.6, 0, 1) ** 2 * 1.9)
 
 
-def _picture(rows: Rows, team: int, turn: float, frame: tuple[float, float, float]) -> Painter:
+def _picture(rows: Vertices, team: int, turn: float, frame: tuple[float, float, float]) -> Painter:
     """Seen from ahead, turned about the vertical. `frame` is the middle and the height in view."""
 
     def paint(width: int, height: int) -> Image.Image:
@@ -156,7 +156,7 @@ def _silhouette(weapon: int) -> Painter:
 def _portrait(frame: int, team: int) -> Painter:
     def paint(width: int, height: int) -> Image.Image:
         weapon = (Weapon.IMPULSE, Weapon.CANNON, Weapon.MORTAR)[frame]
-        rows = np.concatenate([frame_model(frame), gun_on_figure(weapon)])
+        rows = np.concatenate([frame_model(frame), gun_on_player(weapon)])
         view = (0.0, 1.28, _PORTRAIT_HEIGHT_M)
         return _picture(rows, team, _PORTRAIT_TURN, view)(width, height)
 

@@ -7,13 +7,13 @@ from jetfall.client.view.world.shapes import (
     TEAM,
     TEAM_GLOW,
     Bone,
-    Model,
-    Rows,
+    MeshBuilder,
+    Vertices,
 )
 
 
 # fmt: off
-def _legs(model: Model, apart: float, girth: float) -> None:
+def _legs(model: MeshBuilder, apart: float, girth: float) -> None:
     y, g = apart, girth
     model.bone = Bone.THIGH
     model.pair(DARK, "z", (0, y, .58, .07 * g, .07 * g), (0, y * .9, 1.2, .1 * g, .09 * g))
@@ -30,7 +30,7 @@ def _legs(model: Model, apart: float, girth: float) -> None:
                (.46, y, .06, .02, .01))
 
 
-def _arms(model: Model, shoulder: float, girth: float) -> None:
+def _arms(model: MeshBuilder, shoulder: float, girth: float) -> None:
     """Both hands are on the weapon, which is carried on the right."""
     y, g = shoulder, girth
     model.bone = Bone.AIM
@@ -43,7 +43,7 @@ def _arms(model: Model, shoulder: float, girth: float) -> None:
     model.bone = Bone.TORSO
 
 
-def _trunk(model: Model, depth: float, width: float) -> None:
+def _trunk(model: MeshBuilder, depth: float, width: float) -> None:
     d, w = depth, width
     model.add(DARK, "z", (0, 0, 1.02, d * .5, w * .35), (0, 0, 1.2, d * .75, w * .75),
               (0, 0, 1.36, d * .6, w * .55), (0, 0, 1.7, d * .7, w * .8), (0, 0, 2.02, .06, .07))
@@ -55,7 +55,7 @@ def _trunk(model: Model, depth: float, width: float) -> None:
     model.add(TEAM_GLOW, "x", (d, 0, 1.68, .045, .035), (d + .075, 0, 1.68, .035, .025))
 
 
-def _thruster(model: Model, x: float, y: float, radius: float, top: float) -> None:
+def _thruster(model: MeshBuilder, x: float, y: float, radius: float, top: float) -> None:
     r = radius
     model.pair(SHELL, "z", (x - .03, y, 1.42, r, r), (x, y, top - .14, r, r),
                (x + .04, y, top, r * .45, r * .45))
@@ -65,7 +65,7 @@ def _thruster(model: Model, x: float, y: float, radius: float, top: float) -> No
     model.pair(TEAM_GLOW, "z", (x - r - .02, y, 1.5, .015, .03), (x - r, y, top - .2, .015, .03))
 
 
-def _strider(model: Model) -> None:
+def _strider(model: MeshBuilder) -> None:
     """Slight, with a beaked helmet and swept wings."""
     _legs(model, .14, .92)
     _arms(model, .3, .9)
@@ -84,7 +84,7 @@ def _strider(model: Model) -> None:
     model.pair(SHELL, "y", (-.3, .16, 1.56, .025, .09), (-.52, .54, 1.5, .008, .02))
 
 
-def _ranger(model: Model) -> None:
+def _ranger(model: MeshBuilder) -> None:
     """Square-shouldered, with two tall tanks and an aerial."""
     _legs(model, .18, 1.2)
     _arms(model, .38, 1.2)
@@ -102,7 +102,7 @@ def _ranger(model: Model) -> None:
     model.pair(SHELL, "z", (0, .32, .96, .08, .02), (0, .27, 1.22, .13, .035))
 
 
-def _bulwark(model: Model) -> None:
+def _bulwark(model: MeshBuilder) -> None:
     """A walking wall: the head is sunk between huge pauldrons."""
     _legs(model, .24, 1.65)
     _arms(model, .48, 1.6)
@@ -121,7 +121,7 @@ def _bulwark(model: Model) -> None:
 # fmt: on
 
 
-def frame_model(frame: int, is_coarse: bool = False) -> Rows:
-    model = Model(is_coarse)
+def frame_model(frame: int, is_coarse: bool = False) -> Vertices:
+    model = MeshBuilder(is_coarse)
     (_strider, _ranger, _bulwark)[frame](model)
     return model.rows()

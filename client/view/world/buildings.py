@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from jetfall.client.view.palette import SUN, TEAM_COLOURS, rgb
-from jetfall.client.view.world.shapes import Rows
-from jetfall.client.view.world.textures import Field, Pixels
+from jetfall.client.view.world.shapes import Vertices
+from jetfall.client.view.world.textures import Pixels, ScalarField
 from jetfall.shared.maps.arenas import corners_of
 from jetfall.shared.maps.ground import ground_at
 from jetfall.shared.maps.model import GameMap, Structure
@@ -21,19 +21,19 @@ _FACES = ((0, 4, 5, 1), (4, 6, 7, 5), (6, 2, 3, 7), (2, 0, 1, 3), (1, 5, 7, 3), 
 _TWO_TRIANGLES = [0, 1, 2, 0, 2, 3]
 
 
-def _corners(structure: Structure) -> Field:
+def _corners(structure: Structure) -> ScalarField:
     corners = np.array(corners_of(structure))
     if structure.shape == "ramp":
         corners[[1, 3]] = corners[[0, 2]] + (0.0, 0.0, 0.001)
     return corners
 
 
-def structure_faces(game_map: GameMap) -> Rows:
+def structure_faces(game_map: GameMap) -> Vertices:
     rows = [_faces_of(structure) for structure in game_map.structures]
     return np.concatenate([np.empty((0, sum(STRUCTURE_LAYOUT))), *rows]).astype(np.float32)
 
 
-def _faces_of(structure: Structure) -> Field:
+def _faces_of(structure: Structure) -> ScalarField:
     quads = _corners(structure)[np.array(_FACES)]
     across = quads[:, 1] - quads[:, 0]
     upward = np.where(
@@ -77,7 +77,7 @@ def ground_markings(game_map: GameMap) -> Pixels:
     return np.asarray(Image.merge("RGBA", [*soft, soft[0]]))
 
 
-def _cast_on_ground(game_map: GameMap, corners: Field) -> Field:
+def _cast_on_ground(game_map: GameMap, corners: ScalarField) -> ScalarField:
     spots = corners[:, :2]
     for _ in range(3):
         above = np.maximum(corners[:, 2] - ground_at(game_map.heights, *spots.T), 0.0)

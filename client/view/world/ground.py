@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.palette import SUN
-from jetfall.client.view.world.shapes import Rows
-from jetfall.client.view.world.textures import Field, noise
+from jetfall.client.view.world.shapes import Vertices
+from jetfall.client.view.world.textures import ScalarField, noise
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap
 
-GROUND_LAYOUT = (3, 4)
+TERRAIN_LAYOUT = (3, 4)
 _CHUNK_CELLS = 16
 _STRIDES = (1, 2, 4)
 _SKIRT_M = 14.0  # hangs from each chunk's rim, and hides the cracks between strides
@@ -21,14 +21,14 @@ _INDEX_BYTES = 4
 
 
 @dataclass(frozen=True)
-class Ground:
-    vertices: Rows
+class TerrainMesh:
+    vertices: Vertices
     indices: NDArray[np.int64]  # one chunk's, at each stride
     counts: NDArray[np.int32]  # of indices, by stride
     starts: NDArray[np.intp]
     first_vertices: NDArray[np.int32]  # by chunk
-    middles: Field
-    radii: Field
+    middles: ScalarField
+    radii: ScalarField
 
     def in_view(
         self, camera: Camera, exact_m: float
@@ -39,13 +39,13 @@ class Ground:
         slack = self.radii * (1 + camera.half_width**2) ** 0.5
         seen = np.flatnonzero(np.abs(aside) < ahead * camera.half_width + slack)
         gaps = np.sqrt((axes[:, seen] ** 2).sum(axis=0)) - self.radii[seen]
-        order = gaps.argsort()
+        input = gaps.argsort()
         reach_m = exact_m * max(1.0, 0.6 / camera.half_height)  # zooming brings it nearer
-        strides = np.searchsorted((reach_m, 2.5 * reach_m), gaps[order])
-        return self.counts[strides], self.starts[strides], self.first_vertices[seen[order]]
+        strides = np.searchsorted((reach_m, 2.5 * reach_m), gaps[input])
+        return self.counts[strides], self.starts[strides], self.first_vertices[seen[input]]
 
 
-def build_ground(game_map: GameMap) -> Ground:
+def build_terrain_mesh(game_map: GameMap) -> TerrainMesh:
     padding = [(0, -(side - 1) % _CHUNK_CELLS) for side in game_map.heights.shape]
     grid = np.pad(_vertex_grid(game_map.heights.astype(np.float64)), [*padding, (0, 0)], "edge")
     rows, columns = grid.shape[:2]
@@ -58,8 +58,8 @@ def build_ground(game_map: GameMap) -> Ground:
     chunks = chunks[::_CHUNK_CELLS, ::_CHUNK_CELLS]
     low, high = (pick(chunks, axis=(3, 4)).reshape(-1, 3) for pick in (np.min, np.max))
     corners = np.arange(rows * columns).reshape(rows, columns)[:-1:_CHUNK_CELLS, :-1:_CHUNK_CELLS]
-    return Ground(
-        vertices=np.concatenate([grid, skirt]).reshape(-1, sum(GROUND_LAYOUT)).astype(np.float32),
+    return TerrainMesh(
+        vertices=np.concatenate([grid, skirt]).reshape(-1, sum(TERRAIN_LAYOUT)).astype(np.float32),
         indices=np.concatenate(runs),
         counts=counts,
         starts=((counts.cumsum() - counts) * _INDEX_BYTES).astype(np.intp),
@@ -69,7 +69,7 @@ def build_ground(game_map: GameMap) -> Ground:
     )
 
 
-def _vertex_grid(heights: Field) -> Field:
+def _vertex_grid(heights: ScalarField) -> ScalarField:
     north, east = np.gradient(heights, CELL_M)
     slant = np.sqrt(1 + east**2 + north**2)
     facing = (SUN[2] - east * SUN[0] - north * SUN[1]) / slant
@@ -83,7 +83,7 @@ def _vertex_grid(heights: Field) -> Field:
     return np.stack([x, y, heights, steepness, sunned, patches, openness], axis=-1)
 
 
-def _unshadowed(heights: Field) -> Field:
+def _unshadowed(heights: ScalarField) -> ScalarField:
     """Marches toward the sun, to find the hills that are in its way."""
     level = np.hypot(SUN[0], SUN[1])
     rows, columns = heights.shape

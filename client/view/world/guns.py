@@ -10,8 +10,8 @@ from jetfall.client.view.world.shapes import (
     TEAM,
     TEAM_GLOW,
     Bone,
-    Model,
-    Rows,
+    MeshBuilder,
+    Vertices,
     glowing,
     polygon,
 )
@@ -20,7 +20,7 @@ _CARRIED_AT = (0.3, -0.22, 1.5)
 
 
 # fmt: off
-def _receiver(model: Model, glow: Colour) -> None:
+def _receiver(model: MeshBuilder, glow: Colour) -> None:
     model.add(DARK, "z", (-.05, 0, -.15, .035, .024), (0, 0, .04, .04, .027))
     model.add(STEEL, "x", (-.26, 0, .05, .03, .05), (-.12, 0, .08, .05, .058),
               (.24, 0, .08, .05, .055))
@@ -38,7 +38,7 @@ def _receiver(model: Model, glow: Colour) -> None:
         model.pair(glow, "x", (x, .065, .118, .004, .009), (x + .028, .065, .118, .004, .009))
 
 
-def _impulse(model: Model, glow: Colour) -> None:
+def _impulse(model: MeshBuilder, glow: Colour) -> None:
     """A charged disc lies between two prongs."""
     model.add(DARK, "x", (.1, 0, .06, .07, .04), (.45, 0, .06, .09, .03), (.62, 0, .07, .04, .015))
     model.tube(glow, "z", (.36, 0, .1, .1, .1), (.36, 0, .118, .125, .125), (.36, 0, .134, .1, .1))
@@ -51,7 +51,7 @@ def _impulse(model: Model, glow: Colour) -> None:
     model.pair(glow, "x", (.53, .106, .105, .005, .012), (.74, .07, .102, .004, .007))
 
 
-def _cannon(model: Model, glow: Colour) -> None:
+def _cannon(model: MeshBuilder, glow: Colour) -> None:
     model.tube(SHELL, "x", (.12, 0, .1, .06, .06), (.17, 0, .1, .092, .092),
                (.32, 0, .1, .092, .092), (.35, 0, .1, .075, .075))
     model.tube(TEAM, "x", (.21, 0, .1, .096, .096), (.27, 0, .1, .096, .096))
@@ -64,7 +64,7 @@ def _cannon(model: Model, glow: Colour) -> None:
         model.tube(DARK, "x", (x, 0, .1, .076, .076), (x + .04, 0, .1, .076, .076))
 
 
-def _lance(model: Model, glow: Colour) -> None:
+def _lance(model: MeshBuilder, glow: Colour) -> None:
     model.add(SHELL, "x", (.12, 0, .095, .048, .048), (.46, 0, .095, .036, .04),
               (.56, 0, .1, .02, .022))
     model.pair(TEAM, "x", (.18, .045, .095, .006, .022), (.44, .036, .095, .006, .014))
@@ -78,7 +78,7 @@ def _lance(model: Model, glow: Colour) -> None:
     model.tube(glow, "x", (.015, 0, .215, .022, .022), (.03, 0, .215, .022, .022))
 
 
-def _shock(model: Model, glow: Colour) -> None:
+def _shock(model: MeshBuilder, glow: Colour) -> None:
     model.tube(glow, "x", (.14, 0, .1, .046, .046), (.44, 0, .1, .046, .046),
                (.6, 0, .1, .004, .004))
     for x in (.16, .23, .3, .37):
@@ -89,7 +89,7 @@ def _shock(model: Model, glow: Colour) -> None:
               (.74, 0, .14, .006, .004))
 
 
-def _grenade(model: Model, glow: Colour) -> None:
+def _grenade(model: MeshBuilder, glow: Colour) -> None:
     model.tube(DARK, "x", (.14, 0, .06, .09, .09), (.36, 0, .06, .09, .09))
     for y, z in polygon(6) * .082:
         model.tube(STEEL, "x", (.16, y, .06 + z, .036, .036), (.34, y, .06 + z, .036, .036))
@@ -101,7 +101,7 @@ def _grenade(model: Model, glow: Colour) -> None:
     model.add(DARK, "z", (.6, 0, .15, .02, .008), (.6, 0, .22, .006, .005))
 
 
-def _mortar(model: Model, glow: Colour) -> None:
+def _mortar(model: MeshBuilder, glow: Colour) -> None:
     model.tube(STEEL, "x", (.1, 0, .1, .06, .06), (.2, 0, .11, .11, .11), (.72, 0, .11, .105, .105))
     model.add(SHELL, "x", (.2, 0, .12, .1, .1), (.25, 0, .12, .122, .118),
               (.46, 0, .12, .122, .118))
@@ -112,7 +112,7 @@ def _mortar(model: Model, glow: Colour) -> None:
                (.84, 0, .11, .145, .145))
 
 
-def _forearms(model: Model) -> None:
+def _forearms(model: MeshBuilder) -> None:
     model.bone = Bone.TORSO
     model.add(DARK, "x", (-.12, -.01, -.06, .04, .045), (.04, 0, -.04, .046, .055))
     model.add(SHELL, "x", (-.65, -.16, -.3, .08, .08), (-.12, -.01, -.07, .05, .055))
@@ -124,24 +124,24 @@ def _forearms(model: Model) -> None:
 # fmt: on
 
 
-def _build(weapon: int, is_coarse: bool = False) -> Model:
-    model, glow = Model(is_coarse), glowing(WEAPON_GLOWS[weapon])
+def _build(weapon: int, is_coarse: bool = False) -> MeshBuilder:
+    model, glow = MeshBuilder(is_coarse), glowing(WEAPON_GLOWS[weapon])
     _receiver(model, glow)
     (_impulse, _cannon, _lance, _shock, _grenade, _mortar)[weapon](model, glow)
     return model
 
 
-def gun_model(weapon: int) -> Rows:
+def gun_model(weapon: int) -> Vertices:
     return _build(weapon).rows()
 
 
-def gun_in_own_hands(weapon: int) -> Rows:
+def gun_viewmodel(weapon: int) -> Vertices:
     model = _build(weapon)
     _forearms(model)
     return model.rows()
 
 
-def gun_on_figure(weapon: int) -> Rows:
+def gun_on_player(weapon: int) -> Vertices:
     rows = gun_model(weapon)
     rows[:, POSITION] += _CARRIED_AT
     rows[:, BONE] = Bone.AIM

@@ -1,10 +1,10 @@
-"""The kinds of particle and sprite. `recipes` says how each one looks."""
+"""The kinds of particle and sprite. `definitions` says how each one looks."""
 
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.sim.codes import WEAPONS
 
 
-class Kind(Code):
+class EffectKind(KernelEnum):
     FLAME = 0
     EXHAUST = 1
     SPRAY = 2
@@ -29,6 +29,6 @@ class Kind(Code):
     MUZZLE = 21
     SCORCH = 22
     WAKE = 23  # one for each team
-    SHOT = 25  # one for each weapon
+    PROJECTILE = 25  # one for each weapon
     TRAIL = 25 + WEAPONS  # likewise
-    DISCHARGE = 25 + 2 * WEAPONS  # likewise
+    MUZZLE_FLASH = 25 + 2 * WEAPONS  # likewise

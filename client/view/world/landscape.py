@@ -8,27 +8,27 @@ from jetfall.client.view.palette import BIOMES
 from jetfall.client.view.quality import Quality
 from jetfall.client.view.world import scenery
 from jetfall.client.view.world.buildings import ground_markings, structure_faces
-from jetfall.client.view.world.ground import Ground, build_ground
-from jetfall.client.view.world.shapes import Rows
+from jetfall.client.view.world.ground import TerrainMesh, build_terrain_mesh
+from jetfall.client.view.world.shapes import Vertices
 from jetfall.client.view.world.textures import Pixels
 from jetfall.shared.maps.model import GameMap
 
 
 @dataclass(frozen=True, eq=False)
-class Landscape:
+class MapMeshes:
     game_map: GameMap
-    ground: Ground
+    terrain: TerrainMesh
     markings: Pixels
-    structures: Rows
-    scenery: Rows
-    tufts: Rows
+    structures: Vertices
+    scenery: Vertices
+    tufts: Vertices
 
 
-def build_landscape(game_map: GameMap, quality: Quality) -> Landscape:
+def build_map_meshes(game_map: GameMap, quality: Quality) -> MapMeshes:
     still = scenery.fixtures(game_map), scenery.woods(game_map, quality.trees)
-    return Landscape(
+    return MapMeshes(
         game_map=game_map,
-        ground=build_ground(game_map),
+        terrain=build_terrain_mesh(game_map),
         markings=ground_markings(game_map),
         structures=structure_faces(game_map),
         scenery=np.concatenate([*still, scenery.mountains(game_map)]),

@@ -3,29 +3,29 @@
 import math
 
 from jetfall.client.view.camera import Camera
-from jetfall.shared.compiled.code import Code
+from jetfall.shared.compiled.code import KernelEnum
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.chance import draw
+from jetfall.shared.sim.chance import hash_random
 from jetfall.shared.sim.vectors import UP, clamp, dot, length, lerp
 
 MAX_PARTICLES = 4096  # any more are not emitted
 MAX_SPRITES = 6144
-MAX_RECIPES = 64
+MAX_EFFECT_DEFS = 64
 SPRITE_LAYOUT = (4, 4, 4, 2)
 SPRITE_FLOATS = sum(SPRITE_LAYOUT)
 _SMALLEST_SHARE = 0.0012  # of the view's height; anything smaller is not drawn
 
 
-class Lie(Code):
+class Orientation(KernelEnum):
     FACING = 0
     STREAK = 1  # along its axis, which is half its length
     FLAT = 2  # across its axis
 
 
-class Recipe(Record):
+class EffectDef(Record):
     """A kind of particle. Pairs of values run from its birth to its death."""
 
     count: float  # in a burst, or in a second
@@ -39,14 +39,14 @@ class Recipe(Record):
     scatter: float  # m/s, any way
     lift: float  # m/s², upward
     drag: float  # 1/s
-    withers: bool  # it ends by shrinking, not by fading
+    shrinks: bool  # it ends by shrinking, not by fading
     shape: int
-    lie: int
+    orientation: int
     stretch_s: float  # a streak is as long as this much of its travel
 
 
 class Particle(Record):
-    recipe: int
+    kind: int
     age: float  # from 0 to 1
     pace: float
     turn: float
@@ -55,10 +55,10 @@ class Particle(Record):
     axis: Vec3
 
 
-class Effects(Record):
+class ParticleSystem(Record):
     density: float
-    draws: int
-    recipes: Array[Recipe] = array(MAX_RECIPES)
+    rng_counter: int
+    definitions: Array[EffectDef] = array(MAX_EFFECT_DEFS)
     particle_count: int
     particles: Array[Particle] = array(MAX_PARTICLES)
     sprite_count: int
@@ -66,47 +66,60 @@ class Effects(Record):
 
 
 @kernel
-def chance(effects: Effects) -> float:
-    effects.draws += 1
-    return draw(effects.draws, 1, 2)
+def next_random(effects: ParticleSystem) -> float:
+    effects.rng_counter += 1
+    return hash_random(effects.rng_counter, 1, 2)
 
 
 @kernel
-def emit(effects: Effects, kind: int, position: Vec3, velocity: Vec3, axis: Vec3) -> None:
+def emit(effects: ParticleSystem, kind: int, position: Vec3, velocity: Vec3, axis: Vec3) -> None:
     if effects.particle_count == MAX_PARTICLES:
         return
-    particle, scatter = effects.particles[effects.particle_count], effects.recipes[kind].scatter
+    particle, scatter = effects.particles[effects.particle_count], effects.definitions[kind].scatter
     effects.particle_count += 1
-    stray = Vec3(chance(effects) - 0.5, chance(effects) - 0.5, chance(effects) - 0.5)
-    particle.recipe, particle.age, particle.turn = kind, 0.0, chance(effects) - 0.5
-    particle.pace = (1.0 + (0.6 * particle.turn if scatter else 0.0)) / effects.recipes[kind].life_s
+    stray = Vec3(next_random(effects) - 0.5, next_random(effects) - 0.5, next_random(effects) - 0.5)
+    particle.kind, particle.age, particle.turn = kind, 0.0, next_random(effects) - 0.5
+    particle.pace = (1.0 + (0.6 * particle.turn if scatter else 0.0)) / effects.definitions[
+        kind
+    ].life_s
     particle.position, particle.axis = position, axis
-    particle.velocity = velocity + stray * (scatter * chance(effects) ** 0.4 / length(stray))
+    particle.velocity = velocity + stray * (scatter * next_random(effects) ** 0.4 / length(stray))
 
 
 @entry
-def burst(effects: Effects, kind: int, position: Vec3, velocity: Vec3, axis: Vec3) -> None:
-    for _ in range(math.ceil(effects.recipes[kind].count * effects.density)):
+def burst(effects: ParticleSystem, kind: int, position: Vec3, velocity: Vec3, axis: Vec3) -> None:
+    for _ in range(math.ceil(effects.definitions[kind].count * effects.density)):
         emit(effects, kind, position, velocity, axis)
 
 
 @kernel
 def stream(
-    effects: Effects, kind: int, position: Vec3, travel: Vec3, velocity: Vec3, elapsed_s: float
+    effects: ParticleSystem,
+    kind: int,
+    position: Vec3,
+    travel: Vec3,
+    velocity: Vec3,
+    elapsed_s: float,
 ) -> None:
     """Emit at the recipe's rate, along the `travel` that ended at `position`."""
-    due = effects.recipes[kind].count * effects.density * elapsed_s
-    for _ in range(int(due + chance(effects))):
-        emit(effects, kind, position - travel * chance(effects), velocity, UP)
+    due = effects.definitions[kind].count * effects.density * elapsed_s
+    for _ in range(int(due + next_random(effects))):
+        emit(effects, kind, position - travel * next_random(effects), velocity, UP)
 
 
 @kernel
 def add_sprite(
-    effects: Effects, recipe: Recipe, at: Vec3, axis: Vec3, radius: float, tint: Vec3, fade: float
+    effects: ParticleSystem,
+    effect: EffectDef,
+    at: Vec3,
+    axis: Vec3,
+    radius: float,
+    tint: Vec3,
+    fade: float,
 ) -> None:
     if effects.sprite_count < MAX_SPRITES:
-        place = (at.x, at.y, at.z, radius, axis.x, axis.y, axis.z, float(recipe.lie))
-        look = (tint.x, tint.y, tint.z, recipe.opacity * fade, float(recipe.shape), recipe.light)
+        place = (at.x, at.y, at.z, radius, axis.x, axis.y, axis.z, float(effect.orientation))
+        look = (tint.x, tint.y, tint.z, effect.opacity * fade, float(effect.shape), effect.light)
         for index, value in enumerate(place + look):
             effects.sprites[effects.sprite_count * SPRITE_FLOATS + index] = value
         effects.sprite_count += 1
@@ -123,37 +136,37 @@ def is_in_view(camera: Camera, point: Vec3, radius: float) -> bool:
 
 
 @kernel
-def _show(effects: Effects, particle: Particle, camera: Camera) -> None:
-    recipe, age = effects.recipes[particle.recipe], particle.age
+def _show(effects: ParticleSystem, particle: Particle, camera: Camera) -> None:
+    effect, age = effects.definitions[particle.kind], particle.age
     grown = 1.0 - (1.0 - age) ** 3
-    radius = recipe.first_radius + (recipe.last_radius - recipe.first_radius) * grown
+    radius = effect.first_radius + (effect.last_radius - effect.first_radius) * grown
     axis, fade = particle.axis, min(1.0, 1.6 * (1.0 - age))
     range_m = length(particle.position - camera.eye)
-    if recipe.withers:
+    if effect.shrinks:
         radius, fade = radius * min(1.0, 2.0 * (1.0 - age)) ** 0.7, min(1.0, 2.5 * fade)
-    if recipe.lie == Lie.FACING:
+    if effect.orientation == Orientation.FACING:
         axis = Vec3(particle.turn * (1.0 + age), 0.0, 0.0)
         fade *= clamp(range_m / radius - 1.3, 0.0, 1.0)  # or it would blind the player
-    elif recipe.stretch_s:
-        axis = particle.velocity * recipe.stretch_s
+    elif effect.stretch_s:
+        axis = particle.velocity * effect.stretch_s
     reach = radius + length(axis)
     is_speck = reach < range_m * camera.half_height * _SMALLEST_SHARE
     if fade > 0.0 and not is_speck and is_in_view(camera, particle.position, reach):
-        tint = lerp(recipe.first_colour, recipe.last_colour, age)
-        add_sprite(effects, recipe, particle.position, axis, radius, tint, fade)
+        tint = lerp(effect.first_colour, effect.last_colour, age)
+        add_sprite(effects, effect, particle.position, axis, radius, tint, fade)
 
 
 @kernel
-def advance_particles(effects: Effects, camera: Camera, elapsed_s: float) -> None:
+def advance_particles(effects: ParticleSystem, camera: Camera, elapsed_s: float) -> None:
     """The survivors keep their order, so that overlapping smoke does not flicker."""
     kept = 0
     for index in range(effects.particle_count):
         particle = effects.particles[index]
-        recipe = effects.recipes[particle.recipe]
+        effect = effects.definitions[particle.kind]
         _show(effects, particle, camera)
         particle.age += particle.pace * elapsed_s
-        slowed = particle.velocity * (1.0 / (1.0 + recipe.drag * elapsed_s))
-        particle.velocity = slowed + UP * (recipe.lift * elapsed_s)
+        slowed = particle.velocity * (1.0 / (1.0 + effect.drag * elapsed_s))
+        particle.velocity = slowed + UP * (effect.lift * elapsed_s)
         particle.position += particle.velocity * elapsed_s
         if particle.age < 1.0:
             if kept != index:

@@ -2,13 +2,13 @@
 
 import math
 
-from jetfall.client.core.scene import Figure
+from jetfall.client.core.scene import RenderPlayer
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.angles import heading
-from jetfall.shared.sim.vectors import clamp, dot, length, level
-from jetfall.shared.wire.records import Stance
+from jetfall.shared.sim.vectors import clamp, dot, horizontal, length
+from jetfall.shared.wire.records import MoveFlags
 
 _EASING_S = 0.08
 _STRIDE_RADIANS_PER_M = 1.15
@@ -38,20 +38,20 @@ def _height_of(leg: Vec3) -> float:
 
 
 @kernel
-def update_posture(posture: Posture, figure: Figure, elapsed_s: float) -> None:
-    facing, speed = heading(figure.yaw), length(level(figure.velocity))
-    ahead = dot(figure.velocity, facing)
-    leftward = facing.x * figure.velocity.y - facing.y * figure.velocity.x
-    is_grounded = figure.stance & Stance.GROUNDED != 0
+def update_posture(posture: Posture, player: RenderPlayer, elapsed_s: float) -> None:
+    facing, speed = heading(player.yaw), length(horizontal(player.velocity))
+    ahead = dot(player.velocity, facing)
+    leftward = facing.x * player.velocity.y - facing.y * player.velocity.x
+    is_grounded = player.move_flags & MoveFlags.GROUNDED != 0
     lean, bank = clamp(ahead * 0.014, -0.2, 0.5), clamp(-leftward * 0.014, -0.35, 0.35)
-    if is_grounded and figure.stance & Stance.GLIDING:
+    if is_grounded and player.move_flags & MoveFlags.GLIDING:
         left, right, lean = Vec3(1.05, -1.3, 0.0), Vec3(0.55, -1.2, 0.0), 0.55
     elif is_grounded:
         posture.stride += math.copysign(min(speed, 13.0), ahead) * _STRIDE_RADIANS_PER_M * elapsed_s
         effort = min(1.0, speed / 6.0)
         left = _running_leg(posture.stride, effort, 0.16)
         right = _running_leg(posture.stride + math.pi, effort, -0.16)
-    elif figure.stance & Stance.JETTING:
+    elif player.move_flags & MoveFlags.JETTING:
         left, right = Vec3(0.25 - lean, -0.75, 0.0), Vec3(-0.1 - lean, -0.3, 0.0)
     else:
         left, right = Vec3(0.8, -1.25, 0.0), Vec3(0.1, -0.7, 0.0)

@@ -16,9 +16,9 @@ from jetfall.client.view.quality import Quality
 from jetfall.client.view.world import cast as casting
 from jetfall.client.view.world.armour import frame_model
 from jetfall.client.view.world.buildings import STRUCTURE_LAYOUT
-from jetfall.client.view.world.ground import GROUND_LAYOUT
-from jetfall.client.view.world.guns import gun_in_own_hands, gun_on_figure
-from jetfall.client.view.world.landscape import Landscape
+from jetfall.client.view.world.ground import TERRAIN_LAYOUT
+from jetfall.client.view.world.guns import gun_on_player, gun_viewmodel
+from jetfall.client.view.world.landscape import MapMeshes
 from jetfall.client.view.world.particles import SPRITE_FLOATS, SPRITE_LAYOUT
 from jetfall.client.view.world.recipes import reset_effects
 from jetfall.client.view.world.scenery import flag_model
@@ -36,7 +36,7 @@ _SUN_ACROSS = np.array((-SUN[1], SUN[0], 0.0)) / math.hypot(*SUN[:2])
 _SUN_AXES = np.array((_SUN_ACROSS, np.cross(SUN, _SUN_ACROSS), SUN))
 
 
-class Held(NamedTuple):
+class ViewmodelPose(NamedTuple):
     """The weapon in the viewer's own hands."""
 
     weapon: int
@@ -47,13 +47,13 @@ class Held(NamedTuple):
 
 class Renderer:
     def __init__(self, quality: Quality) -> None:
-        self.cast = casting.Cast(viewer=NOBODY, team=NOBODY)
-        self.cast.as_numpy()["team_colours"][:] = np.array(TEAM_COLOURS)[:, :3]
-        self.landscape: Landscape | None = None
-        self._batches = self.cast.as_numpy()["batches"].reshape(casting.BATCHES, -1)
-        self._sprite_rows = self.cast.as_numpy()["effects"]["sprites"]
+        self.instances = casting.Instances(viewer=NOBODY, team=NOBODY)
+        self.instances.as_numpy()["team_colours"][:] = np.array(TEAM_COLOURS)[:, :3]
+        self.map_meshes: MapMeshes | None = None
+        self._batches = self.instances.as_numpy()["batches"].reshape(casting.BATCHES, -1)
+        self._sprite_rows = self.instances.as_numpy()["effects"]["sprites"]
         self._view = gpu.Buffer(gl.GL_UNIFORM_BUFFER)
-        self._map_meshes: dict[str, Mesh] = {}
+        self._gpu_meshes: dict[str, Mesh] = {}
         self._program = cache(gpu.Program)
         self._map_values: list[float] = []
         self._build_models()
@@ -66,9 +66,12 @@ class Renderer:
 
     def set_quality(self, quality: Quality) -> None:
         """The numbers of trees and tufts follow with the next landscape."""
-        self.quality, cast = quality, self.cast
-        cast.fine_within_m, cast.has_blob_shadows = quality.fine_figures_m, not quality.live_shadows
-        cast.effects.density = quality.effect_density
+        self.quality, instances = quality, self.instances
+        instances.fine_within_m, instances.has_blob_shadows = (
+            quality.fine_models_m,
+            not quality.live_shadows,
+        )
+        instances.effects.density = quality.effect_density
         self._defines = ("LIVE_SHADOWS",) * quality.live_shadows
         self._defines += ("RICH_DETAIL",) * quality.rich_detail
         blend = gl.GL_LINEAR_MIPMAP_LINEAR if quality.rich_detail else gl.GL_LINEAR_MIPMAP_NEAREST
@@ -76,27 +79,27 @@ class Renderer:
         if gl.gl_info.have_extension("GL_EXT_texture_filter_anisotropic"):
             self._detail.set(gl.GL_TEXTURE_MAX_ANISOTROPY, quality.anisotropy)
 
-    def set_landscape(self, landscape: Landscape) -> None:
-        for mesh in self._map_meshes.values():
+    def set_map_meshes(self, map_meshes: MapMeshes) -> None:
+        for mesh in self._gpu_meshes.values():
             mesh.delete()
-        self.landscape, game_map = landscape, landscape.game_map
-        self._map_meshes = {
-            "ground": Mesh(landscape.ground.vertices, GROUND_LAYOUT),
-            "structures": Mesh(landscape.structures, STRUCTURE_LAYOUT),
-            "scenery": Mesh(landscape.scenery, MODEL_LAYOUT),
-            "tufts": Mesh(landscape.tufts, MODEL_LAYOUT),
+        self.map_meshes, game_map = map_meshes, map_meshes.game_map
+        self._gpu_meshes = {
+            "ground": Mesh(map_meshes.terrain.vertices, TERRAIN_LAYOUT),
+            "structures": Mesh(map_meshes.structures, STRUCTURE_LAYOUT),
+            "scenery": Mesh(map_meshes.scenery, MODEL_LAYOUT),
+            "tufts": Mesh(map_meshes.tufts, MODEL_LAYOUT),
         }
-        self._map_meshes["ground"].set_indices(landscape.ground.indices)
-        self._markings.fill(landscape.markings)
+        self._gpu_meshes["ground"].set_indices(map_meshes.terrain.indices)
+        self._markings.fill(map_meshes.markings)
         self._heights.fill(game_map.heights)
         biome, heights = BIOMES[game_map.biome], game_map.heights
         extent = (*game_map.size_m, float(heights.min()), max(float(np.ptp(heights)), 1.0))
         vectors = [(*SUN, 0.0), extent, *TEAM_COLOURS, *((*colour, 1.0) for colour in biome)]
         self._map_values = [value for vector in vectors for value in vector]
         self._program("model", "TUFTS").use(
-            tile=[math.sqrt(len(landscape.tufts) / 9 / _TUFTS_PER_M2)]
+            tile=[math.sqrt(len(map_meshes.tufts) / 9 / _TUFTS_PER_M2)]
         )
-        reset_effects(self.cast.effects, biome, self.quality.effect_density)
+        reset_effects(self.instances.effects, biome, self.quality.effect_density)
 
     def draw(
         self,
@@ -105,9 +108,9 @@ class Renderer:
         camera: Camera,
         size: tuple[int, int],
         elapsed_s: float,
-        held: Held | None = None,
+        viewmodel: ViewmodelPose | None = None,
     ) -> None:
-        casting.stage_cast(self.cast, scene, arena, camera, elapsed_s)
+        casting.build_instances(self.instances, scene, arena, camera, elapsed_s)
         self._set_view(camera)
         gl.glEnable(gl.GL_DEPTH_TEST)
         gl.glDepthFunc(gl.GL_LEQUAL)
@@ -115,32 +118,34 @@ class Renderer:
         if self.quality.live_shadows:
             self._cast_shadows()
         if self.quality.samples:
-            self._smooth.bind(size)
+            self._multisample.bind(size)
         gl.glViewport(0, 0, *size)
         gpu.draw_call(gl.glClear, gl.GL_DEPTH_BUFFER_BIT)
         gl.glEnable(gl.GL_CULL_FACE)
-        if held:
-            self._draw_held(held)
-        self._draw_figures()
+        if viewmodel:
+            self._draw_viewmodel(viewmodel)
+        self._draw_players()
         self._draw_flags(scene)
         self._draw_map(camera)
         self._draw_sky_and_effects()
         if self.quality.samples:
-            self._smooth.show()
+            self._multisample.show()
 
     @cached_property
     def _shadows(self) -> gpu.ShadowTarget:
         return gpu.ShadowTarget(_SHADOW_SIDE)
 
     @cached_property
-    def _smooth(self) -> gpu.SmoothTarget:
-        return gpu.SmoothTarget(self.quality.samples)
+    def _multisample(self) -> gpu.MultisampleTarget:
+        return gpu.MultisampleTarget(self.quality.samples)
 
     def _build_models(self) -> None:
         bodies = [frame_model(frame, coarse) for coarse in (False, True) for frame in range(FRAMES)]
-        figures = bodies + [gun_on_figure(weapon) for weapon in range(WEAPONS)]
-        self._figures = [Mesh(rows, MODEL_LAYOUT, casting.FIGURE_LAYOUT) for rows in figures]
-        self._held = [Mesh(gun_in_own_hands(weapon), MODEL_LAYOUT) for weapon in range(WEAPONS)]
+        players = bodies + [gun_on_player(weapon) for weapon in range(WEAPONS)]
+        self._player_meshes = [Mesh(rows, MODEL_LAYOUT, casting.PLAYER_LAYOUT) for rows in players]
+        self._viewmodel_meshes = [
+            Mesh(gun_viewmodel(weapon), MODEL_LAYOUT) for weapon in range(WEAPONS)
+        ]
         self._flag = Mesh(flag_model(), MODEL_LAYOUT, (4, 2))
         self._screen, self._sprites = gpu.quad_mesh(), gpu.quad_mesh(SPRITE_LAYOUT)
 
@@ -151,7 +156,7 @@ class Renderer:
             texel_m = 2 * _SHADOW_REACH_M / _SHADOW_SIDE
             ahead = _SUN_AXES @ (camera.eye + camera.forward * (_SHADOW_REACH_M * 0.5))
             centre = (np.round(ahead / texel_m) * texel_m).tolist()
-        values = [*camera.eye, self.cast.time_s, *camera.forward, 0.0]
+        values = [*camera.eye, self.instances.time_s, *camera.forward, 0.0]
         values += [*camera.right, camera.half_width, *camera.up, camera.half_height]
         self._view.fill(
             np.array([*values, *centre, _SHADOW_REACH_M, *self._map_values], np.float32)
@@ -163,27 +168,29 @@ class Renderer:
         gl.glViewport(0, 0, _SHADOW_SIDE, _SHADOW_SIDE)
         gpu.draw_call(gl.glClear, gl.GL_DEPTH_BUFFER_BIT)
         self._program("structure", "CASTING").use()
-        self._map_meshes["structures"].draw()
-        self._draw_figures("CASTING")
+        self._gpu_meshes["structures"].draw()
+        self._draw_players("CASTING")
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
 
-    def _draw_held(self, held: Held) -> None:
+    def _draw_viewmodel(self, viewmodel: ViewmodelPose) -> None:
         program = self._program("model", "IN_HAND")
-        program.use(grip=held.grip, pose=held.pose, team=[held.team])
-        self._held[held.weapon].draw()
+        program.use(grip=viewmodel.grip, pose=viewmodel.pose, team=[viewmodel.team])
+        self._viewmodel_meshes[viewmodel.weapon].draw()
 
-    def _draw_figures(self, *defines: str) -> None:
+    def _draw_players(self, *defines: str) -> None:
         self._program("model", "FIGURE", *defines).use()
-        for mesh, rows, count in zip(self._figures, self._batches, self.cast.counts, strict=True):
+        for mesh, rows, count in zip(
+            self._player_meshes, self._batches, self.instances.counts, strict=True
+        ):
             if count:
-                mesh.draw_instances(rows[: count * casting.FIGURE_FLOATS], count)
+                mesh.draw_instances(rows[: count * casting.PLAYER_FLOATS], count)
 
     def _draw_flags(self, scene: Scene) -> None:
         rows = []
         for team, flag in enumerate(scene.standing.flags):
             if flag.carrier == NOBODY:
                 rows.append((*flag.position, 1.4, 0.9, team))
-            elif flag.carrier != self.cast.viewer and scene.figures[flag.carrier].shown:
+            elif flag.carrier != self.instances.viewer and scene.figures[flag.carrier].shown:
                 behind = scene.figures[flag.carrier].yaw * RADIANS_PER_STEP + math.pi
                 back = Vec3(math.cos(behind) * 0.4, math.sin(behind) * 0.4, 1.0)
                 rows.append((*(flag.position + back), 0.8, behind, team))
@@ -191,8 +198,8 @@ class Renderer:
         self._flag.draw_instances(np.array(rows, np.float32), len(rows))
 
     def _draw_map(self, camera: Camera) -> None:
-        assert self.landscape
-        meshes, runs = self._map_meshes, self.landscape.ground.in_view
+        assert self.map_meshes
+        meshes, runs = self._gpu_meshes, self.map_meshes.terrain.in_view
         self._program("structure", *self._defines).use()
         meshes["structures"].draw()
         self._program("terrain", *self._defines).use()
@@ -212,7 +219,7 @@ class Renderer:
         self._program("planet").use()
         self._screen.draw(gl.GL_TRIANGLE_STRIP)
         self._program("sprite").use()
-        count = self.cast.effects.sprite_count
+        count = self.instances.effects.sprite_count
         rows = self._sprite_rows[: count * SPRITE_FLOATS]
         self._sprites.draw_instances(rows, count, gl.GL_TRIANGLE_STRIP)
         gl.glDepthMask(True)

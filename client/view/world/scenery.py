@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jetfall.client.view.palette import BIOMES, TEAM_COLOURS, Biome
+from jetfall.client.view.palette import BIOMES, TEAM_COLOURS, BiomeColours
 from jetfall.client.view.world.ground import grid_triangles
 from jetfall.client.view.world.shapes import (
     BONE,
@@ -14,16 +14,16 @@ from jetfall.client.view.world.shapes import (
     STEEL,
     TEAM,
     TEAM_GLOW,
-    Model,
-    Rows,
+    MeshBuilder,
+    Vertices,
     facets,
     glowing,
     loft,
     plain,
     polygon,
 )
-from jetfall.client.view.world.textures import Field, noise
-from jetfall.shared.maps.ground import fade, ground_at
+from jetfall.client.view.world.textures import ScalarField, noise
+from jetfall.shared.maps.ground import ground_at, smoothstep
 from jetfall.shared.maps.model import GameMap
 
 _RANGE_M, _RANGE_CELLS, _INNER_CELLS = 3600.0, 15, 14
@@ -31,7 +31,7 @@ _PEAK_M = 1050.0
 _CLOTH_CELLS = (12, 8)
 
 
-def mountains(game_map: GameMap) -> Rows:
+def mountains(game_map: GameMap) -> Vertices:
     """A faceted range that starts at the terrain's edge."""
     biome, (width, depth) = BIOMES[game_map.biome], game_map.size_m
     out = np.linspace(0, 1, _RANGE_CELLS + 1)[1:] ** 1.25 * _RANGE_M
@@ -42,7 +42,7 @@ def mountains(game_map: GameMap) -> Rows:
     edge_x, edge_y = np.clip(x, 0, width), np.clip(y, 0, depth)
     beyond = np.hypot(x - edge_x, y - edge_y)
     ridges = np.clip(1 - np.abs(noise(8, x.shape, 3, 2.1) - 0.5) * 3.2, 0.1, 1) ** 2
-    rise = ridges * _PEAK_M * fade(beyond, 150.0, 2600.0)
+    rise = ridges * _PEAK_M * smoothstep(beyond, 150.0, 2600.0)
     if game_map.biome == "desert":  # mesas
         rise = np.minimum(rise * 0.9, 330.0 + rise * 0.1)
     shake = np.random.default_rng(8).uniform(-70, 70, (2, *x.shape)) * (beyond > 200)
@@ -55,12 +55,12 @@ def mountains(game_map: GameMap) -> Rows:
     return facets(corners[..., :3], zones[np.searchsorted((70.0, 400.0), height)])
 
 
-def _cone(radius: float, bottom: float, top: float, sides: int) -> Field:
+def _cone(radius: float, bottom: float, top: float, sides: int) -> ScalarField:
     rim = np.c_[polygon(sides) * radius, np.full(sides, bottom)]
     return np.stack([rim, np.roll(rim, -1, axis=0), np.tile((0, 0, top), (sides, 1))], axis=1)
 
 
-def woods(game_map: GameMap, count: int) -> Rows:
+def woods(game_map: GameMap, count: int) -> Vertices:
     """Firs, or buttes in the desert, in clumps outside the match's area."""
     biome, rng = BIOMES[game_map.biome], np.random.default_rng(9)
     clumps = rng.random((count // 5, 1, 2)) * game_map.size_m
@@ -79,7 +79,7 @@ def woods(game_map: GameMap, count: int) -> Rows:
     return facets(triangles.reshape(-1, 3, 3), paints)
 
 
-def tufts(biome: Biome, count: int) -> Rows:
+def tufts(biome: BiomeColours, count: int) -> Vertices:
     """Each has three faces: blades of grass, or the sides of a stone."""
     rng = np.random.default_rng(10)
     is_stone = rng.random(count) < (0.12 if biome is BIOMES["alpine"] else 0.7)
@@ -101,9 +101,9 @@ def tufts(biome: Biome, count: int) -> Rows:
     return rows.reshape(count * 9, -1)
 
 
-def fixtures(game_map: GameMap) -> Rows:
+def fixtures(game_map: GameMap) -> Vertices:
     """The pads of the flag stands and the stations."""
-    model = Model()
+    model = MeshBuilder()
     for team, base in enumerate(game_map.bases):
         light = glowing(TEAM_COLOURS[team][:3])
         for (x, y, z), size in [(base.stand, 2.6), *((at, 2.3) for at in base.stations)]:
@@ -121,9 +121,9 @@ def fixtures(game_map: GameMap) -> Rows:
     return model.rows()
 
 
-def flag_model() -> Rows:
+def flag_model() -> Vertices:
     """The cloth's bone is 1, which lets it wave."""
-    pole = Model()
+    pole = MeshBuilder()
     pole.add(SHELL, "z", (0, 0, 0, 0.035, 0.035), (0, 0, 3.3, 0.03, 0.03))
     pole.add(TEAM_GLOW, "z", (0, 0, 3.25, 0.02, 0.02), (0, 0, 3.4, 0.1, 0.1), (0, 0, 3.7, 0.0, 0.0))
     along, high = np.meshgrid(*(np.linspace(0, 1, cells + 1) for cells in _CLOTH_CELLS))

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from jetfall.client.view.palette import Colour, Rgb, rgb
 
-Rows = NDArray[np.float32]
+Vertices = NDArray[np.float32]
 Section = tuple[float, float, float, float, float]  # its middle, then its two half-widths
 MODEL_LAYOUT = (3, 3, 4, 1)
 POSITION, NORMAL, PAINT, BONE = slice(0, 3), slice(3, 6), slice(6, 10), 10
@@ -52,7 +52,7 @@ def polygon(sides: int) -> NDArray[np.float64]:
 ROUND = polygon(12)
 
 
-def facets(triangles: ArrayLike, paint: ArrayLike, bone: int = 0) -> Rows:
+def facets(triangles: ArrayLike, paint: ArrayLike, bone: int = 0) -> Vertices:
     """Rows of `MODEL_LAYOUT`. `paint` is one for all, or one for each triangle."""
     corners = np.asarray(triangles, np.float32)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -81,13 +81,13 @@ def loft(axis: str, sections: ArrayLike, outline: NDArray[np.float64]) -> NDArra
     return triangles[:, ::-1] if is_inside_out else triangles
 
 
-class Model:
+class MeshBuilder:
     """A coarse model, for the distance, has square sections and no small parts."""
 
     def __init__(self, is_coarse: bool = False) -> None:
         self.bone: int = Bone.TORSO
         self._is_coarse = is_coarse
-        self._parts: list[Rows] = []
+        self._parts: list[Vertices] = []
 
     def add(
         self,
@@ -114,5 +114,5 @@ class Model:
     def tube(self, paint: Colour, axis: str, *sections: Section) -> None:
         self.add(paint, axis, *sections, outline=ROUND)
 
-    def rows(self) -> Rows:
+    def rows(self) -> Vertices:
         return np.concatenate(self._parts)

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-Field = NDArray[np.float64]
+ScalarField = NDArray[np.float64]
 Pixels = NDArray[np.uint8]
 _DETAIL_SIDE = 512
 _SPRITE_SIDE = 96
 
 
-class Shape(IntEnum):
+class SpriteShape(IntEnum):
     GLOW = 0
     PUFF = 1
     RING = 2
@@ -23,7 +23,7 @@ class Shape(IntEnum):
     COLUMN = 7
 
 
-def noise(seed: int, shape: tuple[int, ...], waves: float, roughness: float = 1.6) -> Field:
+def noise(seed: int, shape: tuple[int, ...], waves: float, roughness: float = 1.6) -> ScalarField:
     """Tiling noise about 0.5, whose broadest features number about `waves` to a side."""
     rows, columns = shape
     rate = np.hypot(np.fft.fftfreq(rows)[:, None] * rows, np.fft.rfftfreq(columns) * columns)
@@ -33,7 +33,7 @@ def noise(seed: int, shape: tuple[int, ...], waves: float, roughness: float = 1.
     return np.asarray(0.5 + field / field.std() * 0.15)
 
 
-def _cells(seed: int, count: int) -> tuple[Field, Field]:
+def _cells(seed: int, count: int) -> tuple[ScalarField, ScalarField]:
     """Tiling Voronoi cells: a random value for each, and the distance from its middle."""
     rng, line = np.random.default_rng(seed), np.arange(_DETAIL_SIDE) * count / _DETAIL_SIDE
     across, down, values = rng.random((3, count, count), np.float32)
@@ -48,7 +48,7 @@ def _cells(seed: int, count: int) -> tuple[Field, Field]:
     return value.astype(np.float64), np.sqrt(nearest)
 
 
-def as_pixels(*channels: Field) -> Pixels:
+def as_pixels(*channels: ScalarField) -> Pixels:
     return (np.clip(np.stack(channels, axis=-1), 0, 1) * 255).astype(np.uint8)
 
 
@@ -68,7 +68,7 @@ def sprite_image() -> Pixels:
     y, x = np.meshgrid(*[np.linspace(-1, 1, _SPRITE_SIDE)] * 2, indexing="ij")
     radius, angle, none, full = np.hypot(x, y), np.arctan2(y, x), 0 * x, 0 * x + 1
 
-    def ramp(field: Field) -> Field:
+    def ramp(field: ScalarField) -> ScalarField:
         return np.clip(field, 0, 1)
 
     lumps = 0.84 + 0.1 * np.abs(np.sin(angle * 2.5)) + 0.04 * np.sin(angle * 3)
@@ -78,13 +78,17 @@ def sprite_image() -> Pixels:
     )
     arrow = np.minimum(0.42 - np.abs(y - np.abs(x) * 0.9 + 0.42), 0.9 - np.abs(x))
     shapes = {
-        Shape.GLOW: (ramp(1 - radius) ** 1.6 * 1.3, full, ramp(1 - radius * 2.2) * 1.1),
-        Shape.PUFF: (ramp((lumps - radius) * 9), lit, ramp(0.75 - radius)),
-        Shape.RING: (ramp(radius) ** 9 * ramp((1 - radius) * 22) * 1.5, full, full * 0.15),
-        Shape.STAR: (spikes, full, ramp(1 - radius * 1.6)),
-        Shape.BEAM: (ramp(1 - np.abs(x)) ** 1.5, full, ramp(1 - np.abs(x) * 3)),
-        Shape.CHEVRON: (ramp(arrow * 14), ramp((arrow - 0.1) * 14), none),
-        Shape.BLOT: (ramp((1 - radius) * 2.2), full, none),
-        Shape.COLUMN: (ramp(1 - np.abs(x)) * ((1 - y) / 2) ** 1.5, full, ramp(0.5 - np.abs(x) * 2)),
+        SpriteShape.GLOW: (ramp(1 - radius) ** 1.6 * 1.3, full, ramp(1 - radius * 2.2) * 1.1),
+        SpriteShape.PUFF: (ramp((lumps - radius) * 9), lit, ramp(0.75 - radius)),
+        SpriteShape.RING: (ramp(radius) ** 9 * ramp((1 - radius) * 22) * 1.5, full, full * 0.15),
+        SpriteShape.STAR: (spikes, full, ramp(1 - radius * 1.6)),
+        SpriteShape.BEAM: (ramp(1 - np.abs(x)) ** 1.5, full, ramp(1 - np.abs(x) * 3)),
+        SpriteShape.CHEVRON: (ramp(arrow * 14), ramp((arrow - 0.1) * 14), none),
+        SpriteShape.BLOT: (ramp((1 - radius) * 2.2), full, none),
+        SpriteShape.COLUMN: (
+            ramp(1 - np.abs(x)) * ((1 - y) / 2) ** 1.5,
+            full,
+            ramp(0.5 - np.abs(x) * 2),
+        ),
     }
-    return np.concatenate([as_pixels(*shapes[shape], full) for shape in Shape], axis=1)
+    return np.concatenate([as_pixels(*shapes[shape], full) for shape in SpriteShape], axis=1)

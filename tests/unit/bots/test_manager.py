@@ -8,7 +8,7 @@ from jetfall.bots.state import bot_at
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Retune, Seat, StartPhase, Vacate
 from jetfall.shared.sim.codes import Frame, Phase
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 from jetfall.shared.sim.worlds import state_hash
 from tests.unit.bots.rig import Field, nav_of
 
@@ -21,10 +21,10 @@ def played(seed):
 
 def assert_inputs_are_legal(field):
     for seat in field.crew.seats:
-        order = field.match.inputs.seats[seat]
-        assert abs(order.forward) <= 1 and abs(order.right) <= 1
-        assert 0 <= order.yaw < 65536 and abs(order.pitch) <= 16384
-        assert 0 <= order.weapon < 6 and 0 <= order.buttons < 64
+        input = field.match.inputs.seats[seat]
+        assert abs(input.forward) <= 1 and abs(input.right) <= 1
+        assert 0 <= input.yaw < 65536 and abs(input.pitch) <= 16384
+        assert 0 <= input.weapon < 6 and 0 <= input.buttons < 64
 
 
 def test_a_seed_replays_and_another_differs():
@@ -69,15 +69,17 @@ def test_seats_phases_and_tuning_may_change_at_any_tick():
             field.crew.add(seat)
         if rng.random() < 0.02:
             field.match.apply(StartPhase(int(rng.choice(list(Phase)))))
-        knob = KNOBS[rng.choice(list(KNOBS))]
-        field.match.apply(Retune({knob.name: knob.low if rng.random() < 0.5 else knob.high}))
+        variable = TUNING_VARS[rng.choice(list(TUNING_VARS))]
+        field.match.apply(
+            Retune({variable.name: variable.low if rng.random() < 0.5 else variable.high})
+        )
         assert_inputs_are_legal(field)
 
 
 def test_bots_still_capture_under_other_physics():
     field = Field(nav_of("highland"), [0])
     field.match.apply(Retune({"movement.gravity": 12, "strider.run_speed": 22}))
-    assert field.run(150, lambda: field.world.standing.captures[0])
+    assert field.run(150, lambda: field.world.match_state.captures[0])
 
 
 def test_the_budget_of_each_bot_shrinks_in_a_crowd():

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from jetfall.client.recent import note_joined, recent_servers
-from jetfall.client.settings import Settings
+from jetfall.client.recent import recent_servers, record_joined
+from jetfall.client.settings import PlayerSettings
 from jetfall.shared.keys import remember_pin
 from jetfall.shared.net.invite import Invite, pin_of
 
@@ -13,9 +13,9 @@ VERSION_1 = Path(__file__).parents[2] / "fixtures" / "settings-version-1-azerty.
 
 
 def after_joining(*invites):
-    settings = Settings()
+    settings = PlayerSettings()
     for invite in invites:
-        note_joined(settings, invite)
+        record_joined(settings, invite)
     assert len(settings.recent) == len(recent_servers(settings))
     return recent_servers(settings)
 
@@ -43,5 +43,5 @@ def test_servers_that_share_a_key_or_a_private_address_keep_their_rows(other):
 
 
 def test_twins_that_were_stored_show_as_the_latest():
-    settings = Settings.model_validate_json(VERSION_1.read_bytes())
+    settings = PlayerSettings.model_validate_json(VERSION_1.read_bytes())
     assert [invite.password for invite in recent_servers(settings)] == ["second"]

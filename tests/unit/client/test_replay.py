@@ -6,7 +6,7 @@ import pytest
 from jetfall.client.replay import BOOKMARK_LEAD_S, Playback
 from jetfall.server.core.observer import Observer
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.recording.blocks import Kind
+from jetfall.shared.recording.blocks import BlockKind
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.sim.angles import signed_angle
 from jetfall.shared.sim.codes import NOBODY
@@ -50,7 +50,7 @@ def test_seeking_in_any_order_shows_what_the_server_had(played):
         )
         assert scene.own.body.energy == pytest.approx(own.body.energy, abs=0.5)
         coming = truth.players[min(tick + 1, TICKS - 1)]
-        assert scene.missile_count == sum(player.salvo.count for player in coming)
+        assert scene.missile_count == sum(player.projectiles.count for player in coming)
         shots += scene.missile_count
     assert shots
 
@@ -74,8 +74,8 @@ def test_every_event_is_shown_once_at_any_speed(played, speed):
         playback.advance(0.1)
 
     def listed(events):
-        told = (e for e in events_since(events, 0) if e.tick > 1)
-        return sorted((e.tick, e.kind, e.actor, e.target, e.detail, e.shot_tick) for e in told)
+        received = (e for e in events_since(events, 0) if e.tick > 1)
+        return sorted((e.tick, e.kind, e.actor, e.target, e.detail, e.shot_tick) for e in received)
 
     assert listed(playback.scene.events) == listed(truth.world.events) != []
 
@@ -100,7 +100,7 @@ def test_the_view_goes_round_every_player(played):
 
 def test_a_gap_is_stepped_over_both_ways(played, tmp_path):
     def cut(block):
-        return None if block.kind == Kind.STATE and 96 <= block.tick < 480 else block
+        return None if block.kind == BlockKind.STATE and 96 <= block.tick < 480 else block
 
     playback = Playback(Recording(rewrite(played[0].path, tmp_path / "gap.jfr", cut)))
     playback.seek(94)

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from jetfall.lab import drills
-from jetfall.server.core.stage import set_stage
+from jetfall.server.core.stage import prepare_stage
 from jetfall.shared.maps.model import Structure
 
 
@@ -23,5 +23,5 @@ def test_a_bot_passes_a_low_gap_and_a_high_one_ten_times_in_ten():
 def test_the_hall_has_no_way_through_but_the_high_gap():
     hall = drills.gap_stage().game_map
     plug = Structure("box", (381.0, 390.0, 16.0), (2.0, 6.0, 5.0))
-    plugged = set_stage(replace(hall, structures=(*hall.structures, plug)))
+    plugged = prepare_stage(replace(hall, structures=(*hall.structures, plug)))
     assert drills.pass_gaps(plugged, 1) is None

@@ -5,7 +5,7 @@ from statistics import mean
 import pytest
 
 from jetfall.cli.links import LinkOptions, make_link
-from jetfall.netbench.channel import HEADER_BYTES, Channel
+from jetfall.netbench.channel import HEADER_BYTES, LinkEmulator
 from jetfall.netbench.links import PROFILES, Link, Path, parse_link
 from jetfall.netbench.traces import Trace, load_trace
 from jetfall.shared.errors import BadInputError
@@ -14,8 +14,8 @@ EVERY_S = 0.01
 
 
 def fates(path, packets=20_000, size=100, seed=1):
-    channel = Channel(path, Random(seed), 0.0)
-    return [channel.arrivals(size, number * EVERY_S) for number in range(packets)]
+    emulator = LinkEmulator(path, Random(seed), 0.0)
+    return [emulator.arrivals(size, number * EVERY_S) for number in range(packets)]
 
 
 def arrivals(path, **options):
@@ -59,11 +59,11 @@ def test_a_rate_limit_passes_its_rate_and_drops_what_the_buffer_cannot_hold():
 
 
 def test_stalls_hold_everything_and_lose_nothing():
-    channel = Channel(Path(stall_ms=300, stall_every_s=5), Random(1), 0.0)
-    waits = [channel.arrivals(50, n * EVERY_S)[0] - n * EVERY_S for n in range(5000)]
+    emulator = LinkEmulator(Path(stall_ms=300, stall_every_s=5), Random(1), 0.0)
+    waits = [emulator.arrivals(50, n * EVERY_S)[0] - n * EVERY_S for n in range(5000)]
     assert max(waits) == pytest.approx(0.3, abs=EVERY_S)
     assert mean(wait > 0 for wait in waits) == pytest.approx(0.06, abs=0.005)
-    assert len(channel.outages) in (10, 11)
+    assert len(emulator.outages) in (10, 11)
 
 
 def test_the_seed_decides_every_fate():
@@ -72,11 +72,18 @@ def test_the_seed_decides_every_fate():
 
 
 def test_small_datagrams_share_an_opportunity_of_a_trace_and_the_trace_repeats():
-    channel = Channel(Path(trace=Trace("t", (10, 20, 500))), Random(1), 0.0)
+    emulator = LinkEmulator(Path(trace=Trace("t", (10, 20, 500))), Random(1), 0.0)
     size = 600 - HEADER_BYTES
-    assert [channel.arrivals(size, 0.0)[0] for _ in range(6)] == [0.01, 0.01, 0.02, 0.02, 0.02, 0.5]
-    assert channel.arrivals(size, 0.515) == (0.52,)
-    assert list(channel.outages) == [(0.02, 0.5)]
+    assert [emulator.arrivals(size, 0.0)[0] for _ in range(6)] == [
+        0.01,
+        0.01,
+        0.02,
+        0.02,
+        0.02,
+        0.5,
+    ]
+    assert emulator.arrivals(size, 0.515) == (0.52,)
+    assert list(emulator.outages) == [(0.02, 0.5)]
 
 
 def test_a_trace_as_windows_saves_it_reads_the_same(tmp_path):

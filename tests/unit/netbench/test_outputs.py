@@ -9,20 +9,20 @@ from jetfall.netbench.links import Link
 from jetfall.netbench.packet_log import PacketLog
 from jetfall.netbench.report import render_report
 from jetfall.netbench.results import FORMAT, as_result, load_result, save_result
-from jetfall.netbench.runs import run_trial
-from jetfall.netbench.thresholds import complaints, parse_threshold
-from jetfall.netbench.trial import Trial
+from jetfall.netbench.runs import run_one
+from jetfall.netbench.thresholds import failures, parse_threshold
+from jetfall.netbench.trial import RunConfig
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, UP_OVERHEAD_BYTES
 
-TRIAL = Trial(3, 5, 1, Link.of(60, 20, 2))
+RUN_CONFIG = RunConfig(3, 5, 1, Link.of(60, 20, 2))
 
 
 @cache
 def logged_run():
     text = io.StringIO()
-    figures = run_trial(TRIAL, followers=[PacketLog(text)])
-    result = {**figures, "format": FORMAT, "command": "jetfall netbench run", "failures": []}
+    metrics = run_one(RUN_CONFIG, followers=[PacketLog(text)])
+    result = {**metrics, "format": FORMAT, "command": "jetfall netbench run", "failures": []}
     return result, [json.loads(line) for line in text.getvalue().splitlines()]
 
 
@@ -33,20 +33,20 @@ def entries(kind):
 
 
 def test_logging_leaves_the_run_as_it_was():
-    assert logged_run()[0]["series"] == run_trial(TRIAL)["series"]
+    assert logged_run()[0]["series"] == run_one(RUN_CONFIG)["series"]
 
 
 def test_the_fields_of_an_input_packet_add_up_to_its_size():
     for packet in entries("inputs"):
-        fields = sum(sum(order["bits"].values()) for order in packet["inputs"])
+        fields = sum(sum(input["bits"].values()) for input in packet["inputs"])
         assert fields == packet["bits"]["inputs"]
         assert packet["bytes"] == (sum(packet["bits"].values()) + 7) // 8 + UP_OVERHEAD_BYTES
 
 
 def test_the_parts_of_a_snapshot_add_up_to_its_size():
     for packet in entries("snapshot"):
-        sightings = sum(sum(each["bits"].values()) for each in packet["sightings"])
-        assert sightings + 1 == packet["bits"]["others"]
+        player_states = sum(sum(each["bits"].values()) for each in packet["sightings"])
+        assert player_states + 1 == packet["bits"]["others"]
         assert packet["view"]["bits"]["motion"] > 0
         assert packet["bytes"] == (sum(packet["bits"].values()) + 7) // 8 + DOWN_OVERHEAD_BYTES
     assert any(packet["sightings"] and packet["queue_depth"] for packet in entries("snapshot"))
@@ -60,7 +60,7 @@ def test_reliable_messages_are_logged_both_ways():
 
 def test_a_log_stops_at_its_limit_and_says_so():
     text = io.StringIO()
-    run_trial(TRIAL, followers=[PacketLog(text, max_bytes=10_000)])
+    run_one(RUN_CONFIG, followers=[PacketLog(text, max_bytes=10_000)])
     assert len(text.getvalue()) < 10_100
     assert text.getvalue().endswith('{"kind":"full"}\n')
 
@@ -68,8 +68,8 @@ def test_a_log_stops_at_its_limit_and_says_so():
 def test_a_threshold_fails_past_its_limit_and_on_an_unmeasured_figure():
     known = ["lag", "hits"]
     limits = [parse_threshold("lag=2", True, known), parse_threshold("hits = 0.9", False, known)]
-    assert complaints({"lag": 2, "hits": 0.9}, limits) == []
-    assert complaints({"lag": 2.5, "hits": None}, limits) == [
+    assert failures({"lag": 2, "hits": 0.9}, limits) == []
+    assert failures({"lag": 2.5, "hits": None}, limits) == [
         "lag is 2.5, and must be at most 2",
         "hits was not measured, and must be at least 0.9",
     ]
@@ -96,7 +96,7 @@ def test_a_report_compares_two_runs_needs_nothing_outside_and_keeps_text_as_text
 def test_a_saved_result_opens_again_and_a_newer_one_is_refused(tmp_path):
     path, result = tmp_path / "run.json", logged_run()[0]
     save_result(path, result)
-    assert load_result(path).runs[0].figures["down_kb_per_s"] == result["down_kb_per_s"]
+    assert load_result(path).runs[0].metrics["down_kb_per_s"] == result["down_kb_per_s"]
     save_result(path, {**result, "format": FORMAT + 1})
     with pytest.raises(BadInputError, match="newer"):
         load_result(path)

@@ -3,25 +3,27 @@ from dataclasses import replace
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.netbench.peer import OverheardCore
+from jetfall.netbench.peer import LoggingClientCore
 from jetfall.netbench.soak import Churn, memory_growth, run_soak
-from jetfall.netbench.trial import Trial
+from jetfall.netbench.trial import RunConfig
 from jetfall.netbench.warden import broken_invariants
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.codes import FlagState
 from tests.support.scenes import enter, network
 
-TRIAL = Trial(4, 40, 1, Link.of(100, 20, 5, duplicate_percent=5), maps=("highland", "tallow"))
+RUN_CONFIG = RunConfig(
+    4, 40, 1, Link.of(100, 20, 5, duplicate_percent=5), maps=("highland", "tallow")
+)
 CHURN = Churn(leave_every_s=4, match_s=10)
 
 
 def test_a_soak_has_joins_map_changes_messages_and_junk_and_breaks_nothing():
-    figures = run_soak(replace(TRIAL, junk_per_s=500), CHURN)
-    assert figures["violations"] == []
-    assert figures["joins"] > 10
-    assert figures["map_changes"] == 2
-    assert min(figures["messages_up"], figures["messages_down"]) > 80
-    assert sum(figures["dropped"].values()) > 19_000
+    metrics = run_soak(replace(RUN_CONFIG, junk_per_s=500), CHURN)
+    assert metrics["violations"] == []
+    assert metrics["joins"] > 10
+    assert metrics["map_changes"] == 2
+    assert min(metrics["messages_up"], metrics["messages_down"]) > 80
+    assert sum(metrics["dropped"].values()) > 19_000
 
 
 @pytest.mark.parametrize(
@@ -32,14 +34,14 @@ def test_a_soak_has_joins_map_changes_messages_and_junk_and_breaks_nothing():
     ],
 )
 def test_a_doubled_message_is_a_violation(monkeypatch, method, kind, said):
-    once = getattr(OverheardCore, method)
+    once = getattr(LoggingClientCore, method)
 
     def twice(core, message, *more):
         for _ in range(2 if kind in (message[0], type(message).__name__) else 1):
             once(core, message, *more)
 
-    monkeypatch.setattr(OverheardCore, method, twice)
-    [violation] = run_soak(replace(TRIAL, duration_s=6), CHURN)["violations"]
+    monkeypatch.setattr(LoggingClientCore, method, twice)
+    [violation] = run_soak(replace(RUN_CONFIG, duration_s=6), CHURN)["violations"]
     assert violation.startswith(said)
 
 
@@ -49,7 +51,7 @@ def test_a_doubled_message_is_a_violation(monkeypatch, method, kind, said):
         (lambda w: setattr(w.players[0].pawn.body, "velocity", Vec3(float("nan"), 0, 0)), "finite"),
         (lambda w: setattr(w.players[0].pawn, "health", 9.0), "health"),
         (lambda w: setattr(w.players[0], "seated", False), "roster"),
-        (lambda w: setattr(w.standing.flags[0], "state", FlagState.CARRIED), "flag"),
+        (lambda w: setattr(w.match_state.flags[0], "state", FlagState.CARRIED), "flag"),
     ],
 )
 def test_a_damaged_world_breaks_an_invariant(damage, said):

@@ -10,7 +10,7 @@ from jetfall.netbench.links import Link
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.match import Teleport
 from jetfall.shared.recording import notes, writer
-from jetfall.shared.recording.capture import TAPE_TICKS
+from jetfall.shared.recording.capture import BUFFER_TICKS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verify import verify
 from jetfall.shared.wire.messages import Bookmark
@@ -40,9 +40,9 @@ def test_recording_follows_a_person_who_leaves_and_returns_in_one_file(tmp_path)
     net.run(2)
     [path] = net.finish()
     with Recording(path) as recording:
-        (first, first_end), (second, second_end) = recording.stretches()
+        (first, first_end), (second, second_end) = recording.segments()
         assert 60 < first < first_end - 90 and first_end + 50 < second < second_end - 90
-        assert recording.flaw is None
+        assert recording.defect is None
     assert verified(path)
 
 
@@ -68,7 +68,7 @@ def test_each_match_gets_a_new_file_and_no_file_is_overwritten(tmp_path, monkeyp
     net.run_ticks(20)
     old, *new = net.finish()
     assert old.read_text() == "precious"
-    assert [Recording(path).stretches() for path in new] == [[(0, 10)], [(10, 30)]]
+    assert [Recording(path).segments() for path in new] == [[(0, 10)], [(10, 30)]]
     assert all(map(verified, new))
 
 
@@ -90,20 +90,20 @@ def test_a_bookmark_made_in_a_pause_is_written_without_a_tick(tmp_path):
     peer.core.send(Bookmark(3, "floaty", {}))
     net.run(1)
     net.recorder._writer.close()  # as in a crash: the recorder gets no chance to finish
-    [mark] = Recording(net.recorder.path).notes_of(notes.Bookmark)
+    [mark] = Recording(net.recorder.path).notes_of(notes.BookmarkNote)
     assert (mark.name, mark.text, mark.tick) == ("Ada", "floaty", 3)
 
 
 def test_on_a_full_disk_the_match_goes_on_and_the_host_is_told_once(tmp_path, monkeypatch):
-    append, room = writer.Reel.append, [45_000]
+    append, room = writer.OutputFile.append, [45_000]
 
-    def append_while_there_is_room(reel, data):
-        append(reel, data[: max(0, room[0])])
+    def append_while_there_is_room(output, data):
+        append(output, data[: max(0, room[0])])
         room[0] -= len(data)
         if room[0] < 0:
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(writer.Reel, "append", append_while_there_is_room)
+    monkeypatch.setattr(writer.OutputFile, "append", append_while_there_is_room)
     net = Recorded(tmp_path, bots=8)
     net.run_until(lambda: net.warnings, timeout_s=120)
     net.run(3)
@@ -114,24 +114,26 @@ def test_on_a_full_disk_the_match_goes_on_and_the_host_is_told_once(tmp_path, mo
     cut, whole = net.finish()
     [warning] = net.warnings
     assert "No space left on device" in warning and cut.name in warning
-    assert "cut short" in Recording(cut).flaw and Recording(whole).flaw is None
+    assert "cut short" in Recording(cut).defect and Recording(whole).defect is None
     assert verified(cut) and verified(whole)
 
 
 def test_a_stalled_disk_costs_a_gap_and_not_the_tick(tmp_path, monkeypatch):
-    append, answers = writer.Reel.append, threading.Event()
-    monkeypatch.setattr(writer.Reel, "append", lambda *given: answers.wait() and append(*given))
+    append, answers = writer.OutputFile.append, threading.Event()
+    monkeypatch.setattr(
+        writer.OutputFile, "append", lambda *given: answers.wait() and append(*given)
+    )
     monkeypatch.setattr(writer, "MAX_WAITING_JOBS", 4)
     net = Recorded(tmp_path, bots=2)
-    net.run_ticks(8 * TAPE_TICKS)
+    net.run_ticks(8 * BUFFER_TICKS)
     answers.set()
     give_up_at = time.monotonic() + 60
     while not net.recorder._writer._jobs.empty() and time.monotonic() < give_up_at:
         time.sleep(0.01)
-    net.run_ticks(TAPE_TICKS)
+    net.run_ticks(BUFFER_TICKS)
     [path] = net.finish()
     assert net.warnings == ["the disk is too slow, so the recording will have gaps"]
-    assert len(Recording(path).stretches()) >= 2
+    assert len(Recording(path).segments()) >= 2
     assert verified(path)
 
 

@@ -14,14 +14,14 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_PLAYERS, MAX_SPECTATORS, TICK_S
 from jetfall.shared.match import Retune, Seat
 from jetfall.shared.recording import blocks, notes, quota, reader, writer
-from jetfall.shared.recording.capture import TAPE_TICKS, Counts, Tape
+from jetfall.shared.recording.capture import BUFFER_TICKS, RowBuffer, RowCounts
 from jetfall.shared.recording.grids import MAX_CELLS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.retention import Retention
 from jetfall.shared.recording.verify import verify
-from jetfall.shared.sim.knobs import KNOBS
-from jetfall.shared.sim.state import Tally, World
-from jetfall.shared.wire.messages import MAX_BOOKMARK_FIGURES, Bookmark, Say
+from jetfall.shared.sim.knobs import TUNING_VARS
+from jetfall.shared.sim.state import PlayerStats, World
+from jetfall.shared.wire.messages import MAX_BOOKMARK_METRICS, Bookmark, Say
 from tests.support.recordings import VERSION_1, Recorded
 
 DAY_S = 24 * 3600
@@ -29,10 +29,10 @@ DAY_S = 24 * 3600
 
 def opened(paths):
     """Each file, after all its readers have taken it."""
-    evening, recordings = study.Evening(), [Recording(path) for path in paths]
+    report, recordings = study.ReportData(), [Recording(path) for path in paths]
     for recording in recordings:
-        evening.add(recording.path)
-        assert recording.flaw is None
+        report.add(recording.path)
+        assert recording.defect is None
         assert verify(recording) == (recording.ticks, None)
     return recordings
 
@@ -51,7 +51,7 @@ def test_a_file_grows_no_faster_for_a_client_that_keeps_rejoining(tmp_path):
         peer.leave()
         rejoining.run(0.25)
     [steady], [churned] = staying.finish(), rejoining.finish()
-    assert len(opened([churned])[0].stretches()) <= 4
+    assert len(opened([churned])[0].segments()) <= 4
     assert churned.stat().st_size < 1.5 * steady.stat().st_size
 
 
@@ -63,9 +63,9 @@ def test_three_bookmarks_in_one_pause_all_reach_the_report(tmp_path):
         for text in dict.fromkeys(("", note)):
             peer.core.send(Bookmark(net.world.tick - 1, text, {}))
         net.run(2)
-    evening = study.Evening()
-    evening.add(*net.finish())
-    marks = evening.matches[0].remarks.bookmarks
+    report = study.ReportData()
+    report.add(*net.finish())
+    marks = report.matches[0].annotations.bookmarks
     assert [mark.note for mark in marks] == ["floaty", "", "sticky", "loud"]
 
 
@@ -75,24 +75,24 @@ def test_restarts_in_a_pause_leave_no_file_without_a_tick_and_lose_no_words(tmp_
     peer = net.enter("Ada")
     net.server.set_paused(True)
     for line in ("one", "two"):
-        net.desk.restart()
+        net.admin.restart()
         peer.core.send(Say(line, False))
         net.run(1)
     net.server.set_paused(not resumes)
     net.run(1)
     recordings = opened(net.finish())
     assert len(recordings) == 1 + resumes
-    assert texts(recordings, notes.Said) == ["one", "two"]
+    assert texts(recordings, notes.ChatLine) == ["one", "two"]
 
 
 def test_words_from_before_the_first_tick_go_into_the_first_file(tmp_path):
     net = Recorded(tmp_path)
     net.server.set_paused(True)
-    net.desk.say("early")
-    net.desk.restart()
+    net.admin.say("early")
+    net.admin.restart()
     net.server.set_paused(False)
     net.run(0.5)
-    assert texts(opened(net.finish()), notes.Said) == ["early"]
+    assert texts(opened(net.finish()), notes.ChatLine) == ["early"]
 
 
 def test_a_server_that_runs_no_tick_leaves_no_file(tmp_path):
@@ -101,13 +101,13 @@ def test_a_server_that_runs_no_tick_leaves_no_file(tmp_path):
 
 @pytest.mark.parametrize("room", [0, 1000])
 def test_a_new_match_on_a_full_disk_leaves_no_file(tmp_path, monkeypatch, room):
-    append = writer.Reel.append
+    append = writer.OutputFile.append
 
-    def run_out(reel, data):
-        append(reel, data[:room])
+    def run_out(output, data):
+        append(output, data[:room])
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(writer.Reel, "append", run_out)
+    monkeypatch.setattr(writer.OutputFile, "append", run_out)
     net = Recorded(tmp_path, bots=2)
     net.run(2)
     assert net.finish() == []
@@ -123,10 +123,10 @@ def test_recording_stops_in_good_order_while_the_disk_still_has_room(tmp_path, m
     monkeypatch.setattr(shutil, "disk_usage", usage)
     net = Recorded(tmp_path, bots=8)
     net.run_until(lambda: net.warnings, timeout_s=120)
-    net.desk.restart()
+    net.admin.restart()
     net.run_until(lambda: not net.recorder.is_recording, timeout_s=120)
     room = 10**9
-    net.desk.restart()
+    net.admin.restart()
     net.run(1)
     assert len(opened(net.finish())) == 2
     [warning] = net.warnings
@@ -143,16 +143,16 @@ def test_a_match_goes_on_in_a_new_file_before_any_limit(tmp_path, monkeypatch, l
     net = Recorded(tmp_path, bots=2)
     lines = [f"{number:200}".replace(" ", "x") for number in range(1000)]
     for number, line in enumerate(lines):
-        net.desk.say(line)
+        net.admin.say(line)
         if number % 20 == 0:
             for person in net.game.roster.people:
                 net.game.remove_person(person)
-            net.game.embody(net.game.add_person(f"Guest {number}"))
+            net.game.enter_world(net.game.add_person(f"Guest {number}"))
         net.run_ticks(1)
     recordings = sorted(opened(net.finish()), key=lambda recording: recording.first_tick)
     assert len(recordings) > 1
     assert sum(recording.ticks for recording in recordings) == net.world.tick
-    assert texts(recordings, notes.Said) == lines
+    assert texts(recordings, notes.ChatLine) == lines
 
 
 def test_a_pause_cannot_fill_a_file_past_its_limit(tmp_path, monkeypatch):
@@ -162,17 +162,17 @@ def test_a_pause_cannot_fill_a_file_past_its_limit(tmp_path, monkeypatch):
     net.run(0.5)
     net.server.set_paused(True)
     for number in range(60):
-        net.desk.say(str(number))
+        net.admin.say(str(number))
     net.server.set_paused(False)
     net.run(0.5)
-    assert sorted(map(int, texts(opened(net.finish()), notes.Said))) == list(range(60))
+    assert sorted(map(int, texts(opened(net.finish()), notes.ChatLine))) == list(range(60))
 
 
 def test_thousands_of_rejoins_in_one_pause_leave_a_file_that_verifies(tmp_path):
     net = Recorded(tmp_path, bots=2)
     net.run(0.5)
     for _ in range(12_000):
-        net.game.match.apply(Seat(5, 0, dict.fromkeys(Tally.__annotations__, 1000)))
+        net.game.match.apply(Seat(5, 0, dict.fromkeys(PlayerStats.__annotations__, 1000)))
     net.run(0.5)
     [recording] = opened(net.finish())
     assert recording.ticks == net.world.tick - 1
@@ -183,12 +183,12 @@ def test_the_longest_match_of_the_most_people_is_one_file(tmp_path):
     session = net.enter("\U0001f680" * 8).session
     net.run(1)
     crowd, taker = range(MAX_PLAYERS + MAX_SPECTATORS), net.recorder
-    figures = session.link_figures()
-    person = SimpleNamespace(is_ready=True, seat=0, name=session.name, link_figures=lambda: figures)
-    net.server.lobby.sessions.clear()
-    net.server.lobby.sessions.update(dict.fromkeys(crowd, person))
+    figures = session.link_metrics()
+    person = SimpleNamespace(is_ready=True, seat=0, name=session.name, link_metrics=lambda: figures)
+    net.server.session_manager.sessions.clear()
+    net.server.session_manager.sessions.update(dict.fromkeys(crowd, person))
     written, sample = 0, []
-    for tick in range(0, round(KNOBS["match.time_limit"].high / TICK_S), TAPE_TICKS):
+    for tick in range(0, round(TUNING_VARS["match.time_limit"].high / TICK_S), BUFFER_TICKS):
         taker._world, taker._notes = SimpleNamespace(tick=tick), []
         taker._note_links()
         written, sample = written + len(taker._notes), taker._notes or sample
@@ -202,16 +202,18 @@ def test_the_fullest_blocks_are_within_the_readers_limits():
     def size(document):
         return len(blocks.pack_body(blocks.Block(b"", 0, 0, document)))
 
-    tape, tuning, wide = Tape(), dict.fromkeys(KNOBS, 0.1), "\U0001f680"
-    cells = [memoryview(getattr(tape, name)).nbytes // 8 for name in Counts.__annotations__]
+    buffer, tuning, wide = RowBuffer(), dict.fromkeys(TUNING_VARS, 0.1), "\U0001f680"
+    cells = [memoryview(getattr(buffer, name)).nbytes // 8 for name in RowCounts.__annotations__]
     assert max(cells) <= MAX_CELLS
     assert max(sum(cells) * 8, World.dtype.itemsize) < blocks.MAX_BLOCK_BYTES
-    figures = {f"{number:40}": 0.1 for number in range(MAX_BOOKMARK_FIGURES + 8)}
-    marks = [notes.Bookmark(2**40, 0, wide * 24, wide * MAX_CHAT_CHARS, figures)]
-    written = marks * recorder.NOTES_PER_BLOCK + [notes.Tuned(2**40, tuning)] * (TAPE_TICKS + 1)
+    figures = {f"{number:40}": 0.1 for number in range(MAX_BOOKMARK_METRICS + 8)}
+    marks = [notes.BookmarkNote(2**40, 0, wide * 24, wide * MAX_CHAT_CHARS, figures)]
+    written = marks * recorder.NOTES_PER_BLOCK + [notes.TuningChanged(2**40, tuning)] * (
+        BUFFER_TICKS + 1
+    )
     assert size(notes.write_notes(written)) < blocks.MAX_DOCUMENT_BYTES
-    seats = [(2**40, "Seat", Seat(0, 0, dict.fromkeys(Tally.__annotations__, 0.1), 999))]
-    retunes = [(2**40, "Retune", Retune(tuning))] * TAPE_TICKS
+    seats = [(2**40, "Seat", Seat(0, 0, dict.fromkeys(PlayerStats.__annotations__, 0.1), 999))]
+    retunes = [(2**40, "Retune", Retune(tuning))] * BUFFER_TICKS
     assert size(seats * recorder.COMMANDS_PER_BLOCK + retunes) < blocks.MAX_DOCUMENT_BYTES
 
 

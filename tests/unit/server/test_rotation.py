@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from jetfall.server import rotation
-from jetfall.server.core.stage import set_stage
+from jetfall.server.core.stage import prepare_stage
 from jetfall.server.rotation import MapLoader, check_maps
 from jetfall.shared.errors import BadInputError
 from tests.support.arenas import made_up_map
@@ -29,7 +29,7 @@ class Shelf:
         self.threads.add(threading.current_thread())
         if spec in self.missing:
             raise BadInputError(f"there is no map {spec}")
-        stage = set_stage(made_up_map(lambda x, y: float(spec)))
+        stage = prepare_stage(made_up_map(lambda x, y: float(spec)))
         self.alive[stage] = spec
         return stage
 

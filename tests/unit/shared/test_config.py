@@ -14,7 +14,7 @@ from jetfall.shared.config import (
 )
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.files import save_bytes
-from jetfall.shared.sim.knobs import KNOBS, changes_in, make_tuning
+from jetfall.shared.sim.knobs import TUNING_VARS, changes_in, make_tuning
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "lateral-jets.toml"
 
@@ -131,7 +131,7 @@ def test_a_config_made_in_code_is_checked_too():
 def test_a_saved_config_loads_back_equal(tmp_path):
     maps = ["tallow", str(tmp_path / "maps" / "mine.toml"), "elsewhere/other.toml"]
     config = Config(
-        tuning={name: knob.high for name, knob in KNOBS.items()},
+        tuning={name: variable.high for name, variable in TUNING_VARS.items()},
         variants={"as is": {}, "léger": {"strider.mass": 70.5}},
         server=ServerSettings(name='Ünï "code"', maps=maps, bots=0, rotate_variants=True),
     )

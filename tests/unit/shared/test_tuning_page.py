@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from jetfall.shared.config import ServerSettings, load_config
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 from jetfall.shared.tuning_page import refreshed
 
 PAGE = (Path(__file__).parents[3] / "docs" / "tuning.md").read_text(encoding="utf-8")
@@ -14,7 +14,7 @@ def test_the_page_has_the_codes_tuning_table():
 
 
 def test_the_page_names_every_key():
-    keys = [*(name.partition(".")[2] for name in KNOBS), *ServerSettings.model_fields]
+    keys = [*(name.partition(".")[2] for name in TUNING_VARS), *ServerSettings.model_fields]
     assert [key for key in keys if f"| `{key}` |" not in PAGE] == []
 
 

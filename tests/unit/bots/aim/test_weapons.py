@@ -6,7 +6,7 @@ from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.match import Retune
-from jetfall.shared.sim.codes import Button, Frame, Happening, Weapon
+from jetfall.shared.sim.codes import Button, EventKind, Frame, Weapon
 from jetfall.shared.sim.events import events_since
 from tests.unit.bots.rig import Field, plain
 
@@ -25,7 +25,7 @@ def range_for(distance_m, seed=1, difficulty="normal"):
 
 
 def damage_by(field, weapon):
-    hits = [event for event in events_since(field.world.events, 0) if event.kind == Happening.HIT]
+    hits = [event for event in events_since(field.world.events, 0) if event.kind == EventKind.HIT]
     return sum(hit.amount for hit in hits if hit.target == 1 and hit.detail == weapon)
 
 

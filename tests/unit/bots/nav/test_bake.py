@@ -48,7 +48,7 @@ def test_rallies_lie_on_both_sides_of_the_enemy_stand_and_off_the_route(name):
 
 def test_a_flag_on_a_roof_is_fetched():
     field = Field(plain(box(850, 400, (20, 20, 18)), away=(850.0, 400.0, 18.0)), [0])
-    assert field.run(120, lambda: field.world.standing.captures[0])
+    assert field.run(120, lambda: field.world.match_state.captures[0])
 
 
 def test_a_bot_climbs_out_of_a_pit():

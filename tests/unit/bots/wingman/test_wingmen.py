@@ -11,7 +11,7 @@ from jetfall.bots.wingman.weights import weights_from, weights_of
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.codes import Button
-from jetfall.shared.squad import Call, Side, Stance
+from jetfall.shared.squad import OrderKind, Side, Stance
 from tests.unit.bots.rig import HOME, Field, plain
 
 LEADER, ENEMY, WINGMAN = 0, 1, 2
@@ -53,8 +53,8 @@ def test_side_and_stance_place_the_station(side, stance, wanted, brain):
 
 def test_the_station_turns_with_a_running_leader():
     field, _ = pair(Side.RIGHT, Stance.FLANK)
-    order = field.match.inputs.seats[LEADER]
-    order.forward, order.yaw = 1, 16384  # north, so its right is east
+    input = field.match.inputs.seats[LEADER]
+    input.forward, input.yaw = 1, 16384  # north, so its right is east
     field.run(12)
     assert offset(field).x > 4
     assert abs(offset(field).y) < 15
@@ -73,15 +73,15 @@ def test_a_task_holds_for_three_seconds_against_a_lesser_one():
 
 def test_it_takes_a_pinged_place_and_then_forms_up():
     field, bot = pair()
-    give_call(bot, Call.TAKE_THAT, Vec3(400, 330, 0))
-    assert field.run(15, lambda: bot.wingman.call == Call.FORM_UP)
+    give_call(bot, OrderKind.TAKE_THAT, Vec3(400, 330, 0))
+    assert field.run(15, lambda: bot.wingman.call == OrderKind.FORM_UP)
     assert field.distance(WINGMAN, (400, 330, 0)) < 20
     assert field.run(15, lambda: math.hypot(*offset(field)) < 12)
 
 
 def test_it_goes_home_when_told():
     field, bot = pair()
-    give_call(bot, Call.GO_HOME)
+    give_call(bot, OrderKind.GO_HOME)
     assert field.run(25, lambda: field.distance(WINGMAN, HOME) < 70)
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from jetfall.client.live import RECONNECT_FOR_S, LiveMatch
-from jetfall.netbench.speed.brawl import Brawl
+from jetfall.netbench.speed.brawl import StagedFight
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.codes import Frame
@@ -23,13 +23,16 @@ class Rig:
             self.now += TICK_S
             if is_serving:
                 self.brawl.serve(self.now)
-            showing = self.live.advance(Input(), self.now)
-        return showing
+            view = self.live.advance(Input(), self.now)
+        return view
 
 
 @pytest.fixture
 def rig():
-    with closing(Brawl(2, "highland")) as brawl, closing(LiveMatch(brawl.invite, "Ada")) as live:
+    with (
+        closing(StagedFight(2, "highland")) as brawl,
+        closing(LiveMatch(brawl.invite, "Ada")) as live,
+    ):
         rig = Rig(brawl, live)
         live.send(ChooseLoadout(Frame.BULWARK.value, 0))
         assert rig.run(3).notice == ""
@@ -45,8 +48,8 @@ def test_a_lost_connection_says_so_and_comes_back_by_itself(rig):
     assert rig.run(2, is_serving=False).notice == "Connection interrupted"
     assert rig.run(9, is_serving=False) is None
     assert "Reconnecting" in rig.live.status
-    showing = rig.run(5)
-    assert (showing.roster[showing.scene.seat].name, showing.notice) == ("Ada", "")
+    view = rig.run(5)
+    assert (view.roster[view.scene.seat].name, view.notice) == ("Ada", "")
 
 
 def test_a_server_that_stays_silent_is_given_up_with_the_reason(rig):

@@ -8,13 +8,13 @@ import pytest
 from PIL import ImageFont
 
 from jetfall.client.actions import ACTIONS, key_label
-from jetfall.client.settings import Settings
+from jetfall.client.settings import PlayerSettings
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.sound.mixer import placing, stereo_bytes
 from jetfall.client.view.sound.synth import synthesise
 from jetfall.client.view.ui.fonts import draw_emoji, draw_text, place_emoji
-from jetfall.client.view.world.ground import build_ground
+from jetfall.client.view.world.ground import build_terrain_mesh
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.built_in import tallow
 from jetfall.shared.maps.ground import ground_at
@@ -33,19 +33,19 @@ def test_a_click_shorter_than_a_tick_lasts_until_a_tick_takes_it():
     controls.press("fire")
     controls.held.discard("fire")
     assert controls.read().buttons == controls.read().buttons == Button.FIRE
-    controls.note_tick()
+    controls.end_tick()
     assert controls.read().buttons == 0
 
 
 def test_the_mouse_obeys_sensitivity_invert_and_zoom():
     controls = Controls()
-    controls.look(100, 100, Settings(sensitivity=2.0, invert=True), zoom=4.0)
+    controls.look(100, 100, PlayerSettings(sensitivity=2.0, invert=True), zoom=4.0)
     assert [math.degrees(controls.yaw), math.degrees(controls.pitch)] == pytest.approx([-5, -5])
 
 
 def test_near_ground_is_drawn_exactly_where_it_is_collided_with():
     game_map = tallow()
-    ground = build_ground(game_map)
+    ground = build_terrain_mesh(game_map)
     counts, _, firsts = ground.in_view(facing_east((700.0, 820.0, 100.0)), exact_m=200.0)
     assert counts[0] == ground.counts[0] > counts[-1]
     assert len(counts) < len(ground.middles) * 0.7

@@ -11,13 +11,13 @@ from jetfall.shared.sim.state import Input
 class Pupil:
     def __init__(self):
         self.practice, self.now = Practice(), 0.0
-        self.showing = self.practice.advance(Input(), self.now)
+        self.view = self.practice.advance(Input(), self.now)
 
     def passes(self, decide, seconds):
         passed, end = self.practice.passed, self.now + seconds
         while self.practice.passed == passed and self.now < end:
             self.now += TICK_S
-            self.practice.advance(decide(self.showing.scene.own.body), self.now)
+            self.practice.advance(decide(self.view.scene.own.body), self.now)
         return self.practice.passed > passed
 
 
@@ -31,7 +31,7 @@ def test_running_passes_no_lesson():
 
 def test_following_the_instructions_finishes_the_course():
     pupil = Pupil()
-    goal = pupil.showing.game_map.bases[1].stand
+    goal = pupil.view.game_map.bases[1].stand
 
     def hop(body):
         is_low = 770 < body.position.x < 792 and body.position.z < 59

@@ -1,7 +1,7 @@
 import pytest
 
 from jetfall.client.actions import ACTIONS
-from jetfall.client.settings import Settings, load_settings, save_settings, settings_path
+from jetfall.client.settings import PlayerSettings, load_settings, save_settings, settings_path
 from jetfall.shared.errors import BadInputError
 
 
@@ -11,14 +11,14 @@ def store(data):
 
 
 def test_settings_come_back_as_they_were_saved():
-    settings = Settings(name="Жанна", invert=True, keys={"jet": "LSHIFT"})
+    settings = PlayerSettings(name="Жанна", invert=True, keys={"jet": "LSHIFT"})
     save_settings(settings)
     assert load_settings() == (settings, "")
 
 
 def test_a_file_from_notepad_is_read():
     store('\ufeff{\r\n"name": "Ada"\r\n}\r\n'.encode())
-    assert load_settings() == (Settings(name="Ada"), "")
+    assert load_settings() == (PlayerSettings(name="Ada"), "")
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_each_damaged_file_is_kept_aside_and_reported(damaged, home):
         store(damaged)
         settings, warning = load_settings()
         aside = home / f"settings.damaged-{number}.json"
-        assert (settings, aside.read_bytes()) == (Settings(), damaged)
+        assert (settings, aside.read_bytes()) == (PlayerSettings(), damaged)
         assert str(aside) in warning
 
 
@@ -43,7 +43,7 @@ def test_a_newer_file_is_refused_and_left_alone():
 
 
 def test_binding_a_key_that_is_in_use_swaps_the_two():
-    settings = Settings()
+    settings = PlayerSettings()
     settings.bind("forward", "S")
     assert (settings.key_for("forward"), settings.key_for("back")) == ("S", "W")
     assert len({settings.key_for(action) for action in ACTIONS}) == len(ACTIONS)
@@ -51,15 +51,15 @@ def test_binding_a_key_that_is_in_use_swaps_the_two():
 
 def test_a_migrated_binding_that_takes_a_default_position_leaves_that_action_its_old_key():
     azerty = {"Z": "W", "W": "Z", "A": "Q", "Q": "A"}
-    settings = Settings(version=1, keys={"jet": "Z"})
+    settings = PlayerSettings(version=1, keys={"jet": "Z"})
     for _ in range(2):
         settings.migrate(lambda symbol: azerty.get(symbol, symbol))
-        assert settings == Settings(keys={"jet": "W", "forward": "Z"})
+        assert settings == PlayerSettings(keys={"jet": "W", "forward": "Z"})
 
 
 def test_one_bad_value_leaves_the_other_settings_as_they_were():
     store(b'{"version": 1, "name": "Wren", "volume": 7, "keys": {"jet": "E"}}')
     settings, warning = load_settings()
-    assert settings == Settings(version=1, name="Wren", keys={"jet": "E"})
+    assert settings == PlayerSettings(version=1, name="Wren", keys={"jet": "E"})
     assert "volume" in warning
     assert load_settings() == (settings, "")

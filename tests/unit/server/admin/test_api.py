@@ -8,33 +8,33 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from jetfall.server.admin.api import MAX_BODY_BYTES, serving
 from jetfall.server.admin.desk import ACTIONS
-from jetfall.server.admin.door import open_door
-from jetfall.server.admin.journal import Journal
-from jetfall.server.admin.log import Log
+from jetfall.server.admin.door import open_endpoint
+from jetfall.server.admin.journal import GameEventLog
+from jetfall.server.admin.log import LogHandler
 from jetfall.server.admin.overview import Overview
-from jetfall.server.core.figures import ServerFigures
+from jetfall.server.core.figures import ServerStats
 from jetfall.server.udp import clock
 from tests.support.hosted import Hosted
 
 
 @pytest.fixture
 async def site():
-    net, door = Hosted(bots=4), open_door("127.0.0.1", 0)
-    with closing(Log(io.StringIO(), False, ())) as log:
-        overview = Overview(net.desk, ServerFigures(net.game), Journal(net.game), log)
-        async with serving(overview, door), ClientSession(door.url) as http:
-            key = {"Authorization": f"Bearer {door.token}"}
-            yield SimpleNamespace(net=net, door=door, http=http, key=key)
+    net, endpoint = Hosted(bots=4), open_endpoint("127.0.0.1", 0)
+    with closing(LogHandler(io.StringIO(), False, ())) as log:
+        overview = Overview(net.admin, ServerStats(net.game), GameEventLog(net.game), log)
+        async with serving(overview, endpoint), ClientSession(endpoint.url) as http:
+            key = {"Authorization": f"Bearer {endpoint.token}"}
+            yield SimpleNamespace(net=net, endpoint=endpoint, http=http, key=key)
 
 
 @pytest.mark.parametrize("given", ["", "Bearer ", "Bearer wrong", "Bearer é"])
 async def test_nothing_is_shown_or_done_without_the_token(site, given):
     headers = {"Authorization": given}
-    for path in ("/", "/api/state", "/api/config", f"/api/state?token={site.door.token}"):
+    for path in ("/", "/api/state", "/api/config", f"/api/state?token={site.endpoint.token}"):
         assert (await site.http.get(path, headers=headers)).status == 401
     for action in ACTIONS:
         assert (await site.http.post(f"/api/{action}", headers=headers)).status == 401
-    assert not site.net.server.lobby.paused
+    assert not site.net.server.session_manager.paused
 
 
 @pytest.mark.parametrize(
@@ -50,12 +50,12 @@ async def test_nothing_is_shown_or_done_without_the_token(site, given):
 async def test_another_site_is_refused_even_with_the_token(site, headers):
     assert (await site.http.post("/api/pause", headers=site.key | headers)).status == 403
     assert (await site.http.get("/metrics", headers=headers)).status == 403
-    assert not site.net.server.lobby.paused
+    assert not site.net.server.session_manager.paused
 
 
 async def test_the_page_opens_through_a_tunnel_and_may_load_only_its_own_files(site):
     tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
-    page = await site.http.get(f"/?token={site.door.token}", headers=tunnel)
+    page = await site.http.get(f"/?token={site.endpoint.token}", headers=tunnel)
     assert page.status == 200
     assert page.headers["Content-Security-Policy"].startswith("default-src 'none'")
     assert (await site.http.get("/page/index.html")).status == 404
@@ -75,7 +75,7 @@ async def test_the_page_opens_through_a_tunnel_and_may_load_only_its_own_files(s
 async def test_a_bad_body_gets_one_line(site, body, status):
     reply = await site.http.post("/api/pause", data=body, headers=site.key)
     assert (reply.status, list(await reply.json())) == (status, ["error"])
-    assert not site.net.server.lobby.paused
+    assert not site.net.server.session_manager.paused
 
 
 async def test_health_fails_while_ticks_are_overdue(site):

@@ -12,14 +12,14 @@ TOKEN = bytes(range(16))
 
 
 def ending_of(net, peer):
-    net.run_until(lambda: peer.core.ending)
-    return peer.core.ending.reason
+    net.run_until(lambda: peer.core.disconnect)
+    return peer.core.disconnect.reason
 
 
 def test_a_kicked_player_is_told_why_and_may_come_back():
     net = Hosted()
     peer = net.enter("Ada", token=TOKEN)
-    net.desk.kick("ADA", "idle")
+    net.admin.kick("ADA", "idle")
     assert ending_of(net, peer).endswith("the host kicked you: idle")
     assert net.enter("Ada", token=TOKEN).is_playing
 
@@ -27,7 +27,7 @@ def test_a_kicked_player_is_told_why_and_may_come_back():
 def test_a_ban_outlasts_the_server_and_a_new_name_until_it_is_lifted(home):
     net = Hosted()
     peer = net.enter("Ada", token=TOKEN)
-    number = net.desk.ban("Ada", "rude")["number"]
+    number = net.admin.ban("Ada", "rude")["number"]
     assert "banned" in ending_of(net, peer)
     assert TOKEN.hex() not in (home / "bans.json").read_text()
     net = Hosted()
@@ -41,8 +41,8 @@ def test_a_housemate_is_banned_too_only_when_the_host_asks(by_address):
     net = Hosted()
     ada, housemate = net.enter("Ada"), net.enter("Bo")
     housemate.session.connection.address = (ada.address[0], 9)
-    net.desk.ban("Ada", address=by_address)
-    assert len(net.server.lobby.sessions) == (0 if by_address else 1)
+    net.admin.ban("Ada", address=by_address)
+    assert len(net.server.session_manager.sessions) == (0 if by_address else 1)
 
 
 def test_an_address_ban_covers_one_subscriber_in_either_family():
@@ -59,7 +59,7 @@ def test_a_ban_file_that_cannot_be_read_is_refused_and_left_alone(home, text, ca
     home.mkdir()
     (home / "bans.json").write_text(text)
     assert net.enter("Bo").is_playing
-    for attempt in (lambda: Bans(home / "bans.json"), lambda: net.desk.ban("Ada")):
+    for attempt in (lambda: Bans(home / "bans.json"), lambda: net.admin.ban("Ada")):
         with pytest.raises(BadInputError, match=cause):
             attempt()
     assert (home / "bans.json").read_text() == text
@@ -70,24 +70,24 @@ def test_spectators_with_one_name_are_told_apart_by_id():
     first, second = net.join("Eye", spectate=True), net.join("Eye", spectate=True)
     net.run(1)
     assert {first.session.name, second.session.name} == {"Eye", "Eye 2"}
-    net.desk.kick(id_of(second.session))
+    net.admin.kick(id_of(second.session))
     net.run(1)
-    assert second.core.ending and not first.core.ending
+    assert second.core.disconnect and not first.core.disconnect
 
 
 def test_a_player_is_found_by_what_the_name_looks_like():
     net = Hosted()
     peer = net.enter("Zoe\u0301\u00a0B")
-    net.desk.kick("zo\u00e9 b")
+    net.admin.kick("zo\u00e9 b")
     net.run(1)
-    assert peer.core.ending
+    assert peer.core.disconnect
 
 
 def test_a_moved_bot_is_not_moved_back():
     net = Hosted(bots=6)
     bot = net.game.roster.bots[-1]
     other = 1 - bot.team
-    net.desk.team(bot.name, ("red", "blue")[other])
+    net.admin.team(bot.name, ("red", "blue")[other])
     net.run(2)
     assert (bot.team, net.game.roster.size(other)) == (other, 3)
 
@@ -96,7 +96,7 @@ def test_a_player_placed_on_a_building_lands_on_top():
     net = Hosted()
     peer = net.enter("Ada")
     tallest = max(net.game.stage.game_map.structures, key=lambda each: each.at[2] + each.size[2])
-    net.desk.move("Ada", *tallest.at[:2])
+    net.admin.move("Ada", *tallest.at[:2])
     net.run(2)
     top_m = tallest.at[2] + tallest.size[2]
     assert peer.on_server.pawn.body.position.z == pytest.approx(top_m, abs=0.1)
@@ -104,17 +104,17 @@ def test_a_player_placed_on_a_building_lands_on_top():
 
 async def test_a_server_with_one_map_stays_on_the_one_it_was_changed_to():
     net = Hosted()
-    await net.desk.act("map", {"map": "tallow"})
+    await net.admin.act("map", {"map": "tallow"})
     assert [stage.game_map.name for stage in net.game.settings.stages] == ["tallow"]
 
 
 def test_the_saved_config_starts_a_server_with_the_present_values(tmp_path):
     net = Hosted()
-    net.desk.variant("B")
-    net.desk.tune({"movement.gravity": 12.5})
-    net.desk.bots(4)
+    net.admin.variant("B")
+    net.admin.tune({"movement.gravity": 12.5})
+    net.admin.bots(4)
     net.run(2)
-    (tmp_path / "saved.toml").write_text(net.desk.present_config())
+    (tmp_path / "saved.toml").write_text(net.admin.current_config())
     saved = load_config(tmp_path / "saved.toml")
     assert tuning_of(saved) == net.game.tuning
     assert tuning_of(saved)["strider.lateral_energy_discount"] == 0.1
@@ -147,16 +147,16 @@ async def test_a_bad_request_names_its_cause_and_changes_nothing(action, argumen
     net.run(0.2)
     before = bytes(net.world)
     with pytest.raises(BadInputError, match=cause):
-        await net.desk.act(action, arguments)
-    assert (bytes(net.world), net.game.coming_tuning) == (before, [])
+        await net.admin.act(action, arguments)
+    assert (bytes(net.world), net.game.pending_tuning) == (before, [])
 
 
 def test_a_brain_given_to_one_bot_outlasts_the_match():
     net = Hosted()
-    net.desk.bots(4)
-    net.desk.brain("scripted")
-    net.desk.brain("trained", "basalt")
-    net.desk.restart()
+    net.admin.bots(4)
+    net.admin.brain("scripted")
+    net.admin.brain("trained", "basalt")
+    net.admin.restart()
     policies = net.server.game.crew.state.policy_states
     assert [bool(policies[seat].solo_policy) for seat in range(4)] == [
         False,
@@ -165,10 +165,10 @@ def test_a_brain_given_to_one_bot_outlasts_the_match():
         False,
     ]
     with pytest.raises(BadInputError, match="there is no brain"):
-        net.desk.brain("clever")
+        net.admin.brain("clever")
 
 
 def test_a_change_made_in_a_pause_is_not_promised_for_now():
     net = Hosted()
-    net.desk.pause()
-    assert net.desk.variant("B")["message"].endswith("1.5 s after the pause")
+    net.admin.pause()
+    assert net.admin.variant("B")["message"].endswith("1.5 s after the pause")

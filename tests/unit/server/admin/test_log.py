@@ -5,13 +5,13 @@ import threading
 from contextlib import closing, contextmanager
 
 from jetfall.server.admin import log as log_module
-from jetfall.server.admin.log import EVENT_RATE, MAX_WAITING_LINES, Log, log_event
+from jetfall.server.admin.log import EVENT_RATE, MAX_WAITING_LINES, LogHandler, log_event
 from jetfall.shared.net.limits import Rate
 
 
 @contextmanager
 def logging_to(stream, as_json=True):
-    with closing(Log(stream, as_json, ["hunter2"])) as log:
+    with closing(LogHandler(stream, as_json, ["hunter2"])) as log:
         logging.root.addHandler(log)
         yield log
         logging.root.removeHandler(log)

@@ -5,9 +5,9 @@ import pytest
 
 from jetfall.server.core.observer import Observer
 from jetfall.server.reports import comparison, figures
-from jetfall.server.reports.context import Variants
+from jetfall.server.reports.context import VariantLabels
 from jetfall.server.reports.export import write_tables
-from jetfall.server.reports.study import Evening
+from jetfall.server.reports.study import ReportData
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import StartPhase, Teleport
 from jetfall.shared.recording.rows import FRAMES
@@ -16,10 +16,10 @@ from tests.support.recordings import FORMULA_CHAT, FORMULA_NAME, MARKUP_NAME, VE
 
 
 def study(*paths):
-    evening = Evening()
+    report = ReportData()
     for path in paths:
-        evening.add(path)
-    return evening
+        report.add(path)
+    return report
 
 
 class Odometer(Observer):
@@ -35,15 +35,15 @@ def test_figures_agree_with_the_servers_own_tallies(tmp_path):
     net = Recorded(tmp_path, bots=16)
     net.game.observers.append(odometer := Odometer(net.world))
     net.run(120)
-    evening = study(*net.finish())
-    rows = {row.name: row for row in figures.players(evening)}
+    report = study(*net.finish())
+    rows = {row.name: row for row in figures.players(report)}
     tallies = {m.name: net.world.players[m.seat].tally for m in net.game.roster.members.values()}
     for name, tally in tallies.items():
         for field in ("kills", "deaths", "grabs", "captures", "returns", "damage"):
             assert getattr(rows[name], field) == pytest.approx(getattr(tally, field), abs=0.02)
-    weapons = figures.weapons(evening)
+    weapons = figures.weapons(report)
     assert sum(row.shots for row in weapons) == sum(tally.shots for tally in tallies.values())
-    assert sum(row.kills for row in figures.frames(evening)) == sum(w.kills for w in weapons) > 0
+    assert sum(row.kills for row in figures.frames(report)) == sum(w.kills for w in weapons) > 0
     mean_speed = sum(odometer.speeds) / len(odometer.speeds)
     assert rows[net.game.roster.members[0].name].speed_mean == pytest.approx(mean_speed, abs=0.05)
 
@@ -78,23 +78,23 @@ def test_each_way_that_a_carry_ends_is_told(tmp_path):
 
 
 def test_variants_links_and_ratings_of_an_evening():
-    evening = study(VERSION_1)
-    measures = {(m.variant, m.group, m.figure): m for m in comparison.compare(evening)}
+    report = study(VERSION_1)
+    measures = {(m.variant, m.group, m.figure): m for m in comparison.compare(report)}
     minutes = [measures[variant, "Overall", "Time in play"].value for variant in "AB"]
     assert sum(minutes) * 60 == pytest.approx(8, abs=0.1) and minutes[0] > minutes[1] > 0
     assert measures["A", "Overall", "Rating"][4:6] == (3, 2)
     assert measures["B", "Overall", "Rating"][4:6] == (None, 0)
     assert [measures[variant, "Overall", "Bookmarks"].sample for variant in "AB"] == [1, 0]
-    assert comparison.differing_values(evening, ["A", "B"])["strider.lateral_jet_control"] == [
+    assert comparison.differing_values(report, ["A", "B"])["strider.lateral_jet_control"] == [
         1.1,
         1,
     ]
-    trips = {row.player: row.rtt_median_ms for row in figures.links(evening)}
+    trips = {row.player: row.rtt_median_ms for row in figures.links(report)}
     assert trips == pytest.approx({MARKUP_NAME: 40, FORMULA_NAME: 160}, rel=0.15)
 
 
 def test_one_name_with_other_values_is_another_variant():
-    variants = Variants()
+    variants = VariantLabels()
     labels = [variants.label("A", {"x": 1}, changes) for changes in ({}, {"x": 2}, {"x": 1})]
     assert labels == ["A", "A (2)", "A"]
 

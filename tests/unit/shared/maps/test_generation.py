@@ -14,7 +14,7 @@ from jetfall.shared.maps.checks import check_playable
 from jetfall.shared.maps.forts import BUNKER, CROWN, PODIUM, RING
 from jetfall.shared.maps.generation import MAX_SIZE_M, MIN_SIZE_M, STYLES, generate_map
 from jetfall.shared.maps.ground import ground_at
-from jetfall.shared.maps.layout import fair_heights, furnish, layout_between
+from jetfall.shared.maps.layout import assemble_map, layout_between, symmetric_heights
 from jetfall.shared.maps.model import BIOMES
 from jetfall.shared.maps.reach import Obstacles
 from jetfall.shared.sim.collision import line_is_clear
@@ -96,7 +96,9 @@ def run_round(player, stand, degrees):
 def test_the_widest_frame_runs_through_every_gate_to_the_stand_and_on_to_each_station(fort, yaw):
     ends = (offset((512.0, 512.0, 0.0), yaw, metres)[:2] for metres in (-300.0, 300.0))
     layout = layout_between((129, 129), *ends, fort)
-    check_runs(furnish("level", "alpine", layout, fair_heights(np.zeros((129, 129)))), fort)
+    check_runs(
+        assemble_map("level", "alpine", layout, symmetric_heights(np.zeros((129, 129)))), fort
+    )
 
 
 @pytest.mark.parametrize(("name", "fort"), [("highland", RING), ("tallow", BUNKER)])

@@ -118,7 +118,7 @@ def test_a_damaged_file_gives_a_usable_map_or_one_clear_line(path):
         parts = (damaged(rng, head), heights) if run % 4 else (head, damaged(rng, heights))
         path.write_bytes(mark.join(parts))
         try:
-            assert np.isfinite(build_arena(load_map(str(path))).summit)
+            assert np.isfinite(build_arena(load_map(str(path))).max_height)
         except BadInputError as error:
             assert str(error).isprintable()
             refusals += 1

@@ -11,7 +11,7 @@ from jetfall.shared.limits import MAX_SOLIDS
 from jetfall.shared.maps.arenas import build_arena
 from jetfall.shared.maps.ground import quantised
 from jetfall.shared.maps.packing import MAX_PACKED_BYTES, map_hash, pack_map, unpack_map
-from jetfall.shared.maps.schema import plan_of
+from jetfall.shared.maps.schema import map_to_document
 from jetfall.shared.maps.store import MapStore
 from tests.unit.shared.maps.rig import FUZZ_RUNS, damaged, loaded, same_map, small_map
 
@@ -29,7 +29,9 @@ VERSION_1 = bytes.fromhex(
 
 
 def packed_with(**changes):
-    return HEADER + zstandard.compress(HEIGHTS + msgpack.packb(plan_of(small_map()) | changes))
+    return HEADER + zstandard.compress(
+        HEIGHTS + msgpack.packb(map_to_document(small_map()) | changes)
+    )
 
 
 @pytest.mark.parametrize("spec", ["highland", "tallow", "random:0", "random:5", "random:99"])
@@ -66,7 +68,7 @@ def test_version_1_still_opens():
         (HEADER + zstandard.compress(HEIGHTS[:100]), "truncated"),
         (packed_with(area=[0, 0, math.inf, 100]), r"area\[2\] = inf"),
         (packed_with(area=[0, 0, 100, 100]), "outside the area"),
-        (packed_with(structures=plan_of(small_map())["structures"] * 1025), "at most 1024"),
+        (packed_with(structures=map_to_document(small_map())["structures"] * 1025), "at most 1024"),
         (pack_map(small_map(heights=np.full((21, 33), 5e3, np.float32))), "-1000 to 3000 m"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
@@ -81,12 +83,12 @@ def test_a_name_from_a_server_cannot_steer_the_terminal():
 
 
 def test_damaged_bytes_give_a_usable_map_or_one_clear_line():
-    rng, plan, refusals = np.random.default_rng(0), msgpack.packb(plan_of(small_map())), 0
+    rng, plan, refusals = np.random.default_rng(0), msgpack.packb(map_to_document(small_map())), 0
     for run in range(3 * FUZZ_RUNS):
         bodies = (HEIGHTS + damaged(rng, plan), damaged(rng, HEIGHTS) + plan)
         data = HEADER + zstandard.compress(bodies[run % 2]) if run % 3 else damaged(rng, PACKED)
         try:
-            assert np.isfinite(build_arena(unpack_map(data)).summit)
+            assert np.isfinite(build_arena(unpack_map(data)).max_height)
         except BadInputError as error:
             assert str(error).isprintable()
             refusals += 1

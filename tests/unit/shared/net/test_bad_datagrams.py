@@ -5,7 +5,7 @@ import os
 import pytest
 
 from jetfall.shared.net import limits, packets
-from jetfall.shared.net.dialer import EndingKind
+from jetfall.shared.net.dialer import DisconnectKind
 from jetfall.shared.net.status import parse_status_reply, status_request
 from tests.unit.shared.net.rig import SERVER, STRANGER, VERSION, Rig
 
@@ -20,7 +20,7 @@ def mutate(random, data):
             data[:place],
             data[:place] + junk,
             data[:place] + bytes([data[place] ^ 1 << random.randrange(8)]) + data[place + 1 :],
-            bytes([random.randrange(packets.KNOCK, packets.CONTROL + 1)]) + data[1:],
+            bytes([random.randrange(packets.CONNECT_REQUEST, packets.CONTROL + 1)]) + data[1:],
             data + junk,
             junk,
         ]
@@ -29,8 +29,10 @@ def mutate(random, data):
 
 def half_handshake(rig, address):
     ticket = rig.random.randbytes(8)
-    knock = packets.KNOCK_LAYOUT.pack(packets.KNOCK, packets.MAGIC, ticket, VERSION.encode())
-    [(cookie, _)] = rig.listener.receive(knock, address, rig.now)
+    request = packets.CONNECT_REQUEST_LAYOUT.pack(
+        packets.CONNECT_REQUEST, packets.MAGIC, ticket, VERSION.encode()
+    )
+    [(cookie, _)] = rig.listener.receive(request, address, rig.now)
     return packets.OFFER_LAYOUT.pack(packets.OFFER, ticket, cookie[9:], rig.random.randbytes(32))
 
 
@@ -139,7 +141,7 @@ def test_a_flood_of_half_handshakes_is_bounded_in_work_and_state():
     assert limits.MAX_GUESTS < answers <= limits.HANDSHAKES.burst + 6.4 * limits.HANDSHAKES.per_s
     assert rig.listener.guest_count == limits.MAX_GUESTS
     rig.run(26)
-    assert (rig.listener.guest_count, player.dialer.ending) == (0, None)
+    assert (rig.listener.guest_count, player.dialer.disconnect) == (0, None)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +170,9 @@ def test_wrong_passwords_are_slowed_without_keeping_others_out():
     assert elsewhere.dialer.connection
     rig.run(7)
     assert neighbour.dialer.connection
-    assert {guesser.dialer.ending.kind for guesser in guessers} == {EndingKind.WRONG_PASSWORD}
+    assert {guesser.dialer.disconnect.kind for guesser in guessers} == {
+        DisconnectKind.WRONG_PASSWORD
+    }
 
 
 def test_one_handshake_allows_one_guess_and_nothing_before_it():
@@ -176,7 +180,7 @@ def test_one_handshake_allows_one_guess_and_nothing_before_it():
     player = rig.dial(password="guess")
     rig.delays = lambda data, *_: [] if data[0] == packets.CONTROL else [0.02]
     rig.run(0.2)
-    link = player.dialer._link
+    link = player.dialer._keyed_connection
     link.send_message("early")
     early = [link.send_game(b"early"), *(data for data, _ in link.poll(rig.now))]
     wrong = player.dialer.poll(rig.now + 1)[0][0]
@@ -228,7 +232,7 @@ def test_random_frames_from_a_peer_with_keys_harm_only_that_peer(seed):
             frame = rig.random.choice(
                 [
                     bytes([rig.random.randrange(8)]) + body,
-                    bytes([packets.Frame.ACK]) + body.ljust(4),
+                    bytes([packets.FrameType.ACK]) + body.ljust(4),
                     segment + len(body).to_bytes(4, "little") + body,
                     body,
                 ]
@@ -236,7 +240,7 @@ def test_random_frames_from_a_peer_with_keys_harm_only_that_peer(seed):
             rig.send([sender.seal(frame)], source)
             rig.step()
     rig.listener.close_all("done", rig.now)
-    assert (bystander.dialer.ending, rig.listener.dropped["handler_error"]) == (None, 0)
+    assert (bystander.dialer.disconnect, rig.listener.dropped["handler_error"]) == (None, 0)
     assert sorted(end.id for end, _ in rig.host.closes) == sorted(
         end.id for end in rig.host.connections
     )

@@ -3,7 +3,7 @@
 import pytest
 
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES
-from jetfall.shared.net.dialer import EndingKind
+from jetfall.shared.net.dialer import DisconnectKind
 from jetfall.shared.net.limits import MAX_SERVED_PER_POLL
 from tests.unit.shared.net.rig import SERVER, STRANGER, Rig
 
@@ -42,8 +42,8 @@ def test_in_a_crowd_connections_take_turns_and_all_are_told_of_a_close_at_once()
     rig.step()
     rig.step()
     assert all(player.messages == ["news"] for player in players)
-    told = {address for _, address in rig.listener.close_all("over", rig.now)}
-    assert told == {player.address for player in players}
+    received = {address for _, address in rig.listener.close_all("over", rig.now)}
+    assert received == {player.address for player in players}
 
 
 def test_byte_counts_agree_with_the_wire():
@@ -95,7 +95,7 @@ def test_keepalives_flow_only_when_idle():
     rig.run(30)
     rig.log.clear()
     rig.play(player, end, 3.2)
-    assert (player.dialer.ending, rig.host.closes, len(rig.log)) == (None, [], 200)
+    assert (player.dialer.disconnect, rig.host.closes, len(rig.log)) == (None, [], 200)
 
 
 def test_a_client_frozen_for_8_seconds_survives():
@@ -106,7 +106,11 @@ def test_a_client_frozen_for_8_seconds_survives():
     rig.run(8)
     player.frozen = False
     rig.run(4)
-    assert (player.dialer.ending, rig.host.closes, player.messages) == (None, [], [bytes(50_000)])
+    assert (player.dialer.disconnect, rig.host.closes, player.messages) == (
+        None,
+        [],
+        [bytes(50_000)],
+    )
 
 
 def test_a_vanished_client_times_out_alone():
@@ -116,7 +120,7 @@ def test_a_vanished_client_times_out_alone():
     gone.frozen = True
     assert rig.run_until(lambda: rig.host.closes, 10.5) > 9.5
     rig.run(30)
-    assert (rig.host.closes, other.dialer.ending) == ([(gone_end, "timed out")], None)
+    assert (rig.host.closes, other.dialer.disconnect) == ([(gone_end, "timed out")], None)
     assert rig.listener.guest_count == 0
 
 
@@ -124,9 +128,9 @@ def test_a_vanished_server_is_named_with_udp():
     rig = Rig()
     player, _ = rig.join()
     rig.listeners.clear()
-    rig.run_until(lambda: player.dialer.ending, 10.1)
-    assert player.dialer.ending.kind is EndingKind.TIMED_OUT
-    assert "UDP packets from 192.0.2.1:28000" in player.dialer.ending.reason
+    rig.run_until(lambda: player.dialer.disconnect, 10.1)
+    assert player.dialer.disconnect.kind is DisconnectKind.TIMED_OUT
+    assert "UDP packets from 192.0.2.1:28000" in player.dialer.disconnect.reason
 
 
 def test_a_crashed_client_rejoins_at_once_from_the_same_port():
@@ -136,7 +140,7 @@ def test_a_crashed_client_rejoins_at_once_from_the_same_port():
     player, end = rig.join(address=crashed.address)
     old_end.close("replaced")
     rig.play(player, end, 1)
-    assert (player.dialer.ending, rig.host.closes) == (None, [(old_end, "replaced")])
+    assert (player.dialer.disconnect, rig.host.closes) == (None, [(old_end, "replaced")])
 
 
 def test_a_kick_is_reported_once_later_and_survives_loss():
@@ -150,8 +154,8 @@ def test_a_kick_is_reported_once_later_and_survives_loss():
     rig.loss = 0
     rig.play(player, end, 1)
     assert (rig.host.closes, rig.host.games) == ([(end, "kicked")], [])
-    assert player.dialer.ending.kind is EndingKind.CLOSED_BY_SERVER
-    assert player.dialer.ending.reason.endswith("kicked")
+    assert player.dialer.disconnect.kind is DisconnectKind.CLOSED_BY_SERVER
+    assert player.dialer.disconnect.reason.endswith("kicked")
 
 
 def test_leaving_delivers_the_last_message_and_a_safe_reason():
@@ -161,7 +165,7 @@ def test_leaving_delivers_the_last_message_and_a_safe_reason():
     rig.send(player.dialer.close("bye\x1b[2J"), player.address)
     rig.run(1)
     assert (rig.host.messages, rig.host.closes) == (["gg"], [(end, "bye")])
-    assert player.dialer.ending.kind is EndingKind.LEFT
+    assert player.dialer.disconnect.kind is DisconnectKind.LEFT
 
 
 def test_a_shutdown_tells_everyone_with_the_longest_reason():
@@ -170,7 +174,7 @@ def test_a_shutdown_tells_everyone_with_the_longest_reason():
     rig.send(rig.listener.close_all("\U0001f680" * 1000, rig.now), SERVER)
     rig.listeners.clear()
     rig.run(0.1)
-    assert [player.dialer.ending.kind for player in players] == [EndingKind.INTERRUPTED] * 3
+    assert [player.dialer.disconnect.kind for player in players] == [DisconnectKind.INTERRUPTED] * 3
     assert len(rig.host.closes) == 3
 
 
@@ -199,7 +203,7 @@ def test_a_handler_error_ends_only_that_connection_and_the_log_is_bounded(hook, 
             if hook == "on_close":
                 connection.close("bye")
     rig.run(1)
-    assert all(player.dialer.ending for player in players)
-    assert bystander.dialer.ending is None
+    assert all(player.dialer.disconnect for player in players)
+    assert bystander.dialer.disconnect is None
     assert (rig.listener.dropped["handler_error"], len(caplog.records)) == (20, 5)
     assert len(rig.host.closes) == (20 if hook in ("on_game", "on_message") else 0)

@@ -6,7 +6,7 @@ import pytest
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net import packets
-from jetfall.shared.net.dialer import Dialer, EndingKind
+from jetfall.shared.net.dialer import Dialer, DisconnectKind
 from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.listener import Listener
 from tests.unit.shared.net.rig import PASSWORD, SERVER, SERVER_KEY, VERSION, Host, Rig
@@ -23,8 +23,8 @@ OTHER = ("2001:db8::1", 28000, 0, 0)
 
 
 def ending_of(rig, player, limit_s=15):
-    rig.run_until(lambda: player.dialer.ending, limit_s)
-    return player.dialer.ending
+    rig.run_until(lambda: player.dialer.disconnect, limit_s)
+    return player.dialer.disconnect
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -37,7 +37,7 @@ def test_a_fault_in_any_handshake_packet_still_gives_one_connection(step, fault)
     end.send_message("hi")
     rig.run(0.2)
     assert rig.host.hellos == [{"name": "Ada"}]
-    assert (player.messages, player.dialer.ending, rig.host.closes) == (["hi"], None, [])
+    assert (player.messages, player.dialer.disconnect, rig.host.closes) == (["hi"], None, [])
 
 
 @pytest.mark.parametrize("step", STEPS)
@@ -62,7 +62,7 @@ def test_a_join_works_on_a_terrible_link(seed):
     rig = Rig(seed, rtt=2.0, jitter=0.2, loss=0.25, doubles=0.25)
     player, _ = rig.join()
     rig.run(30)
-    assert (len(rig.host.connections), player.dialer.ending, rig.host.closes) == (1, None, [])
+    assert (len(rig.host.connections), player.dialer.disconnect, rig.host.closes) == (1, None, [])
 
 
 def test_128_players_behind_one_address_join_within_two_seconds():
@@ -85,7 +85,7 @@ def test_a_join_survives_a_change_of_port_after_any_step():
 
 def test_a_wrong_password_is_named_and_never_reaches_the_handler():
     rig = Rig(loss=0.25)
-    assert ending_of(rig, rig.dial(password="guess")).kind is EndingKind.WRONG_PASSWORD
+    assert ending_of(rig, rig.dial(password="guess")).kind is DisconnectKind.WRONG_PASSWORD
     assert rig.host.hellos == rig.host.closes == []
 
 
@@ -108,7 +108,7 @@ def test_a_refusal_arrives_with_its_text_made_safe_and_no_close_event():
     rig.delays = lambda data, source, _: [] if len(rig.log) == 6 else [0.02]
     player = rig.dial()
     ending = ending_of(rig, player)
-    assert ending.kind is EndingKind.REFUSED
+    assert ending.kind is DisconnectKind.REFUSED
     assert ending.reason.endswith(": full up")
     assert (calls, rig.host.closes, player.dialer.connection) == ([1], [], None)
 
@@ -116,7 +116,7 @@ def test_a_refusal_arrives_with_its_text_made_safe_and_no_close_event():
 def test_a_version_refusal_names_both_versions_and_the_remedy():
     rig = Rig()
     ending = ending_of(rig, rig.dial(version="2.0+def"), 0.2)
-    assert ending.kind is EndingKind.WRONG_VERSION
+    assert ending.kind is DisconnectKind.WRONG_VERSION
     assert all(part in ending.reason for part in (VERSION, "2.0+def", "install"))
     assert rig.listener.guest_count == 0
 
@@ -124,20 +124,20 @@ def test_a_version_refusal_names_both_versions_and_the_remedy():
 def test_longer_knocks_and_refusals_of_a_later_release_stay_readable():
     rig = Rig()
     player = rig.dial(version="9.0")
-    [(knock, _)] = player.dialer.poll(rig.now)
-    [(refusal, _)] = rig.listener.receive(knock + b"more fields", player.address, rig.now)
+    [(request, _)] = player.dialer.poll(rig.now)
+    [(refusal, _)] = rig.listener.receive(request + b"more fields", player.address, rig.now)
     player.dialer.receive(refusal + b"more fields", SERVER, rig.now)
-    assert VERSION in player.dialer.ending.reason
+    assert VERSION in player.dialer.disconnect.reason
 
 
 def test_the_password_is_not_sent_to_a_server_with_another_key():
     rig = Rig()
     player = rig.dial(pin=pin_of(b"another key"))
-    assert ending_of(rig, player, 0.5).kind is EndingKind.KEY_CHANGED
+    assert ending_of(rig, player, 0.5).kind is DisconnectKind.KEY_CHANGED
     assert player.dialer.server_key == rig.listener.public_key
     assert player.dialer.close("bye") == ()
     assert {data[0] for data, _, target in rig.log if target == SERVER} == {
-        packets.KNOCK,
+        packets.CONNECT_REQUEST,
         packets.OFFER,
     }
 
@@ -159,7 +159,7 @@ def test_each_address_is_tried_and_only_one_is_joined(other, order):
 def test_a_refusal_from_one_address_outranks_silence_from_another():
     rig = Rig()
     ending = ending_of(rig, rig.dial(to=(OTHER, SERVER), version="2"), 4)
-    assert ending.kind is EndingKind.WRONG_VERSION
+    assert ending.kind is DisconnectKind.WRONG_VERSION
 
 
 def test_a_join_works_through_a_remapped_port():
@@ -176,7 +176,7 @@ def test_a_join_works_through_a_remapped_port():
 def test_silence_names_the_address_and_udp():
     rig = Rig()
     ending = ending_of(rig, rig.dial(to=[OTHER]), 10.1)
-    assert ending.kind is EndingKind.UNREACHABLE
+    assert ending.kind is DisconnectKind.UNREACHABLE
     assert "[2001:db8::1]:28000" in ending.reason
     assert "UDP" in ending.reason
 

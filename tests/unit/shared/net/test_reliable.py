@@ -3,7 +3,7 @@
 import pytest
 
 from jetfall.shared.net import limits
-from jetfall.shared.net.packets import SEGMENT_HEADER, Frame
+from jetfall.shared.net.packets import SEGMENT_HEADER, FrameType
 from jetfall.shared.net.reliable import LENGTH
 from tests.unit.shared.net.rig import SERVER, TICK_S, Rig
 
@@ -117,10 +117,10 @@ def test_the_largest_upstream_message_passes_and_one_byte_more_closes():
 def test_a_bad_message_closes_the_connection_with_a_reason(body, reason):
     rig = Rig()
     player, _ = rig.join()
-    frame = SEGMENT_HEADER.pack(Frame.SEGMENT, 0, 0) + body
+    frame = SEGMENT_HEADER.pack(FrameType.SEGMENT, 0, 0) + body
     rig.send([player.dialer.connection.seal(frame)], player.address)
     rig.run(0.5)
-    assert reason in player.dialer.ending.reason
+    assert reason in player.dialer.disconnect.reason
 
 
 @pytest.mark.parametrize(("value", "per_tick"), [(0, 50), (bytes(4000), 1)], ids=["many", "large"])
@@ -131,7 +131,7 @@ def test_a_flood_of_messages_closes_the_connection(value, per_tick):
         for _ in range(per_tick):
             player.dialer.connection.send_message(value)
         rig.step()
-    assert "too fast" in player.dialer.ending.reason
+    assert "too fast" in player.dialer.disconnect.reason
 
 
 def test_a_full_backlog_closes_the_connection_and_is_freed():

@@ -11,8 +11,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording import notes, rows, words
-from jetfall.shared.recording.blocks import SIGNATURE, Kind
-from jetfall.shared.recording.clock import clock_text, parse_clock
+from jetfall.shared.recording.blocks import SIGNATURE, BlockKind
+from jetfall.shared.recording.clock import format_timestamp, parse_timestamp
 from jetfall.shared.recording.grids import decode_grid, encode_grid
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.sim import codes
@@ -33,8 +33,8 @@ def test_any_grid_comes_back_exactly(grid, pattern):
         (rows.WEAPONS, codes.Weapon),
         (rows.PHASES, codes.Phase),
         (rows.FLAG_STATES, codes.FlagState),
-        (rows.DROPS, codes.Drop),
-        (rows.KINDS, codes.Happening),
+        (rows.DROPS, codes.DropReason),
+        (rows.KINDS, codes.EventKind),
     ],
 )
 def test_every_code_of_the_game_has_its_word(listed, enumeration):
@@ -45,10 +45,10 @@ def test_every_code_of_the_game_has_its_word(listed, enumeration):
 
 def test_a_version_1_file_still_means_the_same():
     with Recording(VERSION_1) as recording:
-        assert (recording.flaw, recording.game_map.name) == (None, recording.head.map)
-        assert [note.text for note in recording.notes_of(notes.Bookmark)] == [MARKUP_NOTE]
-        assert [note.text for note in recording.notes_of(notes.Said)] == [FORMULA_CHAT]
-        assert sorted(note.stars for note in recording.notes_of(notes.Rating)) == [2, 4]
+        assert (recording.defect, recording.game_map.name) == (None, recording.header.map)
+        assert [note.text for note in recording.notes_of(notes.BookmarkNote)] == [MARKUP_NOTE]
+        assert [note.text for note in recording.notes_of(notes.ChatLine)] == [FORMULA_CHAT]
+        assert sorted(note.stars for note in recording.notes_of(notes.RatingNote)) == [2, 4]
         players = recording.chunk(3).players
         assert (recording.ticks, players["x"][0], players["yaw"][0]) == (
             352,
@@ -58,10 +58,10 @@ def test_a_version_1_file_still_means_the_same():
 
 
 def test_no_word_or_column_of_version_1_has_moved_or_gone():
-    head = Recording(VERSION_1).head
+    head = Recording(VERSION_1).header
     for table, columns in head.tables.items():
         for name, steps, _, listed in columns:
-            now = rows.TABLES[table].notes[name]
+            now = rows.TABLES[table].field_specs[name]
             assert (now.steps, list(now.words[: len(listed)])) == (steps, listed)
     for kind, listed in head.event_details.items():
         assert list(rows.EVENTS[kind][: len(listed)]) == listed
@@ -69,22 +69,24 @@ def test_no_word_or_column_of_version_1_has_moved_or_gone():
 
 def test_a_file_cut_anywhere_gives_the_blocks_that_are_whole(tmp_path):
     data, whole = VERSION_1.read_bytes(), Recording(VERSION_1)
-    for size in range(whole.places[0].end, len(data), 997):
+    for size in range(whole.locations[0].end, len(data), 997):
         (path := tmp_path / f"{size}.jfr").write_bytes(data[:size])
         with Recording(path) as cut:
-            assert cut.ticks == sum(place.ticks for place in whole.states if place.end <= size)
+            assert cut.ticks == sum(
+                location.ticks for location in whole.state_blocks if location.end <= size
+            )
             assert sum(chunk.ticks for chunk in cut.chunks()) == cut.ticks
-            assert "cut short" in cut.flaw
+            assert "cut short" in cut.defect
 
 
 @pytest.mark.parametrize("offset", [0, 21, 100])
 def test_damage_costs_only_its_own_block(tmp_path, offset):
     data, whole = bytearray(VERSION_1.read_bytes()), Recording(VERSION_1)
-    data[whole.states[2].start + offset] ^= 0x40
+    data[whole.state_blocks[2].start + offset] ^= 0x40
     (path := tmp_path / "damaged.jfr").write_bytes(data)
     with Recording(path) as damaged:
-        assert damaged.states == whole.states[:2] + whole.states[3:]
-        assert "damaged bytes" in damaged.flaw
+        assert damaged.state_blocks == whole.state_blocks[:2] + whole.state_blocks[3:]
+        assert "damaged bytes" in damaged.defect
 
 
 @pytest.mark.parametrize(
@@ -128,7 +130,7 @@ def test_a_block_that_unpacks_to_256_mb_is_refused_unread(tmp_path, states_its_s
 
 def test_a_table_that_claims_a_million_rows_is_refused_unread(tmp_path):
     def inflate(block):
-        if block.kind == Kind.STATE:
+        if block.kind == BlockKind.STATE:
             block.document["players"] = [10**6, bytes(len(block.document["players"][1]))]
         return block
 
@@ -141,25 +143,31 @@ def test_notes_without_end_are_refused(tmp_path):
     data = rewrite(
         VERSION_1,
         tmp_path / "one.jfr",
-        lambda block: block._replace(document=[said]) if block.kind == Kind.NOTES else block,
+        lambda block: block._replace(document=[said]) if block.kind == BlockKind.NOTES else block,
     ).read_bytes()
-    place = next(p for p in Recording(tmp_path / "one.jfr").places if p.kind == Kind.NOTES)
-    (tmp_path / "many.jfr").write_bytes(data + data[place.start : place.end] * 5000)
+    location = next(
+        p for p in Recording(tmp_path / "one.jfr").locations if p.kind == BlockKind.NOTES
+    )
+    (tmp_path / "many.jfr").write_bytes(data + data[location.start : location.end] * 5000)
     assert peak_bytes_of_refusal(lambda: Recording(tmp_path / "many.jfr").notes) < 2**24
 
 
 def test_blocks_and_notes_that_a_later_release_adds_are_passed_over(tmp_path):
     def extend(block):
-        if block.kind == Kind.NOTES:
+        if block.kind == BlockKind.NOTES:
             known = [[kind, fields | {"mood": 1}] for kind, fields in block.document]
             return block._replace(document=[["weather", {"tick": 1}], *known])
-        return block._replace(kind=b"NEW!") if block.kind == Kind.PROOF else block
+        return block._replace(kind=b"NEW!") if block.kind == BlockKind.PROOF else block
 
     later, now = Recording(rewrite(VERSION_1, tmp_path / "later.jfr", extend)), Recording(VERSION_1)
-    assert (later.notes, later.ticks, later.flaw) == (now.notes, now.ticks, None)
+    assert (later.notes, later.ticks, later.defect) == (now.notes, now.ticks, None)
 
 
 def test_times_read_as_they_are_written():
-    assert [parse_clock(text) for text in ("7.5", clock_text(754), "1:00:01")] == [7.5, 754, 3601]
+    assert [parse_timestamp(text) for text in ("7.5", format_timestamp(754), "1:00:01")] == [
+        7.5,
+        754,
+        3601,
+    ]
     with pytest.raises(BadInputError, match="MINUTES:SECONDS"):
-        parse_clock("soon")
+        parse_timestamp("soon")

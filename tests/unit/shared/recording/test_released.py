@@ -9,7 +9,7 @@ from jetfall.client.replay import Playback
 from jetfall.server.reports import figures
 from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.rendering import render_page
-from jetfall.server.reports.study import Evening
+from jetfall.server.reports.study import ReportData
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verify import verify
 from jetfall.shared.sources import rules_digest
@@ -28,27 +28,27 @@ def test_every_value_reads_the_same(name):
 
 
 def test_the_report_has_the_same_facts(tmp_path):
-    evening = Evening()
+    report = ReportData()
     for name in READINGS:
-        evening.add(FOLDER / name)
-    match = evening.matches[0]
+        report.add(FOLDER / name)
+    match = report.matches[0]
     assert (match.summary.variants, match.summary.people) == ("A, B, No variant", 2)
-    assert [each.summary.played_s for each in evening.matches] == pytest.approx([14.016, 1.376])
+    assert [each.summary.played_s for each in report.matches] == pytest.approx([14.016, 1.376])
     assert [(kill.time_s, kill.victim, kill.weapon) for kill in match.kills] == [
         (12.032, "Zoé", "Impact"),
         (14.688, "Alder", "Impact"),
     ]
-    assert [use.shots for use in figures.weapons(evening)] == [6, 2, 3, 2, 4, 2]
-    assert [(mark.variant, mark.player, mark.note) for mark in match.remarks.bookmarks] == [
+    assert [use.shots for use in figures.weapons(report)] == [6, 2, 3, 2, 4, 2]
+    assert [(mark.variant, mark.player, mark.note) for mark in match.annotations.bookmarks] == [
         ("A", "Zoé", "floaty"),
         ("B", "玩家", ""),
     ]
-    assert [(each.player, each.stars) for each in match.remarks.ratings] == [
+    assert [(each.player, each.stars) for each in match.annotations.ratings] == [
         ("Zoé", 4),
         ("玩家", 2),
     ]
-    assert "floaty" in render_page(evening)
-    write_tables(evening, tmp_path)
+    assert "floaty" in render_page(report)
+    write_tables(report, tmp_path)
     assert "héllo 🚀" in (tmp_path / "chat.csv").read_text("utf-8-sig")
 
 
@@ -73,5 +73,5 @@ def test_they_verify_or_say_that_the_rules_have_changed(name):
         if fault is None:
             assert ticks == recording.ticks
         else:
-            assert recording.head.rules != rules_digest()
+            assert recording.header.rules != rules_digest()
             assert "Jetfall 0.1.0" in fault and "only the same rules can verify it" in fault

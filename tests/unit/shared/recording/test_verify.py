@@ -1,8 +1,8 @@
 import pytest
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.recording.blocks import Kind
-from jetfall.shared.recording.proof import proof_block, read_proof
+from jetfall.shared.recording.blocks import BlockKind
+from jetfall.shared.recording.proof import read_resimulation_data, resimulation_block
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verify import verify
 from jetfall.shared.sim.state import World
@@ -25,17 +25,20 @@ def verdict_after(path, tmp_path, kind, change):
 
 
 def test_an_untouched_copy_verifies(path, tmp_path):
-    assert verdict_after(path, tmp_path, Kind.PROOF, lambda block: block) == (200, None)
+    assert verdict_after(path, tmp_path, BlockKind.PROOF, lambda block: block) == (200, None)
 
 
 def test_one_altered_input_fails_at_its_tick(path, tmp_path):
     def turn(block):
-        proof = read_proof(block)
+        proof = read_resimulation_data(block)
         chosen = (proof.inputs["tick"] == 100) & (proof.inputs["seat"] == 2)
-        proof.inputs["order"]["yaw"][chosen] ^= 64
-        return proof_block(block.tick, block.ticks, proof)
+        proof.inputs["input"]["yaw"][chosen] ^= 64
+        return resimulation_block(block.tick, block.ticks, proof)
 
-    assert verdict_after(path, tmp_path, Kind.PROOF, turn) == (96, "the players differ at tick 100")
+    assert verdict_after(path, tmp_path, BlockKind.PROOF, turn) == (
+        96,
+        "the players differ at tick 100",
+    )
 
 
 def test_a_difference_that_no_table_shows_fails_on_the_hash(path, tmp_path):
@@ -44,21 +47,24 @@ def test_a_difference_that_no_table_shows_fails_on_the_hash(path, tmp_path):
         world.players[0].tally.damage += 1
         return block._replace(blob=bytes(world))
 
-    assert "hash differs" in verdict_after(path, tmp_path, Kind.KEYFRAME, nudge).fault
+    assert "hash differs" in verdict_after(path, tmp_path, BlockKind.KEYFRAME, nudge).fault
 
 
-@pytest.mark.parametrize("kind", [Kind.KEYFRAME, Kind.PROOF])
+@pytest.mark.parametrize("kind", [BlockKind.KEYFRAME, BlockKind.PROOF])
 def test_missing_inputs_do_not_pass(path, tmp_path, kind):
     assert "missing" in verdict_after(path, tmp_path, kind, lambda block: None).fault
 
 
 def test_a_recording_without_ticks_does_not_pass(path, tmp_path):
-    assert verdict_after(path, tmp_path, Kind.STATE, lambda block: None).fault == "it holds no tick"
+    assert (
+        verdict_after(path, tmp_path, BlockKind.STATE, lambda block: None).fault
+        == "it holds no tick"
+    )
 
 
 def of_other_rules(path, tmp_path):
     def age(block):
-        is_head = block.kind == Kind.HEAD
+        is_head = block.kind == BlockKind.HEAD
         return block._replace(document=block.document | {"rules": "0ld0ld00"}) if is_head else block
 
     return rewrite(path, tmp_path / "old.jfr", age)
@@ -71,15 +77,17 @@ def test_other_rules_that_give_the_same_match_verify(path, tmp_path):
 
 @pytest.mark.parametrize("change", [lambda _: None, lambda block: block._replace(blob=b"short")])
 def test_other_rules_that_do_not_get_a_clear_message(path, tmp_path, change):
-    fault = verdict_after(of_other_rules(path, tmp_path), tmp_path, Kind.KEYFRAME, change).fault
+    fault = verdict_after(
+        of_other_rules(path, tmp_path), tmp_path, BlockKind.KEYFRAME, change
+    ).fault
     assert "rules 0ld0ld00" in fault and "still plays" in fault
 
 
 def test_a_keyframe_that_would_overrun_an_array_is_refused(path, tmp_path):
     def overrun(block):
         world = World.from_buffer_copy(block.blob)
-        world.players[0].salvo.count = 10**6
+        world.players[0].projectiles.count = 10**6
         return block._replace(blob=bytes(world))
 
     with pytest.raises(BadInputError, match="impossible value"):
-        verdict_after(path, tmp_path, Kind.KEYFRAME, overrun)
+        verdict_after(path, tmp_path, BlockKind.KEYFRAME, overrun)

@@ -10,7 +10,7 @@ from jetfall.shared.maps.arenas import build_arena
 from jetfall.shared.match import Outfit, Seat, Teleport, Vacate
 from jetfall.shared.sim.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.codes import FRAMES, WEAPONS, Button
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.knobs import TUNING_VARS
 from tests.unit.shared.sim import geometry
 from tests.unit.shared.sim.rig import Game
 
@@ -23,13 +23,13 @@ BUTTON_ODDS = {
 }
 CHANGE_ODDS = 0.1  # that a player's input changes in a tick
 SWITCH_ODDS = 0.15  # that such a change is of weapon too
-HURL_ODDS = 0.4
+THROW_ODDS = 0.4
 LEAVE_ODDS = 0.02
 ROOM_M = 5.0  # around the place that a player is hurled from
 
 
 @dataclass
-class Riot:
+class RandomMatch:
     game: Game
     players: np.ndarray  # [tick, seat]
     flags: np.ndarray  # [tick, team]
@@ -39,7 +39,7 @@ class Riot:
 
 def extreme_tuning(rng):
     """Every value at one end of its range, or at its default."""
-    return {name: rng.choice([k.low, k.high, k.default]).item() for name, k in KNOBS.items()}
+    return {name: rng.choice([k.low, k.high, k.default]).item() for name, k in TUNING_VARS.items()}
 
 
 def random_inputs(rng, ticks, seats):
@@ -62,7 +62,7 @@ def random_inputs(rng, ticks, seats):
     }
 
 
-def _hurls(rng, game_map, count):
+def _throws(rng, game_map, count):
     """Places in open air, each with a velocity at a structure or a stand."""
     marks = [each.at for each in game_map.structures]
     marks += [base.stand for base in game_map.bases] * (len(marks) // 4 + 1)
@@ -87,29 +87,29 @@ def _choose_loadout(game, rng, seat):
     game.apply(Outfit(seat, int(rng.integers(FRAMES)), int(rng.integers(1 << WEAPONS))))
 
 
-def _meddle(game, rng, seat, hurls):
+def _disturb(game, rng, seat, throws):
     """Returns whether the player was moved."""
-    chance = rng.random()
-    if chance < LEAVE_ODDS:
+    roll = rng.random()
+    if roll < LEAVE_ODDS:
         game.apply(Vacate(seat))
         _seat(game, rng, seat)
-    elif chance < LEAVE_ODDS + HURL_ODDS and (hurl := next(hurls, None)):
-        game.apply(Teleport(seat, tuple(hurl[0])))
-        game.world.players[seat].pawn.body.velocity = Vec3(*hurl[1])
+    elif roll < LEAVE_ODDS + THROW_ODDS and (throw := next(throws, None)):
+        game.apply(Teleport(seat, tuple(throw[0])))
+        game.world.players[seat].pawn.body.velocity = Vec3(*throw[1])
         _choose_loadout(game, rng, seat)
         return True
     return False
 
 
-def run_riot(game_map, seed, tuning=None, ticks=800, seats=24):
+def run_random_match(game_map, seed, tuning=None, ticks=800, seats=24):
     rng = np.random.default_rng(seed)
     game = Game(build_arena(game_map), tuning)
     for seat in range(seats):
         _seat(game, rng, seat)
-    columns, hurls = random_inputs(rng, ticks, seats), _hurls(rng, game_map, 2 * ticks)
+    columns, throws = random_inputs(rng, ticks, seats), _throws(rng, game_map, 2 * ticks)
     world, inputs = game.world.as_numpy(), game.inputs.as_numpy()["seats"]
-    players, flags = world["players"][:seats], world["standing"]["flags"]
-    riot = Riot(
+    players, flags = world["players"][:seats], world["match_state"]["flags"]
+    run = RandomMatch(
         game,
         players=np.zeros((ticks, seats), players.dtype),
         flags=np.zeros((ticks, 2), flags.dtype),
@@ -118,7 +118,7 @@ def run_riot(game_map, seed, tuning=None, ticks=800, seats=24):
     )
     events = []
     for tick, seat in enumerate(rng.integers(seats, size=ticks).tolist()):
-        riot.teleported[tick, seat] = _meddle(game, rng, seat, hurls)
+        run.teleported[tick, seat] = _disturb(game, rng, seat, throws)
         for name, column in columns.items():
             inputs[name][:seats] = column[tick]
         first = game.world.events.count
@@ -126,6 +126,6 @@ def run_riot(game_map, seed, tuning=None, ticks=800, seats=24):
         events.append(
             world["events"]["ring"][np.arange(first, game.world.events.count) % EVENT_RING]
         )
-        riot.players[tick].view(np.uint8)[:], riot.flags[tick] = players.view(np.uint8), flags
-    riot.events = np.concatenate(events)
-    return riot
+        run.players[tick].view(np.uint8)[:], run.flags[tick] = players.view(np.uint8), flags
+    run.events = np.concatenate(events)
+    return run

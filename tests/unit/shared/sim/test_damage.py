@@ -6,8 +6,8 @@ from pytest import approx
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.match import StartPhase
-from jetfall.shared.sim.codes import Button, Frame, Happening, Phase, Weapon
-from jetfall.shared.sim.state import Shot
+from jetfall.shared.sim.codes import Button, EventKind, Frame, Phase, Weapon
+from jetfall.shared.sim.state import Projectile
 from tests.support import arenas
 from tests.unit.shared.sim.rig import FLAT, Game, M, angle, armed, ticks
 
@@ -19,8 +19,8 @@ STURDY = {f"{frame.name.lower()}.health": 5 for frame in Frame}
 
 def burst(game, owner, weapon, x, y=M):
     """An armed shot of the owner's meets the ground here."""
-    owner.salvo.count = 1
-    owner.salvo.shots[0] = Shot(
+    owner.projectiles.count = 1
+    owner.projectiles.items[0] = Projectile(
         position=(x, y, 0.1), velocity=(0, 0, -50), weapon=weapon, born_tick=game.world.tick - 50
     )
     game.run(1)
@@ -125,7 +125,7 @@ def test_a_shot_passes_through_a_teammate():
     enemy = game.join(M + 20, team=1)
     shooter.shoot((M, M, 1.5))
     game.run(ticks(1))
-    assert game.events(Happening.BLAST)[0].target == enemy.seat
+    assert game.events(EventKind.BLAST)[0].target == enemy.seat
 
 
 def test_protection_stops_damage_until_it_runs_out():
@@ -188,6 +188,6 @@ def test_after_the_match_nothing_harms_and_the_tallies_stand():
     game.apply(StartPhase(Phase.OVER))
     shooter.shoot(victim.position + Vec3(0, 0, 1))
     game.run(ticks(1))
-    assert game.events(Happening.BLAST)[0].target == victim.seat
+    assert game.events(EventKind.BLAST)[0].target == victim.seat
     assert victim.health == approx(0.66, abs=1e-3)
     assert not any(bytes(shooter.tally))

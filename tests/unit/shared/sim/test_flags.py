@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 
 from jetfall.shared.match import StartPhase, Vacate
-from jetfall.shared.sim.codes import NOBODY, Button, Drop, FlagState, Happening, Phase, Weapon
+from jetfall.shared.sim.codes import NOBODY, Button, DropReason, EventKind, FlagState, Phase, Weapon
 from tests.support import arenas
 from tests.support.arenas import BORDER_M, STANDS
 from tests.unit.shared.sim.rig import FLAT, Game, M, angle, ticks
@@ -17,11 +17,11 @@ def carrying(arena=FLAT, tuning=None):
     game.run(1)
     carrier.put(M, M)
     game.run(1)
-    return game, carrier, game.world.standing.flags[1]
+    return game, carrier, game.world.match_state.flags[1]
 
 
 def drops(game):
-    return [event.detail for event in game.events(Happening.FLAG_DROPPED)]
+    return [event.detail for event in game.events(EventKind.FLAG_DROPPED)]
 
 
 @pytest.mark.parametrize(("team", "away_m", "taken"), [(0, 2.9, 1), (0, 3.1, 0), (1, 0, 0)])
@@ -29,7 +29,7 @@ def test_an_enemy_within_3_m_takes_the_flag(team, away_m, taken):
     game = Game()
     player = game.join(THEIRS[0] - away_m, THEIRS[1], team)
     game.run(1)
-    flag = game.world.standing.flags[1]
+    flag = game.world.match_state.flags[1]
     assert (flag.state, flag.carrier) == ((FlagState.CARRIED, 0) if taken else (0, NOBODY))
     assert flag.position == (player.position if taken else (*THEIRS, 0))
     assert player.tally.grabs == taken
@@ -60,7 +60,7 @@ def test_bringing_it_to_ones_own_flag_captures():
     assert flag.position == carrier.position
     carrier.put(*OURS)
     game.run(5)
-    assert (list(game.world.standing.captures), carrier.tally.captures) == ([1, 0], 1)
+    assert (list(game.world.match_state.captures), carrier.tally.captures) == ([1, 0], 1)
     assert (flag.state, flag.carrier, flag.position) == (FlagState.HOME, NOBODY, (*THEIRS, 0))
 
 
@@ -78,7 +78,7 @@ def test_a_capture_waits_for_ones_own_flag_to_be_home():
 def test_a_thrown_flag_keeps_the_carriers_velocity_and_is_not_caught_at_once():
     game, carrier, flag = carrying()
     carrier.put(M, M, 100, velocity=(0, 30, 0)).tap(Button.THROW)
-    assert (drops(game), flag.velocity[:2]) == ([Drop.THROWN], approx((20, 30)))
+    assert (drops(game), flag.velocity[:2]) == ([DropReason.THROWN], approx((20, 30)))
     game.run(ticks(10))
     assert (flag.state, flag.velocity) == (FlagState.DROPPED, (0, 0, 0))
     assert flag.position.z == approx(0, abs=0.02)
@@ -100,7 +100,7 @@ def test_the_thrower_may_take_it_again_after_a_second_and_a_held_key_throws_once
     game.run(1)
     assert game.run_until(lambda: flag.carrier == carrier.seat) == ticks(1)
     game.run(5)
-    assert drops(game) == [Drop.THROWN]
+    assert drops(game) == [DropReason.THROWN]
 
 
 def test_only_the_carrier_can_throw_it():
@@ -122,20 +122,20 @@ def test_a_dropped_flag_returns_by_itself_after_45_s():
     game, carrier, flag = carrying()
     carrier.tap(Button.THROW)
     assert game.run_until(lambda: flag.state == FlagState.HOME) == ticks(45)
-    assert game.events(Happening.FLAG_RETURNED)[0].actor == NOBODY
+    assert game.events(EventKind.FLAG_RETURNED)[0].actor == NOBODY
 
 
 def test_a_killed_carrier_drops_it_in_the_same_tick():
     game, carrier, flag = carrying()
     carrier.pawn.health = 0.1
     game.join(M - 40, team=1, weapon=Weapon.LANCE).shoot(carrier.eye)
-    assert (drops(game), flag.state, flag.position[:2]) == ([Drop.KILLED], 2, (M, M))
+    assert (drops(game), flag.state, flag.position[:2]) == ([DropReason.KILLED], 2, (M, M))
 
 
 def test_a_carrier_who_disconnects_drops_it():
     game, carrier, flag = carrying()
     game.apply(Vacate(carrier.seat))
-    assert (drops(game), flag.carrier, flag.position[:2]) == ([Drop.LEFT], NOBODY, (M, M))
+    assert (drops(game), flag.carrier, flag.position[:2]) == ([DropReason.LEFT], NOBODY, (M, M))
 
 
 def test_the_next_player_in_a_leavers_seat_may_take_the_flag_at_once():
@@ -152,7 +152,7 @@ def test_a_carrier_who_leaves_the_area_drops_it_at_the_boundary():
     game.run_until(lambda: flag.state == FlagState.DROPPED)
     carrier.hold(forward=0)
     game.run(ticks(3))
-    assert drops(game) == [Drop.OUT_OF_AREA]
+    assert drops(game) == [DropReason.OUT_OF_AREA]
     assert flag.position == approx((BORDER_M, M, 0), abs=0.02)
     carrier.put(BORDER_M + 1, M)
     game.run(1)
@@ -170,4 +170,4 @@ def test_flags_stay_put_after_the_match():
     game.apply(StartPhase(Phase.OVER))
     carrier.put(*OURS)
     game.run(3)
-    assert list(game.world.standing.captures) == [0, 0]
+    assert list(game.world.match_state.captures) == [0, 0]

@@ -1,10 +1,10 @@
 from jetfall.shared.sim.codes import Frame, Weapon
-from jetfall.shared.sim.knobs import KNOBS, changes_in, make_tuning
+from jetfall.shared.sim.knobs import TUNING_VARS, changes_in, make_tuning
 
 
 def test_each_knob_changes_its_own_value_and_no_other():
-    for name, knob in KNOBS.items():
-        value = knob.low if knob.default != knob.low else knob.high
+    for name, variable in TUNING_VARS.items():
+        value = variable.low if variable.default != variable.low else variable.high
         assert changes_in(make_tuning({name: value})) == {name: value}
 
 

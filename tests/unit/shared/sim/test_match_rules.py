@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from jetfall.shared.match import Outfit, Seat, StartPhase, Vacate
-from jetfall.shared.sim.codes import Button, FlagState, Frame, Happening, Phase, Weapon
+from jetfall.shared.sim.codes import Button, EventKind, FlagState, Frame, Phase, Weapon
 from jetfall.shared.sim.state import Player
 from tests.support import arenas
 from tests.support.arenas import STANDS
@@ -53,7 +53,7 @@ def test_ones_own_station_repairs_rearms_and_changes_frame_and_weapons(owner, se
     game.run(ticks(3))
     state = (player.frame, player.health, player.arms.ammo[IMPULSE], player.arms.weapon)
     assert state == approx((2, 1.32, 15, IMPULSE) if serves else (0, 0.125, 0, LANCE), abs=1e-3)
-    assert (MORTAR in carried(player), len(game.events(Happening.REFIT))) == (serves, serves)
+    assert (MORTAR in carried(player), len(game.events(EventKind.REFIT))) == (serves, serves)
 
 
 @pytest.mark.parametrize(("east_m", "serves"), [(2.8, False), (-2.8, True)])
@@ -94,17 +94,17 @@ def test_only_an_enemy_in_view_is_marked(place, marked):
     game = Game(arenas.flat(arenas.box(390, M - 20, 1, 10, 10)))
     spotter, _ = game.join(100), game.join(*place, team=1)
     spotter.tap(Button.SPOT)
-    assert len(game.events(Happening.SPOT)) == marked
+    assert len(game.events(EventKind.SPOT)) == marked
 
 
 def test_warm_up_gives_way_to_a_fresh_match():
     game = Game()
     game.apply(StartPhase(Phase.WARM_UP))
-    runner, standing = game.join(), game.world.standing
+    runner, match_state = game.join(), game.world.match_state
     capture(game, runner)
     runner.put(*STANDS[1]).tap(Button.FIRE, pitch=angle(80))
-    assert game.run_until(lambda: standing.phase == Phase.PLAYING) == ticks(10) - 3
-    assert (list(standing.captures), standing.flags[1].state) == ([0, 0], FlagState.HOME)
+    assert game.run_until(lambda: match_state.phase == Phase.PLAYING) == ticks(10) - 3
+    assert (list(match_state.captures), match_state.flags[1].state) == ([0, 0], FlagState.HOME)
     assert (runner.alive, runner.life, any(bytes(runner.tally))) == (True, 2, False)
 
 
@@ -115,14 +115,14 @@ def test_five_captures_end_a_match_unless_its_length_is_fixed(limit_applies):
     runner = game.join()
     for _ in range(7):
         capture(game, runner)
-    outcome = (game.world.standing.captures[0], game.world.standing.phase)
+    outcome = (game.world.match_state.captures[0], game.world.match_state.phase)
     assert outcome == ((5, Phase.OVER) if limit_applies else (7, Phase.PLAYING))
 
 
 def test_twenty_minutes_end_a_match():
     game = Game()
-    standing = game.world.standing
-    assert game.run_until(lambda: standing.phase == Phase.OVER, 40000) == ticks(20 * 60) + 1
+    match_state = game.world.match_state
+    assert game.run_until(lambda: match_state.phase == Phase.OVER, 40000) == ticks(20 * 60) + 1
 
 
 def test_a_vacated_seat_leaves_no_shot_score_or_claim_to_an_assist():
@@ -131,7 +131,7 @@ def test_a_vacated_seat_leaves_no_shot_score_or_claim_to_an_assist():
     killer = game.join(M + 90, weapon=LANCE)
     leaver.shoot(victim.eye)
     leaver.hold(Button.FIRE, weapon=IMPULSE)
-    game.run_until(lambda: leaver.salvo.count)
+    game.run_until(lambda: leaver.projectiles.count)
     game.apply(Vacate(leaver.seat))
     blank = Player()
     blank.pawn.life, blank.pawn.pushes = leaver.life, leaver.pushes
@@ -142,7 +142,7 @@ def test_a_vacated_seat_leaves_no_shot_score_or_claim_to_an_assist():
     killer.shoot(victim.eye)
     assert (newcomer.seat, killer.tally.kills) == (leaver.seat, 1)
     assert not any(bytes(newcomer.tally))
-    assert not game.events(Happening.BLAST)
+    assert not game.events(EventKind.BLAST)
 
 
 def test_an_empty_seat_does_nothing_whatever_its_inputs():

@@ -7,7 +7,7 @@ from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CEILING_M, TICK_S
-from jetfall.shared.sim.codes import IMPACT, Button, Frame, Happening
+from jetfall.shared.sim.codes import IMPACT, Button, EventKind, Frame
 from tests.support import arenas
 from tests.unit.shared.sim.rig import GRAVITY, M, alone, angle, ticks
 
@@ -130,7 +130,7 @@ def energy_kept(degrees, depth_m, start_speed, slant_degrees=0):
         game.step()
         shares.append(energy_of(glider) / first)
         assert len(shares) < ticks(30)
-    assert not game.events(Happening.HIT)
+    assert not game.events(EventKind.HIT)
     return min(shares), max(shares)
 
 
@@ -171,7 +171,7 @@ def test_even_a_sharp_crease_at_top_speed_does_not_hurt():
     glide(glider.put(M - 100, M, velocity=(150, 0, 0)))
     game.run(ticks(1.5))
     assert glider.position.z > 30
-    assert not game.events(Happening.HIT)
+    assert not game.events(EventKind.HIT)
 
 
 def test_air_has_gravity_but_no_drag_and_no_control():
@@ -218,5 +218,5 @@ def test_an_impact_needs_8_airborne_ticks_and_45_m_s(frame, rate, air_ticks, spe
     game, faller = alone(frame=frame)
     faller.put(M, M, 0.5, velocity=(60, 0, -speed)).body.air_ticks = air_ticks
     game.run(3)
-    hits = [(hit.detail, hit.amount) for hit in game.events(Happening.HIT)]
+    hits = [(hit.detail, hit.amount) for hit in game.events(EventKind.HIT)]
     assert hits == [(IMPACT, approx(speed * rate, rel=0.02))] * hurts

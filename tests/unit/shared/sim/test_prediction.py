@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from jetfall.shared.sim.codes import Frame, Happening, Weapon
-from jetfall.shared.sim.step import step_seat
+from jetfall.shared.sim.codes import EventKind, Frame, Weapon
+from jetfall.shared.sim.step import predict_seat
 from tests.support import arenas
 from tests.unit.shared.sim.rig import Game, M
 from tests.unit.shared.sim.riot import random_inputs
@@ -26,7 +26,7 @@ LOADOUTS = [
 
 def foreseeable(player):
     pawn = player.pawn
-    return bytes(pawn.body), bytes(pawn.arms), bytes(player.salvo), pawn.protected_until
+    return bytes(pawn.body), bytes(pawn.arms), bytes(player.projectiles), pawn.protected_until
 
 
 @pytest.mark.parametrize(("frame", "weapon"), LOADOUTS)
@@ -41,11 +41,11 @@ def test_step_seat_matches_step_world_bit_for_bit(frame, weapon):
     for tick in range(TICKS):
         player.hold(**{name: column[tick, 0] for name, column in columns.items()})
         game.step()
-        step_seat(client, ARENA, player.seat, player.input)
+        predict_seat(client, ARENA, player.seat, player.input)
         assert foreseeable(client.players[player.seat]) == foreseeable(player.player), tick
 
-    fired = game.events(Happening.SHOT) + game.events(Happening.BEAM)
+    fired = game.events(EventKind.SHOT) + game.events(EventKind.BEAM)
     assert sum(event.detail == weapon for event in fired) >= 5
-    own_blasts = [hit for hit in game.events(Happening.HIT) if hit.detail == weapon]
+    own_blasts = [hit for hit in game.events(EventKind.HIT) if hit.detail == weapon]
     assert bool(own_blasts) or weapon != Weapon.IMPULSE
     assert client.players[player.seat].pawn.health == 20

@@ -4,9 +4,9 @@ import pytest
 from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import REWIND_TICKS, SUBTICKS, TICK_S
+from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS, TICK_S
 from jetfall.shared.match import Seat, Vacate
-from jetfall.shared.sim.codes import NOBODY, Button, Happening, Weapon
+from jetfall.shared.sim.codes import NOBODY, Button, EventKind, Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.rig import FLAT, M, angle, armed, ticks
 
@@ -16,7 +16,7 @@ CHEST = Vec3(0, 0, 1.2)
 def duel(weapon, range_m, arena=FLAT, tuning=None):
     game, shooter = armed(weapon, arena, {"strider.health": 5} | (tuning or {}))
     victim = game.join(M + range_m, team=1, weapon=weapon).hold(yaw=angle(180))
-    game.run(REWIND_TICKS + 1)
+    game.run(MAX_REWIND_TICKS + 1)
     return game, shooter, victim
 
 
@@ -49,7 +49,7 @@ def test_a_ray_has_its_reach(weapon, range_m, hits):
 def test_a_ray_stops_at_a_wall():
     game, shooter, victim = duel(Weapon.LANCE, 50, arenas.flat(arenas.box(M + 20, M, 0.1, 9, 9)))
     shooter.shoot(victim.position + CHEST)
-    (beam,) = game.events(Happening.BEAM)
+    (beam,) = game.events(EventKind.BEAM)
     assert (beam.target, beam.vector.x) == (NOBODY, approx(M + 19.95, abs=0.02))
 
 
@@ -57,7 +57,7 @@ def test_a_ray_stops_at_the_nearest_player():
     game, shooter, far = duel(Weapon.LANCE, 50)
     near = game.join(M + 30, team=1)
     shooter.shoot(far.position + CHEST)
-    assert [hit.target for hit in game.events(Happening.HIT)] == [near.seat]
+    assert [hit.target for hit in game.events(EventKind.HIT)] == [near.seat]
 
 
 @pytest.mark.parametrize(("facing", "bonus"), [(180, 1), (90, 1), (0, 3), (-40, 3)])
@@ -77,10 +77,10 @@ def test_the_shock_lance_needs_its_energy_but_a_miss_costs_none():
     assert shooter.energy >= 15
 
 
-def shoot_at_the_past(weapon, speed, ago_s, rewind=True):
+def shoot_at_the_past(weapon, speed, ago_s, lag_compensation=True):
     """Returns whether a shot at where a crossing target was `ago_s` before hits."""
     game, shooter, victim = duel(weapon, 10, tuning={"cannon.spin_up": 0})
-    game.world.rewind = rewind
+    game.world.lag_compensation = lag_compensation
     victim.put(M + 10, M - speed * (20 * TICK_S - ago_s), velocity=(0, speed, 0))
     victim.hold(Button.JUMP).body.jump_held = True
     game.run(19)
@@ -92,7 +92,7 @@ def shoot_at_the_past(weapon, speed, ago_s, rewind=True):
 @pytest.mark.parametrize("weapon", [Weapon.LANCE, Weapon.SHOCK])
 def test_a_shot_at_where_a_15_m_s_target_stood_190_ms_ago_lands_only_with_rewind(weapon):
     assert shoot_at_the_past(weapon, 15, 0.19)
-    assert not shoot_at_the_past(weapon, 15, 0.19, rewind=False)
+    assert not shoot_at_the_past(weapon, 15, 0.19, lag_compensation=False)
 
 
 @pytest.mark.parametrize("weapon", [Weapon.IMPULSE, Weapon.CANNON])
@@ -133,7 +133,7 @@ def test_history_belongs_to_one_life(between, hits):
 
 
 @pytest.mark.parametrize(
-    ("dead_ticks", "claimed_ticks", "hits"), [(3, 6, 1), (7, 6, 0), (REWIND_TICKS + 1, 60, 0)]
+    ("dead_ticks", "claimed_ticks", "hits"), [(3, 6, 1), (7, 6, 0), (MAX_REWIND_TICKS + 1, 60, 0)]
 )
 def test_a_ray_fired_before_its_owner_saw_its_own_death_still_counts(
     dead_ticks, claimed_ticks, hits
@@ -153,4 +153,4 @@ def test_a_claimed_muzzle_counts_only_near_the_true_one(off_m, believed):
     game, shooter, _ = duel(Weapon.LANCE, 50)
     claim = shooter.eye + Vec3(0, off_m, 0)
     shooter.tap(Button.FIRE, has_muzzle=True, muzzle=claim)
-    assert game.events(Happening.BEAM)[0].position == approx(claim if believed else shooter.eye)
+    assert game.events(EventKind.BEAM)[0].position == approx(claim if believed else shooter.eye)

@@ -17,7 +17,7 @@ def test_a_new_length_applies_to_the_phase_that_is_running(phase, name, seconds)
     game.apply(StartPhase(phase))
     game.run(ticks(3))
     game.apply(Retune({f"match.{name}": seconds}))
-    left = game.run_until(lambda: game.world.standing.phase != phase, 20_000)
+    left = game.run_until(lambda: game.world.match_state.phase != phase, 20_000)
     assert left == approx(ticks(seconds - 3), abs=2)
 
 
@@ -26,15 +26,15 @@ def test_a_limit_that_has_already_passed_ends_the_match_at_once():
     game.run(ticks(40))
     game.apply(Retune({"match.time_limit": 30}))
     game.run(1)
-    assert game.world.standing.phase == Phase.OVER
+    assert game.world.match_state.phase == Phase.OVER
 
 
 def test_a_change_of_another_value_moves_no_timer():
     game = Game()
-    end_tick = game.world.standing.phase_end_tick
+    end_tick = game.world.match_state.phase_end_tick
     game.run(100)
     game.apply(Retune({"movement.gravity": 5}))
-    assert game.world.standing.phase_end_tick == end_tick
+    assert game.world.match_state.phase_end_tick == end_tick
 
 
 def test_the_dead_wait_for_the_new_respawn_time():
@@ -48,7 +48,7 @@ def test_the_dead_wait_for_the_new_respawn_time():
 
 def test_a_dropped_flag_goes_home_after_the_new_time():
     game = Game(tuning={"match.flag_return": 600})
-    carrier, flag = game.join(*STANDS[1]), game.world.standing.flags[1]
+    carrier, flag = game.join(*STANDS[1]), game.world.match_state.flags[1]
     game.run(1)
     carrier.put(M, M).tap(Button.THROW)
     carrier.put(M, M + 200)

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.codes import Button, Frame, Happening
+from jetfall.shared.sim.codes import Button, EventKind, Frame
 from tests.support import arenas
 from tests.support.arenas import box, ramp, toward
 from tests.unit.shared.sim.rig import M, alone, angle, ticks
@@ -120,7 +120,7 @@ def test_a_body_rests_in_a_pit_too_steep_to_stand_in_and_can_jet_out():
     faller.put(M + 2, M + 1, 12)
     game.run(ticks(8))
     assert max(game.watch(ticks(4), lambda: faller.speed)) < 2
-    assert not game.events(Happening.HIT)
+    assert not game.events(EventKind.HIT)
     faller.hold(Button.JET)
     game.run(ticks(2))
     assert faller.position.z > 15

@@ -8,8 +8,8 @@ from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import Button, Frame, Happening, Weapon
-from jetfall.shared.sim.knobs import KNOBS
+from jetfall.shared.sim.codes import Button, EventKind, Frame, Weapon
+from jetfall.shared.sim.knobs import TUNING_VARS
 from tests.support import arenas
 from tests.unit.shared.sim.rig import Game, M, angle, armed, size, ticks
 
@@ -17,14 +17,14 @@ THROWN = [Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE, Weapon.MORTAR]
 
 
 def firing_ticks(game):
-    return [event.tick for event in game.events(Happening.SHOT) + game.events(Happening.BEAM)]
+    return [event.tick for event in game.events(EventKind.SHOT) + game.events(EventKind.BEAM)]
 
 
 def fire_once(game, shooter, **fields):
     shooter.hold(Button.FIRE, **fields)
     game.run_until(lambda: shooter.tally.shots)
     shooter.hold()
-    return game.events(Happening.SHOT)[0]
+    return game.events(EventKind.SHOT)[0]
 
 
 @pytest.mark.parametrize(("weapon", "cycle_s"), list(enumerate((1.75, 0.15, 1, 2.5, 0.9, 2.8))))
@@ -70,7 +70,7 @@ def test_a_switch_takes_half_a_second():
     game, shooter = armed(Weapon.IMPULSE)
     shooter.hold(Button.FIRE, weapon=Weapon.LANCE)
     assert game.run_until(lambda: shooter.tally.shots) == ticks(0.5) + 1
-    assert game.events(Happening.BEAM)[0].detail == Weapon.LANCE
+    assert game.events(EventKind.BEAM)[0].detail == Weapon.LANCE
 
 
 def test_switching_away_and_back_does_not_shorten_a_cycle():
@@ -97,13 +97,15 @@ def test_a_late_press_brings_its_own_aim_and_counts_from_its_own_tick():
 
 
 def test_the_fastest_weapon_with_the_longest_life_loses_no_round():
-    life_s, cycle_s = KNOBS["cannon.lifetime"].high, KNOBS["cannon.cycle"].low
+    life_s, cycle_s = TUNING_VARS["cannon.lifetime"].high, TUNING_VARS["cannon.cycle"].low
     tuning = {"cannon.lifetime": life_s, "cannon.cycle": cycle_s, "cannon.speed": 10}
     game, shooter = armed(Weapon.CANNON, tuning=tuning | {"strider.ammo_cannon": 999})
     shooter.hold(Button.FIRE, pitch=angle(45))
     game.run(ticks(30))
-    assert shooter.salvo.count == approx(ticks(life_s) / ticks(cycle_s), abs=1)
-    assert game.world.tick - shooter.salvo.shots[0].born_tick >= ticks(life_s) - ticks(cycle_s)
+    assert shooter.projectiles.count == approx(ticks(life_s) / ticks(cycle_s), abs=1)
+    assert game.world.tick - shooter.projectiles.items[0].born_tick >= ticks(life_s) - ticks(
+        cycle_s
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,7 +120,7 @@ def test_a_shot_has_its_speed_its_share_of_the_shooters_and_its_arc(
     launch = fire_once(game, shooter)
     assert launch.vector == approx((speed, 40 * inherit, 0), abs=0.04)
     game.run(49)
-    travel = shooter.salvo.shots[0].position - launch.position
+    travel = shooter.projectiles.items[0].position - launch.position
     assert travel == approx((speed * 1.6, 40 * inherit * 1.6, -gravity * 1.6**2 / 2), abs=0.1)
 
 
@@ -126,7 +128,9 @@ def test_a_shot_has_its_speed_its_share_of_the_shooters_and_its_arc(
 def test_a_shot_into_the_sky_lasts_its_lifetime(weapon, life_s):
     game, shooter = armed(weapon)
     fire_once(game, shooter, pitch=angle(80))
-    assert game.run_until(lambda: not shooter.salvo.count) * TICK_S == approx(life_s, abs=0.05)
+    assert game.run_until(lambda: not shooter.projectiles.count) * TICK_S == approx(
+        life_s, abs=0.05
+    )
 
 
 def cannon_angles(seat, tick):
@@ -134,7 +138,7 @@ def cannon_angles(seat, tick):
     shooter = [game.join(weapon=Weapon.CANNON) for _ in range(seat + 1)][-1]
     shooter.hold(Button.FIRE, pitch=angle(0))
     game.run(ticks(17))
-    shots = [event.vector for event in game.events(Happening.SHOT)]
+    shots = [event.vector for event in game.events(EventKind.SHOT)]
     return [math.degrees(math.atan2(part, shot.x)) for shot in shots for part in shot[1:]]
 
 
@@ -156,11 +160,11 @@ def test_spread_derives_from_the_seat_and_the_tick():
 def test_an_unarmed_shell_bounces_and_an_armed_one_bursts_on_contact(weapon, kept, arming_s):
     game, shooter = armed(weapon, arenas.flat(arenas.box(M + 8, M, 1, 50, 50)))
     launch = fire_once(game, shooter)
-    shell = shooter.salvo.shots[0]
-    game.run_until(lambda: shell.velocity.x < 0)
-    assert shell.velocity.x == approx(-launch.vector.x * kept)
-    game.run_until(lambda: not shooter.salvo.count)
-    (blast,) = game.events(Happening.BLAST)
+    context = shooter.projectiles.items[0]
+    game.run_until(lambda: context.velocity.x < 0)
+    assert context.velocity.x == approx(-launch.vector.x * kept)
+    game.run_until(lambda: not shooter.projectiles.count)
+    (blast,) = game.events(EventKind.BLAST)
     assert 0 <= (blast.tick - launch.tick) * TICK_S - arming_s + TICK_S < 0.3
     assert blast.position.z == approx(0, abs=0.02)
 
@@ -168,6 +172,6 @@ def test_an_unarmed_shell_bounces_and_an_armed_one_bursts_on_contact(weapon, kep
 def test_an_armed_grenade_flies_on_until_it_meets_something():
     game, shooter = armed(Weapon.GRENADE)
     fire_once(game, shooter, pitch=angle(45))
-    game.run_until(lambda: not shooter.salvo.count)
-    reach = size(game.events(Happening.BLAST)[0].position - Vec3(M, M, 0))
+    game.run_until(lambda: not shooter.projectiles.count)
+    reach = size(game.events(EventKind.BLAST)[0].position - Vec3(M, M, 0))
     assert reach == approx(75**2 / 18.6 + 2, abs=0.5)

@@ -1,16 +1,18 @@
 from jetfall.shared.sim.state import Pawn
 from jetfall.shared.wire.fields import GROUPS, slots_of
-from jetfall.shared.wire.records import View
+from jetfall.shared.wire.records import LocalState
 from tests.support.protocol_tables import PAGE, refreshed
 
 
 def test_every_part_of_a_pawn_is_on_the_wire():
     """A field that was predicted but not sent would make prediction drift."""
-    paths = [field.path for record, fields in GROUPS.values() if record is View for field in fields]
+    paths = [
+        field.path for record, fields in GROUPS.values() if record is LocalState for field in fields
+    ]
     paths += ["pawn.body.position", "pawn.body.velocity"]
-    sent = {slot for path in paths for slot in slots_of(View, path)}
-    assert len(slots_of(View, "pawn")) == Pawn.dtype.itemsize // 8
-    assert set(slots_of(View, "pawn")) <= sent
+    sent = {slot for path in paths for slot in slots_of(LocalState, path)}
+    assert len(slots_of(LocalState, "pawn")) == Pawn.dtype.itemsize // 8
+    assert set(slots_of(LocalState, "pawn")) <= sent
 
 
 def test_the_protocol_page_has_the_present_tables():

@@ -8,7 +8,7 @@ TEAM = range(0, 16, 2)
 
 
 def drop_our_flag(field, position):
-    flag = field.world.standing.flags[0]
+    flag = field.world.match_state.flags[0]
     flag.state, flag.position, flag.return_tick = FlagState.DROPPED, Vec3(*position), 10**6
     return flag
 
@@ -106,8 +106,8 @@ def test_a_waiting_carrier_captures_as_soon_as_its_flag_is_returned():
     assert field.described("intention") == ["hold"] and field.distance(0, HOME) < 14
     drop_our_flag(field, (600, 700, 0.01)).carrier = NOBODY
     field.run(3)
-    field.world.standing.flags[0].return_tick = 0
-    assert field.run(0.5, lambda: field.world.standing.captures[0])
+    field.world.match_state.flags[0].return_tick = 0
+    assert field.run(0.5, lambda: field.world.match_state.captures[0])
 
 
 def test_enemies_beside_its_stand_do_not_keep_a_carrier_from_capturing():
@@ -118,7 +118,7 @@ def test_enemies_beside_its_stand_do_not_keep_a_carrier_from_capturing():
     field.put(0, 230, 400)
     field.put(1, 160, 405)
     field.put(3, 160, 395)
-    assert field.run(6, lambda: field.world.standing.captures[0])
+    assert field.run(6, lambda: field.world.match_state.captures[0])
 
 
 def test_a_carrier_jumps_for_speed_but_keeps_some_health():
@@ -126,7 +126,7 @@ def test_a_carrier_jumps_for_speed_but_keeps_some_health():
     field.tick()
     field.put(0, *AWAY)
     assert field.run(4, lambda: field.pawn(0).body.velocity.x < -35)
-    assert field.run(25, lambda: field.world.standing.captures[0])
+    assert field.run(25, lambda: field.world.match_state.captures[0])
     assert 0.2 < field.pawn(0).health < 0.45
 
 
