@@ -14,9 +14,9 @@ from jetfall.bots.wingman.state import Task
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.math.vectors import ZERO
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import World
-from jetfall.shared.sim.vectors import ZERO
 from jetfall.shared.squad import OrderKind
 
 Samples = np.ndarray[tuple[int, int], np.dtype[np.float64]]

@@ -1,6 +1,6 @@
 """The bots' enumerations."""
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 
 
 class Controller(KernelEnum):

@@ -6,12 +6,12 @@ from jetfall.bots.nav.reachability import above_ground, on_ground
 from jetfall.bots.perception.state import KnownEnemy
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.math.vectors import UP, ZERO, dot, length
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.movement import eye_of
+from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, ZERO, dot, length
 
 NO_SOLUTION = -1.0
 _FALLING_SHARE = 0.75  # of gravity: someone in the air may be jetting

@@ -18,9 +18,9 @@ from jetfall.bots.wingman.weights import weights_from, weights_of
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
-from jetfall.shared.match import Outfit
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.match import Outfit
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.squad import OrderKind
 

@@ -7,8 +7,8 @@ from jetfall.bots.wingman.state import WingmanState
 from jetfall.bots.wingman.weights import weights_of
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.sim.vectors import ZERO
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.squad import OrderKind, Side, Stance
 
 

@@ -42,8 +42,8 @@ from jetfall.bots.wingman.formation import adjust_station
 from jetfall.bots.wingman.update import adjust_wingman_style, choose_wingman_goal
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, World
 
 _ROUTE_TICKS = 9

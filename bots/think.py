@@ -16,8 +16,8 @@ from jetfall.bots.wingman.update import watch_leader
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, Inputs, World
 
 _COORDINATE_TICKS = 8

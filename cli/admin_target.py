@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from jetfall.cli.option_groups import option_group
+from jetfall.cli.options.groups import option_group
 from jetfall.cli.output import JsonOption, format_value, print_result, print_table
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 if TYPE_CHECKING:
-    from jetfall.server.admin.remote import AdminClient
+    from jetfall.server.admin.client import AdminClient
 
 _MAX_SHOWN_CHARS = 2000
 
@@ -33,7 +33,7 @@ class AdminTarget:
 
     @cached_property
     def client(self) -> "AdminClient":
-        from jetfall.server.admin.remote import find_admin_client
+        from jetfall.server.admin.client import find_admin_client
 
         return find_admin_client(self.port, self.url, self.token)
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from jetfall.cli.output import COMPILING
-from jetfall.client.local import LocalMatch
+from jetfall.client.local_server import LocalMatch
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.invite import Invite, parse_address
 
@@ -60,7 +60,7 @@ class ChildServer:
         invite = parse_address(line.decode())
         if self._link is None:
             return invite
-        from jetfall.netbench.proxy import Proxy
+        from jetfall.netbench.emulation.proxy import Proxy
 
         proxy = self._cleanup.enter_context(Proxy((_LOOPBACK, invite.port), self._link))
         return replace(invite, port=proxy.address[1])

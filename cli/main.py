@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from jetfall.cli import (
+from jetfall.cli.commands import (
     admin,
     bench,
     bench_client,
@@ -23,8 +23,12 @@ from jetfall.cli import (
 )
 from jetfall.cli.output import say
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.lifetime import ENDS_WITH_PARENT, end_with_parent, interrupt_on_hangup
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.process_lifetime import (
+    ENDS_WITH_PARENT,
+    end_with_parent,
+    interrupt_on_hangup,
+)
+from jetfall.shared.util.text import clean_text
 
 _MAX_ERROR_CHARS = 1000
 _BENCH_CLIENT = "bench client"  # one command, since it shares no option with the other benchmarks

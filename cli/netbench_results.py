@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from jetfall.cli.option_groups import option_group
+from jetfall.cli.options.groups import option_group
 from jetfall.cli.output import JsonOption, format_value, print_result, print_table, say
 from jetfall.cli.overwriting import PACKET_LOG, PAGE, RESULT, check_outputs
 from jetfall.shared.errors import BadInputError, RunFailedError
@@ -57,9 +57,9 @@ class ResultReporter:
         more_metrics: Collection[str] = (),
         packet_log: Path | None = None,
     ):
-        from jetfall.netbench.results import load_result
-        from jetfall.netbench.runs import metric_names
-        from jetfall.netbench.thresholds import parse_threshold
+        from jetfall.netbench.harness.runs import metric_names
+        from jetfall.netbench.results.result_file import load_result
+        from jetfall.netbench.results.thresholds import parse_threshold
 
         known = [*metric_names(), *more_metrics]
         self._options, self._seed = options, seed
@@ -76,7 +76,7 @@ class ResultReporter:
             check_writable(path)
 
     def complaints(self, run: dict[str, Any]) -> list[str]:
-        from jetfall.netbench.thresholds import failures
+        from jetfall.netbench.results.thresholds import failures
 
         found = failures(run, self._thresholds)
         if run["down_kb_per_s"] is None:
@@ -84,7 +84,7 @@ class ResultReporter:
         return found
 
     def conclude(self, result: dict[str, Any], failures: Sequence[str]) -> None:
-        from jetfall.netbench.results import FORMAT
+        from jetfall.netbench.results.result_file import FORMAT
 
         result = {**result, "seed": self._seed, "failures": list(failures)}
         stored = {**result, "format": FORMAT, "command": _command_line()}
@@ -102,7 +102,7 @@ class ResultReporter:
             raise RunFailedError(f"a check failed; to repeat this run, give --seed {self._seed}")
 
     def _save(self, stored: dict[str, Any]) -> None:
-        from jetfall.netbench.results import as_result, save_result
+        from jetfall.netbench.results.result_file import as_result, save_result
 
         out, html = self._options.out, self._options.html
         if out:
@@ -122,8 +122,8 @@ def check_writable(path: Path) -> None:
 
 
 def write_report(path: Path, results: list[Any]) -> None:
-    from jetfall.netbench.report import render_report
-    from jetfall.shared.files import save_bytes
+    from jetfall.netbench.results.report import render_report
+    from jetfall.shared.util.files import save_bytes
 
     save_bytes(path, render_report(results).encode(errors="replace"))
     say(f"Wrote {path}")
@@ -136,7 +136,7 @@ def _command_line() -> str:
 
 
 def _print_table(stored: dict[str, Any]) -> None:
-    from jetfall.netbench.results import as_result
+    from jetfall.netbench.results.result_file import as_result
 
     rows = [["run", *_TABLE.values()]]
     for run in as_result(stored, "").runs:

@@ -84,8 +84,8 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
 
 def prepare_kernels() -> None:
     """Ready the compiled code of every module imported so far, so that none compiles in play."""
-    from jetfall.shared.compiled.ahead import precompile
     from jetfall.shared.compiled.kernel import entries, prepare_entries
+    from jetfall.shared.compiled.precompile import precompile
 
     if missing := [each for each in entries() if not each.is_cached]:
         say(f"{COMPILING} the game for this machine. Later starts skip this.")

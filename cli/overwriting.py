@@ -22,14 +22,14 @@ def _starts_with(start: bytes) -> Callable[[Path], bool]:
 
 
 def _is_result(path: Path) -> bool:
-    from jetfall.netbench.results import load_result
+    from jetfall.netbench.results.result_file import load_result
 
     return bool(load_result(path).runs)
 
 
 def _is_map(path: Path) -> bool:
-    from jetfall.shared.files import read_toml
-    from jetfall.shared.maps.map_file import MAX_MAP_FILE_BYTES
+    from jetfall.shared.maps.formats.map_file import MAX_MAP_FILE_BYTES
+    from jetfall.shared.util.files import read_toml
 
     return "terrain" in read_toml(path, MAX_MAP_FILE_BYTES)
 

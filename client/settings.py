@@ -10,11 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jetfall.client.actions import ACTIONS
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import check_version, errors_naming, save_bytes
-from jetfall.shared.folders import home_folder
-from jetfall.shared.sim.codes import FRAMES, WEAPONS
+from jetfall.shared.sim.enums import FRAMES, WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.files import check_version, errors_naming, save_bytes
+from jetfall.shared.util.folders import home_folder
+from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import Name, WingSide, WingStance, WingWeights
 
 FORMAT_VERSION = 2  # in version 1, `keys` holds symbols of the layout, not positions

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from jetfall.shared.net.address import Address, Datagram
-from jetfall.shared.sockets import family_of, read_waiting, send_or_drop
+from jetfall.shared.util.sockets import family_of, read_waiting, send_or_drop
 
 
 class Transport:

@@ -10,7 +10,7 @@ import numpy as np
 from jetfall.bots.nav.flow_fields import FIELDS_PER_TEAM, NO_FIELD
 from jetfall.bots.nav.goal import FLAT_OUT, MoveGoal
 from jetfall.lab.matches.run import without_time_limit
-from jetfall.server.core.game import Game
+from jetfall.server.core.match.game import Game
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import Stage, prepare_stage
 from jetfall.shared.compiled.vector import Vec3

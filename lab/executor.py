@@ -22,7 +22,7 @@ from typing import TypeVar
 import psutil
 
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.lifetime import end_with_parent
+from jetfall.shared.util.process_lifetime import end_with_parent
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

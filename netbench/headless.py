@@ -1,16 +1,16 @@
 """All that a script needs to put a player of its own on a server. See docs/netbench.md."""
 
 from jetfall.client.core.scene import Scene
-from jetfall.netbench.fighter import Fighter
+from jetfall.netbench.clients.fighter import Fighter
+from jetfall.netbench.clients.peer import Peer, PlayerCallback
+from jetfall.netbench.harness.udp_network import UdpNetwork, with_known_key
 from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.peer import Peer, PlayerCallback
-from jetfall.netbench.real import UdpNetwork, with_known_key
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import RunFailedError
-from jetfall.shared.net.ending import DisconnectKind
+from jetfall.shared.net.disconnect import DisconnectKind
 from jetfall.shared.net.invite import parse_address
-from jetfall.shared.sim.angles import RADIANS_PER_STEP
-from jetfall.shared.sim.codes import Button, Weapon
+from jetfall.shared.sim.enums import Button, Weapon
+from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 
 __all__ = ["RADIANS_PER_STEP", "Button", "Fighter", "Link", "Peer", "Scene", "Weapon", "play"]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
-from jetfall.netbench.traces import Trace
+from jetfall.netbench.emulation.traces import Trace
 from jetfall.shared.errors import BadInputError
 
 MAX_DELAY_MS = 10_000

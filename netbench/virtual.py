@@ -13,9 +13,8 @@ from itertools import count
 from random import Random
 
 from jetfall.client.core.core import JoinOptions
-from jetfall.client.core.playing import NetcodeFeatures
-from jetfall.netbench.links import PERFECT, Link
-from jetfall.netbench.peer import (
+from jetfall.client.core.match_client import NetcodeFeatures
+from jetfall.netbench.clients.peer import (
     TOKEN_BYTES,
     MemoryMaps,
     Peer,
@@ -23,13 +22,14 @@ from jetfall.netbench.peer import (
     PlayerCallback,
     Tap,
 )
-from jetfall.netbench.timeline import Scheduler, round_up_to_timer
+from jetfall.netbench.harness.scheduler import Scheduler, round_up_to_timer
+from jetfall.netbench.links import PERFECT, Link
 from jetfall.server.core.core import ServerCore
-from jetfall.server.core.session import Session
+from jetfall.server.core.sessions.session import Session
 from jetfall.server.core.settings import Settings
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import DEFAULT_PORT, Address, Datagram
-from jetfall.shared.net.noise import KEY_BYTES
+from jetfall.shared.net.handshake.noise import KEY_BYTES
 from jetfall.shared.sim.state import Player as SimPlayer
 from jetfall.shared.sim.state import World
 from jetfall.shared.wire.messages import Hello

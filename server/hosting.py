@@ -14,19 +14,19 @@ from typing import Any
 
 from jetfall.server.admin.api import serving
 from jetfall.server.admin.bans import Bans
-from jetfall.server.admin.contact import RunFile, published, this_network
-from jetfall.server.admin.desk import AdminCommands
-from jetfall.server.admin.door import AdminEndpoint
-from jetfall.server.admin.journal import GameEventLog
+from jetfall.server.admin.commands import AdminCommands
+from jetfall.server.admin.discovery import RunFile, published, this_network
+from jetfall.server.admin.endpoint import AdminEndpoint
+from jetfall.server.admin.event_log import GameEventLog
 from jetfall.server.admin.log import LogHandler, log_event
 from jetfall.server.admin.overview import Overview
 from jetfall.server.core.core import ServerCore
-from jetfall.server.core.lobby import SessionManager
 from jetfall.server.core.playtest import Playtest
+from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.settings import Settings
 from jetfall.server.invites import make_invite
+from jetfall.server.map_rotation import MapLoader
 from jetfall.server.recorder import Recorder
-from jetfall.server.rotation import MapLoader
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.config import StartConfig
 from jetfall.shared.limits import TICK_S

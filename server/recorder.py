@@ -10,24 +10,28 @@ from pathlib import Path
 import numpy as np
 
 from jetfall.server.core.core import ServerCore
+from jetfall.server.core.match.roster import Member
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.roster import Member
+from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.match import Command, Retune
-from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.limits import Rate
+from jetfall.shared.net.token_bucket import TokenBucket
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.blocks import Block, BlockKind, pack_body
 from jetfall.shared.recording.capture import RowBuffer, SeatInput, capture_tick, drain_buffer
-from jetfall.shared.recording.proof import ResimulationData, live_hash, resimulation_block
 from jetfall.shared.recording.quota import Quota
 from jetfall.shared.recording.retention import Retention
 from jetfall.shared.recording.rows import EVENTS
 from jetfall.shared.recording.tables import current_layout, state_block
+from jetfall.shared.recording.verification.resimulation_data import (
+    ResimulationData,
+    live_hash,
+    resimulation_block,
+)
 from jetfall.shared.recording.writer import Blocks, OutputFile, RecordingWriter
-from jetfall.shared.sim.knobs import TUNING_VARS
-from jetfall.shared.sources import rules_digest
+from jetfall.shared.sim.match import Command, Retune
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
 from jetfall.shared.wire.messages import Chat
 
 LINK_NOTE_TICKS = 144

@@ -16,10 +16,10 @@ from typing import Any
 import asyncio_dgram
 
 from jetfall.server.core.core import ServerCore
-from jetfall.server.core.figures import ServerStats
+from jetfall.server.core.stats import ServerStats
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram
-from jetfall.shared.port import LocalAddress, UdpPort
+from jetfall.shared.util.udp_port import LocalAddress, UdpPort
 
 clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
 BATCHING_FROM_DATAGRAMS = 40  # in one tick

@@ -17,11 +17,11 @@ from pydantic import (
 )
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import check_version, errors_naming, read_toml
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.knobs import TUNING_VARS, find_tuning_var
-from jetfall.shared.spelling import nearest_name
-from jetfall.shared.text import clean_text
+from jetfall.shared.sim.tuning_vars import TUNING_VARS, find_tuning_var
+from jetfall.shared.util.files import check_version, errors_naming, read_toml
+from jetfall.shared.util.spelling import nearest_name
+from jetfall.shared.util.text import clean_text
 
 CONFIG_VERSION = 2  # 2 added [start] and server.brains
 MAX_CONFIG_BYTES = 256 * 1024

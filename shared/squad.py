@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 
 MAX_WINGMEN = 2
 STATION_M = 25.0  # a wingman this near its leader counts as keeping station

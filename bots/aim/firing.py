@@ -15,15 +15,15 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import pitch_of, yaw_of
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
-from jetfall.shared.sim.codes import Button, Weapon
-from jetfall.shared.sim.collision import trace
-from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.enums import Button, Weapon
+from jetfall.shared.sim.math.angles import pitch_of, yaw_of
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import UP, length
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import trace
+from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import Input, Pawn, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, length
 
 _MID_AIR_M = 4.0
 _SURE_HIT_S = 0.2

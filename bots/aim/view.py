@@ -3,7 +3,7 @@
 from jetfall.bots.profiles import Skill
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import QUARTER_TURN, TURN, signed_angle
+from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN, signed_angle
 from jetfall.shared.sim.state import Input
 
 _ON_TARGET = TURN // 180

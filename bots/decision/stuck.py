@@ -7,12 +7,12 @@ from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import is_reachable, on_ground
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.angles import TURN, heading
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
+from jetfall.shared.sim.math.angles import TURN, heading
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import length
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import length
 
 _STUCK_M = 6.0
 _STUCK_S = 2.5

@@ -6,8 +6,8 @@ from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.perception.state import Perception
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.vectors import length
 
 _LANDING_M = 140.0
 _LANDING_ENERGY_SCALE = 0.4  # energy is of no more use once it is there

@@ -7,8 +7,8 @@ from jetfall.bots.perception.state import Perception
 from jetfall.bots.profiles import Profile
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.vectors import length
 
 # Rollouts for one plan, and ticks from one plan to the next.
 _LANDING_BUDGET = (24, 3)

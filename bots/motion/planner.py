@@ -16,12 +16,12 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
-from jetfall.shared.sim.movement import move_body
+from jetfall.shared.sim.math.angles import TURN
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import horizontal, length, nearest_on_segment
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.state import Body, Input, World
-from jetfall.shared.sim.vectors import horizontal, length, nearest_on_segment
 
 HORIZON_TICKS = 39
 _CUT_EVERY_TICKS = 2 * DECISION_TICKS

@@ -14,11 +14,11 @@ from jetfall.bots.nav.path import NavPath, Waypoint
 from jetfall.bots.nav.reachability import rotated
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import TURN, yaw_of
-from jetfall.shared.sim.codes import Button
+from jetfall.shared.sim.enums import Button
+from jetfall.shared.sim.math.angles import TURN, yaw_of
+from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.state import Body, Input
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 HOMING_S = 2.0  # a waypoint this near in time is flown at in three dimensions
 _EIGHTH = TURN // 8

@@ -14,13 +14,13 @@ from jetfall.bots.nav.path import Waypoint
 from jetfall.bots.nav.reachability import is_reachable, passes_structures
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.flags import is_in_area
-from jetfall.shared.sim.sliding import clip_velocity
+from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.slide_move import clip_velocity
+from jetfall.shared.sim.physics.terrain import clearance, height_at, normal_at
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import clearance, height_at, normal_at
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import UP, dot, horizontal, length, normalise
 
 CRASH_COST = 1e5
 _FALL_STEP_S = 0.2

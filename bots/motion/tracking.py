@@ -13,12 +13,12 @@ from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import heading, yaw_of
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.math.angles import heading, yaw_of
+from jetfall.shared.sim.math.vectors import clamp_length, dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import clearance
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import clamp_length, dot, horizontal, length, normalise
 
 _CLOSING_PER_S = 0.86  # of the gap
 _MOST_CLOSING = 29.0

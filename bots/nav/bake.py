@@ -14,7 +14,7 @@ from jetfall.bots.nav.flow_fields import LATTICE_M, NO_NODE, FlowFields
 from jetfall.bots.nav.graph import NavGraph, build_graph, compute_edge_costs
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.physics.arena import Arena
 
 Floats = NDArray[np.float64]
 

@@ -8,8 +8,8 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS, TEAMS
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.vectors import length
+from jetfall.shared.sim.math.vectors import length
+from jetfall.shared.sim.physics.arena import Arena
 
 LATTICE_M = 24.0
 MAX_SQUARES = (int(MAX_TERRAIN_POINTS * CELL_M / LATTICE_M) + 1) ** 2

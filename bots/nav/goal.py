@@ -3,7 +3,7 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.vectors import ZERO
+from jetfall.shared.sim.math.vectors import ZERO
 
 FLAT_OUT = 1000.0  # a pace that nobody reaches
 

@@ -15,12 +15,12 @@ from jetfall.bots.nav.flow_fields import LATTICE_M, MAX_STRUCTURE_NODES
 from jetfall.bots.nav.reachability import flat_distance, is_reachable, on_floor, passes_structures
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.maps.arenas import axes_of
+from jetfall.shared.maps.arena_builder import axes_of
 from jetfall.shared.maps.model import GameMap, Structure
-from jetfall.shared.sim.arena import Arena
 from jetfall.shared.sim.flags import is_in_area
-from jetfall.shared.sim.terrain import normal_at
-from jetfall.shared.sim.vectors import UP, length, lerp
+from jetfall.shared.sim.math.vectors import UP, length, lerp
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import normal_at
 
 Points = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 Indexes = np.ndarray[tuple[int], np.dtype[np.int64]]

@@ -20,11 +20,11 @@ from jetfall.bots.nav.reachability import (
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.math.angles import TURN
+from jetfall.shared.sim.math.vectors import horizontal, length, lerp, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import horizontal, length, lerp, normalise
 
 _LEG_M = 130.0  # the longest straight that replaces a stretch of route
 _PATH_M = 170.0

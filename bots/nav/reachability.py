@@ -2,11 +2,11 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import cosine, sine
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.collision import BodySize, trace_solids
-from jetfall.shared.sim.terrain import NO_SOLID, TraceHit, height_at
-from jetfall.shared.sim.vectors import UP, dot, horizontal, length, lerp, normalise
+from jetfall.shared.sim.math.angles import cosine, sine
+from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, lerp, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import BodySize, trace_solids
+from jetfall.shared.sim.physics.terrain import NO_SOLID, TraceHit, height_at
 
 _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
 _PIECE_M = 12.0

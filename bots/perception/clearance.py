@@ -2,8 +2,8 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena, Bounds, Solid
-from jetfall.shared.sim.vectors import UP, ZERO, dot, horizontal, normalise
+from jetfall.shared.sim.math.vectors import UP, ZERO, dot, horizontal, normalise
+from jetfall.shared.sim.physics.arena import Arena, Bounds, Solid
 
 _WAIST_M = 1.2  # anything lower is stepped or hopped over
 _WALL_SIDEWAYS = 0.9  # of its normal; a face that leans more is a ramp

@@ -5,7 +5,7 @@ from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
 
 MAX_IMPACTS = 32
 

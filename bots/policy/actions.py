@@ -11,7 +11,7 @@ from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.state import Pawn, World
-from jetfall.shared.sim.weapons import carries, has_ammo_or_energy
+from jetfall.shared.sim.weapons.firing import carries, has_ammo_or_energy
 
 _LOFT_SPEED = 10.0  # what an output of 1 is worth
 _LIFT_M = 4.0

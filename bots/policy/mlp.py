@@ -12,7 +12,7 @@ from jetfall.bots.policy.spaces import (
 )
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
-from jetfall.shared.sim.vectors import clamp
+from jetfall.shared.sim.math.vectors import clamp
 
 
 @kernel

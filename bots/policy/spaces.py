@@ -1,6 +1,6 @@
 """The policy's observations, outputs and layer sizes, and each bot's policy state."""
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import F32, Array, Record, array
 
 MAX_POLICIES = 8  # in one match

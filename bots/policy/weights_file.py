@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from jetfall.bots.policy.spaces import HIDDEN, LAYERS, Observation, Output, Policy
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import check_version, errors_naming
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.files import check_version, errors_naming
+from jetfall.shared.util.text import clean_text
 
 POLICY_VERSION = 1
 MAX_FILE_BYTES = 1_000_000  # a policy takes about a tenth of this

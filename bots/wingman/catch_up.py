@@ -4,9 +4,9 @@ from jetfall.bots.aim.impulse_jump import JumpLimits
 from jetfall.bots.perception.state import Perception
 from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.state import Body, World
-from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 CATCH_UP_LIMITS = JumpLimits(4.8, 0.08)
 _LEAVING_SPEED, _CATCHING_SPEED = 16.0, 8.0

@@ -21,14 +21,14 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import TURN, heading, yaw_of
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, Button
-from jetfall.shared.sim.movement import move_body
+from jetfall.shared.sim.enums import NOBODY, Button
+from jetfall.shared.sim.math.angles import TURN, heading, yaw_of
+from jetfall.shared.sim.math.vectors import UP, ZERO, dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.movement import move_body
+from jetfall.shared.sim.physics.terrain import clearance, height_at
 from jetfall.shared.sim.state import Body, Input, Player, World
-from jetfall.shared.sim.terrain import clearance, height_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, ZERO, dot, horizontal, length, normalise
 from jetfall.shared.squad import OrderKind, Side, Stance
 
 # By stance, in units of the station weight: ahead of the leader, and out to the side.

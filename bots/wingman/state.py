@@ -1,6 +1,6 @@
 """A wingman's state: its leader, its settings, its order and its task."""
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
 

@@ -13,11 +13,11 @@ from jetfall.bots.wingman.formation import plot_station, station_offset, turn_wi
 from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body, Inputs, Player, World
-from jetfall.shared.sim.terrain import clearance
-from jetfall.shared.sim.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.squad import OrderKind
 
 _FORMING_M = 90.0

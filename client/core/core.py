@@ -9,22 +9,22 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Protocol
 
-from jetfall.client.core.playing import MatchClient, NetcodeFeatures
+from jetfall.client.core.match_client import MatchClient, NetcodeFeatures
 from jetfall.client.core.replica import TUNING_EPOCHS, SnapshotResult
 from jetfall.client.core.scene import Scene
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.arena_builder import build_arena
+from jetfall.shared.maps.formats.packing import map_hash, unpack_map
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.packing import map_hash, unpack_map
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.net.dialer import Dialer, Disconnect, DisconnectKind
-from jetfall.shared.net.ending import TRANSIENT
+from jetfall.shared.net.disconnect import TRANSIENT
 from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.limits import SILENCE_S
-from jetfall.shared.net.loss import LossMeter
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.net.loss_meter import LossMeter
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import Hello, MatchStart, RosterRow, ScoreRow

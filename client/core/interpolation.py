@@ -4,10 +4,11 @@ from jetfall.client.core.replica import Replica, search_history
 from jetfall.client.core.scene import RenderPlayer
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.limits import EXTRAPOLATION_TICKS, INTERPOLATION_DELAY_TICKS, TICK_S
-from jetfall.shared.sim.angles import TURN, signed_angle
+from jetfall.shared.sim.math.angles import TURN, signed_angle
+from jetfall.shared.sim.math.vectors import clamp, length, lerp
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import clamp, length, lerp
-from jetfall.shared.wire.reckoning import Motion, extrapolate
+from jetfall.shared.wire.dead_reckoning import Motion, extrapolate
+from jetfall.shared.wire.player_state import player_state_at
 from jetfall.shared.wire.records import (
     AIM_SHIFT,
     HEALTH_LEVELS,
@@ -15,7 +16,6 @@ from jetfall.shared.wire.records import (
     SNAPSHOT_RING,
     RemotePlayerState,
 )
-from jetfall.shared.wire.sighting import player_state_at
 
 _BLEND_TICKS = 3  # under the drawing delay, so that a new sighting never changes the present
 _DISCONTINUITY_M = 0.25  # a miss this large happened at once, and is not spread over earlier ticks

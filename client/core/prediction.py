@@ -1,8 +1,7 @@
 """The player's own future: run inputs ahead of the server, and run them again on each snapshot."""
 
-from jetfall.client.core.decoding import decode_snapshot, record_arrival
+from jetfall.client.core.cosmetics import queue_received_events, show_event
 from jetfall.client.core.interpolation import drawable_tick, interpolate_player
-from jetfall.client.core.props import queue_received_events, show_event
 from jetfall.client.core.replica import (
     INPUT_RING,
     TUNING_EPOCHS,
@@ -13,25 +12,26 @@ from jetfall.client.core.replica import (
     is_on_autopilot,
     local_state_at,
 )
+from jetfall.client.core.snapshot_reader import decode_snapshot, record_arrival
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.limits import SUBTICKS
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.ballistics import (
+from jetfall.shared.sim.enums import NOBODY, Button, EventKind
+from jetfall.shared.sim.math.vectors import ZERO, clamp, length, nearest_int
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.movement import move_body
+from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.step import predict_seat
+from jetfall.shared.sim.weapons.ballistics import (
     FlightState,
     add_projectile,
     copy_salvo,
     remove_projectile,
     step_projectile,
 )
-from jetfall.shared.sim.codes import NOBODY, Button, EventKind
-from jetfall.shared.sim.hitboxes import hitbox_at
-from jetfall.shared.sim.movement import move_body
-from jetfall.shared.sim.state import Input
-from jetfall.shared.sim.step import predict_seat
-from jetfall.shared.sim.vectors import ZERO, clamp, length, nearest_int
-from jetfall.shared.sim.weapons import is_hitscan
-from jetfall.shared.wire.bits import start_writing
+from jetfall.shared.sim.weapons.firing import is_hitscan
+from jetfall.shared.sim.weapons.hitboxes import hitbox_at
+from jetfall.shared.wire.bit_stream import start_writing
 from jetfall.shared.wire.fields import MAX_VIEW_LAG
 from jetfall.shared.wire.inputs import clear_hit_claim, repeat_last_input, serialise_input_packet
 from jetfall.shared.wire.records import MAX_INPUTS_PER_PACKET, NO_TICK, OWN_EVENT_TICKS

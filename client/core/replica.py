@@ -1,16 +1,17 @@
 """What the client's kernels remember: snapshots, inputs, and the world that they predict in."""
 
 from jetfall.client.core.scene import MAX_RENDER_PROJECTILES, Scene
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import lerp
 from jetfall.shared.sim.state import Event, EventRing, Input, Projectile, ProjectileList, World
 from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.sim.vectors import lerp
-from jetfall.shared.wire.bits import BitStream
+from jetfall.shared.wire.bit_stream import BitStream
+from jetfall.shared.wire.player_state import player_state_at
 from jetfall.shared.wire.records import (
     NO_TICK,
     SNAPSHOT_RING,
@@ -19,7 +20,6 @@ from jetfall.shared.wire.records import (
     PlayerStateRing,
     SnapshotHeader,
 )
-from jetfall.shared.wire.sighting import player_state_at
 
 INPUT_RING = 128  # so prediction runs at most 4 s ahead of the newest snapshot
 MAX_EVENTS_PER_SNAPSHOT = 512

@@ -5,21 +5,21 @@ import time
 from collections.abc import Callable
 
 from jetfall.client.actions import ACTIONS
-from jetfall.client.live import KeyChangedError, LiveMatch, WrongPasswordError
-from jetfall.client.local import LocalMatch, LocalServer
-from jetfall.client.recent import record_joined
+from jetfall.client.local_server import LocalMatch, LocalServer
+from jetfall.client.recent_servers import record_joined
 from jetfall.client.settings import PlayerSettings
-from jetfall.client.source import MatchSource
+from jetfall.client.sources.live import KeyChangedError, LiveMatch, WrongPasswordError
+from jetfall.client.sources.match_source import MatchSource
 from jetfall.client.view import gpu
+from jetfall.client.view.context import AppContext, Screen
 from jetfall.client.view.hud.prompts import draw_status
 from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
-from jetfall.client.view.screens.backdrop import MenuScene
 from jetfall.client.view.screens.lessons import open_practice
+from jetfall.client.view.screens.loading import LoadingScreen
 from jetfall.client.view.screens.main_menu import MainMenu
 from jetfall.client.view.screens.match import MatchScreen
-from jetfall.client.view.screens.opening import LoadingScreen
-from jetfall.client.view.shell import AppContext, Screen
+from jetfall.client.view.screens.menu_scene import MenuScene
 from jetfall.client.view.ui.widgets import MENU_KEYS, Box
 from jetfall.client.view.window import Window, WindowEvent
 from jetfall.shared.errors import BadInputError, RunFailedError

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyglet
 
 from jetfall.shared.errors import RunFailedError
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 _LEAST_USUAL_SIZE = (1280, 720)
 ERASE, ERASE_ALL = "\b", "\x7f"  # among typed characters

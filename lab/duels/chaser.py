@@ -9,10 +9,10 @@ from jetfall.bots.pipeline import shoot
 from jetfall.bots.state import BotState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import yaw_of
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.math.angles import yaw_of
+from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, Input, World
-from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 _JET_BEYOND_M = 40.0
 _JET_SHARE = 0.6  # of the tank, before it lights the jets

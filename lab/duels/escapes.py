@@ -13,8 +13,8 @@ from jetfall.lab.duels.arena import BLOCK_SIZE_M, BLOCKS, HALF_SIDE_M, place
 from jetfall.lab.duels.stats import DuelStats
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import Frame
-from jetfall.shared.sim.worlds import teleport
+from jetfall.shared.sim.enums import Frame
+from jetfall.shared.sim.world import teleport
 
 _HEADINGS = 8
 _ENEMY_BEARINGS = 11

@@ -8,7 +8,7 @@ from jetfall.lab.duels.chaser import chase
 from jetfall.lab.duels.stats import DuelStats, update_duel_stats
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import Array, Record, array
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.step import step_world
 

@@ -20,16 +20,16 @@ from jetfall.lab.gauntlets.script import (
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import TURN, heading, pitch_of, yaw_of
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
-from jetfall.shared.sim.codes import NOBODY, Button, FlagState
-from jetfall.shared.sim.collision import find_contact
-from jetfall.shared.sim.damage import set_health
-from jetfall.shared.sim.movement import size_of
-from jetfall.shared.sim.outfitting import spawn
+from jetfall.shared.sim.enums import NOBODY, Button, FlagState
+from jetfall.shared.sim.math.angles import TURN, heading, pitch_of, yaw_of
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import UP, ZERO, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import find_contact
+from jetfall.shared.sim.physics.movement import size_of
+from jetfall.shared.sim.spawning import spawn
 from jetfall.shared.sim.state import Input, Inputs, World
-from jetfall.shared.sim.vectors import UP, ZERO, horizontal, length, normalise
+from jetfall.shared.sim.weapons.damage import set_health
 
 _ROUTE_TURN_M = 40.0
 _ABOVE_ALL_M = 200.0

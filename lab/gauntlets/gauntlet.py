@@ -34,11 +34,11 @@ from jetfall.lab.gauntlets.script import (
 from jetfall.lab.matches.run import stage_for, without_time_limit
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.codes import Frame, Weapon
-from jetfall.shared.sim.knobs import make_tuning
+from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.state import Inputs, Loadout
-from jetfall.shared.sim.worlds import new_world
+from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.world import new_world
 from jetfall.shared.squad import OrderKind, Side, Stance
 
 Measures = dict[str, float | None]

@@ -7,11 +7,11 @@ from jetfall.lab.gauntlets.actors import override_actor_inputs, spawn_actors
 from jetfall.lab.gauntlets.script import GAP_BIN_M, GAP_BINS, LEADER, SUBJECT, GauntletStats, Script
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.limits import EVENT_RING, TICK_S
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import EventKind
+from jetfall.shared.sim.enums import EventKind
+from jetfall.shared.sim.math.vectors import horizontal, length
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.step import step_world
-from jetfall.shared.sim.vectors import horizontal, length
 from jetfall.shared.squad import STATION_M
 
 # Fixed, so that no setting of the wingman's own weights can move what it is judged by.

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from jetfall.lab.gauntlets.script import MAX_ACTORS, MAX_DURATION_S, MAX_ROUTE_POINTS
 from jetfall.shared.config import MAX_CONFIG_BYTES, locate_map
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import check_version, errors_naming, read_toml
-from jetfall.shared.spelling import nearest_name
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.files import check_version, errors_naming, read_toml
+from jetfall.shared.util.spelling import nearest_name
+from jetfall.shared.util.text import clean_text
 
 SCENE_VERSION = 1
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "scenes").glob("*.toml"))}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from jetfall.bots.enums import Role
 from jetfall.bots.manager import Crew
 from jetfall.bots.state import bot_at
-from jetfall.shared.match import Outfit
+from jetfall.shared.sim.match import Outfit
 from jetfall.shared.sim.state import Input, Inputs, World
 
 

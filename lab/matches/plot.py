@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 
 from jetfall.lab.matches.telemetry import Row
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.arenas import corners_of
+from jetfall.shared.maps.arena_builder import corners_of
 from jetfall.shared.maps.model import GameMap
 
 _PANEL_S = 20.0

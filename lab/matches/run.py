@@ -11,14 +11,14 @@ from jetfall.bots.profiles import skill_for
 from jetfall.bots.state import bot_at
 from jetfall.lab.matches.ablations import CrewWithIdleDefence
 from jetfall.lab.matches.stats import CARRY_ENDINGS, MatchStats, update_match_stats
-from jetfall.server.core.game import Game
+from jetfall.server.core.match.game import Game
 from jetfall.server.core.settings import Settings, check_difficulty
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
-from jetfall.shared.sim.knobs import find_tuning_var
-from jetfall.shared.sim.worlds import state_hash
+from jetfall.shared.sim.tuning_vars import find_tuning_var
+from jetfall.shared.sim.world import state_hash
 
 Metrics = dict[str, Any]
 MAX_DURATION_S = find_tuning_var("match.time_limit").high

@@ -8,10 +8,10 @@ from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, TEAMS, TICK_S
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import DropReason, EventKind, FlagState
+from jetfall.shared.sim.enums import DropReason, EventKind, FlagState
+from jetfall.shared.sim.math.vectors import dot, length
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Event, Pawn, World
-from jetfall.shared.sim.vectors import dot, length
 
 COMBAT_M = 60.0
 STUCK_M = 5.0

@@ -6,10 +6,10 @@ from typing import Any
 from jetfall.bots.enums import Engagement
 from jetfall.bots.state import bot_at
 from jetfall.lab.matches.stats import CARRY_ENDINGS, FlagCarry, MatchStats
-from jetfall.server.core.game import Game
+from jetfall.server.core.match.game import Game
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import IMPACT, EventKind, Weapon
+from jetfall.shared.sim.enums import IMPACT, EventKind, Weapon
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.state import Event
 

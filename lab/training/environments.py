@@ -14,8 +14,8 @@ from jetfall.lab.gauntlets.scene import load_scene
 from jetfall.lab.gauntlets.script import SUBJECT
 from jetfall.lab.matches.run import without_time_limit
 from jetfall.lab.training.episodes import episodes
-from jetfall.shared.sim.knobs import make_tuning
 from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.tuning_vars import make_tuning
 
 DUEL, EPISODE = "duel", "episode"
 _DUEL_TICKS = 625

@@ -13,9 +13,9 @@ from jetfall.bots.state import BotState, bot_at
 from jetfall.lab.gauntlets.loop import play_script
 from jetfall.lab.gauntlets.script import LEADER, NEVER, SUBJECT, GauntletStats, Script
 from jetfall.lab.matches.run import MatchJob, stage_for
-from jetfall.shared.sim.knobs import make_tuning
 from jetfall.shared.sim.state import Inputs, Player
-from jetfall.shared.sim.worlds import new_world, seat_player
+from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.world import new_world, seat_player
 from jetfall.shared.squad import Side
 
 _WINGMEN = (SUBJECT, 2)

@@ -33,8 +33,8 @@ from jetfall.lab.training.parameters import (
     SearchSpace,
     WeightsSearchSpace,
 )
-from jetfall.shared.files import save_bytes
 from jetfall.shared.squad import WEIGHTS
+from jetfall.shared.util.files import save_bytes
 
 CHECKPOINT_VERSION = 1
 WEIGHTS_VERSION = 1

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from jetfall.client.query import query_status
+from jetfall.client.status_query import query_status
 from jetfall.netbench.speed.processes import Row, cost_of, failure, started, usage_of
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.invite import Invite, parse_address

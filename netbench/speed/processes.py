@@ -12,7 +12,7 @@ from typing import NamedTuple
 import psutil
 
 from jetfall.shared.errors import RunFailedError
-from jetfall.shared.lifetime import ENDS_WITH_PARENT
+from jetfall.shared.util.process_lifetime import ENDS_WITH_PARENT
 
 Row = dict[str, str | float | None]
 JETFALL = (sys.executable, "-P", "-m", "jetfall.cli")

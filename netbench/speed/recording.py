@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from jetfall.client.replay import Playback
-from jetfall.netbench.speed.cores import core_with_bots
+from jetfall.client.sources.playback import Playback
+from jetfall.netbench.speed.bot_server import core_with_bots
 from jetfall.netbench.speed.processes import Row, cost_of
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.stage import load_stage
 from jetfall.server.recorder import Recorder
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.match import Command
 from jetfall.shared.recording.capture import BUFFER_TICKS
 from jetfall.shared.recording.reader import Recording
+from jetfall.shared.sim.match import Command
 
 _MATCH_TICKS = round(20 * 60 / TICK_S)
 _TICKS_TO_CONTACT = 1000

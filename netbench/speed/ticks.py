@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from jetfall.netbench.speed.cores import core_with_bots
+from jetfall.netbench.speed.bot_server import core_with_bots
 from jetfall.netbench.speed.processes import Row
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.limits import TICK_S

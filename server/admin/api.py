@@ -10,9 +10,9 @@ from importlib.resources import files
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from jetfall.server.admin.desk import ACTIONS
-from jetfall.server.admin.door import AdminEndpoint
-from jetfall.server.admin.guard import make_auth_middleware
+from jetfall.server.admin.auth import make_auth_middleware
+from jetfall.server.admin.commands import ACTIONS
+from jetfall.server.admin.endpoint import AdminEndpoint
 from jetfall.server.admin.metrics import make_registry
 from jetfall.server.admin.overview import Overview, relief_png
 from jetfall.server.udp import clock

@@ -14,8 +14,14 @@ from pydantic import BaseModel, ValidationError
 
 from jetfall.server.admin.log import log_event
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import CannotWriteError, check_version, errors_naming, locked, save_bytes
 from jetfall.shared.net.connection import Connection
+from jetfall.shared.util.files import (
+    CannotWriteError,
+    check_version,
+    errors_naming,
+    locked,
+    save_bytes,
+)
 from jetfall.shared.wire.messages import Hello, Line, Name
 
 FORMAT_VERSION = 1

@@ -15,9 +15,9 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any, TextIO
 
-from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.limits import Rate
-from jetfall.shared.text import clean_text
+from jetfall.shared.net.token_bucket import TokenBucket
+from jetfall.shared.util.text import clean_text
 
 EVENT_RATE = Rate(burst=150, per_s=5)  # for each kind; a full server can join at once
 MAX_WAITING_LINES = 2000

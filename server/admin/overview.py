@@ -8,20 +8,20 @@ from typing import Any
 from PIL import Image
 
 from jetfall.bots.manager import DIFFICULTIES
-from jetfall.server.admin.desk import TEAM_NAMES, AdminCommands, id_of
-from jetfall.server.admin.journal import GameEventLog
+from jetfall.server.admin.commands import TEAM_NAMES, AdminCommands, id_of
+from jetfall.server.admin.event_log import GameEventLog
 from jetfall.server.admin.log import LogHandler
 from jetfall.server.core.core import MAX_CATCH_UP_TICKS
-from jetfall.server.core.figures import ServerStats
-from jetfall.server.core.roster import Member
-from jetfall.server.core.session import Session
+from jetfall.server.core.match.roster import Member
+from jetfall.server.core.sessions.session import Session
+from jetfall.server.core.stats import ServerStats
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.maps.catalog import BUILT_IN
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.relief import relief_image
+from jetfall.shared.maps.preview.relief import relief_image
 from jetfall.shared.net.address import format_address
-from jetfall.shared.sim.codes import FlagState, Frame, Phase
-from jetfall.shared.sim.knobs import TUNING_VARS
+from jetfall.shared.sim.enums import FlagState, Frame, Phase
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
 
 STALLED_AFTER_S = (MAX_CATCH_UP_TICKS - 2) * TICK_S  # by then the server is about to give up time
 _VARIABLE_FIELDS = ("name", "default", "low", "high", "unit", "meaning", "whole")

@@ -6,15 +6,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jetfall.server.core.downlink import write_snapshots, written_snapshots
-from jetfall.server.core.game import Game
-from jetfall.server.core.insights import BotDebugFeed
-from jetfall.server.core.link import RATE_UPDATE_TICKS
-from jetfall.server.core.lobby import SessionManager
-from jetfall.server.core.recipients import ReplicationState
+from jetfall.server.core.bot_debug import BotDebugFeed
+from jetfall.server.core.input.receiver import receive_inputs, take_inputs
+from jetfall.server.core.match.game import Game
+from jetfall.server.core.replication.client_state import ReplicationState
+from jetfall.server.core.replication.rate_control import RATE_UPDATE_TICKS
+from jetfall.server.core.replication.snapshot_writer import write_snapshots, written_snapshots
+from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.squads import Squads
-from jetfall.server.core.uplink import receive_inputs, take_inputs
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.net.connection import Connection

@@ -1,8 +1,8 @@
 """How recorders and measures follow a game. They are called inside the tick, so they are brief."""
 
-from jetfall.server.core.roster import Member
-from jetfall.server.core.session import Session
-from jetfall.shared.match import Command
+from jetfall.server.core.match.roster import Member
+from jetfall.server.core.sessions.session import Session
+from jetfall.shared.sim.match import Command
 from jetfall.shared.wire.messages import Chat, TuningChange
 
 

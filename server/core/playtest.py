@@ -8,11 +8,11 @@ from collections.abc import Mapping
 
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.session import Identity, Session
+from jetfall.server.core.sessions.session import Identity, Session
 from jetfall.shared.config import StartConfig, check_variant
-from jetfall.shared.match import Command, Retune
 from jetfall.shared.net.limits import Rate
-from jetfall.shared.sim.codes import Phase
+from jetfall.shared.sim.enums import Phase
+from jetfall.shared.sim.match import Command, Retune
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
 
 BOOKMARK_RATE = Rate(burst=10, per_s=0.2)  # a bookmark and its note are two

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from jetfall.bots.manager import DIFFICULTIES
 from jetfall.bots.policy.registry import PolicyAssignment
-from jetfall.server.core.roster import check_bot_names
+from jetfall.server.core.match.roster import check_bot_names
 from jetfall.server.core.stage import Stage
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass, field
 
-from jetfall.server.core.game import Game
-from jetfall.server.core.lobby import SessionManager
+from jetfall.server.core.match.game import Game
+from jetfall.server.core.match.roster import Member
 from jetfall.server.core.observer import Observer
-from jetfall.server.core.roster import Member
-from jetfall.server.core.session import Session
+from jetfall.server.core.sessions.manager import SessionManager
+from jetfall.server.core.sessions.session import Session
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.match import Command
 from jetfall.shared.net.limits import Rate
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.match import Command
 from jetfall.shared.squad import WEIGHTS, OrderKind
 from jetfall.shared.wire.messages import Autopilot, MateRow, Order, PlanSquad, TeamReport, WatchTeam
 

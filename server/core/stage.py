@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from jetfall.bots.nav.bake import NavData, bake_navigation
-from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import load_map
+from jetfall.shared.maps.formats.packing import map_hash, pack_map
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.packing import map_hash, pack_map
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.physics.arena import Arena
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jetfall.server.reports.context import seat_key
+from jetfall.server.reports.match_context import seat_key
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import KINDS, PHASES
 from jetfall.shared.recording.tables import Chunk, Table, rows_where

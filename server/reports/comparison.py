@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from scipy.special import gammaincinv, stdtrit
 
-from jetfall.server.reports.carries import Carry
-from jetfall.server.reports.figures import Measured, ratio
-from jetfall.server.reports.ledger import Sums
-from jetfall.server.reports.study import ReportData
+from jetfall.server.reports.aggregates import Sums
+from jetfall.server.reports.analysis import ReportData
+from jetfall.server.reports.flag_carries import Carry
+from jetfall.server.reports.tables import Measured, ratio
 from jetfall.shared.recording.notes import MAX_STARS
 from jetfall.shared.recording.rows import FRAMES
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from jetfall.server.reports import comparison, figures, remarks
-from jetfall.server.reports.carries import Carry
-from jetfall.server.reports.study import KillRow, MatchSummary, ReportData
+from jetfall.server.reports import annotations, comparison, tables
+from jetfall.server.reports.analysis import KillRow, MatchSummary, ReportData
+from jetfall.server.reports.flag_carries import Carry
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _DECIMALS = 4
@@ -29,22 +29,22 @@ def _tables(report: ReportData) -> dict[str, tuple[Any, Iterable[tuple[Any, ...]
     return {
         "matches": (MatchSummary, (match.summary for match in matches)),
         "variants": (comparison.VariantMetric, comparison.compare(report)),
-        "players": (figures.PlayStats, figures.players(report)),
-        "frames": (figures.PlayStats, figures.frames(report)),
-        "weapons": (figures.WeaponUse, figures.weapons(report)),
-        "links": (figures.LinkQuality, figures.links(report)),
+        "players": (tables.PlayStats, tables.players(report)),
+        "frames": (tables.PlayStats, tables.frames(report)),
+        "weapons": (tables.WeaponUse, tables.weapons(report)),
+        "links": (tables.LinkQuality, tables.links(report)),
         "carries": (Carry, (row for match in matches for row in match.carries)),
         "kills": (KillRow, (row for match in matches for row in match.kills)),
         "link_readings": (
-            remarks.LinkSampleRow,
+            annotations.LinkSampleRow,
             (row for m in matches for row in m.annotations.readings),
         ),
         "bookmarks": (
-            remarks.BookmarkRow,
+            annotations.BookmarkRow,
             (row for m in matches for row in m.annotations.bookmarks),
         ),
-        "ratings": (remarks.RatingRow, (row for m in matches for row in m.annotations.ratings)),
-        "chat": (remarks.ChatRow, (row for m in matches for row in m.annotations.chat)),
+        "ratings": (annotations.RatingRow, (row for m in matches for row in m.annotations.ratings)),
+        "chat": (annotations.ChatRow, (row for m in matches for row in m.annotations.chat)),
     }
 
 

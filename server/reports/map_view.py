@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from jetfall.server.reports.heat import Heatmap
-from jetfall.server.reports.wording import TEAM_COLOURS
+from jetfall.server.reports.display_names import TEAM_COLOURS
+from jetfall.server.reports.heatmap import Heatmap
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.ground import ground_at
-from jetfall.shared.maps.relief import relief_image
+from jetfall.shared.maps.heightfield import ground_at
+from jetfall.shared.maps.preview.relief import relief_image
 
 _WIDTH_PX = 800
 _SHOWN_SHARES = (0.001, 0.999)  # of all distance covered, along each axis

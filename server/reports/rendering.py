@@ -6,11 +6,11 @@ from typing import Any
 
 import jinja2
 
-from jetfall.server.reports import comparison, drawings, figures, wording
-from jetfall.server.reports.context import NO_VARIANT
+from jetfall.server.reports import charts, comparison, display_names, tables
+from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.map_view import MapView
-from jetfall.server.reports.study import ReportData
-from jetfall.shared.recording.clock import format_timestamp
+from jetfall.server.reports.match_context import NO_VARIANT
+from jetfall.shared.recording.timestamps import format_timestamp
 
 _MISSING = "\N{EN DASH}"
 
@@ -30,7 +30,7 @@ def render_page(report: ReportData) -> str:
         "points": _points,
         "shell_word": _shell_word,
     }
-    environment.globals |= {"drawings": drawings, "wording": wording, "MapView": MapView}
+    environment.globals |= {"charts": charts, "display_names": display_names, "MapView": MapView}
     return environment.get_template("report.html").render(_contents(report))
 
 
@@ -48,12 +48,12 @@ def _contents(report: ReportData) -> dict[str, Any]:
         "has_variants": bool(set(labels) - {NO_VARIANT}),
         "side_by_side": side_by_side,
         "tuning": comparison.differing_values(report, labels),
-        "players": figures.players(report),
-        "frames": figures.frames(report),
-        "weapons": figures.weapons(report),
-        "endings": figures.endings(report),
-        "links": figures.links(report),
-        "readings": figures.readings_by_player(report),
+        "players": tables.players(report),
+        "frames": tables.frames(report),
+        "weapons": tables.weapons(report),
+        "endings": tables.endings(report),
+        "links": tables.links(report),
+        "readings": tables.readings_by_player(report),
         "bookmarks": [row for match in report.matches for row in match.annotations.bookmarks],
     }
 

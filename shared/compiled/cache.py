@@ -18,9 +18,9 @@ import numba
 from numba.core import config, serialize
 from numba.core.registry import cpu_target
 
-from jetfall.shared.files import CannotWriteError, save_bytes
-from jetfall.shared.folders import cache_folder
-from jetfall.shared.sources import digest_with_imports
+from jetfall.shared.compiled.source_digest import digest_with_imports
+from jetfall.shared.util.files import CannotWriteError, save_bytes
+from jetfall.shared.util.folders import cache_folder
 
 _STALE_AFTER_S = 30 * 24 * 3600
 

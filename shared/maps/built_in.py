@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from jetfall.shared.maps.forts import BUNKER, RING
-from jetfall.shared.maps.ground import distances_m, smoothstep
-from jetfall.shared.maps.landforms import (
+from jetfall.shared.maps.generation.forts import BUNKER, RING
+from jetfall.shared.maps.generation.landforms import (
     distance_outside,
     field_axes,
     hills,
@@ -14,8 +13,9 @@ from jetfall.shared.maps.landforms import (
     no_steeper_than,
     with_pad,
 )
-from jetfall.shared.maps.landmarks import spire, stones
-from jetfall.shared.maps.layout import MapLayout, assemble_map, symmetric_heights
+from jetfall.shared.maps.generation.landmarks import spire, stones
+from jetfall.shared.maps.generation.layout import MapLayout, assemble_map, symmetric_heights
+from jetfall.shared.maps.heightfield import distances_m, smoothstep
 from jetfall.shared.maps.model import GameMap
 
 _POINTS = 257

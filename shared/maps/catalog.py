@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.built_in import highland, tallow
-from jetfall.shared.maps.generation import generate_map
+from jetfall.shared.maps.generation.generator import generate_map
 from jetfall.shared.maps.model import GameMap
 
 _MAKERS = {"highland": highland, "tallow": tallow}
@@ -20,7 +20,7 @@ def load_map(spec: str) -> GameMap:
     if seed := re.fullmatch(r"random:([0-9]{1,30})", spec):
         return generate_map(int(seed[1]))
     if os.path.isfile(spec):  # noqa: PTH113 (Path.is_file raises for an overlong name)
-        from jetfall.shared.maps.map_file import read_map_file  # its imports are slow
+        from jetfall.shared.maps.formats.map_file import read_map_file  # its imports are slow
 
         return read_map_file(Path(spec))
     choices = f"{', '.join(BUILT_IN)}, random:SEED (a whole number) or a map file"

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import save_bytes
-from jetfall.shared.folders import cache_folder
-from jetfall.shared.maps.packing import map_hash
+from jetfall.shared.maps.formats.packing import map_hash
+from jetfall.shared.util.files import save_bytes
+from jetfall.shared.util.folders import cache_folder
 
 MAX_STORE_BYTES = 64 * 1024 * 1024
 _HASH = re.compile("[0-9a-f]{64}")

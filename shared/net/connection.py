@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from jetfall.shared.net import limits
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES, Address, Datagram
-from jetfall.shared.net.lane import Direction, PacketProtection
-from jetfall.shared.net.noise import SessionKeys
+from jetfall.shared.net.handshake.noise import SessionKeys
+from jetfall.shared.net.packet_protection import Direction, PacketProtection
 from jetfall.shared.net.packets import (
     CONTROL,
     GAME,
@@ -23,7 +23,7 @@ from jetfall.shared.net.packets import (
     pack_value,
 )
 from jetfall.shared.net.reliable import ReliableReceiver, ReliableSender
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 # Both lanes use one key, so their nonces lie in separate halves of the 64 bits.
 _CONTROL_NONCES = 1 << 63

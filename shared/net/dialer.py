@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.net import limits, noise, packets
+from jetfall.shared.net import limits, packets
 from jetfall.shared.net.address import (
     MAX_DATAGRAM_BYTES,
     Address,
@@ -13,12 +13,13 @@ from jetfall.shared.net.address import (
     Entropy,
     format_address,
 )
-from jetfall.shared.net.attempt import ClientHandshake
 from jetfall.shared.net.connection import Connection, read_close
-from jetfall.shared.net.ending import Disconnect, DisconnectKind, describe
+from jetfall.shared.net.disconnect import Disconnect, DisconnectKind, describe
+from jetfall.shared.net.handshake import noise
+from jetfall.shared.net.handshake.client import ClientHandshake
 from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, FrameType
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 __all__ = ["Dialer", "DialerHandler", "Disconnect", "DisconnectKind"]
 

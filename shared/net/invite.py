@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT, Entropy
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 SCHEME = "jetfall://"
 PIN_BYTES = 16

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Protocol
 
-from jetfall.shared.net import limits, noise, packets, status
+from jetfall.shared.net import limits, packets, status
 from jetfall.shared.net.address import (
     MAX_DATAGRAM_BYTES,
     UP_OVERHEAD_BYTES,
@@ -15,11 +15,12 @@ from jetfall.shared.net.address import (
     Datagram,
     Entropy,
 )
-from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.connection import Connection, read_close
-from jetfall.shared.net.gate import Admission
+from jetfall.shared.net.connection_table import ConnectionEntry, ConnectionTable
+from jetfall.shared.net.handshake import noise
+from jetfall.shared.net.handshake.admission import Admission
 from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, FrameType, ProtocolError
-from jetfall.shared.net.peers import ConnectionEntry, ConnectionTable
+from jetfall.shared.net.token_bucket import TokenBucket
 
 TIMED_OUT_REASON = "timed out"
 SERVER_ERROR_REASON = "the server had an internal error"

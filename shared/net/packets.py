@@ -7,7 +7,7 @@ from typing import Any
 import msgpack
 
 from jetfall.shared.net.limits import MAX_VERSION_BYTES
-from jetfall.shared.unpacking import unpack_msgpack
+from jetfall.shared.util.msgpack_reader import unpack_msgpack
 
 # The first byte of a datagram. Plain integers, because every datagram is compared with them.
 CONNECT_REQUEST = 0xA1

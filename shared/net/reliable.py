@@ -8,7 +8,6 @@ from collections import deque
 from struct import Struct
 from typing import Any
 
-from jetfall.shared.net.buckets import TokenBucket
 from jetfall.shared.net.congestion import MIN_WINDOW_BYTES, SEGMENT_BYTES, CongestionControl
 from jetfall.shared.net.limits import MAX_SEGMENTS_PER_POLL, TIMEOUT_S, StreamLimits
 from jetfall.shared.net.packets import (
@@ -19,6 +18,7 @@ from jetfall.shared.net.packets import (
     unpack_value,
     wrapped_difference,
 )
+from jetfall.shared.net.token_bucket import TokenBucket
 
 LENGTH = Struct("<I")
 _STAMPS_PER_S = 1000

@@ -11,8 +11,8 @@ import msgpack
 import zstandard
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import check_version
-from jetfall.shared.unpacking import unpack_msgpack
+from jetfall.shared.util.files import check_version
+from jetfall.shared.util.msgpack_reader import unpack_msgpack
 
 VERSION = 1
 SUFFIX = ".jfr"

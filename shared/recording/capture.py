@@ -8,6 +8,7 @@ from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
 from jetfall.shared.recording import rows
+from jetfall.shared.recording.enum_map import from_game
 from jetfall.shared.recording.rows import (
     DAMAGE_STEPS,
     METRE_STEPS,
@@ -20,11 +21,10 @@ from jetfall.shared.recording.rows import (
     ProjectileRow,
     TeamRow,
 )
-from jetfall.shared.recording.words import from_game
-from jetfall.shared.sim.angles import TURN, signed_angle
-from jetfall.shared.sim.codes import WEAPONS, Button, EventKind, Weapon
+from jetfall.shared.sim.enums import WEAPONS, Button, EventKind, Weapon
+from jetfall.shared.sim.math.angles import TURN, signed_angle
+from jetfall.shared.sim.math.vectors import clamp, nearest_int
 from jetfall.shared.sim.state import Event, Input, Inputs, Player, Projectile, WeaponState, World
-from jetfall.shared.sim.vectors import clamp, nearest_int
 
 BUFFER_TICKS = 48  # 1.5 s, which is all that a crash can lose
 _TICK_PROJECTILES = MAX_PLAYERS * MAX_PROJECTILES_PER_PLAYER

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 from jetfall.shared.recording.documents import parse
 from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT, SEATS, TEAM_COUNT
 from jetfall.shared.recording.tables import TableLayout
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 MAX_STARS = 5
 _MAX_VALUES = 1024

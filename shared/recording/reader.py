@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.maps.formats.packing import unpack_map
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.packing import unpack_map
 from jetfall.shared.recording.blocks import (
     MAGIC,
     SIGNATURE,
@@ -27,7 +27,7 @@ from jetfall.shared.recording.notes import BookmarkNote, Note, RecordingHeader, 
 from jetfall.shared.recording.quota import MAX_BLOCKS, MAX_NOTE_BYTES, MAX_NOTES
 from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, check_layout, read_chunk
-from jetfall.shared.text import clean_text
+from jetfall.shared.util.text import clean_text
 
 _MAX_PATH_CHARS = 300
 

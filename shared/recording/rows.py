@@ -6,7 +6,7 @@ end, and never rename, renumber or remove one. Nothing here may come from the si
 
 from typing import Any, NamedTuple
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import Record
 
 SEATS = 128

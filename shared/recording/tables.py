@@ -10,8 +10,14 @@ from pydantic import Field
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording.blocks import Block, BlockKind
+from jetfall.shared.recording.column_codec import (
+    MAX_CELLS,
+    Grid,
+    GridShape,
+    decode_grid,
+    encode_grid,
+)
 from jetfall.shared.recording.documents import parse
-from jetfall.shared.recording.grids import MAX_CELLS, Grid, GridShape, decode_grid, encode_grid
 from jetfall.shared.recording.rows import EVENTS, SORTED_BY, TABLES, TEAM_COUNT
 
 MAX_BLOCK_TICKS = 256

@@ -4,18 +4,18 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS, TICK_S
-from jetfall.shared.sim.angles import look_direction
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, DropReason, EventKind, FlagState, Phase
-from jetfall.shared.sim.collision import line_is_clear, trace
+from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState, Phase
 from jetfall.shared.sim.events import emit_event
-from jetfall.shared.sim.hitboxes import hitbox_at
-from jetfall.shared.sim.movement import centre_of
+from jetfall.shared.sim.math.angles import look_direction
+from jetfall.shared.sim.math.vectors import UP, ZERO, clamp, dot, length, lerp, nearest_on_segment
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import line_is_clear, trace
+from jetfall.shared.sim.physics.movement import centre_of
+from jetfall.shared.sim.physics.terrain import SKIN_M, clearance
 from jetfall.shared.sim.state import Flag, Input, World
-from jetfall.shared.sim.terrain import SKIN_M, clearance
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, ZERO, clamp, dot, length, lerp, nearest_on_segment
-from jetfall.shared.sim.weapons import aim_of
+from jetfall.shared.sim.weapons.firing import aim_of
+from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 
 _CLOTH_HEIGHT_M = 1.0  # a flag is touched this far above its foot
 _BOUNCE = 0.3

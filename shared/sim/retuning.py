@@ -2,10 +2,10 @@
 
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
-from jetfall.shared.sim.damage import set_health
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.step import phase_seconds
 from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.damage import set_health
 
 
 @kernel

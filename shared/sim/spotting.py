@@ -1,15 +1,15 @@
 """The spot key, which marks an enemy in view for the whole team."""
 
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.angles import look_direction
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, EventKind
-from jetfall.shared.sim.collision import line_is_clear
+from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.events import emit_event
-from jetfall.shared.sim.movement import eye_of
+from jetfall.shared.sim.math.angles import look_direction
+from jetfall.shared.sim.math.vectors import dot, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import line_is_clear
+from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, normalise
 
 _CONE_COSINE = 0.985  # 10° from the crosshair
 _SPOT_EVERY_S = 0.5

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import FRAMES, WEAPONS
-from jetfall.shared.sim.vectors import nearest_int
+from jetfall.shared.sim.enums import FRAMES, WEAPONS
+from jetfall.shared.sim.math.vectors import nearest_int
 
 MAX_AIR_TICKS = 15  # a body stops counting here
 

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import SLOT_BYTES, Array, Record
 from jetfall.shared.limits import MAX_PLAYERS, SUBTICKS, TEAMS
-from jetfall.shared.sim.angles import QUARTER_TURN, TURN
-from jetfall.shared.sim.codes import FRAMES, IMPACT, NOBODY, WEAPONS, Button, EventKind
+from jetfall.shared.sim.enums import FRAMES, IMPACT, NOBODY, WEAPONS, Button, EventKind
+from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
+from jetfall.shared.sim.math.vectors import nearest_int
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
     COARSE_VELOCITY_STEPS,
@@ -24,8 +25,7 @@ from jetfall.shared.sim.state import (
     Input,
 )
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS
-from jetfall.shared.sim.vectors import nearest_int
-from jetfall.shared.wire.bits import BitStream, serialise_bool, serialise_signed
+from jetfall.shared.wire.bit_stream import BitStream, serialise_bool, serialise_signed
 from jetfall.shared.wire.records import HEALTH_LEVELS, LOSS_STEPS, LocalState, RemotePlayerState
 
 MAX_COORDINATE_M = 2**15

@@ -2,9 +2,9 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, float_slots, int_slots, scratch_copy
+from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.state import Input
-from jetfall.shared.sim.vectors import ZERO
-from jetfall.shared.wire.bits import (
+from jetfall.shared.wire.bit_stream import (
     BitStream,
     Section,
     end_section,

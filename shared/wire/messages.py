@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
 from jetfall.shared import squad
+from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS, MAX_PLAYERS, TEAMS
-from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS
-from jetfall.shared.sources import rules_digest
-from jetfall.shared.text import clean_text
+from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.util.text import clean_text
 
 MAX_TITLE_CHARS = 64
 MAX_BOOKMARK_METRICS = 32

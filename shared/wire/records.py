@@ -1,6 +1,6 @@
 """What game datagrams carry, as records."""
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS

@@ -9,7 +9,8 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, float_slots, int_slots, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import length, nearest_int
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
     COARSE_VELOCITY_STEPS,
@@ -17,8 +18,7 @@ from jetfall.shared.sim.state import (
     VELOCITY_STEPS,
     Event,
 )
-from jetfall.shared.sim.vectors import length, nearest_int
-from jetfall.shared.wire.bits import (
+from jetfall.shared.wire.bit_stream import (
     BitStream,
     Section,
     end_section,
@@ -28,13 +28,13 @@ from jetfall.shared.wire.bits import (
     serialise_tick,
     serialise_unsigned,
 )
+from jetfall.shared.wire.dead_reckoning import Motion
 from jetfall.shared.wire.fields import (
     MAX_COORDINATE_M,
     FieldGroup,
     RecordSlots,
     serialise_group_delta,
 )
-from jetfall.shared.wire.reckoning import Motion
 from jetfall.shared.wire.records import (
     MAX_BASELINE_AGE,
     LocalState,

@@ -10,11 +10,11 @@ import pytest
 from typer.testing import CliRunner
 
 from jetfall.cli.main import app
+from jetfall.netbench.emulation.proxy import Proxy
 from jetfall.netbench.links import Link
-from jetfall.netbench.proxy import Proxy
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.keys import remember_pin
 from jetfall.shared.net.invite import format_invite
+from jetfall.shared.util.keys import remember_pin
 from tests.support.served import START_TIMEOUT_S, Served, jetfall
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "flag_runner.py"

@@ -20,10 +20,10 @@ ROOT = Path(__file__).parents[2]
 PLAY = """
 import hashlib, sys
 from pathlib import Path
-from jetfall.client.replay import Playback
+from jetfall.client.sources.playback import Playback
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.sim.codes import Frame
-from jetfall.shared.sources import rules_digest
+from jetfall.shared.sim.enums import Frame
+from jetfall.shared.compiled.source_digest import rules_digest
 playback, seen = Playback(Recording(Path(sys.argv[1]))), hashlib.sha256()
 while not playback.has_ended:
     for figure in playback.advance(0.1).figures[:8]:
@@ -55,7 +55,7 @@ def test_a_release_with_other_physics_records_and_codes_plays_it_the_same(tmp_pa
     for file, old, new in [
         ("tuning.py", r"gravity: float = tunable\([\d.]+", "pull: float = tunable(9.8"),
         ("state.py", r"class Body\(Record\):\n.*\n", r"\g<0>    spin: float\n"),
-        ("codes.py", r"STRIDER = 0\n    RANGER = 1", "STRIDER = 1\n    RANGER = 0"),
+        ("enums.py", r"STRIDER = 0\n    RANGER = 1", "STRIDER = 1\n    RANGER = 0"),
     ]:
         source = later / "shared" / "sim" / file
         text, count = re.subn(old, new, source.read_text(encoding="utf-8"), count=1)

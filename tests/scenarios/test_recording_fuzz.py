@@ -6,17 +6,20 @@ from random import Random
 
 import numpy as np
 
-from jetfall.client.replay import Playback
+from jetfall.client.sources.playback import Playback
+from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.rendering import render_page
-from jetfall.server.reports.study import ReportData
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording.blocks import BlockKind
-from jetfall.shared.recording.grids import encode_grid
-from jetfall.shared.recording.proof import read_resimulation_data, resimulation_block
+from jetfall.shared.recording.column_codec import encode_grid
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.tables import current_layout, read_grids
-from jetfall.shared.recording.verify import verify
+from jetfall.shared.recording.verification.resimulation_data import (
+    read_resimulation_data,
+    resimulation_block,
+)
+from jetfall.shared.recording.verification.verify import verify
 from tests.support.recordings import record_playtest, rewrite
 
 RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", 40))

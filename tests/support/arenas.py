@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.model import GameMap, SpawnPoint, Structure, TeamBase
 
 SIZE_M = 1024.0

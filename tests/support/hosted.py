@@ -6,13 +6,13 @@ from functools import cache
 from jetfall.client.core.replica import SnapshotResult
 from jetfall.netbench.virtual import VirtualNetwork
 from jetfall.server.admin.bans import Bans
-from jetfall.server.admin.desk import AdminCommands
+from jetfall.server.admin.commands import AdminCommands
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.config import load_config
-from jetfall.shared.folders import home_folder
-from jetfall.shared.sim.codes import Button
+from jetfall.shared.sim.enums import Button
+from jetfall.shared.util.folders import home_folder
 from tests.support.served import EXAMPLE_CONFIG
 
 stage = cache(load_stage)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import zstandard
 
-from jetfall.netbench.fighter import Fighter
+from jetfall.netbench.clients.fighter import Fighter
 from jetfall.netbench.links import Link
 from jetfall.server.recorder import Recorder
 from jetfall.shared.recording.blocks import SIGNATURE, pack_block

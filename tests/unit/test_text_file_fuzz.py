@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from jetfall.netbench.traces import load_trace
+from jetfall.netbench.emulation.traces import load_trace
 from jetfall.shared.config import load_config
 from jetfall.shared.errors import BadInputError
 

@@ -5,10 +5,10 @@ from jetfall.bots.perception.state import Perceptions
 from jetfall.bots.perception.targets import is_aimed_at
 from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import length
 
 PROVOKED_M = 30.0
 _TURN_S = 8.0

@@ -6,10 +6,10 @@ from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import FIGHT_M, enemies_near
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import dot, length, normalise
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, length, normalise
 
 _OUTPLACED_M = 6.0
 _CLOSING_SPEED = 5.0

@@ -7,12 +7,12 @@ from jetfall.bots.perception.state import KnownEnemy
 from jetfall.bots.profiles import Persona, Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import normal_at
 from jetfall.shared.sim.state import Body
-from jetfall.shared.sim.terrain import normal_at
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 _CONTENDER_SHARE = 0.5  # of the best score; any manoeuvre that reaches it may be sampled
 _SHORTEST_S = (1.2, 1.0, 1.5, 2.0, 0.6)  # by manoeuvre

@@ -22,12 +22,21 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
+from jetfall.shared.sim.math.angles import TURN
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import (
+    UP,
+    ZERO,
+    clamp,
+    cross,
+    dot,
+    horizontal,
+    length,
+    normalise,
+)
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import UP, ZERO, clamp, cross, dot, horizontal, length, normalise
 
 ESCAPE_FROM_M = 5.0  # of clearance
 ESCAPED_M = 9.0

@@ -18,11 +18,11 @@ from jetfall.bots.perception.targets import enemies_near
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import FlagState
+from jetfall.shared.sim.enums import FlagState
+from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.vectors import dot, horizontal, length, normalise
 
 _REACH_SHARE = 0.85  # of a flag's reach, to leave room for error
 _SLOWING_M = 140.0  # from a flag; any faster than the bot's pass speed, and it would miss

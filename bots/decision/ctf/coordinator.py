@@ -9,8 +9,8 @@ from jetfall.bots.perception.targets import enemies_near
 from jetfall.bots.profiles import Profile, Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, FlagState, Weapon
+from jetfall.shared.sim.enums import NOBODY, FlagState, Weapon
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Flag, Player, World
 
 _ESCORTS = 2

@@ -28,11 +28,11 @@ from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import NOBODY, FlagState
+from jetfall.shared.sim.enums import NOBODY, FlagState
+from jetfall.shared.sim.math.angles import TURN
+from jetfall.shared.sim.math.vectors import UP, clamp, dot, horizontal, length, normalise
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, Player, World
-from jetfall.shared.sim.vectors import UP, clamp, dot, horizontal, length, normalise
 
 _LOOKAHEAD_M = 60.0
 _RALLY_RADIUS_M = 40.0

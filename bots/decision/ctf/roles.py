@@ -5,8 +5,8 @@ from jetfall.bots.enums import Role
 from jetfall.bots.nav.reachability import flat_distance
 from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import Frame, Weapon
+from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import World
 
 _HOME_M = 150.0

@@ -8,9 +8,9 @@ from jetfall.bots.nav.reachability import flat_distance
 from jetfall.bots.perception.state import Perceptions
 from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.chance import hash_random
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.tuning import ticks_in
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from jetfall.client.source import MatchView
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.minimap import PANELS_BELOW
-from jetfall.client.view.hud.sketch import DebugDraw
 from jetfall.client.view.hud.wingmen import task_label
 from jetfall.client.view.palette import (
     ACCENT,
@@ -20,7 +20,7 @@ from jetfall.client.view.palette import (
 )
 from jetfall.client.view.ui.canvas import RIGHT, Canvas
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.vectors import UP
+from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.wire.messages import INSIGHT_STEPS, Insight
 
 _CELL_RADIUS_M, _CANDIDATE_RADIUS_M = 2.6, 1.6

@@ -4,7 +4,6 @@ import math
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.view.controls import weapons_in
-from jetfall.client.view.hand import reload_progress
 from jetfall.client.view.palette import (
     ACCENT,
     DANGER,
@@ -20,7 +19,8 @@ from jetfall.client.view.palette import (
 )
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas, Painter
-from jetfall.shared.sim.codes import Weapon
+from jetfall.client.view.viewmodel import reload_progress
+from jetfall.shared.sim.enums import Weapon
 
 _LOW_HEALTH = 0.3
 _TOP_SPEED = 80.0

@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from jetfall.client.source import MatchView
+from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.hud.news import player_label
+from jetfall.client.view.hud.feed import player_label
 from jetfall.client.view.palette import INK, PANEL, TEAM_COLOURS, WHITE, Colour, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas, Painter
-from jetfall.client.view.world.cast import Instances
+from jetfall.client.view.world.instances import Instances
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.codes import NOBODY
-from jetfall.shared.sim.vectors import UP
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.vectors import UP
 
 _RIM = (0.9, 0.6)  # of the ellipse that markers stay within, as shares of the screen
 _LANE = (0.08, 0.14)

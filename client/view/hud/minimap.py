@@ -12,8 +12,8 @@ from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import Canvas
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.relief import relief_image
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.maps.preview.relief import relief_image
+from jetfall.shared.sim.enums import NOBODY
 
 _CORNER = (23.0, 23.0)
 _MAX_SIZE = (190.0, 150.0)

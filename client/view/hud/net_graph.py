@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from jetfall.client.source import LinkMetrics
+from jetfall.client.sources.match_source import LinkMetrics
 from jetfall.client.view.palette import DANGER, ENERGY, MUTED, SHEET, WHITE, faded
 from jetfall.client.view.ui.canvas import RIGHT, Canvas
 

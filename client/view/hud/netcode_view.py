@@ -3,14 +3,14 @@
 import math
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.view.hud.sketch import DebugDraw
+from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.palette import ACCENT, DANGER, ENERGY, PANEL, WHITE
 from jetfall.client.view.ui.canvas import MIDDLE
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS, TICK_S
-from jetfall.shared.sim.codes import NOBODY, EventKind
+from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.state import Event
-from jetfall.shared.sim.vectors import UP
 
 _MAX_HITBOXES = 4  # those nearest the ray's line
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.source import MatchView
-from jetfall.client.view.director import CameraController
-from jetfall.client.view.hud.news import PlayerLabel, player_label, ribbon
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.camera_controller import CameraController
+from jetfall.client.view.hud.feed import PlayerLabel, player_label, ribbon
 from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.shared.sim.enums import NOBODY
 
 Hint = tuple[str, str]  # a key's label, and what it does
 _FIRST_HINTS = {

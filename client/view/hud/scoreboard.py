@@ -1,14 +1,14 @@
 """Both teams' tables, and the result when a match is over."""
 
-from jetfall.client.source import MatchView
+from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view import palette
-from jetfall.client.view.hud.standing import seconds_until
+from jetfall.client.view.hud.score_bar import seconds_until
 from jetfall.client.view.palette import ACCENT, INK, MUTED, TEAM_COLOURS, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.limits import TEAMS
-from jetfall.shared.sim.codes import Phase
+from jetfall.shared.sim.enums import Phase
 from jetfall.shared.wire.messages import MAX_STARS, RosterRow, ScoreRow
 
 MAX_ROWS = 16  # of a team; the player's own row is always among them

@@ -2,14 +2,14 @@
 
 import math
 
-from jetfall.client.source import MatchView
+from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.feed import player_label
 from jetfall.client.view.hud.minimap import PANELS_BELOW
-from jetfall.client.view.hud.news import player_label
 from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
-from jetfall.shared.sim.vectors import UP
+from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.squad import OrderKind
 from jetfall.shared.wire.messages import MateRow
 

@@ -1,10 +1,10 @@
 """A spectator's bot view: asks the server about the followed bot, and keeps its latest answer."""
 
-from jetfall.client.source import MatchSource, MatchView
-from jetfall.client.view.director import CameraController
+from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.hud.bot_view import draw_bot_view
-from jetfall.client.view.hud.sketch import DebugDraw
-from jetfall.shared.sim.codes import NOBODY
+from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.wire.messages import Insight, WatchBot
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from jetfall.client.live import KeyChangedError
+from jetfall.client.sources.live import KeyChangedError
+from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.palette import DANGER, INK, faded
-from jetfall.client.view.shell import AppContext, Page
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS

@@ -1,11 +1,11 @@
 """What a playtester tells the host: bookmarks of what felt wrong, and a rating of each match."""
 
-from jetfall.client.source import MatchSource, MatchView
-from jetfall.client.view.hud.news import Feed
+from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.view.context import AppContext, Page
+from jetfall.client.view.hud.feed import Feed
 from jetfall.client.view.palette import ACCENT
 from jetfall.client.view.screens.dialogs import LinePrompt
-from jetfall.client.view.shell import AppContext, Page
-from jetfall.shared.sim.codes import Phase
+from jetfall.shared.sim.enums import Phase
 from jetfall.shared.wire.messages import MAX_STARS, Bookmark, Rating
 
 _STAR_KEYS = {f"{row}{stars}": stars for row in ("_", "NUM_") for stars in range(1, MAX_STARS + 1)}

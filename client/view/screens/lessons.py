@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from jetfall.client.actions import ACTIONS
-from jetfall.client.source import MatchSource, MatchView
+from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.markers import draw_marker
-from jetfall.client.view.hud.sketch import DebugDraw
 from jetfall.client.view.palette import ACCENT, GOOD, SHEET, WELL, WHITE, faded
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.ui import icons
@@ -15,7 +15,7 @@ from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.compiled.kernel import prepare_entries
 
 if TYPE_CHECKING:
-    from jetfall.client.practice import Practice
+    from jetfall.client.sources.practice import Practice
 
 _RETRY_KEY = "R"
 
@@ -26,7 +26,7 @@ def open_practice(
     """How to make the course, in the background, and how to enter it."""
 
     def make() -> MatchSource:
-        from jetfall.client.practice import Practice  # only it needs the whole simulation
+        from jetfall.client.sources.practice import Practice  # only it needs the whole simulation
 
         prepare_entries()
         return Practice()

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from jetfall.client.source import MatchSource, MatchView
+from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view import palette
+from jetfall.client.view.context import AppContext
 from jetfall.client.view.controls import weapons_in
 from jetfall.client.view.palette import ACCENT, MUTED, TEAM_COLOURS, WELL, WHITE, faded
-from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT
 from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.compiled.kernel import entry
-from jetfall.shared.sim.codes import FRAMES
-from jetfall.shared.sim.outfitting import DEFAULT_WEAPONS, may_carry, weapons_for
+from jetfall.shared.sim.enums import FRAMES
+from jetfall.shared.sim.spawning import DEFAULT_WEAPONS, may_carry, weapons_for
 from jetfall.shared.sim.state import Loadout
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.wire.messages import SPECTATORS, ChooseLoadout, ChooseSide

@@ -8,14 +8,14 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from jetfall.client.local import LocalMatch
-from jetfall.client.query import query_status
-from jetfall.client.recent import recent_servers
+from jetfall.client.local_server import LocalMatch
+from jetfall.client.recent_servers import recent_servers
+from jetfall.client.status_query import query_status
 from jetfall.client.view.background import in_background
+from jetfall.client.view.context import AppContext
 from jetfall.client.view.palette import DANGER, GOOD, INK, MUTED, WHITE, Colour, faded
-from jetfall.client.view.screens.opening import draw_logo
+from jetfall.client.view.screens.loading import draw_logo
 from jetfall.client.view.screens.options import options_page
-from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEFT, RIGHT
 from jetfall.client.view.ui.widgets import Box, fitted

@@ -6,33 +6,33 @@ from functools import partial
 
 from jetfall.client.actions import ACTIONS
 from jetfall.client.core.scene import Scene
-from jetfall.client.source import MatchSource, MatchView
+from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.view.camera_controller import CameraController, eased
+from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.controls import Controls
-from jetfall.client.view.director import CameraController, eased
-from jetfall.client.view.hand import Viewmodel
+from jetfall.client.view.event_effects import EventEffects
 from jetfall.client.view.hud import prompts
+from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.client.view.hud.feed import Feed
 from jetfall.client.view.hud.gauges import draw_gauges, draw_scope
 from jetfall.client.view.hud.markers import draw_markers
 from jetfall.client.view.hud.minimap import Minimap
 from jetfall.client.view.hud.net_graph import NetGraph
 from jetfall.client.view.hud.netcode_view import NetcodeView
-from jetfall.client.view.hud.news import Feed
+from jetfall.client.view.hud.score_bar import draw_score_bar
 from jetfall.client.view.hud.scoreboard import draw_scoreboard
-from jetfall.client.view.hud.sketch import DebugDraw
-from jetfall.client.view.hud.standing import draw_score_bar
-from jetfall.client.view.reactions import EventEffects
 from jetfall.client.view.screens.bot_watch import BotWatch
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
-from jetfall.client.view.screens.leading import SquadOrders, may_lead
+from jetfall.client.view.screens.loading import clear_screen, draw_waiting
 from jetfall.client.view.screens.loadout import LoadoutPage
-from jetfall.client.view.screens.opening import clear_screen, draw_waiting
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
-from jetfall.client.view.shell import AppContext, Page
+from jetfall.client.view.screens.squad_orders import SquadOrders, may_lead
+from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.window import WindowEvent
-from jetfall.shared.sim.angles import RADIANS_PER_STEP
-from jetfall.shared.sim.codes import NOBODY, WEAPONS, Phase
+from jetfall.shared.sim.enums import NOBODY, WEAPONS, Phase
+from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.wire.messages import AskRating, Chat, ChooseLoadout, Insight, Say, TeamReport
 
 Overlay = Callable[[DebugDraw, MatchView], None]

@@ -4,8 +4,8 @@ from typing import get_args
 
 from jetfall.client.actions import ACTIONS
 from jetfall.client.settings import FIELD_OF_VIEW_RANGE, SENSITIVITY_RANGE, PlayerSettings
+from jetfall.client.view.context import AppContext
 from jetfall.client.view.palette import ACCENT, MUTED, WHITE
-from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui.canvas import RIGHT
 from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.limits import MAX_NAME_CHARS

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from jetfall.client.view.shell import AppContext
+from jetfall.client.view.context import AppContext
 
 
 def pause_page(entries: Mapping[str, Callable[[], None]], context: AppContext) -> None:

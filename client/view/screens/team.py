@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from jetfall.client.source import MatchView
-from jetfall.client.view.hud.news import player_label
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.context import AppContext
+from jetfall.client.view.hud.feed import player_label
 from jetfall.client.view.hud.wingmen import task_label
 from jetfall.client.view.palette import GOOD, MUTED, WELL, WHITE, faded
-from jetfall.client.view.shell import AppContext
 from jetfall.client.view.ui.canvas import RIGHT
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.squad import MAX_WINGMEN, WEIGHTS, Side, Stance

@@ -15,8 +15,8 @@ from pyglet import gl
 
 from jetfall.client.view.gpu import Program, quad_mesh
 from jetfall.client.view.palette import WHITE, Colour
-from jetfall.client.view.ui import fonts, lettering
-from jetfall.client.view.ui.atlas import Region, TextureAtlas
+from jetfall.client.view.ui import fonts, stroke_font
+from jetfall.client.view.ui.texture_atlas import Region, TextureAtlas
 
 Painter = Callable[[int, int], Image.Image]  # makes an image of this many pixels
 Values = NDArray[np.float64]
@@ -204,17 +204,17 @@ class Canvas:
     def _lay_out_title(
         self, text: str, x: float, y: float, size: float, colour: Colour, align: float
     ) -> tuple[bytes, float]:
-        step, quads = lettering.step_for(size), []
-        letters = [each if each in lettering.ADVANCES else " " for each in text.upper()]
-        width = (sum(lettering.ADVANCES[each] for each in letters) - 1) * step
-        x -= width * align + (lettering.MARGIN - 0.55) * step
+        step, quads = stroke_font.step_for(size), []
+        letters = [each if each in stroke_font.ADVANCES else " " for each in text.upper()]
+        width = (sum(stroke_font.ADVANCES[each] for each in letters) - 1) * step
+        x -= width * align + (stroke_font.MARGIN - 0.55) * step
         for letter in letters:
             quads.append(self._snapped(self._letter(letter, size, colour), x, y, colour))
-            x += lettering.ADVANCES[letter] * step
+            x += stroke_font.ADVANCES[letter] * step
         return b"".join(quads), width
 
     def _letter(self, letter: str, size: float, colour: Colour) -> Region:
         height_px = size * self.scale
         return self._lettered(
-            (letter, size), lambda: lettering.draw_letter(letter, height_px), colour
+            (letter, size), lambda: stroke_font.draw_letter(letter, height_px), colour
         )

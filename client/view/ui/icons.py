@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw
 
 from jetfall.client.view.palette import TEAM_COLOURS
 from jetfall.client.view.ui.canvas import Painter, shadowed
-from jetfall.client.view.world.armour import frame_model
-from jetfall.client.view.world.guns import gun_model, gun_on_player
-from jetfall.client.view.world.shapes import NORMAL, PAINT, POSITION, Vertices
-from jetfall.shared.sim.codes import FRAMES, WEAPONS, Weapon
+from jetfall.client.view.world.mesh_builder import NORMAL, PAINT, POSITION, Vertices
+from jetfall.client.view.world.player_models import frame_model
+from jetfall.client.view.world.weapon_models import gun_model, gun_on_player
+from jetfall.shared.sim.enums import FRAMES, WEAPONS, Weapon
 
 Outline = list[tuple[float, float]]
 _OVERSAMPLING = 3

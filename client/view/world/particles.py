@@ -3,13 +3,13 @@
 import math
 
 from jetfall.client.view.camera import Camera
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.chance import hash_random
-from jetfall.shared.sim.vectors import UP, clamp, dot, length, lerp
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import UP, clamp, dot, length, lerp
 
 MAX_PARTICLES = 4096  # any more are not emitted
 MAX_SPRITES = 6144

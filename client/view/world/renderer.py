@@ -13,21 +13,21 @@ from jetfall.client.view.camera import Camera
 from jetfall.client.view.gpu import Mesh, Texture
 from jetfall.client.view.palette import BIOMES, SUN, TEAM_COLOURS
 from jetfall.client.view.quality import Quality
-from jetfall.client.view.world import cast as casting
-from jetfall.client.view.world.armour import frame_model
-from jetfall.client.view.world.buildings import STRUCTURE_LAYOUT
-from jetfall.client.view.world.ground import TERRAIN_LAYOUT
-from jetfall.client.view.world.guns import gun_on_player, gun_viewmodel
-from jetfall.client.view.world.landscape import MapMeshes
+from jetfall.client.view.world import instances as casting
+from jetfall.client.view.world.effect_defs import reset_effects
+from jetfall.client.view.world.map_meshes import MapMeshes
+from jetfall.client.view.world.mesh_builder import MODEL_LAYOUT
 from jetfall.client.view.world.particles import SPRITE_FLOATS, SPRITE_LAYOUT
-from jetfall.client.view.world.recipes import reset_effects
+from jetfall.client.view.world.player_models import frame_model
 from jetfall.client.view.world.scenery import flag_model
-from jetfall.client.view.world.shapes import MODEL_LAYOUT
+from jetfall.client.view.world.structures import STRUCTURE_LAYOUT
+from jetfall.client.view.world.terrain_mesh import TERRAIN_LAYOUT
 from jetfall.client.view.world.textures import detail_image, sprite_image
+from jetfall.client.view.world.weapon_models import gun_on_player, gun_viewmodel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.angles import RADIANS_PER_STEP
-from jetfall.shared.sim.arena import Arena
-from jetfall.shared.sim.codes import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
+from jetfall.shared.sim.physics.arena import Arena
 
 _SHADOW_SIDE = 3072
 _SHADOW_REACH_M = 130.0

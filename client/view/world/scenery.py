@@ -3,8 +3,7 @@
 import numpy as np
 
 from jetfall.client.view.palette import BIOMES, TEAM_COLOURS, BiomeColours
-from jetfall.client.view.world.ground import grid_triangles
-from jetfall.client.view.world.shapes import (
+from jetfall.client.view.world.mesh_builder import (
     BONE,
     DARK,
     NORMAL,
@@ -22,8 +21,9 @@ from jetfall.client.view.world.shapes import (
     plain,
     polygon,
 )
+from jetfall.client.view.world.terrain_mesh import grid_triangles
 from jetfall.client.view.world.textures import ScalarField, noise
-from jetfall.shared.maps.ground import ground_at, smoothstep
+from jetfall.shared.maps.heightfield import ground_at, smoothstep
 from jetfall.shared.maps.model import GameMap
 
 _RANGE_M, _RANGE_CELLS, _INNER_CELLS = 3600.0, 15, 14

@@ -6,12 +6,12 @@ from jetfall.bots.manager import Crew
 from jetfall.bots.nav.bake import bake_navigation
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.maps.model import GameMap, SpawnPoint, Structure, TeamBase
-from jetfall.shared.match import Match, Seat, Teleport
-from jetfall.shared.sim.knobs import make_tuning
-from jetfall.shared.sim.worlds import new_world
+from jetfall.shared.sim.match import Match, Seat, Teleport
+from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.world import new_world
 
 HOME, AWAY = (150.0, 400.0, 0.0), (850.0, 400.0, 0.0)
 

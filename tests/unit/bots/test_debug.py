@@ -5,7 +5,7 @@ from jetfall.bots.motion.planner import plan
 from jetfall.bots.motion.state import TRACES
 from jetfall.bots.state import BotState
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.arena import Arena
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, World
 from tests.unit.bots.rig import Field, nav_of
 

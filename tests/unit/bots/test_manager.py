@@ -6,10 +6,10 @@ import pytest
 from jetfall.bots.manager import Crew
 from jetfall.bots.state import bot_at
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.match import Retune, Seat, StartPhase, Vacate
-from jetfall.shared.sim.codes import Frame, Phase
-from jetfall.shared.sim.knobs import TUNING_VARS
-from jetfall.shared.sim.worlds import state_hash
+from jetfall.shared.sim.enums import Frame, Phase
+from jetfall.shared.sim.match import Retune, Seat, StartPhase, Vacate
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.sim.world import state_hash
 from tests.unit.bots.rig import Field, nav_of
 
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from jetfall.client.query import query_status
-from jetfall.server.core.game import Game
+from jetfall.client.status_query import query_status
+from jetfall.server.core.match.game import Game
 from tests.support.commands import result_of, run_here
 
 SLOW = "strider.run_speed = 4\nranger.run_speed = 4\nbulwark.run_speed = 4\nmovement.gravity = 35\n"
@@ -107,6 +107,6 @@ def test_play_starts_its_server_on_the_config(monkeypatch, options, map_name, bo
     window = SimpleNamespace(require_display=lambda: None)
     monkeypatch.setitem(sys.modules, "jetfall.client.view.window", window)
     app = SimpleNamespace(join_local=look, run=lambda: None)
-    monkeypatch.setattr("jetfall.cli.play.open_app", lambda: app)
+    monkeypatch.setattr("jetfall.cli.commands.play.open_app", lambda: app)
     assert run_here("play", "--config", "server.toml", *options.split()).status == 0
     assert (seen["map"], seen["bots"], seen["variant"]) == (map_name, bots, variant)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from jetfall.cli.main import main
-from jetfall.cli.options import invite_from
+from jetfall.cli.options.common import invite_from
 
 
 @pytest.fixture

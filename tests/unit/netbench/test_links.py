@@ -4,10 +4,10 @@ from statistics import mean
 
 import pytest
 
-from jetfall.cli.links import LinkOptions, make_link
-from jetfall.netbench.channel import HEADER_BYTES, LinkEmulator
+from jetfall.cli.options.link import LinkOptions, make_link
+from jetfall.netbench.emulation.link_emulator import HEADER_BYTES, LinkEmulator
+from jetfall.netbench.emulation.traces import Trace, load_trace
 from jetfall.netbench.links import PROFILES, Link, Path, parse_link
-from jetfall.netbench.traces import Trace, load_trace
 from jetfall.shared.errors import BadInputError
 
 EVERY_S = 0.01

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
+from jetfall.netbench.emulation.proxy import Proxy
 from jetfall.netbench.links import Link, Path
-from jetfall.netbench.proxy import Proxy
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_datagram_of_any_size_passes_whole_both_ways(sockets, size):
 
 def test_a_datagram_that_the_proxy_has_no_room_for_is_counted(sockets, monkeypatch):
     server, *clients = sockets
-    monkeypatch.setattr("jetfall.netbench.proxy.MAX_CLIENTS", 1)
+    monkeypatch.setattr("jetfall.netbench.emulation.proxy.MAX_CLIENTS", 1)
     with Proxy(server.getsockname(), Link()) as proxy:
         for client in (*clients, clients[0]):
             client.sendto(b"hello", proxy.address)

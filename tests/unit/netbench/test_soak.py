@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from jetfall.netbench.clients.peer import LoggingClientCore
+from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.links import Link
-from jetfall.netbench.peer import LoggingClientCore
-from jetfall.netbench.soak import Churn, memory_growth, run_soak
-from jetfall.netbench.trial import RunConfig
-from jetfall.netbench.warden import broken_invariants
+from jetfall.netbench.soak.invariants import broken_invariants
+from jetfall.netbench.soak.run import Churn, memory_growth, run_soak
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.codes import FlagState
-from tests.support.scenes import enter, network
+from jetfall.shared.sim.enums import FlagState
+from tests.support.scenarios import enter, network
 
 RUN_CONFIG = RunConfig(
     4, 40, 1, Link.of(100, 20, 5, duplicate_percent=5), maps=("highland", "tallow")

@@ -5,14 +5,14 @@ import time
 import numpy as np
 import pytest
 
-from jetfall.netbench.fighter import Fighter
+from jetfall.netbench.clients.fighter import Fighter
 from jetfall.netbench.links import Link
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.match import Teleport
 from jetfall.shared.recording import notes, writer
 from jetfall.shared.recording.capture import BUFFER_TICKS
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.verify import verify
+from jetfall.shared.recording.verification.verify import verify
+from jetfall.shared.sim.match import Teleport
 from jetfall.shared.wire.messages import Bookmark
 from tests.support.hosted import stage
 from tests.support.recordings import Recorded

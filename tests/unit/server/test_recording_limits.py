@@ -9,18 +9,18 @@ from types import SimpleNamespace
 import pytest
 
 from jetfall.server import recorder
-from jetfall.server.reports import study
+from jetfall.server.reports import analysis
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_PLAYERS, MAX_SPECTATORS, TICK_S
-from jetfall.shared.match import Retune, Seat
 from jetfall.shared.recording import blocks, notes, quota, reader, writer
 from jetfall.shared.recording.capture import BUFFER_TICKS, RowBuffer, RowCounts
-from jetfall.shared.recording.grids import MAX_CELLS
+from jetfall.shared.recording.column_codec import MAX_CELLS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.retention import Retention
-from jetfall.shared.recording.verify import verify
-from jetfall.shared.sim.knobs import TUNING_VARS
+from jetfall.shared.recording.verification.verify import verify
+from jetfall.shared.sim.match import Retune, Seat
 from jetfall.shared.sim.state import PlayerStats, World
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
 from jetfall.shared.wire.messages import MAX_BOOKMARK_METRICS, Bookmark, Say
 from tests.support.recordings import VERSION_1, Recorded
 
@@ -29,7 +29,7 @@ DAY_S = 24 * 3600
 
 def opened(paths):
     """Each file, after all its readers have taken it."""
-    report, recordings = study.ReportData(), [Recording(path) for path in paths]
+    report, recordings = analysis.ReportData(), [Recording(path) for path in paths]
     for recording in recordings:
         report.add(recording.path)
         assert recording.defect is None
@@ -63,7 +63,7 @@ def test_three_bookmarks_in_one_pause_all_reach_the_report(tmp_path):
         for text in dict.fromkeys(("", note)):
             peer.core.send(Bookmark(net.world.tick - 1, text, {}))
         net.run(2)
-    report = study.ReportData()
+    report = analysis.ReportData()
     report.add(*net.finish())
     marks = report.matches[0].annotations.bookmarks
     assert [mark.note for mark in marks] == ["floaty", "", "sticky", "loud"]
@@ -138,7 +138,7 @@ def test_recording_stops_in_good_order_while_the_disk_still_has_room(tmp_path, m
     [("MAX_NOTES", 400), ("MAX_NOTE_BYTES", 200_000), ("MAX_BLOCKS", 40), ("MAX_FACTS", 2000)],
 )
 def test_a_match_goes_on_in_a_new_file_before_any_limit(tmp_path, monkeypatch, limit, value):
-    for module in (quota, study if limit == "MAX_FACTS" else reader):
+    for module in (quota, analysis if limit == "MAX_FACTS" else reader):
         monkeypatch.setattr(module, limit, value)
     net = Recorded(tmp_path, bots=2)
     lines = [f"{number:200}".replace(" ", "x") for number in range(1000)]

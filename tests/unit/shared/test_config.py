@@ -13,8 +13,8 @@ from jetfall.shared.config import (
     load_config,
 )
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.files import save_bytes
-from jetfall.shared.sim.knobs import TUNING_VARS, changes_in, make_tuning
+from jetfall.shared.sim.tuning_vars import TUNING_VARS, changes_in, make_tuning
+from jetfall.shared.util.files import save_bytes
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "lateral-jets.toml"
 

@@ -10,7 +10,7 @@ from jetfall.bots.wingman.state import Task
 from jetfall.bots.wingman.weights import weights_from, weights_of
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.sim.codes import Button
+from jetfall.shared.sim.enums import Button
 from jetfall.shared.squad import OrderKind, Side, Stance
 from tests.unit.bots.rig import HOME, Field, plain
 

@@ -14,11 +14,11 @@ from jetfall.client.view.controls import Controls
 from jetfall.client.view.sound.mixer import placing, stereo_bytes
 from jetfall.client.view.sound.synth import synthesise
 from jetfall.client.view.ui.fonts import draw_emoji, draw_text, place_emoji
-from jetfall.client.view.world.ground import build_terrain_mesh
+from jetfall.client.view.world.terrain_mesh import build_terrain_mesh
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.built_in import tallow
-from jetfall.shared.maps.ground import ground_at
-from jetfall.shared.sim.codes import Button
+from jetfall.shared.maps.heightfield import ground_at
+from jetfall.shared.sim.enums import Button
 
 
 def facing_east(eye=(0.0, 0.0, 0.0)):

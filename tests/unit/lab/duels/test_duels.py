@@ -3,7 +3,7 @@ import pytest
 from jetfall.lab.duels import Combatant, Duel, DuelJob, run_duel, summarise_duels
 from jetfall.lab.duels.escapes import escape_starts, run_escape, summarise_escapes
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.sim.worlds import state_hash
+from jetfall.shared.sim.world import state_hash
 
 
 def figures(**bot):

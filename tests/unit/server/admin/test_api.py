@@ -7,12 +7,12 @@ from aiohttp import ClientSession
 from prometheus_client.parser import text_string_to_metric_families
 
 from jetfall.server.admin.api import MAX_BODY_BYTES, serving
-from jetfall.server.admin.desk import ACTIONS
-from jetfall.server.admin.door import open_endpoint
-from jetfall.server.admin.journal import GameEventLog
+from jetfall.server.admin.commands import ACTIONS
+from jetfall.server.admin.endpoint import open_endpoint
+from jetfall.server.admin.event_log import GameEventLog
 from jetfall.server.admin.log import LogHandler
 from jetfall.server.admin.overview import Overview
-from jetfall.server.core.figures import ServerStats
+from jetfall.server.core.stats import ServerStats
 from jetfall.server.udp import clock
 from tests.support.hosted import Hosted
 

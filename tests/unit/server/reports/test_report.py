@@ -4,14 +4,14 @@ from itertools import product
 import pytest
 
 from jetfall.server.core.observer import Observer
-from jetfall.server.reports import comparison, figures
-from jetfall.server.reports.context import VariantLabels
+from jetfall.server.reports import comparison, tables
+from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.export import write_tables
-from jetfall.server.reports.study import ReportData
+from jetfall.server.reports.match_context import VariantLabels
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.match import StartPhase, Teleport
 from jetfall.shared.recording.rows import FRAMES
-from jetfall.shared.sim.codes import Button, Phase
+from jetfall.shared.sim.enums import Button, Phase
+from jetfall.shared.sim.match import StartPhase, Teleport
 from tests.support.recordings import FORMULA_CHAT, FORMULA_NAME, MARKUP_NAME, VERSION_1, Recorded
 
 
@@ -36,14 +36,14 @@ def test_figures_agree_with_the_servers_own_tallies(tmp_path):
     net.game.observers.append(odometer := Odometer(net.world))
     net.run(120)
     report = study(*net.finish())
-    rows = {row.name: row for row in figures.players(report)}
+    rows = {row.name: row for row in tables.players(report)}
     tallies = {m.name: net.world.players[m.seat].tally for m in net.game.roster.members.values()}
     for name, tally in tallies.items():
         for field in ("kills", "deaths", "grabs", "captures", "returns", "damage"):
             assert getattr(rows[name], field) == pytest.approx(getattr(tally, field), abs=0.02)
-    weapons = figures.weapons(report)
+    weapons = tables.weapons(report)
     assert sum(row.shots for row in weapons) == sum(tally.shots for tally in tallies.values())
-    assert sum(row.kills for row in figures.frames(report)) == sum(w.kills for w in weapons) > 0
+    assert sum(row.kills for row in tables.frames(report)) == sum(w.kills for w in weapons) > 0
     mean_speed = sum(odometer.speeds) / len(odometer.speeds)
     assert rows[net.game.roster.members[0].name].speed_mean == pytest.approx(mean_speed, abs=0.05)
 
@@ -89,7 +89,7 @@ def test_variants_links_and_ratings_of_an_evening():
         1.1,
         1,
     ]
-    trips = {row.player: row.rtt_median_ms for row in figures.links(report)}
+    trips = {row.player: row.rtt_median_ms for row in tables.links(report)}
     assert trips == pytest.approx({MARKUP_NAME: 40, FORMULA_NAME: 160}, rel=0.15)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numba.core.errors import TypingError
 
-from jetfall.shared.compiled.code import KernelEnum
+from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, float_slots, int_slots, scratch_copy
 from jetfall.shared.compiled.record import F32, I16, U8, Array, Record, array

@@ -8,14 +8,14 @@ import numpy as np
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import load_map
-from jetfall.shared.maps.ground import gradients
+from jetfall.shared.maps.heightfield import gradients
 from jetfall.shared.maps.model import GameMap, SpawnPoint, Structure, TeamBase
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.knobs import make_tuning
-from jetfall.shared.sim.movement import move_body
+from jetfall.shared.sim.math.angles import TURN
+from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.state import Body, Input
+from jetfall.shared.sim.tuning_vars import make_tuning
 
 FUZZ_RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", "300"))
 STRIDER, BULWARK = 0, 2

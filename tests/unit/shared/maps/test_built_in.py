@@ -7,12 +7,12 @@ import pytest
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.maps.arenas import build_arena
+from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import BUILT_IN, load_map
-from jetfall.shared.maps.ground import ground_at
-from jetfall.shared.sim.codes import Button
-from jetfall.shared.sim.collision import line_is_clear, trace
-from jetfall.shared.sim.terrain import height_at
+from jetfall.shared.maps.heightfield import ground_at
+from jetfall.shared.sim.enums import Button
+from jetfall.shared.sim.physics.collision import line_is_clear, trace
+from jetfall.shared.sim.physics.terrain import height_at
 from tests.unit.shared.maps.rig import STRIDER, TUNING, Player, loaded, offset, steepest_degrees
 
 
@@ -133,7 +133,8 @@ def test_an_unknown_map_gets_one_line_with_the_choices(spec):
 
 def test_loading_and_unpacking_import_nothing_slow():
     script = (
-        "import sys; from jetfall.shared.maps import catalog, packing\n"
+        "import sys; from jetfall.shared.maps import catalog\n"
+        "from jetfall.shared.maps.formats import packing\n"
         "for name in catalog.BUILT_IN:\n"
         "    packing.unpack_map(packing.pack_map(catalog.load_map(name)))\n"
         "print({'scipy', 'matplotlib', 'numba', 'PIL'} & set(sys.modules))"

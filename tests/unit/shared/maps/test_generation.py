@@ -8,16 +8,16 @@ from scipy.spatial import KDTree
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.maps.arenas import build_arena, corners_of
+from jetfall.shared.maps.arena_builder import build_arena, corners_of
 from jetfall.shared.maps.catalog import BUILT_IN, load_map
-from jetfall.shared.maps.checks import check_playable
-from jetfall.shared.maps.forts import BUNKER, CROWN, PODIUM, RING
-from jetfall.shared.maps.generation import MAX_SIZE_M, MIN_SIZE_M, STYLES, generate_map
-from jetfall.shared.maps.ground import ground_at
-from jetfall.shared.maps.layout import assemble_map, layout_between, symmetric_heights
+from jetfall.shared.maps.generation.forts import BUNKER, CROWN, PODIUM, RING
+from jetfall.shared.maps.generation.generator import MAX_SIZE_M, MIN_SIZE_M, STYLES, generate_map
+from jetfall.shared.maps.generation.layout import assemble_map, layout_between, symmetric_heights
+from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.maps.model import BIOMES
-from jetfall.shared.maps.reach import Obstacles
-from jetfall.shared.sim.collision import line_is_clear
+from jetfall.shared.maps.reachability import Obstacles
+from jetfall.shared.maps.validation import check_playable
+from jetfall.shared.sim.physics.collision import line_is_clear
 from tests.unit.shared.maps.rig import Player, loaded, offset, same_map, steepest_degrees
 
 SPECS = [*BUILT_IN, *(f"random:{seed}" for seed in range(10))]

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from jetfall.cli.main import app
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.catalog import load_map
-from jetfall.shared.maps.preview import preview_image
-from jetfall.shared.maps.relief import relief_image
+from jetfall.shared.maps.preview.overview import preview_image
+from jetfall.shared.maps.preview.relief import relief_image
 from tests.unit.shared.maps.rig import loaded, same_map, small_map
 
 

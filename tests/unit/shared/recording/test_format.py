@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.recording import notes, rows, words
+from jetfall.shared.recording import enum_map, notes, rows
 from jetfall.shared.recording.blocks import SIGNATURE, BlockKind
-from jetfall.shared.recording.clock import format_timestamp, parse_timestamp
-from jetfall.shared.recording.grids import decode_grid, encode_grid
+from jetfall.shared.recording.column_codec import decode_grid, encode_grid
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.sim import codes
+from jetfall.shared.recording.timestamps import format_timestamp, parse_timestamp
+from jetfall.shared.sim import enums
 from tests.support.recordings import FORMULA_CHAT, MARKUP_NOTE, VERSION_1, rewrite
 
 
@@ -29,16 +29,16 @@ def test_any_grid_comes_back_exactly(grid, pattern):
 @pytest.mark.parametrize(
     ("listed", "enumeration"),
     [
-        (rows.FRAMES, codes.Frame),
-        (rows.WEAPONS, codes.Weapon),
-        (rows.PHASES, codes.Phase),
-        (rows.FLAG_STATES, codes.FlagState),
-        (rows.DROPS, codes.DropReason),
-        (rows.KINDS, codes.EventKind),
+        (rows.FRAMES, enums.Frame),
+        (rows.WEAPONS, enums.Weapon),
+        (rows.PHASES, enums.Phase),
+        (rows.FLAG_STATES, enums.FlagState),
+        (rows.DROPS, enums.DropReason),
+        (rows.KINDS, enums.EventKind),
     ],
 )
 def test_every_code_of_the_game_has_its_word(listed, enumeration):
-    assert [listed[words.from_game(listed)[code]] for code in enumeration] == [
+    assert [listed[enum_map.from_game(listed)[code]] for code in enumeration] == [
         code.name.lower() for code in enumeration
     ]
 

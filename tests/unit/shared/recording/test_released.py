@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from jetfall.client.replay import Playback
-from jetfall.server.reports import figures
+from jetfall.client.sources.playback import Playback
+from jetfall.server.reports import tables
+from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.rendering import render_page
-from jetfall.server.reports.study import ReportData
+from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.verify import verify
-from jetfall.shared.sources import rules_digest
+from jetfall.shared.recording.verification.verify import verify
 from tests.support.readings import reading_of
 
 FOLDER = Path(__file__).parents[3] / "fixtures" / "release-0.1.0"
@@ -38,7 +38,7 @@ def test_the_report_has_the_same_facts(tmp_path):
         (12.032, "Zoé", "Impact"),
         (14.688, "Alder", "Impact"),
     ]
-    assert [use.shots for use in figures.weapons(report)] == [6, 2, 3, 2, 4, 2]
+    assert [use.shots for use in tables.weapons(report)] == [6, 2, 3, 2, 4, 2]
     assert [(mark.variant, mark.player, mark.note) for mark in match.annotations.bookmarks] == [
         ("A", "Zoé", "floaty"),
         ("B", "玩家", ""),

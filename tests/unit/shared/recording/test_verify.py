@@ -2,9 +2,12 @@ import pytest
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording.blocks import BlockKind
-from jetfall.shared.recording.proof import read_resimulation_data, resimulation_block
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.verify import verify
+from jetfall.shared.recording.verification.resimulation_data import (
+    read_resimulation_data,
+    resimulation_block,
+)
+from jetfall.shared.recording.verification.verify import verify
 from jetfall.shared.sim.state import World
 from tests.support.recordings import Recorded, rewrite
 

@@ -4,14 +4,14 @@ import math
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.match import Match, Outfit, Seat, Teleport
-from jetfall.shared.sim.angles import TURN
-from jetfall.shared.sim.codes import Button, Frame, Weapon
+from jetfall.shared.sim.enums import Button, Frame, Weapon
 from jetfall.shared.sim.events import events_since
-from jetfall.shared.sim.knobs import make_tuning
-from jetfall.shared.sim.movement import EYE_SHARE
+from jetfall.shared.sim.match import Match, Outfit, Seat, Teleport
+from jetfall.shared.sim.math.angles import TURN
+from jetfall.shared.sim.physics.movement import EYE_SHARE
 from jetfall.shared.sim.state import Input
-from jetfall.shared.sim.worlds import new_world
+from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.world import new_world
 from tests.support import arenas
 
 M = arenas.MIDDLE_M

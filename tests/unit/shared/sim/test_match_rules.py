@@ -3,8 +3,8 @@
 import pytest
 from pytest import approx
 
-from jetfall.shared.match import Outfit, Seat, StartPhase, Vacate
-from jetfall.shared.sim.codes import Button, EventKind, FlagState, Frame, Phase, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, FlagState, Frame, Phase, Weapon
+from jetfall.shared.sim.match import Outfit, Seat, StartPhase, Vacate
 from jetfall.shared.sim.state import Player
 from tests.support import arenas
 from tests.support.arenas import STANDS

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from jetfall.shared.sim.codes import EventKind, Frame, Weapon
+from jetfall.shared.sim.enums import EventKind, Frame, Weapon
 from jetfall.shared.sim.step import predict_seat
 from tests.support import arenas
+from tests.unit.shared.sim.random_match import random_inputs
 from tests.unit.shared.sim.rig import Game, M
-from tests.unit.shared.sim.riot import random_inputs
 
 TICKS = 1500
 CLUTTER = [

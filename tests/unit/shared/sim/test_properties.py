@@ -7,12 +7,12 @@ import pytest
 
 from jetfall.shared.limits import MAX_PROJECTILES_PER_PLAYER
 from jetfall.shared.maps.catalog import load_map
-from jetfall.shared.sim.codes import NOBODY, EventKind, FlagState
-from jetfall.shared.sim.knobs import TUNING_VARS
-from jetfall.shared.sim.worlds import state_hash
+from jetfall.shared.sim.enums import NOBODY, EventKind, FlagState
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.sim.world import state_hash
 from tests.support import arenas
 from tests.unit.shared.sim import geometry
-from tests.unit.shared.sim.riot import extreme_tuning, run_random_match
+from tests.unit.shared.sim.random_match import extreme_tuning, run_random_match
 
 UP = np.array([0.0, 0.0, 1.0])
 

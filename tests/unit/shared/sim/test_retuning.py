@@ -1,8 +1,8 @@
 import pytest
 from pytest import approx
 
-from jetfall.shared.match import Retune, StartPhase
-from jetfall.shared.sim.codes import Button, FlagState, Phase
+from jetfall.shared.sim.enums import Button, FlagState, Phase
+from jetfall.shared.sim.match import Retune, StartPhase
 from tests.support.arenas import STANDS
 from tests.unit.shared.sim.rig import Game, M, ticks
 

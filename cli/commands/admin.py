@@ -1,0 +1,248 @@
+"""`jetfall admin`: all that the admin page does, from a terminal or a script."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+from typer import Argument, Option
+
+from jetfall.cli.admin_target import AdminTarget, Result, with_target
+from jetfall.cli.options.groups import Command
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.util.text import clean_text
+
+_MAX_NAMES_CHARS = 4000
+
+Player = Annotated[str, Argument(help="A name, or an id from `jetfall admin players`.")]
+Reason = Annotated[str, Option(help="The player is shown this.")]
+
+app = typer.Typer(help="Run a live server.", no_args_is_help=True, rich_markup_mode=None)
+
+
+class TeamChoice(StrEnum):
+    RED = "red"
+    BLUE = "blue"
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+def command(function: Command) -> Command:
+    return app.command(function.__name__.removesuffix("_"))(with_target(function))
+
+
+@command
+def status(server: AdminTarget) -> None:
+    """The match, the tuning in force and the tick time."""
+    server.show(server.get("state"))
+
+
+@command
+def url(server: AdminTarget) -> None:
+    """Print the admin page's address, with its token."""
+    server.get("state")  # to be sure that it is right
+    address = server.client.page_url
+    server.show({"message": address, "url": address})
+
+
+@command
+def players(server: AdminTarget) -> None:
+    """Everybody, with the quality of each person's link."""
+    server.show({"players": [_player_row(player) for player in server.get("state")["players"]]})
+
+
+@command
+def say(server: AdminTarget, words: list[str]) -> None:
+    """Say something to everybody."""
+    server.act("say", text=" ".join(words))
+
+
+@command
+def kick(server: AdminTarget, player: Player, reason: Reason = "") -> None:
+    """Disconnect a person, who may come back."""
+    server.act("kick", player=player, reason=reason)
+
+
+@command
+def ban(
+    server: AdminTarget,
+    player: Player,
+    reason: Reason = "",
+    address: Annotated[bool, Option("--address", help="And all at that IP address.")] = False,
+) -> None:
+    """Disconnect a person for good. In a terminal it asks first, if others would go too."""
+    struck = server.get(f"ban?player={quote(player, errors='replace')}")
+    if others := struck["with_address" if address else "with_key"]:
+        why = "the same key or address" if address else "the same key"
+        names = clean_text(", ".join(others), _MAX_NAMES_CHARS)
+        typer.echo(f"This also bans {names}, with {why}.", err=True)
+        if sys.stdin.isatty() and not typer.confirm("Ban them all?", err=True):
+            raise typer.Exit(1)
+    server.act("ban", player=player, reason=reason, address=address)
+
+
+@command
+def bans(server: AdminTarget) -> None:
+    """List the bans."""
+    server.show({"bans": server.get("state")["bans"]})
+
+
+@command
+def unban(server: AdminTarget, number: int) -> None:
+    """Lift a ban, by its number in `jetfall admin bans`."""
+    server.act("unban", number=number)
+
+
+@command
+def team(server: AdminTarget, player: Player, team: TeamChoice) -> None:
+    """Move a player to a team."""
+    server.act("team", player=player, team=team)
+
+
+@command
+def move(
+    server: AdminTarget,
+    player: Player,
+    x: float,
+    y: float,
+    z: Annotated[float | None, Option(help="Default: on the ground or roof there.")] = None,
+) -> None:
+    """Put a player X metres east and Y north of the map's south-west corner."""
+    server.act("move", player=player, x=x, y=y, z=z)
+
+
+@command
+def pause(server: AdminTarget) -> None:
+    """Stop the game's clock."""
+    server.act("pause")
+
+
+@command
+def resume(server: AdminTarget) -> None:
+    """Go on after a pause."""
+    server.act("resume")
+
+
+@command
+def restart(server: AdminTarget) -> None:
+    """Begin a new match on this map."""
+    server.act("restart")
+
+
+@command
+def stop(
+    server: AdminTarget,
+    after_match: Annotated[
+        bool, Option("--after-match", help="Once this match and its end screen are over.")
+    ] = False,
+    cancel: Annotated[bool, Option("--cancel", help="Take back --after-match.")] = False,
+) -> None:
+    """Stop the server. Players are told."""
+    if cancel:
+        server.act("cancel_stop")
+    else:
+        server.act("stop", after_match=after_match)
+
+
+@command
+def map_(server: AdminTarget, map: str) -> None:
+    """Begin a new match on a built-in map, random:SEED or a file on the server's machine."""
+    is_file = os.path.isfile(map)  # noqa: PTH113 (Path.is_file raises for an overlong name)
+    server.act("map", map=str(Path(map).resolve()) if is_file and "." in map else map)
+
+
+@command
+def bots(server: AdminTarget, players: int) -> None:
+    """Fill the match with bots, to this many players."""
+    server.act("bots", players=players)
+
+
+@command
+def difficulty(server: AdminTarget, difficulty: str) -> None:
+    """Make the bots easy, normal or hard."""
+    server.act("difficulty", difficulty=difficulty)
+
+
+@command
+def brain(
+    server: AdminTarget,
+    brain: Annotated[str, Argument(help="scripted, trained, wingman, duellist or untrained.")],
+    bot: Annotated[str | None, Argument(help="A bot's name. Default: every bot.")] = None,
+) -> None:
+    """Give bots another brain."""
+    server.act("brain", brain=brain, player=bot)
+
+
+@command
+def tuning(server: AdminTarget, containing: Annotated[str, Argument()] = "") -> None:
+    """List the tuning values, or those with this in their name."""
+    values, columns = server.get("state")["tuning"], ("config", "default", "low", "high", "unit")
+    rows = [
+        {"name": variable["name"], "value": values.get(variable["name"], variable["default"])}
+        | {column: variable[column] for column in columns}
+        for variable in server.get("choices")["knobs"]
+        if containing in variable["name"]
+    ]
+    server.show({"tuning": rows})
+
+
+@command
+def tune(
+    server: AdminTarget, changes: Annotated[list[str], Argument(metavar="NAME=VALUE...")]
+) -> None:
+    """Change tuning values, all for the same tick."""
+    server.act("tune", values=dict(map(_parse_change, changes)))
+
+
+@command
+def untune(server: AdminTarget) -> None:
+    """Go back to the config's values, with no variant."""
+    server.act("untune")
+
+
+@command
+def variant(server: AdminTarget, name: str) -> None:
+    """Switch to a variant of the config. Players are not told."""
+    server.act("variant", name=name)
+
+
+@command
+def rotate(server: AdminTarget, switch: Switch) -> None:
+    """Whether each match takes the next variant."""
+    server.act("rotate", on=switch == Switch.ON)
+
+
+@command
+def save(
+    server: AdminTarget,
+    file: Path,
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write a file for --config, from which a server starts as this one stands."""
+    from jetfall.shared.util.files import save_bytes
+
+    if os.path.lexists(file) and not force:
+        raise BadInputError(f"{file} exists; name another file, or give --force to replace it")
+    save_bytes(file, server.get("config")["toml"].encode())
+    server.show({"message": f"Saved {file}", "file": str(file)})
+
+
+def _parse_change(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), float({"true": "1", "false": "0"}.get(value, value))
+    except ValueError:
+        raise BadInputError(f"write NAME=NUMBER, not {text!r:.80}") from None
+
+
+def _player_row(player: Result) -> Result:
+    link = player.get("link", {})
+    keys = ("name", "id", "is_bot", "brain", "team", "score", "address")
+    row = {key: player.get(key) for key in keys}
+    return row | {key: link.get(key) for key in ("rtt_ms", "loss_up", "loss_down", "starved")}

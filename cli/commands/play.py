@@ -1,0 +1,96 @@
+"""`jetfall play`, `jetfall join`, and the main menu."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jetfall.cli.options.common import ConfigMap, Password, invite_from
+from jetfall.cli.options.config import MatchSetup, with_config_options
+from jetfall.cli.options.link import with_link_options
+from jetfall.cli.output import prepare_kernels, say
+from jetfall.shared.limits import MAX_PLAYERS
+
+if TYPE_CHECKING:
+    from jetfall.client.view.app import App
+    from jetfall.netbench.links import Link
+
+Option = typer.Option
+NameOption = Annotated[str | None, Option(help="Default: the one in your settings.")]
+
+
+@with_config_options
+@with_link_options
+def play(
+    setup: MatchSetup,
+    bots: Annotated[
+        int | None,
+        Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players. Default: 16."),
+    ] = None,
+    map_name: ConfigMap = None,
+    difficulty: Annotated[str | None, Option(help="Of the bots: easy, normal or hard.")] = None,
+    name: NameOption = None,
+    link: "Link | None" = None,
+) -> None:
+    """Play against bots, on a server that only this machine can reach."""
+    from jetfall.cli.local_server import ChildServer
+    from jetfall.client.local_server import LocalMatch
+    from jetfall.client.view.window import require_display
+
+    require_display()
+    match = LocalMatch(
+        setup.bots(bots, LocalMatch.players), setup.map(map_name), setup.difficulty(difficulty)
+    )
+    with ExitStack() as cleanup:
+        # It starts first, so that both processes warm up together.
+        server = ChildServer(match, link, _config_options(setup, map_name))
+        cleanup.callback(server.stop)
+        app = open_app()
+        app.join_local(server, name)
+        app.run()
+
+
+def _config_options(setup: MatchSetup, map_name: str | None) -> list[str]:
+    """For `serve`. The config's other maps follow the first, unless a flag named the map."""
+    given = {"config": setup.path, "variant": setup.variant}
+    options = [f"--{name}={value}" for name, value in given.items() if value]
+    return options + [f"--map={each}" for each in setup.server.maps[1:] if not map_name]
+
+
+def join(
+    address: Annotated[
+        list[str], typer.Argument(help="An invite, with or without text round it, or HOST[:PORT].")
+    ],
+    name: NameOption = None,
+    password: Password = None,
+    spectate: Annotated[bool, Option("--spectate", help="Watch without playing.")] = False,
+) -> None:
+    """Join a friend's server."""
+    invite = invite_from(" ".join(address), password)
+    app = open_app()
+    app.join(invite, name, spectate)
+    app.run()
+
+
+def menu() -> None:
+    app = open_app()
+    app.show_menu()
+    app.run()
+
+
+def open_app() -> "App":
+    """Opens the window, with the code of every module imported so far compiled."""
+    from jetfall.client.view.window import Window, require_display
+
+    require_display()
+    from jetfall.cli.local_server import ChildServer
+    from jetfall.client.settings import load_settings
+    from jetfall.client.view.app import App
+
+    settings, warning = load_settings()
+    if warning:
+        say(warning)
+    prepare_kernels()
+    app = App(Window(), settings, ChildServer)
+    app.context.warning = warning
+    return app

@@ -1,0 +1,60 @@
+"""`jetfall replay`: watch a recording, or check it against the simulation."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
+from jetfall.shared.errors import RunFailedError
+
+if TYPE_CHECKING:
+    from jetfall.shared.recording.reader import Recording
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A .jfr recording.")],
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Simulate it again and compare. Opens no window.")
+    ] = False,
+    at: Annotated[str, typer.Option(metavar="MIN:SEC", help="Start watching here.")] = "0",
+    as_json: JsonOption = False,
+) -> None:
+    """Watch a recording, with pause, speed, seeking and any player's view."""
+    from jetfall.shared.recording.reader import Recording
+    from jetfall.shared.recording.timestamps import parse_timestamp
+
+    with Recording(file) as recording:
+        if recording.defect:
+            say(f"This recording is not whole: {recording.defect}.")
+        if verify:
+            _verify(recording, as_json)
+        else:
+            _watch(recording, parse_timestamp(at), as_json)
+
+
+def _verify(recording: "Recording", as_json: bool) -> None:
+    from jetfall.shared.recording.verification.verify import verify
+
+    prepare_kernels()
+    with progress("Verifying", recording.ticks) as show:
+        snapshot_result = verify(recording, show)
+    result = {"ticks": recording.ticks, "verified": snapshot_result.fault is None}
+    span = {"first_tick": recording.first_tick, "end_tick": recording.end_tick}
+    print_result(result | span | {"fault": snapshot_result.fault}, as_json)
+    if snapshot_result.fault:
+        raise RunFailedError(f"not verified: {snapshot_result.fault}")
+
+
+def _watch(recording: "Recording", start_s: float, as_json: bool) -> None:
+    from jetfall.cli.commands.play import open_app
+    from jetfall.client.sources.replay import ReplaySource
+
+    source = ReplaySource(recording, start_s)
+    app = open_app()
+    from jetfall.client.view.screens.replay import ReplayScreen  # only once there is a display
+
+    app.watch(source, ReplayScreen)
+    app.run()
+    if as_json:
+        print_result({"ticks": recording.ticks, "verified": None}, as_json)

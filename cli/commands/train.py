@@ -1,0 +1,191 @@
+"""`jetfall train`: make the bots' nets, and judge them."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from jetfall.cli.options.common import Cluster, ConfigMap, FirstSeed, Runs, Workers
+from jetfall.cli.options.config import MatchSetup, with_config_options
+from jetfall.cli.output import (
+    JsonOption,
+    format_value,
+    prepare_kernels,
+    print_result,
+    progress,
+    say,
+)
+from jetfall.shared.errors import BadInputError
+
+if TYPE_CHECKING:
+    from jetfall.lab.training.curriculum import CurriculumStep
+
+_LEAST_EFFORT, _MOST_EFFORT = 0.001, 20.0
+_MOST_JOBS = 64  # at a time, which bounds the workers
+_DUELS_PER_JOB = 50
+
+Out = Annotated[Path, typer.Option(help="The run's folder. A run that is there is resumed.")]
+Seed = Annotated[int, typer.Option(min=0, help="Decides the whole run.")]
+Effort = Annotated[float, typer.Option(help="Scales the number of rollouts, and so the time.")]
+Brain = Annotated[str, typer.Option(help="A brain's name, or a net's file.")]
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def train(
+    context: typer.Context,
+    out: Out = Path("training"),
+    seed: Seed = 1,
+    effort: Effort = 1.0,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a duellist and a wingman from nothing: record, clone, evolve."""
+    if context.invoked_subcommand is None:
+        from jetfall.lab.executor import require_extra
+        from jetfall.lab.training.curriculum import POLICY_CURRICULUM
+
+        require_extra("train", "sklearn")
+        print_result(_run("train", POLICY_CURRICULUM, out, seed, effort, workers, cluster), as_json)
+
+
+@app.command()
+def weights(
+    out: Out = Path("training-weights"),
+    seed: Seed = 1,
+    effort: Effort = 1.0,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the scripted wingman's five weights, within their ranges, by the same search."""
+    from jetfall.lab.training.curriculum import WEIGHTS_CURRICULUM
+
+    result = _run("train weights", WEIGHTS_CURRICULUM, out, seed, effort, workers, cluster)
+    print_result(result, as_json)
+
+
+def _run(
+    name: str,
+    lessons: Sequence["CurriculumStep"],
+    out: Path,
+    seed: int,
+    effort: float,
+    workers: int | None,
+    cluster: str | None,
+) -> dict[str, Any]:
+    from jetfall.lab.executor import open_executor
+    from jetfall.lab.training.run import TrainingRun
+
+    if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
+        raise BadInputError(f"the effort must be from {_LEAST_EFFORT} to {_MOST_EFFORT:g}")
+    began = time.monotonic()
+    run = TrainingRun(out, f"jetfall {name} --seed {seed} --effort {effort}", seed, effort)
+    prepare_kernels()
+    with open_executor(_MOST_JOBS, workers, cluster) as executor:
+        try:
+            result = run.train(executor, lessons, lambda line: say(_timed(line, began)))
+        except KeyboardInterrupt:
+            say("Interrupted. The same command resumes from the last generation.")
+            raise
+    return result | {"seconds": time.monotonic() - began}
+
+
+def _timed(line: str, began: float) -> str:
+    minutes, seconds = divmod(int(time.monotonic() - began), 60)
+    return f"{minutes:>3}:{seconds:02}  {line}"
+
+
+@app.command()
+@with_config_options
+def evaluate(
+    setup: MatchSetup,
+    seed: FirstSeed = 1,
+    runs: Runs = 40,
+    brain: Brain = "trained",
+    weights: Annotated[
+        Path | None, typer.Option(help="From `train weights`, for the side that is judged.")
+    ] = None,
+    map_name: ConfigMap = None,
+    duration: Annotated[float, typer.Option(help="Game seconds of each match.")] = 240.0,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play matches of 16 with a leader on autopilot: with scripted wingmen, and trained ones."""
+    from jetfall.bots.policy.registry import load_brain
+    from jetfall.lab.executor import open_executor, run_jobs
+    from jetfall.lab.matches.run import MatchJob
+    from jetfall.lab.training.evaluation import EscortJob, compare, play_escort
+    from jetfall.lab.training.run import load_weights
+
+    load_brain(brain)
+    fitted = load_weights(weights) if weights else {}
+    first = MatchJob(
+        setup.map(map_name), duration_s=duration, difficulty=setup.difficulty(), tuning=setup.tuning
+    )
+    matches = [replace(first, seed=seed + run) for run in range(runs)]
+    sides = (("scripted", dict[str, float]()), (brain, fitted))
+    jobs = [EscortJob(match, *side) for match in matches for side in sides]
+    prepare_kernels()
+    matches[0].settings()  # a bad map is refused before any worker starts
+    with open_executor(len(jobs), workers, cluster) as pool, progress("Playing", len(jobs)) as show:
+        played = run_jobs(pool, play_escort, jobs, show)
+    result = compare(played[0::2], played[1::2])
+    print_result(result if as_json else _lines(result), as_json)
+
+
+def _lines(result: dict[str, Any]) -> dict[str, str]:
+    from jetfall.lab.training.evaluation import METRICS
+
+    sides = ("scripted", "trained", "change")
+    rows = {"": sides} | {
+        name: [_with_interval(result[side], name) for side in sides] for name in METRICS
+    }
+    return {name: "".join(f"{cell:<28}" for cell in cells).rstrip() for name, cells in rows.items()}
+
+
+def _with_interval(metrics: dict[str, Any], name: str) -> str:
+    ends = " to ".join(map(format_value, metrics[f"{name}_ci"] or ()))
+    return format_value(metrics[name]) + (f" ({ends})" if ends else "")
+
+
+@app.command()
+@with_config_options
+def duels(
+    setup: MatchSetup,
+    seed: FirstSeed = 1,
+    runs: Runs = 400,
+    brain: Brain = "trained",
+    difficulty: Annotated[str, typer.Option(help="Of both: easy, normal or hard.")] = "normal",
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fight the scripted brain to the first death, and count the wins."""
+    from jetfall.bots.policy.registry import load_brain
+    from jetfall.lab.executor import open_executor, run_jobs
+    from jetfall.lab.training.evaluation import DuelsJob, play_duels, summarise_wins
+
+    load_brain(brain)
+    seeds = range(seed, seed + runs)
+    starts = range(0, runs, _DUELS_PER_JOB)
+    jobs = [
+        DuelsJob(brain, seeds[first : first + _DUELS_PER_JOB], difficulty, setup.tuning)
+        for first in starts
+    ]
+    prepare_kernels()
+    with (
+        open_executor(len(jobs), workers, cluster) as pool,
+        progress("Duelling", len(jobs)) as show,
+    ):
+        batches = run_jobs(pool, play_duels, jobs, show)
+    result = summarise_wins([outcome for batch in batches for outcome in batch])
+    print_result(
+        result if as_json else result | {"win_share": _with_interval(result, "win_share")}, as_json
+    )

@@ -1,0 +1,45 @@
+"""A recording as a source for the window."""
+
+from typing import Any
+
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.sources.playback import Playback
+from jetfall.shared.maps.arena_builder import build_arena
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.sim.state import Input
+
+
+class ReplaySource:
+    status = "Opening the recording"
+
+    def __init__(self, recording: Recording, start_s: float = 0.0) -> None:
+        self.playback = playback = Playback(recording)
+        self.is_held = False  # time waits while the window cannot draw
+        self._place = recording.game_map, build_arena(recording.game_map), recording.header.server
+        self._advanced_at: float | None = None
+        playback.seek_time(start_s)
+        playback.seat = _likeliest_subject(playback)
+
+    def advance(self, controls: Input, now: float) -> MatchView:
+        playback = self.playback
+        elapsed_s = 0.0 if self.is_held or self._advanced_at is None else now - self._advanced_at
+        self._advanced_at = now
+        scene = playback.advance(elapsed_s)
+        return MatchView(scene, *self._place, playback.roster, playback.scores, playback.pings_ms)
+
+    def take_messages(self) -> list[Any]:
+        said, self.playback.inbox = self.playback.inbox, []
+        return said
+
+    def send(self, message: tuple[Any, ...]) -> None:
+        """There is no server to hear it."""
+
+    def close(self) -> None:
+        """The recording belongs to the caller."""
+
+
+def _likeliest_subject(playback: Playback) -> int:
+    """The author of the next bookmark, or else a person, or else anybody."""
+    authors = [mark.seat for mark in playback.bookmarks if mark.tick >= playback.tick]
+    people = [seat for seat, row in playback.roster.items() if not row.is_bot]
+    return next((seat for seat in authors + people if seat in playback.roster), 0)

@@ -1,0 +1,138 @@
+"""Turns a match's events into effects, sounds and news."""
+
+from collections.abc import Callable
+
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.feed import Feed
+from jetfall.client.view.sound.mixer import Mixer
+from jetfall.client.view.viewmodel import Viewmodel
+from jetfall.client.view.world.effect_defs import BLASTS, DEATH, draw_beam, spawn_effects
+from jetfall.client.view.world.effect_kinds import EffectKind
+from jetfall.client.view.world.instances import first_obstacle
+from jetfall.client.view.world.particles import ParticleSystem, burst
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.enums import EventKind, Weapon
+from jetfall.shared.sim.events import events_since
+from jetfall.shared.sim.math.vectors import UP, ZERO
+from jetfall.shared.sim.state import Event
+
+_MAX_EVENTS_PER_FRAME = 256
+_BLAST_RISE = 9.0  # m/s, away from the ground
+_FLAG_SOUNDS: dict[int, str] = {
+    EventKind.FLAG_TAKEN: "flag_taken",
+    EventKind.FLAG_DROPPED: "flag_dropped",
+    EventKind.FLAG_RETURNED: "flag_returned",
+    EventKind.FLAG_CAPTURED: "flag_captured",
+}
+
+
+class EventEffects:
+    def __init__(
+        self,
+        effects: ParticleSystem,
+        mixer: Mixer,
+        camera: Camera,
+        viewmodel: Viewmodel,
+        feed: Feed,
+    ) -> None:
+        self._effects, self._mixer, self._camera = effects, mixer, camera
+        self._viewmodel, self._feed = viewmodel, feed
+        self._seen = 0
+        self._handlers: dict[int, Callable[[Event, MatchView], None]] = {
+            EventKind.SHOT: self._shot,
+            EventKind.BEAM: self._beam,
+            EventKind.BLAST: self._blast,
+            EventKind.HIT: self._hit,
+            EventKind.KILL: self._kill,
+            EventKind.SPOT: lambda *_: mixer.play("spot"),
+            EventKind.REFIT: lambda *_: mixer.play("refit"),
+            **dict.fromkeys(_FLAG_SOUNDS, self._flag),
+        }
+
+    def update(self, view: MatchView) -> list[Event]:
+        """Returns the events that were new."""
+        events = view.scene.events
+        if events.count < self._seen:  # another match, or a replay that went back
+            self._seen = 0
+        fresh = events_since(events, max(self._seen, events.count - _MAX_EVENTS_PER_FRAME))
+        self._seen = events.count
+        for event in fresh:
+            if handler := self._handlers.get(event.kind):
+                handler(event, view)
+        return fresh
+
+    def _fire(self, event: Event, view: MatchView) -> Vec3:
+        """Returns where the muzzle is drawn."""
+        scene, camera, sound = view.scene, self._camera, Weapon(event.detail).name.lower()
+        if event.actor != scene.seat:
+            self._mixer.play_at(sound, event.position, camera)
+            return event.position - UP * 0.45
+        self._mixer.play(sound)
+        self._viewmodel.recoil(event.detail)
+        aside = camera.right * 0.3 - camera.up * 0.24
+        muzzle = camera.eye + (camera.forward + aside * (camera.half_height * 1.2)) * 3.0
+        spawn_effects(
+            self._effects,
+            (EffectKind.MUZZLE_FLASH + event.detail,),
+            muzzle,
+            scene.own.body.velocity,
+        )
+        return muzzle
+
+    def _shot(self, event: Event, view: MatchView) -> None:
+        muzzle = self._fire(event, view)
+        if event.actor != view.scene.seat:
+            ahead = event.vector * (1.2 / view.scene.tuning.weapons[event.detail].speed)
+            spawn_effects(self._effects, (EffectKind.MUZZLE_FLASH + event.detail,), muzzle + ahead)
+
+    def _beam(self, event: Event, view: MatchView) -> None:
+        draw_beam(self._effects, event.detail, self._fire(event, view), event.vector)
+
+    def _blast(self, event: Event, view: MatchView) -> None:
+        at, effects, is_impulse = event.position, self._effects, event.detail == Weapon.IMPULSE
+        if event.detail == Weapon.CANNON:
+            spawn_effects(effects, BLASTS[Weapon.CANNON], at)
+            return
+        self._mixer.play_at("pulse" if is_impulse else "blast", at, self._camera)
+        clear, normal = first_obstacle(view.arena, at + UP * 0.5, at - UP * 0.5)
+        if clear < 1.0:
+            burst(effects, EffectKind.SCORCH, at + normal * 0.1, ZERO, normal)
+            at += normal * 0.6
+        burst(
+            effects,
+            EffectKind.PLASMA_WAVE if is_impulse else EffectKind.SHOCKWAVE,
+            at,
+            ZERO,
+            normal,
+        )
+        spawn_effects(
+            effects, BLASTS.get(event.detail, ()), at, normal * _BLAST_RISE * (clear < 1.0)
+        )
+
+    def _hit(self, event: Event, view: MatchView) -> None:
+        seat = view.scene.seat
+        if event.target == seat:
+            self._feed.add_damage_indicator(event, is_own_doing=event.actor == seat)
+            self._mixer.play("hurt")
+        elif event.actor == seat:
+            self._feed.add_hit_marker(is_kill=False)
+            self._mixer.play("hit")
+
+    def _kill(self, event: Event, view: MatchView) -> None:
+        scene = view.scene
+        self._feed.add_kill(event, view)
+        if event.actor == scene.seat != event.target:
+            self._mixer.play("kill")
+        if 0 <= event.target < MAX_PLAYERS:
+            player = scene.figures[event.target]
+            if player.shown or event.target == scene.seat:
+                spawn_effects(
+                    self._effects, DEATH, player.position + UP * 1.4, player.velocity * 0.5
+                )
+                self._mixer.play_at("shatter", player.position, self._camera)
+
+    def _flag(self, event: Event, view: MatchView) -> None:
+        self._feed.add_flag_event(event, view)
+        self._mixer.play(_FLAG_SOUNDS[event.kind])

@@ -1,0 +1,180 @@
+"""What has just happened: the kill feed, chat, banners, hit markers and wounds."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view import palette
+from jetfall.client.view.camera import Camera
+from jetfall.client.view.palette import DANGER, MUTED, PANEL, TEAM_COLOURS, WHITE, Colour, faded
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
+from jetfall.client.view.ui.widgets import fitted, wrap
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.enums import NOBODY, WEAPONS, EventKind
+from jetfall.shared.sim.state import Event
+from jetfall.shared.wire.messages import Chat
+
+_KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _DAMAGE_S = 6.0, 12.0, 3.0, 0.3, 1.2
+_CHAT_WIDTH, _CHAT_LINES = 420, 7
+_FLAG_VERBS: dict[int, str] = {
+    EventKind.FLAG_TAKEN: "taken",
+    EventKind.FLAG_DROPPED: "dropped",
+    EventKind.FLAG_RETURNED: "returned",
+    EventKind.FLAG_CAPTURED: "captured",
+}
+
+
+class PlayerLabel(NamedTuple):
+    name: str
+    colour: Colour
+
+
+class KillEntry(NamedTuple):
+    at: float
+    killer: PlayerLabel
+    victim: PlayerLabel
+    cause: int
+    is_own: bool
+
+
+class Banner(NamedTuple):
+    at: float
+    heading: str
+    detail: str
+    colour: Colour
+
+
+def player_label(view: MatchView, seat: int) -> PlayerLabel:
+    row = view.roster.get(seat)
+    return PlayerLabel(row.name, TEAM_COLOURS[row.team]) if row else PlayerLabel("", MUTED)
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.killer = PlayerLabel("", MUTED)  # of the player, last time
+        self._kills: deque[KillEntry] = deque(maxlen=5)
+        self._chat: deque[tuple[float, PlayerLabel, str]] = deque(maxlen=_CHAT_LINES)
+        self._damage_indicators: deque[tuple[float, Vec3]] = deque(maxlen=4)
+        self._banner = Banner(-math.inf, "", "", WHITE)
+        self._hit_at = self._killed_at = self._hurt_at = -math.inf
+        self._victim = ""
+
+    def show_banner(self, heading: str, detail: str = "", colour: Colour = WHITE) -> None:
+        self._banner = Banner(self.now, heading, detail, colour)
+
+    def add_chat(self, chat: Chat, view: MatchView | None) -> None:
+        colour = player_label(view, chat.seat).colour if view and chat.name else palette.ACCENT
+        name = f"{'[team] ' * chat.team_only}{chat.name or 'Server'}"
+        self._chat.append((self.now, PlayerLabel(name, colour), chat.text))
+
+    def add_hit_marker(self, is_kill: bool) -> None:
+        self._hit_at = self.now
+        if is_kill:
+            self._killed_at = self.now
+
+    def add_damage_indicator(self, event: Event, is_own_doing: bool) -> None:
+        self._hurt_at = self.now
+        if not is_own_doing:
+            self._damage_indicators.append((self.now, event.position))
+
+    def add_kill(self, event: Event, view: MatchView) -> None:
+        seat, victim = view.scene.seat, player_label(view, event.target)
+        killer = player_label(view, NOBODY if event.actor == event.target else event.actor)
+        is_own = seat in (event.actor, event.target)
+        self._kills.append(KillEntry(self.now, killer, victim, event.detail, is_own))
+        if event.target == seat:
+            self.killer = killer
+        elif is_own:
+            self._victim = victim.name
+            self.add_hit_marker(is_kill=True)
+
+    def add_flag_event(self, event: Event, view: MatchView) -> None:
+        team, name = event.target & 1, player_label(view, event.actor).name
+        heading = f"{palette.TEAM_NAMES[team]} flag {_FLAG_VERBS[event.kind]}"
+        if event.kind == EventKind.FLAG_CAPTURED:
+            team = 1 - team
+            heading = f"{palette.TEAM_NAMES[team]} scores"
+        self.show_banner(heading, name and f"by {name}", TEAM_COLOURS[team])
+
+    def draw(self, canvas: Canvas, camera: Camera, is_chatting: bool) -> None:
+        self._draw_combat(canvas, camera)
+        self._draw_banner(canvas)
+        self.draw_chat(canvas, is_chatting)
+        fresh = [kill for kill in self._kills if self.now - kill.at < _KILL_S]
+        for index, kill in enumerate(fresh):
+            _draw_kill(canvas, kill, 33 + index * 27)
+
+    def draw_chat(self, canvas: Canvas, is_chatting: bool) -> None:
+        y = canvas.height - 170
+        for at, speaker, text in reversed(self._chat):
+            if y > canvas.height - 360 and (is_chatting or self.now - at < _CHAT_S):
+                y = _draw_chat(canvas, speaker, text, y)
+
+    def _draw_banner(self, canvas: Canvas) -> None:
+        at, heading, detail, colour = self._banner
+        if (opacity := min(1.0, (at + _BANNER_S - self.now) * 3)) > 0:
+            x = canvas.width / 2
+            ribbon(canvas, 136, 62 if detail else 42, opacity)
+            canvas.title(heading, x, 157, 19, faded(colour, opacity), MIDDLE)
+            canvas.text(detail, x, 182, 15, faded(WHITE, opacity), MIDDLE)
+
+    def _draw_combat(self, canvas: Canvas, camera: Camera) -> None:
+        x, y = canvas.width / 2, canvas.height / 2
+        if (left := 1 - (self.now - self._hurt_at) / 0.35) > 0:
+            edge = faded(DANGER, left * 0.35)
+            for side in (0.0, canvas.width):
+                canvas.band(side, 0, 90, canvas.height, edge)
+        for at, source in self._damage_indicators:
+            if (left := 1 - (self.now - at) / _DAMAGE_S) > 0:
+                east, north, _ = source - camera.eye
+                across_east, across_north, _ = camera.right
+                right = east * across_east + north * across_north
+                turn = math.atan2(right, north * across_east - east * across_north)
+                place = x + 125 * math.sin(turn), y - 125 * math.cos(turn)
+                canvas.picture(icons.DAMAGE_INDICATOR, *place, (130, 36), faded(DANGER, left), turn)
+        is_kill = self.now - self._killed_at < 2 * _HIT_S
+        if (left := 1 - (self.now - self._hit_at) / (_HIT_S * (1 + is_kill))) > 0:
+            colour = faded(DANGER if is_kill else WHITE, min(1.0, left * 2))
+            canvas.picture(icons.HIT, x, y, (56, 56), colour, zoom=1.3 - 0.3 * left)
+        if self.now - self._killed_at < 2.0:
+            canvas.band(x, y + 79, 130, 46, PANEL)
+            canvas.title("Eliminated", x, y + 92, 11, DANGER, MIDDLE)
+            canvas.text(self._victim, x, y + 112, 17, WHITE, MIDDLE)
+
+
+def ribbon(canvas: Canvas, y: float, height: float, opacity: float = 1.0) -> None:
+    """A dark band across the middle, which fades toward both ends."""
+    canvas.band(canvas.width / 2, y, 330, height, faded(PANEL, opacity))
+
+
+def _draw_kill(canvas: Canvas, kill: KillEntry, y: float) -> None:
+    right = canvas.width - 32
+    killer, victim = (fitted(canvas, each.name, 14, 150) for each in (kill.killer, kill.victim))
+    icon_x = right - canvas.text_width(victim, 14) - 34
+    left = icon_x - 44 - canvas.text_width(killer, 14)
+    canvas.rect(
+        left, y - 12, right + 12 - left, 24, faded(PANEL, 1.35 if kill.is_own else 1.1), LEAN
+    )
+    canvas.rect(right + 12, y - 12, 4 * kill.is_own, 24, palette.ACCENT, LEAN)
+    canvas.text(killer, icon_x - 32, y, 14, kill.killer.colour, RIGHT)
+    if 0 <= kill.cause < WEAPONS:
+        canvas.picture(icons.WEAPON_ICONS[kill.cause], icon_x, y, (58, 22))
+    else:
+        canvas.title("Fell", icon_x, y, 9, WHITE, MIDDLE)
+    canvas.text(victim, right, y, 14, kill.victim.colour, RIGHT)
+
+
+def _draw_chat(canvas: Canvas, speaker: PlayerLabel, text: str, bottom: float) -> float:
+    """Returns where the next older message ends."""
+    name = fitted(canvas, speaker.name, 15, 170)
+    indent = canvas.text_width(name, 15) + 10
+    lines = wrap(canvas, text, 15, _CHAT_WIDTH - indent)
+    top = bottom - 21 * len(lines)
+    canvas.rect(20, top, _CHAT_WIDTH + 60, bottom - top, PANEL, fade=0.0)
+    canvas.text(name, 30, top + 10.5, 15, speaker.colour)
+    for index, line in enumerate(lines):
+        canvas.text(line, 30 + indent, top + 10.5 + 21 * index, 15)
+    return top - 2

@@ -1,0 +1,162 @@
+"""The match screen, over a recording: its keys, and its three cameras."""
+
+from collections.abc import Callable
+from functools import partial
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.sources.replay import ReplaySource
+from jetfall.client.view.camera_controller import CameraController
+from jetfall.client.view.context import AppContext
+from jetfall.client.view.controls import Controls
+from jetfall.client.view.hud import prompts
+from jetfall.client.view.hud.gauges import draw_gauges
+from jetfall.client.view.hud.replay_bar import ReplayBar
+from jetfall.client.view.screens.match import MatchScreen
+from jetfall.client.view.screens.options import options_page
+from jetfall.client.view.window import WindowEvent
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
+
+SKIP_S = 5.0
+_TENTHS = 10
+
+
+class _ReplayCameraController(CameraController):
+    """The camera moves in the viewer's time, however fast or slowly the match runs."""
+
+    real_elapsed_s = 0.0
+
+    def update(
+        self, view: MatchView, controls: Controls, lens: tuple[float, float], elapsed_s: float
+    ) -> None:
+        if self.followed in view.roster:  # after a seek, even a dead one is somewhere else
+            self._subject = view.scene.figures[self.followed].position
+        super().update(view, controls, lens, self.real_elapsed_s)
+
+
+class ReplayScreen(MatchScreen):
+    camera_controller: _ReplayCameraController
+
+    def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
+        super().__init__(context, source, context.quit)
+        assert isinstance(source, ReplaySource)
+        self.playback = playback = source.playback
+        self._source = source
+        camera, self.camera_controller = self.camera_controller.camera, _ReplayCameraController()
+        self.camera_controller.camera = camera
+        self.bar = ReplayBar(playback, context.window.keyboard.label)
+        self.actions = {}
+        self.extra_keys = {
+            "SPACE": self._toggle_pause,
+            "LEFT": partial(playback.skip, -SKIP_S),
+            "RIGHT": partial(playback.skip, SKIP_S),
+            "DOWN": partial(playback.change_speed, -1),
+            "UP": partial(playback.change_speed, 1),
+            "COMMA": partial(self._step, -1),
+            "PERIOD": partial(self._step, 1),
+            "B": partial(self._bookmark, -1),
+            "N": partial(self._bookmark, 1),
+            "V": self._next_camera,
+            "Q": partial(self._next_player, -1),
+            "E": partial(self._next_player, 1),
+            "MOUSE_LEFT": partial(self._next_player, 1),
+            **{f"_{n}": partial(self._seek_share, n / _TENTHS) for n in range(_TENTHS)},
+        }
+
+    def handle(self, event: WindowEvent) -> None:
+        if self.view and (event.kind == "blur" or event[:2] == ("press", "ESCAPE")):
+            self.open(self._page)
+        else:
+            super().handle(event)
+
+    def draw(self, now: float, elapsed_s: float) -> None:
+        self._source.is_held = self.view is None
+        super().draw(now, elapsed_s)
+        if self.view:
+            self.bar.draw(self.context.canvas, self._view_name(), not self.context.pages, elapsed_s)
+
+    def _page(self, context: AppContext) -> None:
+        """With the pointer free, the bar can be dragged."""
+        keys = self.extra_keys
+        buttons = {
+            "Play" if self._is_stopped else "Pause": keys["SPACE"],
+            "Slower": keys["DOWN"],
+            "Faster": keys["UP"],
+            "Camera": keys["V"],
+            "Player": keys["E"],
+            "Bookmark": keys["N"],
+            "Settings": lambda: context.open(options_page),
+            "Quit": context.quit,
+        }
+        self.bar.draw_buttons(context.ui, buttons)
+
+    @property
+    def _is_stopped(self) -> bool:
+        return self.playback.is_paused or self.playback.has_ended
+
+    def _view_name(self) -> str:
+        if self.camera_controller.is_free:
+            return "Free camera"
+        row = self.playback.roster.get(self.playback.seat)
+        name = row.name if row else "an empty seat"
+        return f"As {name}" if self.playback.is_first_person else f"Behind {name}"
+
+    def _toggle_pause(self) -> None:
+        self.playback.is_paused = not self._is_stopped
+        if self.playback.has_ended:
+            self._seek_share(0.0)
+
+    def _step(self, ticks: int) -> None:
+        self.playback.is_paused = True
+        self.playback.skip(ticks * TICK_S)
+
+    def _seek_share(self, share: float) -> None:
+        self.playback.seek_time(share * self.playback.length_s)
+
+    def _bookmark(self, step: int) -> None:
+        self.playback.next_bookmark(step)
+        self.camera_controller.is_free &= not self.playback.is_first_person
+
+    def _next_player(self, step: int) -> None:
+        self.playback.follow_next(step)
+        if self.camera_controller.is_free:
+            self.camera_controller.toggle_free(self.controls)
+
+    def _next_camera(self) -> None:
+        """Through the eyes, then from behind, then free."""
+        playback, camera_controller = self.playback, self.camera_controller
+        self.controls.release_all()
+        if playback.is_first_person:
+            playback.is_first_person = False
+            self.controls.yaw = self.controls.pitch = 0.0
+        else:
+            playback.is_first_person = camera_controller.is_free
+            camera_controller.toggle_free(self.controls)
+
+    def _sync_with(self, scene: Scene) -> None:
+        """In first person, the recorded player works the controls."""
+        self.has_started, self.camera_controller.followed = True, self.playback.seat
+        controls = self.controls
+        controls.end_tick()
+        if scene.seat != NOBODY:
+            player = scene.figures[scene.seat]
+            controls.yaw, controls.pitch = (
+                RADIANS_PER_STEP * a for a in (player.yaw, player.pitch)
+            )
+            held = {"jump": scene.own.body.jump_held, "zoom": self.playback.is_zooming}
+            controls.held = controls.held - held.keys() | {name for name in held if held[name]}
+
+    def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
+        self.camera_controller.real_elapsed_s = elapsed_s
+        super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * self.playback.speed)
+        if self._is_stopped:
+            self.context.mixer.set_loops()
+
+    def _draw_own_state(self, view: MatchView) -> None:
+        canvas, scene = self.context.canvas, view.scene
+        if scene.seat != NOBODY and scene.own.alive:
+            draw_gauges(canvas, scene, scene.own.arms.weapon)
+        elif scene.seat != NOBODY:
+            prompts.draw_death(canvas, view, self.feed.killer)

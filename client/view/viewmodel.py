@@ -1,0 +1,60 @@
+"""How the weapon in the player's own hands sways, bobs, kicks and is changed."""
+
+import math
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.view.camera_controller import eased
+from jetfall.client.view.controls import Controls
+from jetfall.client.view.world.renderer import ViewmodelPose
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.enums import Weapon
+
+_GRIP = (0.9, -0.41, -0.42)
+_TOE_IN = 0.07
+_MAX_SWAY = 0.07
+
+
+def reload_progress(scene: Scene) -> float:
+    """How far the held weapon has reloaded, from 0 to 1."""
+    arms = scene.own.arms
+    left_s = (arms.loaded_tick[arms.weapon] - scene.own_tick) * TICK_S
+    return max(0.0, min(1.0, 1.0 - left_s / scene.tuning.weapons[arms.weapon].cycle))
+
+
+class Viewmodel:
+    def __init__(self) -> None:
+        self._kick = self._spin = self._stride = self._bob = self._lift = 0.0
+        self._lagging_yaw = self._lagging_pitch = 0.0
+
+    def recoil(self, weapon: int) -> None:
+        self._kick = 0.3 if weapon == Weapon.CANNON else 1.0
+
+    def update(self, scene: Scene, controls: Controls, elapsed_s: float) -> ViewmodelPose:
+        self._move(scene, controls, elapsed_s)
+        arms, kick = scene.own.arms, self._kick
+        switch_s = max(scene.tuning.match.weapon_switch, TICK_S)
+        lowered = max(0.0, min(1.0, (arms.drawn_tick - scene.own_tick) * TICK_S / switch_s)) ** 2
+        sway_yaw, sway_pitch = (
+            max(-_MAX_SWAY, min(_MAX_SWAY, lag * 0.3))
+            for lag in (self._lagging_yaw - controls.yaw, self._lagging_pitch - controls.pitch)
+        )
+        bob_left = math.sin(self._stride) * 0.012 * self._bob
+        bob_up = abs(math.cos(self._stride)) * 0.014 * self._bob
+        ahead, left, up = _GRIP
+        grip = (ahead - 0.13 * kick, left + bob_left, up + bob_up + self._lift - 0.25 * lowered)
+        pitch = 0.03 + sway_pitch + 0.13 * kick - 0.6 * lowered
+        charge = 1.0 if arms.weapon == Weapon.CANNON else reload_progress(scene) ** 3
+        pose = (_TOE_IN + sway_yaw, pitch, self._spin, charge)
+        return ViewmodelPose(arms.weapon, scene.figures[scene.seat].team, grip, pose)
+
+    def _move(self, scene: Scene, controls: Controls, elapsed_s: float) -> None:
+        body = scene.own.body
+        speed = math.hypot(*body.velocity[:2])
+        is_running = body.grounded and "jump" not in controls.held
+        self._stride += min(speed, 13.0) * 0.6 * elapsed_s
+        self._bob = eased(self._bob, min(1.0, speed / 8.0) * is_running, elapsed_s, 0.1)
+        self._lift = eased(self._lift, math.tanh(-body.velocity.z / 25) * 0.03, elapsed_s, 0.12)
+        self._kick = eased(self._kick, 0.0, elapsed_s, 0.11)
+        self._spin = (self._spin + scene.own.arms.spin_ticks * 1.3 * elapsed_s) % math.tau
+        self._lagging_yaw = eased(self._lagging_yaw, controls.yaw, elapsed_s, 0.07)
+        self._lagging_pitch = eased(self._lagging_pitch, controls.pitch, elapsed_s, 0.07)

@@ -1,0 +1,1 @@
+"""Headless clients, and the AI that plays them in load tests."""

@@ -1,0 +1,193 @@
+"""A client without a window, behind its link. The virtual network and real sockets both run it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from random import Random
+from typing import Any, NamedTuple
+
+from jetfall.client.core.core import ClientCore, JoinOptions
+from jetfall.client.core.scene import Scene
+from jetfall.netbench.emulation.link_emulator import LinkEmulator
+from jetfall.netbench.harness.scheduler import Scheduler, round_up_to_timer
+from jetfall.netbench.links import Link
+from jetfall.shared.maps.formats.packing import map_hash
+from jetfall.shared.net.address import Address, Datagram, Entropy
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.state import Input
+from jetfall.shared.wire.messages import encode
+
+TOKEN_BYTES = 16
+_SOCKET_BUFFER_DATAGRAMS = 256  # what the system keeps for a frozen program
+
+PlayerCallback = Callable[["Peer", Scene], None]
+"""Called before each tick with what the screen would show. It sets `peer.controls`."""
+
+
+class CapturedDatagram(NamedTuple):
+    """A datagram as it enters a link."""
+
+    time: float
+    peer: "Peer"
+    is_up: bool
+    data: bytes
+
+
+Tap = Callable[[CapturedDatagram], object]
+"""Sees every datagram, and drops it by returning False."""
+
+
+class MemoryMaps(dict[str, bytes]):
+    def put(self, packed: bytes) -> None:
+        self[map_hash(packed)] = packed
+
+
+class LoggingClientCore(ClientCore):
+    """A client core that can tell a packet log of its reliable messages."""
+
+    on_reliable: Callable[[bool, Any], None] | None = None  # whether it goes up, and its value
+
+    def send(self, message: tuple[Any, ...]) -> None:
+        if self.on_reliable:
+            self.on_reliable(True, encode(message))
+        super().send(message)
+
+    def on_message(self, value: Any, now: float) -> None:
+        if self.on_reliable:
+            self.on_reliable(False, value)
+        super().on_message(value, now)
+
+
+@dataclass(frozen=True)
+class PeerEnvironment:
+    """What a network provides to each of its peers."""
+
+    scheduler: Scheduler
+    taps: list[Tap]
+    entropy: Entropy
+    deliver_up: Callable[["Peer", bytes, Address], None]  # takes what has come through the uplink
+
+
+class Peer:
+    def __init__(
+        self,
+        environment: PeerEnvironment,
+        join_options: JoinOptions,
+        maps: MemoryMaps,
+        link: Link,
+        seed: int,
+    ) -> None:
+        self._environment, self._scheduler = environment, environment.scheduler
+        self._zero_at, self._rate = self._scheduler.now, 1 + link.skew_ppm / 1e6
+        self.join_options = join_options
+        self.name = join_options.hello.name
+        self.core = LoggingClientCore(join_options, maps, environment.entropy, self.local_time)
+        self.controls = Input()  # held, unless a player changes them
+        self.player: PlayerCallback | None = None
+        self.watchers: list[PlayerCallback] = []  # see the same scene as the player, before it acts
+        self.on_update: Callable[[], None] | None = None  # after each pass of the loop
+        self.up = LinkEmulator(link.up, Random(f"{seed} up"), self._scheduler.now)
+        self.down = LinkEmulator(link.down, Random(f"{seed} down"), self._scheduler.now)
+        self.timer_resolution_s = 0.0
+        self.is_running = True
+        self._frozen_until = 0.0
+        self._unread: list[Datagram] = []
+
+    @property
+    def local_time(self) -> float:
+        """By this client's own clock, which is the time that its core must be given."""
+        return self._zero_at + (self._scheduler.now - self._zero_at) * self._rate
+
+    @property
+    def scene(self) -> Scene | None:
+        return self.core.scene(self.local_time)
+
+    @property
+    def seat(self) -> int:
+        return self.core.start.seat if self.core.start else NOBODY
+
+    @property
+    def is_playing(self) -> bool:
+        """Connected, in the present match, and with its controls in effect."""
+        match_client = self.core.match_client
+        return (
+            self.is_running
+            and not self.core.disconnect
+            and bool(match_client and match_client.is_in_control)
+        )
+
+    def set_link(self, link: Link) -> None:
+        """For datagrams from now on. The clock keeps its skew."""
+        self.up.path, self.down.path = link.up, link.down
+
+    def stall(self, seconds: float, up: bool = True, down: bool = True) -> None:
+        for emulator in [self.up] * up + [self.down] * down:
+            emulator.stall(self._scheduler.now, seconds)
+
+    def freeze(self, seconds: float) -> None:
+        """The program stops, while datagrams pile up in its socket."""
+        self._frozen_until = self._scheduler.now + seconds
+
+    def leave(self) -> None:
+        self.send(self.core.close())
+        self.is_running = False
+
+    def vanish(self) -> None:
+        """Crash, without a word to the server."""
+        self.is_running = False
+
+    def send(self, datagrams: Iterable[Datagram]) -> None:
+        """Into the uplink."""
+        scheduler, environment = self._scheduler, self._environment
+        for data, address in datagrams:
+            if not environment.taps or self._passes_taps(True, data):
+                for time in self.up.arrivals(len(data), scheduler.now):
+                    scheduler.at(time, environment.deliver_up, self, data, address)
+
+    def send_down(self, data: bytes, source: Address) -> None:
+        """Into the downlink."""
+        scheduler = self._scheduler
+        if not self._environment.taps or self._passes_taps(False, data):
+            for time in self.down.arrivals(len(data), scheduler.now):
+                scheduler.at(time, self.receive, data, source)
+
+    def receive(self, data: bytes, source: Address) -> None:
+        """Straight into the client's socket."""
+        if not self.is_running:
+            return
+        if self._frozen_until:
+            if len(self._unread) < _SOCKET_BUFFER_DATAGRAMS:
+                self._unread.append((data, source))
+        elif replies := self.core.receive(data, source, self.local_time):
+            self.send(replies)
+
+    def wake(self) -> None:
+        """One pass of the client's loop, which sets the time of the next."""
+        if self._frozen_until and not self._thaw():
+            return
+        core, now = self.core, self.local_time
+        if not self.is_running or core.dialer.disconnect:
+            self.is_running = False
+            return
+        if (self.player or self.watchers) and (scene := core.scene(now)) is not None:
+            for watcher in self.watchers:
+                watcher(self, scene)
+            if self.player:
+                self.player(self, scene)
+        self.send(core.update(self.controls, now))
+        if self.on_update:
+            self.on_update()
+        wake_at = self._zero_at + (core.wake_at - self._zero_at) / self._rate
+        self._scheduler.at(round_up_to_timer(wake_at, self.timer_resolution_s), self.wake)
+
+    def _thaw(self) -> bool:
+        if self._scheduler.now < self._frozen_until:
+            self._scheduler.at(self._frozen_until, self.wake)
+            return False
+        unread, self._unread, self._frozen_until = self._unread, [], 0.0
+        for datagram in unread:
+            self.receive(*datagram)
+        return True
+
+    def _passes_taps(self, is_up: bool, data: bytes) -> bool:
+        datagram = CapturedDatagram(self._scheduler.now, self, is_up, data)
+        return False not in [tap(datagram) is not False for tap in self._environment.taps]

@@ -1,0 +1,1 @@
+"""Network emulation: delay, loss, rate limits, traces, a proxy and junk traffic."""

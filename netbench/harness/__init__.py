@@ -1,0 +1,1 @@
+"""Runs a server and its clients, on the virtual network or on UDP."""

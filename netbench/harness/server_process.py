@@ -1,0 +1,108 @@
+"""A trial's server in a process of its own, on loopback, with the truth in shared memory."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+from jetfall.netbench.harness.run_config import RunConfig
+from jetfall.netbench.metrics.ground_truth import GroundTruth, GroundTruthRecorder
+from jetfall.server.core.core import ServerCore
+from jetfall.server.udp import UdpServer, clock
+from jetfall.shared.compiled.kernel import prepare_entries
+from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.net.handshake.noise import KEY_BYTES
+from jetfall.shared.net.invite import make_password
+from jetfall.shared.util.event_loop import run_loop
+from jetfall.shared.util.process_lifetime import end_with_parent
+from jetfall.shared.util.sockets import bind
+
+Findings = Callable[[], dict[str, Any]]
+Inspection = Callable[[ServerCore], Findings]
+"""Runs where the server does, so it must be picklable. Its findings join the figures."""
+
+_EXIT_WAIT_S = 5.0
+
+
+def inspect_nothing(core: ServerCore) -> Findings:
+    return dict
+
+
+class ServerProcess:
+    def __init__(self, config: RunConfig, inspection: Inspection) -> None:
+        context = multiprocessing.get_context("spawn")  # the one way that every system has
+        memory = context.RawArray(ctypes.c_uint8, ctypes.sizeof(GroundTruth))
+        self.truth = GroundTruth.from_buffer(memory)
+        self.password = make_password(os.urandom)
+        self._pipe, theirs = context.Pipe()
+        arguments = (config, inspection, self.password, memory, theirs)
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        self._process.start()
+        theirs.close()
+        self.address, self.maps = self._receive()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pipe.close()
+        self._process.join(_EXIT_WAIT_S)
+        self._process.kill()
+
+    def start_ticking(self) -> None:
+        self._pipe.send(None)
+
+    def check(self) -> None:
+        if self._process.exitcode:
+            raise RunFailedError(f"the server process died, with status {self._process.exitcode}")
+
+    def metrics(self) -> dict[str, Any]:
+        if not self._pipe.poll(_EXIT_WAIT_S):
+            raise RunFailedError("the server fell too far behind the clock to finish the run")
+        return dict(self._receive())
+
+    def _receive(self) -> Any:
+        try:
+            message = self._pipe.recv()
+        except (EOFError, OSError) as error:
+            raise RunFailedError("the server process died") from error
+        if isinstance(message, BadInputError):
+            raise message
+        return message
+
+
+def _serve(
+    config: RunConfig, inspection: Inspection, password: str, memory: Any, pipe: Connection
+) -> None:
+    end_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and closes the pipe
+    try:
+        settings = replace(config.settings(), password=password)
+        bound = bind("127.0.0.1", 0)
+    except BadInputError as error:
+        pipe.send(error)
+        return
+    prepare_entries()
+    core = ServerCore(settings, os.urandom(KEY_BYTES), os.urandom, clock())
+    config.rotate_variants(core)
+    server = UdpServer(core, bound)
+    GroundTruthRecorder(core, GroundTruth.from_buffer(memory))
+    findings = inspection(core)
+    with suppress(EOFError, ConnectionError):
+        pipe.send((bound.getsockname(), {stage.hash: stage.packed for stage in settings.stages}))
+        pipe.recv()
+        threading.Thread(target=_stop_with_parent, args=(pipe, server), daemon=True).start()
+        run_loop(server.run(config.ticks))
+        pipe.send(server.summary() | findings())
+
+
+def _stop_with_parent(pipe: Connection, server: UdpServer) -> None:
+    with suppress(EOFError, OSError):
+        pipe.recv()
+    server.stop("the benchmark stopped")

@@ -1,0 +1,1 @@
+"""Netcode metrics: what is sampled, what it is compared with, and what is reported."""

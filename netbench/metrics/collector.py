@@ -1,0 +1,108 @@
+"""Follows any number of clients, on any network, and keeps the totals behind the figures."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from jetfall.client.core.replica import SnapshotResult
+from jetfall.client.core.scene import Scene
+from jetfall.netbench.clients.peer import Peer
+from jetfall.netbench.harness.scheduler import Scheduler
+from jetfall.netbench.metrics.ground_truth import GroundTruth
+from jetfall.netbench.metrics.histogram import Histogram, add_sample
+from jetfall.netbench.metrics.outage_recovery import RecoveryTimer
+from jetfall.netbench.metrics.sampler import sample_frame
+from jetfall.netbench.metrics.totals import ClientSampler, Totals
+from jetfall.shared.net.disconnect import DisconnectKind
+
+RUBBERBAND_M = 0.10
+_UPDATE_EVERY_S = 1.0
+_RECONCILED, _PUSHED = int(SnapshotResult.RECONCILED), int(SnapshotResult.PUSHED)
+
+
+class Traffic(NamedTuple):
+    up_bytes: int
+    down_bytes: int
+
+
+class _Probe:
+    """The measures' hooks in one client."""
+
+    def __init__(
+        self, peer: Peer, totals: Totals, truth: GroundTruth, scheduler: Scheduler
+    ) -> None:
+        self.peer = peer
+        self.sampler = ClientSampler()
+        self.recoveries = RecoveryTimer(peer, self.sampler)
+        self.counted: Traffic | None = None  # from the first frame on, so not the join
+        self._totals, self._truth, self._scheduler = totals, truth, scheduler
+        self._corrections = totals.correction_m
+        peer.watchers.append(self._on_frame)
+        peer.core.on_snapshot = self._on_snapshot
+
+    def _on_frame(self, peer: Peer, scene: Scene) -> None:
+        if self.counted is None:
+            self.counted = Traffic(peer.up.bytes, peer.down.bytes)
+        if match_client := peer.core.match_client:
+            replica, arena, now = match_client.replica, match_client.arena, self._scheduler.now
+            sample_frame(self._totals, self.sampler, self._truth, replica, arena, now)
+
+    def _on_snapshot(self, result: int) -> None:
+        if result == _RECONCILED and (match_client := self.peer.core.match_client):
+            correction_m = match_client.replica.correction_m
+            add_sample(self._corrections, correction_m)
+            if correction_m > RUBBERBAND_M:
+                self._totals.rubberbands += 1
+        elif result == _PUSHED:
+            self._totals.knockbacks += 1
+
+
+class MetricsCollector:
+    def __init__(self, scheduler: Scheduler, truth: GroundTruth | None = None) -> None:
+        """Without the truth, the figures that need it stay unmeasured."""
+        self.totals = Totals()
+        self.truth = truth or GroundTruth()
+        self.up_bytes = self.down_bytes = self.datagram_max = 0
+        self.disconnects = self.failed_joins = 0
+        self.disconnect_reasons: Counter[str] = Counter()  # of both, by their reason
+        self.recovery_s = Histogram()
+        self._scheduler = scheduler
+        self._probes: list[_Probe] = []
+        scheduler.every(_UPDATE_EVERY_S, self.update)
+
+    @property
+    def peers(self) -> list[Peer]:
+        return [probe.peer for probe in self._probes]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._probes
+
+    def follow(self, peer: Peer) -> None:
+        self._probes.append(_Probe(peer, self.totals, self.truth, self._scheduler))
+
+    def update(self) -> None:
+        """Bring the totals up to date, and let go of clients that have stopped."""
+        for probe in list(self._probes):
+            self._count_traffic(probe)
+            for seconds in probe.recoveries.collect(self._scheduler.now):
+                add_sample(self.recovery_s, seconds)
+            if probe.peer.core.disconnect or not probe.peer.is_running:
+                self._probes.remove(probe)
+                self._count_disconnect(probe.peer)
+
+    def _count_traffic(self, probe: _Probe) -> None:
+        up, down = probe.peer.up, probe.peer.down
+        self.datagram_max = max(self.datagram_max, up.largest_bytes, down.largest_bytes)
+        if probe.counted:
+            self.up_bytes += up.bytes - probe.counted.up_bytes
+            self.down_bytes += down.bytes - probe.counted.down_bytes
+            probe.counted = Traffic(up.bytes, down.bytes)
+
+    def _count_disconnect(self, peer: Peer) -> None:
+        disconnect = peer.core.disconnect
+        if disconnect and disconnect.kind != DisconnectKind.LEFT:
+            self.disconnect_reasons[disconnect.reason] += 1
+            if peer.core.start:
+                self.disconnects += 1
+            else:
+                self.failed_joins += 1

@@ -1,0 +1,148 @@
+"""Turns a meter's totals into the reported figures. What was not measured is None."""
+
+from typing import Any, NamedTuple
+
+from jetfall.netbench.harness.scheduler import Scheduler
+from jetfall.netbench.metrics.collector import MetricsCollector
+from jetfall.netbench.metrics.histogram import Histogram, curve, percentile
+from jetfall.netbench.metrics.totals import Ratio
+from jetfall.shared.sim.enums import Weapon
+
+Metrics = dict[str, Any]
+_SERIES_POINTS = 240
+
+
+def _ratio(amount: float, per: float) -> float | None:
+    return amount / per if per else None
+
+
+def _share(share: Ratio) -> float | None:
+    return _ratio(share.yes, share.of)
+
+
+def _mean(histogram: Histogram) -> float | None:
+    return _ratio(histogram.total, histogram.count)
+
+
+def _largest(histogram: Histogram) -> float | None:
+    return histogram.largest if histogram.count else None
+
+
+def client_metrics(collector: MetricsCollector) -> Metrics:
+    collector.update()
+    with_truth = _against_truth(collector)
+    return {
+        "connected": sum(peer.is_playing for peer in collector.peers),
+        "disconnects": collector.disconnects,
+        "failed_joins": collector.failed_joins,
+        "endings": dict(collector.disconnect_reasons),
+        **_prediction(collector),
+        **(with_truth if collector.truth.ticks_run else dict.fromkeys(with_truth)),
+        "down_kb_per_s": _ratio(collector.down_bytes / 1000, collector.totals.client_s),
+        "up_kb_per_s": _ratio(collector.up_bytes / 1000, collector.totals.client_s),
+        "datagram_max": collector.datagram_max or None,
+        **_play(collector),
+    }
+
+
+def _prediction(collector: MetricsCollector) -> Metrics:
+    totals = collector.totals
+    minutes = totals.client_s / 60 if totals.correction_m.count else 0
+    return {
+        "correction_p95_m": percentile(totals.correction_m, 0.95),
+        "correction_max_m": _largest(totals.correction_m),
+        "correction_mean_m": _mean(totals.correction_m),
+        "rubberbands_per_min": _ratio(totals.rubberbands, minutes),
+        "knockbacks_per_min": _ratio(totals.knockbacks, minutes),
+    }
+
+
+def _against_truth(collector: MetricsCollector) -> Metrics:
+    totals, inputs = collector.totals, collector.truth.inputs
+    return {
+        "queue_ticks_mean": _ratio(inputs.waited_ticks, inputs.run),
+        "starved_per_min": _ratio(inputs.starved, totals.client_s / 60),
+        "input_delay_ms_mean": _mean(totals.input_delay_ms),
+        "outages": collector.recovery_s.count,
+        "recovery_s_mean": _mean(collector.recovery_s),
+        "recovery_s_max": _largest(collector.recovery_s),
+        "hit_agreement": _share(totals.hits),
+        "hit_samples": totals.hits.of,
+        "hit_agreement_fast": _share(totals.fast_hits),
+        "hit_samples_fast": totals.fast_hits.of,
+        "hit_agreement_far": _share(totals.far_hits),
+        "hit_samples_far": totals.far_hits.of,
+        "hit_agreement_shock": _share(totals.shock_hits),
+        "hit_samples_shock": totals.shock_hits.of,
+        "hits_never_fired": totals.hits_never_fired,
+        "hits_on_another": totals.hits_on_another,
+        "hit_target_speed_max": totals.fastest_target if totals.hits.of else None,
+        "clamped_claims": inputs.clamped_claims,
+        "remote_error_p99_m": percentile(totals.near_error_m, 0.99),
+        "remote_error_p99_mrad": percentile(totals.far_error_mrad, 0.99),
+        "pop_ins": totals.pop_ins if totals.client_s else None,
+        "withheld_share": _share(totals.culled),
+        "withheld_share_long_hidden": _share(totals.culled_long),
+    }
+
+
+def _play(collector: MetricsCollector) -> Metrics:
+    totals = collector.totals
+    return {
+        "client_speed_mean": _mean(totals.speed),
+        "client_shots": sum(totals.shots),
+        "client_shots_by_weapon": {weapon.name.lower(): totals.shots[weapon] for weapon in Weapon},
+        "client_impulse_jumps": totals.impulse_jumps,
+        "client_gliding_share": _share(totals.gliding),
+        "client_jetting_share": _share(totals.jetting),
+        "client_turning_share": _ratio(totals.turning_ticks, totals.ticks),
+        "input_changes_per_s": _ratio(totals.key_changes, totals.client_s),
+    }
+
+
+def tails(collector: MetricsCollector) -> Metrics:
+    totals = collector.totals
+    return {
+        "correction_m": curve(totals.correction_m),
+        "remote_error_m": curve(totals.near_error_m),
+        "remote_error_mrad": curve(totals.far_error_mrad),
+        "input_delay_ms": curve(totals.input_delay_ms),
+    }
+
+
+class _Rate(NamedTuple):
+    amount: float
+    per: float
+
+
+def _rates(collector: MetricsCollector) -> dict[str, _Rate]:
+    totals, inputs = collector.totals, collector.truth.inputs
+    minutes = totals.client_s / 60
+    return {
+        "rubberbands_per_min": _Rate(totals.rubberbands, minutes),
+        "starved_per_min": _Rate(inputs.starved, minutes if inputs.run else 0),
+        "queue_ticks_mean": _Rate(inputs.waited_ticks, inputs.run),
+        "input_delay_ms_mean": _Rate(totals.input_delay_ms.total, totals.input_delay_ms.count),
+        "down_kb_per_s": _Rate(collector.down_bytes / 1000, totals.client_s),
+        "up_kb_per_s": _Rate(collector.up_bytes / 1000, totals.client_s),
+    }
+
+
+class TimeSeries:
+    """Some figures over time, at a bounded number of points."""
+
+    def __init__(
+        self, collector: MetricsCollector, scheduler: Scheduler, duration_s: float
+    ) -> None:
+        self._collector, self._scheduler, self._began_at = collector, scheduler, scheduler.now
+        self._before = _rates(collector)
+        self.columns: dict[str, list[float | None]] = {key: [] for key in ("time_s", *self._before)}
+        scheduler.every(max(1, round(duration_s / _SERIES_POINTS)), self._add_point)
+
+    def _add_point(self) -> None:
+        self._collector.update()
+        self.columns["time_s"].append(round(self._scheduler.now - self._began_at, 2))
+        before, self._before = self._before, _rates(self._collector)
+        for key, now in self._before.items():
+            value = _ratio(now.amount - before[key].amount, now.per - before[key].per)
+            self.columns[key].append(value and round(value, 3))

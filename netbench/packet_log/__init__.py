@@ -1,0 +1,1 @@
+"""The packet log, and the dissector that decodes packets for it."""

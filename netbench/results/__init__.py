@@ -1,0 +1,1 @@
+"""A run's results: the file, its thresholds and its HTML report."""

@@ -1,0 +1,1 @@
+"""The soak test, and the invariants that it checks."""

@@ -1,0 +1,46 @@
+"""What one decision of a net costs: its senses, its layers and its steering."""
+
+import time
+from collections.abc import Iterator
+
+from jetfall.bots.orders import follow
+from jetfall.bots.pipeline import run_policy
+from jetfall.bots.state import BotState, bot_at
+from jetfall.netbench.speed.processes import Row
+from jetfall.server.core.match.game import Game
+from jetfall.server.core.settings import Settings
+from jetfall.server.core.stage import load_stage
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.state import World
+
+_BOTS = 16
+_MOMENTS = 60
+_TICKS_APART = 30
+_DECISIONS = 2000  # at each moment
+_FOLLOWERS = (2, 4)  # of seat 0
+
+
+@kernel
+def _decide(state: BotState, world: World, arena: Arena, seat: int, times: int) -> None:
+    for _ in range(times):
+        run_policy(state, world, arena, seat)
+
+
+def policy_cost() -> Iterator[Row]:
+    """At moments all through a match. Each is timed on a copy, which leaves the match alone."""
+    stages = (load_stage("highland"),)
+    game = Game(Settings(stages, bots=_BOTS, brains=("trained",), fixed_duration=True))
+    state, world, arena = game.crew.state, game.match.world, game.match.arena
+    for seat in _FOLLOWERS:
+        follow(bot_at(state, seat), 0)
+    _decide(state, world, arena, 0, 0)
+    for case, seat in (("wingman", _FOLLOWERS[0]), ("duellist", 1)):
+        spent_s = 0.0
+        for _ in range(_MOMENTS):
+            for _ in range(_TICKS_APART):
+                game.tick()
+            copy, began = state.clone(), time.process_time()
+            _decide(copy, world, arena, seat, _DECISIONS)
+            spent_s += time.process_time() - began
+        yield {"case": case, "decision_us": 1e6 * spent_s / (_MOMENTS * _DECISIONS)}

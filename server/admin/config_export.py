@@ -1,0 +1,58 @@
+"""The config file from which a server starts as this one stands now."""
+
+from pathlib import Path
+
+from jetfall.bots.policy.registry import DEFAULT_BRAIN, NAMED_BRAINS, PolicyAssignment
+from jetfall.server.core.match.game import Game
+from jetfall.server.core.playtest import Playtest
+from jetfall.shared.config import MAX_ROTATION_MAPS, Config, ServerSettings
+from jetfall.shared.maps.catalog import BUILT_IN
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
+
+
+def current_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
+    """`maps` is in the order of play, from the present one."""
+    settings = game.settings
+    server = ServerSettings(
+        name=settings.name,
+        maps=[_whole_path(spec) for spec in maps[:MAX_ROTATION_MAPS]],
+        bots=game.wanted_players,
+        max_players=settings.max_players,
+        difficulty=game.difficulty,
+        brains=_brain_choices(game.policies),
+        allow_spectators=settings.allow_spectators,
+        allow_overlay=settings.allow_overlay,
+        rotate_variants=playtest.rotate,
+    )
+    if not playtest.variants:
+        return Config(tuning=playtest.latest_tuning, server=server)
+    # Values set by hand stay apart from those that the variants build on.
+    by_hand = {
+        name: value
+        for name, value in playtest.latest_tuning.items()
+        if value != settings.tuning.get(name, TUNING_VARS[name].default)
+    }
+    return Config(
+        tuning=dict(settings.tuning),
+        variants={name: dict(changes) for name, changes in playtest.variants.items()},
+        start=playtest.latest_variant or by_hand,
+        server=server,
+    )
+
+
+def _whole_path(spec: str) -> str:
+    """A config would take a file's bare name for a built-in map's."""
+    return spec if spec in BUILT_IN or spec.startswith("random:") else str(Path(spec).resolve())
+
+
+def _brain_choices(assignment: PolicyAssignment) -> list[str]:
+    """As `--brain` takes them. A net that no bot has goes first, so that it stays on offer."""
+    usual, own = (
+        assignment.brain_of(""),
+        {bot: assignment.brain_of(bot) for bot in assignment.named_bots},
+    )
+    spare = [
+        each for each in assignment.brains if each not in (*NAMED_BRAINS, usual, *own.values())
+    ]
+    for_all = [*spare, usual] if spare or usual != DEFAULT_BRAIN else []
+    return [*for_all, *(f"{bot.capitalize()}={brain}" for bot, brain in own.items())]

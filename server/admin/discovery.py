@@ -1,0 +1,104 @@
+"""How `jetfall admin` finds the servers on this machine: each leaves a file in the home folder.
+
+A server holds a lock beside its file for as long as it lives. Unlike a process id, that means the
+same in every container that mounts the folder.
+"""
+
+import hashlib
+import json
+import os
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.util.files import CannotWriteError, is_locked, lock_of, locked, save_bytes
+from jetfall.shared.util.folders import cache_folder, home_folder
+
+FORMAT_VERSION = 2
+
+
+class RunFile(NamedTuple):
+    game_port: int
+    url: str
+    token: str
+    network: str  # where the address holds; see `this_network`
+
+    @property
+    def page_url(self) -> str:
+        return f"{self.url}/?token={self.token}"
+
+
+def this_network() -> str:
+    """The same for all processes that share a loopback interface."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{boot} {Path('/proc/self/ns/net').readlink()}"
+    except OSError:  # only Linux has network namespaces; a Mac's name follows its network
+        return "" if sys.platform == "darwin" else socket.gethostname()
+
+
+@contextmanager
+def published(run_file: RunFile, warn: Callable[[str], None]) -> Iterator[None]:
+    """Only its owner can read the file. Those of servers that were killed are cleared away."""
+    for path, _ in _stored():
+        if not is_locked(path):
+            _remove(path)
+    name = f"{run_file.game_port}-{os.urandom(8).hex()}.json"
+    data = json.dumps({"version": FORMAT_VERSION, **run_file._asdict()}).encode()
+    with ExitStack() as stack:
+        errors = []
+        for path in (folder / name for folder in _folders()):
+            try:
+                stack.callback(_remove, path)
+                stack.enter_context(locked(path))
+                save_bytes(path, data, is_private=True)
+                break
+            except CannotWriteError as error:
+                errors.append(error)
+        else:
+            warn(f"{errors[0]}; give `jetfall admin` the admin page's address, with --url")
+        yield
+
+
+def find_run_file(game_port: int | None) -> RunFile:
+    anywhere = [run_file for path, run_file in _stored() if is_locked(path)]
+    running = [run_file for run_file in anywhere if run_file.network == this_network()]
+    matching = [run_file for run_file in running if game_port in (None, run_file.game_port)]
+    if len(matching) == 1:
+        return matching[0]
+    if anywhere and not running:
+        raise BadInputError(
+            "your server runs in another container or machine; run this there, or give --url"
+        )
+    if not running:
+        raise BadInputError("no server of yours is running here; start one, or give --url")
+    ports = ", ".join(str(run_file.game_port) for run_file in sorted(running))
+    option = "--url" if game_port is not None and matching else "--port"
+    raise BadInputError(f"servers are running on game ports {ports}; choose one with {option}")
+
+
+def _folders() -> tuple[Path, Path]:
+    """The second is for when the home folder cannot be written."""
+    home = home_folder()
+    digest = hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:16]
+    return home / "servers", cache_folder() / "servers" / digest
+
+
+def _remove(path: Path) -> None:
+    for each in (path, lock_of(path)):
+        with suppress(OSError):
+            each.unlink()
+
+
+def _stored() -> Iterator[tuple[Path, RunFile]]:
+    for path in [path for folder in _folders() for path in folder.glob("*.json")]:
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored.pop("version") == FORMAT_VERSION:
+                yield path, RunFile(**stored)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            continue  # another user's, or its server has just stopped

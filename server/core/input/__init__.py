@@ -1,0 +1,1 @@
+"""Clients' input packets, and the input buffer that gives one input to each tick."""

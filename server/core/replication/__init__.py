@@ -1,0 +1,1 @@
+"""Snapshots: interest management, priority, delta compression and rate control."""

@@ -1,0 +1,139 @@
+"""What the server's kernels remember about each client."""
+
+from jetfall.server.core.replication.baselines import MAX_COPIES, Baselines
+from jetfall.server.core.replication.delta_cache import DeltaCache
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.record import U8, Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
+from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, MAX_GAME_PAYLOAD_BYTES
+from jetfall.shared.sim.state import Input
+from jetfall.shared.wire.bit_stream import BitStream
+from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, LocalState, SnapshotHeader
+
+MAX_CLIENTS = MAX_PLAYERS + MAX_SPECTATORS
+OVERHEAD_BYTES = DOWN_OVERHEAD_BYTES + 28  # with the UDP and IP headers
+FULL_RATE_BYTES = MAX_GAME_PAYLOAD_BYTES + OVERHEAD_BYTES
+INPUT_RING = 32
+LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
+_LOSS_FOR_COPIES = (0.002, 0.05)
+_UNMEASURED_TICKS = 96  # after a join, when the link's loss is not known yet
+
+
+class InputSlot(Record):
+    """One tick of a client's input queue."""
+
+    tick: int
+    is_real: bool  # or else a stand-in ran
+    arrived_at: float
+    input: Input
+
+
+class InputCounts(Record):
+    """Running totals, for measurement."""
+
+    run: int
+    waited_ticks: float
+    starved: int
+    carried_presses: int
+    clamped_claims: int
+
+
+class InputQueue(Record):
+    slots: Array[InputSlot] = array(INPUT_RING)
+    last_real: Input
+    silent_ticks: int
+    has_started: bool
+    newest_tick: int
+    late_press: Input  # waiting for the next tick; `late_ticks` holds the tick it was for
+    delay_ticks: float  # from a snapshot to the tick of the input that answers it
+    counts: InputCounts
+
+
+class SentSnapshot(Record):
+    """A snapshot that may yet be acknowledged."""
+
+    sent_at: float
+    size_bytes: int  # headers included
+    seat_count: int
+    seats: Array[U8] = array(MAX_PLAYERS)  # those sighted
+    local_state: LocalState
+
+
+class LinkCounts(Record):
+    """Gathered here, and taken by `Link` twice a second."""
+
+    min_rtt_s: float
+    total_rtt_s: float
+    rtt_samples: int
+    acked_bytes: int
+    downlink_loss: float
+
+
+class ClientState(Record):
+    active: bool
+    seat: int  # NOBODY for a spectator
+    on_autopilot: bool  # a bot flies its seat, so its inputs are ignored and it is sent itself
+    first_tick: int
+    rate_bytes: int  # a tick, headers included
+    budget_bytes: int  # earned at that rate, and not yet spent
+    uplink_loss: int
+    acked_tick: int
+    visibility_tick: int  # when it was last asked whom this player could see
+    camera: Vec3  # of a spectator
+    header: SnapshotHeader  # of the next snapshot
+    link: LinkCounts
+    queue: InputQueue
+    baselines: Baselines  # as of the tick last run
+    unacked_ticks: Array[int] = array(SNAPSHOT_RING)  # of each `sent`, until it is acknowledged
+    sent: Array[SentSnapshot] = array(SNAPSHOT_RING)
+
+
+class PendingUpdate(Record):
+    """A player who should be sighted in the snapshot being written."""
+
+    seat: int
+    age: int  # of the sighting that the client carries it on from
+    priority: float
+
+
+class Outbox(Record):
+    """A tick's snapshots, one after another. A link with no room in this tick has an empty one."""
+
+    words: Array[int] = array(MAX_CLIENTS * (MAX_GAME_PAYLOAD_BYTES // 8 + 1))  # must be first
+    starts: Array[int] = array(MAX_CLIENTS)  # in bytes
+    ends: Array[int] = array(MAX_CLIENTS)
+
+
+class ReplicationState(Record):
+    client_limit: int  # above every one in use
+    next_tick: int
+    input_fifo: bool
+    incoming: BitStream
+    out: BitStream  # the snapshot being written
+    outbox: Outbox
+    packet: InputPacket
+    pending_count: int
+    pending: Array[PendingUpdate] = array(MAX_PLAYERS)
+    delta_cache: DeltaCache
+    clients: Array[ClientState] = array(MAX_CLIENTS)
+
+
+@kernel
+def sent_at_tick(client: ClientState, tick: int) -> SentSnapshot:
+    return client.sent[tick & (SNAPSHOT_RING - 1)]
+
+
+@kernel
+def redundancy_for(client: ClientState) -> int:
+    if client.acked_tick < client.first_tick + _UNMEASURED_TICKS:
+        return MAX_COPIES
+    copies = 1
+    for loss in _LOSS_FOR_COPIES:
+        copies += client.link.downlink_loss > loss
+    return copies
+
+
+@kernel
+def budget_bits(client: ClientState) -> int:
+    return (client.budget_bytes - OVERHEAD_BYTES) * 8

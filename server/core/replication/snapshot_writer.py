@@ -1,0 +1,118 @@
+"""Every client's snapshot for the tick that has just run, in one call."""
+
+from jetfall.server.core.input.input_queue import ticks_held
+from jetfall.server.core.replication.baselines import advance_ages
+from jetfall.server.core.replication.client_state import (
+    OVERHEAD_BYTES,
+    ClientState,
+    Outbox,
+    ReplicationState,
+    sent_at_tick,
+)
+from jetfall.server.core.replication.delta_cache import begin_tick
+from jetfall.server.core.replication.event_relevance import write_events
+from jetfall.server.core.replication.interest_management import update_visibility
+from jetfall.server.core.replication.priority import prioritise_updates, write_player_updates
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.enums import NOBODY, FlagState
+from jetfall.shared.sim.math.vectors import ZERO
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.state import World
+from jetfall.shared.wire.bit_stream import BitStream, size_bytes, start_writing
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, SNAPSHOT_RING, LocalState
+from jetfall.shared.wire.snapshots import serialise_header, serialise_local_state
+
+_WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the view, and a few sightings
+_TICK_MS = round(TICK_S * 1000)
+
+
+@kernel
+def _fill_local_state(local: LocalState, client: ClientState, world: World, tick: int) -> None:
+    local.tick, local.uplink_loss = tick, client.uplink_loss
+    if client.seat != NOBODY:
+        copy_into(local.pawn, world.players[client.seat].pawn)
+    copy_into(local.standing, world.match_state)
+    for flag in local.standing.flags:
+        if flag.state == FlagState.CARRIED:
+            flag.position = ZERO  # it is drawn on its carrier, whom everybody is shown
+
+
+@kernel
+def _write_header(bits: BitStream, client: ClientState, seat_bits: int, tick: int) -> None:
+    header, age = client.header, tick - client.acked_tick
+    header.tick, header.baseline_age = tick, age if age <= MAX_BASELINE_AGE else 0
+    header.inputs_held = ticks_held(client.queue, tick + 1)
+    header.seat_bits = seat_bits
+    serialise_header(bits, header, tick)
+    header.has_timing = False
+
+
+@kernel
+def _write_local_state(bits: BitStream, client: ClientState, local: LocalState) -> None:
+    age = client.header.baseline_age
+    baseline = scratch_copy(sent_at_tick(client, local.tick - age).local_state)
+    if age == 0:
+        clear(baseline)
+    serialise_local_state(bits, local, baseline, age)
+
+
+@kernel
+def _write_snapshot(
+    replication: ReplicationState, client: ClientState, world: World, arena: Arena, now: float
+) -> None:
+    tick = world.tick - 1
+    sent, feet = sent_at_tick(client, tick), client.camera
+    if client.seat != NOBODY:
+        feet = world.players[client.seat].pawn.body.position
+        update_visibility(replication.delta_cache, client, world, arena)
+    clear(sent)
+    _fill_local_state(sent.local_state, client, world, tick)
+    prioritise_updates(replication, client, world, feet)
+    _write_header(replication.out, client, replication.delta_cache.seat_bits, tick)
+    _write_local_state(replication.out, client, sent.local_state)
+    write_events(replication.out, client, world, feet, tick)
+    write_player_updates(replication, client, sent)
+    sent.sent_at, sent.size_bytes = now, size_bytes(replication.out) + OVERHEAD_BYTES
+    client.unacked_ticks[tick & (SNAPSHOT_RING - 1)] = tick
+    client.budget_bytes -= sent.size_bytes
+
+
+@kernel
+def _write_if_budget_allows(
+    replication: ReplicationState, client: ClientState, world: World, arena: Arena, now: float
+) -> None:
+    advance_ages(client.baselines, 1)
+    earned = client.budget_bytes + client.rate_bytes
+    client.budget_bytes = min(earned, client.rate_bytes + 2 * _WORTH_SENDING_BYTES)
+    if client.budget_bytes >= _WORTH_SENDING_BYTES:
+        _write_snapshot(replication, client, world, arena, now)
+    else:
+        client.header.timed_age_ms += _TICK_MS
+
+
+@kernel
+def _copy_to_outbox(outbox: Outbox, index: int, bits: BitStream) -> None:
+    first_word = (outbox.ends[index - 1] + 7) >> 3 if index else 0
+    outbox.starts[index], outbox.ends[index] = first_word * 8, first_word * 8 + size_bytes(bits)
+    for word in range((bits.position + 63) >> 6):
+        outbox.words[first_word + word] = bits.words[word]
+
+
+@entry
+def write_snapshots(replication: ReplicationState, world: World, arena: Arena, now: float) -> None:
+    begin_tick(replication.delta_cache, world)
+    for index in range(replication.client_limit):
+        start_writing(replication.out)
+        if replication.clients[index].active:
+            _write_if_budget_allows(replication, replication.clients[index], world, arena, now)
+        _copy_to_outbox(replication.outbox, index, replication.out)
+
+
+def written_snapshots(replication: ReplicationState) -> list[bytes]:
+    """By the recipient's index."""
+    outbox, count = replication.outbox.as_numpy(), replication.client_limit
+    starts, ends = outbox["starts"][:count].tolist(), outbox["ends"][:count].tolist()
+    written = bytes(memoryview(replication.outbox).cast("B")[: ends[-1]])
+    return [written[start:end] for start, end in zip(starts, ends, strict=True)]

@@ -1,0 +1,1 @@
+"""Connected clients: admission, message dispatch and reliable broadcasts."""

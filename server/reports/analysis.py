@@ -1,0 +1,186 @@
+"""Reads recordings, each once, into the facts that the page and the CSV tables are made of."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from jetfall.server.reports import display_names
+from jetfall.server.reports.aggregates import Aggregates, no_sums
+from jetfall.server.reports.annotations import Annotations
+from jetfall.server.reports.batches import Batch, batches
+from jetfall.server.reports.flag_carries import Carry, CarryTracker, Point2D
+from jetfall.server.reports.heatmap import Heatmap
+from jetfall.server.reports.match_context import MatchContext, VariantLabels
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.maps.formats.packing import map_hash
+from jetfall.shared.recording import notes
+from jetfall.shared.recording.quota import MAX_FACTS
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.rows import CAUSES, PlayerStatus
+from jetfall.shared.recording.tables import vectors
+from jetfall.shared.util.text import clean_text
+
+MAX_VARIANT_LAYERS = 6
+_MAX_FILE_NAME_CHARS = 255
+
+
+class MatchSummary(NamedTuple):
+    match: int
+    file: str
+    started: str
+    server: str
+    map: str
+    recorded_s: float
+    played_s: float
+    red_captures: int
+    blue_captures: int
+    people: int
+    variants: str
+    flaw: str
+
+
+class KillRow(NamedTuple):
+    match: int
+    time_s: float
+    variant: str
+    killer: str
+    victim: str
+    victim_team: str
+    weapon: str
+    range_m: float
+    x: float
+    y: float
+    z: float
+
+
+class MatchAnalysis:
+    def __init__(self, recording: Recording, number: int, variants: VariantLabels) -> None:
+        self.context = context = MatchContext(recording, number, variants)
+        self.aggregates, self.heat = Aggregates(), Heatmap(recording.game_map)
+        self.annotations = Annotations(recording, context, variants)
+        self.kills: list[KillRow] = []
+        self.played_s = no_sums()  # by variant
+        self.captures = (0, 0)
+        self.segments = [tuple(map(context.seconds, run)) for run in recording.segments()]
+        self.retunes_s = _retunes_s(recording, context)
+        carries = CarryTracker(context, recording.game_map)
+        for batch in batches(recording):
+            self._take(batch)
+            carries.take(batch)
+            if len(self.kills) + len(carries.done) + len(self.aggregates.sums) > MAX_FACTS:
+                with recording.naming_errors():
+                    raise BadInputError(f"it has over the limit of {MAX_FACTS:,} kills and carries")
+        carries.finish()
+        self.carries, self.routes = carries.done, carries.routes
+        self.summary = self._summary(recording)
+
+    def _take(self, batch: Batch) -> None:
+        context = self.context
+        self.aggregates.take(batch, context)
+        self.annotations.take(batch)
+        self.captures = int(batch.teams["captures"][0, -1]), int(batch.teams["captures"][1, -1])
+        periods = context.period_at(batch.tick + np.flatnonzero(batch.in_play))
+        for period, ticks in Counter(periods.tolist()).items():
+            self.played_s[context.periods[period][1]] += ticks * context.tick_s
+        self._take_routes(batch)
+        self._take_kills(batch)
+
+    def _take_routes(self, batch: Batch) -> None:
+        """Weighted by distance, or standing guard would outshine every route."""
+        players, context = batch.players, self.context
+        metres = np.hypot(players["vx"], players["vy"]) * (players["status"] & PlayerStatus.ALIVE)
+        self.heat.add("routes", players, metres)
+        is_person = context.is_person[context.occupant_at(players["seat"], players["tick"])]
+        self.heat.add("people", players, metres * is_person)
+        labels = np.array([label for _, label in context.periods])[
+            context.period_at(players["tick"])
+        ]
+        for label in list(self.played_s)[:MAX_VARIANT_LAYERS]:
+            self.heat.add(f"variant {label}", players, metres * (labels == label))
+
+    def _take_kills(self, batch: Batch) -> None:
+        kills, killers, victims = batch.between_players("kill")
+        self.heat.add("deaths", victims, np.ones(len(kills["tick"])))
+        places, context = vectors(victims), self.context
+        ranges_m = np.linalg.norm(vectors(killers) - places, axis=-1)
+        for at in np.argsort(kills["tick"], kind="stable"):
+            tick = int(kills["tick"][at])
+            when = context.number, context.seconds(tick), context.variant(tick)
+            killer, victim = (context.who(kills[role][at], tick) for role in ("actor", "target"))
+            team, weapon = display_names.TEAMS[victims["team"][at]], CAUSES[kills["detail"][at]]
+            how = display_names.WEAPONS[weapon], float(ranges_m[at])
+            self.kills.append(
+                KillRow(*when, killer.name, victim.name, team, *how, *places[at].tolist())
+            )
+
+    def _summary(self, recording: Recording) -> MatchSummary:
+        head = recording.header
+        return MatchSummary(
+            match=self.context.number,
+            file=clean_text(recording.path.name, _MAX_FILE_NAME_CHARS),
+            started=time.strftime("%Y-%m-%d %H:%M", time.localtime(head.started_at)),
+            server=head.server,
+            map=head.map,
+            recorded_s=recording.ticks * head.tick_s,
+            played_s=sum(self.played_s.values()),
+            red_captures=self.captures[0],
+            blue_captures=self.captures[1],
+            people=len({who for who in self.context.occupants if not who.is_bot}),
+            variants=", ".join(self.played_s),
+            flaw=recording.defect or "",
+        )
+
+
+@dataclass
+class MapStats:
+    """All that happened on one map."""
+
+    heat: Heatmap
+    matches: list[MatchAnalysis] = field(default_factory=list)
+
+    @property
+    def carries(self) -> list[tuple[Carry, list[Point2D]]]:
+        return [pair for m in self.matches for pair in zip(m.carries, m.routes, strict=True)]
+
+
+class ReportData:
+    def __init__(self) -> None:
+        self.matches: list[MatchAnalysis] = []
+        self.maps: dict[str, MapStats] = {}
+        self.variants = VariantLabels()
+        self.aggregates = Aggregates()
+        self.skipped: list[str] = []  # why each unreadable file was left out
+
+    def add(self, path: Path) -> None:
+        with Recording(path) as recording:
+            match = MatchAnalysis(recording, len(self.matches) + 1, self.variants)
+            map_stats = MapStats(Heatmap(recording.game_map))
+        map_stats = self.maps.setdefault(map_hash(recording.packed_map), map_stats)
+        map_stats.heat.merge(match.heat)
+        map_stats.matches.append(match)
+        match.heat = map_stats.heat
+        self.matches.append(match)
+        self.aggregates.sums |= match.aggregates.sums
+
+
+def in_order_of_play(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=_started_at)
+
+
+def _started_at(path: Path) -> float:
+    try:
+        with Recording(path) as recording:
+            return recording.header.started_at
+    except BadInputError:
+        return 0.0  # `ReportData.add` will say why
+
+
+def _retunes_s(recording: Recording, context: MatchContext) -> list[float]:
+    tuned = recording.notes_of(notes.TuningChanged)
+    changed = (now for before, now in pairwise(tuned) if now.changes != before.changes)
+    return [context.seconds(note.tick) for note in changed if note.tick > context.first_tick]

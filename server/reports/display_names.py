@@ -1,0 +1,16 @@
+"""What a report calls the format's words."""
+
+from jetfall.shared.display_names import TEAM_NAMES, WEAPON_TITLES
+
+TEAMS = TEAM_NAMES
+TEAM_COLOURS = ((255, 112, 52), (63, 164, 255))
+WEAPONS = {**WEAPON_TITLES, "impact": "Impact"}
+ENDINGS = {
+    "captured": "Captured",
+    "killed": "Carrier killed",
+    "thrown": "Thrown",
+    "out_of_area": "Left the area",
+    "left": "Carrier left",
+    "match_ended": "Match ended",
+    "unrecorded": "Recording stopped",
+}

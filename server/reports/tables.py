@@ -1,0 +1,173 @@
+"""The tables of a report: players, frames, weapons, links and how carries ended."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from jetfall.server.reports import display_names
+from jetfall.server.reports.aggregates import Sums
+from jetfall.server.reports.analysis import ReportData
+from jetfall.server.reports.annotations import LinkSampleRow
+from jetfall.server.reports.flag_carries import Carry
+from jetfall.shared.recording.rows import FRAMES, WEAPONS
+
+Measured = float | None  # None when there was nothing to measure
+
+
+class PlayStats(NamedTuple):
+    """Of one player, or of everybody in one frame."""
+
+    name: str
+    is_bot: bool | None
+    minutes: float
+    kills: int
+    deaths: int
+    damage: float
+    hit_share: Measured
+    grabs: int
+    captures: int
+    returns: int
+    speed_mean: Measured
+    air_share: Measured
+    jet_share: Measured
+
+
+class WeaponUse(NamedTuple):
+    weapon: str
+    held_share: Measured
+    shots: int
+    landed: int
+    hit_share: Measured
+    damage: float
+    kills: int
+    kill_share: Measured
+    kill_range_m: Measured
+
+
+class LinkQuality(NamedTuple):
+    player: str
+    readings: int
+    rtt_median_ms: Measured
+    rtt_p95_ms: Measured
+    loss_up: Measured
+    loss_down: Measured
+    queue_ticks_mean: Measured
+    starved_per_min: Measured
+    clamped_claims: int
+
+
+class CarryEnding(NamedTuple):
+    ending: str
+    carries: int
+    share: float
+    duration_s: float
+    way_home: float
+    commonest_weapon: str
+
+
+def ratio(part: float, whole: float) -> Measured:
+    return part / whole if whole > 0 else None
+
+
+def players(report: ReportData) -> list[PlayStats]:
+    """People first, then by captures and kills."""
+    groups = report.aggregates.grouped(lambda key: key.who)
+    rows = [_play_stats(*who, sums) for who, sums in groups.items()]
+    return sorted(rows, key=lambda row: (row.is_bot, -row.captures, -row.kills, row.name))
+
+
+def frames(report: ReportData) -> list[PlayStats]:
+    groups = report.aggregates.grouped(lambda key: key.frame)
+    return [_play_stats(frame.title(), None, groups[frame]) for frame in FRAMES]
+
+
+def weapons(report: ReportData) -> list[WeaponUse]:
+    groups = report.aggregates.grouped(lambda key: key.weapon)
+    total = report.aggregates.grouped(lambda key: None)[None]
+    return [_weapon_use(weapon, groups[weapon], total) for weapon in WEAPONS]
+
+
+def readings_by_player(report: ReportData) -> dict[str, list[LinkSampleRow]]:
+    by_player = defaultdict(list)
+    for match in report.matches:
+        for reading in match.annotations.readings:
+            by_player[reading.player].append(reading)
+    return dict(sorted(by_player.items()))
+
+
+def links(report: ReportData) -> list[LinkQuality]:
+    return [_link(*each) for each in readings_by_player(report).items()]
+
+
+def endings(report: ReportData) -> list[CarryEnding]:
+    by_ending: defaultdict[str, list[Carry]] = defaultdict(list)
+    for match in report.matches:
+        for carry in match.carries:
+            by_ending[carry.ending].append(carry)
+    total = sum(map(len, by_ending.values()))
+    return [
+        CarryEnding(
+            *(ending, len(carries), len(carries) / total),
+            duration_s=fmean(carry.duration_s for carry in carries),
+            way_home=fmean(carry.way_home for carry in carries),
+            commonest_weapon=Counter(carry.weapon for carry in carries).most_common(1)[0][0],
+        )
+        for ending in display_names.ENDINGS
+        if (carries := by_ending[ending])
+    ]
+
+
+def _play_stats(name: str, is_bot: bool | None, sums: Sums) -> PlayStats:
+    return PlayStats(
+        name=name,
+        is_bot=is_bot,
+        minutes=sums["seated_s"] / 60,
+        kills=round(sums["kills"]),
+        deaths=round(sums["deaths"]),
+        damage=sums["damage"],
+        hit_share=ratio(sums["landed"], sums["shots"]),
+        grabs=round(sums["grabs"]),
+        captures=round(sums["captures"]),
+        returns=round(sums["returns"]),
+        speed_mean=ratio(sums["metres"], sums["alive_s"]),
+        air_share=ratio(sums["air_s"], sums["alive_s"]),
+        jet_share=ratio(sums["jet_s"], sums["alive_s"]),
+    )
+
+
+def _weapon_use(weapon: str, sums: Sums, total: Sums) -> WeaponUse:
+    return WeaponUse(
+        weapon=display_names.WEAPONS[weapon],
+        held_share=ratio(sums["alive_s"], total["alive_s"]),
+        shots=round(sums["shots"]),
+        landed=round(sums["landed"]),
+        hit_share=ratio(sums["landed"], sums["shots"]),
+        damage=sums["damage"],
+        kills=round(sums["kills"]),
+        kill_share=ratio(sums["kills"], total["kills"]),
+        kill_range_m=ratio(sums["kill_range_m"], sums["kills"]),
+    )
+
+
+def _link(player: str, readings: list[LinkSampleRow]) -> LinkQuality:
+    trips = [each.rtt_ms for each in readings if each.rtt_ms is not None]
+    minutes = sum(each.span_s for each in readings) / 60
+    return LinkQuality(
+        player=player,
+        readings=len(readings),
+        rtt_median_ms=float(np.median(trips)) if trips else None,
+        rtt_p95_ms=float(np.percentile(trips, 95)) if trips else None,
+        loss_up=_mean(each.loss_up for each in readings),
+        loss_down=_mean(each.loss_down for each in readings),
+        queue_ticks_mean=_mean(each.queue_ticks_mean for each in readings),
+        starved_per_min=ratio(sum(each.starved for each in readings), minutes),
+        clamped_claims=round(sum(each.clamped_claims for each in readings)),
+    )
+
+
+def _mean(values: Iterable[Measured]) -> Measured:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

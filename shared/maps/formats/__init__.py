@@ -1,0 +1,1 @@
+"""The stored forms of a map: the TOML file and the packed bytes."""

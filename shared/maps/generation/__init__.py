@@ -1,0 +1,1 @@
+"""Procedural map generation: terrain, forts, landmarks and their layout."""

@@ -1,0 +1,1 @@
+"""Heightmap import: from an elevation image to a playable map."""

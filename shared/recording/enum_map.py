@@ -1,0 +1,47 @@
+"""What each of the format's frozen words is in today's simulation.
+
+When an enumeration of the simulation changes, this file changes, and the format does not.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jetfall.shared.recording import rows
+from jetfall.shared.sim.enums import IMPACT, DropReason, EventKind, FlagState, Frame, Phase, Weapon
+
+Lookup = NDArray[np.int64]
+
+_WEAPONS = (
+    *(Weapon.IMPULSE, Weapon.CANNON, Weapon.LANCE),
+    *(Weapon.SHOCK, Weapon.GRENADE, Weapon.MORTAR),
+)
+# In the order of each list of words.
+_CODES: dict[tuple[str, ...], tuple[int, ...]] = {
+    (): (0,),
+    rows.FRAMES: (Frame.STRIDER, Frame.RANGER, Frame.BULWARK),
+    rows.WEAPONS: _WEAPONS,
+    rows.CAUSES: (*_WEAPONS, IMPACT),
+    rows.PHASES: (Phase.WARM_UP, Phase.PLAYING, Phase.OVER),
+    rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED),
+    rows.DROPS: (DropReason.THROWN, DropReason.KILLED, DropReason.OUT_OF_AREA, DropReason.LEFT),
+    rows.KINDS: (
+        *(EventKind.SHOT, EventKind.BEAM, EventKind.BLAST, EventKind.HIT, EventKind.KILL),
+        *(EventKind.FLAG_TAKEN, EventKind.FLAG_DROPPED, EventKind.FLAG_RETURNED),
+        *(EventKind.FLAG_CAPTURED, EventKind.SPOT, EventKind.REFIT, EventKind.SPAWN),
+    ),
+}
+_LOOKUP_SIZE = 32  # above every code
+
+
+def to_game(words: tuple[str, ...]) -> Lookup:
+    """The simulation's code, by the stored number."""
+    lookup = np.zeros(_LOOKUP_SIZE, np.int64)
+    lookup[: len(_CODES[words])] = _CODES[words]
+    return lookup
+
+
+def from_game(words: tuple[str, ...]) -> Lookup:
+    """The stored number, by the simulation's code."""
+    lookup = np.zeros(_LOOKUP_SIZE, np.int64)
+    lookup[list(_CODES[words])] = range(len(_CODES[words]))
+    return lookup

@@ -1,0 +1,1 @@
+"""Verifying a recording by re-simulation, and the data that it needs."""

@@ -1,0 +1,1 @@
+"""Deterministic arithmetic: vectors, integer angles and a hash-based random source."""

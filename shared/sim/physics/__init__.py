@@ -1,0 +1,1 @@
+"""Player movement, and collision with the terrain and structures."""

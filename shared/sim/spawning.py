@@ -1,0 +1,123 @@
+"""Loadouts, and the two places where a player gets one: spawns and stations."""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import clear
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.enums import NOBODY, WEAPONS, EventKind, Frame, Weapon
+from jetfall.shared.sim.events import emit_event
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import UP, length
+from jetfall.shared.sim.physics.arena import Arena, Spawn
+from jetfall.shared.sim.physics.collision import find_contact, line_is_clear
+from jetfall.shared.sim.physics.movement import centre_of, size_of
+from jetfall.shared.sim.state import Loadout, Player, World
+from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.damage import set_health
+from jetfall.shared.sim.weapons.firing import carries
+
+# Free slots fill in this order.
+DEFAULT_WEAPONS = tuple(
+    int(Weapon[name]) for name in ("IMPULSE", "CANNON", "LANCE", "MORTAR", "GRENADE", "SHOCK")
+)
+_REFIT_EVERY_S = 2.0
+_STATION_HEIGHT_M = 1.0  # a station is seen this far above its pad
+
+
+@kernel
+def may_carry(frame: int, weapon: int) -> bool:
+    if weapon == Weapon.LANCE:
+        return frame == Frame.STRIDER
+    return weapon != Weapon.MORTAR or frame == Frame.BULWARK
+
+
+@kernel
+def weapons_for(loadout: Loadout, tuning: Tuning) -> int:
+    """The chosen weapons that the frame can take, then the usual ones in any slots left."""
+    carried, free_slots = 0, tuning.frames[loadout.frame].weapon_slots
+    for wanted in (loadout.weapons, -1):
+        for weapon in DEFAULT_WEAPONS:
+            if (
+                free_slots
+                and (wanted & ~carried) >> weapon & 1
+                and may_carry(loadout.frame, weapon)
+            ):
+                carried |= 1 << weapon
+                free_slots -= 1
+    return carried
+
+
+@kernel
+def apply_loadout(player: Player, tuning: Tuning) -> None:
+    arms = player.pawn.arms
+    player.pawn.body.frame = player.loadout.frame
+    arms.carried = weapons_for(player.loadout, tuning)
+    for weapon in range(WEAPONS):
+        arms.ammo[weapon] = tuning.frames[player.loadout.frame].ammo[weapon]
+    for weapon in DEFAULT_WEAPONS:
+        if not carries(arms, arms.weapon):
+            arms.weapon = weapon
+
+
+@kernel
+def spawn_point(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+    base = arena.bases[world.players[seat].team]
+    return base.spawns[int(hash_random(world.seed, tick, seat) * base.spawn_count)]
+
+
+@kernel
+def spawn(world: World, arena: Arena, seat: int) -> None:
+    player, tuning = world.players[seat], world.tuning
+    pawn, place = player.pawn, spawn_point(world, arena, seat, world.tick)
+    clear(pawn.body)
+    clear(pawn.arms)
+    apply_loadout(player, tuning)
+    pawn.body.position = find_contact(arena, place.position, size_of(tuning, pawn.body.frame)).feet
+    pawn.body.energy = int(tuning.frames[pawn.body.frame].energy)
+    set_health(player, tuning.frames[pawn.body.frame].health)
+    pawn.alive = True
+    pawn.life += 1
+    pawn.protected_until = world.tick + ticks_in(tuning.match.protection)
+    pawn.spawn_yaw = player.yaw = place.yaw
+    player.pitch = player.marked_until = 0
+    clear(player.prediction_slack)
+    for attacker in player.recent_attackers:
+        clear(attacker)
+    emit_event(world, EventKind.SPAWN, seat, NOBODY, pawn.body.frame).position = pawn.body.position
+
+
+@kernel
+def _needs_refit(player: Player, tuning: Tuning) -> bool:
+    pawn = player.pawn
+    for weapon in range(WEAPONS):
+        if pawn.arms.ammo[weapon] < tuning.frames[pawn.body.frame].ammo[weapon]:
+            return True
+    wanted = weapons_for(player.loadout, tuning)
+    return pawn.body.frame != player.loadout.frame or pawn.arms.carried != wanted
+
+
+@kernel
+def _reaches(player: Player, tuning: Tuning, arena: Arena, station: Vec3) -> bool:
+    body = player.pawn.body
+    is_near = length(station - body.position) <= tuning.match.station_reach
+    return is_near and line_is_clear(
+        arena, centre_of(body, tuning), station + UP * _STATION_HEIGHT_M
+    )
+
+
+@kernel
+def use_stations(world: World, arena: Arena, seat: int) -> None:
+    player, tuning = world.players[seat], world.tuning
+    pawn, base = player.pawn, arena.bases[player.team]
+    for index in range(base.station_count):
+        if not _reaches(player, tuning, arena, base.stations[index]):
+            continue
+        if world.tick >= player.next_refit_tick and _needs_refit(player, tuning):
+            apply_loadout(player, tuning)
+            pawn.body.energy = min(pawn.body.energy, int(tuning.frames[pawn.body.frame].energy))
+            pawn.pushes += 1
+            player.next_refit_tick = world.tick + ticks_in(_REFIT_EVERY_S)
+            emit_event(world, EventKind.REFIT, seat, NOBODY, pawn.body.frame)
+        repaired = pawn.health + tuning.match.station_repair * TICK_S
+        set_health(player, min(repaired, tuning.frames[pawn.body.frame].health))
+        return

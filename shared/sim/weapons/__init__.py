@@ -1,0 +1,1 @@
+"""Weapons: firing, hitscan with lag compensation, projectiles and damage."""

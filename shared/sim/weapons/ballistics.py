@@ -1,0 +1,82 @@
+"""The flight of one shot through an empty arena. Every client repeats it from the launch."""
+
+from jetfall.shared.compiled.enum import KernelEnum
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into
+from jetfall.shared.limits import MAX_EXPLOSIVES_PER_PLAYER, MAX_PROJECTILES_PER_PLAYER, TICK_S
+from jetfall.shared.sim.math.vectors import UP, dot, lerp
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import trace
+from jetfall.shared.sim.state import Event, Projectile, ProjectileList
+from jetfall.shared.sim.tuning import Tuning, ticks_in
+
+
+class FlightState(KernelEnum):
+    IN_FLIGHT = 0
+    LANDED = 1
+    EXPIRED = 2
+
+
+@kernel
+def remove_projectile(projectiles: ProjectileList, index: int) -> None:
+    """Keeps the order, since blasts in one tick must add up alike on client and server."""
+    projectiles.count -= 1
+    for later in range(index, projectiles.count):
+        copy_into(projectiles.items[later], projectiles.items[later + 1])
+
+
+@kernel
+def copy_salvo(target: ProjectileList, source: ProjectileList) -> None:
+    target.count = source.count
+    for index in range(source.count):
+        copy_into(target.items[index], source.items[index])
+
+
+@kernel
+def _make_room(projectiles: ProjectileList, tuning: Tuning, weapon: int) -> None:
+    """The oldest gives way. A client is not told of bullets, so none may displace an explosive."""
+    explosives, oldest_explosive, oldest_bullet = 0, 0, 0
+    for index in range(projectiles.count - 1, -1, -1):
+        if tuning.weapons[projectiles.items[index].weapon].radius > 0.0:
+            explosives, oldest_explosive = explosives + 1, index
+        else:
+            oldest_bullet = index
+    if tuning.weapons[weapon].radius > 0.0 and explosives >= MAX_EXPLOSIVES_PER_PLAYER:
+        remove_projectile(projectiles, oldest_explosive)
+    elif projectiles.count == MAX_PROJECTILES_PER_PLAYER:
+        remove_projectile(projectiles, oldest_bullet)
+
+
+@kernel
+def add_projectile(projectiles: ProjectileList, tuning: Tuning, launch: Event) -> None:
+    if projectiles.count >= MAX_EXPLOSIVES_PER_PLAYER:
+        _make_room(projectiles, tuning, launch.detail)
+    projectile = projectiles.items[projectiles.count]
+    projectile.weapon, projectile.born_tick = launch.detail, launch.tick
+    projectile.position, projectile.velocity = launch.position, launch.vector
+    projectiles.count += 1
+
+
+@kernel
+def is_armed(projectile: Projectile, tuning: Tuning, tick: int) -> bool:
+    return tick - projectile.born_tick >= ticks_in(tuning.weapons[projectile.weapon].arming)
+
+
+@kernel
+def step_projectile(
+    projectile: Projectile, tuning: Tuning, arena: Arena, tick: int
+) -> tuple[int, float]:
+    """Run one tick. Returns a `FlightState`, and the share of the tick spent moving."""
+    weapon = tuning.weapons[projectile.weapon]
+    fall = UP * (-weapon.gravity * TICK_S)
+    end = projectile.position + (projectile.velocity + fall * 0.5) * TICK_S
+    hit = trace(arena, projectile.position, end)
+    projectile.position = lerp(projectile.position, end, hit.fraction)
+    projectile.velocity += fall * hit.fraction
+    if hit.fraction < 1.0:
+        if is_armed(projectile, tuning, tick):
+            return FlightState.LANDED, hit.fraction
+        into = min(0.0, dot(projectile.velocity, hit.normal))
+        projectile.velocity = (projectile.velocity - hit.normal * (2.0 * into)) * weapon.bounce
+    expired = tick - projectile.born_tick + 1 >= ticks_in(weapon.lifetime)
+    return (FlightState.EXPIRED if expired else FlightState.IN_FLIGHT), hit.fraction

@@ -1,0 +1,1 @@
+"""Small helpers that know nothing of the game: files, text, sockets and the event loop."""

@@ -1,0 +1,23 @@
+from statistics import fmean
+
+import pytest
+
+from jetfall.netbench.harness.run_config import RunConfig
+from jetfall.netbench.harness.runs import run_one
+from jetfall.netbench.links import PERFECT, Link
+
+
+@pytest.mark.parametrize(
+    ("link", "down_kb_per_s", "up_kb_per_s"),
+    [(PERFECT, 1.95, 1.5), (Link.of(100, 20, 2), 3.15, 1.6)],
+    ids=["clean", "100/20/2"],
+)
+def test_sixteen_fighting_clients_stay_within_their_bandwidth(link, down_kb_per_s, up_kb_per_s):
+    """Over five seeds, the means were 1.83 and 1.45 on the clean link, and 2.90 and 1.55.
+
+    So five more bytes in each snapshot break the first bound, and two in each input packet both.
+    """
+    runs = [run_one(RunConfig(16, 60, seed, link)) for seed in (51, 52, 53)]
+    assert all(run["connected"] == 16 and run["client_speed_mean"] >= 15 for run in runs)
+    assert fmean(run["down_kb_per_s"] for run in runs) <= down_kb_per_s
+    assert fmean(run["up_kb_per_s"] for run in runs) <= up_kb_per_s
