@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from jetfall.client.core.clock_sync import InputClock, InterpolationClock
-from jetfall.client.core.prediction import predict_tick, receive_snapshot
+from jetfall.client.core.prediction import predict_tick
+from jetfall.client.core.reconciliation import receive_snapshot
 from jetfall.client.core.replica import (
     INPUT_RING,
     TUNING_EPOCHS,

@@ -1,43 +1,34 @@
 """The player's own future: run inputs ahead of the server, and run them again on each snapshot."""
 
-from jetfall.client.core.cosmetics import queue_received_events, show_event
+from jetfall.client.core.cosmetics import show_event
 from jetfall.client.core.interpolation import drawable_tick, interpolate_player
 from jetfall.client.core.replica import (
     INPUT_RING,
     TUNING_EPOCHS,
     Replica,
-    SnapshotResult,
-    drawn_position,
     input_at,
-    is_on_autopilot,
     local_state_at,
 )
-from jetfall.client.core.snapshot_reader import decode_snapshot, record_arrival
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.limits import SUBTICKS
 from jetfall.shared.sim.enums import NOBODY, Button, EventKind
-from jetfall.shared.sim.math.vectors import ZERO, clamp, length, nearest_int
+from jetfall.shared.sim.math.vectors import clamp, nearest_int
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.step import predict_seat
 from jetfall.shared.sim.weapons.ballistics import (
-    FlightState,
-    add_projectile,
     copy_salvo,
-    remove_projectile,
-    step_projectile,
 )
 from jetfall.shared.sim.weapons.firing import is_hitscan
 from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 from jetfall.shared.wire.bit_stream import start_writing
 from jetfall.shared.wire.fields import MAX_VIEW_LAG
 from jetfall.shared.wire.inputs import clear_hit_claim, repeat_last_input, serialise_input_packet
-from jetfall.shared.wire.records import MAX_INPUTS_PER_PACKET, NO_TICK, OWN_EVENT_TICKS
+from jetfall.shared.wire.records import MAX_INPUTS_PER_PACKET
 
 MIN_INPUTS_PER_PACKET = 4
-_MAX_SMOOTHED_M = 25.0
 
 
 @kernel
@@ -91,34 +82,6 @@ def _look_ahead(replica: Replica, arena: Arena) -> None:
 
 
 @kernel
-def _confirm_projectiles(replica: Replica, arena: Arena, from_tick: int, to_tick: int) -> None:
-    """Own explosives, from the launches that the server reported, whatever was predicted."""
-    projectiles = replica.confirmed_projectiles
-    if to_tick - from_tick > OWN_EVENT_TICKS:
-        projectiles.count, from_tick = 0, to_tick - OWN_EVENT_TICKS
-    for tick in range(from_tick, to_tick + 1):
-        use_tuning_of(replica, tick)
-        for number in range(replica.received_event_count):
-            event = replica.received_events[number]
-            if event.tick != tick or event.actor != replica.seat:
-                continue
-            if event.kind == EventKind.SHOT:
-                add_projectile(projectiles, replica.world.tuning, event)
-            for index in range(projectiles.count - 1, -1, -1):
-                if (
-                    event.kind == EventKind.BLAST
-                    and projectiles.items[index].born_tick == event.shot_tick
-                ):
-                    remove_projectile(projectiles, index)
-        for index in range(projectiles.count - 1, -1, -1):
-            if (
-                step_projectile(projectiles.items[index], replica.world.tuning, arena, tick)[0]
-                != FlightState.IN_FLIGHT
-            ):
-                remove_projectile(projectiles, index)
-
-
-@kernel
 def rollback_and_replay(replica: Replica, arena: Arena, to_tick: int) -> None:
     world, player = replica.world, replica.world.players[replica.seat]
     copy_into(player.pawn, local_state_at(replica, replica.newest_tick).pawn)
@@ -128,47 +91,6 @@ def rollback_and_replay(replica: Replica, arena: Arena, to_tick: int) -> None:
     while world.tick < to_tick:
         _step(replica, arena)
     _look_ahead(replica, arena)
-
-
-@kernel
-def _reconcile(replica: Replica, arena: Arena) -> int:
-    pawn = replica.world.players[replica.seat].pawn
-    before, drawn = scratch_copy(pawn), drawn_position(replica)
-    rollback_and_replay(replica, arena, replica.world.tick)
-    was_on_autopilot, replica.on_autopilot = replica.on_autopilot, is_on_autopilot(replica)
-    if (
-        was_on_autopilot
-        or replica.on_autopilot
-        or not (before.alive and pawn.alive and before.life == pawn.life)
-    ):
-        replica.smoothing_offset = ZERO
-        return SnapshotResult.NO_BODY
-    replica.correction_m = length(before.body.position - pawn.body.position)
-    replica.smoothing_offset += drawn - drawn_position(replica)
-    if length(replica.smoothing_offset) > _MAX_SMOOTHED_M:
-        replica.smoothing_offset = ZERO
-    return SnapshotResult.RECONCILED if before.pushes == pawn.pushes else SnapshotResult.PUSHED
-
-
-@entry
-def receive_snapshot(replica: Replica, arena: Arena, payload: bytes) -> int:
-    """Returns a `SnapshotResult`."""
-    result = decode_snapshot(replica, payload)
-    tick, previous = replica.header.tick, replica.newest_tick
-    replica.correction_m = 0.0
-    if result >= SnapshotResult.OUT_OF_ORDER:
-        record_arrival(replica, tick)
-    if result != SnapshotResult.RECONCILED:
-        return result
-    replica.acked_input_tick = tick + replica.header.inputs_held
-    queue_received_events(replica)
-    if previous == NO_TICK:
-        replica.world.tick = replica.first_real_tick = tick + 1
-    skip_to(replica, arena, tick + 1)
-    if replica.seat == NOBODY:
-        return SnapshotResult.NO_BODY
-    _confirm_projectiles(replica, arena, previous + 1, tick)
-    return _reconcile(replica, arena)
 
 
 @kernel

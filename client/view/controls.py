@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from jetfall.client.settings import PlayerSettings
 from jetfall.shared.sim.enums import Button
+from jetfall.shared.sim.loadout import DEFAULT_WEAPONS
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
-from jetfall.shared.sim.spawning import DEFAULT_WEAPONS
 from jetfall.shared.sim.state import Input, WeaponState
 
 _RADIANS_PER_COUNT = math.radians(0.1)

@@ -4,59 +4,20 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import NOBODY, WEAPONS, EventKind, Frame, Weapon
+from jetfall.shared.sim.enums import NOBODY, WEAPONS, EventKind
 from jetfall.shared.sim.events import emit_event
+from jetfall.shared.sim.loadout import apply_loadout, weapons_for
 from jetfall.shared.sim.math.rng import hash_random
 from jetfall.shared.sim.math.vectors import UP, length
 from jetfall.shared.sim.physics.arena import Arena, Spawn
 from jetfall.shared.sim.physics.collision import find_contact, line_is_clear
 from jetfall.shared.sim.physics.movement import centre_of, size_of
-from jetfall.shared.sim.state import Loadout, Player, World
+from jetfall.shared.sim.state import Player, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.weapons.damage import set_health
-from jetfall.shared.sim.weapons.firing import carries
 
-# Free slots fill in this order.
-DEFAULT_WEAPONS = tuple(
-    int(Weapon[name]) for name in ("IMPULSE", "CANNON", "LANCE", "MORTAR", "GRENADE", "SHOCK")
-)
 _REFIT_EVERY_S = 2.0
 _STATION_HEIGHT_M = 1.0  # a station is seen this far above its pad
-
-
-@kernel
-def may_carry(frame: int, weapon: int) -> bool:
-    if weapon == Weapon.LANCE:
-        return frame == Frame.STRIDER
-    return weapon != Weapon.MORTAR or frame == Frame.BULWARK
-
-
-@kernel
-def weapons_for(loadout: Loadout, tuning: Tuning) -> int:
-    """The chosen weapons that the frame can take, then the usual ones in any slots left."""
-    carried, free_slots = 0, tuning.frames[loadout.frame].weapon_slots
-    for wanted in (loadout.weapons, -1):
-        for weapon in DEFAULT_WEAPONS:
-            if (
-                free_slots
-                and (wanted & ~carried) >> weapon & 1
-                and may_carry(loadout.frame, weapon)
-            ):
-                carried |= 1 << weapon
-                free_slots -= 1
-    return carried
-
-
-@kernel
-def apply_loadout(player: Player, tuning: Tuning) -> None:
-    arms = player.pawn.arms
-    player.pawn.body.frame = player.loadout.frame
-    arms.carried = weapons_for(player.loadout, tuning)
-    for weapon in range(WEAPONS):
-        arms.ammo[weapon] = tuning.frames[player.loadout.frame].ammo[weapon]
-    for weapon in DEFAULT_WEAPONS:
-        if not carries(arms, arms.weapon):
-            arms.weapon = weapon
 
 
 @kernel

@@ -6,15 +6,11 @@ signed difference. A value outside its range fails the whole datagram.
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from jetfall.shared.compiled.enum import KernelEnum
-from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.record import SLOT_BYTES, Array, Record
+from jetfall.shared.compiled.record import SLOT_BYTES, Record
 from jetfall.shared.limits import MAX_PLAYERS, SUBTICKS, TEAMS
 from jetfall.shared.sim.enums import FRAMES, IMPACT, NOBODY, WEAPONS, Button, EventKind
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
-from jetfall.shared.sim.math.vectors import nearest_int
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
     COARSE_VELOCITY_STEPS,
@@ -25,7 +21,6 @@ from jetfall.shared.sim.state import (
     Input,
 )
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS
-from jetfall.shared.wire.bit_stream import BitStream, serialise_bool, serialise_signed
 from jetfall.shared.wire.records import HEALTH_LEVELS, LOSS_STEPS, LocalState, RemotePlayerState
 
 MAX_COORDINATE_M = 2**15
@@ -161,59 +156,3 @@ def slots_of(record: type[Record], path: str) -> range:
             dtype, inner_offset = dtype.fields[name]
             offset += inner_offset
     return range(offset // SLOT_BYTES, (offset + dtype.itemsize - 1) // SLOT_BYTES + 1)
-
-
-_ROWS = [
-    (group, slot, field)
-    for group, (record, fields) in GROUPS.items()
-    for field in fields
-    for slot in slots_of(record, field.path)
-]
-_FIRST_ROW = np.searchsorted([group for group, _, _ in _ROWS], range(len(FieldGroup) + 1))
-_SLOT = np.array([slot for _, slot, _ in _ROWS])
-_ORDER = np.array([field.order for _, _, field in _ROWS])
-_STEPS = np.array([field.steps for _, _, field in _ROWS])
-_LOW = np.array([field.low * int(field.steps or 1) for _, _, field in _ROWS])
-_HIGH = np.array([field.high * int(field.steps or 1) for _, _, field in _ROWS])
-
-
-class RecordSlots(NamedTuple):
-    """One record's memory, seen both ways."""
-
-    ints: Array[int]
-    floats: Array[float]
-
-
-@kernel
-def _quantised(slots: RecordSlots, row: int) -> int:
-    if _STEPS[row] == 0.0:
-        return slots.ints[_SLOT[row]]
-    return nearest_int(slots.floats[_SLOT[row]] * _STEPS[row])
-
-
-@kernel
-def group_differs(group: int, record: RecordSlots, baseline: RecordSlots) -> bool:
-    for row in range(_FIRST_ROW[group], _FIRST_ROW[group + 1]):
-        if _quantised(record, row) != _quantised(baseline, row):
-            return True
-    return False
-
-
-@kernel
-def serialise_group_delta(
-    bits: BitStream, group: int, record: RecordSlots, baseline: RecordSlots
-) -> None:
-    """A reader passes a record that starts as a copy of the baseline."""
-    if not serialise_bool(bits, not bits.reading and group_differs(group, record, baseline)):
-        return
-    for row in range(_FIRST_ROW[group], _FIRST_ROW[group + 1]):
-        before = _quantised(baseline, row)
-        value = before + serialise_signed(bits, _quantised(record, row) - before, _ORDER[row])
-        if not bits.reading:
-            continue
-        if not _LOW[row] <= value <= _HIGH[row]:
-            bits.failed = True
-        elif _STEPS[row] == 0.0:
-            record.ints[_SLOT[row]] = value
-        else:
-            record.floats[_SLOT[row]] = value / _STEPS[row]

@@ -13,7 +13,8 @@ from jetfall.shared.wire.bit_stream import (
     serialise_tick,
     serialise_unsigned,
 )
-from jetfall.shared.wire.fields import FieldGroup, RecordSlots, serialise_group_delta
+from jetfall.shared.wire.delta_compression import RecordSlots, serialise_group_delta
+from jetfall.shared.wire.fields import FieldGroup
 from jetfall.shared.wire.records import ACK_BITS, InputPacket
 
 MAX_HELD_MS = 1023

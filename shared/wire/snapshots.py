@@ -29,12 +29,8 @@ from jetfall.shared.wire.bit_stream import (
     serialise_unsigned,
 )
 from jetfall.shared.wire.dead_reckoning import Motion
-from jetfall.shared.wire.fields import (
-    MAX_COORDINATE_M,
-    FieldGroup,
-    RecordSlots,
-    serialise_group_delta,
-)
+from jetfall.shared.wire.delta_compression import RecordSlots, serialise_group_delta
+from jetfall.shared.wire.fields import MAX_COORDINATE_M, FieldGroup
 from jetfall.shared.wire.records import (
     MAX_BASELINE_AGE,
     LocalState,

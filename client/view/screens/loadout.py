@@ -12,7 +12,7 @@ from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT
 from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.sim.enums import FRAMES
-from jetfall.shared.sim.spawning import DEFAULT_WEAPONS, may_carry, weapons_for
+from jetfall.shared.sim.loadout import DEFAULT_WEAPONS, may_carry, weapons_for
 from jetfall.shared.sim.state import Loadout
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.wire.messages import SPECTATORS, ChooseLoadout, ChooseSide

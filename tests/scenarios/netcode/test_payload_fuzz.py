@@ -4,7 +4,8 @@ import math
 import os
 from random import Random
 
-from jetfall.client.core.prediction import predict_tick, receive_snapshot
+from jetfall.client.core.prediction import predict_tick
+from jetfall.client.core.reconciliation import receive_snapshot
 from jetfall.client.core.replica import SnapshotResult
 from jetfall.client.core.scene_builder import build_scene
 from jetfall.netbench.links import Link

@@ -1,0 +1,96 @@
+"""Server reconciliation: on each snapshot, roll back to the server's state and replay the inputs
+since.
+"""
+
+from jetfall.client.core.cosmetics import queue_received_events
+from jetfall.client.core.prediction import rollback_and_replay, skip_to, use_tuning_of
+from jetfall.client.core.replica import (
+    Replica,
+    SnapshotResult,
+    drawn_position,
+    is_on_autopilot,
+)
+from jetfall.client.core.snapshot_reader import decode_snapshot, record_arrival
+from jetfall.shared.compiled.kernel import entry, kernel
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.math.vectors import ZERO, length
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.weapons.ballistics import (
+    FlightState,
+    add_projectile,
+    remove_projectile,
+    step_projectile,
+)
+from jetfall.shared.wire.records import NO_TICK, OWN_EVENT_TICKS
+
+_MAX_SMOOTHED_M = 25.0
+
+
+@kernel
+def _confirm_projectiles(replica: Replica, arena: Arena, from_tick: int, to_tick: int) -> None:
+    """Own explosives, from the launches that the server reported, whatever was predicted."""
+    projectiles = replica.confirmed_projectiles
+    if to_tick - from_tick > OWN_EVENT_TICKS:
+        projectiles.count, from_tick = 0, to_tick - OWN_EVENT_TICKS
+    for tick in range(from_tick, to_tick + 1):
+        use_tuning_of(replica, tick)
+        for number in range(replica.received_event_count):
+            event = replica.received_events[number]
+            if event.tick != tick or event.actor != replica.seat:
+                continue
+            if event.kind == EventKind.SHOT:
+                add_projectile(projectiles, replica.world.tuning, event)
+            for index in range(projectiles.count - 1, -1, -1):
+                if (
+                    event.kind == EventKind.BLAST
+                    and projectiles.items[index].born_tick == event.shot_tick
+                ):
+                    remove_projectile(projectiles, index)
+        for index in range(projectiles.count - 1, -1, -1):
+            if (
+                step_projectile(projectiles.items[index], replica.world.tuning, arena, tick)[0]
+                != FlightState.IN_FLIGHT
+            ):
+                remove_projectile(projectiles, index)
+
+
+@kernel
+def _reconcile(replica: Replica, arena: Arena) -> int:
+    pawn = replica.world.players[replica.seat].pawn
+    before, drawn = scratch_copy(pawn), drawn_position(replica)
+    rollback_and_replay(replica, arena, replica.world.tick)
+    was_on_autopilot, replica.on_autopilot = replica.on_autopilot, is_on_autopilot(replica)
+    if (
+        was_on_autopilot
+        or replica.on_autopilot
+        or not (before.alive and pawn.alive and before.life == pawn.life)
+    ):
+        replica.smoothing_offset = ZERO
+        return SnapshotResult.NO_BODY
+    replica.correction_m = length(before.body.position - pawn.body.position)
+    replica.smoothing_offset += drawn - drawn_position(replica)
+    if length(replica.smoothing_offset) > _MAX_SMOOTHED_M:
+        replica.smoothing_offset = ZERO
+    return SnapshotResult.RECONCILED if before.pushes == pawn.pushes else SnapshotResult.PUSHED
+
+
+@entry
+def receive_snapshot(replica: Replica, arena: Arena, payload: bytes) -> int:
+    """Returns a `SnapshotResult`."""
+    result = decode_snapshot(replica, payload)
+    tick, previous = replica.header.tick, replica.newest_tick
+    replica.correction_m = 0.0
+    if result >= SnapshotResult.OUT_OF_ORDER:
+        record_arrival(replica, tick)
+    if result != SnapshotResult.RECONCILED:
+        return result
+    replica.acked_input_tick = tick + replica.header.inputs_held
+    queue_received_events(replica)
+    if previous == NO_TICK:
+        replica.world.tick = replica.first_real_tick = tick + 1
+    skip_to(replica, arena, tick + 1)
+    if replica.seat == NOBODY:
+        return SnapshotResult.NO_BODY
+    _confirm_projectiles(replica, arena, previous + 1, tick)
+    return _reconcile(replica, arena)
