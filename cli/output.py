@@ -44,7 +44,7 @@ def print_result(result: Mapping[str, Any], as_json: bool) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], words: int = 1) -> None:
-    """The first `words` columns are set to the left, and the figures after them to the right."""
+    """The first `words` columns are set to the left, and the metrics after them to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         left, right = (

@@ -1,1 +1,1 @@
-"""Link models, the virtual network, headless clients, measures and benchmarks."""
+"""Link models, the virtual network, headless clients, metrics and benchmarks."""

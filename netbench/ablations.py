@@ -1,4 +1,4 @@
-"""Each main part of the netcode, off and then on. This also shows that the measures can fail."""
+"""Ablations: each main part of the netcode, off and then on. They show that a metric can fail."""
 
 from collections.abc import Sequence
 from dataclasses import replace

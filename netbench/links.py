@@ -1,4 +1,4 @@
-"""What a link is like, in each direction. `channel` makes datagrams suffer it."""
+"""What a link is like, in each direction. `LinkEmulator` applies it to datagrams."""
 
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self

@@ -61,7 +61,7 @@ class HostOptions:
 
 
 async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
-    """Serve until the duration ends or a signal comes. Returns the run's figures."""
+    """Serve until the duration ends or a signal comes. Returns the run's metrics."""
     core = ServerCore(settings, options.key, os.urandom, clock())
     server = UdpServer(core, options.bound)
     endpoint, address = options.admin_endpoint, options.bound.getsockname()

@@ -71,7 +71,7 @@ class Recorder(Observer):
         self._quota = Quota()
         self._gaps = TokenBucket(_GAP_RATE)
         self._keyframe: Block | None = None  # waiting for the ticks that follow it
-        self._notes: list[notes.Note] = []  # about the ticks on the tape
+        self._notes: list[notes.Note] = []  # about the ticks in the buffer
         self._annotations: list[notes.Note] = []  # what people wrote
         self._changed_seats: set[int] = set()
         self._commands: list[tuple[int, Command]] = []
@@ -148,7 +148,7 @@ class Recorder(Observer):
         return self._always or self._session_manager.has_active_person
 
     def _start_if_wanted(self) -> None:
-        """Each stretch opens with all that it takes to play or verify it alone."""
+        """Each segment opens with all that it takes to play or verify it alone."""
         if self._writer.errors:
             self._report_errors()
         if self.is_recording or not self._is_wanted() or self._writer.is_full:
@@ -242,7 +242,7 @@ class Recorder(Observer):
             self._flush()
 
     def _flush(self) -> None:
-        """Hand the tape and the notes to the writer."""
+        """Hand the buffer and the notes to the writer."""
         if self._row_buffer.ticks:
             self._send_buffer()
         elif (
@@ -263,7 +263,7 @@ class Recorder(Observer):
         tables = drain_buffer(self._row_buffer)
         self._quota.count_events(tables["events"])
         inputs = np.frombuffer(tables.pop("inputs"), SeatInput.dtype)
-        # Whatever has changed the world since the tape's last tick is in no proof.
+        # Whatever has changed the world since the buffer's last tick is in no block of inputs.
         has_moved_on = self._game.match.commands or self._world.tick != tick + ticks
         resimulation = ResimulationData(
             inputs, self._commands, "" if has_moved_on else live_hash(self._world)
@@ -311,7 +311,7 @@ def _buffer_blocks(
     tables: dict[str, bytes],
     resimulation: ResimulationData,
 ) -> list[Block]:
-    # The proof goes first, so that a file cut short has one for every tick that it shows.
+    # The inputs go first, so that a file cut short has them for every tick that it shows.
     return [
         *before,
         resimulation_block(tick, ticks, resimulation),

@@ -77,7 +77,7 @@ class ServerSettings(_Model):
 
 
 class Config(_Model):
-    tuning: dict[str, float] = {}  # by knob name, such as `strider.run_speed`
+    tuning: dict[str, float] = {}  # by tuning variable name, such as `strider.run_speed`
     variants: dict[str, dict[str, float]] = {}  # each is changes on top of `tuning`
     # What play begins with: a variant's name, or changes on top of `tuning` with no variant.
     start: str | dict[str, float] | None = None  # None is the first variant

@@ -1,4 +1,4 @@
-"""The client's two clocks: when to send each input, and which tick to draw the others at."""
+"""Clock sync: when to send each input, and at which tick to draw remote players."""
 
 import math
 from bisect import bisect_left, insort

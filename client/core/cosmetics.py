@@ -1,4 +1,4 @@
-"""Shots and events on their way to the screen. Nothing here affects the prediction."""
+"""Cosmetic projectiles, and the timing of events on screen. Nothing here affects the prediction."""
 
 from jetfall.client.core.replica import CosmeticProjectile, Replica, is_predicted
 from jetfall.client.core.scene import MAX_RENDER_PROJECTILES, Scene
@@ -36,7 +36,10 @@ def _remove_cosmetic(replica: Replica, index: int) -> None:
 
 @kernel
 def show_event(replica: Replica, event: Event) -> None:
-    """Show an event now. Own explosives are drawn from the prediction, and need no prop."""
+    """Show an event now.
+
+    Own explosives are drawn from the prediction, and need no cosmetic projectile.
+    """
     copy_into(next_event(replica.scene.events), event)
     if event.kind == EventKind.SHOT:
         is_bullet = replica.world.tuning.weapons[event.detail].radius == 0.0
@@ -52,7 +55,7 @@ def show_event(replica: Replica, event: Event) -> None:
 
 @kernel
 def queue_received_events(replica: Replica) -> None:
-    """Others' fire waits for the drawn time to reach it. News is shown at once."""
+    """Others' fire waits for the drawn time to reach it. Other events are shown at once."""
     for index in range(replica.received_event_count):
         event = replica.received_events[index]
         if event.kind <= EventKind.BLAST and not is_predicted(replica, event.actor):

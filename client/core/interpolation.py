@@ -1,4 +1,4 @@
-"""Other players between their sightings."""
+"""Entity interpolation: remote players between their updates, with dead reckoning past the last."""
 
 from jetfall.client.core.replica import Replica, search_history
 from jetfall.client.core.scene import RenderPlayer
@@ -17,7 +17,8 @@ from jetfall.shared.wire.records import (
     RemotePlayerState,
 )
 
-_BLEND_TICKS = 3  # under the drawing delay, so that a new sighting never changes the present
+# Under the interpolation delay, so that a new player update never changes the present.
+_BLEND_TICKS = 3
 _DISCONTINUITY_M = 0.25  # a miss this large happened at once, and is not spread over earlier ticks
 _SPAWNING_SPEED = 4.0  # two ticks of running. Drawn early, such a player could not yet be hit
 _HALF_AIM_STEP = 1 << AIM_SHIFT - 1
@@ -37,7 +38,9 @@ def hermite(start: Motion, end: Motion, seconds: float, fraction: float) -> Moti
 def _motion_between(
     before: RemotePlayerState, after: RemotePlayerState, tuning: Tuning, tick: float
 ) -> Motion:
-    """The server vouches for the reckoning until `after`, so the curve starts only near there."""
+    """The server vouches for the extrapolation until `after`,
+    so the curve starts only near there.
+    """
     error_m = length(extrapolate(before, tuning, after.tick).position - after.position)
     span = min(after.tick - before.tick, _BLEND_TICKS if error_m < _DISCONTINUITY_M else 1)
     if tick <= after.tick - span:
@@ -79,7 +82,9 @@ def drawable_tick(replica: Replica, tick: float) -> float:
 
 @kernel
 def _place_newly_visible(player: RenderPlayer, replica: Replica, seat: int, tick: float) -> None:
-    """One who is no longer withheld is drawn at once, reckoned back from the first sighting."""
+    """One who is no longer culled is drawn at once,
+    extrapolated back from the first player update.
+    """
     history, whole = replica.update_histories[seat], int(tick)
     last = min(history.newest_tick, whole + INTERPOLATION_DELAY_TICKS + 1)
     first = search_history(history, whole + 1, last + 1, 1)

@@ -81,7 +81,9 @@ class MatchClient:
 
     @property
     def is_in_control(self) -> bool:
-        """Until the clock has found the server, inputs stay neutral, as their stand-ins are."""
+        """Until the clock has found the server, inputs stay neutral,
+        as their repeated inputs are.
+        """
         return self.input_clock is not None and self.input_clock.is_locked
 
     @property

@@ -1,4 +1,4 @@
-"""The player's own future: run inputs ahead of the server, and run them again on each snapshot."""
+"""Client-side prediction: runs the player's own inputs ahead of the server, and sends them."""
 
 from jetfall.client.core.cosmetics import show_event
 from jetfall.client.core.interpolation import drawable_tick, interpolate_player
@@ -95,7 +95,7 @@ def rollback_and_replay(replica: Replica, arena: Arena, to_tick: int) -> None:
 
 @kernel
 def _record_drawn_hitboxes(replica: Replica, draw_tick: float) -> None:
-    """Put the others where the player sees them, for the simulation's ray to test."""
+    """Put the others where the player sees them, for the simulation's hitscan to test."""
     world, player = replica.world, scratch_copy(replica.scene.figures[0])
     world.seat_limit = max(replica.seat_limit, replica.seat + 1)
     for seat in range(world.seat_limit):

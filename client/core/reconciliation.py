@@ -1,6 +1,4 @@
-"""Server reconciliation: on each snapshot, roll back to the server's state and replay the inputs
-since.
-"""
+"""Server reconciliation: roll back to each snapshot's state, and replay the inputs since."""
 
 from jetfall.client.core.cosmetics import queue_received_events
 from jetfall.client.core.prediction import rollback_and_replay, skip_to, use_tuning_of

@@ -1,4 +1,4 @@
-"""What the client's kernels remember: snapshots, inputs, and the world that they predict in."""
+"""The client's replicated state: snapshots, inputs, and the world that it predicts in."""
 
 from jetfall.client.core.scene import MAX_RENDER_PROJECTILES, Scene
 from jetfall.shared.compiled.enum import KernelEnum
@@ -45,7 +45,7 @@ class TuningEpoch(Record):
 
 
 class CosmeticProjectile(Record):
-    """A shot that is simulated only to be drawn."""
+    """A projectile that is simulated only to be drawn."""
 
     projectile: Projectile
     owner: int
@@ -54,7 +54,7 @@ class CosmeticProjectile(Record):
 
 
 class UpdateHistory(Record):
-    """The ticks at which a seat was sighted, so that finding one takes no search of memory."""
+    """The ticks at which a seat was updated, so that finding one takes no search of memory."""
 
     newest_tick: int
     ticks: int  # bit n stands for the one n before the newest
@@ -80,7 +80,7 @@ class Replica(Record):
     out: BitStream
     packet: InputPacket
     inputs: Array[Input] = array(INPUT_RING)
-    first_real_tick: int  # of the unbroken run of inputs that were not stand-ins
+    first_real_tick: int  # of the unbroken run of inputs that were not repeated inputs
     acked_input_tick: int
 
     tuning_epochs: Array[TuningEpoch] = array(TUNING_EPOCHS)  # a ring, in order of tick
@@ -126,7 +126,7 @@ def add_to_history(history: UpdateHistory, tick: int) -> None:
 
 @kernel
 def search_history(history: UpdateHistory, start: int, stop: int, step: int) -> int:
-    """The first tick of the range with a sighting, or `NO_TICK`."""
+    """The first tick of the range with a player update, or `NO_TICK`."""
     for tick in range(start, stop, step):
         age = history.newest_tick - tick
         if 0 <= age < SNAPSHOT_RING and history.ticks >> age & 1:
@@ -136,7 +136,7 @@ def search_history(history: UpdateHistory, start: int, stop: int, step: int) -> 
 
 @kernel
 def is_on_autopilot(replica: Replica) -> bool:
-    """The server sights a player's own seat only while a bot flies it."""
+    """The server sends updates of a player's own seat only while a bot flies it."""
     if replica.seat == NOBODY:
         return False
     tick = replica.update_histories[replica.seat].newest_tick
@@ -146,7 +146,7 @@ def is_on_autopilot(replica: Replica) -> bool:
 
 @kernel
 def is_predicted(replica: Replica, seat: int) -> bool:
-    """Whether this seat and its shots are drawn from the prediction."""
+    """Whether this seat and its projectiles are drawn from the prediction."""
     return seat == replica.seat and not replica.on_autopilot
 
 

@@ -10,7 +10,7 @@ MAX_RENDER_PROJECTILES = 1024
 
 
 class RenderPlayer(Record):
-    """A player as drawn. One who is dead, or whom the server withholds, is not `shown`."""
+    """A player as drawn. One who is dead, or whom the server culls, is not `shown`."""
 
     shown: bool
     life: int
@@ -20,7 +20,7 @@ class RenderPlayer(Record):
     health: float  # from 0 to 1
     protected: bool
     marked: bool
-    move_flags: int  # bits of `Stance`
+    move_flags: int  # bits of `MoveFlags`
     yaw: int
     pitch: int
     position: Vec3  # of the feet
@@ -28,7 +28,10 @@ class RenderPlayer(Record):
 
 
 class RenderProjectile(Record):
-    """A shot as drawn. Its owner and tick of birth tell it from others, from frame to frame."""
+    """A projectile as drawn.
+
+    Its owner and tick of birth tell it from others, from frame to frame.
+    """
 
     owner: int
     weapon: int

@@ -1,4 +1,4 @@
-"""Fills the scene for one instant: the player ahead of the server, the others behind it."""
+"""Builds the scene for one instant: the player ahead of the server, the others behind it."""
 
 import math
 
@@ -43,7 +43,7 @@ def _place_own_player(replica: Replica, elapsed_s: float) -> None:
 
 @kernel
 def _place_autopilot(replica: Replica) -> None:
-    """Until the drawn time reaches the first sighting, it waits there."""
+    """Until the drawn time reaches the first player update, it waits there."""
     scene, player = replica.scene, replica.scene.figures[replica.seat]
     for later in range(_AUTOPILOT_WAIT_TICKS):
         interpolate_player(player, replica, replica.seat, scene.tick + later)

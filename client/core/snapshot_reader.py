@@ -1,4 +1,4 @@
-"""Reads a snapshot into the replica."""
+"""Decodes a snapshot into the replica."""
 
 from jetfall.client.core.replica import (
     MAX_EVENTS_PER_SNAPSHOT,
@@ -87,7 +87,7 @@ def _read_player_updates(replica: Replica) -> None:
 
 @kernel
 def decode_snapshot(replica: Replica, payload: bytes) -> int:
-    """Returns MALFORMED, UNUSABLE, OVERTAKEN, or COMPARED for the newest so far."""
+    """Returns MALFORMED, UNUSABLE, OUT_OF_ORDER, or RECONCILED for the newest so far."""
     bits, header = replica.incoming, replica.header
     start_reading(bits, payload)
     serialise_header(bits, header, max(replica.newest_tick, replica.first_tick))

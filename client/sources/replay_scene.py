@@ -1,4 +1,4 @@
-"""Fills a scene from a recording's rows, turning the format's words into today's codes."""
+"""Builds a scene from a recording's rows, mapping the stored enumerations to today's."""
 
 from typing import Any, NamedTuple
 
@@ -66,7 +66,8 @@ class ReplaySceneBuilder:
             motion[_VELOCITY],
         )
         players["yaw"][seats], players["pitch"][seats] = motion[_YAW] % TURN, motion[_PITCH]
-        # Drawn back from the next tick, a shot starts at the muzzle and ends before its blast.
+        # Drawn back from the next tick, a projectile starts at the muzzle and ends before its
+        # blast.
         flying = self._projectiles[: scene.missile_count]
         flying["position"] = self._projectile_ends - flying["velocity"] * (
             (1 - share) * self._tick_s

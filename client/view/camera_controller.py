@@ -1,4 +1,4 @@
-"""Places the camera: in the player's eyes, over a death, behind another player, or flying free."""
+"""Camera modes: first person, death orbit, chase and free flight."""
 
 import math
 

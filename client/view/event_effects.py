@@ -1,4 +1,4 @@
-"""Turns a match's events into effects, sounds and news."""
+"""Turns a match's events into effects, sounds and feed entries."""
 
 from collections.abc import Callable
 

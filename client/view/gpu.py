@@ -206,7 +206,7 @@ class ShadowTarget:
 
 
 class MultisampleTarget:
-    """A multisampled stand-in for the window, which follows its size."""
+    """A multisampled framebuffer in place of the window's, which follows its size."""
 
     def __init__(self, samples: int) -> None:
         self._samples, self._size = samples, (0, 0)

@@ -1,4 +1,4 @@
-"""How the weapon in the player's own hands sways, bobs, kicks and is changed."""
+"""The first-person viewmodel: how the held weapon sways, bobs, recoils and is changed."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""A headless player's reflexes: chase the nearest enemy at speed, and shoot with everything."""
+"""The load-test player's AI: chase the nearest enemy at speed, and shoot with everything."""
 
 from jetfall.client.core.scene import RenderPlayer, Scene
 from jetfall.shared.compiled.kernel import entry, kernel
@@ -24,7 +24,7 @@ from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.weapons.firing import carries, is_hitscan
 
 _LOOK_TICKS = 8
-_MAX_LOOKS = 4  # rays in one search for a target
+_MAX_LOOKS = 4  # raycasts in one search for a target
 _KEY_TICKS = 5  # about as fast as fingers move
 _PREFERENCE_TICKS = 96
 _MAX_TURN = TURN // 16  # in a tick
@@ -124,7 +124,10 @@ def _choose_weapon(state: FighterState, scene: Scene, distance_m: float) -> int:
 
 @kernel
 def _aim_at(state: FighterState, scene: Scene, player: RenderPlayer, eye: Vec3) -> Vec3:
-    """A ray goes to any point of the drawn body with equal chance. A projectile leads it."""
+    """A hitscan shot goes to any point of the drawn body with equal chance.
+
+    A projectile leads it.
+    """
     frame, weapon = scene.tuning.frames[player.frame], scene.tuning.weapons[scene.own.arms.weapon]
     way = player.position - eye
     if weapon.reach > 0.0:

@@ -1,4 +1,4 @@
-"""One direction of a link at work: it says when each datagram arrives, if it does."""
+"""Emulates one direction of a link: it says when each datagram arrives, if it does."""
 
 from collections import deque
 from random import Random

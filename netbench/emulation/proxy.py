@@ -89,7 +89,7 @@ class Proxy:
                     else:
                         self._read_clients()
                 scheduler.catch_up(clock, _STOP_POLL_S)
-            # What is still on its way may be a farewell, which frees a seat at once.
+            # What is still on its way may be a close message, which frees a seat at once.
             scheduler.jump_to(clock() + _IDLE_S / 2)
             for route in self._routes.values():
                 route.to_server.close()

@@ -1,4 +1,4 @@
-"""A trial's server and network, virtual or real, behind one face."""
+"""A run's server and network, virtual or on UDP, behind one interface."""
 
 import gc
 import time
@@ -27,7 +27,7 @@ _SERVER_SLACK_S = 30.0
 class Backend:
     network: VirtualNetwork | UdpNetwork
     truth: GroundTruth
-    run: Callable[[], None]  # to the trial's last tick
+    run: Callable[[], None]  # to the run's last tick
     server_metrics: Callable[[], dict[str, Any]]  # after that
 
 

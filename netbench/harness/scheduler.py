@@ -1,4 +1,4 @@
-"""Things to do at set times, on a virtual clock or the real one."""
+"""An event scheduler, on a virtual clock or the real one."""
 
 import math
 from collections.abc import Callable

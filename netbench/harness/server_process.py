@@ -1,4 +1,4 @@
-"""A trial's server in a process of its own, on loopback, with the truth in shared memory."""
+"""A run's server in a process of its own, on loopback, with the ground truth in shared memory."""
 
 import ctypes
 import multiprocessing
@@ -25,7 +25,7 @@ from jetfall.shared.util.sockets import bind
 
 Findings = Callable[[], dict[str, Any]]
 Inspection = Callable[[ServerCore], Findings]
-"""Runs where the server does, so it must be picklable. Its findings join the figures."""
+"""Runs where the server does, so it must be picklable. Its findings join the metrics."""
 
 _EXIT_WAIT_S = 5.0
 

@@ -1,4 +1,4 @@
-"""Follows any number of clients, on any network, and keeps the totals behind the figures."""
+"""The metrics collector: follows any number of clients, on any network, and keeps their totals."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Traffic(NamedTuple):
 
 
 class _Probe:
-    """The measures' hooks in one client."""
+    """The collector's hooks in one client."""
 
     def __init__(
         self, peer: Peer, totals: Totals, truth: GroundTruth, scheduler: Scheduler
@@ -58,7 +58,7 @@ class _Probe:
 
 class MetricsCollector:
     def __init__(self, scheduler: Scheduler, truth: GroundTruth | None = None) -> None:
-        """Without the truth, the figures that need it stay unmeasured."""
+        """Without the ground truth, the metrics that need it stay unmeasured."""
         self.totals = Totals()
         self.truth = truth or GroundTruth()
         self.up_bytes = self.down_bytes = self.datagram_max = 0

@@ -1,6 +1,6 @@
-"""The server's last few seconds, as one record that may lie in memory shared between processes.
+"""Ground truth: the server's last few seconds, as one record that may lie in shared memory.
 
-Measures compare what a client drew with this. No player ever reads it.
+Metrics compare what a client drew with this. No player ever reads it.
 """
 
 from jetfall.server.core.core import ServerCore

@@ -1,4 +1,4 @@
-"""Compares the players that a client draws with those truly in its line of sight."""
+"""Remote error and pop-in: the players that a client draws, against those truly in sight."""
 
 from jetfall.client.core.scene import RenderPlayer, Scene
 from jetfall.netbench.metrics.ground_truth import GroundTruth, has_tick, tick_sample_at
@@ -15,7 +15,7 @@ from jetfall.shared.sim.physics.movement import EYE_SHARE, eye_of
 NEAR_M = 150.0
 _UNDRAWN_ERROR_M = 150.0
 _LONG_HIDDEN_TICKS = round(2.0 / TICK_S)
-_SAMPLES_PER_FRAME = 4  # each takes a ray, so the players take turns
+_SAMPLES_PER_FRAME = 4  # each takes a raycast, so the players take turns
 _EVERY_FRAME_UP_TO_SEATS = 32  # in a larger match, undrawn players take turns too
 
 
@@ -39,7 +39,7 @@ def _sample_hidden(
 
 @kernel
 def _count_pop_in(totals: Totals, sampler: ClientSampler, seat: int, turns: int) -> None:
-    """A spell of being undrawn counts once."""
+    """An unbroken time of being undrawn counts once."""
     totals.pop_ins += sampler.frames > sampler.missing_frame[seat] + turns
     sampler.missing_frame[seat] = sampler.frames
 

@@ -1,4 +1,4 @@
-"""Measures one frame of one client: how it plays, and how its picture compares with the truth."""
+"""Samples one frame of one client: how it plays, and its picture against the ground truth."""
 
 from jetfall.client.core.replica import INPUT_RING, Replica, input_at
 from jetfall.netbench.metrics.ground_truth import GroundTruth, has_tick, tick_sample_at

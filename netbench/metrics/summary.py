@@ -1,4 +1,4 @@
-"""Turns a meter's totals into the reported figures. What was not measured is None."""
+"""Turns the collected totals into the reported metrics. What was not measured is None."""
 
 from typing import Any, NamedTuple
 
@@ -129,7 +129,7 @@ def _rates(collector: MetricsCollector) -> dict[str, _Rate]:
 
 
 class TimeSeries:
-    """Some figures over time, at a bounded number of points."""
+    """Some metrics over time, at a bounded number of points."""
 
     def __init__(
         self, collector: MetricsCollector, scheduler: Scheduler, duration_s: float

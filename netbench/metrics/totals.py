@@ -8,7 +8,7 @@ from jetfall.shared.sim.enums import WEAPONS
 
 DELAY_RING = 1024
 MAX_CLAIMS = 8
-NO_INPUT_S = 1e9  # in place of a delay, when a stand-in ran
+NO_INPUT_S = 1e9  # in place of a delay, when a repeated input ran
 
 
 class Ratio(Record):
@@ -35,8 +35,8 @@ class Totals(Record):
     shock_hits: Ratio
     fast_hits: Ratio
     far_hits: Ratio
-    hits_never_fired: int  # the server fired no ray at all: the shooter was dead, say
-    hits_on_another: int  # the server's ray met somebody else first
+    hits_never_fired: int  # the server fired no hitscan shot at all: the shooter was dead, say
+    hits_on_another: int  # the server's hitscan shot met somebody else first
     fastest_target: float
 
     near_error_m: Histogram
@@ -48,7 +48,7 @@ class Totals(Record):
 
 
 class HitClaim(Record):
-    """A ray that hit on the shooter's screen, and waits for the server's word."""
+    """A hitscan shot that hit on the shooter's screen, and waits for the server's result."""
 
     tick: int
     weapon: int

@@ -1,4 +1,4 @@
-"""A game packet's values and the bits that each one took, read from the client that handled it."""
+"""The packet dissector: a game packet's values, and the bits that each one took."""
 
 import math
 from typing import Any
@@ -39,7 +39,7 @@ class PlayerUpdates(Record):
 
 @entry
 def split_updates(updates: PlayerUpdates, replica: Replica) -> None:
-    """Read the snapshot's last section again, noting where each sighting ends."""
+    """Read the snapshot's last section again, noting where each player update ends."""
     bits, tick = scratch_copy(replica.incoming), replica.header.tick
     start = bits.position = bits.position - bits.section_bits[Section.OTHERS]
     updates.count = 0
@@ -101,7 +101,7 @@ def field_bits(record: Record, baseline: Record) -> dict[str, int]:
 
 
 def _with_rest(spent: dict[str, int], total: int, name: str) -> dict[str, int]:
-    """What is not in the table of fields is coded as a whole."""
+    """What is not in the table of fields is serialised as a whole."""
     return {**spent, name: total - sum(spent.values())}
 
 

@@ -29,7 +29,7 @@ class _RunConfig(BaseModel):
 
 
 class RunResult(BaseModel):
-    """What a report needs. The figures are the extra fields, so that later ones show too."""
+    """What a report needs. The metrics are the extra fields, so that later ones show too."""
 
     model_config = ConfigDict(extra="allow")
     trial: _RunConfig

@@ -1,4 +1,4 @@
-"""Limits on figures, for a user's own CI."""
+"""Limits on metrics, for a user's own CI."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -14,7 +14,7 @@ class Threshold(NamedTuple):
     is_ceiling: bool
 
     def failure(self, metrics: Mapping[str, Any]) -> str | None:
-        """A figure that was not measured has not passed."""
+        """A metric that was not measured has not passed."""
         value = metrics.get(self.metric)
         wanted = f"{'at most' if self.is_ceiling else 'at least'} {self.limit:g}"
         if value is None:

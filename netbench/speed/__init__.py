@@ -1,1 +1,1 @@
-"""The benchmarks of `jetfall bench`. Each returns rows of figures."""
+"""The benchmarks of `jetfall bench`. Each returns rows of metrics."""

@@ -1,4 +1,4 @@
-"""What one decision of a net costs: its senses, its layers and its steering."""
+"""What one decision of a neural policy costs: its observations, its layers and its actions."""
 
 import time
 from collections.abc import Iterator

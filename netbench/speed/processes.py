@@ -42,7 +42,7 @@ def usage_of(pid: int) -> Usage:
 
 
 def _cpu_s(process: psutil.Process) -> float:
-    # Linux rounds the usual figure to 10 ms, which is 20 of our ticks; this one is exact.
+    # Linux rounds the usual count to 10 ms, which is 20 of our ticks; this one is exact.
     threads = list(Path(f"/proc/{process.pid}/task").glob("*/schedstat"))
     with suppress(OSError):
         if threads:

@@ -1,4 +1,4 @@
-"""Decides which requests reach the admin API, and what a browser may do with the replies."""
+"""Authentication, origin checks and security headers for the admin API."""
 
 import hmac
 import html

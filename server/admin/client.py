@@ -1,4 +1,4 @@
-"""The calling side of the admin API. It imports little, so that `jetfall admin` answers at once."""
+"""The HTTP client of the admin API. It imports little, so that `jetfall admin` answers at once."""
 
 import http.client
 import json

@@ -1,4 +1,4 @@
-"""Everything that a host can do to a running game. Each action runs between two ticks."""
+"""The admin commands (rcon): all that a host can do to a game. Each runs between two ticks."""
 
 import asyncio
 import inspect

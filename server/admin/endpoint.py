@@ -1,4 +1,4 @@
-"""Where the admin page listens, and the token that opens it. Light enough to load first."""
+"""The admin page's socket and token. Light enough to load first."""
 
 import ipaddress
 import os

@@ -1,4 +1,4 @@
-"""Sends a spectator what the bot that it follows has in mind, if the host allows that."""
+"""The bot debug feed: sends a spectator the followed bot's state, if the host allows that."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""How recorders and measures follow a game. They are called inside the tick, so they are brief."""
+"""How recorders and metrics follow a game. They are called inside the tick, so they are brief."""
 
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.sessions.session import Session
@@ -43,7 +43,7 @@ class Observer:
     def on_bookmark(
         self, session_name: str, seat: int, tick: int, note: str, metrics: dict[str, float]
     ) -> None:
-        """The figures are the client's own, and the server's with names that start `server_`."""
+        """The metrics are the client's own, and the server's with names that start `server_`."""
 
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
         """Of the match that ended last. The next may already have begun."""

@@ -26,7 +26,7 @@ class Settings:
     fixed_duration: bool = False  # no warm-up and no capture limit
     password: str = field(default="", repr=False)
     allow_spectators: bool = False
-    allow_overlay: bool = False  # spectators may see what a bot has in mind
+    allow_overlay: bool = False  # spectators may see a bot's debug state
     # For experiments and soak tests.
     lag_compensation: bool = True
     input_fifo: bool = True

@@ -41,7 +41,7 @@ class Squads(Observer):
         game.observers.append(self)
 
     def on_tick(self, commands: list[Command]) -> None:
-        """However often a client writes, it costs one review in `UPDATE_TICKS`."""
+        """However often a client writes, it costs one update in `UPDATE_TICKS`."""
         tick = self._game.match.world.tick
         for session, squad in self._squads.items():
             if (tick + session.index) % UPDATE_TICKS == 0 and session.member and session.is_ready:
@@ -96,7 +96,7 @@ class Squads(Observer):
                 game.crew.give_call(wingman.seat, OrderKind(order.call), point, target)
 
     def _break_up(self, member: Member) -> None:
-        """It has left or changed team, so it neither leads nor follows until the next review."""
+        """It has left or changed team, so it neither leads nor follows until the next update."""
         crew = self._game.crew
         for seat in crew.seats:
             if crew.leader_of(seat) == member.seat:

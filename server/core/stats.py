@@ -1,4 +1,4 @@
-"""The figures that a server reports of its own run."""
+"""The statistics that a server reports of its own run."""
 
 import math
 from collections import Counter

@@ -20,7 +20,7 @@ class AggregateKey(NamedTuple):
     variant: str
     who: PlayerIdentity
     frame: str
-    weapon: str  # the one held, for time and flags; the one used, for shots, harm and deaths
+    weapon: str  # the one held, for time and flags; the one used, for shots, damage and deaths
 
 
 class Aggregates:
@@ -72,7 +72,7 @@ class Aggregates:
         hits, actors, targets = batch.between_players("hit")
         is_damaging = (actors["team"] != targets["team"]) & (hits["amount"] > 0)
         hits, actors = rows_where(hits, is_damaging), rows_where(actors, is_damaging)
-        # A blast that harms several is one shot that landed.
+        # A blast that damages several is one shot that landed.
         attacks = np.stack([hits["tick"], hits["actor"], hits["detail"]], axis=1)
         is_first = np.zeros(len(attacks))
         is_first[np.unique(attacks, axis=0, return_index=True)[1]] = 1

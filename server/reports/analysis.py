@@ -1,4 +1,4 @@
-"""Reads recordings, each once, into the facts that the page and the CSV tables are made of."""
+"""Reads recordings, each once, into the data that the page and the CSV tables are made of."""
 
 import time
 from collections import Counter

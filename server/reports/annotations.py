@@ -1,4 +1,4 @@
-"""One match's bookmarks, ratings, chat and link readings, as rows."""
+"""One match's annotations as rows: bookmarks, ratings, chat and link samples."""
 
 import math
 from bisect import bisect_left

@@ -21,7 +21,7 @@ class Batch:
         self.teams = _joined([chunk.teams for chunk in chunks])
         self.in_play: NDArray[np.bool_] = self.teams["phase"][0] == _PLAYING
         self.all_players = _joined([chunk.players for chunk in chunks])
-        # Warm-up and the intermission count in no figure.
+        # Warm-up and the intermission count in no metric.
         self.players = self._played(self.all_players)
         self._events = self._played(_joined([chunk.events for chunk in chunks]))
         keys = seat_key(self.all_players["seat"], self.all_players["tick"])

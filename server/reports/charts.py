@@ -1,4 +1,4 @@
-"""The geometry of the page's drawings: timelines, map panels and small charts."""
+"""The geometry of the page's charts: timelines, map panels and sparklines."""
 
 from itertools import pairwise
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Variants side by side. Every figure comes with the size of its sample."""
+"""Variants side by side. Every metric comes with the size of its sample."""
 
 import math
 from collections import defaultdict

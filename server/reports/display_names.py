@@ -1,4 +1,4 @@
-"""What a report calls the format's words."""
+"""A report's display labels for the recording format's names."""
 
 from jetfall.shared.display_names import TEAM_NAMES, WEAPON_TITLES
 

@@ -23,7 +23,7 @@ _UNKNOWN = PlayerIdentity("(unknown)", True)
 
 
 class VariantLabels:
-    """Labels over a whole evening. One name with two sets of values makes two variants."""
+    """Labels over a whole playtest. One name with two sets of values makes two variants."""
 
     def __init__(self) -> None:
         self.values: dict[str, dict[str, float]] = {}

@@ -1,4 +1,4 @@
-"""Fills the cache from other processes, which use a second core and then give their memory back."""
+"""Precompiles kernels into the cache in worker processes, which use a second core and then exit."""
 
 import os
 import subprocess

@@ -1,11 +1,11 @@
 """Fixed-size records: one declaration serves Python, kernels, numpy and the type checker.
 
-    class Shot(Record):
+    class Projectile(Record):
         position: Vec3
         born_tick: int
 
-    class Salvo(Record):
-        shots: Array[Shot] = array(24)
+    class ProjectileList(Record):
+        items: Array[Projectile] = array(24)
 
 A field is a `bool`, `int`, `float`, `Vec3` or record, or an array of any but `bool`, or of `U8`,
 `I16` or `F32`. A record starts as zeros and holds no pointer, so its bytes are its whole state.

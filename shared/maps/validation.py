@@ -1,4 +1,4 @@
-"""Refuses a map that cannot be played, with the cause. It compiles nothing."""
+"""Map validation: refuses a map that cannot be played, with the cause. It compiles nothing."""
 
 import math
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
-"""Decides how much of the reliable stream may be in flight, and when a segment counts as lost.
+"""Congestion control for the reliable stream: its window, and when a segment counts as lost.
 
-Snapshots share the link, so a growing queue is the main signal to slow down. Loss alone is a
-weak one: radio links lose packets at any speed.
+Snapshots share the link, so a growing queue is the main signal to slow down. Loss alone is a weak
+one: radio links lose packets at any speed.
 """
 
 import math

@@ -25,7 +25,7 @@ from jetfall.shared.net.packets import (
 from jetfall.shared.net.reliable import ReliableReceiver, ReliableSender
 from jetfall.shared.util.text import clean_text
 
-# Both lanes use one key, so their nonces lie in separate halves of the 64 bits.
+# Game and control datagrams use one key, so their nonces lie in separate halves of the 64 bits.
 _CONTROL_NONCES = 1 << 63
 
 

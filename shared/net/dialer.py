@@ -169,7 +169,7 @@ class Dialer:
         elif kind == packets.WRONG_VERSION and len(data) >= packets.WRONG_VERSION_LAYOUT.size:
             _, _, version = packets.WRONG_VERSION_LAYOUT.unpack_from(data)
             theirs = clean_text(version.decode(errors="replace"), limits.MAX_VERSION_BYTES)
-            if theirs != self._version:  # or else the knock was damaged on its way
+            if theirs != self._version:  # or else the connect request was damaged on its way
                 versions = {"theirs": theirs, "ours": self._version}
                 self._abandon(handshake, DisconnectKind.WRONG_VERSION, now, **versions)
         else:

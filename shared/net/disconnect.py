@@ -1,4 +1,4 @@
-"""How a client's connection ended, in words for the player."""
+"""Disconnect reasons: how a client's connection ended, in words for the player."""
 
 from dataclasses import dataclass
 from enum import Enum

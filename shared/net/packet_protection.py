@@ -1,4 +1,4 @@
-"""Seals and opens one kind of datagram, with its own nonces and replay window. The hot path."""
+"""Packet protection for one kind of datagram: AEAD, nonces and the replay window. The hot path."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The one kernel call of a recorded tick: it appends the world to a tape, as the format's rows."""
+"""The one kernel call of a recorded tick: it appends the world to a buffer of rows."""
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class SeatInput(Record):
 
 
 class RowCounts(Record):
-    """Of the rows in each of a tape's arrays."""
+    """Of the rows in each of a buffer's arrays."""
 
     players: int
     shots: int
@@ -159,7 +159,10 @@ def _capture_seat(buffer: RowBuffer, world: World, inputs: Inputs, seat: int) ->
 
 @entry
 def capture_tick(buffer: RowBuffer, world: World, inputs: Inputs) -> bool:
-    """Call after a tick. Returns whether the tape is full, and must be emptied before the next."""
+    """Call after a tick.
+
+    Returns whether the buffer is full, and must be emptied before the next.
+    """
     counts, events = buffer.counts, world.events
     for seat in range(world.seat_limit):
         _capture_seat(buffer, world, inputs, seat)

@@ -1,4 +1,4 @@
-"""A table of integers as bytes that compress well: differences down each column, a byte at a time.
+"""A columnar delta codec: a table of integers as differences down each column, in byte planes.
 
 A grid is an int64 array of columns by rows.
 """

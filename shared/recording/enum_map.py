@@ -1,4 +1,4 @@
-"""What each of the format's frozen words is in today's simulation.
+"""Maps the format's frozen enumerations to those of today's simulation.
 
 When an enumeration of the simulation changes, this file changes, and the format does not.
 """
@@ -30,18 +30,18 @@ _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
         *(EventKind.FLAG_CAPTURED, EventKind.SPOT, EventKind.REFIT, EventKind.SPAWN),
     ),
 }
-_LOOKUP_SIZE = 32  # above every code
+_LOOKUP_SIZE = 32  # above every value
 
 
 def to_game(words: tuple[str, ...]) -> Lookup:
-    """The simulation's code, by the stored number."""
+    """The simulation's value, by the stored number."""
     lookup = np.zeros(_LOOKUP_SIZE, np.int64)
     lookup[: len(_CODES[words])] = _CODES[words]
     return lookup
 
 
 def from_game(words: tuple[str, ...]) -> Lookup:
-    """The stored number, by the simulation's code."""
+    """The stored number, by the simulation's value."""
     lookup = np.zeros(_LOOKUP_SIZE, np.int64)
     lookup[list(_CODES[words])] = range(len(_CODES[words]))
     return lookup

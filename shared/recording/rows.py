@@ -120,7 +120,7 @@ class PlayerRow(Record):
 
 
 class ProjectileRow(Record):
-    """A shot in flight, after a tick."""
+    """A projectile in flight, after a tick."""
 
     tick: int = _TICK
     owner: int = _SEAT

@@ -22,7 +22,7 @@ class Weapon(KernelEnum):
 
 FRAMES = len(Frame)
 WEAPONS = len(Weapon)
-IMPACT = WEAPONS  # in place of a weapon, as the cause of harm
+IMPACT = WEAPONS  # in place of a weapon, as the cause of damage
 
 
 class Button(KernelEnum):

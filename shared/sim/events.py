@@ -1,4 +1,4 @@
-"""The ring of things that happened, for snapshots, bots, recordings and effects."""
+"""The ring of game events, for snapshots, bots, recordings and effects."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear

@@ -1,4 +1,4 @@
-"""Loadouts, and the two places where a player gets one: spawns and stations."""
+"""The two places where a player gets a loadout: spawns and refit stations."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear

@@ -11,7 +11,7 @@ POSITION_STEPS = 1024.0
 VELOCITY_STEPS = 256.0
 ENERGY_STEPS = 256.0
 HEALTH_STEPS = 4096.0
-# A shot starts from these coarser steps, and everyone simulates it from there.
+# A projectile starts from these coarser steps, and everyone simulates it from there.
 COARSE_POSITION_STEPS = 64.0
 COARSE_VELOCITY_STEPS = 16.0
 
@@ -29,7 +29,7 @@ class Input(Record):
     weapon: int
     # The rest matters only over a network, and stays zero for a bot.
     view_lag: int  # how long before this tick the player saw the others, in SUBTICKS
-    has_muzzle: bool  # the client fired a ray this tick, from `muzzle`
+    has_muzzle: bool  # the client fired a hitscan shot this tick, from `muzzle`
     muzzle: Vec3
     has_target: bool  # and saw it hit `target`
     target: int
@@ -86,7 +86,7 @@ class Projectile(Record):
 
 
 class ProjectileList(Record):
-    """One player's shots in flight."""
+    """One player's projectiles in flight."""
 
     count: int
     items: Array[Projectile] = array(MAX_PROJECTILES_PER_PLAYER)
@@ -111,7 +111,7 @@ class PlayerStats(Record):
 
 
 class RecentAttacker(Record):
-    """An enemy who did harm lately, and earns an assist until `until_tick`."""
+    """An enemy who did damage lately, and earns an assist until `until_tick`."""
 
     seat: int
     until_tick: int
@@ -197,7 +197,7 @@ class EventRing(Record):
 class World(Record):
     tick: int  # the next to be run
     seed: int
-    authoritative: bool  # a client's world predicts one seat, and harms nobody
+    authoritative: bool  # a client's world predicts one seat, and damages nobody
     lag_compensation: bool
     capture_limit_applies: bool
     seat_limit: int  # above every seat in use

@@ -108,7 +108,7 @@ def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
 
 @kernel
 def predict_seat(world: World, arena: Arena, seat: int, input: Input) -> None:
-    """The stages of `step_world` that a client can foresee, in the same order."""
+    """The stages of `step_world` that a client can predict, in the same order."""
     if world.players[seat].pawn.alive:
         _move(world, arena, seat, input)
         use_weapon(world, arena, seat, input)

@@ -1,4 +1,4 @@
-"""The one table of tuning values. Config checks, sliders and docs derive from it (see knobs)."""
+"""The one table of tuning values. Config checks, sliders and docs derive from it."""
 
 from typing import Any, NamedTuple
 

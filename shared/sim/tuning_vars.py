@@ -1,4 +1,4 @@
-"""Tuning values by name, such as `strider.lateral_jet_control`, with their ranges checked."""
+"""Tuning variables by name, such as `strider.lateral_jet_control`, with their ranges checked."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
-"""A stream of bits, lowest first. One call both writes and reads, so a format is stated once.
+"""A bit stream, lowest bit first. One call both writes and reads, so a format is stated once.
 
-Every `code_` function takes the value to write and returns the value written or read. Running
+Every `serialise_` function takes the value to write and returns the value written or read. Running
 off the end sets `failed` and reads zeros, so callers check once, when they finish.
 """
 

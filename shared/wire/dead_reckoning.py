@@ -1,4 +1,4 @@
-"""Where a player should be, from an earlier sighting. The server sends one when this goes wrong."""
+"""Dead reckoning of a remote player. The server sends an update when its error grows too large."""
 
 from typing import NamedTuple
 

@@ -1,8 +1,4 @@
-"""The one table of wire fields, and the codec that it drives.
-
-A group of fields costs one bit when none differs from the baseline. Otherwise each follows as a
-signed difference. A value outside its range fails the whole datagram.
-"""
+"""The one table of wire fields, in the groups that delta compression sends or skips together."""
 
 from typing import Any, NamedTuple
 

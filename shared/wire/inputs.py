@@ -1,4 +1,4 @@
-"""The client's datagram: acknowledgements and recent inputs. And what stands in for a lost one."""
+"""The client's datagram of acks and recent inputs, and the repeat that replaces a lost input."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, float_slots, int_slots, scratch_copy

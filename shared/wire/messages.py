@@ -151,7 +151,7 @@ class TeamReport(NamedTuple):
 
 
 class Insight(NamedTuple):
-    """What a bot has in mind. Points are in `INSIGHT_STEPS`, and a fourth part is heat in 1/100."""
+    """A bot's debug state. Points are in `INSIGHT_STEPS`, and a fourth part is heat in 1/100."""
 
     seat: SeatNumber
     role: Identifier

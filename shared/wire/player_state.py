@@ -1,4 +1,4 @@
-"""What others may see of a player."""
+"""The replicated state of a player: what other clients may know of it."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear

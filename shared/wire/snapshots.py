@@ -1,4 +1,4 @@
-"""The parts of a snapshot: header, view, events and sightings. See docs/protocol.md.
+"""The parts of a snapshot: header, local state, events and player updates. See docs/protocol.md.
 
 When reading, each function fills a record that starts as a copy of its baseline.
 """
@@ -38,7 +38,7 @@ from jetfall.shared.wire.records import (
     SnapshotHeader,
 )
 
-MAX_PART_BYTES = 64  # above the size of any one event or sighting
+MAX_PART_BYTES = 64  # above the size of any one event or player update
 MAX_SPEED = 2000.0
 _NEAR_TICK_BITS = 10
 _WHOLE_TICK_BITS = 40

@@ -44,7 +44,7 @@ def test_after_a_kill_the_recording_verifies_and_lacks_two_seconds_at_most(tmp_p
     assert "cut short" in Recording(path).defect
 
 
-def test_a_release_with_other_physics_records_and_codes_plays_it_the_same(tmp_path):
+def test_a_release_with_other_physics_records_and_enums_plays_it_the_same(tmp_path):
     net = Recorded(tmp_path, bots=8)
     net.run(3)
     [path] = net.finish()
@@ -91,7 +91,7 @@ def test_report_takes_a_folder_and_leaves_out_a_bad_file_in_it(tmp_path):
     ("file", "out", "cause"),
     [("a.jfr", "a.jfr", "a.jfr, which it also uses"), ("b.jfr", "r.html", "No such file")],
 )
-def test_report_refuses_bad_input_in_one_line_and_harms_nothing(tmp_path, file, out, cause):
+def test_report_refuses_bad_input_in_one_line_and_damages_nothing(tmp_path, file, out, cause):
     shutil.copy(VERSION_1, tmp_path / "a.jfr")
     done = jetfall("report", tmp_path / file, "--out", tmp_path / out)
     assert done.returncode == 2 and cause in done.stderr and done.stderr.count("\n") == 1

@@ -74,7 +74,7 @@ class SnapshotDecoder:
         self.player_states = {}
 
     def decode(self, payload):
-        """Returns the tick, the view, the events, and the sightings by seat."""
+        """Returns the tick, the local state, the events, and the player states by seat."""
         bits = Reader(payload)
         age = bits.count(2)
         tick = bits.tick(10, self.newest) if age else bits.u(40)

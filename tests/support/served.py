@@ -103,7 +103,7 @@ class Served:
         return json.loads(self.fetch("/api/state")[1])
 
     def stop(self):
-        """Returns the figures of the run."""
+        """Returns the metrics of the run."""
         self.process.terminate()
         assert self.process.wait(30) == 0, "".join(self.lines)
         self._reader.join()

@@ -1,4 +1,4 @@
-"""What has just happened: the kill feed, chat, banners, hit markers and wounds."""
+"""The kill feed, chat, banners, hit markers and damage indicators."""
 
 import math
 from collections import deque

@@ -1,4 +1,4 @@
-"""The link's figures, each with its recent history."""
+"""The net graph: the link's metrics, each with its recent history."""
 
 from collections import deque
 

@@ -1,4 +1,4 @@
-"""Shows where the server has the player, and the hitboxes that the last ray was rewound to."""
+"""Shows where the server has the player, and the rewound hitboxes of the last hitscan shot."""
 
 import math
 
@@ -12,7 +12,7 @@ from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.state import Event
 
-_MAX_HITBOXES = 4  # those nearest the ray's line
+_MAX_HITBOXES = 4  # those nearest the hitscan shot's line
 
 
 class NetcodeView:

@@ -1,4 +1,4 @@
-"""The wait before a match."""
+"""The loading screen before a match."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The player as a leader: pings, the order menu and the autopilot."""
+"""The player's squad controls: pings, the order menu and the autopilot."""
 
 import math
 from typing import Any
@@ -64,7 +64,7 @@ class SquadOrders:
         self._sent_at = -math.inf
 
     def reset(self) -> None:
-        """The server may be another, so every wish is sent again."""
+        """The server may be another, so every request is sent again."""
         self._sent.clear()
         self._order = None
 
@@ -72,7 +72,7 @@ class SquadOrders:
         self._report = report
 
     def update(self, view: MatchView, now: float) -> None:
-        """Send each standing wish that has changed."""
+        """Send each standing request that has changed."""
         self._view = view
         self._shows_orders &= bool(self._wingmen(view))
         if now - self._sent_at < _SEND_EVERY_S:

@@ -108,7 +108,7 @@ class Canvas:
         colour: Colour = WHITE,
         align: float = LEFT,
     ) -> float:
-        """In the game's own capitals, which have only A to Z and figures. Returns the width."""
+        """In the game's own capitals, which have only A to Z and digits. Returns the width."""
         quads, width = self._title(text, x, y, size, colour, align)
         self._quads.append(quads)
         return width

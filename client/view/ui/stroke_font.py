@@ -1,4 +1,4 @@
-"""The game's own capitals and icons, as strokes on a grid 4 wide and 6 high, from the top left."""
+"""The game's own stroke font, on a grid 4 wide and 6 high, from the top left."""
 
 import numpy as np
 from PIL import Image, ImageDraw

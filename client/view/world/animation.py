@@ -1,4 +1,4 @@
-"""Turns a player's motion into the angles of its joints."""
+"""Procedural animation: turns a player's motion into the angles of its joints."""
 
 import math
 

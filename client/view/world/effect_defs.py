@@ -1,4 +1,4 @@
-"""How every effect looks, and which ones each happening sets off."""
+"""The definition of every particle effect, and which ones each event spawns."""
 
 import math
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""The kinds of particle and sprite. `definitions` says how each one looks."""
+"""The kinds of particle and sprite. `effect_defs` says how each one looks."""
 
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.sim.enums import WEAPONS

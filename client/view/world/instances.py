@@ -1,4 +1,4 @@
-"""All that moves in one frame, worked out in one call: figures, missiles, flags and particles."""
+"""One frame's instance batches, built in one call: players, projectiles, flags and particles."""
 
 import math
 
@@ -35,7 +35,7 @@ BATCH_FLOATS = MAX_PLAYERS * PLAYER_FLOATS
 MAX_TAGS = 8
 SKELETON_HEIGHT_M = 2.3
 _EFFECT_RANGE_M = 260.0
-_TRAIL_FROM_M = 14.0  # any nearer, and an own shot's trail would hide its target
+_TRAIL_FROM_M = 14.0  # any nearer, and an own projectile's trail would hide its target
 _WAKE_FROM_M = 10.0  # a camera that follows a player would fly through its wake
 _SHADOW_DROP_M = 40.0
 _NAMED_WITHIN_M = 45.0

@@ -101,7 +101,7 @@ def stream(
     velocity: Vec3,
     elapsed_s: float,
 ) -> None:
-    """Emit at the recipe's rate, along the `travel` that ended at `position`."""
+    """Emit at the effect's rate, along the `travel` that ended at `position`."""
     due = effects.definitions[kind].count * effects.density * elapsed_s
     for _ in range(int(due + next_random(effects))):
         emit(effects, kind, position - travel * next_random(effects), velocity, UP)

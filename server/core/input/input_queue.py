@@ -1,4 +1,4 @@
-"""One input for each tick from each client, whenever and however often it arrives."""
+"""The input queue, a jitter buffer: one input a tick, whenever and however often it arrives."""
 
 from jetfall.server.core.replication.client_state import INPUT_RING, InputQueue, InputSlot
 from jetfall.shared.compiled.kernel import kernel
@@ -10,7 +10,7 @@ from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.inputs import NEUTRAL_AFTER_TICKS, repeat_last_input
 
 _PRESSES = int(Button.FIRE | Button.THROW | Button.SPOT)
-_CLAIM_SLACK_TICKS = 2.5  # jitter between the client's drawing clock and its newest snapshot
+_CLAIM_SLACK_TICKS = 2.5  # jitter between the client's interpolation clock and its newest snapshot
 
 
 @kernel
@@ -44,7 +44,10 @@ def _clamp_view_lag(queue: InputQueue, input: Input) -> None:
 
 @kernel
 def _handle_late_input(queue: InputQueue, input: Input, tick: int, next_tick: int) -> None:
-    """Its tick has run on a stand-in. Only a press that the stand-in lacked still matters."""
+    """Its tick has run on a repeated input.
+
+    Only a press that the repeated input lacked still matters.
+    """
     missed = input.buttons & _PRESSES & ~_slot(queue, tick).input.buttons
     pressed = missed & ~_slot(queue, tick - 1).input.buttons
     if pressed and not queue.late_press.buttons:

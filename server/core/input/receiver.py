@@ -1,4 +1,4 @@
-"""A client's datagram, from its bytes to the input queue and the record of what it has seen."""
+"""Decodes a client's input packet: its inputs go to the queue, and its acks to the baselines."""
 
 from jetfall.server.core.input.input_queue import dequeue_input, enqueue_input, take_newest_input
 from jetfall.server.core.replication.baselines import MAX_AGE, advance_ages

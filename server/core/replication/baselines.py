@@ -1,4 +1,4 @@
-"""What one client knows of each other player.
+"""One client's baselines: the update of each player that it has acknowledged, and who is shown.
 
 Times are kept as ages in ticks, a byte each and column by column. With 128 clients this table is
 walked 16,384 times a tick, and so it stays small enough for the processor's cache.
@@ -13,7 +13,7 @@ MAX_AGE = 255  # or never
 
 
 class Baselines(Record):
-    acked_age: Array[U8] = array(MAX_PLAYERS)  # of the newest sighting acknowledged
+    acked_age: Array[U8] = array(MAX_PLAYERS)  # of the newest player update acknowledged
     sent_ages: Array[U8] = array(MAX_COPIES * MAX_PLAYERS)  # a column for each, the newest first
     shown: Array[U8] = array(MAX_PLAYERS)  # 1 or 0, as the client is being told
     changed_age: Array[U8] = array(MAX_PLAYERS)  # since `shown` last changed

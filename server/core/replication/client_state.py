@@ -1,4 +1,4 @@
-"""What the server's kernels remember about each client."""
+"""The replication state that the server's kernels keep for each client."""
 
 from jetfall.server.core.replication.baselines import MAX_COPIES, Baselines
 from jetfall.server.core.replication.delta_cache import DeltaCache
@@ -24,7 +24,7 @@ class InputSlot(Record):
     """One tick of a client's input queue."""
 
     tick: int
-    is_real: bool  # or else a stand-in ran
+    is_real: bool  # or else a repeated input ran
     arrived_at: float
     input: Input
 
@@ -56,7 +56,7 @@ class SentSnapshot(Record):
     sent_at: float
     size_bytes: int  # headers included
     seat_count: int
-    seats: Array[U8] = array(MAX_PLAYERS)  # those sighted
+    seats: Array[U8] = array(MAX_PLAYERS)  # those with an update in it
     local_state: LocalState
 
 
@@ -90,10 +90,10 @@ class ClientState(Record):
 
 
 class PendingUpdate(Record):
-    """A player who should be sighted in the snapshot being written."""
+    """A player who needs an update in the snapshot being written."""
 
     seat: int
-    age: int  # of the sighting that the client carries it on from
+    age: int  # of the update that the client extrapolates from
     priority: float
 
 

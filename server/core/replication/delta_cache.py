@@ -1,7 +1,7 @@
-"""The truth about every player, and the work on it that all of a tick's snapshots share.
+"""Every player's replicated state, and the work on it that all of a tick's snapshots share.
 
-Many clients hold the same earlier sighting of a player. So how far that has drifted is worked out
-once, and the bits that bring it up to date are coded for the first who needs them, and then kept.
+Many clients hold the same baseline of a player. So its dead-reckoning error is worked out once, and
+the delta from it is encoded for the first client that needs it, and then cached.
 """
 
 from jetfall.shared.compiled.kernel import kernel
@@ -34,7 +34,7 @@ _PIECE_BITS = 32
 
 
 class ExtrapolationError(Record):
-    """How wrong one earlier sighting has become."""
+    """How wrong the extrapolation from one earlier update has become."""
 
     position_m: float
     aim_steps: float
@@ -42,7 +42,7 @@ class ExtrapolationError(Record):
 
 
 class EncodedDelta(Record):
-    """A sighting as it goes on the wire."""
+    """A player update, encoded against one baseline."""
 
     generation: int
     size_bits: int

@@ -1,4 +1,4 @@
-"""Which events go into a snapshot. Each is repeated until a snapshot with it is acknowledged."""
+"""Event relevance: which events go into a snapshot. Each is repeated until it is acknowledged."""
 
 from jetfall.server.core.replication.client_state import ClientState, budget_bits
 from jetfall.shared.compiled.enum import KernelEnum
@@ -13,7 +13,7 @@ from jetfall.shared.wire.bit_stream import BitStream, Section, end_section, seri
 from jetfall.shared.wire.records import MAX_BASELINE_AGE, OWN_EVENT_TICKS
 from jetfall.shared.wire.snapshots import MAX_PART_BYTES, serialise_event
 
-_HEARING_RANGE_M = 200.0  # of a shot's launch, or of a blast
+_HEARING_RANGE_M = 200.0  # of a projectile's launch, or of a blast
 _SIGHT_RANGE_M = 450.0
 _PASSES_NEAR_M = 100.0
 _COSMETIC_LIFE_TICKS = 12  # any older, and an effect is not worth its bytes

@@ -1,4 +1,4 @@
-"""Where a player's eye may be, on its own screen, before the server can hear of it."""
+"""Bounds on where a client's predicted eye may be before the server hears of it, for culling."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from jetfall.shared.sim.state import Player, WeaponState, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.weapons.firing import carries
 
-VISIBILITY_TICKS = 4  # how long one viewpoint must serve
+VISIBILITY_TICKS = 4  # how long one visibility test must serve
 _JITTER_TICKS = 1
 _MAX_UNREPORTED_TICKS = 2.0 * MAX_REWIND_TICKS
 _SWERVE_SHARE = 0.5  # of the thrust; gravity takes the rest, or steering cannot use it
@@ -65,7 +65,7 @@ def _impulse_jump_m(player: Player, tuning: Tuning, tick: int, unreported_ticks:
 
 @kernel
 def eye_bounds_of(client: ClientState, world: World, arena: Arena) -> EyeBounds:
-    """Others' pushes need no allowance: the snapshot that tells of one is reviewed after it."""
+    """Others' pushes need no allowance: the snapshot that tells of one gets its own test."""
     player = world.players[client.seat]
     pawn, frame = player.pawn, world.tuning.frames[player.pawn.body.frame]
     lag_ticks = client.queue.delay_ticks + redundancy_for(client) + _JITTER_TICKS

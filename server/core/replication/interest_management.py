@@ -1,7 +1,7 @@
-"""Which enemies a player could see or hear. The rest are withheld, against wall hacks.
+"""Interest management: enemies that a player cannot see or hear are culled, against wall hacks.
 
-The test errs toward showing. It ignores structures, and looks from wherever the client's
-prediction may take the eye before a later snapshot could tell it of anybody more.
+The test errs toward showing. It ignores structures, and looks from wherever the client's prediction
+may take the eye before a later snapshot could tell it of anybody more.
 """
 
 from typing import NamedTuple
@@ -31,7 +31,7 @@ from jetfall.shared.wire.records import RemotePlayerState
 
 HEARING_M = 80.0
 LINGER_TICKS = 24  # a player who was visible stays so for this long, without a test
-_BODY_SPARE_M = 1.0  # above and beside a body: its width, and a swerve between two reviews
+_BODY_SPARE_M = 1.0  # above and beside a body: its width, and a swerve between two tests
 _SIDE_DROP = 0.58  # an eye that strays aside rises less; this is an octagon around its reach
 _SAMPLE_M = 12.0
 _MAX_SAMPLES = 32
@@ -82,7 +82,7 @@ def _is_occluded(arena: Arena, line: Sightline, baselines: Baselines, seat: int)
 def _sightlines(
     arena: Arena, tuning: Tuning, bounds: EyeBounds, other: RemotePlayerState
 ) -> tuple[Sightline, Sightline]:
-    """Now, and when the next review takes over."""
+    """Now, and when the next test takes over."""
     top = UP * (tuning.frames[other.frame].height + _BODY_SPARE_M)
     later = above_ground(arena, other.position + other.velocity * (VISIBILITY_TICKS * TICK_S))
     return (
@@ -95,7 +95,10 @@ def _sightlines(
 def update_visibility(
     delta_cache: DeltaCache, client: ClientState, world: World, arena: Arena
 ) -> None:
-    """Renews `visible_age`. Players take turns, but a jolt to either party does not wait."""
+    """Renews `visible_age`.
+
+    Players take turns, but a discontinuity to either party does not wait.
+    """
     tick, viewer = delta_cache.tick, client.seat
     has_turn = (tick + viewer) % VISIBILITY_TICKS == 0 or client.visibility_tick != tick - 1
     tests_all, client.visibility_tick = has_turn or has_discontinuity(delta_cache, viewer), tick

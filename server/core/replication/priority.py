@@ -1,4 +1,4 @@
-"""Which other players go into a snapshot: those whom the client would otherwise draw wrongly."""
+"""Update priority: a snapshot carries the players whose dead-reckoning error is too large."""
 
 from jetfall.server.core.replication.baselines import MAX_AGE, Baselines, record_sent, sent_age
 from jetfall.server.core.replication.client_state import (
@@ -74,21 +74,21 @@ def _update_shown(delta_cache: DeltaCache, client: ClientState, world: World) ->
 
 @kernel
 def _held_age(baselines: Baselines, seat: int, lost_age: int, copies: int) -> int:
-    """Of the newest sighting that the client can be counted on to have.
+    """Of the newest player update that the client can be counted on to have.
 
     `NOT_SHOWN` if it lacks one, and 0 if it needs none.
     """
     shown, acked = baselines.shown[seat] != 0, baselines.acked_age[seat] + 0
     newest_is_lost = sent_age(baselines, seat, 0) >= lost_age
     held = min(acked, MAX_AGE if newest_is_lost else sent_age(baselines, seat, copies - 1))
-    # Without its first sighting a player is not drawn at all, so that one goes until it lands.
+    # Without its first update a player is not drawn at all, so that one goes until it lands.
     is_behind = (acked if shown & (copies > 1) else held) > baselines.changed_age[seat]
     return NOT_SHOWN if is_behind else min(held, NOT_SHOWN) * shown
 
 
 @kernel
 def _list_candidates(replication: ReplicationState, client: ClientState) -> None:
-    """Those who are shown, or whose going is news."""
+    """Those who are shown, or whose removal must be sent."""
     count, copies = 0, redundancy_for(client)
     lost_age = replication.delta_cache.tick - client.acked_tick + LOST_AFTER_TICKS
     for seat in range(replication.delta_cache.seat_limit):
@@ -102,7 +102,7 @@ def _list_candidates(replication: ReplicationState, client: ClientState) -> None
 def prioritise_updates(
     replication: ReplicationState, client: ClientState, world: World, feet: Vec3
 ) -> None:
-    """Lists in `replication.due` the seats that need a sighting."""
+    """Lists in `replication.pending` the seats that need a player update."""
     _update_shown(replication.delta_cache, client, world)
     _list_candidates(replication, client)
     count, zoom = 0, client.queue.last_real.buttons & Button.ZOOM != 0
@@ -128,7 +128,7 @@ def _write_update(
     replication: ReplicationState, client: ClientState, sent: SentSnapshot, seat: int
 ) -> None:
     baselines = client.baselines
-    # Only a sighting from the present spell of being shown can be a baseline.
+    # Only a player update from the present time of being shown can be a baseline.
     has_baseline = baselines.acked_age[seat] <= min(baselines.changed_age[seat], MAX_BASELINE_AGE)
     age = baselines.acked_age[seat] if has_baseline else 0
     write_cached_delta(

@@ -1,4 +1,4 @@
-"""The server's picture of one client's link, and how much it dares to send down it."""
+"""Rate control for one client: measures its round trip and loss, and sets its snapshot rate."""
 
 import math
 
@@ -32,7 +32,8 @@ class RateController:
         self.uplink_loss = LossMeter()
         self.rate_bytes = float(FULL_RATE_BYTES)  # a tick, headers included
         self._min_rtt_s = math.inf
-        self._jitter_s = 0.0  # from the shortest trip of a review to its mean, without a queue
+        # From the shortest round trip of an update to its mean, without a queue.
+        self._jitter_s = 0.0
         self._rtt_at_cut_s: float | None = None
         self._rate_before_cuts = self.rate_bytes
         self._unmoved_cuts = 0

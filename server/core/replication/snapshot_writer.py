@@ -1,4 +1,4 @@
-"""Every client's snapshot for the tick that has just run, in one call."""
+"""Writes every client's snapshot for the tick that has just run, in one call."""
 
 from jetfall.server.core.input.input_queue import ticks_held
 from jetfall.server.core.replication.baselines import advance_ages
@@ -24,7 +24,7 @@ from jetfall.shared.wire.bit_stream import BitStream, size_bytes, start_writing
 from jetfall.shared.wire.records import MAX_BASELINE_AGE, SNAPSHOT_RING, LocalState
 from jetfall.shared.wire.snapshots import serialise_header, serialise_local_state
 
-_WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the view, and a few sightings
+_WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the local state, and a few player updates
 _TICK_MS = round(TICK_S * 1000)
 
 
@@ -111,7 +111,7 @@ def write_snapshots(replication: ReplicationState, world: World, arena: Arena, n
 
 
 def written_snapshots(replication: ReplicationState) -> list[bytes]:
-    """By the recipient's index."""
+    """By the client's index."""
     outbox, count = replication.outbox.as_numpy(), replication.client_limit
     starts, ends = outbox["starts"][:count].tolist(), outbox["ends"][:count].tolist()
     written = bytes(memoryview(replication.outbox).cast("B")[: ends[-1]])

@@ -1,4 +1,4 @@
-"""Tells every client, reliably, who is playing, how they are doing, and what was said."""
+"""Reliable broadcasts to every client: the roster, scores, pings and chat."""
 
 import math
 from collections.abc import Iterable
@@ -71,7 +71,8 @@ class Broadcaster(Observer):
     def flush(self, tick: int) -> None:
         """Called after each tick while anyone is connected."""
         self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0
-        # In a crowd, news waits for as long as the listener takes to get round to everybody.
+        # With many clients, changes wait for as long as the listener takes to get round to
+        # everybody.
         if tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
             self.send_changes()
         if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:

@@ -1,4 +1,4 @@
-"""Admits clients, gives them the map and a seat, and answers their messages."""
+"""The session manager: admits clients, gives them the map and a seat, and handles messages."""
 
 from collections.abc import Callable
 from itertools import count
@@ -50,7 +50,7 @@ class SessionManager(Observer):
         self._replication = replication
         self._departed: dict[Identity, Member] = {}
         # Name, token and address are all the client's choice. So whoever comes next takes over
-        # the allowances of whoever left last, which an honest player has long had refilled.
+        # the rate limiters of whoever left last, which an honest player has long had refilled.
         self._departed_limiters: list[RateLimiters] = []
         game.observers += [self.broadcaster, self]
 

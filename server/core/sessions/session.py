@@ -1,4 +1,4 @@
-"""One admitted connection, and the figures of its link."""
+"""One admitted connection, and the metrics of its link."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ class Session:
         self.connection = connection
         self.hello = hello
         self.identity = identity_of(hello)
-        self.index = index  # of its recipient in the hub
+        self.index = index  # of its client in the replication state
         self.client = client
         client.load(ClientState())
         self.member: Member | None = None  # a spectator has none
@@ -68,7 +68,7 @@ class Session:
         self.send(Chat(NOBODY, "", text, False))
 
     def link_metrics(self) -> dict[str, float | None]:
-        """The queue's figures are totals since this client entered the present match."""
+        """The queue's metrics are totals since this client entered the present match."""
         counts, rtt_s = self.client.queue.counts, self.rate_control.round_trip_s
         return {
             "rtt_ms": None if rtt_s is None else rtt_s * 1000,

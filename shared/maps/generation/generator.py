@@ -1,4 +1,4 @@
-"""Makes a fair map from a seed."""
+"""Generates a symmetric map from a seed."""
 
 import math
 from collections.abc import Callable

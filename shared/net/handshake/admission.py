@@ -1,4 +1,4 @@
-"""What a stranger must pass: the version check, the cookie, the rate limits and the password."""
+"""Admission control for new connections: version check, cookie, rate limits and password."""
 
 import hashlib
 import hmac

@@ -35,7 +35,9 @@ class _Stored(NamedTuple):
 
 
 def live_hash(world: World) -> str:
-    """Leaves out empty seats and the rings of old poses and events, which are most of the bytes."""
+    """Leaves out empty seats and the rings of old hitboxes and events,
+    which are most of the bytes.
+    """
     digest = hashlib.sha256(b"%d %d" % (world.tick, world.events.count))
     seats: Any = world.players
     for part in (world.tuning, world.match_state, memoryview(seats)[: world.seat_limit]):

@@ -1,4 +1,4 @@
-"""Runs a recording's inputs through the simulation again, and compares every row and hash."""
+"""Re-simulates a recording from its inputs, and compares every row and hash."""
 
 from collections import defaultdict
 from collections.abc import Callable

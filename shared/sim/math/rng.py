@@ -1,4 +1,4 @@
-"""Random numbers without state: the same three integers always give the same draw."""
+"""A stateless hash RNG: the same three integers always give the same number."""
 
 from jetfall.shared.compiled.kernel import kernel
 

@@ -1,4 +1,4 @@
-"""Carrying a body along its velocity for one tick, and what surfaces do to that velocity."""
+"""Collide and slide: moves a body along its velocity for one tick, clipping it at surfaces."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The flight of one shot through an empty arena. Every client repeats it from the launch."""
+"""The flight of one projectile through an empty arena. Every client repeats it from the launch."""
 
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import kernel

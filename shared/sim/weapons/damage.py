@@ -1,4 +1,4 @@
-"""Harm, pushes and death."""
+"""Damage, knockback, kills and assists."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3

@@ -34,7 +34,7 @@ def carries(arms: WeaponState, weapon: int) -> bool:
 
 @kernel
 def has_ammo_or_energy(pawn: Pawn, tuning: Tuning, weapon: int) -> bool:
-    """Rays take energy, and everything else a round."""
+    """Hitscan weapons take energy, and everything else a round."""
     if is_hitscan(tuning, weapon):
         return pawn.body.energy >= tuning.weapons[weapon].energy
     return pawn.arms.ammo[weapon] > 0

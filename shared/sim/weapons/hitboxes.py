@@ -1,4 +1,4 @@
-"""Players as upright cylinders, now and in the recent past."""
+"""Hitboxes: players as upright cylinders, and their history for lag compensation."""
 
 import math
 
@@ -9,7 +9,8 @@ from jetfall.shared.sim.state import HISTORY_RING, Hitbox, World
 
 MISS = 2.0  # in place of a fraction of a path
 
-# Snapshots keep a drawn player this close to the truth, so rewound hitboxes grow by as much.
+# Snapshots keep a drawn player this close to its true position, so rewound hitboxes grow by as
+# much.
 _NEAR_M = 150.0
 _NEAREST_TOLERANCE_M = 0.04
 _NEAR_TOLERANCE_M = 0.085

@@ -1,4 +1,4 @@
-"""The Lance and the Shock Lance: rays, judged against what the shooter saw."""
+"""The hitscan weapons: the Lance and the Shock Lance."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -43,7 +43,9 @@ def _apply_shock(world: World, seat: int, victim: int, start: Vec3, aim: Vec3) -
 
 @kernel
 def fire_hitscan(world: World, arena: Arena, seat: int, input: Input, aim: Vec3) -> None:
-    """A client's world holds the poses that it drew, at the present tick, so it never rewinds."""
+    """A client's world holds the hitboxes that it drew, at the present tick,
+    so it never rewinds.
+    """
     weapon = world.players[seat].pawn.arms.weapon
     start = validated_muzzle(world, arena, seat, input)
     path = aim * world.tuning.weapons[weapon].reach

@@ -20,8 +20,8 @@ from jetfall.shared.sim.weapons.hitboxes import (
 )
 
 _HEAD_SHARE = 0.8  # of the body's height
-_MUZZLE_SLACK_M = 0.3  # what a stand-in input or two can cost
-_PADDING_SHARE = 2.0  # of the drawing tolerance, which holds at whole ticks and without loss
+_MUZZLE_SLACK_M = 0.3  # what a repeated input or two can cost
+_PADDING_SHARE = 2.0  # of the extrapolation tolerance, which holds at whole ticks and without loss
 
 
 class Ray(NamedTuple):

@@ -1,4 +1,4 @@
-"""Shots among players: what they strike, and what their blasts do."""
+"""Projectiles among players: direct hits, explosions and splash damage."""
 
 from typing import NamedTuple
 
@@ -26,10 +26,10 @@ _BODY_REACH_M = 6.0  # above the size of any body
 
 
 class DirectHit(NamedTuple):
-    """The player that a shot met within a tick, or NOBODY."""
+    """The player that a projectile met within a tick, or NOBODY."""
 
     seat: int
-    fraction: float  # of the shot's path
+    fraction: float  # of the projectile's path
     moved_since: Vec3  # by that player, in the rest of the tick
 
 
@@ -104,7 +104,7 @@ def _explode(
 
 @kernel
 def _advance(world: World, arena: Arena, owner: int, projectile: Projectile) -> bool:
-    """Returns whether the shot is still in flight."""
+    """Returns whether the projectile is still in flight."""
     weapon, start = world.tuning.weapons[projectile.weapon], projectile.position
     flight, tick_share = step_projectile(projectile, world.tuning, arena, world.tick)
     hit = DirectHit(NOBODY, MISS, ZERO)

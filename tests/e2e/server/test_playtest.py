@@ -43,7 +43,7 @@ class Evening:
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
-def test_an_evening_is_played_tuned_recorded_verified_and_reported(home, tmp_path):
+def test_a_playtest_is_played_tuned_recorded_verified_and_reported(home, tmp_path):
     options = ("--bots", 8, "--config", EXAMPLE_CONFIG, "--seed", 1, "--duration", 600)
     with Served(*options) as server, UdpNetwork(server.invite) as net:
         report = Evening(server, net)

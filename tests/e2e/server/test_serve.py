@@ -49,7 +49,7 @@ def test_a_taken_admin_port_gets_one_line():
     assert (done.returncode, f"127.0.0.1:{port}" in line, "--admin-port" in line) == (2, True, True)
 
 
-def test_a_timed_run_prints_its_figures_and_records_nothing_without_a_person(home):
+def test_a_timed_run_prints_its_metrics_and_records_nothing_without_a_person(home):
     options = ("--host", "127.0.0.1", "--port", 0, "--bots", 4, "--duration", 0.64)
     figures = jetfall_json("serve", *options)
     assert figures["ticks"] == 20

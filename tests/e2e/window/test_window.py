@@ -188,7 +188,7 @@ def rebinds_forward(window, server):
 @pytest.mark.parametrize(
     "server", [{"bots": 6, "allow_spectators": True, "allow_overlay": True}], indirect=True
 )
-def test_a_player_leads_wingmen_rides_the_autopilot_and_then_looks_into_a_bot(server, monkeypatch):
+def test_a_player_leads_wingmen_uses_the_autopilot_and_then_opens_the_bot_view(server, monkeypatch):
     monkeypatch.setenv("JETFALL_PASSWORD", "of another server")
     with game("join", format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))) as window:
         (session,) = window.until(lambda: list(server.core.session_manager.sessions.values()))

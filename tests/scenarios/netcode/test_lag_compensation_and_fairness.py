@@ -49,7 +49,9 @@ def fire_at_drawn(net, shooter, target):
 
 
 @pytest.mark.parametrize(("compensates", "lands"), [(True, True), (False, False)])
-def test_a_shot_at_where_a_runner_stood_190_ms_ago_lands_only_with_rewind(compensates, lands):
+def test_a_shot_at_where_a_runner_stood_190_ms_ago_lands_only_with_lag_compensation(
+    compensates, lands
+):
     net, shooter, target, log = duel(Link.of(27), lag_compensation=compensates)
     target.controls.forward = 1
     net.run(1)
@@ -72,7 +74,7 @@ def test_a_shot_at_a_drawn_75_m_s_target_hits_between_ticks(rtt_ms):
     assert log.of(EventKind.BEAM)[0].target == target.seat
 
 
-def test_a_lagged_shot_does_not_harm_the_next_life():
+def test_a_lagged_shot_does_not_damage_the_next_life():
     net, shooter, target, log = duel(Link.of(250))
     net.server.game.move_to_team(target.session.member, 1)
     net.run(TICK_S)

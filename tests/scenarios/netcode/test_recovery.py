@@ -158,7 +158,7 @@ def test_any_number_of_tuning_changes_needs_no_correction(ticks_apart):
         net.server.game.retune({"movement.gravity": 10 + change / 10})
         net.run(TICK_S)
     net.server.set_paused(False)
-    if not ticks_apart:  # stand-ins run until the inputs are back in step
+    if not ticks_apart:  # repeated inputs run until the inputs are back in step
         net.run(0.5)
         corrections.clear()
     net.run(3)

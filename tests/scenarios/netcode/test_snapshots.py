@@ -111,7 +111,7 @@ def test_a_hidden_enemy_is_drawn_before_it_clears_the_ridge(across_a_ridge):
     assert ada.scene.figures[bo.seat].position.z + 2.3 < line_over_the_ridge_m
 
 
-def test_one_who_is_no_longer_withheld_is_drawn_as_soon_as_a_snapshot_tells_of_it(across_a_ridge):
+def test_one_who_is_no_longer_culled_is_drawn_as_soon_as_a_snapshot_tells_of_it(across_a_ridge):
     net, ada, bo, shown = across_a_ridge
     bo.on_server.marked_until = net.world.tick + 100
     net.run_until(lambda: any(shown))

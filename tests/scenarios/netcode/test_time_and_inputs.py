@@ -45,7 +45,8 @@ def test_control_is_back_a_second_after_the_delay_steps(before, after):
     net, peer = settled(Link.of(before, 3))
     peer.set_link(Link.of(after, 3))
     net.run(1)
-    assert queue_over(net, peer, after / 1000)[1] == 0  # news of earlier stand-ins is on its way
+    # News of earlier repeated inputs is on its way.
+    assert queue_over(net, peer, after / 1000)[1] == 0
     assert assert_in_full_control(net, peer) < 4.5
     assert assert_in_full_control(net, peer) < 2
     net.run(10)

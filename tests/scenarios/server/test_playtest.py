@@ -121,7 +121,7 @@ def test_each_player_rates_a_finished_match_once_for_the_variant_played_longest(
     assert notes.ratings == [("Ada", ada.seat, "B", 4)]
 
 
-def test_a_bookmark_gets_the_servers_figures_and_cannot_forge_them():
+def test_a_bookmark_gets_the_servers_metrics_and_cannot_forge_them():
     net, peer = flying()
     notes = Notes(net)
     peer.core.send(Bookmark(2**39, "floaty\x1b[2J", {"fps": 60.0, "server_rtt_ms": 1.0}))

@@ -19,7 +19,7 @@ def choose_side(net, peer, side):
     net.run(1)
 
 
-def test_a_loadout_outlasts_a_spell_as_a_spectator():
+def test_a_loadout_outlasts_time_as_a_spectator():
     net = network(allow_spectators=True)
     peer = enter(net)
     peer.core.send(ChooseLoadout(int(Frame.BULWARK), 0))
@@ -160,7 +160,7 @@ def test_a_client_that_never_gets_ready_gives_its_seat_back(monkeypatch):
     assert (len(net.server.game.roster.bots), honest.is_playing) == (1, True)
 
 
-def test_a_newcomer_inherits_no_figures_of_the_link():
+def test_a_newcomer_inherits_no_metrics_of_the_link():
     net = network()
     enter(net).leave()
     net.run(0.2)

@@ -166,7 +166,7 @@ def test_a_flood_of_orders_is_refused_but_the_seat_can_still_be_taken_back():
         ["WatchBot", 9999],
     ],
 )
-def test_a_wish_out_of_range_is_not_a_message(value):
+def test_a_request_out_of_range_is_not_a_message(value):
     assert messages.decode(value, messages.FROM_CLIENT) is None
 
 

@@ -82,7 +82,7 @@ def test_input_delay_is_the_uplink_and_the_queue():
     assert metrics["input_delay_ms_mean"] == pytest.approx(50 + waited_ms, abs=2)
 
 
-def test_every_figure_can_have_a_threshold():
+def test_every_metric_can_have_a_threshold():
     plain = {key for key, value in fight().items() if not isinstance(value, dict)}
     assert plain == {*metric_names(), "seed"}
 
@@ -117,7 +117,7 @@ def test_traffic_is_what_a_tap_sees():
 
 
 @pytest.mark.parametrize("name", ABLATIONS)
-def test_switching_a_mechanism_off_shows_in_its_figure(name):
+def test_switching_a_mechanism_off_shows_in_its_metric(name):
     [outcome], _ = run_ablations([name], RunConfig(duration_s=12, seed=2))
     assert outcome["helps"]
     if ABLATIONS[name].more_is_better:
@@ -140,7 +140,7 @@ def test_an_enemy_in_plain_sight_who_is_not_drawn_is_one_pop_in_and_150_m_of_err
     assert (after["pop_ins"] - before["pop_ins"], after["remote_error_p99_m"]) == (1, 150)
 
 
-def test_an_enemy_behind_a_ridge_counts_as_withheld():
+def test_an_enemy_behind_a_ridge_counts_as_culled():
     net, collector, _ = standing_apart(Link.of(40), 400, "ridge")
     net.run(10)
     assert client_metrics(collector)["withheld_share_long_hidden"] > 0.95

@@ -65,7 +65,7 @@ def test_a_log_stops_at_its_limit_and_says_so():
     assert text.getvalue().endswith('{"kind":"full"}\n')
 
 
-def test_a_threshold_fails_past_its_limit_and_on_an_unmeasured_figure():
+def test_a_threshold_fails_past_its_limit_and_on_an_unmeasured_metric():
     known = ["lag", "hits"]
     limits = [parse_threshold("lag=2", True, known), parse_threshold("hits = 0.9", False, known)]
     assert failures({"lag": 2, "hits": 0.9}, limits) == []

@@ -1,4 +1,7 @@
-"""Windows and macOS, with stand-ins for the system's calls. X11 is tested in a real window."""
+"""Windows and macOS, with fakes for the system's calls.
+
+X11 is tested in a real window.
+"""
 
 import ctypes
 import re

@@ -31,7 +31,7 @@ class Odometer(Observer):
             self.speeds.append(sum(part**2 for part in pawn.body.velocity) ** 0.5)
 
 
-def test_figures_agree_with_the_servers_own_tallies(tmp_path):
+def test_metrics_agree_with_the_servers_own_tallies(tmp_path):
     net = Recorded(tmp_path, bots=16)
     net.game.observers.append(odometer := Odometer(net.world))
     net.run(120)
@@ -77,7 +77,7 @@ def test_each_way_that_a_carry_ends_is_told(tmp_path):
     assert match.carries[0].duration_s == pytest.approx(1, abs=2 * TICK_S)
 
 
-def test_variants_links_and_ratings_of_an_evening():
+def test_variants_links_and_ratings_of_a_playtest():
     report = study(VERSION_1)
     measures = {(m.variant, m.group, m.figure): m for m in comparison.compare(report)}
     minutes = [measures[variant, "Overall", "Time in play"].value for variant in "AB"]

@@ -1,4 +1,4 @@
-"""Records, vectors and codes mean the same in a kernel as in Python."""
+"""Records, vectors and kernel enums mean the same in a kernel as in Python."""
 
 import pickle
 
@@ -150,11 +150,11 @@ def test_a_number_on_the_left_of_a_vector_is_refused_in_both():
 
 
 @pytest.mark.parametrize(("colour", "result"), [(Colour.RED, 21), (Colour.SEA_GREEN, 32), (1, 21)])
-def test_codes_index_combine_and_compare_as_integers(colour, result):
+def test_kernel_enums_index_combine_and_compare_as_integers(colour, result):
     for function in (paint, paint.py_func):
         part = Part()
         assert (function(part, colour), part.count) == (result, 3)
 
 
-def test_a_code_has_a_label_for_people():
+def test_an_enum_member_has_a_label_for_people():
     assert Colour.SEA_GREEN.label == "Sea Green"

@@ -17,7 +17,7 @@ from tests.unit.shared.maps.rig import STRIDER, TUNING, Player, loaded, offset, 
 
 
 def gaps_of(game_map, team):
-    """The bearing and width of each opening in a ring, found with rays at waist height."""
+    """The bearing and width of each opening in a ring, found with raycasts at waist height."""
     arena, (x, y, z) = build_arena(game_map), game_map.bases[team].stand
     waist = (x, y, z + 1.0)
     is_open = [

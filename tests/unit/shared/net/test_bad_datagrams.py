@@ -218,7 +218,7 @@ def test_mutated_copies_of_all_traffic_change_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", range(FUZZ_RUNS))
-def test_random_frames_from_a_peer_with_keys_harm_only_that_peer(seed):
+def test_random_frames_from_a_peer_with_keys_damage_only_that_peer(seed):
     rig = Rig(seed)
     bystander, _ = rig.join()
     for number in range(20):

@@ -121,7 +121,7 @@ def test_a_version_refusal_names_both_versions_and_the_remedy():
     assert rig.listener.guest_count == 0
 
 
-def test_longer_knocks_and_refusals_of_a_later_release_stay_readable():
+def test_longer_connect_requests_and_refusals_of_a_later_release_stay_readable():
     rig = Rig()
     player = rig.dial(version="9.0")
     [(request, _)] = player.dialer.poll(rig.now)

@@ -37,7 +37,7 @@ def test_any_grid_comes_back_exactly(grid, pattern):
         (rows.KINDS, enums.EventKind),
     ],
 )
-def test_every_code_of_the_game_has_its_word(listed, enumeration):
+def test_every_enum_value_of_the_game_has_its_stored_name(listed, enumeration):
     assert [listed[enum_map.from_game(listed)[code]] for code in enumeration] == [
         code.name.lower() for code in enumeration
     ]

@@ -60,7 +60,10 @@ def check_bodies(game_map, run):
 
 
 def check_shots(game_map, run):
-    """Joins each shot's launch, its place after each tick, and its blast. Returns the count."""
+    """Joins each projectile's launch, its place after each tick, and its blast.
+
+    Returns the count.
+    """
     lists, events = run.players["projectiles"], run.events
     flying = np.arange(MAX_PROJECTILES_PER_PLAYER) < lists["count"][..., None]
     launches, blasts = (events[events["kind"] == k] for k in (EventKind.SHOT, EventKind.BLAST))
@@ -68,7 +71,7 @@ def check_shots(game_map, run):
     seats = np.concatenate([launches["actor"], np.nonzero(flying)[1], blasts["actor"]])
     born = np.concatenate([launches["tick"], shots["born_tick"], blasts["shot_tick"]])
     places = np.concatenate([each["position"] for each in (launches, shots, blasts)])
-    order = np.lexsort((born, seats))  # stable, so each shot's places stay in order of time
+    order = np.lexsort((born, seats))  # stable, so each projectile's places stay in order of time
     same_shot = (np.diff(seats[order]) == 0) & (np.diff(born[order]) == 0)
     starts, ends = places[order][:-1][same_shot], places[order][1:][same_shot]
     assert not geometry.blocked(game_map, starts, ends).any()

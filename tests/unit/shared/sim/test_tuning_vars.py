@@ -2,7 +2,7 @@ from jetfall.shared.sim.enums import Frame, Weapon
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, changes_in, make_tuning
 
 
-def test_each_knob_changes_its_own_value_and_no_other():
+def test_each_tuning_variable_changes_its_own_value_and_no_other():
     for name, variable in TUNING_VARS.items():
         value = variable.low if variable.default != variable.low else variable.high
         assert changes_in(make_tuning({name: value})) == {name: value}

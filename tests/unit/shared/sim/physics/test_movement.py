@@ -35,7 +35,7 @@ def energy_of(actor):
         (Frame.BULWARK, 1.32, 110, 7.5, 5, 8.3),
     ],
 )
-def test_each_frame_has_its_figures(frame, health, energy, forward, side, jump):
+def test_each_frame_has_its_documented_values(frame, health, energy, forward, side, jump):
     game, runner = alone(frame=frame)
     assert (runner.health, runner.energy) == approx((health, energy), abs=1e-3)
     for keys, velocity in {(1, 0): (forward, 0), (-1, 0): (-side, 0), (0, 1): (0, -side)}.items():

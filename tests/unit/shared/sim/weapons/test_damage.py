@@ -1,4 +1,4 @@
-"""What shots do to players: direct hits, splash, cover, kick, kills and assists."""
+"""What projectiles do to players: direct hits, splash, cover, knockback, kills and assists."""
 
 import pytest
 from pytest import approx
@@ -18,7 +18,7 @@ STURDY = {f"{frame.name.lower()}.health": 5 for frame in Frame}
 
 
 def burst(game, owner, weapon, x, y=M):
-    """An armed shot of the owner's meets the ground here."""
+    """An armed projectile of the owner's meets the ground here."""
     owner.projectiles.count = 1
     owner.projectiles.items[0] = Projectile(
         position=(x, y, 0.1), velocity=(0, 0, -50), weapon=weapon, born_tick=game.world.tick - 50
@@ -68,7 +68,9 @@ def test_an_impulse_jump_leaves_a_strider_about_26_percent_of_its_health(buttons
 )
 @pytest.mark.parametrize("part", [0, 0.5, 0.99, 1.01])
 @pytest.mark.parametrize("frame", [Frame.STRIDER, Frame.BULWARK])
-def test_splash_falls_to_12_percent_at_the_edge_and_kick_to_zero(weapon, radius, kick, part, frame):
+def test_splash_falls_to_12_percent_at_the_edge_and_knockback_to_zero(
+    weapon, radius, kick, part, frame
+):
     game, shooter, victim = duel(tuning=STURDY, frame=frame)
     skin_m = game.world.tuning.frames[frame].width / 2 + 0.001
     burst(game, shooter, weapon, M - skin_m - radius * part)
@@ -79,7 +81,7 @@ def test_splash_falls_to_12_percent_at_the_edge_and_kick_to_zero(weapon, radius,
 
 
 @pytest.mark.parametrize(("wall_m", "reaches"), [(4, False), (0.3, True)])
-def test_cover_blocks_both_splash_and_kick(wall_m, reaches):
+def test_cover_blocks_both_splash_and_knockback(wall_m, reaches):
     game, shooter, victim = duel(arenas.flat(arenas.box(M - 1.5, M, 0.2, 20, wall_m)))
     burst(game, shooter, Weapon.MORTAR, M - 8)
     assert (victim.health < 0.65, victim.speed > 0) == (reaches, reaches)
@@ -102,25 +104,25 @@ def crossing(lead_ticks):
     return victim
 
 
-def test_a_shot_meets_a_fast_target_between_ticks_and_pushes_it_away_from_the_impact():
+def test_a_projectile_meets_a_fast_target_between_ticks_and_pushes_it_away_from_the_impact():
     victim = crossing(10.17)
     assert victim.health == approx(0.16, abs=1e-3)
     assert victim.velocity[:2] == approx((2000 / 90, 100), abs=3)
 
 
-def test_a_shot_passes_behind_a_fast_target():
+def test_a_projectile_passes_behind_a_fast_target():
     assert crossing(9.5).health == approx(0.66, abs=1e-3)
 
 
 @pytest.mark.parametrize("friendly_fire", [0, 1])
-def test_teammates_are_harmed_and_pushed_only_with_friendly_fire(friendly_fire):
+def test_teammates_are_damaged_and_pushed_only_with_friendly_fire(friendly_fire):
     game, shooter, mate = duel(tuning={"match.friendly_fire": 1} if friendly_fire else {}, team=0)
     burst(game, shooter, Weapon.MORTAR, M - 2)
     assert (not mate.alive, mate.speed > 0) == (friendly_fire, friendly_fire)
     assert (shooter.tally.kills, shooter.tally.score) == (0, 0)
 
 
-def test_a_shot_passes_through_a_teammate():
+def test_a_projectile_passes_through_a_teammate():
     game, shooter, _ = duel(team=0)
     enemy = game.join(M + 20, team=1)
     shooter.shoot((M, M, 1.5))
@@ -155,7 +157,7 @@ def test_the_dead_respawn_whole_at_their_base_after_3_s():
 
 
 @pytest.mark.parametrize(("wait_s", "assists"), [(1, 1), (9, 0)])
-def test_recent_harm_earns_an_assist_and_the_killer_gets_none(wait_s, assists):
+def test_recent_damage_earns_an_assist_and_the_killer_gets_none(wait_s, assists):
     game, helper, victim = duel()
     killer = game.join(M - 70)
     for attacker in (helper, killer, helper):
@@ -166,7 +168,7 @@ def test_recent_harm_earns_an_assist_and_the_killer_gets_none(wait_s, assists):
     assert (killer.tally.assists, killer.tally.kills) == (0, 1)
 
 
-def test_harm_in_warm_up_earns_no_assist_in_the_match():
+def test_damage_in_warm_up_earns_no_assist_in_the_match():
     game, helper, victim = duel()
     killer = game.join(M - 70)
     burst(game, helper, Weapon.IMPULSE, M - 7.5)
@@ -177,13 +179,13 @@ def test_harm_in_warm_up_earns_no_assist_in_the_match():
     assert (killer.tally.kills, helper.tally.assists) == (1, 0)
 
 
-def test_a_death_by_ones_own_shot_is_nobodys_kill():
+def test_a_death_by_ones_own_projectile_is_nobodys_kill():
     game, shooter, _ = duel()
     burst(game, shooter, Weapon.MORTAR, M - 60)
     assert (shooter.tally.deaths, shooter.tally.kills, shooter.tally.damage) == (1, 0, 0)
 
 
-def test_after_the_match_nothing_harms_and_the_tallies_stand():
+def test_after_the_match_nothing_damages_and_the_tallies_stand():
     game, shooter, victim = duel()
     game.apply(StartPhase(Phase.OVER))
     shooter.shoot(victim.position + Vec3(0, 0, 1))

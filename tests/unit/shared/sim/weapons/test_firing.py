@@ -1,4 +1,4 @@
-"""Each weapon's state machine, and the flight of its shots."""
+"""Each weapon's state machine, and the flight of its projectiles."""
 
 import math
 from itertools import pairwise
@@ -112,7 +112,7 @@ def test_the_fastest_weapon_with_the_longest_life_loses_no_round():
     ("weapon", "speed", "inherit", "gravity"),
     list(zip(THROWN, (95, 750, 75, 76), (0.75, 1, 0.85, 0.5), (0, 0, 18.6, 10.8), strict=True)),
 )
-def test_a_shot_has_its_speed_its_share_of_the_shooters_and_its_arc(
+def test_a_projectile_has_its_speed_its_share_of_the_shooters_and_its_arc(
     weapon, speed, inherit, gravity
 ):
     game, shooter = armed(weapon, tuning={"cannon.spread": 0, "cannon.spin_up": 0})
@@ -125,7 +125,7 @@ def test_a_shot_has_its_speed_its_share_of_the_shooters_and_its_arc(
 
 
 @pytest.mark.parametrize(("weapon", "life_s"), [(Weapon.IMPULSE, 5), (Weapon.CANNON, 2)])
-def test_a_shot_into_the_sky_lasts_its_lifetime(weapon, life_s):
+def test_a_projectile_into_the_sky_lasts_its_lifetime(weapon, life_s):
     game, shooter = armed(weapon)
     fire_once(game, shooter, pitch=angle(80))
     assert game.run_until(lambda: not shooter.projectiles.count) * TICK_S == approx(

@@ -26,7 +26,7 @@ def lag(seconds):
 
 @pytest.mark.parametrize("charge", [1, 0.5])
 @pytest.mark.parametrize(("height", "bonus"), [(1.2, 1), (2.1, 1.3)])
-def test_the_lance_empties_the_tank_and_harms_by_its_square(charge, height, bonus):
+def test_the_lance_empties_the_tank_and_damages_by_its_square(charge, height, bonus):
     _, shooter, victim = duel(Weapon.LANCE, 100)
     shooter.body.energy = 60 * charge - 8 * TICK_S
     shooter.shoot((M + 100, M, height))
@@ -38,7 +38,7 @@ def test_the_lance_empties_the_tank_and_harms_by_its_square(charge, height, bonu
     ("weapon", "range_m", "hits"),
     [(Weapon.LANCE, 999, 1), (Weapon.LANCE, 1002, 0), (Weapon.SHOCK, 16, 1), (Weapon.SHOCK, 17, 0)],
 )
-def test_a_ray_has_its_reach(weapon, range_m, hits):
+def test_a_hitscan_shot_has_its_reach(weapon, range_m, hits):
     _, shooter, victim = duel(weapon, 50)
     shooter.put(10, M)
     victim.put(10 + range_m, M)
@@ -46,14 +46,14 @@ def test_a_ray_has_its_reach(weapon, range_m, hits):
     assert shooter.tally.hits == hits
 
 
-def test_a_ray_stops_at_a_wall():
+def test_a_hitscan_shot_stops_at_a_wall():
     game, shooter, victim = duel(Weapon.LANCE, 50, arenas.flat(arenas.box(M + 20, M, 0.1, 9, 9)))
     shooter.shoot(victim.position + CHEST)
     (beam,) = game.events(EventKind.BEAM)
     assert (beam.target, beam.vector.x) == (NOBODY, approx(M + 19.95, abs=0.02))
 
 
-def test_a_ray_stops_at_the_nearest_player():
+def test_a_hitscan_shot_stops_at_the_nearest_player():
     game, shooter, far = duel(Weapon.LANCE, 50)
     near = game.join(M + 30, team=1)
     shooter.shoot(far.position + CHEST)
@@ -90,7 +90,7 @@ def shoot_at_the_past(weapon, speed, ago_s, lag_compensation=True):
 
 
 @pytest.mark.parametrize("weapon", [Weapon.LANCE, Weapon.SHOCK])
-def test_a_shot_at_where_a_15_m_s_target_stood_190_ms_ago_lands_only_with_rewind(weapon):
+def test_a_shot_at_where_a_15_m_s_target_stood_190_ms_ago_lands_only_with_lag_compensation(weapon):
     assert shoot_at_the_past(weapon, 15, 0.19)
     assert not shoot_at_the_past(weapon, 15, 0.19, lag_compensation=False)
 
@@ -135,7 +135,7 @@ def test_history_belongs_to_one_life(between, hits):
 @pytest.mark.parametrize(
     ("dead_ticks", "claimed_ticks", "hits"), [(3, 6, 1), (7, 6, 0), (MAX_REWIND_TICKS + 1, 60, 0)]
 )
-def test_a_ray_fired_before_its_owner_saw_its_own_death_still_counts(
+def test_a_hitscan_shot_fired_before_its_owner_saw_its_own_death_still_counts(
     dead_ticks, claimed_ticks, hits
 ):
     game, shooter, victim = duel(Weapon.LANCE, 50)
