@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jetfall.client.actions import ACTIONS
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.sim.enums import FRAMES, WEAPONS
+from jetfall.shared.sim.enums import FRAMES
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
 from jetfall.shared.util.files import check_version, errors_naming, save_bytes
 from jetfall.shared.util.folders import home_folder

@@ -9,8 +9,9 @@ from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.net.disconnect import DisconnectKind
 from jetfall.shared.net.invite import parse_address
-from jetfall.shared.sim.enums import Button, Weapon
+from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 __all__ = ["RADIANS_PER_STEP", "Button", "Fighter", "Link", "Peer", "Scene", "Weapon", "play"]
 

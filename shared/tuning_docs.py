@@ -4,8 +4,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 MARKER = "<!-- The rest is written by: python -m jetfall.shared.tuning_docs docs/tuning.md -->"
 _SECTIONS = {

@@ -15,7 +15,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, Weapon
+from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.math.angles import pitch_of, yaw_of
 from jetfall.shared.sim.math.rng import hash_random
 from jetfall.shared.sim.math.vectors import UP, length
@@ -24,6 +24,7 @@ from jetfall.shared.sim.physics.collision import trace
 from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import Input, Pawn, World
 from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _MID_AIR_M = 4.0
 _SURE_HIT_S = 0.2

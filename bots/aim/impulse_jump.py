@@ -19,7 +19,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, FlagState, Weapon
+from jetfall.shared.sim.enums import Button, FlagState
 from jetfall.shared.sim.math.angles import TURN, pitch_of, yaw_of
 from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
@@ -27,6 +27,7 @@ from jetfall.shared.sim.physics.collision import trace
 from jetfall.shared.sim.physics.movement import centre_of, eye_of, move_body
 from jetfall.shared.sim.state import Body, Input, Pawn, Player, World
 from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.weapons.projectiles import distance_to_body
 
 

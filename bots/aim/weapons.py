@@ -3,12 +3,12 @@
 from jetfall.bots.aim.state import AimState
 from jetfall.bots.perception.state import KnownEnemy
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.enums import WEAPONS, Weapon
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon
 from jetfall.shared.sim.weapons.firing import carries, has_ammo_or_energy
 
 # By weapon: the ranges in metres at which it is used, and how well it does against a target on

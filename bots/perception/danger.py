@@ -10,13 +10,13 @@ from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Weapon
 from jetfall.shared.sim.math.vectors import UP, ZERO, horizontal, length, nearest_on_segment
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import centre_of
 from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 WALL_DANGER_M = 14.0
 _WALL_DANGER = 0.6  # for each second against a wall

@@ -16,7 +16,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import NOBODY, Weapon
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.angles import heading, look_direction
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
@@ -25,6 +25,7 @@ from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import Body, Projectile, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.ballistics import FlightState, step_projectile
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 SIGHT_M = 260.0
 _ALL_ROUND_M = 50.0  # this near, an enemy is heard

@@ -21,11 +21,12 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import NOBODY, Weapon
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import clamp, cross, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body, Pawn, World
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.squad import Side
 
 POLICY_WEAPONS = (int(Weapon.IMPULSE), int(Weapon.CANNON), int(Weapon.GRENADE))

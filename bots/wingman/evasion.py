@@ -5,12 +5,13 @@ from jetfall.bots.perception.state import KnownEnemy, TeamMemory
 from jetfall.bots.perception.targets import estimated_position, nearest_enemy
 from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.enums import NOBODY, Weapon
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import dot, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import height_at
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _WARY_M = 150.0
 _WARY_TICKS = 28  # how long after it is first seen an enemy is expected to fire

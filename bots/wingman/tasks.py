@@ -8,11 +8,12 @@ from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
-from jetfall.shared.sim.enums import NOBODY, FlagState, Weapon
+from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Flag, Player, World
 from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.squad import OrderKind, Stance
 
 TASK_HOLD_S = 3.0

@@ -112,7 +112,6 @@ class ClientCore:
         return replies
 
     def update(self, controls: Input, now: float) -> list[Datagram]:
-        """A spectator puts its camera's position in `controls.muzzle`, to get detail near it."""
         connection, match_client = self.dialer.connection, self.match_client
         datagrams: list[Datagram] = []
         self.wake_at = now + TICK_S

@@ -7,13 +7,14 @@ from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING
 from jetfall.shared.sim.enums import NOBODY, EventKind
-from jetfall.shared.sim.events import next_event
+from jetfall.shared.sim.events import is_weapon_fire, next_event
 from jetfall.shared.sim.math.vectors import UP, lerp
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import EYE_SHARE
 from jetfall.shared.sim.state import Event, Projectile
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.ballistics import FlightState, step_projectile
+from jetfall.shared.sim.weapons.definitions import is_bullet
 from jetfall.shared.sim.weapons.firing import aim_with_spread
 from jetfall.shared.wire.records import SNAPSHOT_RING, MoveFlags
 
@@ -42,8 +43,7 @@ def show_event(replica: Replica, event: Event) -> None:
     """
     copy_into(next_event(replica.scene.events), event)
     if event.kind == EventKind.SHOT:
-        is_bullet = replica.world.tuning.weapons[event.detail].radius == 0.0
-        if is_bullet or not is_predicted(replica, event.actor):
+        if is_bullet(event.detail) or not is_predicted(replica, event.actor):
             _add_cosmetic(replica, event)
     elif event.kind == EventKind.BLAST and event.target != NOBODY:
         for index in range(replica.cosmetic_count):
@@ -58,7 +58,7 @@ def queue_received_events(replica: Replica) -> None:
     """Others' fire waits for the drawn time to reach it. Other events are shown at once."""
     for index in range(replica.received_event_count):
         event = replica.received_events[index]
-        if event.kind <= EventKind.BLAST and not is_predicted(replica, event.actor):
+        if is_weapon_fire(event) and not is_predicted(replica, event.actor):
             copy_into(next_event(replica.delayed_events), event)
         elif event.kind != EventKind.SHOT:
             show_event(replica, event)

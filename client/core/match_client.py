@@ -17,11 +17,12 @@ from jetfall.client.core.replica import (
 from jetfall.client.core.scene import Scene
 from jetfall.client.core.scene_builder import build_scene
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
-from jetfall.shared.sim.enums import NOBODY, WEAPONS, Button
+from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.bit_stream import payload_of
 from jetfall.shared.wire.inputs import MAX_HELD_MS
 from jetfall.shared.wire.messages import MatchStart, TuningChange
@@ -166,9 +167,7 @@ class MatchClient:
         input.yaw = controls.yaw % TURN
         input.pitch = max(-QUARTER_TURN, min(QUARTER_TURN, controls.pitch))
         input.weapon = controls.weapon % WEAPONS
-        if self.replica.seat == NOBODY:
-            input.muzzle = controls.muzzle
-        elif self.sends_keys:
+        if self.replica.seat != NOBODY and self.sends_keys:
             input.forward = max(-1, min(1, controls.forward))
             input.right = max(-1, min(1, controls.right))
             input.buttons = controls.buttons & _ALL_BUTTONS

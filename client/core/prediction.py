@@ -21,7 +21,7 @@ from jetfall.shared.sim.step import predict_seat
 from jetfall.shared.sim.weapons.ballistics import (
     copy_salvo,
 )
-from jetfall.shared.sim.weapons.firing import is_hitscan
+from jetfall.shared.sim.weapons.definitions import is_hitscan
 from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 from jetfall.shared.wire.bit_stream import start_writing
 from jetfall.shared.wire.fields import MAX_VIEW_LAG
@@ -110,7 +110,7 @@ def _predict_new(replica: Replica, arena: Arena, input: Input, draw_tick: float)
     world, pawn = replica.world, replica.world.players[replica.seat].pawn
     clear_hit_claim(input)
     view_lag = nearest_int(clamp((world.tick - draw_tick) * SUBTICKS, 1.0, MAX_VIEW_LAG))
-    if input.buttons & Button.FIRE and is_hitscan(world.tuning, pawn.arms.weapon):
+    if input.buttons & Button.FIRE and is_hitscan(pawn.arms.weapon):
         _record_drawn_hitboxes(replica, draw_tick)
     _step(replica, arena)
     for number in range(world.events.count):

@@ -38,7 +38,7 @@ def _confirm_projectiles(replica: Replica, arena: Arena, from_tick: int, to_tick
             if event.tick != tick or event.actor != replica.seat:
                 continue
             if event.kind == EventKind.SHOT:
-                add_projectile(projectiles, replica.world.tuning, event)
+                add_projectile(projectiles, event)
             for index in range(projectiles.count - 1, -1, -1):
                 if (
                     event.kind == EventKind.BLAST

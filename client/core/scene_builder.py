@@ -16,6 +16,7 @@ from jetfall.shared.limits import TEAMS, TICK_S
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import clamp, lerp
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.weapons.definitions import is_explosive
 from jetfall.shared.wire.player_state import capture_player_state
 
 _SMOOTHING_S = 0.07
@@ -36,7 +37,7 @@ def _place_own_player(replica: Replica, elapsed_s: float) -> None:
     render_player.position = scene.own.body.position
     for index in range(player.projectiles.count):
         projectile = player.projectiles.items[index]
-        if world.tuning.weapons[projectile.weapon].radius > 0.0:
+        if is_explosive(projectile.weapon):
             position = projectile.position + projectile.velocity * (replica.tick_fraction * TICK_S)
             add_render_projectile(scene, replica.seat, projectile, position)
 

@@ -10,9 +10,11 @@ from jetfall.client.core.replica import (
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.limits import TEAMS
-from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS, DropReason, EventKind, FlagState
+from jetfall.shared.sim.enums import FRAMES, NOBODY, DropReason, EventKind, FlagState
+from jetfall.shared.sim.events import is_flag_event, is_weapon_fire
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import Event
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.bit_stream import (
     Section,
     end_section,
@@ -39,12 +41,12 @@ def _is_valid_event(event: Event) -> bool:
     kind = event.kind
     if event.actor == NOBODY and kind != EventKind.FLAG_RETURNED:
         return False
-    if kind <= EventKind.BLAST:
+    if is_weapon_fire(event):
         is_too_fast = kind == EventKind.SHOT and length(event.vector) > MAX_SPEED
         return event.detail < WEAPONS and not is_too_fast
-    if kind >= EventKind.REFIT:
+    if kind == EventKind.REFIT or kind == EventKind.SPAWN:
         return event.detail < FRAMES
-    if EventKind.FLAG_TAKEN <= kind <= EventKind.FLAG_CAPTURED:
+    if is_flag_event(event):
         most = int(FlagState.DROPPED) if kind == EventKind.FLAG_TAKEN else int(DropReason.LEFT)
         return 0 <= event.target < TEAMS and event.detail <= most
     return event.target != NOBODY

@@ -13,11 +13,12 @@ from jetfall.client.sources.practice_course import (
 )
 from jetfall.shared.limits import EVENT_RING, TICK_S
 from jetfall.shared.maps.arena_builder import build_arena
-from jetfall.shared.sim.enums import Button, EventKind, Phase, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, Phase
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.match import Match, Outfit, Seat, StartPhase, Teleport
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.world import new_world
 from jetfall.shared.wire.messages import ChooseLoadout, RosterRow
 

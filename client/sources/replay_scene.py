@@ -10,9 +10,10 @@ from jetfall.shared.recording import rows
 from jetfall.shared.recording.enum_map import to_game
 from jetfall.shared.recording.rows import PlayerStatus
 from jetfall.shared.recording.tables import Table, rows_where, vectors
-from jetfall.shared.sim.enums import NOBODY, EventKind, Weapon
+from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.state import Pawn
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.records import MoveFlags
 
 _FRAME, _WEAPON = to_game(rows.FRAMES), to_game(rows.WEAPONS)

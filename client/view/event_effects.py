@@ -13,10 +13,11 @@ from jetfall.client.view.world.instances import first_obstacle
 from jetfall.client.view.world.particles import ParticleSystem, burst
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.enums import EventKind, Weapon
+from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.math.vectors import UP, ZERO
 from jetfall.shared.sim.state import Event
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _MAX_EVENTS_PER_FRAME = 256
 _BLAST_RISE = 9.0  # m/s, away from the ground

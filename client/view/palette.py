@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from jetfall.shared import display_names
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 Rgb = tuple[float, float, float]
 Colour = tuple[float, float, float, float]

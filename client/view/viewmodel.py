@@ -7,7 +7,7 @@ from jetfall.client.view.camera_controller import eased
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.world.renderer import ViewmodelPose
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Weapon
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _GRIP = (0.9, -0.41, -0.42)
 _TOE_IN = 0.07

@@ -18,9 +18,10 @@ from jetfall.lab.duels.stats import DuelStats
 from jetfall.lab.matches.run import without_time_limit
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.state import Loadout
 from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.world import new_world, seat_player
 
 MAX_DURATION_S = 3600.0

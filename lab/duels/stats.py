@@ -6,10 +6,11 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, TICK_S
-from jetfall.shared.sim.enums import WEAPONS, EventKind
+from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.math.vectors import cross, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, World
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 NEAR_WALL_M = 5.0
 _CLOSE_M = 60.0

@@ -34,10 +34,11 @@ from jetfall.lab.gauntlets.script import (
 from jetfall.lab.matches.run import stage_for, without_time_limit
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.state import Inputs, Loadout
 from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.world import new_world
 from jetfall.shared.squad import OrderKind, Side, Stance
 

@@ -9,9 +9,10 @@ from jetfall.lab.matches.stats import CARRY_ENDINGS, FlagCarry, MatchStats
 from jetfall.server.core.match.game import Game
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import IMPACT, EventKind, Weapon
+from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.state import Event
+from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
 
 Row = dict[str, Any]
 FORMAT_VERSION = 1

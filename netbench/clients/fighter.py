@@ -3,7 +3,8 @@
 from jetfall.client.core.scene import Scene
 from jetfall.netbench.clients.fighter_ai import FighterState, fight
 from jetfall.netbench.clients.peer import Peer
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.messages import ChooseLoadout
 
 

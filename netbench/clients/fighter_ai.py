@@ -4,7 +4,7 @@ from jetfall.client.core.scene import RenderPlayer, Scene
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY, WEAPONS, Button, Weapon
+from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.math.angles import (
     HALF_TURN,
     QUARTER_TURN,
@@ -21,7 +21,8 @@ from jetfall.shared.sim.physics.collision import line_is_clear
 from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.physics.terrain import clearance, height_at
 from jetfall.shared.sim.state import Input
-from jetfall.shared.sim.weapons.firing import carries, is_hitscan
+from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon, is_hitscan
+from jetfall.shared.sim.weapons.firing import carries
 
 _LOOK_TICKS = 8
 _MAX_LOOKS = 4  # raycasts in one search for a target
@@ -102,7 +103,7 @@ def _choose_target(state: FighterState, scene: Scene, arena: Arena, eye: Vec3) -
 @kernel
 def _is_loaded(scene: Scene, weapon: int) -> bool:
     arms = scene.own.arms
-    return carries(arms, weapon) and (is_hitscan(scene.tuning, weapon) or arms.ammo[weapon] > 0)
+    return carries(arms, weapon) and (is_hitscan(weapon) or arms.ammo[weapon] > 0)
 
 
 @kernel
@@ -117,7 +118,7 @@ def _choose_weapon(state: FighterState, scene: Scene, distance_m: float) -> int:
     first = int(state.preference * 1000)
     for step in range(WEAPONS):
         weapon = (first + step) % WEAPONS
-        if _is_loaded(scene, weapon) and not is_hitscan(scene.tuning, weapon):
+        if _is_loaded(scene, weapon) and not is_hitscan(weapon):
             return weapon
     return scene.own.arms.weapon
 

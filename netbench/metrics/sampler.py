@@ -16,10 +16,11 @@ from jetfall.netbench.metrics.totals import (
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.limits import EVENT_RING, INPUT_QUEUE_TICKS
-from jetfall.shared.sim.enums import NOBODY, Button, EventKind, Weapon
+from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Event
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 
 FAST_TARGET_SPEED = 40.0
@@ -67,7 +68,8 @@ def _sample_shots(totals: Totals, sampler: ClientSampler, replica: Replica) -> N
     events = replica.scene.events
     for number in range(max(sampler.events_seen, events.count - EVENT_RING), events.count):
         event = events.ring[number % EVENT_RING]
-        if event.actor == replica.seat and event.kind <= EventKind.BEAM:
+        is_shot = event.kind == EventKind.SHOT or event.kind == EventKind.BEAM
+        if event.actor == replica.seat and is_shot:
             _sample_shot(totals, sampler, replica, event)
     sampler.events_seen = events.count
 

@@ -6,7 +6,7 @@ from jetfall.netbench.harness.scheduler import Scheduler
 from jetfall.netbench.metrics.collector import MetricsCollector
 from jetfall.netbench.metrics.histogram import Histogram, curve, percentile
 from jetfall.netbench.metrics.totals import Ratio
-from jetfall.shared.sim.enums import Weapon
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 Metrics = dict[str, Any]
 _SERIES_POINTS = 240

@@ -4,7 +4,7 @@ from jetfall.netbench.metrics.histogram import Histogram
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.enums import WEAPONS
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 DELAY_RING = 1024
 MAX_CLAIMS = 8

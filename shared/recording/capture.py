@@ -21,10 +21,11 @@ from jetfall.shared.recording.rows import (
     ProjectileRow,
     TeamRow,
 )
-from jetfall.shared.sim.enums import WEAPONS, Button, EventKind, Weapon
+from jetfall.shared.sim.enums import Button, EventKind
 from jetfall.shared.sim.math.angles import TURN, signed_angle
 from jetfall.shared.sim.math.vectors import clamp, nearest_int
 from jetfall.shared.sim.state import Event, Input, Inputs, Player, Projectile, WeaponState, World
+from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon
 
 BUFFER_TICKS = 48  # 1.5 s, which is all that a crash can lose
 _TICK_PROJECTILES = MAX_PLAYERS * MAX_PROJECTILES_PER_PLAYER

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.recording import rows
-from jetfall.shared.sim.enums import IMPACT, DropReason, EventKind, FlagState, Frame, Phase, Weapon
+from jetfall.shared.sim.enums import DropReason, EventKind, FlagState, Frame, Phase
+from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
 
 Lookup = NDArray[np.int64]
 

@@ -11,18 +11,7 @@ class Frame(KernelEnum):
     BULWARK = 2
 
 
-class Weapon(KernelEnum):
-    IMPULSE = 0
-    CANNON = 1
-    LANCE = 2
-    SHOCK = 3
-    GRENADE = 4
-    MORTAR = 5
-
-
 FRAMES = len(Frame)
-WEAPONS = len(Weapon)
-IMPACT = WEAPONS  # in place of a weapon, as the cause of damage
 
 
 class Button(KernelEnum):

@@ -3,6 +3,7 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.limits import EVENT_RING
+from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.state import Event, EventRing, World
 
 
@@ -21,6 +22,19 @@ def emit_event(world: World, kind: int, actor: int, target: int, detail: int) ->
     event.kind, event.tick = kind, world.tick
     event.actor, event.target, event.detail = actor, target, detail
     return event
+
+
+@kernel
+def is_weapon_fire(event: Event) -> bool:
+    kind = event.kind
+    return kind == EventKind.SHOT or kind == EventKind.BEAM or kind == EventKind.BLAST
+
+
+@kernel
+def is_flag_event(event: Event) -> bool:
+    kind = event.kind
+    changes_hands = kind == EventKind.FLAG_TAKEN or kind == EventKind.FLAG_DROPPED
+    return changes_hands or kind == EventKind.FLAG_RETURNED or kind == EventKind.FLAG_CAPTURED
 
 
 def events_since(events: EventRing, count: int) -> list[Event]:

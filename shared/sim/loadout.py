@@ -1,22 +1,19 @@
 """Loadouts: which weapons a frame may carry, and which it is given."""
 
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.enums import WEAPONS, Frame, Weapon
 from jetfall.shared.sim.state import Loadout, Player
 from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WEAPONS
 from jetfall.shared.sim.weapons.firing import carries
 
 # Free slots fill in this order.
-DEFAULT_WEAPONS = tuple(
-    int(Weapon[name]) for name in ("IMPULSE", "CANNON", "LANCE", "MORTAR", "GRENADE", "SHOCK")
-)
+DEFAULT_WEAPONS = tuple(sorted(range(WEAPONS), key=lambda weapon: DEFINITIONS[weapon].priority))
+_FRAME_BITS = tuple(sum(1 << frame for frame in each.frames) for each in DEFINITIONS)
 
 
 @kernel
 def may_carry(frame: int, weapon: int) -> bool:
-    if weapon == Weapon.LANCE:
-        return frame == Frame.STRIDER
-    return weapon != Weapon.MORTAR or frame == Frame.BULWARK
+    return _FRAME_BITS[weapon] >> frame & 1 == 1
 
 
 @kernel

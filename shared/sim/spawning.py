@@ -4,7 +4,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import NOBODY, WEAPONS, EventKind
+from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.loadout import apply_loadout, weapons_for
 from jetfall.shared.sim.math.rng import hash_random
@@ -15,6 +15,7 @@ from jetfall.shared.sim.physics.movement import centre_of, size_of
 from jetfall.shared.sim.state import Player, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.weapons.damage import set_health
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 _REFIT_EVERY_S = 2.0
 _STATION_HEIGHT_M = 1.0  # a station is seen this far above its pad

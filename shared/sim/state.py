@@ -3,8 +3,8 @@
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
-from jetfall.shared.sim.enums import WEAPONS
 from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 # Predicted state is rounded to these steps every tick, so the wire carries it exactly.
 POSITION_STEPS = 1024.0

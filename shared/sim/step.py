@@ -3,7 +3,7 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS, TEAMS
-from jetfall.shared.sim.enums import IMPACT, Button, Phase
+from jetfall.shared.sim.enums import Button, Phase
 from jetfall.shared.sim.flags import advance_flags, reset_flag, throw_flag
 from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.physics.arena import Arena
@@ -14,6 +14,7 @@ from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Inputs, Player, World
 from jetfall.shared.sim.tuning import MatchTuning, ticks_in
 from jetfall.shared.sim.weapons.damage import apply_damage
+from jetfall.shared.sim.weapons.definitions import IMPACT
 from jetfall.shared.sim.weapons.firing import use_weapon
 from jetfall.shared.sim.weapons.hitboxes import record_hitboxes
 from jetfall.shared.sim.weapons.projectiles import advance_projectiles

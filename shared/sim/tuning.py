@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import FRAMES, WEAPONS
+from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.math.vectors import nearest_int
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 MAX_AIR_TICKS = 15  # a body stops counting here
+BY_WEAPON = None  # in place of a default that each weapon's definition gives
 
 
 class TuningSpec(NamedTuple):
-    """`default` has one value for each frame or weapon, None where the field does not apply."""
+    """In `FrameTuning`, `default` has one value for each frame."""
 
     default: Any
     low: float
@@ -64,39 +66,27 @@ class FrameTuning(Record):
     width: float = tunable((1.2, 1.45, 1.63), 0.5, 3, "m", "Body width")
     height: float = tunable((2.3, 2.4, 2.6), 1, 4, "m", "Body height")
     weapon_slots: int = tunable((3, 4, 5), 1, WEAPONS, "", "Weapons carried")
-    damage_taken: Array[float] = tunable(
-        ((1, 1.2, 1.1, 1, 1.2, 1.3), (0.8, 1, 1.1, 1, 1, 1), (0.6, 0.6, 0.7, 1, 0.8, 0.7)),
-        *(0, 5, "", "Scales damage from this weapon"),
-    )
-    ammo: Array[int] = tunable(
-        ((15, 100, None, None, 10, None), (15, 150, None, None, 12, None),
-         (15, 200, None, None, 15, 10)),
-        *(0, 999, "rounds", "Full load"),
-    )  # fmt: skip
-
-
-_: Any = None
+    damage_taken: Array[float] = tunable(BY_WEAPON, 0, 5, "", "Scales damage from this weapon")
+    ammo: Array[int] = tunable(BY_WEAPON, 0, 999, "rounds", "Full load")
 
 
 class WeaponTuning(Record):
-    """Defaults run: Impulse Launcher, Vector Cannon, Lance, Shock Lance, Grenade, Mortar."""
-
-    damage: float = tunable((0.5, 0.0825, 0.4, 0.45, 0.4, 1), 0, 5, "health", "Of a direct hit")
-    cycle: float = tunable((1.75, 0.15, 1, 2.5, 0.9, 2.8), 0.1, 10, "s", "Between shots")
-    speed: float = tunable((95, 750, _, _, 75, 76), 10, 1000, "m/s", "At the muzzle")
-    inherit: float = tunable((0.75, 1, _, _, 0.85, 0.5), 0, 1, "", "Of the shooter's velocity")
-    lifetime: float = tunable((5, 2, _, _, 10, 16), 0.2, 20, "s", "Of a shot")
-    radius: float = tunable((7.5, _, _, _, 15, 19), 0.5, 50, "m", "Of the splash")
-    kick: float = tunable((2000, _, _, 1800, 1500, 2500), 0, 10000, "N·s", "On others")
-    self_kick: float = tunable((4475, _, _, _, 1500, 2500), 0, 10000, "N·s", "On the shooter")
-    gravity: float = tunable((_, _, _, _, 18.6, 10.8), 0, 60, "m/s²", "Pull on a shot")
-    bounce: float = tunable((_, _, _, _, 0.3, 0.15), 0, 1, "", "Speed kept in a bounce")
-    arming: float = tunable((_, _, _, _, 0.65, 1.5), 0, 5, "s", "Until a shot can explode")
-    spread: float = tunable((_, 1.1, _, _, _, _), 0, 10, "°", "To either side")
-    spin_up: float = tunable((_, 0.5, _, _, _, _), 0, 2, "s", "Before the first shot")
-    reach: float = tunable((_, _, 1000, 16, _, _), 1, 2000, "m", "Of the ray")
-    energy: float = tunable((_, _, 6, 15, _, _), 0, 100, "energy", "Needed to fire")
-    bonus: float = tunable((_, _, 1.3, 3, _, _), 1, 10, "", "Lance to the head; shock from behind")
+    damage: float = tunable(BY_WEAPON, 0, 5, "health", "Of a direct hit")
+    cycle: float = tunable(BY_WEAPON, 0.1, 10, "s", "Between shots")
+    speed: float = tunable(BY_WEAPON, 10, 1000, "m/s", "At the muzzle")
+    inherit: float = tunable(BY_WEAPON, 0, 1, "", "Of the shooter's velocity")
+    lifetime: float = tunable(BY_WEAPON, 0.2, 20, "s", "Of a shot")
+    radius: float = tunable(BY_WEAPON, 0.5, 50, "m", "Of the splash")
+    kick: float = tunable(BY_WEAPON, 0, 10000, "N·s", "On others")
+    self_kick: float = tunable(BY_WEAPON, 0, 10000, "N·s", "On the shooter")
+    gravity: float = tunable(BY_WEAPON, 0, 60, "m/s²", "Pull on a shot")
+    bounce: float = tunable(BY_WEAPON, 0, 1, "", "Speed kept in a bounce")
+    arming: float = tunable(BY_WEAPON, 0, 5, "s", "Until a shot can explode")
+    spread: float = tunable(BY_WEAPON, 0, 10, "°", "To either side")
+    spin_up: float = tunable(BY_WEAPON, 0, 2, "s", "Before the first shot")
+    reach: float = tunable(BY_WEAPON, 1, 2000, "m", "Of the ray")
+    energy: float = tunable(BY_WEAPON, 0, 100, "energy", "Needed to fire")
+    bonus: float = tunable(BY_WEAPON, 1, 10, "", "For a headshot or backstab, by weapon")
 
 
 class MatchTuning(Record):

@@ -6,8 +6,9 @@ from typing import Any
 
 from jetfall.shared.compiled.record import SLOT_BYTES, Record
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.tuning import (
+    BY_WEAPON,
     FrameTuning,
     MatchTuning,
     MovementTuning,
@@ -15,6 +16,7 @@ from jetfall.shared.sim.tuning import (
     TuningSpec,
     WeaponTuning,
 )
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.util.spelling import nearest_name
 
 
@@ -56,13 +58,27 @@ def _offset(record: type[Record], field: str) -> int:
     return int(record.dtype.fields[field][1])  # type: ignore[index]
 
 
-def _section(name: str, record: type[Record], offset: int, row: int | None) -> Iterator[TuningVar]:
+def _defaults_of(field: str, declared: TuningSpec, row: Frame | Weapon | None) -> dict[str, Any]:
+    """By name, one for each slot of the field. It is None where the field does not apply."""
+    if row is None:
+        return {field: declared.default}
+    if isinstance(row, Weapon):
+        return {field: row.definition.tuning.get(field)}
+    if declared.default is BY_WEAPON:
+        return {f"{field}_{w.name.lower()}": getattr(w.definition, field)[row] for w in Weapon}
+    return {field: declared.default[row]}
+
+
+def _section(
+    name: str, record: type[Record], offset: int, row: Frame | Weapon | None
+) -> Iterator[TuningVar]:
+    if isinstance(row, Weapon) and (
+        unknown := set(row.definition.tuning) - set(record.field_specs)
+    ):
+        raise ValueError(f"{name} has a value that no weapon can have: {min(unknown)}")
     declared: TuningSpec
     for field, declared in record.field_specs.items():
-        default = declared.default if row is None else declared.default[row]
-        named = {f"{name}.{field}": default}
-        if isinstance(default, tuple):
-            named = {f"{name}.{field}_{w.name.lower()}": default[w] for w in Weapon}
+        named = {f"{name}.{key}": each for key, each in _defaults_of(field, declared, row).items()}
         whole = record.dtype[field].base.kind == "i"
         first_slot = (offset + _offset(record, field)) // SLOT_BYTES
         for slot, (full_name, value) in enumerate(named.items(), first_slot):

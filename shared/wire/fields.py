@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import SLOT_BYTES, Record
 from jetfall.shared.limits import MAX_PLAYERS, SUBTICKS, TEAMS
-from jetfall.shared.sim.enums import FRAMES, IMPACT, NOBODY, WEAPONS, Button, EventKind
+from jetfall.shared.sim.enums import FRAMES, NOBODY, Button, EventKind
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
@@ -17,6 +17,7 @@ from jetfall.shared.sim.state import (
     Input,
 )
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS
+from jetfall.shared.sim.weapons.definitions import IMPACT, WEAPONS
 from jetfall.shared.wire.records import HEALTH_LEVELS, LOSS_STEPS, LocalState, RemotePlayerState
 
 MAX_COORDINATE_M = 2**15

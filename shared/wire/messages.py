@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from jetfall.shared import squad
 from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS, MAX_PLAYERS, TEAMS
-from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.sim.enums import FRAMES, NOBODY
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.util.text import clean_text
 
 MAX_TITLE_CHARS = 64
@@ -230,13 +231,19 @@ class WatchBot(NamedTuple):
     seat: SeatOrNobody
 
 
+class SpectatorCamera(NamedTuple):
+    """Where a spectator looks from. Snapshots are most precise near it."""
+
+    position: tuple[Metres, Metres, Metres]
+
+
 FROM_SERVER = (
     *(MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused, AskRating),
     *(TeamReport, Insight),
 )
 FROM_CLIENT = (
     *(NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, Rating),
-    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot),
+    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot, SpectatorCamera),
 )
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}
 

@@ -7,6 +7,7 @@ from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.math.vectors import quantise
 from jetfall.shared.sim.state import COARSE_POSITION_STEPS, COARSE_VELOCITY_STEPS, Player
 from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.definitions import is_bullet
 from jetfall.shared.wire.records import (
     AIM_SHIFT,
     HEALTH_LEVELS,
@@ -26,7 +27,7 @@ def player_state_at(player_states: PlayerStateRing, seat: int, tick: int) -> Rem
 def _move_flags(player: Player, tuning: Tuning) -> int:
     body, arms = player.pawn.body, player.pawn.arms
     spin_up = ticks_in(tuning.weapons[arms.weapon].spin_up)
-    streams = tuning.weapons[arms.weapon].spread > 0.0 and arms.spin_ticks >= spin_up
+    streams = is_bullet(arms.weapon) and arms.spin_ticks >= spin_up
     firing = streams and player.buttons & Button.FIRE != 0 and arms.ammo[arms.weapon] > 0
     moving = MoveFlags.GROUNDED * body.grounded + MoveFlags.JETTING * body.jetting
     return moving + MoveFlags.GLIDING * body.jump_held + MoveFlags.FIRING * firing

@@ -9,9 +9,10 @@ from jetfall.bots.perception.targets import enemies_near
 from jetfall.bots.profiles import Profile, Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY, FlagState, Weapon
+from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Flag, Player, World
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0

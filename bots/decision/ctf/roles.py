@@ -5,9 +5,10 @@ from jetfall.bots.enums import Role
 from jetfall.bots.nav.reachability import flat_distance
 from jetfall.bots.profiles import Profiles
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import World
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _HOME_M = 150.0
 _PLAYERS_PER_DEFENDER = 4

@@ -12,8 +12,9 @@ from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import fitted, wrap
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY, WEAPONS, EventKind
+from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.state import Event
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.messages import Chat
 
 _KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _DAMAGE_S = 6.0, 12.0, 3.0, 0.3, 1.2

@@ -20,7 +20,7 @@ from jetfall.client.view.palette import (
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas, Painter
 from jetfall.client.view.viewmodel import reload_progress
-from jetfall.shared.sim.enums import Weapon
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _LOW_HEALTH = 0.3
 _TOP_SPEED = 80.0

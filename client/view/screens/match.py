@@ -31,14 +31,25 @@ from jetfall.client.view.screens.pause import pause_page
 from jetfall.client.view.screens.squad_orders import SquadOrders, may_lead
 from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.window import WindowEvent
-from jetfall.shared.sim.enums import NOBODY, WEAPONS, Phase
+from jetfall.shared.sim.enums import NOBODY, Phase
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
-from jetfall.shared.wire.messages import AskRating, Chat, ChooseLoadout, Insight, Say, TeamReport
+from jetfall.shared.sim.weapons.definitions import WEAPONS
+from jetfall.shared.wire.messages import (
+    AskRating,
+    Chat,
+    ChooseLoadout,
+    Insight,
+    Say,
+    SpectatorCamera,
+    TeamReport,
+)
 
 Overlay = Callable[[DebugDraw, MatchView], None]
 _HINTS_S = 12.0
 _SCOPED_ZOOM = 1.8
 _FULL_WIND_SPEED = 80.0
+
+_REPORT_CAMERA_EVERY_S = 0.2
 
 
 class MatchScreen:
@@ -67,6 +78,7 @@ class MatchScreen:
         self._minimap: Minimap | None = None
         self._scene: Scene | None = None
         self._life = self._tick = -1
+        self._camera_reported_at = 0.0
         self._has_keys = False
         self._frame_s, self._played_s = 1 / 60, 0.0
         source.send(ChooseLoadout(context.settings.frame, context.settings.weapons))
@@ -102,14 +114,13 @@ class MatchScreen:
     def draw(self, now: float, elapsed_s: float) -> None:
         self.feed.now = now
         self._share_keys()
-        input = self.controls.read()
-        input.muzzle = self.camera_controller.camera.eye  # a spectator is sent detail near it
-        view = self.source.advance(input, now)
+        view = self.source.advance(self.controls.read(), now)
         self._take_messages(view)
         is_ready = view is not None and self.context.can_draw(view.game_map)
         self.view = view if is_ready else None
         if view:
             self._sync_with(view.scene)
+            self._report_camera(view.scene, now)
             self.squad_orders.update(view, now)
             self.bot_watch.update(view)
         if self.view:
@@ -207,6 +218,11 @@ class MatchScreen:
                 self.squad_orders.take_report(message)
             elif isinstance(message, Insight):
                 self.bot_watch.insight = message
+
+    def _report_camera(self, scene: Scene, now: float) -> None:
+        if scene.seat == NOBODY and now - self._camera_reported_at >= _REPORT_CAMERA_EVERY_S:
+            self._camera_reported_at = now
+            self.source.send(SpectatorCamera(self.camera_controller.camera.eye))
 
     def _sync_with(self, scene: Scene) -> None:
         controls, own = self.controls, scene.own

@@ -15,11 +15,12 @@ from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.built_in import highland
 from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.sim.enums import NOBODY, Frame, Weapon
+from jetfall.shared.sim.enums import NOBODY, Frame
 from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.records import MoveFlags
 
 _EYE_FROM_STAND = Vec3(62.0, -58.0, 0.0)

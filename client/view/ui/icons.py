@@ -11,7 +11,8 @@ from jetfall.client.view.ui.canvas import Painter, shadowed
 from jetfall.client.view.world.mesh_builder import NORMAL, PAINT, POSITION, Vertices
 from jetfall.client.view.world.player_models import frame_model
 from jetfall.client.view.world.weapon_models import gun_model, gun_on_player
-from jetfall.shared.sim.enums import FRAMES, WEAPONS, Weapon
+from jetfall.shared.sim.enums import FRAMES
+from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon
 
 Outline = list[tuple[float, float]]
 _OVERSAMPLING = 3

@@ -8,8 +8,8 @@ from jetfall.client.view.world.effect_kinds import EffectKind
 from jetfall.client.view.world.particles import EffectDef, Orientation, ParticleSystem, burst
 from jetfall.client.view.world.textures import SpriteShape
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import Weapon
 from jetfall.shared.sim.math.vectors import UP, ZERO
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _FIRE = (EffectKind.SMOKE, EffectKind.FIREBALL, EffectKind.FLASH, EffectKind.SPARK)
 _PLASMA = (EffectKind.PLASMA, EffectKind.PLASMA_FLASH, EffectKind.PLASMA_SPARK)

@@ -1,7 +1,7 @@
 """The kinds of particle and sprite. `effect_defs` says how each one looks."""
 
 from jetfall.shared.compiled.enum import KernelEnum
-from jetfall.shared.sim.enums import WEAPONS
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 
 class EffectKind(KernelEnum):

@@ -20,11 +20,12 @@ from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
-from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.sim.enums import FRAMES, NOBODY
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP, heading, signed_angle
 from jetfall.shared.sim.math.vectors import UP, ZERO, clamp, dot, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import trace
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.records import MoveFlags
 
 PLAYER_LAYOUT = (4, 4, 4, 2)

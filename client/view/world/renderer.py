@@ -25,9 +25,10 @@ from jetfall.client.view.world.terrain_mesh import TERRAIN_LAYOUT
 from jetfall.client.view.world.textures import detail_image, sprite_image
 from jetfall.client.view.world.weapon_models import gun_on_player, gun_viewmodel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS
+from jetfall.shared.sim.enums import FRAMES, NOBODY
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 _SHADOW_SIDE = 3072
 _SHADOW_REACH_M = 130.0

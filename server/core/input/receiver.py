@@ -109,8 +109,6 @@ def receive_inputs(
         for place in range(packet.count):
             tick = packet.newest_tick - (packet.count - 1) + place
             enqueue_input(client.queue, packet.inputs[place], tick, next_tick, now)
-        if client.seat == NOBODY:
-            client.camera = packet.inputs[packet.count - 1].muzzle
     return True
 
 

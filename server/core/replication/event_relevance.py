@@ -7,8 +7,10 @@ from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING
 from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.events import is_weapon_fire
 from jetfall.shared.sim.math.vectors import ZERO, length, nearest_on_segment
 from jetfall.shared.sim.state import Event, World
+from jetfall.shared.sim.weapons.definitions import is_bullet
 from jetfall.shared.wire.bit_stream import BitStream, Section, end_section, serialise_bool
 from jetfall.shared.wire.records import MAX_BASELINE_AGE, OWN_EVENT_TICKS
 from jetfall.shared.wire.snapshots import MAX_PART_BYTES, serialise_event
@@ -27,9 +29,8 @@ class Relevance(KernelEnum):
 
 @kernel
 def _relevance_of_fire(client: ClientState, world: World, event: Event, feet: Vec3) -> int:
-    is_bullet = event.kind == EventKind.SHOT and world.tuning.weapons[event.detail].radius == 0.0
     is_predictable = event.kind == EventKind.BLAST and event.target == NOBODY
-    if is_bullet or is_predictable:
+    if is_bullet(event.detail) or is_predictable:
         return Relevance.SKIP
     if event.actor == client.seat:
         return (
@@ -52,7 +53,7 @@ def _relevance_of_fire(client: ClientState, world: World, event: Event, feet: Ve
 @kernel
 def _relevance(client: ClientState, world: World, event: Event, feet: Vec3) -> int:
     seat = client.seat
-    if event.kind <= EventKind.BLAST:
+    if is_weapon_fire(event):
         return _relevance_of_fire(client, world, event, feet)
     if event.kind == EventKind.HIT or event.kind == EventKind.REFIT:
         concerned = seat != NOBODY and (event.actor == seat or event.target == seat)
@@ -65,9 +66,8 @@ def _relevance(client: ClientState, world: World, event: Event, feet: Vec3) -> i
 @kernel
 def _write_event(bits: BitStream, client: ClientState, event: Event, tick: int) -> None:
     sent = scratch_copy(event)
-    if event.kind == EventKind.HIT and event.target != client.seat:
-        sent.position = ZERO  # only the victim needs to know where it came from
-    if event.kind >= EventKind.KILL:
+    is_own_damage = event.kind == EventKind.HIT and event.target == client.seat
+    if not is_weapon_fire(event) and not is_own_damage:
         sent.position = ZERO  # the client knows the place already, or may not know it
     serialise_bool(bits, True)
     serialise_event(bits, sent, tick)
@@ -84,7 +84,7 @@ def write_events(bits: BitStream, client: ClientState, world: World, feet: Vec3,
     cosmetic_bits = bits.position + min(budget_bits(client), bits.limit) // 3
     for number in range(first, events.count):
         event = events.ring[number % EVENT_RING]
-        is_own_fire = event.kind <= EventKind.BLAST and event.actor == client.seat
+        is_own_fire = is_weapon_fire(event) and event.actor == client.seat
         if event.tick <= tick - MAX_BASELINE_AGE and not is_own_fire:
             continue  # after an outage, only what prediction needs is still worth sending
         relevance = _relevance(client, world, event, feet)

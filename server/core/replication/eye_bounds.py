@@ -6,13 +6,13 @@ from jetfall.server.core.replication.client_state import ClientState, redundancy
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS, TICK_S
-from jetfall.shared.sim.enums import WEAPONS
 from jetfall.shared.sim.math.vectors import UP, length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.spawning import spawn_point
 from jetfall.shared.sim.state import Player, WeaponState, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.sim.weapons.firing import carries
 
 VISIBILITY_TICKS = 4  # how long one visibility test must serve

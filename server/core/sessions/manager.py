@@ -12,6 +12,7 @@ from jetfall.server.core.replication.client_state import ReplicationState
 from jetfall.server.core.sessions.activity import IDLE_MINUTES
 from jetfall.server.core.sessions.broadcasts import Broadcaster
 from jetfall.server.core.sessions.session import Identity, RateLimiters, Session, identity_of
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_SPECTATORS, TICK_S
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
@@ -45,6 +46,7 @@ class SessionManager(Observer):
             messages.ChooseLoadout: self._on_choose_loadout,
             messages.ChooseSide: self._on_choose_side,
             messages.Say: self._on_say,
+            messages.SpectatorCamera: self._on_spectator_camera,
         }
         self._game = game
         self._replication = replication
@@ -254,6 +256,11 @@ class SessionManager(Observer):
         if not self._game.has_room_on(side, leaver.member if leaver else None):
             return "that team has too many players"
         return self._refusal_to_play(session)
+
+    def _on_spectator_camera(
+        self, session: Session, camera: messages.SpectatorCamera, now: float
+    ) -> None:
+        session.client.camera = Vec3(*camera.position)
 
     def _on_say(self, session: Session, say: messages.Say, now: float) -> None:
         if not session.chat_limiter.take(now):

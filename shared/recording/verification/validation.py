@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
 from jetfall.shared.recording.rows import MAX_TICK
-from jetfall.shared.sim.enums import FRAMES, NOBODY, WEAPONS, FlagState, Phase
+from jetfall.shared.sim.enums import FRAMES, NOBODY, FlagState, Phase
 from jetfall.shared.sim.match import Command
 from jetfall.shared.sim.state import PlayerStats, World
 from jetfall.shared.sim.tuning_vars import changes_in, make_tuning
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 _MAX_REAL = 1e7  # far above any position, speed or total of damage
 _SEAT = (NOBODY, MAX_PLAYERS - 1)

@@ -9,6 +9,7 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import trace
 from jetfall.shared.sim.state import Event, Projectile, ProjectileList
 from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.definitions import is_explosive
 
 
 class FlightState(KernelEnum):
@@ -33,24 +34,24 @@ def copy_salvo(target: ProjectileList, source: ProjectileList) -> None:
 
 
 @kernel
-def _make_room(projectiles: ProjectileList, tuning: Tuning, weapon: int) -> None:
+def _make_room(projectiles: ProjectileList, weapon: int) -> None:
     """The oldest gives way. A client is not told of bullets, so none may displace an explosive."""
     explosives, oldest_explosive, oldest_bullet = 0, 0, 0
     for index in range(projectiles.count - 1, -1, -1):
-        if tuning.weapons[projectiles.items[index].weapon].radius > 0.0:
+        if is_explosive(projectiles.items[index].weapon):
             explosives, oldest_explosive = explosives + 1, index
         else:
             oldest_bullet = index
-    if tuning.weapons[weapon].radius > 0.0 and explosives >= MAX_EXPLOSIVES_PER_PLAYER:
+    if is_explosive(weapon) and explosives >= MAX_EXPLOSIVES_PER_PLAYER:
         remove_projectile(projectiles, oldest_explosive)
     elif projectiles.count == MAX_PROJECTILES_PER_PLAYER:
         remove_projectile(projectiles, oldest_bullet)
 
 
 @kernel
-def add_projectile(projectiles: ProjectileList, tuning: Tuning, launch: Event) -> None:
+def add_projectile(projectiles: ProjectileList, launch: Event) -> None:
     if projectiles.count >= MAX_EXPLOSIVES_PER_PLAYER:
-        _make_room(projectiles, tuning, launch.detail)
+        _make_room(projectiles, launch.detail)
     projectile = projectiles.items[projectiles.count]
     projectile.weapon, projectile.born_tick = launch.detail, launch.tick
     projectile.position, projectile.velocity = launch.position, launch.vector

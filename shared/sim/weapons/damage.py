@@ -3,11 +3,12 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS
-from jetfall.shared.sim.enums import IMPACT, EventKind, Phase
+from jetfall.shared.sim.enums import EventKind, Phase
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.vectors import clamp_length, length, nearest_int, quantise
 from jetfall.shared.sim.state import HEALTH_STEPS, VELOCITY_STEPS, Player, World
 from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.definitions import IMPACT
 
 _ASSIST_S = 8.0
 _KILL_POINTS = 2

@@ -19,12 +19,8 @@ from jetfall.shared.sim.state import (
 )
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.weapons.ballistics import add_projectile
+from jetfall.shared.sim.weapons.definitions import is_hitscan
 from jetfall.shared.sim.weapons.hitscan import fire_hitscan
-
-
-@kernel
-def is_hitscan(tuning: Tuning, weapon: int) -> bool:
-    return tuning.weapons[weapon].reach > 0.0
 
 
 @kernel
@@ -35,7 +31,7 @@ def carries(arms: WeaponState, weapon: int) -> bool:
 @kernel
 def has_ammo_or_energy(pawn: Pawn, tuning: Tuning, weapon: int) -> bool:
     """Hitscan weapons take energy, and everything else a round."""
-    if is_hitscan(tuning, weapon):
+    if is_hitscan(weapon):
         return pawn.body.energy >= tuning.weapons[weapon].energy
     return pawn.arms.ammo[weapon] > 0
 
@@ -67,7 +63,7 @@ def _launch_projectile(world: World, seat: int, aim: Vec3) -> None:
     arms.ammo[arms.weapon] -= 1
     event = emit_event(world, EventKind.SHOT, seat, NOBODY, arms.weapon)
     event.position, event.vector = position, velocity
-    add_projectile(player.projectiles, world.tuning, event)
+    add_projectile(player.projectiles, event)
 
 
 @kernel
@@ -98,7 +94,7 @@ def use_weapon(world: World, arena: Arena, seat: int, input: Input) -> None:
     aim = aim_with_spread(
         yaw, pitch, tuning.weapons[held].spread, seat, world.tick - input.late_ticks
     )
-    if is_hitscan(tuning, held):
+    if is_hitscan(held):
         fire_hitscan(world, arena, seat, input, aim)
     elif pawn.alive:
         _launch_projectile(world, seat, aim)

@@ -1,16 +1,18 @@
-"""The hitscan weapons: the Lance and the Shock Lance."""
+"""Hitscan weapons: what a shot costs, and what a hit does."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS
-from jetfall.shared.sim.enums import NOBODY, EventKind, Weapon
+from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.angles import heading
 from jetfall.shared.sim.math.vectors import dot, nearest_int
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import trace
-from jetfall.shared.sim.state import ENERGY_STEPS, Input, World
+from jetfall.shared.sim.state import ENERGY_STEPS, Body, Input, World
+from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.damage import apply_damage, apply_knockback
+from jetfall.shared.sim.weapons.definitions import BONUS_FOR, ENERGY_USE, BonusFor, EnergyUse
 from jetfall.shared.sim.weapons.lag_compensation import (
     HitscanHit,
     Ray,
@@ -22,23 +24,22 @@ _BEHIND_COSINE = 0.5
 
 
 @kernel
-def _apply_lance(world: World, seat: int, hit: HitscanHit, start: Vec3) -> None:
-    body, lance = world.players[seat].pawn.body, world.tuning.weapons[Weapon.LANCE]
-    charge = body.energy / world.tuning.frames[body.frame].energy
-    body.energy = 0.0
-    if hit.seat != NOBODY:
-        damage = lance.damage * charge * charge * (lance.bonus if hit.is_headshot else 1.0)
-        apply_damage(world, seat, hit.seat, Weapon.LANCE, damage, start)
+def _spend_energy(body: Body, tuning: Tuning, weapon: int, is_hit: bool) -> float:
+    """Returns the charge of the shot, from 0 to 1."""
+    if ENERGY_USE[weapon] == EnergyUse.WHOLE_TANK:
+        charge, body.energy = body.energy / tuning.frames[body.frame].energy, 0.0
+        return charge
+    if is_hit or ENERGY_USE[weapon] == EnergyUse.PER_SHOT:
+        left = body.energy - tuning.weapons[weapon].energy
+        body.energy = max(0, nearest_int(left * ENERGY_STEPS)) / ENERGY_STEPS
+    return 1.0
 
 
 @kernel
-def _apply_shock(world: World, seat: int, victim: int, start: Vec3, aim: Vec3) -> None:
-    body, shock = world.players[seat].pawn.body, world.tuning.weapons[Weapon.SHOCK]
-    body.energy = max(0, nearest_int((body.energy - shock.energy) * ENERGY_STEPS)) / ENERGY_STEPS
-    from_behind = dot(heading(world.players[victim].yaw), aim) > _BEHIND_COSINE
-    apply_knockback(world, victim, aim * shock.kick, False)
-    damage = shock.damage * (shock.bonus if from_behind else 1.0)
-    apply_damage(world, seat, victim, Weapon.SHOCK, damage, start)
+def _earns_bonus(world: World, weapon: int, hit: HitscanHit, aim: Vec3) -> bool:
+    if BONUS_FOR[weapon] == BonusFor.BACKSTAB:
+        return dot(heading(world.players[hit.seat].yaw), aim) > _BEHIND_COSINE
+    return hit.is_headshot and BONUS_FOR[weapon] == BonusFor.HEADSHOT
 
 
 @kernel
@@ -55,7 +56,11 @@ def fire_hitscan(world: World, arena: Arena, seat: int, input: Input, aim: Vec3)
     hit = first_rewound_hit(world, seat, Ray(start, path, view_lag), input)
     event = emit_event(world, EventKind.BEAM, seat, hit.seat, weapon)
     event.position, event.vector = start, start + path * hit.fraction
-    if weapon == Weapon.LANCE:
-        _apply_lance(world, seat, hit, start)
-    elif hit.seat != NOBODY:
-        _apply_shock(world, seat, hit.seat, start, aim)
+    charge = _spend_energy(world.players[seat].pawn.body, world.tuning, weapon, hit.seat != NOBODY)
+    if hit.seat == NOBODY:
+        return
+    values = world.tuning.weapons[weapon]
+    if values.kick > 0.0:
+        apply_knockback(world, hit.seat, aim * values.kick, False)
+    bonus = values.bonus if _earns_bonus(world, weapon, hit, aim) else 1.0
+    apply_damage(world, seat, hit.seat, weapon, values.damage * charge * charge * bonus, start)

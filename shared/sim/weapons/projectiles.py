@@ -20,6 +20,7 @@ from jetfall.shared.sim.weapons.ballistics import (
     step_projectile,
 )
 from jetfall.shared.sim.weapons.damage import apply_damage, apply_knockback, may_damage
+from jetfall.shared.sim.weapons.definitions import is_explosive
 from jetfall.shared.sim.weapons.hitboxes import MISS, cylinder_entry, hitbox_at
 
 _BODY_REACH_M = 6.0  # above the size of any body
@@ -114,7 +115,7 @@ def _advance(world: World, arena: Arena, owner: int, projectile: Projectile) -> 
         projectile.position = lerp(start, projectile.position, hit.fraction)
     elif flight == FlightState.IN_FLIGHT:
         return True
-    if weapon.radius > 0.0:
+    if is_explosive(projectile.weapon):
         _explode(world, arena, owner, projectile, hit)
     elif hit.seat != NOBODY:
         apply_damage(

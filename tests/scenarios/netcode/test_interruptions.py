@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.shared.sim.enums import Button, EventKind, Weapon
+from jetfall.shared.sim.enums import Button, EventKind
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support.scenarios import (
     Corrections,
     ServerLog,

@@ -6,8 +6,9 @@ import pytest
 from jetfall.netbench.links import Link
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import SUBTICKS, TICK_S
-from jetfall.shared.sim.enums import NOBODY, Button, EventKind, Weapon
+from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.bit_stream import BitStream, payload_of, start_writing
 from jetfall.shared.wire.inputs import serialise_input_packet
 from jetfall.shared.wire.records import InputPacket

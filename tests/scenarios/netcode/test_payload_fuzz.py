@@ -9,8 +9,8 @@ from jetfall.client.core.reconciliation import receive_snapshot
 from jetfall.client.core.replica import SnapshotResult
 from jetfall.client.core.scene_builder import build_scene
 from jetfall.netbench.links import Link
-from jetfall.shared.sim.enums import Weapon
 from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support.scenarios import Wanderer, enter, network
 
 RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", "20000"))

@@ -3,7 +3,8 @@ from itertools import pairwise
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.shared.sim.enums import Button, EventKind, Frame, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, Frame
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.messages import ChooseLoadout
 from tests.support.scenarios import (
     UNPROTECTED,

@@ -10,7 +10,8 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.disconnect import DisconnectKind
 from jetfall.shared.net.limits import TIMEOUT_S
 from jetfall.shared.net.packets import RESET
-from jetfall.shared.sim.enums import Button, Frame, Weapon
+from jetfall.shared.sim.enums import Button, Frame
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.messages import ChooseLoadout, ChooseSide
 from tests.support.scenarios import Corrections, Wanderer, enter, network, queue_over, stage
 

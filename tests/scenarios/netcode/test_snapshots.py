@@ -5,9 +5,11 @@ import pytest
 from jetfall.netbench.links import Link
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.net.dialer import DisconnectKind
-from jetfall.shared.sim.enums import Button, EventKind, Weapon
+from jetfall.shared.sim.enums import Button, EventKind
 from jetfall.shared.sim.events import events_since
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.fields import GROUPS
+from jetfall.shared.wire.messages import SpectatorCamera
 from jetfall.shared.wire.records import SNAPSHOT_RING, LocalState
 from tests.support.doc_decoder import SnapshotDecoder, decode_inputs
 from tests.support.scenarios import Wanderer, enter, network, place, queue_over, true_player_state
@@ -209,3 +211,16 @@ def test_no_datagram_is_too_large_with_128_players_long_names_and_heavy_fire():
         assert peer.is_playing
         assert not peer.core.dialer.dropped["malformed_snapshot"]
         assert len(peer.core.roster) == 128
+
+
+def test_a_spectator_is_sent_detail_near_its_camera():
+    net = network(allow_spectators=True)
+    player, watcher = enter(net, player=Wanderer()), enter(net, "Bo", spectate=True)
+    sent = []
+    for position in [(9000, 9000, 0), tuple(player.on_server.pawn.body.position)]:
+        watcher.core.send(SpectatorCamera(position))
+        net.run(1)
+        before = watcher.down.bytes
+        net.run(10)
+        sent.append(watcher.down.bytes - before)
+    assert sent[1] > 1.03 * sent[0]

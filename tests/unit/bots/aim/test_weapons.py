@@ -5,9 +5,10 @@ from jetfall.bots.nav.flow_fields import NO_FIELD
 from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import Button, EventKind, Frame, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, Frame
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.match import Retune
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.unit.bots.rig import Field, plain
 
 TOUGH = {"strider.health": 20, "match.protection": 0}

@@ -31,7 +31,8 @@ from jetfall.lab.gauntlets.script import SUBJECT
 from jetfall.lab.training.environments import DuelEnvironment
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import NOBODY, Weapon
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 TEXT = policy_text(untrained_policy(3), "a test")
 

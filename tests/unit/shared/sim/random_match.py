@@ -7,10 +7,11 @@ import numpy as np
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import EVENT_RING
 from jetfall.shared.maps.arena_builder import build_arena
-from jetfall.shared.sim.enums import FRAMES, WEAPONS, Button
+from jetfall.shared.sim.enums import FRAMES, Button
 from jetfall.shared.sim.match import Outfit, Seat, Teleport, Vacate
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from tests.unit.shared.sim import geometry
 from tests.unit.shared.sim.rig import Game
 

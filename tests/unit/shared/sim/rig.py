@@ -4,13 +4,14 @@ import math
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, Frame, Weapon
+from jetfall.shared.sim.enums import Button, Frame
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.match import Match, Outfit, Seat, Teleport
 from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.physics.movement import EYE_SHARE
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.tuning_vars import make_tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.world import new_world
 from tests.support import arenas
 

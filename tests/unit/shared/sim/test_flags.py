@@ -1,8 +1,9 @@
 import pytest
 from pytest import approx
 
-from jetfall.shared.sim.enums import NOBODY, Button, DropReason, EventKind, FlagState, Phase, Weapon
+from jetfall.shared.sim.enums import NOBODY, Button, DropReason, EventKind, FlagState, Phase
 from jetfall.shared.sim.match import StartPhase, Vacate
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.support.arenas import BORDER_M, STANDS
 from tests.unit.shared.sim.rig import FLAT, Game, M, angle, ticks

@@ -3,9 +3,10 @@
 import pytest
 from pytest import approx
 
-from jetfall.shared.sim.enums import Button, EventKind, FlagState, Frame, Phase, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, FlagState, Frame, Phase
 from jetfall.shared.sim.match import Outfit, Seat, StartPhase, Vacate
 from jetfall.shared.sim.state import Player
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.support.arenas import STANDS
 from tests.unit.shared.sim.rig import FLAT, Game, M, angle, ticks

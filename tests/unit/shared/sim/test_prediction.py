@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from jetfall.shared.sim.enums import EventKind, Frame, Weapon
+from jetfall.shared.sim.enums import EventKind, Frame
 from jetfall.shared.sim.step import predict_seat
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.random_match import random_inputs
 from tests.unit.shared.sim.rig import Game, M

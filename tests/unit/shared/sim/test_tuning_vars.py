@@ -1,5 +1,6 @@
-from jetfall.shared.sim.enums import Frame, Weapon
+from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, changes_in, make_tuning
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 
 def test_each_tuning_variable_changes_its_own_value_and_no_other():

@@ -5,9 +5,10 @@ from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, Weapon
+from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.match import Retune
 from jetfall.shared.sim.math.angles import QUARTER_TURN
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.unit.bots.rig import Field, plain
 
 PLACES = {0: (400, 380), 2: (400, 420), 4: (410, 440)}

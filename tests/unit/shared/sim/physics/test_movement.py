@@ -7,7 +7,8 @@ from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import CEILING_M, TICK_S
-from jetfall.shared.sim.enums import IMPACT, Button, EventKind, Frame
+from jetfall.shared.sim.enums import Button, EventKind, Frame
+from jetfall.shared.sim.weapons.definitions import IMPACT
 from tests.support import arenas
 from tests.unit.shared.sim.rig import GRAVITY, M, alone, angle, ticks
 

@@ -5,9 +5,10 @@ from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, EventKind, Frame, Phase, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, Frame, Phase
 from jetfall.shared.sim.match import StartPhase
 from jetfall.shared.sim.state import Projectile
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.rig import FLAT, Game, M, angle, armed, ticks
 

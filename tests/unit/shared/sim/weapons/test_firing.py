@@ -8,8 +8,9 @@ from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, EventKind, Frame, Weapon
+from jetfall.shared.sim.enums import Button, EventKind, Frame
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.rig import Game, M, angle, armed, size, ticks
 

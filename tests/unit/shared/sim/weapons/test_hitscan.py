@@ -5,8 +5,9 @@ from pytest import approx
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS, TICK_S
-from jetfall.shared.sim.enums import NOBODY, Button, EventKind, Weapon
+from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.match import Seat, Vacate
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.rig import FLAT, M, angle, armed, ticks
 
