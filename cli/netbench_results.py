@@ -22,6 +22,8 @@ _TABLE = {
     "correction_p95_m": "p95 m",
     "queue_ticks_mean": "queue",
     "hit_agreement": "hits",
+    "projectile_agreement": "projectiles",
+    "picture_age_ms": "age ms",
     "down_kb_per_s": "down KB/s",
 }
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from jetfall.client.core.match_client import NetcodeFeatures
 from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.harness.runs import Progress, no_progress, run_many
-from jetfall.netbench.links import Link
+from jetfall.netbench.links import PROFILES, Link
 from jetfall.netbench.metrics.summary import Metrics
 from jetfall.shared.errors import BadInputError
 
@@ -28,7 +28,7 @@ ABLATIONS = {
         "rubberbands_per_min",
     ),
     "input-queue": Ablation(
-        4, Link.of(20, 5), {"server": {"input_fifo": False}}, "rubberbands_per_min"
+        4, Link.of(60, 20), {"server": {"input_fifo": False}}, "rubberbands_per_min"
     ),
     "repeated-inputs": Ablation(
         16,
@@ -38,6 +38,31 @@ ABLATIONS = {
     ),
     "rewind": Ablation(
         16, Link.of(100, 20, 2), {"server": {"lag_compensation": False}}, "hit_agreement", True
+    ),
+    "projectile-rewind": Ablation(
+        16,
+        Link.of(100, 20, 2),
+        {"tuning": {"match.projectile_rewind": 0}},
+        "projectile_agreement",
+        True,
+    ),
+    "threats-in-own-time": Ablation(
+        16,
+        Link.of(100, 20, 2),
+        {"features": NetcodeFeatures(threats_in_own_time=False)},
+        "dodged_hit_share",
+    ),
+    "adaptive-delay": Ablation(
+        16,
+        Link.of(40, 2, 0.1),
+        {"features": NetcodeFeatures(adaptive_delay=False)},
+        "picture_age_ms",
+    ),
+    "extrapolation": Ablation(
+        16, PROFILES["lte"], {"features": NetcodeFeatures(extrapolate=False)}, "frozen_frame_share"
+    ),
+    "input-repair": Ablation(
+        16, PROFILES["lte"], {"server": {"input_repair": False}}, "rubberbands_per_min"
     ),
 }
 

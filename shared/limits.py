@@ -8,8 +8,10 @@ MAX_NAME_CHARS = 24
 MAX_CHAT_CHARS = 200
 
 INPUT_QUEUE_TICKS = 6  # how early an input may arrive
-INTERPOLATION_DELAY_TICKS = 4  # how far behind the newest snapshot other players are drawn
-EXTRAPOLATION_TICKS = 3
+MAX_REPAIR_TICKS = 24  # and how late
+MAX_LATE_INPUTS = 1024  # of all players, in one tick
+MAX_INTERPOLATION_DELAY_TICKS = 4  # how far behind the usual snapshot other players are drawn
+MAX_EXTRAPOLATION_TICKS = 16  # and how far past the newest
 MAX_REWIND_TICKS = 16
 SUBTICKS = 64  # steps of a tick in the view time that an input names
 

@@ -28,7 +28,7 @@ from jetfall.shared.sim.physics.movement import centre_of, eye_of, move_body
 from jetfall.shared.sim.state import Body, Input, Pawn, Player, World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import Weapon
-from jetfall.shared.sim.weapons.projectiles import distance_to_body
+from jetfall.shared.sim.weapons.splash import distance_to_body
 
 
 class JumpLimits(NamedTuple):

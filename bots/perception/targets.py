@@ -25,7 +25,7 @@ from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import Body, Projectile, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.ballistics import FlightState, step_projectile
-from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.shared.sim.weapons.definitions import Weapon, is_explosive
 
 SIGHT_M = 260.0
 _ALL_ROUND_M = 50.0  # this near, an enemy is heard
@@ -146,7 +146,7 @@ def keep_target(
 @kernel
 def _predict_impact(incoming: IncomingShots, world: World, arena: Arena, fired: Projectile) -> None:
     projectile, tick = scratch_copy(fired), world.tick
-    while step_projectile(projectile, world.tuning, arena, tick)[0] == FlightState.IN_FLIGHT:
+    while step_projectile(projectile, world.tuning, arena)[0] == FlightState.IN_FLIGHT:
         if tick == world.tick + _PREDICTION_TICKS:
             break
         tick += 1
@@ -169,7 +169,8 @@ def _watch_for_shots(team: TeamMemory, world: World, arena: Arena, enemy: int) -
     projectile = projectiles.items[projectiles.count - 1]
     if (
         projectile.born_tick == world.tick - 1
-        and world.tuning.weapons[projectile.weapon].radius > 0.0
+        and is_explosive(projectile.weapon)
+        and not projectile.has_burst
     ):
         _predict_impact(team.incoming, world, arena, projectile)
         if projectile.weapon == Weapon.IMPULSE:

@@ -41,6 +41,9 @@ Virtual = Annotated[
     bool, Option("--virtual/--udp", help="A virtual clock, or real sockets on loopback.")
 ]
 Junk = Annotated[int, Option(metavar="N", help="Also send the server N junk datagrams a second.")]
+Fps = Annotated[
+    int, Option(min=0, max=240, help="Sample the picture at this frame rate. Default: once a tick.")
+]
 PacketLog = Annotated[
     Path | None, Option(metavar="FILE", help="Write decoded packets, as JSON lines.")
 ]
@@ -61,12 +64,13 @@ def run(
     virtual: Virtual = False,
     map_name: ConfigMap = None,
     junk: Junk = 0,
+    fps: Fps = 0,
     packet_log: PacketLog = None,
 ) -> None:
     """Start a server, and measure clients that play on it."""
     from jetfall.netbench.harness.runs import run_one
 
-    config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
+    config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk, fps=fps)
     config = _configured(config, setup, [setup.map(map_name)], bots)
     reporter = ResultReporter(output, seed, packet_log=packet_log)
     with _logging(packet_log) as followers, _running([config], seed) as show:
@@ -117,6 +121,7 @@ def matrix(
     seed: Seed = 1,
     virtual: Virtual = True,
     map_name: ConfigMap = None,
+    fps: Fps = 0,
 ) -> None:
     """Run every number of clients through every link."""
     from jetfall.netbench.harness.runs import run_many
@@ -126,7 +131,7 @@ def matrix(
     names = links.split(",") if links else [] if link else ["lan", "dsl", "wifi", "lte", "awful"]
     maps = [setup.map(map_name)]
     configs = [
-        _configured(_run_config(each, count, duration, seed, virtual=virtual), setup, maps)
+        _configured(_run_config(each, count, duration, seed, virtual=virtual, fps=fps), setup, maps)
         for count in _whole_numbers(clients)
         for each in [*map(parse_link, names), *filter(None, [link])]
     ]
@@ -166,12 +171,13 @@ def soak(
         Option(metavar="S", help="Between map changes. Default: the config's, or 120."),
     ] = None,
     junk: Junk = 0,
+    fps: Fps = 0,
 ) -> None:
     """A long run with joins, leaves and map changes, watching memory and invariants."""
     from jetfall.netbench.soak.run import SOAK_METRICS, Churn, run_soak
     from jetfall.shared.maps.catalog import BUILT_IN
 
-    config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk)
+    config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk, fps=fps)
     config = _configured(config, setup, maps or setup.server.maps or list(BUILT_IN), bots)
     churn, reporter = Churn(leave_every, match_length), ResultReporter(output, seed, SOAK_METRICS)
     with _running([config], seed) as show:

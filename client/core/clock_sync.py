@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections import deque
 
 from jetfall.client.core.replica import INPUT_RING
-from jetfall.shared.limits import INPUT_QUEUE_TICKS, INTERPOLATION_DELAY_TICKS, TICK_S
+from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_INTERPOLATION_DELAY_TICKS, TICK_S
 
 _SLEW = 0.05  # of real time
 _JUMP_TICKS = 3
@@ -13,10 +13,32 @@ _BACKLOG_S = 0.1
 _LASTING_SAMPLES = 6
 _WINDOW_SAMPLES = 64
 _IGNORED_WORST = 2  # so that one stall does not lengthen the queue
-# On top of the slowest delivery: each whole tick lets one more lost packet be made good.
-_MARGIN_TICKS = (1.1, 2.15, 3.1, 4.1)
-_LOSS_STEPS = (0.0, 0.06, 0.18)  # above each, the next of those applies
+# On top of the slowest delivery. The server repairs a late input, so only heavy loss is worth
+# waiting for: each whole tick lets one more lost packet be made good.
+_MARGIN_TICKS = (0.3, 1.3, 2.3)
+_LOSS_STEPS = (0.06, 0.18)  # above each, the next of those applies
 _MAX_LEAD_TICKS = INPUT_QUEUE_TICKS - 0.75
+
+
+class _Window:
+    """The latest samples, in order of arrival and of size."""
+
+    def __init__(self, size: int) -> None:
+        self.samples: deque[float] = deque()
+        self._ranked: list[float] = []
+        self._size = size
+
+    def add(self, sample: float) -> None:
+        self.keep_newest(self._size - 1)
+        self.samples.append(sample)
+        insort(self._ranked, sample)
+
+    def keep_newest(self, count: int) -> None:
+        while len(self.samples) > count:
+            del self._ranked[bisect_left(self._ranked, self.samples.popleft())]
+
+    def quantile(self, share: float) -> float:
+        return self._ranked[int(share * len(self._ranked))]
 
 
 class InputClock:
@@ -35,8 +57,8 @@ class InputClock:
         self._target = zero_at
         self._steered_at = self._jumped_at = now
         self._far_ahead_since = math.inf
-        self._samples: deque[float] = deque()
-        self._ranked: list[float] = []  # the same, from the lowest
+        self._window = _Window(_WINDOW_SAMPLES)
+        self._samples = self._window.samples
 
     def tick_at(self, now: float) -> float:
         return (now - self.zero_at) / TICK_S
@@ -57,7 +79,7 @@ class InputClock:
         lead = self.tick_at(now) - snapshot_tick
         if lead < INPUT_RING - 1:
             self._far_ahead_since = math.inf
-            return lead < 1
+            return lead < 0
         self._far_ahead_since = min(self._far_ahead_since, now)
         return now - self._far_ahead_since > _BACKLOG_S
 
@@ -67,27 +89,20 @@ class InputClock:
         self.zero_at += max(-reach, min(reach, self._target - self.zero_at))
 
     def report(self, last_moment: float, loss: float, now: float) -> None:
-        self._keep_newest(_WINDOW_SAMPLES - 1)
-        self._samples.append(last_moment)
-        insort(self._ranked, last_moment)
+        self._window.add(last_moment)
         if len(self._samples) < _LASTING_SAMPLES:
             return
         must_jump = not self.is_locked or self._has_shifted()
         if must_jump:
-            self._keep_newest(_LASTING_SAMPLES)
+            self._window.keep_newest(_LASTING_SAMPLES)
         self._set_target(loss)
         if must_jump:
             self.zero_at, self.is_locked, self._jumped_at = self._target, True, now
             self.jumps += 1
 
-    def _keep_newest(self, count: int) -> None:
-        while len(self._samples) > count:
-            del self._ranked[bisect_left(self._ranked, self._samples.popleft())]
-
     def _set_target(self, loss: float) -> None:
-        ranked = self._ranked
-        usual = ranked[len(ranked) // 2]
-        slowest = ranked[_IGNORED_WORST * len(ranked) // _WINDOW_SAMPLES]
+        usual = self._window.quantile(0.5)
+        slowest = self._window.quantile(_IGNORED_WORST / _WINDOW_SAMPLES)
         spare = _MARGIN_TICKS[bisect_left(_LOSS_STEPS, loss)]
         self._target = max(slowest - spare * TICK_S, usual - _MAX_LEAD_TICKS * TICK_S)
         self.jitter_s, self.queue_ticks = usual - slowest, (usual - self.zero_at) / TICK_S
@@ -104,28 +119,50 @@ class InputClock:
         return self.queue_ticks + (self.zero_at - self._target) / TICK_S
 
 
-_ARRIVAL_WEIGHT = 1 / 32
-_SHIFT_TICKS = 2
+_ARRIVAL_SAMPLES = 128
+_IN_TIME_SHARE = 0.95  # of snapshots; players are extrapolated while one of the rest is awaited
+_LEAST_DELAY_TICKS = 1.1  # to draw between two snapshots, the later must have come
+_SHIFT_TICKS = MAX_INTERPOLATION_DELAY_TICKS - _LEAST_DELAY_TICKS
 _LASTING_S = 0.25
+_DRAW_SLEW = 0.02  # too little to see in the others' speed
 
 
 class InterpolationClock:
-    """Runs a fixed number of ticks behind the usual arrival of snapshots."""
+    """Runs as far behind the arrival of snapshots as their jitter needs."""
 
-    def __init__(self, tick: int, now: float) -> None:
-        self._zero_at = now - tick * TICK_S
-        self._arrivals = 1
-        self._fitted_at = now
+    def __init__(self, tick: int, now: float, adapts: bool) -> None:
+        self._adapts = adapts
+        self._arrivals = _Window(_ARRIVAL_SAMPLES)  # when each would have come, had it been tick 0
+        self._restart(now - tick * TICK_S, now)
 
     def tick_at(self, now: float) -> float:
-        return (now - self._zero_at) / TICK_S - INTERPOLATION_DELAY_TICKS
+        return (now - self._zero_at(now)) / TICK_S
 
     def record_arrival(self, tick: int, now: float) -> None:
-        error = now - tick * TICK_S - self._zero_at
-        if abs(error) < _SHIFT_TICKS * TICK_S:
-            self._fitted_at = now
-            self._arrivals += 1
-            self._zero_at += error * max(_ARRIVAL_WEIGHT, 1 / self._arrivals)
-        elif error < 0 or now - self._fitted_at > _LASTING_S:
-            # A backlog comes oldest first, so each early arrival is a better guess than the last.
-            self._zero_at, self._arrivals, self._fitted_at = self._zero_at + error, 4, now
+        arrival = now - tick * TICK_S
+        if abs(arrival - self._arrivals.quantile(0.5)) < _SHIFT_TICKS * TICK_S:
+            self._arrivals.add(arrival)
+            self._from, self._from_at, self._shifted_at = self._zero_at(now), now, math.inf
+            self._target = self._wanted_zero()
+            return
+        # The backlog of a stall comes all at once. A path that has changed stays so.
+        self._shifted_at = min(self._shifted_at, now)
+        if now - self._shifted_at > _LASTING_S:
+            self._restart(arrival, now)
+
+    def _restart(self, arrival: float, now: float) -> None:
+        self._arrivals.keep_newest(0)
+        self._arrivals.add(arrival)
+        self._from = self._target = self._wanted_zero()
+        self._from_at, self._shifted_at = now, math.inf
+
+    def _zero_at(self, now: float) -> float:
+        # It settles faster while it has few arrivals to go by.
+        slew = _DRAW_SLEW * _ARRIVAL_SAMPLES / max(len(self._arrivals.samples), 16)
+        reach = (now - self._from_at) * slew
+        return self._from + max(-reach, min(reach, self._target - self._from))
+
+    def _wanted_zero(self) -> float:
+        if self._adapts:
+            return self._arrivals.quantile(_IN_TIME_SHARE) + _LEAST_DELAY_TICKS * TICK_S
+        return self._arrivals.quantile(0.5) + MAX_INTERPOLATION_DELAY_TICKS * TICK_S

@@ -1,11 +1,15 @@
-"""Entity interpolation: remote players between their updates, with dead reckoning past the last."""
+"""Entity interpolation: where remote players are drawn, between their updates."""
 
+import math
+
+from jetfall.client.core.extrapolation import extrapolate_player
 from jetfall.client.core.replica import Replica, search_history
 from jetfall.client.core.scene import RenderPlayer
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.limits import EXTRAPOLATION_TICKS, INTERPOLATION_DELAY_TICKS, TICK_S
+from jetfall.shared.limits import MAX_INTERPOLATION_DELAY_TICKS, TICK_S
 from jetfall.shared.sim.math.angles import TURN, signed_angle
 from jetfall.shared.sim.math.vectors import clamp, length, lerp
+from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.wire.dead_reckoning import Motion, extrapolate
 from jetfall.shared.wire.player_state import player_state_at
@@ -17,10 +21,11 @@ from jetfall.shared.wire.records import (
     RemotePlayerState,
 )
 
-# Under the interpolation delay, so that a new player update never changes the present.
 _BLEND_TICKS = 3
 _DISCONTINUITY_M = 0.25  # a miss this large happened at once, and is not spread over earlier ticks
 _SPAWNING_SPEED = 4.0  # two ticks of running. Drawn early, such a player could not yet be hit
+_SMOOTHING_S = 0.05
+_MAX_SMOOTHED_M = 25.0
 _HALF_AIM_STEP = 1 << AIM_SHIFT - 1
 
 
@@ -77,7 +82,7 @@ def _interpolate_aim(
 @kernel
 def drawable_tick(replica: Replica, tick: float) -> float:
     newest = replica.newest_tick
-    return clamp(tick, max(0, newest - SNAPSHOT_RING // 4), newest + EXTRAPOLATION_TICKS)
+    return clamp(tick, max(0, newest - SNAPSHOT_RING // 4), newest + replica.extrapolation_ticks)
 
 
 @kernel
@@ -86,7 +91,7 @@ def _place_newly_visible(player: RenderPlayer, replica: Replica, seat: int, tick
     extrapolated back from the first player update.
     """
     history, whole = replica.update_histories[seat], int(tick)
-    last = min(history.newest_tick, whole + INTERPOLATION_DELAY_TICKS + 1)
+    last = min(history.newest_tick, whole + MAX_INTERPOLATION_DELAY_TICKS + 1)
     first = search_history(history, whole + 1, last + 1, 1)
     state = player_state_at(replica.player_states, seat, first)
     has_just_spawned = state.protected and length(state.velocity) < _SPAWNING_SPEED
@@ -97,7 +102,7 @@ def _place_newly_visible(player: RenderPlayer, replica: Replica, seat: int, tick
 
 
 @kernel
-def interpolate_player(player: RenderPlayer, replica: Replica, seat: int, tick: float) -> None:
+def _place_by_updates(player: RenderPlayer, replica: Replica, seat: int, tick: float) -> None:
     history, tuning, whole = replica.update_histories[seat], replica.world.tuning, int(tick)
     newest, forgotten = history.newest_tick, max(-1, replica.newest_tick - SNAPSHOT_RING)
     earlier = search_history(history, min(whole, newest), forgotten, -1)
@@ -114,3 +119,31 @@ def interpolate_player(player: RenderPlayer, replica: Replica, seat: int, tick: 
         _interpolate_aim(player, before, after, tick)
     else:
         player.position, player.velocity = extrapolate(before, tuning, tick)
+
+
+@kernel
+def interpolate_player(
+    player: RenderPlayer, replica: Replica, arena: Arena, seat: int, tick: float
+) -> None:
+    """The server vouches for dead reckoning only as far as the newest snapshot."""
+    _place_by_updates(player, replica, seat, min(tick, replica.newest_tick))
+    if player.shown and tick > replica.newest_tick:
+        extrapolate_player(player, replica, arena, tick - replica.newest_tick)
+
+
+@kernel
+def draw_remote_player(
+    replica: Replica, arena: Arena, seat: int, last_tick: float, elapsed_s: float
+) -> None:
+    """If a snapshot has changed where the last frame should have drawn it, that step fades."""
+    player, smoothing = replica.scene.figures[seat], replica.smoothings[seat]
+    if smoothing.life and replica.has_new_snapshot:
+        interpolate_player(player, replica, arena, seat, last_tick)
+        if player.shown and player.life == smoothing.life:
+            smoothing.offset += smoothing.position - player.position
+    interpolate_player(player, replica, arena, seat, replica.scene.tick)
+    life = player.life if player.shown else 0
+    is_cut = life != smoothing.life or length(smoothing.offset) > _MAX_SMOOTHED_M
+    smoothing.offset *= 0.0 if is_cut else math.exp(-elapsed_s / _SMOOTHING_S)
+    smoothing.life, smoothing.position = life, player.position
+    player.position += smoothing.offset

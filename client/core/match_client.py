@@ -16,7 +16,7 @@ from jetfall.client.core.replica import (
 )
 from jetfall.client.core.scene import Scene
 from jetfall.client.core.scene_builder import build_scene
-from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
+from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_EXTRAPOLATION_TICKS, TICK_S
 from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.physics.arena import Arena
@@ -42,6 +42,9 @@ class NetcodeFeatures:
 
     predict_weapons: bool = True
     repeat_inputs: bool = True
+    extrapolate: bool = True  # or else others stand still while a snapshot is awaited
+    adaptive_delay: bool = True  # or else others are always drawn 4 ticks late
+    threats_in_own_time: bool = True  # or else others' projectiles are drawn as late as they are
 
 
 def _blank_replica() -> Replica:
@@ -58,13 +61,18 @@ class MatchClient:
         replica.seat, replica.first_tick = start.seat, start.first_tick
         replica.predicts_weapons = features.predict_weapons
         replica.repeats_inputs = features.repeat_inputs
+        replica.draws_threats_in_own_time = features.threats_in_own_time
+        replica.extrapolation_ticks = MAX_EXTRAPOLATION_TICKS * features.extrapolate
         replica.newest_tick = NO_TICK
         replica.world.seat_limit = start.seat + 1
         replica.world.tuning = make_tuning(start.tuning)
         self.schedule_tuning(TuningChange(0, start.tuning))
         self.scene: Scene = replica.scene
         self.input_clock: InputClock | None = None  # from the first snapshot on
-        self.interpolation_clock = InterpolationClock(start.first_tick, now)
+        self.interpolation_clock = InterpolationClock(
+            start.first_tick, now, features.adaptive_delay
+        )
+        self._features = features
         self.round_trip_s = 0.0
         self.uplink_loss = 0.0
         self._world, self._header, self._local_states = (
@@ -101,12 +109,12 @@ class MatchClient:
 
     def schedule_tuning(self, change: TuningChange) -> None:
         """As on the server, a change replaces an earlier one for the same tick."""
-        replica, count = self.replica, self.replica.spell_count
+        replica, count = self.replica, self.replica.epoch_count
         if count and replica.tuning_epochs[(count - 1) % TUNING_EPOCHS].from_tick == change.tick:
             count -= 1
         newest = TuningEpoch(from_tick=change.tick, tuning=make_tuning(change.tuning))
         replica.tuning_epochs[count % TUNING_EPOCHS] = newest
-        replica.spell_count, replica.epoch_in_use = count + 1, -1
+        replica.epoch_count, replica.epoch_in_use = count + 1, -1
 
     def restart_clocks(self) -> None:
         """After a pause, the server's ticks come at other times."""
@@ -150,7 +158,7 @@ class MatchClient:
     def build_scene(self, now: float) -> Scene:
         """Without a clock, as in a pause, the scene stands still."""
         if self.input_clock is None:
-            draw_tick, own_tick = self.scene.tick, self.scene.own_tick
+            draw_tick, own_tick, self._scene_built_at = self.scene.tick, self.scene.own_tick, now
         else:
             draw_tick, own_tick = (
                 self.interpolation_clock.tick_at(now),
@@ -188,7 +196,7 @@ class MatchClient:
         self._was_in_control = self.sends_keys
         self._asked_at, self.answered_at = None, now
         self.input_clock = InputClock(now - self.round_trip_s - (tick + 2) * TICK_S, now)
-        self.interpolation_clock = InterpolationClock(tick, now)
+        self.interpolation_clock = InterpolationClock(tick, now, self._features.adaptive_delay)
         self._sent = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
 
     def _take_report(self, clock: InputClock, now: float) -> None:

@@ -1,6 +1,6 @@
 """Client-side prediction: runs the player's own inputs ahead of the server, and sends them."""
 
-from jetfall.client.core.cosmetics import show_event
+from jetfall.client.core.cosmetics import show_own_shot
 from jetfall.client.core.interpolation import drawable_tick, interpolate_player
 from jetfall.client.core.replica import (
     INPUT_RING,
@@ -16,16 +16,16 @@ from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.math.vectors import clamp, nearest_int
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
+from jetfall.shared.sim.player_step import predict_seat
 from jetfall.shared.sim.state import Input
-from jetfall.shared.sim.step import predict_seat
 from jetfall.shared.sim.weapons.ballistics import (
-    copy_salvo,
+    copy_projectiles,
 )
 from jetfall.shared.sim.weapons.definitions import is_hitscan
 from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 from jetfall.shared.wire.bit_stream import start_writing
 from jetfall.shared.wire.fields import MAX_VIEW_LAG
-from jetfall.shared.wire.inputs import clear_hit_claim, repeat_last_input, serialise_input_packet
+from jetfall.shared.wire.inputs import clear_shot, repeat_last_input, serialise_input_packet
 from jetfall.shared.wire.records import MAX_INPUTS_PER_PACKET
 
 MIN_INPUTS_PER_PACKET = 4
@@ -33,7 +33,7 @@ MIN_INPUTS_PER_PACKET = 4
 
 @kernel
 def use_tuning_of(replica: Replica, tick: int) -> None:
-    epoch, oldest = replica.spell_count - 1, max(0, replica.spell_count - TUNING_EPOCHS)
+    epoch, oldest = replica.epoch_count - 1, max(0, replica.epoch_count - TUNING_EPOCHS)
     while epoch > oldest and replica.tuning_epochs[epoch % TUNING_EPOCHS].from_tick > tick:
         epoch -= 1
     if epoch != replica.epoch_in_use:
@@ -47,7 +47,6 @@ def _step(replica: Replica, arena: Arena) -> None:
     use_tuning_of(replica, world.tick)
     world.events.count = 0
     input = scratch_copy(input_at(replica, world.tick))
-    input.view_lag = 0
     if not replica.predicts_weapons:
         input.buttons &= ~Button.FIRE
     if replica.seat == NOBODY:
@@ -86,20 +85,21 @@ def rollback_and_replay(replica: Replica, arena: Arena, to_tick: int) -> None:
     world, player = replica.world, replica.world.players[replica.seat]
     copy_into(player.pawn, local_state_at(replica, replica.newest_tick).pawn)
     if replica.predicts_weapons:
-        copy_salvo(player.projectiles, replica.confirmed_projectiles)
-    world.tick = replica.newest_tick + 1
+        copy_projectiles(player.projectiles, replica.confirmed_projectiles)
+    world.tick = replica.confirmed_tick + 1
     while world.tick < to_tick:
         _step(replica, arena)
     _look_ahead(replica, arena)
 
 
 @kernel
-def _record_drawn_hitboxes(replica: Replica, draw_tick: float) -> None:
+def _record_drawn_hitboxes(replica: Replica, arena: Arena, draw_tick: float) -> None:
     """Put the others where the player sees them, for the simulation's hitscan to test."""
     world, player = replica.world, scratch_copy(replica.scene.figures[0])
     world.seat_limit = max(replica.seat_limit, replica.seat + 1)
     for seat in range(world.seat_limit):
-        interpolate_player(player, replica, seat, draw_tick)
+        interpolate_player(player, replica, arena, seat, draw_tick)
+        player.position += replica.smoothings[seat].offset
         hitbox = hitbox_at(world, world.tick, seat)
         hitbox.life = player.life if player.shown else 0
         hitbox.position, hitbox.frame, hitbox.team = player.position, player.frame, player.team
@@ -108,18 +108,22 @@ def _record_drawn_hitboxes(replica: Replica, draw_tick: float) -> None:
 @kernel
 def _predict_new(replica: Replica, arena: Arena, input: Input, draw_tick: float) -> None:
     world, pawn = replica.world, replica.world.players[replica.seat].pawn
-    clear_hit_claim(input)
+    clear_shot(input)
     view_lag = nearest_int(clamp((world.tick - draw_tick) * SUBTICKS, 1.0, MAX_VIEW_LAG))
-    if input.buttons & Button.FIRE and is_hitscan(pawn.arms.weapon):
-        _record_drawn_hitboxes(replica, draw_tick)
+    if input.buttons & Button.FIRE and (is_hitscan(input.weapon) or is_hitscan(pawn.arms.weapon)):
+        _record_drawn_hitboxes(replica, arena, draw_tick)
     _step(replica, arena)
     for number in range(world.events.count):
         event = world.events.ring[number]
-        if event.kind == EventKind.BEAM:
-            input.has_muzzle, input.muzzle, input.view_lag = True, event.position, view_lag
+        if event.kind == EventKind.SHOT:
+            input.launch_velocity = event.vector
+        elif event.kind == EventKind.BEAM:
             input.has_target, input.target = event.target != NOBODY, max(0, event.target)
+        else:
+            continue
+        input.has_muzzle, input.muzzle, input.view_lag = True, event.position, view_lag
         if not replica.on_autopilot:
-            show_event(replica, event)
+            show_own_shot(replica, event, view_lag)
     replica.smoothing_offset += replica.next_position - pawn.body.position
     replica.tick_fraction = 0.0
     _look_ahead(replica, arena)

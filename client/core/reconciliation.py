@@ -1,6 +1,6 @@
 """Server reconciliation: roll back to each snapshot's state, and replay the inputs since."""
 
-from jetfall.client.core.cosmetics import queue_received_events
+from jetfall.client.core.cosmetics import show_received_events
 from jetfall.client.core.prediction import rollback_and_replay, skip_to, use_tuning_of
 from jetfall.client.core.replica import (
     Replica,
@@ -17,6 +17,7 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.weapons.ballistics import (
     FlightState,
     add_projectile,
+    flown_tick,
     remove_projectile,
     step_projectile,
 )
@@ -26,30 +27,38 @@ _MAX_SMOOTHED_M = 25.0
 
 
 @kernel
-def _confirm_projectiles(replica: Replica, arena: Arena, from_tick: int, to_tick: int) -> None:
-    """Own explosives, from the launches that the server reported, whatever was predicted."""
+def _take_own_events(replica: Replica, tick: int) -> None:
+    """The launches of this tick, and every burst on a player, which prediction cannot foresee."""
     projectiles = replica.confirmed_projectiles
+    for number in range(replica.received_event_count):
+        event = replica.received_events[number]
+        if event.actor != replica.seat:
+            continue
+        if event.kind == EventKind.SHOT and event.shot_tick == tick:
+            add_projectile(projectiles, event).lag = 0
+        for index in range(projectiles.count if event.kind == EventKind.BLAST else 0):
+            projectile = projectiles.items[index]
+            if projectile.born_tick == event.shot_tick:
+                projectile.position, projectile.age_ticks = event.position, event.age_ticks
+                projectile.has_burst = True
+
+
+@kernel
+def _confirm_projectiles(replica: Replica, arena: Arena, to_tick: int) -> None:
+    """Own explosives, from the launches that the server reported, whatever was predicted."""
+    projectiles, from_tick = replica.confirmed_projectiles, replica.confirmed_tick + 1
     if to_tick - from_tick > OWN_EVENT_TICKS:
         projectiles.count, from_tick = 0, to_tick - OWN_EVENT_TICKS
+    _take_own_events(replica, NO_TICK)
     for tick in range(from_tick, to_tick + 1):
         use_tuning_of(replica, tick)
-        for number in range(replica.received_event_count):
-            event = replica.received_events[number]
-            if event.tick != tick or event.actor != replica.seat:
-                continue
-            if event.kind == EventKind.SHOT:
-                add_projectile(projectiles, event)
-            for index in range(projectiles.count - 1, -1, -1):
-                if (
-                    event.kind == EventKind.BLAST
-                    and projectiles.items[index].born_tick == event.shot_tick
-                ):
-                    remove_projectile(projectiles, index)
+        _take_own_events(replica, tick)
         for index in range(projectiles.count - 1, -1, -1):
-            if (
-                step_projectile(projectiles.items[index], replica.world.tuning, arena, tick)[0]
-                != FlightState.IN_FLIGHT
-            ):
+            projectile = projectiles.items[index]
+            if not projectile.has_burst:
+                flight, _ = step_projectile(projectile, replica.world.tuning, arena)
+                projectile.has_burst = flight != FlightState.IN_FLIGHT
+            if projectile.has_burst and flown_tick(projectile) <= tick:
                 remove_projectile(projectiles, index)
 
 
@@ -81,14 +90,20 @@ def receive_snapshot(replica: Replica, arena: Arena, payload: bytes) -> int:
     replica.correction_m = 0.0
     if result >= SnapshotResult.OUT_OF_ORDER:
         record_arrival(replica, tick)
+        replica.has_new_snapshot = True
     if result != SnapshotResult.RECONCILED:
         return result
-    replica.acked_input_tick = tick + replica.header.inputs_held
-    queue_received_events(replica)
+    confirmed_tick = tick - replica.header.unconfirmed_ticks
+    replica.acked_input_tick = confirmed_tick + replica.header.inputs_held * (
+        confirmed_tick == tick
+    )
+    show_received_events(replica)
     if previous == NO_TICK:
         replica.world.tick = replica.first_real_tick = tick + 1
-    skip_to(replica, arena, tick + 1)
+        replica.confirmed_tick = confirmed_tick
+    skip_to(replica, arena, confirmed_tick + 1)
     if replica.seat == NOBODY:
         return SnapshotResult.NO_BODY
-    _confirm_projectiles(replica, arena, previous + 1, tick)
+    _confirm_projectiles(replica, arena, confirmed_tick)
+    replica.confirmed_tick = confirmed_tick
     return _reconcile(replica, arena)

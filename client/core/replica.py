@@ -8,7 +8,14 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import lerp
-from jetfall.shared.sim.state import Event, EventRing, Input, Projectile, ProjectileList, World
+from jetfall.shared.sim.state import (
+    Body,
+    Event,
+    Input,
+    Projectile,
+    ProjectileList,
+    World,
+)
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.wire.bit_stream import BitStream
 from jetfall.shared.wire.player_state import player_state_at
@@ -49,8 +56,22 @@ class CosmeticProjectile(Record):
 
     projectile: Projectile
     owner: int
-    tick: int  # the next to be run
-    before: Vec3
+    before: Vec3  # where its last tick began
+    tick_share: float  # of that tick, that it spent moving
+    lead_ticks: float
+    catches_up: bool
+    catch_up_rate: float  # in ticks a tick
+    hit_age_ticks: int  # at which the server says that it struck a player, or 0
+    hit_position: Vec3
+    target: int
+
+
+class Smoothing(Record):
+    """Hides the step in a remote player's path that a new snapshot makes."""
+
+    life: int  # 0 if the player was not drawn
+    position: Vec3  # in the last frame, without the offset
+    offset: Vec3  # which fades
 
 
 class UpdateHistory(Record):
@@ -65,6 +86,8 @@ class Replica(Record):
     first_tick: int
     predicts_weapons: bool
     repeats_inputs: bool
+    draws_threats_in_own_time: bool
+    extrapolation_ticks: int
 
     incoming: BitStream
     header: SnapshotHeader
@@ -84,18 +107,21 @@ class Replica(Record):
     acked_input_tick: int
 
     tuning_epochs: Array[TuningEpoch] = array(TUNING_EPOCHS)  # a ring, in order of tick
-    spell_count: int
+    epoch_count: int
     epoch_in_use: int
-    confirmed_projectiles: ProjectileList  # own explosives at `newest_tick`
-    on_autopilot: bool  # on autopilot, as of the newest snapshot
+    confirmed_tick: int  # of the own body in the newest snapshot
+    confirmed_projectiles: ProjectileList  # own explosives at that tick
+    on_autopilot: bool  # as of the newest snapshot
     correction_m: float
     smoothing_offset: Vec3  # from the predicted position to the drawn one, which fades
     next_position: Vec3  # a tick after the predicted one, if the keys stay as they are
     tick_fraction: float  # how far toward that the player was last drawn
     world: World  # its `tick` is the next to be predicted
 
-    delayed_events: EventRing  # until the others are drawn at their tick
-    released_events: int
+    smoothings: Array[Smoothing] = array(MAX_PLAYERS)
+    has_new_snapshot: bool  # since the last frame
+    guessed_body: Body  # scratch space for extrapolation
+    guessed_input: Input
     cosmetic_count: int
     cosmetics: Array[CosmeticProjectile] = array(MAX_RENDER_PROJECTILES)
     next_bullet_tick: Array[int] = array(MAX_PLAYERS)

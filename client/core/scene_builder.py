@@ -3,24 +3,20 @@
 import math
 
 from jetfall.client.core.cosmetics import (
-    add_render_projectile,
     draw_cosmetics,
-    release_events,
     spawn_cosmetic_bullets,
 )
-from jetfall.client.core.interpolation import apply_player_state, drawable_tick, interpolate_player
-from jetfall.client.core.replica import Replica, drawn_position, local_state_at
+from jetfall.client.core.interpolation import apply_player_state, draw_remote_player, drawable_tick
+from jetfall.client.core.replica import Replica, drawn_position, is_predicted, local_state_at
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
-from jetfall.shared.limits import TEAMS, TICK_S
+from jetfall.shared.limits import TEAMS
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import clamp, lerp
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.weapons.definitions import is_explosive
 from jetfall.shared.wire.player_state import capture_player_state
 
 _SMOOTHING_S = 0.07
-_AUTOPILOT_WAIT_TICKS = 12
 
 
 @kernel
@@ -35,26 +31,15 @@ def _place_own_player(replica: Replica, elapsed_s: float) -> None:
     capture_player_state(state, player, world.tuning, world.tick)
     apply_player_state(render_player, state)
     render_player.position = scene.own.body.position
-    for index in range(player.projectiles.count):
-        projectile = player.projectiles.items[index]
-        if is_explosive(projectile.weapon):
-            position = projectile.position + projectile.velocity * (replica.tick_fraction * TICK_S)
-            add_render_projectile(scene, replica.seat, projectile, position)
 
 
 @kernel
 def _place_autopilot(replica: Replica) -> None:
-    """Until the drawn time reaches the first player update, it waits there."""
     scene, player = replica.scene, replica.scene.figures[replica.seat]
-    for later in range(_AUTOPILOT_WAIT_TICKS):
-        interpolate_player(player, replica, replica.seat, scene.tick + later)
-        if player.shown:
-            break
     copy_into(scene.own, local_state_at(replica, replica.newest_tick).pawn)
     scene.server_position = scene.own.body.position
     if player.shown:
         scene.own.body.position = player.position
-        spawn_cosmetic_bullets(replica, replica.seat, int(scene.tick) + 1)
 
 
 @kernel
@@ -80,22 +65,20 @@ def build_scene(
 ) -> None:
     scene, predicted = replica.scene, replica.world.tick - 1
     replica.tick_fraction = clamp(own_tick - predicted, 0.0, 1.0)
-    scene.tick, scene.own_tick = (
-        drawable_tick(replica, draw_tick),
-        predicted + replica.tick_fraction,
-    )
+    last_tick, scene.tick = scene.tick, drawable_tick(replica, draw_tick)
+    scene.own_tick = predicted + replica.tick_fraction
     scene.seat, scene.on_autopilot, scene.missile_count = replica.seat, replica.on_autopilot, 0
     scene.seat_limit = max(replica.seat_limit, replica.seat + 1)
     copy_into(scene.tuning, replica.world.tuning)
     for seat in range(scene.seat_limit):
-        if seat != replica.seat:
-            interpolate_player(scene.figures[seat], replica, seat, scene.tick)
-            if scene.figures[seat].shown:
-                spawn_cosmetic_bullets(replica, seat, int(scene.tick) + 1)
-        elif scene.on_autopilot:
-            _place_autopilot(replica)
-        else:
+        if is_predicted(replica, seat):
             _place_own_player(replica, elapsed_s)
+            continue
+        draw_remote_player(replica, arena, seat, last_tick, elapsed_s)
+        if scene.figures[seat].shown:
+            spawn_cosmetic_bullets(replica, seat, int(scene.tick) + 1)
+    if scene.on_autopilot:
+        _place_autopilot(replica)
+    replica.has_new_snapshot = False
     _place_flags(replica)
-    release_events(replica, scene.tick)
-    draw_cosmetics(replica, arena)
+    draw_cosmetics(replica, arena, draw_tick, elapsed_s)

@@ -33,6 +33,7 @@ _MOVE_FLAGS_OF_STATUS = np.array(
 )
 _POSITION, _VELOCITY, _YAW, _PITCH = np.s_[:, :3], np.s_[:, 3:6], np.s_[:, 6], np.s_[:, 7]
 _JUMP_M = 12.0  # further than anything flies in a tick
+_OF_A_SHOT = (EventKind.SHOT, EventKind.BEAM, EventKind.BLAST, EventKind.HIT)
 
 
 class TickRows(NamedTuple):
@@ -94,7 +95,7 @@ class ReplaySceneBuilder:
         for name in ("tick", "actor", "target", "amount"):
             new[name] = rows[name]
         new["kind"], new["detail"] = _KIND[rows["kind"]], _DETAIL[rows["kind"], rows["detail"]]
-        new["shot_tick"] = (rows["tick"] - rows["age_ticks"]) * (new["kind"] == EventKind.BLAST)
+        new["shot_tick"] = (rows["tick"] - rows["age_ticks"]) * np.isin(new["kind"], _OF_A_SHOT)
         new["position"], new["vector"] = vectors(rows), vectors(rows, "v")
         self._events[(events.count + np.arange(len(new))) % EVENT_RING] = new
         events.count += len(new)

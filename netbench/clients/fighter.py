@@ -13,13 +13,13 @@ def _loadout(frame: Frame, *weapons: Weapon) -> ChooseLoadout:
 
 
 _DUELLIST = _loadout(Frame.STRIDER, Weapon.IMPULSE, Weapon.LANCE, Weapon.SHOCK)
-_GUNNER = _loadout(Frame.STRIDER, Weapon.IMPULSE, Weapon.LANCE, Weapon.CANNON)
-_GRENADIER = _loadout(Frame.RANGER, Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE, Weapon.SHOCK)
-_HEAVY = _loadout(Frame.BULWARK, Weapon.IMPULSE, Weapon.MORTAR, Weapon.CANNON, Weapon.SHOCK)
-# Taken in turn, life after life. Most carry the Lance, since hit agreement needs many shots.
-_LOADOUTS = (_DUELLIST, _GUNNER, _DUELLIST, _GRENADIER, _DUELLIST, _GUNNER, _DUELLIST) * 2 + (
-    _HEAVY,
+_SNIPER = _loadout(Frame.STRIDER, Weapon.IMPULSE, Weapon.LANCE, Weapon.GRENADE)
+_GUNNER = _loadout(Frame.RANGER, Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE, Weapon.SHOCK)
+_HEAVY = _loadout(
+    Frame.BULWARK, Weapon.IMPULSE, Weapon.MORTAR, Weapon.CANNON, Weapon.GRENADE, Weapon.SHOCK
 )
+# Taken in turn, life after life. Only the heavy frame carries the Mortar, which fires slowly.
+_LOADOUTS = (_DUELLIST, _HEAVY, _SNIPER, _HEAVY, _DUELLIST, _HEAVY, _GUNNER)
 
 
 class Fighter:

@@ -1,6 +1,8 @@
 """The load-test player's AI: chase the nearest enemy at speed, and shoot with everything."""
 
-from jetfall.client.core.scene import RenderPlayer, Scene
+from jetfall.client.core.scene import Scene
+from jetfall.netbench.clients.fighter_aim import aim_at, dodge_direction
+from jetfall.netbench.clients.fighter_weapons import WeaponChoice, choose_weapon, is_loaded
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import Record
 from jetfall.shared.compiled.vector import Vec3
@@ -15,14 +17,22 @@ from jetfall.shared.sim.math.angles import (
     yaw_of,
 )
 from jetfall.shared.sim.math.rng import hash_random
-from jetfall.shared.sim.math.vectors import UP, clamp, dot, horizontal, length, lerp, normalise
+from jetfall.shared.sim.math.vectors import (
+    UP,
+    ZERO,
+    clamp,
+    dot,
+    horizontal,
+    length,
+    lerp,
+    normalise,
+)
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import line_is_clear
 from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.physics.terrain import clearance, height_at
 from jetfall.shared.sim.state import Input
-from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon, is_hitscan
-from jetfall.shared.sim.weapons.firing import carries
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 _LOOK_TICKS = 8
 _MAX_LOOKS = 4  # raycasts in one search for a target
@@ -43,9 +53,12 @@ _JUMP_TICKS = 36  # to draw the launcher and finish an impulse jump
 _JUMP_PITCH = -TURN // 6
 _JUMP_HEALTH = 0.3
 _JUMP_COOLDOWN_TICKS = 375
-_LANCE_SHARE = 0.85
-_SHOCK_DRAW_M = 60.0
-_PROJECTILE_REACH_M = 250.0
+_CLOSING_SPEED = 60.0
+_DODGE_TICKS = 15
+_CHARGE_SHARE = 0.35  # of the time, one with a Shock Lance keeps skiing at a target in range
+_ON_FOOT_WITHIN_M = 140.0
+_ON_FOOT_TICKS = 160
+_CIRCLING_M = 70.0  # a run leads inward from beyond this, and outward from within
 _KEY_THRESHOLD = 0.38  # the sine of half the angle between two key directions
 _FAR_M = 1e9
 
@@ -56,10 +69,15 @@ class FighterState(Record):
     life: int
     target: int  # in plain sight, or NOBODY
     goal: Vec3
-    preference: float  # redrawn every few seconds: how to choose a weapon and a target
+    preference: float  # redrawn every few seconds: how to choose a target
     swerve: float
     jump_until: int
     next_jump: int
+    run_until: int
+    run: Vec3  # a straight course on foot, or zero
+    dodge_until: int
+    dodge: Vec3
+    choice: WeaponChoice
 
 
 @kernel
@@ -87,7 +105,7 @@ def _choose_target(state: FighterState, scene: Scene, arena: Arena, eye: Vec3) -
         arena.bases[team].stand, arena.bases[1 - team].stand, 0.5 + 0.3 * state.preference
     )
     if seat != NOBODY:
-        lead_s = min(1.0, distance_m / _SHOCK_DRAW_M)
+        lead_s = min(1.0, distance_m / _CLOSING_SPEED)
         state.goal = scene.figures[seat].position + scene.figures[seat].velocity * lead_s
     state.target = NOBODY
     for _ in range(_MAX_LOOKS):
@@ -98,45 +116,6 @@ def _choose_target(state: FighterState, scene: Scene, arena: Arena, eye: Vec3) -
             if state.preference > _SNIPING_SHARE:
                 return
         seat, distance_m = _nearest_enemy(scene, distance_m)
-
-
-@kernel
-def _is_loaded(scene: Scene, weapon: int) -> bool:
-    arms = scene.own.arms
-    return carries(arms, weapon) and (is_hitscan(weapon) or arms.ammo[weapon] > 0)
-
-
-@kernel
-def _choose_weapon(state: FighterState, scene: Scene, distance_m: float) -> int:
-    if state.tick < state.jump_until:
-        return Weapon.IMPULSE
-    if distance_m < _SHOCK_DRAW_M and _is_loaded(scene, Weapon.SHOCK):
-        return Weapon.SHOCK
-    prefers_lance = state.preference < _LANCE_SHARE or distance_m > _PROJECTILE_REACH_M
-    if prefers_lance and _is_loaded(scene, Weapon.LANCE):
-        return Weapon.LANCE
-    first = int(state.preference * 1000)
-    for step in range(WEAPONS):
-        weapon = (first + step) % WEAPONS
-        if _is_loaded(scene, weapon) and not is_hitscan(weapon):
-            return weapon
-    return scene.own.arms.weapon
-
-
-@kernel
-def _aim_at(state: FighterState, scene: Scene, player: RenderPlayer, eye: Vec3) -> Vec3:
-    """A hitscan shot goes to any point of the drawn body with equal chance.
-
-    A projectile leads it.
-    """
-    frame, weapon = scene.tuning.frames[player.frame], scene.tuning.weapons[scene.own.arms.weapon]
-    way = player.position - eye
-    if weapon.reach > 0.0:
-        across = normalise(Vec3(-way.y, way.x, 0.0)) * ((_random(state, 0) - 0.5) * frame.width)
-        return way + across + UP * (_random(state, 1) * frame.height)
-    flight_s = length(way) / weapon.speed
-    drift = player.velocity - scene.own.body.velocity * weapon.inherit
-    return way + drift * flight_s + UP * (1.0 + 0.5 * weapon.gravity * flight_s * flight_s)
 
 
 @kernel
@@ -168,12 +147,13 @@ def _impulse_jump(
 
 
 @kernel
-def _shoot(state: FighterState, scene: Scene, eye: Vec3, controls: Input) -> None:
-    aim = _aim_at(state, scene, scene.figures[state.target], eye)
+def _shoot(state: FighterState, scene: Scene, arena: Arena, eye: Vec3, controls: Input) -> None:
+    target = scene.figures[state.target]
+    aim, in_reach = aim_at(scene, arena, target, eye, _random(state, 0), _random(state, 1))
     weapon = scene.tuning.weapons[scene.own.arms.weapon]
-    in_reach = length(aim) < (weapon.reach if weapon.reach > 0.0 else _PROJECTILE_REACH_M)
     wants_trigger = weapon.spin_up > 0.0 or _is_ready(scene, controls.weapon)
-    if _turn(controls, yaw_of(aim), pitch_of(aim)) and in_reach and wants_trigger:
+    wants_shot = in_reach and state.choice.shots_left > 0
+    if _turn(controls, yaw_of(aim), pitch_of(aim)) and wants_shot and wants_trigger:
         controls.buttons |= Button.FIRE
 
 
@@ -183,13 +163,18 @@ def _key_for(share: float) -> int:
 
 
 @kernel
+def _press_keys(direction: Vec3, controls: Input) -> None:
+    controls.forward = _key_for(dot(direction, heading(controls.yaw)))
+    controls.right = _key_for(dot(direction, heading(controls.yaw - QUARTER_TURN)))
+
+
+@kernel
 def _move(state: FighterState, scene: Scene, arena: Arena, course: Vec3, controls: Input) -> None:
     """Run to turn or to get going, Glide when fast or going down, and jet over what rises."""
     body, drift = scene.own.body, horizontal(scene.own.body.velocity)
     speed = length(drift)
     wish = normalise(course * (speed + _RUNNING_SPEED) - drift)
-    controls.forward = _key_for(dot(wish, heading(controls.yaw)))
-    controls.right = _key_for(dot(wish, heading(controls.yaw - QUARTER_TURN)))
+    _press_keys(wish, controls)
     ahead = body.position + drift * _LOOKAHEAD_S + course * _LOOKAHEAD_M
     rise_m = height_at(arena, ahead.x, ahead.y) - height_at(arena, body.position.x, body.position.y)
     is_on_course = dot(course, drift) >= _ON_COURSE_COSINE * speed
@@ -204,11 +189,34 @@ def _move(state: FighterState, scene: Scene, arena: Arena, course: Vec3, control
 @kernel
 def _consider_impulse_jump(state: FighterState, scene: Scene) -> None:
     own = scene.own
-    can_jump = own.health > _JUMP_HEALTH and _is_loaded(scene, Weapon.IMPULSE)
+    can_jump = own.health > _JUMP_HEALTH and is_loaded(scene, Weapon.IMPULSE)
     is_far = length(state.goal - own.body.position) > _JUMP_BEYOND_M
     if can_jump and is_far and own.body.grounded and state.tick >= state.next_jump:
         state.jump_until = state.tick + _JUMP_TICKS
         state.next_jump = state.tick + _JUMP_COOLDOWN_TICKS
+
+
+@kernel
+def _consider_dodge(state: FighterState, scene: Scene) -> None:
+    if state.tick >= state.dodge_until:
+        state.dodge = dodge_direction(scene, state.seed)
+        if length(state.dodge) > 0.0:
+            state.dodge_until = state.tick + _DODGE_TICKS
+
+
+@kernel
+def _consider_run(state: FighterState, scene: Scene, eye: Vec3) -> None:
+    """Slow projectiles seldom meet a skier, so part of each fight is on foot, across the fire."""
+    if state.tick < state.run_until:
+        return
+    state.run, way = ZERO, horizontal(scene.figures[max(0, state.target)].position - eye)
+    if state.target != NOBODY and length(way) < _ON_FOOT_WITHIN_M:
+        state.run_until = state.tick + _ON_FOOT_TICKS
+        charges = is_loaded(scene, Weapon.SHOCK) and _random(state, 7) < _CHARGE_SHARE
+        if not charges:
+            inward = clamp(length(way) / _CIRCLING_M - 1.0, -1.0, 1.0)
+            side = 1.0 if _random(state, 6) < 0.5 else -1.0
+            state.run = normalise(way * inward + Vec3(-way.y, way.x, 0.0) * side)
 
 
 @kernel
@@ -225,14 +233,24 @@ def _play(state: FighterState, scene: Scene, arena: Arena, controls: Input) -> N
     course = normalise(way + Vec3(-way.y, way.x, 0.0) * state.swerve)
     controls.buttons &= ~Button.FIRE
     if tick % _KEY_TICKS == 0:
-        _move(state, scene, arena, course, controls)
+        _consider_dodge(state, scene)
+        _consider_run(state, scene, eye)
+        if state.tick < state.dodge_until:
+            _press_keys(state.dodge, controls)
+            controls.buttons = Button.JET | Button.JUMP
+        elif length(state.run) > 0.0 and controls.weapon != Weapon.SHOCK:
+            _press_keys(state.run, controls)
+            controls.buttons = 0
+        else:
+            _move(state, scene, arena, course, controls)
     has_target = state.target != NOBODY
     distance_m = length(scene.figures[state.target].position - eye) if has_target else _FAR_M
-    controls.weapon = _choose_weapon(state, scene, distance_m)
+    controls.weapon = choose_weapon(state.choice, scene, distance_m)
     if state.tick < state.jump_until:
+        controls.weapon = Weapon.IMPULSE
         _impulse_jump(state, scene, arena, course, controls)
     elif has_target:
-        _shoot(state, scene, eye, controls)
+        _shoot(state, scene, arena, eye, controls)
     else:
         jitter = int((_random(state, 4) - 0.5) * 2 * _AIM_JITTER)
         _turn(controls, yaw_of(course) + jitter, jitter // 2)
@@ -250,6 +268,7 @@ def fight(state: FighterState, scene: Scene, arena: Arena, controls: Input) -> b
         return False
     is_new_life = scene.own.life != state.life
     if is_new_life:
+        state.run_until = 0
         state.life, state.target, state.next_jump = scene.own.life, NOBODY, 0
         state.preference, state.goal = _random(state, 2), scene.own.body.position
     _play(state, scene, arena, controls)

@@ -179,6 +179,13 @@ class Peer:
         wake_at = self._zero_at + (core.wake_at - self._zero_at) / self._rate
         self._scheduler.at(round_up_to_timer(wake_at, self.timer_resolution_s), self.wake)
 
+    def draw_frames(self, fps: int, viewer: PlayerCallback) -> None:
+        """Show `viewer` the scene at a steady rate, between the ticks, as a window does."""
+        if self.is_running:
+            self._scheduler.after(1 / fps, self.draw_frames, fps, viewer)
+            if not self._frozen_until and (scene := self.scene) is not None:
+                viewer(self, scene)
+
     def _thaw(self) -> bool:
         if self._scheduler.now < self._frozen_until:
             self._scheduler.at(self._frozen_until, self.wake)

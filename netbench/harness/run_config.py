@@ -34,6 +34,7 @@ class RunConfig:
     variant: str | None = None  # the name of that tuning
     rotation: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # all of each
     junk_per_s: int = 0
+    fps: int = 0  # at which the picture is sampled; 0 is once a tick
     features: NetcodeFeatures = field(default_factory=NetcodeFeatures)
     server: Mapping[str, Any] = field(default_factory=dict)  # further fields of `Settings`
 
@@ -76,4 +77,5 @@ class RunConfig:
             "maps": list(self.maps),
             "variant": self.variant,
             "tuning": dict(self.tuning),
+            "fps": self.fps,
         }

@@ -53,7 +53,7 @@ class Swarm:
         peer = self._network.join(
             name, config.link, player, token=token, features=config.features, has_maps=has_maps
         )
-        self.collector.follow(peer)
+        self.collector.follow(peer, config.fps)
         for follower in self._followers:
             follower.follow(peer, self._network.scheduler)
         return peer
@@ -114,7 +114,7 @@ def run_swarm(
         series = _track(config, network.scheduler, collector, progress)
         network.run(config.duration_s, lambda: swarm.joins == config.clients and collector.is_empty)
         described = {
-            key: config.describe()[key] for key in ("clients", "duration_s", "seed", "link")
+            key: config.describe()[key] for key in ("clients", "duration_s", "seed", "link", "fps")
         }
         return {
             **client_metrics(collector),

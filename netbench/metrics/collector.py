@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from jetfall.client.core.match_client import MatchClient
 from jetfall.client.core.replica import SnapshotResult
 from jetfall.client.core.scene import Scene
 from jetfall.netbench.clients.peer import Peer
@@ -10,6 +11,7 @@ from jetfall.netbench.harness.scheduler import Scheduler
 from jetfall.netbench.metrics.ground_truth import GroundTruth
 from jetfall.netbench.metrics.histogram import Histogram, add_sample
 from jetfall.netbench.metrics.outage_recovery import RecoveryTimer
+from jetfall.netbench.metrics.picture import PictureSampler, sample_picture
 from jetfall.netbench.metrics.sampler import sample_frame
 from jetfall.netbench.metrics.totals import ClientSampler, Totals
 from jetfall.shared.net.disconnect import DisconnectKind
@@ -28,7 +30,7 @@ class _Probe:
     """The collector's hooks in one client."""
 
     def __init__(
-        self, peer: Peer, totals: Totals, truth: GroundTruth, scheduler: Scheduler
+        self, peer: Peer, totals: Totals, truth: GroundTruth, scheduler: Scheduler, fps: int
     ) -> None:
         self.peer = peer
         self.sampler = ClientSampler()
@@ -36,7 +38,12 @@ class _Probe:
         self.counted: Traffic | None = None  # from the first frame on, so not the join
         self._totals, self._truth, self._scheduler = totals, truth, scheduler
         self._corrections = totals.correction_m
+        self._picture: tuple[MatchClient, PictureSampler] | None = None
         peer.watchers.append(self._on_frame)
+        if fps:
+            peer.draw_frames(fps, self._on_picture)
+        else:
+            peer.watchers.append(self._on_picture)
         peer.core.on_snapshot = self._on_snapshot
 
     def _on_frame(self, peer: Peer, scene: Scene) -> None:
@@ -45,6 +52,14 @@ class _Probe:
         if match_client := peer.core.match_client:
             replica, arena, now = match_client.replica, match_client.arena, self._scheduler.now
             sample_frame(self._totals, self.sampler, self._truth, replica, arena, now)
+
+    def _on_picture(self, peer: Peer, scene: Scene) -> None:
+        match_client = peer.core.match_client
+        if match_client and match_client.sends_keys:
+            if not self._picture or self._picture[0] is not match_client:
+                self._picture = match_client, PictureSampler()
+            sampler, now = self._picture[1], self._scheduler.now
+            sample_picture(self._totals, sampler, self._truth, scene, match_client.arena, now)
 
     def _on_snapshot(self, result: int) -> None:
         if result == _RECONCILED and (match_client := self.peer.core.match_client):
@@ -77,8 +92,9 @@ class MetricsCollector:
     def is_empty(self) -> bool:
         return not self._probes
 
-    def follow(self, peer: Peer) -> None:
-        self._probes.append(_Probe(peer, self.totals, self.truth, self._scheduler))
+    def follow(self, peer: Peer, fps: int = 0) -> None:
+        """The picture is sampled at this frame rate, or else before each tick."""
+        self._probes.append(_Probe(peer, self.totals, self.truth, self._scheduler, fps))
 
     def update(self) -> None:
         """Bring the totals up to date, and let go of clients that have stopped."""

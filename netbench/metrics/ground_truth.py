@@ -11,8 +11,10 @@ from jetfall.shared.compiled.memory import clear, copy_into
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, TICK_S
 from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.events import is_weapon_fire
 from jetfall.shared.sim.match import Command
-from jetfall.shared.sim.state import Hitbox, World
+from jetfall.shared.sim.state import EventRing, Hitbox, World
+from jetfall.shared.sim.weapons.definitions import IMPACT
 from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 
 TRUTH_RING = 256
@@ -22,8 +24,6 @@ class PlayerSample(Record):
     """One seat in one tick."""
 
     hitbox: Hitbox
-    fired_hitscan: bool
-    hit_seat: int
     ran_own_input: bool
 
 
@@ -39,6 +39,7 @@ class GroundTruth(Record):
     newest_tick: int
     match_tick: int  # the first of the present match
     events_seen: int
+    shot_events: EventRing  # launches, blasts and the damage that they did
     inputs: InputCounts  # of all clients, in all matches
     counted: Array[InputCounts] = array(MAX_CLIENTS)
     counted_from: Array[int] = array(MAX_CLIENTS)
@@ -90,9 +91,9 @@ def record_tick(
             copy_into(sample.hitbox, hitbox_at(world, tick, seat))
     for number in range(truth.events_seen, world.events.count):
         event = world.events.ring[number % EVENT_RING]
-        if event.kind == EventKind.BEAM:
-            sample = tick_sample.players[event.actor]
-            sample.fired_hitscan, sample.hit_seat = True, event.target
+        if is_weapon_fire(event) or (event.kind == EventKind.HIT and event.detail != IMPACT):
+            copy_into(truth.shot_events.ring[truth.shot_events.count % EVENT_RING], event)
+            truth.shot_events.count += 1  # only now, since another process may be reading
     truth.events_seen = world.events.count
     _count_inputs(truth, replication, tick_sample)
     truth.newest_tick = tick

@@ -6,7 +6,7 @@ from jetfall.netbench.metrics.histogram import add_sample
 from jetfall.netbench.metrics.totals import ClientSampler, Totals, count
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import INTERPOLATION_DELAY_TICKS, TICK_S
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.math.vectors import UP, length, lerp
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import line_is_clear
@@ -15,6 +15,7 @@ from jetfall.shared.sim.physics.movement import EYE_SHARE, eye_of
 NEAR_M = 150.0
 _UNDRAWN_ERROR_M = 150.0
 _LONG_HIDDEN_TICKS = round(2.0 / TICK_S)
+_SPAWN_GRACE_TICKS = 4  # one who has only just spawned, or joined, need not be drawn yet
 _SAMPLES_PER_FRAME = 4  # each takes a raycast, so the players take turns
 _EVERY_FRAME_UP_TO_SEATS = 32  # in a larger match, undrawn players take turns too
 
@@ -75,9 +76,7 @@ def _compare_seat(
         sampler.in_sight_tick[seat] = tick
         if is_sampled:
             _sample_error(totals, player, feet, length(head - eye))
-        earlier_life = (
-            tick_sample_at(truth, tick - INTERPOLATION_DELAY_TICKS).players[seat].hitbox.life
-        )
+        earlier_life = tick_sample_at(truth, tick - _SPAWN_GRACE_TICKS).players[seat].hitbox.life
         if may_pop and earlier_life == hitbox.life:
             _count_pop_in(totals, sampler, seat, turns)
     elif is_sampled and is_enemy:
@@ -89,7 +88,7 @@ def compare_with_truth(
     totals: Totals, sampler: ClientSampler, truth: GroundTruth, scene: Scene, arena: Arena
 ) -> None:
     tick = int(scene.tick)
-    earlier_tick = tick - INTERPOLATION_DELAY_TICKS
+    earlier_tick = tick - _SPAWN_GRACE_TICKS
     # Until the drawn time reaches its first snapshot, a client is still entering the match.
     if (
         earlier_tick >= sampler.entered_tick

@@ -6,26 +6,19 @@ from jetfall.netbench.metrics.histogram import add_sample
 from jetfall.netbench.metrics.remote_error import compare_with_truth
 from jetfall.netbench.metrics.totals import (
     DELAY_RING,
-    MAX_CLAIMS,
     NO_INPUT_S,
     ClientSampler,
-    HitClaim,
     Totals,
     count,
 )
 from jetfall.shared.compiled.kernel import entry, kernel
-from jetfall.shared.compiled.memory import copy_into
-from jetfall.shared.limits import EVENT_RING, INPUT_QUEUE_TICKS
+from jetfall.shared.limits import EVENT_RING
 from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.weapons.definitions import Weapon
-from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 
-FAST_TARGET_SPEED = 40.0
-FAR_TARGET_M = 150.0
-_LATEST_PRESS_TICKS = 12  # after its own tick; the server has dropped any later one
 _IMPULSE_JUMP_PITCH = -8192  # an eighth of a turn down
 
 
@@ -49,18 +42,11 @@ def _sample_inputs(totals: Totals, sampler: ClientSampler, replica: Replica) -> 
 
 
 @kernel
-def _sample_shot(totals: Totals, sampler: ClientSampler, replica: Replica, event: Event) -> None:
+def _sample_shot(totals: Totals, replica: Replica, event: Event) -> None:
     totals.shots[event.detail] += 1
     input = input_at(replica, event.tick)
     is_jump = input.pitch < _IMPULSE_JUMP_PITCH and input.buttons & Button.JUMP != 0
     totals.impulse_jumps += is_jump and event.detail == Weapon.IMPULSE
-    if event.kind == EventKind.BEAM and event.target != NOBODY and sampler.claim_count < MAX_CLAIMS:
-        claim = sampler.claims[sampler.claim_count]
-        sampler.claim_count += 1
-        claim.tick, claim.weapon, claim.target = event.tick, event.detail, event.target
-        claim.life = hitbox_at(replica.world, event.tick, event.target).life  # as it was drawn
-        claim.speed = length(replica.scene.figures[event.target].velocity)
-        claim.distance_m = length(event.vector - event.position)
 
 
 @kernel
@@ -70,40 +56,8 @@ def _sample_shots(totals: Totals, sampler: ClientSampler, replica: Replica) -> N
         event = events.ring[number % EVENT_RING]
         is_shot = event.kind == EventKind.SHOT or event.kind == EventKind.BEAM
         if event.actor == replica.seat and is_shot:
-            _sample_shot(totals, sampler, replica, event)
+            _sample_shot(totals, replica, event)
     sampler.events_seen = events.count
-
-
-@kernel
-def _check_claim(totals: Totals, truth: GroundTruth, seat: int, claim: HitClaim) -> None:
-    tick = claim.tick
-    for near in range(claim.tick - INPUT_QUEUE_TICKS, claim.tick + _LATEST_PRESS_TICKS):
-        if has_tick(truth, near) and tick_sample_at(truth, near).players[seat].fired_hitscan:
-            tick = near
-    players = tick_sample_at(truth, tick).players
-    if not has_tick(truth, tick) or players[claim.target].hitbox.life != claim.life:
-        return
-    confirmed = players[seat].fired_hitscan and players[seat].hit_seat == claim.target
-    count(totals.hits, confirmed)
-    totals.hits_never_fired += not players[seat].fired_hitscan
-    met_another = players[seat].hit_seat != NOBODY and not confirmed
-    totals.hits_on_another += players[seat].fired_hitscan and met_another
-    totals.fastest_target = max(totals.fastest_target, claim.speed)
-    if claim.weapon == Weapon.SHOCK:
-        count(totals.shock_hits, confirmed)
-    if claim.speed >= FAST_TARGET_SPEED:
-        count(totals.fast_hits, confirmed)
-    if claim.distance_m > FAR_TARGET_M:
-        count(totals.far_hits, confirmed)
-
-
-@kernel
-def _check_claims(totals: Totals, sampler: ClientSampler, truth: GroundTruth, seat: int) -> None:
-    for index in range(sampler.claim_count - 1, -1, -1):
-        if sampler.claims[index].tick + _LATEST_PRESS_TICKS <= truth.newest_tick:
-            _check_claim(totals, truth, seat, sampler.claims[index])
-            sampler.claim_count -= 1
-            copy_into(sampler.claims[index], sampler.claims[sampler.claim_count])
 
 
 @kernel
@@ -131,14 +85,13 @@ def sample_frame(
 ) -> None:
     if sampler.frames == 0 or sampler.first_tick != replica.first_tick:
         sampler.first_tick, sampler.next_tick = replica.first_tick, replica.world.tick
-        sampler.judged_tick, sampler.events_seen, sampler.claim_count = truth.newest_tick, 0, 0
+        sampler.judged_tick, sampler.events_seen = truth.newest_tick, 0
         sampler.entered_tick = replica.newest_tick
     totals.client_s += now - sampler.sampled_at if sampler.frames else 0.0
     if replica.seat != NOBODY:
         _sample_inputs(totals, sampler, replica)
         _sample_shots(totals, sampler, replica)
         if truth.ticks_run and replica.first_tick >= truth.match_tick:
-            _check_claims(totals, sampler, truth, replica.seat)
             _time_inputs(totals, sampler, truth, replica.seat)
             compare_with_truth(totals, sampler, truth, replica.scene, arena)
     sampler.frames += 1

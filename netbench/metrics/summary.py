@@ -1,15 +1,18 @@
 """Turns the collected totals into the reported metrics. What was not measured is None."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from jetfall.netbench.harness.scheduler import Scheduler
 from jetfall.netbench.metrics.collector import MetricsCollector
 from jetfall.netbench.metrics.histogram import Histogram, curve, percentile
-from jetfall.netbench.metrics.totals import Ratio
-from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.netbench.metrics.totals import Disagreement, Ratio, Totals
+from jetfall.shared.sim.weapons.definitions import Weapon, WeaponKind
 
 Metrics = dict[str, Any]
 _SERIES_POINTS = 240
+_HITSCAN = [weapon for weapon in Weapon if weapon.definition.kind == WeaponKind.HITSCAN]
+_PROJECTILE = [weapon for weapon in Weapon if weapon not in _HITSCAN]
 
 
 def _ratio(amount: float, per: float) -> float | None:
@@ -30,14 +33,16 @@ def _largest(histogram: Histogram) -> float | None:
 
 def client_metrics(collector: MetricsCollector) -> Metrics:
     collector.update()
-    with_truth = _against_truth(collector)
+    with_truth, has_truth = _against_truth(collector), collector.truth.ticks_run > 0
     return {
         "connected": sum(peer.is_playing for peer in collector.peers),
         "disconnects": collector.disconnects,
         "failed_joins": collector.failed_joins,
         "endings": dict(collector.disconnect_reasons),
         **_prediction(collector),
-        **(with_truth if collector.truth.ticks_run else dict.fromkeys(with_truth)),
+        "picture_age_ms": _mean(collector.totals.picture_age_ms),
+        **(with_truth if has_truth else dict.fromkeys(with_truth)),
+        "disagreements_by_weapon": _faults_by_weapon(collector.totals) if has_truth else {},
         "down_kb_per_s": _ratio(collector.down_bytes / 1000, collector.totals.client_s),
         "up_kb_per_s": _ratio(collector.up_bytes / 1000, collector.totals.client_s),
         "datagram_max": collector.datagram_max or None,
@@ -66,23 +71,81 @@ def _against_truth(collector: MetricsCollector) -> Metrics:
         "outages": collector.recovery_s.count,
         "recovery_s_mean": _mean(collector.recovery_s),
         "recovery_s_max": _largest(collector.recovery_s),
-        "hit_agreement": _share(totals.hits),
-        "hit_samples": totals.hits.of,
-        "hit_agreement_fast": _share(totals.fast_hits),
-        "hit_samples_fast": totals.fast_hits.of,
-        "hit_agreement_far": _share(totals.far_hits),
-        "hit_samples_far": totals.far_hits.of,
-        "hit_agreement_shock": _share(totals.shock_hits),
-        "hit_samples_shock": totals.shock_hits.of,
-        "hits_never_fired": totals.hits_never_fired,
-        "hits_on_another": totals.hits_on_another,
-        "hit_target_speed_max": totals.fastest_target if totals.hits.of else None,
+        **_hitscan_agreement(totals),
+        **_projectile_agreement(totals),
+        **_direct_hits(totals),
         "clamped_claims": inputs.clamped_claims,
         "remote_error_p99_m": percentile(totals.near_error_m, 0.99),
         "remote_error_p99_mrad": percentile(totals.far_error_mrad, 0.99),
+        "remote_jump_p99_m": percentile(totals.jump_m, 0.99),
+        "remote_jumps_per_min": _ratio(totals.jumps, totals.watched_s / 60),
+        "frozen_frame_share": _share(totals.frozen_frames),
         "pop_ins": totals.pop_ins if totals.client_s else None,
         "withheld_share": _share(totals.culled),
         "withheld_share_long_hidden": _share(totals.culled_long),
+    }
+
+
+def _summed(ratios: Sequence[Ratio]) -> Ratio:
+    return Ratio(of=sum(each.of for each in ratios), yes=sum(each.yes for each in ratios))
+
+
+def _agreement(prefix: str, suffix: str, agreed: Ratio) -> Metrics:
+    return {f"{prefix}_agreement{suffix}": _share(agreed), f"{prefix}_samples{suffix}": agreed.of}
+
+
+def _agreement_by_weapon(totals: Totals, prefix: str, weapons: Sequence[Weapon]) -> Metrics:
+    metrics = _agreement(prefix, "", _summed([totals.weapons[each].agreed for each in weapons]))
+    for weapon in weapons:
+        metrics |= _agreement(prefix, f"_{weapon.name.lower()}", totals.weapons[weapon].agreed)
+    metrics[f"{prefix}_dead_targets"] = sum(totals.weapons[each].dead_targets for each in weapons)
+    return metrics
+
+
+def _disagreements(totals: Totals, weapons: Sequence[Weapon], *causes: Disagreement) -> int:
+    return sum(totals.weapons[each].disagreements[cause] for each in weapons for cause in causes)
+
+
+def _hitscan_agreement(totals: Totals) -> Metrics:
+    metrics = _agreement_by_weapon(totals, "hit", _HITSCAN)
+    never_fired = (Disagreement.NEVER_LAUNCHED, Disagreement.SHOOTER_DEAD)
+    return {
+        **metrics,
+        **_agreement("hit", "_fast", totals.fast_hits),
+        **_agreement("hit", "_far", totals.far_hits),
+        "hits_never_fired": _disagreements(totals, _HITSCAN, *never_fired),
+        "hits_on_another": _disagreements(totals, _HITSCAN, Disagreement.STRUCK_ANOTHER),
+        "hit_target_speed_max": totals.fastest_target if metrics["hit_samples"] else None,
+    }
+
+
+def _projectile_agreement(totals: Totals) -> Metrics:
+    metrics = _agreement_by_weapon(totals, "projectile", _PROJECTILE)
+    for cause in Disagreement:
+        metrics[f"projectiles_{cause.name.lower()}"] = _disagreements(totals, _PROJECTILE, cause)
+    return metrics
+
+
+def _direct_hits(totals: Totals) -> Metrics:
+    phantom = _summed([weapon.phantom for weapon in totals.weapons])
+    return {
+        "phantom_hit_share": _share(phantom),
+        "phantom_hit_samples": phantom.of,
+        "phantom_hits_undrawn": totals.phantom_undrawn,
+        "dodged_hit_share": _share(totals.dodged),
+        "dodged_hit_samples": totals.dodged.of,
+        "dodged_hits_undrawn": totals.dodged_undrawn,
+    }
+
+
+def _faults_by_weapon(totals: Totals) -> Metrics:
+    return {
+        weapon.name.lower(): {
+            **{cause.name.lower(): each.disagreements[cause] for cause in Disagreement},
+            "phantom_hits": each.phantom.yes,
+            "direct_hits": each.phantom.of,
+        }
+        for weapon, each in zip(Weapon, totals.weapons, strict=True)
     }
 
 
@@ -106,6 +169,8 @@ def tails(collector: MetricsCollector) -> Metrics:
         "correction_m": curve(totals.correction_m),
         "remote_error_m": curve(totals.near_error_m),
         "remote_error_mrad": curve(totals.far_error_mrad),
+        "remote_jump_m": curve(totals.jump_m),
+        "picture_age_ms": curve(totals.picture_age_ms),
         "input_delay_ms": curve(totals.input_delay_ms),
     }
 

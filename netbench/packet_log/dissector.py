@@ -11,7 +11,7 @@ from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.state import Event, Input
 from jetfall.shared.wire.bit_stream import BitStream, Section, serialise_bool
-from jetfall.shared.wire.fields import GROUPS, WireField, slots_of
+from jetfall.shared.wire.fields import GROUPS, FieldGroup, WireField, slots_of
 from jetfall.shared.wire.player_state import player_state_at
 from jetfall.shared.wire.records import SNAPSHOT_RING, LocalState, RemotePlayerState
 from jetfall.shared.wire.snapshots import serialise_player_state, serialise_update_header
@@ -81,11 +81,14 @@ def _signed_bits(value: int, order: int) -> int:
     return 2 * (count + (1 << order)).bit_length() - order - 1
 
 
-def field_bits(record: Record, baseline: Record) -> dict[str, int]:
+def field_bits(
+    record: Record, baseline: Record, last_group: int = max(FieldGroup)
+) -> dict[str, int]:
     """For each table field that travelled. `flags` counts the one bit that every group costs."""
     now, then = memoryview(record).cast("B"), memoryview(baseline).cast("B")
     spent = {"flags": 0}
-    for group in (group for group, (kind, _) in GROUPS.items() if kind is type(record)):
+    groups = [group for group, (kind, _) in GROUPS.items() if kind is type(record)]
+    for group in (group for group in groups if group <= last_group):
         changes = [
             (
                 field,
@@ -149,13 +152,21 @@ def dissect_snapshot(replica: Replica) -> dict[str, Any]:
     }
 
 
+def _input_bits(input: Input, before: Input) -> dict[str, int]:
+    """A shot is coded against zeros, and only if there is one."""
+    last_group = FieldGroup.SHOT_VELOCITY if input.has_muzzle else FieldGroup.AIM
+    keys = {name: getattr(before, name) for name in ("forward", "right", "buttons", "weapon")}
+    baseline = Input(yaw=before.yaw, pitch=before.pitch, **keys)
+    return {"has_muzzle": 1, **field_bits(input, baseline, last_group)}
+
+
 def dissect_inputs(replica: Replica) -> dict[str, Any]:
     """The packet that has just been written."""
     packet = replica.packet
     packet_inputs = [packet.inputs[place] for place in range(packet.count)]
     paths = [field.path for kind, fields in GROUPS.values() if kind is Input for field in fields]
     inputs = [
-        {**{path: values[path] for path in paths}, "bits": field_bits(input, before)}
+        {**{path: values[path] for path in paths}, "bits": _input_bits(input, before)}
         for input, before, values in zip(
             packet_inputs, [Input(), *packet_inputs], map(values_of, packet_inputs), strict=False
         )

@@ -30,6 +30,12 @@ _TITLES = {
     "down_kb_per_s": "Down per client, KB/s",
     "up_kb_per_s": "Up per client, KB/s",
     "hit_agreement": "Hit agreement",
+    "projectile_agreement": "Projectile agreement",
+    "phantom_hit_share": "Share of direct hits that the shooter saw miss",
+    "dodged_hit_share": "Share of direct hits that the victim saw miss",
+    "picture_age_ms": "Picture age, ms",
+    "remote_jumps_per_min": "Jumps of near players, per player-minute",
+    "remote_jump_m": "Jump of near players between frames, m",
     "remote_error_p99_m": "Error of near players, p99, m",
     "correction_m": "Correction, m",
     "remote_error_m": "Error of near players, m",
@@ -39,8 +45,15 @@ _TITLES = {
 _BAR_METRICS = (
     *("rubberbands_per_min", "hit_agreement", "queue_ticks_mean"),
     *("input_delay_ms_mean", "down_kb_per_s", "remote_error_p99_m"),
+    *("projectile_agreement", "phantom_hit_share", "dodged_hit_share"),
+    *("picture_age_ms", "remote_jumps_per_min"),
 )
-_LINEAR_BELOW = {"correction_m": 0.01, "remote_error_m": 0.01, "remote_error_mrad": 0.1}
+_LINEAR_BELOW = {
+    "correction_m": 0.01,
+    "remote_error_m": 0.01,
+    "remote_error_mrad": 0.1,
+    "remote_jump_m": 0.01,
+}
 _PERCENTILES = {"50": 0.5, "90": 0.9, "99": 0.99, "99.9": 0.999, "99.99": 0.9999}
 _WIDTH_IN, _HEIGHT_IN, _BAR_IN = 4.6, 2.5, 0.24
 _MAX_LABEL_CHARS = 32

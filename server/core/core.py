@@ -56,8 +56,8 @@ class ServerCore:
         game.between_ticks()
         if self.ticks_run % _LOAD_TIMEOUT_CHECK_TICKS == 0:
             self.session_manager.drop_load_timeouts(self.replication.next_tick)
-        if self._sessions:
-            take_inputs(self.replication, game.match.inputs, due_at)
+        if self._sessions or game.match.inputs.late_count:
+            take_inputs(self.replication, game.match.world, game.match.inputs, due_at)
         game.tick()
         self.replication.next_tick += 1
         self.ticks_run += 1

@@ -30,6 +30,7 @@ class Settings:
     # For experiments and soak tests.
     lag_compensation: bool = True
     input_fifo: bool = True
+    input_repair: bool = True
     first_tick: int = 0
     first_sequence: int = 0
 

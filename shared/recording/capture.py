@@ -6,7 +6,13 @@ from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
+from jetfall.shared.limits import (
+    EVENT_RING,
+    MAX_LATE_INPUTS,
+    MAX_PLAYERS,
+    MAX_PROJECTILES_PER_PLAYER,
+    TEAMS,
+)
 from jetfall.shared.recording import rows
 from jetfall.shared.recording.enum_map import from_game
 from jetfall.shared.recording.rows import (
@@ -21,7 +27,7 @@ from jetfall.shared.recording.rows import (
     ProjectileRow,
     TeamRow,
 )
-from jetfall.shared.sim.enums import Button, EventKind
+from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.math.angles import TURN, signed_angle
 from jetfall.shared.sim.math.vectors import clamp, nearest_int
 from jetfall.shared.sim.state import Event, Input, Inputs, Player, Projectile, WeaponState, World
@@ -31,6 +37,8 @@ BUFFER_TICKS = 48  # 1.5 s, which is all that a crash can lose
 _TICK_PROJECTILES = MAX_PLAYERS * MAX_PROJECTILES_PER_PLAYER
 _BUFFER_PROJECTILES = _TICK_PROJECTILES + 8192
 _BUFFER_EVENTS = 2 * EVENT_RING
+_TICK_INPUTS = MAX_PLAYERS + MAX_LATE_INPUTS
+_BUFFER_INPUTS = BUFFER_TICKS * MAX_PLAYERS + 2 * MAX_LATE_INPUTS
 
 _FRAME, _WEAPON = from_game(rows.FRAMES), from_game(rows.WEAPONS)
 _PHASE, _FLAG_STATE = from_game(rows.PHASES), from_game(rows.FLAG_STATES)
@@ -62,7 +70,7 @@ class RowBuffer(Record):
     shots: Array[ProjectileRow] = array(_BUFFER_PROJECTILES)
     teams: Array[TeamRow] = array(BUFFER_TICKS * TEAMS)
     events: Array[EventRow] = array(_BUFFER_EVENTS)
-    inputs: Array[SeatInput] = array(BUFFER_TICKS * MAX_PLAYERS)
+    inputs: Array[SeatInput] = array(_BUFFER_INPUTS)
 
 
 @kernel
@@ -136,26 +144,31 @@ def _capture_event(row: EventRow, event: Event) -> None:
     row.tick, row.kind = event.tick, _KIND[event.kind]
     row.actor, row.target, row.detail = event.actor, event.target, _DETAIL[row.kind, event.detail]
     row.amount = nearest_int(event.amount * DAMAGE_STEPS)
-    row.age_ticks = event.tick - event.shot_tick if event.kind == EventKind.BLAST else 0
+    row.age_ticks = event.tick - event.shot_tick if event.shot_tick else 0
     row.x, row.y, row.z = _quantise(event.position, METRE_STEPS)
     row.vx, row.vy, row.vz = _quantise(event.vector, SPEED_STEPS)
 
 
 @kernel
+def _capture_input(buffer: RowBuffer, tick: int, seat: int, input: Input) -> None:
+    given = buffer.inputs[buffer.counts.inputs]
+    given.tick, given.seat = tick, seat
+    copy_into(given.input, input)
+    buffer.counts.inputs += 1
+
+
+@kernel
 def _capture_seat(buffer: RowBuffer, world: World, inputs: Inputs, seat: int) -> None:
-    counts, player = buffer.counts, world.players[seat]
-    given = buffer.inputs[counts.inputs]
-    given.tick, given.seat = world.tick - 1, seat
-    copy_into(given.input, inputs.seats[seat])
-    counts.inputs += 1
+    counts, player, tick = buffer.counts, world.players[seat], world.tick - 1
+    _capture_input(buffer, tick, seat, inputs.seats[seat])
     if player.seated:
         _capture_player(buffer.players[counts.players], world, seat)
         counts.players += 1
     for index in range(player.projectiles.count):
-        _capture_projectile(
-            buffer.shots[counts.shots], player.projectiles.items[index], seat, world.tick - 1
-        )
-        counts.shots += 1
+        projectile = player.projectiles.items[index]
+        if not projectile.has_burst:
+            _capture_projectile(buffer.shots[counts.shots], projectile, seat, tick)
+            counts.shots += 1
 
 
 @entry
@@ -167,6 +180,8 @@ def capture_tick(buffer: RowBuffer, world: World, inputs: Inputs) -> bool:
     counts, events = buffer.counts, world.events
     for seat in range(world.seat_limit):
         _capture_seat(buffer, world, inputs, seat)
+    for index in range(inputs.late_count):
+        _capture_input(buffer, world.tick - 1, inputs.late[index].seat, inputs.late[index].input)
     for team in range(TEAMS):
         _capture_team(buffer.teams[counts.teams], world, team)
         counts.teams += 1
@@ -178,6 +193,7 @@ def capture_tick(buffer: RowBuffer, world: World, inputs: Inputs) -> bool:
     crowded = (
         counts.shots + _TICK_PROJECTILES > _BUFFER_PROJECTILES
         or counts.events + EVENT_RING > _BUFFER_EVENTS
+        or counts.inputs + _TICK_INPUTS > _BUFFER_INPUTS
     )
     return crowded or buffer.ticks == BUFFER_TICKS
 

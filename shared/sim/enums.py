@@ -47,11 +47,14 @@ class DropReason(KernelEnum):
 
 
 class EventKind(KernelEnum):
-    """Kinds of event, with the fields of `Event` that each one fills."""
+    """Kinds of event, with the fields of `Event` that each one fills.
 
-    SHOT = 0  # actor, detail: weapon, position, vector: velocity
+    The first four also name their shot, by `shot_tick`.
+    """
+
+    SHOT = 0  # actor, detail: weapon, position, vector: velocity, lag
     BEAM = 1  # actor, target or NOBODY, detail: weapon, position: start, vector: end
-    BLAST = 2  # actor, target: the player struck or NOBODY, detail: weapon, position, shot_tick
+    BLAST = 2  # actor, target: the player struck or NOBODY, detail: weapon, position, age_ticks
     HIT = 3  # actor, target, detail: weapon or IMPACT, amount, position: where it came from
     KILL = 4  # actor, target, detail: weapon or IMPACT, position
     FLAG_TAKEN = 5  # actor, target: the flag's team, detail: its FlagState before, position

@@ -4,6 +4,7 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS, TICK_S
+from jetfall.shared.sim.checkpoints import commit
 from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState, Phase
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.angles import look_direction
@@ -12,10 +13,8 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import line_is_clear, trace
 from jetfall.shared.sim.physics.movement import centre_of
 from jetfall.shared.sim.physics.terrain import SKIN_M, clearance
-from jetfall.shared.sim.state import Flag, Input, World
+from jetfall.shared.sim.state import Event, Flag, Input, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.weapons.firing import aim_of
-from jetfall.shared.sim.weapons.hitboxes import hitbox_at
 
 _CLOTH_HEIGHT_M = 1.0  # a flag is touched this far above its foot
 _BOUNCE = 0.3
@@ -41,6 +40,12 @@ def reset_flag(world: World, arena: Arena, team: int) -> None:
 
 
 @kernel
+def _emit_flag_event(world: World, kind: int, seat: int, team: int, detail: int) -> Event:
+    commit(world.players[seat])
+    return emit_event(world, kind, seat, team, detail)
+
+
+@kernel
 def _keep_in_area(flag: Flag, arena: Arena) -> None:
     if not is_in_area(arena, flag.position):
         low, high, outside = arena.area.low, arena.area.high, flag.position
@@ -63,13 +68,12 @@ def drop_flag(world: World, arena: Arena, seat: int, reason: int, toss: Vec3) ->
     flag.return_tick = world.tick + ticks_in(world.tuning.match.flag_return)
     flag.dropper, flag.dropper_barred_until = seat, world.tick + ticks_in(_PICKUP_DELAY_S)
     _keep_in_area(flag, arena)
-    emit_event(world, EventKind.FLAG_DROPPED, seat, team, reason).position = flag.position
+    _emit_flag_event(world, EventKind.FLAG_DROPPED, seat, team, reason).position = flag.position
 
 
 @kernel
 def throw_flag(world: World, arena: Arena, seat: int, input: Input) -> None:
-    yaw, pitch = aim_of(input)
-    toss = look_direction(yaw, pitch) * world.tuning.match.flag_throw
+    toss = look_direction(input.yaw, input.pitch) * world.tuning.match.flag_throw
     drop_flag(world, arena, seat, DropReason.THROWN, toss)
 
 
@@ -94,8 +98,7 @@ def _touches(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
     """Tested along the whole of this tick's move, which at speed is longer than the reach."""
     pawn = world.players[seat].pawn
     centre, cloth = centre_of(pawn.body, world.tuning), flag.position + UP * _CLOTH_HEIGHT_M
-    before = hitbox_at(world, world.tick - 1, seat)
-    moved = pawn.body.position - before.position if before.life == pawn.life else ZERO
+    moved = pawn.body.position - world.players[seat].last_position
     nearest = nearest_on_segment(centre - moved, centre, cloth)
     in_reach = length(nearest - cloth) <= world.tuning.match.flag_touch
     return in_reach and line_is_clear(arena, nearest, cloth)
@@ -106,12 +109,16 @@ def _touch_own_flag(world: World, arena: Arena, seat: int) -> None:
     player, flags = world.players[seat], world.match_state.flags
     own, theirs = player.team, 1 - player.team
     if flags[own].state == FlagState.DROPPED:
-        emit_event(world, EventKind.FLAG_RETURNED, seat, own, 0).position = flags[own].position
+        _emit_flag_event(world, EventKind.FLAG_RETURNED, seat, own, 0).position = flags[
+            own
+        ].position
         reset_flag(world, arena, own)
         player.tally.returns += 1
         player.tally.score += _RETURN_POINTS
     elif flags[theirs].carrier == seat:
-        emit_event(world, EventKind.FLAG_CAPTURED, seat, theirs, 0).position = flags[own].position
+        _emit_flag_event(world, EventKind.FLAG_CAPTURED, seat, theirs, 0).position = flags[
+            own
+        ].position
         reset_flag(world, arena, theirs)
         world.match_state.captures[own] += 1
         player.tally.captures += 1
@@ -124,7 +131,7 @@ def _take(world: World, arena: Arena, seat: int, team: int) -> None:
     barred = seat == flag.dropper and world.tick < flag.dropper_barred_until
     if barred or not is_in_area(arena, player.pawn.body.position):
         return
-    emit_event(world, EventKind.FLAG_TAKEN, seat, team, flag.state).position = flag.position
+    _emit_flag_event(world, EventKind.FLAG_TAKEN, seat, team, flag.state).position = flag.position
     if flag.state == FlagState.HOME:
         player.tally.grabs += 1
         player.tally.score += _GRAB_POINTS

@@ -2,6 +2,7 @@
 
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
+from jetfall.shared.sim.checkpoints import commit
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.step import phase_seconds
 from jetfall.shared.sim.tuning import Tuning, ticks_in
@@ -27,6 +28,7 @@ def retune(world: World, tuning: Tuning) -> None:
     for seat in range(world.seat_limit):
         player = world.players[seat]
         pawn = player.pawn
+        commit(player)  # a repair would run earlier ticks on the new values
         pawn.respawn_tick = _rescheduled(world, pawn.respawn_tick, old.respawn, new.respawn)
         pawn.protected_until = _rescheduled(
             world, pawn.protected_until, old.protection, new.protection

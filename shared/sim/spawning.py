@@ -37,12 +37,12 @@ def spawn(world: World, arena: Arena, seat: int) -> None:
     pawn.body.position = find_contact(arena, place.position, size_of(tuning, pawn.body.frame)).feet
     pawn.body.energy = int(tuning.frames[pawn.body.frame].energy)
     set_health(player, tuning.frames[pawn.body.frame].health)
-    pawn.alive = True
+    pawn.alive, player.last_position = True, pawn.body.position
     pawn.life += 1
     pawn.protected_until = world.tick + ticks_in(tuning.match.protection)
     pawn.spawn_yaw = player.yaw = place.yaw
     player.pitch = player.marked_until = 0
-    clear(player.prediction_slack)
+    clear(pawn.slack)
     for attacker in player.recent_attackers:
         clear(attacker)
     emit_event(world, EventKind.SPAWN, seat, NOBODY, pawn.body.frame).position = pawn.body.position

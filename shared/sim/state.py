@@ -2,7 +2,13 @@
 
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
+from jetfall.shared.limits import (
+    EVENT_RING,
+    MAX_LATE_INPUTS,
+    MAX_PLAYERS,
+    MAX_PROJECTILES_PER_PLAYER,
+    TEAMS,
+)
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 
@@ -15,6 +21,7 @@ HEALTH_STEPS = 4096.0
 COARSE_POSITION_STEPS = 64.0
 COARSE_VELOCITY_STEPS = 16.0
 
+MAX_SLACK_SPEED = 1023
 HISTORY_RING = 32  # a power of two above the rewind window
 
 
@@ -29,17 +36,25 @@ class Input(Record):
     weapon: int
     # The rest matters only over a network, and stays zero for a bot.
     view_lag: int  # how long before this tick the player saw the others, in SUBTICKS
-    has_muzzle: bool  # the client fired a hitscan shot this tick, from `muzzle`
+    has_muzzle: bool  # the client fired this tick, from `muzzle`
     muzzle: Vec3
-    has_target: bool  # and saw it hit `target`
+    launch_velocity: Vec3  # of its projectile
+    has_target: bool  # it saw its hitscan shot hit `target`
     target: int
-    late_ticks: int  # a press came this late, and brings its own aim
-    late_yaw: int
-    late_pitch: int
+    is_repeated: bool  # the real input is missing, and the last one stands in for it
+    late_ticks: int  # it is for an earlier tick, which is being repaired
+
+
+class LateInput(Record):
+    seat: int
+    input: Input
 
 
 class Inputs(Record):
     seats: Array[Input] = array(MAX_PLAYERS)
+    late_count: int
+    # For each player to be repaired, an input for every tick since its checkpoint, in order.
+    late: Array[LateInput] = array(MAX_LATE_INPUTS)
 
 
 class Body(Record):
@@ -64,6 +79,14 @@ class WeaponState(Record):
     ammo: Array[int] = array(WEAPONS)
 
 
+class PredictionSlack(Record):
+    """How wrong a client may honestly be about its own position, after pushes."""
+
+    speed: int  # m/s
+    from_tick: int
+    until_tick: int
+
+
 class Pawn(Record):
     """The part of a player that its own client receives exactly, and predicts."""
 
@@ -76,6 +99,7 @@ class Pawn(Record):
     respawn_tick: int
     protected_until: int
     spawn_yaw: int
+    slack: PredictionSlack
 
 
 class Projectile(Record):
@@ -83,6 +107,9 @@ class Projectile(Record):
     velocity: Vec3
     weapon: int
     born_tick: int
+    age_ticks: int
+    lag: int  # the shooter's view lag, in SUBTICKS
+    has_burst: bool  # and is kept only until the blast has reached its owner
 
 
 class ProjectileList(Record):
@@ -117,12 +144,14 @@ class RecentAttacker(Record):
     until_tick: int
 
 
-class PredictionSlack(Record):
-    """How wrong a client may honestly be about its own position, after pushes."""
+class Checkpoint(Record):
+    """A player's body from before a run of repeated inputs."""
 
-    speed: float
-    from_tick: int
-    until_tick: int
+    ticks: int  # run since; at 0 there is no checkpoint
+    body: Body
+    own_damage: float  # from impacts and own blasts in those ticks
+    damage_credit: float  # the same, taken before a repair and not to be taken twice
+    repaired_m: float  # how far repairs have moved the player lately
 
 
 class Player(Record):
@@ -132,12 +161,13 @@ class Player(Record):
     yaw: int
     pitch: int
     buttons: int  # as held in the last tick
+    last_position: Vec3  # before this tick's move
+    checkpoint: Checkpoint
     loadout: Loadout  # taken up at the next spawn or station
     died_tick: int
     marked_until: int
     next_spot_tick: int
     next_refit_tick: int
-    prediction_slack: PredictionSlack
     recent_attackers: Array[RecentAttacker] = array(4)
     tally: PlayerStats
     projectiles: ProjectileList
@@ -184,7 +214,9 @@ class Event(Record):
     target: int
     detail: int
     amount: float
-    shot_tick: int
+    shot_tick: int  # of the input that fired; `tick` is later for a repaired one
+    lag: int
+    age_ticks: int
     position: Vec3
     vector: Vec3
 
@@ -199,6 +231,7 @@ class World(Record):
     seed: int
     authoritative: bool  # a client's world predicts one seat, and damages nobody
     lag_compensation: bool
+    input_repair: bool
     capture_limit_applies: bool
     seat_limit: int  # above every seat in use
     tuning: Tuning

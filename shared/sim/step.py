@@ -1,21 +1,19 @@
-"""One tick of the whole world, and of the one seat that a client predicts."""
+"""One tick of the whole world."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
-from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS, TEAMS
-from jetfall.shared.sim.enums import Button, Phase
-from jetfall.shared.sim.flags import advance_flags, reset_flag, throw_flag
+from jetfall.shared.limits import MAX_REWIND_TICKS, TEAMS
+from jetfall.shared.sim.checkpoints import commit, end_tick
+from jetfall.shared.sim.enums import Phase
+from jetfall.shared.sim.flags import advance_flags, reset_flag
+from jetfall.shared.sim.input_repair import repair_inputs
 from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.jets import update_jets
-from jetfall.shared.sim.physics.movement import move_body
-from jetfall.shared.sim.spawning import spawn, use_stations
-from jetfall.shared.sim.spotting import spot
-from jetfall.shared.sim.state import Input, Inputs, Player, World
+from jetfall.shared.sim.player_step import apply_buttons, move_player
+from jetfall.shared.sim.spawning import spawn
+from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.tuning import MatchTuning, ticks_in
-from jetfall.shared.sim.weapons.damage import apply_damage
-from jetfall.shared.sim.weapons.definitions import IMPACT
-from jetfall.shared.sim.weapons.firing import use_weapon
 from jetfall.shared.sim.weapons.hitboxes import record_hitboxes
 from jetfall.shared.sim.weapons.projectiles import advance_projectiles
 
@@ -39,6 +37,7 @@ def begin_phase(world: World, arena: Arena, phase: int) -> None:
     for seat in range(world.seat_limit):
         player = world.players[seat]
         clear(player.tally)
+        commit(player)
         player.pawn.alive, player.pawn.respawn_tick = False, world.tick
         player.projectiles.count = 0
 
@@ -56,43 +55,13 @@ def _advance_phase(world: World, arena: Arena) -> None:
 
 
 @kernel
-def _move(world: World, arena: Arena, seat: int, input: Input) -> None:
-    player = world.players[seat]
-    player.yaw, player.pitch = input.yaw, input.pitch
-    damage = move_body(player.pawn.body, input, world.tuning, arena)
-    if damage > 0.0:
-        apply_damage(world, seat, seat, IMPACT, damage, player.pawn.body.position)
-
-
-@kernel
-def _saw_itself_alive(world: World, player: Player, input: Input) -> bool:
-    dead_ticks = world.tick - player.died_tick
-    return dead_ticks < MAX_REWIND_TICKS and dead_ticks * SUBTICKS < input.view_lag
-
-
-@kernel
-def _apply_buttons(world: World, arena: Arena, seat: int, input: Input) -> None:
-    player = world.players[seat]
-    pressed = input.buttons & ~player.buttons
-    player.buttons = input.buttons
-    if player.pawn.alive:
-        use_weapon(world, arena, seat, input)
-        if pressed & Button.THROW:
-            throw_flag(world, arena, seat, input)
-        if pressed & Button.SPOT:
-            spot(world, arena, seat)
-        use_stations(world, arena, seat)
-    elif player.seated and input.has_muzzle and _saw_itself_alive(world, player, input):
-        use_weapon(world, arena, seat, input)
-
-
-@kernel
 def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
     _advance_phase(world, arena)
+    repair_inputs(world, arena, inputs)
     for seat in range(world.seat_limit):
         player = world.players[seat]
         if player.pawn.alive:
-            _move(world, arena, seat, inputs.seats[seat])
+            move_player(world, arena, seat, inputs.seats[seat])
         elif player.seated and world.tick >= player.pawn.respawn_tick:
             spawn(world, arena, seat)
         elif player.seated and world.tick - player.died_tick <= MAX_REWIND_TICKS:
@@ -100,18 +69,9 @@ def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
             update_jets(player.pawn.body, world.tuning, False, ZERO)
     record_hitboxes(world)
     for seat in range(world.seat_limit):
-        _apply_buttons(world, arena, seat, inputs.seats[seat])
+        apply_buttons(world, arena, seat, inputs.seats[seat])
     for seat in range(world.seat_limit):
-        advance_projectiles(world, arena, seat)
+        advance_projectiles(world, arena, seat, world.tick)
+        end_tick(world.players[seat])
     advance_flags(world, arena)
-    world.tick += 1
-
-
-@kernel
-def predict_seat(world: World, arena: Arena, seat: int, input: Input) -> None:
-    """The stages of `step_world` that a client can predict, in the same order."""
-    if world.players[seat].pawn.alive:
-        _move(world, arena, seat, input)
-        use_weapon(world, arena, seat, input)
-    advance_projectiles(world, arena, seat)
     world.tick += 1

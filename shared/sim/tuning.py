@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
-from jetfall.shared.limits import TICK_S
+from jetfall.shared.limits import MAX_REWIND_TICKS, TICK_S
 from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.math.vectors import nearest_int
 from jetfall.shared.sim.weapons.definitions import WEAPONS
@@ -98,6 +98,9 @@ class MatchTuning(Record):
     protection: float = tunable(2, 0, 30, "s", "After a respawn, or until firing")
     friendly_fire: int = tunable(0, 0, 1, "", "1 lets teammates harm each other")
     weapon_switch: float = tunable(0.5, 0, 5, "s", "Time to change weapon")
+    projectile_rewind: int = tunable(
+        MAX_REWIND_TICKS, 0, MAX_REWIND_TICKS, "ticks", "Most lag compensation for a projectile"
+    )
     splash_edge: float = tunable(0.12, 0, 1, "", "Damage at the edge of a splash")
     flag_touch: float = tunable(3, 0.5, 10, "m", "Reach for a flag")
     flag_return: float = tunable(45, 1, 600, "s", "Until a dropped flag goes home")

@@ -6,6 +6,7 @@ from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS
+from jetfall.shared.sim.checkpoints import commit
 from jetfall.shared.sim.enums import DropReason, Phase
 from jetfall.shared.sim.flags import drop_flag
 from jetfall.shared.sim.math.vectors import ZERO
@@ -23,6 +24,7 @@ def new_world(arena: Arena, tuning: Tuning, seed: int = 0, tick: int = 0) -> Wor
     world = World(
         tick=tick, seed=seed % 2**32, authoritative=True, lag_compensation=True, tuning=tuning
     )
+    world.input_repair = True
     start_phase(world, arena, Phase.PLAYING)
     return world
 
@@ -58,6 +60,7 @@ def teleport(world: World, arena: Arena, seat: int, position: Vec3) -> None:
     feet = find_contact(arena, position, size_of(world.tuning, pawn.body.frame)).feet
     pawn.body.position, pawn.body.velocity = feet, ZERO
     pawn.pushes += 1
+    commit(world.players[seat])
     hitbox_at(world, world.tick - 1, seat).life = 0  # it did not sweep across the map
 
 

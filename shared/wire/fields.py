@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import SLOT_BYTES, Record
-from jetfall.shared.limits import MAX_PLAYERS, SUBTICKS, TEAMS
+from jetfall.shared.limits import MAX_PLAYERS, MAX_REWIND_TICKS, SUBTICKS, TEAMS
 from jetfall.shared.sim.enums import FRAMES, NOBODY, Button, EventKind
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.state import (
@@ -12,6 +12,7 @@ from jetfall.shared.sim.state import (
     COARSE_VELOCITY_STEPS,
     ENERGY_STEPS,
     HEALTH_STEPS,
+    MAX_SLACK_SPEED,
     POSITION_STEPS,
     Event,
     Input,
@@ -45,11 +46,13 @@ class FieldGroup(KernelEnum):
     APPEARANCE = 8
     KEYS = 9
     AIM = 10
-    HIT_CLAIM = 11
-    EVENT_WHAT = 12
-    EVENT_AMOUNT = 13
-    EVENT_POSITION = 14
-    EVENT_VECTOR = 15
+    SHOT = 11
+    SHOT_VELOCITY = 12
+    EVENT_WHAT = 13
+    EVENT_AMOUNT = 14
+    EVENT_FLIGHT = 15
+    EVENT_POSITION = 16
+    EVENT_VECTOR = 17
 
 
 def _position(path: str, order: int, steps: float) -> WireField:
@@ -91,6 +94,9 @@ GROUPS: dict[FieldGroup, tuple[type[Record], list[WireField]]] = {
         WireField("pawn.respawn_tick", 0, _HUGE),
         WireField("pawn.protected_until", 0, _HUGE),
         WireField("pawn.spawn_yaw", 0, TURN - 1),
+        WireField("pawn.slack.speed", 0, MAX_SLACK_SPEED),
+        WireField("pawn.slack.from_tick", 0, _HUGE),
+        WireField("pawn.slack.until_tick", 0, _HUGE),
     ]),
     FieldGroup.LINK: (LocalState, [WireField("uplink_loss", 0, LOSS_STEPS)]),
     FieldGroup.SCORE: (LocalState, [
@@ -120,13 +126,13 @@ GROUPS: dict[FieldGroup, tuple[type[Record], list[WireField]]] = {
         WireField("yaw", 0, TURN - 1, 8),
         WireField("pitch", -QUARTER_TURN, QUARTER_TURN, 7),
     ]),
-    FieldGroup.HIT_CLAIM: (Input, [
-        WireField("has_muzzle", 0, 1),
+    FieldGroup.SHOT: (Input, [
         WireField("has_target", 0, 1),
         WireField("target", 0, MAX_PLAYERS - 1, 3),
         WireField("view_lag", 0, MAX_VIEW_LAG, 8),
-        _position("muzzle", 16, POSITION_STEPS),
+        _position("muzzle", 20, POSITION_STEPS),
     ]),
+    FieldGroup.SHOT_VELOCITY: (Input, [_position("launch_velocity", 12, COARSE_VELOCITY_STEPS)]),
     FieldGroup.EVENT_WHAT: (Event, [
         WireField("kind", 0, max(EventKind), 1),
         WireField("actor", NOBODY, MAX_PLAYERS - 1, 4),
@@ -135,7 +141,10 @@ GROUPS: dict[FieldGroup, tuple[type[Record], list[WireField]]] = {
     ]),
     FieldGroup.EVENT_AMOUNT: (Event, [
         WireField("amount", 0, 32, 5, 256.0),
-        WireField("shot_tick", 0, _HUGE),
+    ]),
+    FieldGroup.EVENT_FLIGHT: (Event, [
+        WireField("lag", 0, MAX_REWIND_TICKS * SUBTICKS, 8),
+        WireField("age_ticks", 0, 1023, 1),
     ]),
     FieldGroup.EVENT_POSITION: (Event, [_position("position", 14, COARSE_POSITION_STEPS)]),
     FieldGroup.EVENT_VECTOR: (Event, [_position("vector", 11, COARSE_VELOCITY_STEPS)]),

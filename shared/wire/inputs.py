@@ -2,6 +2,7 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into, float_slots, int_slots, scratch_copy
+from jetfall.shared.limits import MAX_REPAIR_TICKS
 from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.bit_stream import (
@@ -15,12 +16,29 @@ from jetfall.shared.wire.bit_stream import (
 )
 from jetfall.shared.wire.delta_compression import RecordSlots, serialise_group_delta
 from jetfall.shared.wire.fields import FieldGroup
-from jetfall.shared.wire.records import ACK_BITS, InputPacket
+from jetfall.shared.wire.records import ACK_BITS, MAX_INPUTS_PER_PACKET, InputPacket
 
 MAX_HELD_MS = 1023
-NEUTRAL_AFTER_TICKS = 8
 _TICK_BITS = 16
 _ALL_ACKED = 2**ACK_BITS - 1
+
+
+@kernel
+def clear_shot(input: Input) -> None:
+    input.has_muzzle, input.muzzle, input.launch_velocity = False, ZERO, ZERO
+    input.has_target, input.target, input.view_lag = False, 0, 0
+
+
+@kernel
+def _serialise_input(bits: BitStream, input: Input, baseline: Input) -> None:
+    if bits.reading:
+        copy_into(input, baseline)
+    slots = RecordSlots(int_slots(input), float_slots(input))
+    old_slots = RecordSlots(int_slots(baseline), float_slots(baseline))
+    input.has_muzzle = serialise_bool(bits, input.has_muzzle)
+    last_group = FieldGroup.SHOT_VELOCITY if input.has_muzzle else FieldGroup.AIM
+    for group in range(FieldGroup.KEYS, last_group + 1):
+        serialise_group_delta(bits, group, slots, old_slots)
 
 
 @kernel
@@ -32,34 +50,24 @@ def serialise_input_packet(bits: BitStream, packet: InputPacket, near_tick: int)
         packet.earlier_snapshots = serialise_bits(bits, packet.earlier_snapshots, ACK_BITS)
     packet.held_ms = min(serialise_unsigned(bits, packet.held_ms, 5), MAX_HELD_MS)
     packet.newest_tick = serialise_tick(bits, packet.newest_tick, near_tick, _TICK_BITS)
-    packet.count = serialise_bits(bits, packet.count - 1, 4) + 1
+    packet.count = serialise_bits(bits, packet.count - 1, 5) + 1
+    if packet.count > MAX_INPUTS_PER_PACKET:
+        bits.failed, packet.count = True, 1
     end_section(bits, Section.HEADER)
     before = scratch_copy(packet.inputs[0])
     clear(before)
     for index in range(packet.count):
-        input = packet.inputs[index]
-        if bits.reading:
-            copy_into(input, before)
-        slots = RecordSlots(int_slots(input), float_slots(input))
-        for group in range(FieldGroup.KEYS, FieldGroup.HIT_CLAIM + 1):
-            serialise_group_delta(
-                bits, group, slots, RecordSlots(int_slots(before), float_slots(before))
-            )
-        copy_into(before, input)
+        _serialise_input(bits, packet.inputs[index], before)
+        copy_into(before, packet.inputs[index])
+        clear_shot(before)
     end_section(bits, Section.INPUTS)
 
 
 @kernel
-def clear_hit_claim(input: Input) -> None:
-    input.has_muzzle, input.muzzle = False, ZERO
-    input.has_target, input.target = False, 0
-    input.view_lag = input.late_ticks = input.late_yaw = input.late_pitch = 0
-
-
-@kernel
 def repeat_last_input(input: Input, last_real: Input, silent_ticks: int) -> None:
-    """Keys stay down briefly. Throwing and spotting need a fresh press, so they cannot repeat."""
+    """Keys stay down for as long as the real input could still be repaired."""
     copy_into(input, last_real)
-    clear_hit_claim(input)
-    if silent_ticks > NEUTRAL_AFTER_TICKS:
+    clear_shot(input)
+    input.is_repeated = True
+    if silent_ticks > MAX_REPAIR_TICKS:
         input.forward = input.right = input.buttons = 0

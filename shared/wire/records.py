@@ -10,7 +10,7 @@ SNAPSHOT_RING = 64  # ticks of snapshots that each side remembers
 MAX_BASELINE_AGE = 48  # less than the ring, so that reordering cannot overwrite a baseline
 OWN_EVENT_TICKS = 640  # how long own launches are repeated for: a projectile's longest life
 ACK_BITS = 32
-MAX_INPUTS_PER_PACKET = 16
+MAX_INPUTS_PER_PACKET = 28  # they fit a datagram even if each fires
 NO_TICK = -(2**40)
 AIM_SHIFT = 8  # others' angles lose this many low bits
 HEALTH_LEVELS = 15
@@ -64,6 +64,7 @@ class SnapshotHeader(Record):
     tick: int
     baseline_age: int  # 0 for none
     seat_bits: int
+    unconfirmed_ticks: int  # the own body is from this long ago, since inputs are missing
     inputs_held: int  # the server has every input up to this many ticks ahead
     has_timing: bool  # of the input packet that arrived latest for its tick:
     timed_tick: int  # its newest input

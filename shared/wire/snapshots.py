@@ -8,8 +8,9 @@ from typing import NamedTuple
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, float_slots, int_slots, scratch_copy
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import TICK_S
+from jetfall.shared.limits import MAX_REPAIR_TICKS, TICK_S
 from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.events import is_weapon_fire
 from jetfall.shared.sim.math.vectors import length, nearest_int
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
@@ -64,6 +65,9 @@ def serialise_header(bits: BitStream, header: SnapshotHeader, near_tick: int) ->
     else:
         header.tick = serialise_bits(bits, header.tick, _WHOLE_TICK_BITS)
     header.seat_bits = serialise_bits(bits, header.seat_bits, 3)
+    header.unconfirmed_ticks = serialise_unsigned(bits, header.unconfirmed_ticks, 0)
+    if header.unconfirmed_ticks > MAX_REPAIR_TICKS:
+        bits.failed = True
     header.inputs_held = serialise_bits(bits, header.inputs_held, 3)
     header.has_timing = serialise_bool(bits, header.has_timing)
     if header.has_timing:
@@ -141,6 +145,8 @@ def serialise_event(bits: BitStream, event: Event, snapshot_tick: int) -> None:
     slots = RecordSlots(int_slots(event), float_slots(event))
     for group in range(FieldGroup.EVENT_WHAT, FieldGroup.EVENT_VECTOR + 1):
         serialise_group_delta(bits, group, slots, RecordSlots(int_slots(blank), float_slots(blank)))
+    if is_weapon_fire(event):
+        event.shot_tick = event.tick - serialise_unsigned(bits, event.tick - event.shot_tick, 0)
 
 
 @kernel

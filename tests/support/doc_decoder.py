@@ -78,7 +78,7 @@ class SnapshotDecoder:
         bits = Reader(payload)
         age = bits.count(2)
         tick = bits.tick(10, self.newest) if age else bits.u(40)
-        seat_bits, _inputs_held = bits.u(3), bits.u(3)
+        seat_bits, _unconfirmed, _inputs_held = bits.u(3), bits.count(0), bits.u(3)
         if bits.u(1):
             bits.signed(2), bits.signed(6)
         view = defaultdict(int, self.local_states[tick - age] if age else {})
@@ -92,6 +92,8 @@ class SnapshotDecoder:
         while bits.u(1):
             events.append(defaultdict(int, target=-1, tick=tick - bits.count(1)))
             bits.groups(_groups("EVENT_WHAT", "EVENT_VECTOR"), events[-1])
+            if events[-1]["kind"] in (0, 1, 2):
+                events[-1]["shot_tick"] = events[-1]["tick"] - bits.count(0)
         while bits.u(1):
             seat = bits.u(seat_bits)
             player_states[seat] = self.player_states[seat, tick] = self._player_state(
@@ -122,9 +124,11 @@ def decode_inputs(payload, near):
         bits.u(32)
     bits.count(5)
     newest = bits.tick(16, near)
-    inputs, order = {}, {}
-    for tick in range(newest - bits.u(4), newest + 1):
-        order = inputs[tick] = defaultdict(int, order)
-        bits.groups(["KEYS", "AIM", "HIT_CLAIM"], order)
+    inputs, keys_and_aim = {}, defaultdict(int)
+    for tick in range(newest - bits.u(5), newest + 1):
+        fires, shot = bits.u(1), defaultdict(int)
+        bits.groups(["KEYS", "AIM"], keys_and_aim)
+        bits.groups(["SHOT", "SHOT_VELOCITY"] * fires, shot)
+        inputs[tick] = keys_and_aim | shot
     bits.finish()
     return snapshot_tick, inputs

@@ -1,6 +1,11 @@
 """Decodes a client's input packet: its inputs go to the queue, and its acks to the baselines."""
 
-from jetfall.server.core.input.input_queue import dequeue_input, enqueue_input, take_newest_input
+from jetfall.server.core.input.input_queue import (
+    dequeue_input,
+    enqueue_input,
+    take_late_inputs,
+    take_newest_input,
+)
 from jetfall.server.core.replication.baselines import MAX_AGE, advance_ages
 from jetfall.server.core.replication.client_state import (
     FULL_RATE_BYTES,
@@ -14,9 +19,9 @@ from jetfall.shared.compiled.memory import clear, scratch_copy
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import nearest_int
-from jetfall.shared.sim.state import Inputs
+from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.wire.bit_stream import is_fully_read, start_reading
-from jetfall.shared.wire.inputs import serialise_input_packet
+from jetfall.shared.wire.inputs import clear_shot, serialise_input_packet
 from jetfall.shared.wire.records import ACK_BITS, NO_TICK, SNAPSHOT_RING, InputPacket
 
 _LOSS_WEIGHT = 1 / 256
@@ -113,18 +118,20 @@ def receive_inputs(
 
 
 @entry
-def take_inputs(replication: ReplicationState, inputs: Inputs, due_at: float) -> None:
+def take_inputs(replication: ReplicationState, world: World, inputs: Inputs, due_at: float) -> None:
+    tick, inputs.late_count = replication.next_tick, 0
     for index in range(replication.client_limit):
         client = replication.clients[index]
-        if client.active and client.seat != NOBODY:
-            if client.on_autopilot:
-                unused = scratch_copy(inputs.seats[client.seat])
-                dequeue_input(client.queue, unused, replication.next_tick, due_at)
-            elif replication.input_fifo:
-                dequeue_input(
-                    client.queue, inputs.seats[client.seat], replication.next_tick, due_at
-                )
-            else:
-                take_newest_input(
-                    client.queue, inputs.seats[client.seat], replication.next_tick, due_at
-                )
+        if not client.active or client.seat == NOBODY:
+            continue
+        queue, input = client.queue, inputs.seats[client.seat]
+        if client.on_autopilot:
+            dequeue_input(queue, scratch_copy(input), tick, due_at)
+            clear_shot(input)
+            input.is_repeated = False
+        elif replication.input_fifo:
+            repairable_ticks = world.players[client.seat].checkpoint.ticks
+            take_late_inputs(queue, inputs, client.seat, tick, repairable_ticks)
+            dequeue_input(queue, input, tick, due_at)
+        else:
+            take_newest_input(queue, input, tick, due_at)

@@ -172,6 +172,7 @@ class Game:
             settings.lag_compensation,
             not settings.fixed_duration,
         )
+        world.input_repair = settings.input_repair
         self.stage, self.first_tick = stage, tick
         self.match = Match(world, stage.arena)
         self._pending_loadouts.clear()

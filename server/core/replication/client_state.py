@@ -14,7 +14,7 @@ from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, LocalState, 
 MAX_CLIENTS = MAX_PLAYERS + MAX_SPECTATORS
 OVERHEAD_BYTES = DOWN_OVERHEAD_BYTES + 28  # with the UDP and IP headers
 FULL_RATE_BYTES = MAX_GAME_PAYLOAD_BYTES + OVERHEAD_BYTES
-INPUT_RING = 32
+INPUT_RING = 32  # from the latest that an input may be to the earliest
 LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
 _LOSS_FOR_COPIES = (0.002, 0.05)
 _UNMEASURED_TICKS = 96  # after a join, when the link's loss is not known yet
@@ -35,17 +35,15 @@ class InputCounts(Record):
     run: int
     waited_ticks: float
     starved: int
-    carried_presses: int
     clamped_claims: int
 
 
 class InputQueue(Record):
     slots: Array[InputSlot] = array(INPUT_RING)
     last_real: Input
-    silent_ticks: int
+    last_real_tick: int
     has_started: bool
     newest_tick: int
-    late_press: Input  # waiting for the next tick; `late_ticks` holds the tick it was for
     delay_ticks: float  # from a snapshot to the tick of the input that answers it
     counts: InputCounts
 

@@ -32,7 +32,11 @@ _TICK_MS = round(TICK_S * 1000)
 def _fill_local_state(local: LocalState, client: ClientState, world: World, tick: int) -> None:
     local.tick, local.uplink_loss = tick, client.uplink_loss
     if client.seat != NOBODY:
-        copy_into(local.pawn, world.players[client.seat].pawn)
+        player = world.players[client.seat]
+        copy_into(local.pawn, player.pawn)
+        client.header.unconfirmed_ticks = player.checkpoint.ticks
+        if player.checkpoint.ticks:  # the client has the inputs that lead on from there
+            copy_into(local.pawn.body, player.checkpoint.body)
     copy_into(local.standing, world.match_state)
     for flag in local.standing.flags:
         if flag.state == FlagState.CARRIED:

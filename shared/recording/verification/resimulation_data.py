@@ -9,12 +9,13 @@ from pydantic import Field
 
 from jetfall.shared.compiled.record import SLOT_BYTES
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_PROJECTILES_PER_PLAYER
 from jetfall.shared.recording.blocks import Block, BlockKind
 from jetfall.shared.recording.capture import SeatInput
 from jetfall.shared.recording.column_codec import GridShape, decode_grid, encode_grid
 from jetfall.shared.recording.documents import parse
 from jetfall.shared.sim.match import Command, Seat
-from jetfall.shared.sim.state import World
+from jetfall.shared.sim.state import Player, Projectile, World
 
 _SLOTS = SeatInput.dtype.itemsize // SLOT_BYTES
 _SECOND_ORDER = np.arange(_SLOTS) == 0  # the tick
@@ -35,13 +36,14 @@ class _Stored(NamedTuple):
 
 
 def live_hash(world: World) -> str:
-    """Leaves out empty seats and the rings of old hitboxes and events,
-    which are most of the bytes.
-    """
+    """Leaves out empty seats and slots, and the rings of old hitboxes and events."""
     digest = hashlib.sha256(b"%d %d" % (world.tick, world.events.count))
-    seats: Any = world.players
-    for part in (world.tuning, world.match_state, memoryview(seats)[: world.seat_limit]):
-        digest.update(part)
+    digest.update(bytes(world.tuning) + bytes(world.match_state))
+    for seat in range(world.seat_limit):
+        player = world.players[seat]
+        unused_slots = MAX_PROJECTILES_PER_PLAYER - player.projectiles.count  # which come last
+        used_bytes = Player.dtype.itemsize - unused_slots * Projectile.dtype.itemsize
+        digest.update(memoryview(player).cast("B")[:used_bytes])
     return digest.hexdigest()[:16]
 
 

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.limits import MAX_PLAYERS, MAX_PROJECTILES_PER_PLAYER, TEAMS
+from jetfall.shared.limits import (
+    MAX_PLAYERS,
+    MAX_PROJECTILES_PER_PLAYER,
+    MAX_REPAIR_TICKS,
+    MAX_REWIND_TICKS,
+    SUBTICKS,
+    TEAMS,
+)
 from jetfall.shared.recording.rows import MAX_TICK
 from jetfall.shared.sim.enums import FRAMES, NOBODY, FlagState, Phase
 from jetfall.shared.sim.match import Command
@@ -30,6 +37,8 @@ _RANGES: dict[str, tuple[float, float]] = {
     "carried": (0, 2**WEAPONS - 1),
     "phase": (0, len(Phase) - 1),
     "state": (0, len(FlagState) - 1),
+    "late_ticks": (0, MAX_REPAIR_TICKS),
+    "lag": (0, MAX_REWIND_TICKS * SUBTICKS),
     "forward": (-1, 1),
     "right": (-1, 1),
 }

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.limits import MAX_LATE_INPUTS, MAX_PLAYERS
 from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.recording.blocks import Block, BlockKind, BlockLocation
 from jetfall.shared.recording.capture import BUFFER_TICKS, RowBuffer, capture_tick, drain_buffer
@@ -28,7 +29,7 @@ from jetfall.shared.recording.verification.validation import (
     read_keyframe,
 )
 from jetfall.shared.sim.match import Match
-from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.state import Input, Inputs
 
 
 class Verification(NamedTuple):
@@ -115,6 +116,8 @@ class _Resimulation:
         ):
             raise BadInputError("a block of inputs has impossible ticks")
         inputs = np.zeros((ticks, MAX_PLAYERS), Input.dtype)
+        is_late = given["input"]["late_ticks"] != 0
+        late, given = given[is_late], given[~is_late]
         inputs[given["tick"] - first, given["seat"]] = given["input"]
         commands = defaultdict(list)
         for tick, command in resimulation.commands:
@@ -123,10 +126,19 @@ class _Resimulation:
         for offset in range(ticks):
             for command in commands[first + offset]:
                 match.apply(command)
-            match.inputs.load(inputs[offset].tobytes())
+            _load_inputs(match.inputs, inputs[offset], late[late["tick"] == first + offset])
             match.step()
             if capture_tick(self._row_buffer, match.world, match.inputs):
                 return
+
+
+def _load_inputs(inputs: Inputs, on_time: NDArray[Any], late: NDArray[Any]) -> None:
+    if len(late) > MAX_LATE_INPUTS:
+        raise BadInputError("a tick has too many late inputs")
+    fields = inputs.as_numpy()
+    fields["seats"], inputs.late_count = on_time, len(late)
+    for name in ("seat", "input"):
+        fields["late"][name][: len(late)] = late[name]
 
 
 def _first_difference(ours: Grid, theirs: Grid) -> int | None:

@@ -27,7 +27,7 @@ def remove_projectile(projectiles: ProjectileList, index: int) -> None:
 
 
 @kernel
-def copy_salvo(target: ProjectileList, source: ProjectileList) -> None:
+def copy_projectiles(target: ProjectileList, source: ProjectileList) -> None:
     target.count = source.count
     for index in range(source.count):
         copy_into(target.items[index], source.items[index])
@@ -49,25 +49,38 @@ def _make_room(projectiles: ProjectileList, weapon: int) -> None:
 
 
 @kernel
-def add_projectile(projectiles: ProjectileList, launch: Event) -> None:
+def launch_projectile(projectile: Projectile, launch: Event) -> None:
+    projectile.weapon, projectile.born_tick = launch.detail, launch.shot_tick
+    projectile.position, projectile.velocity = launch.position, launch.vector
+    projectile.age_ticks, projectile.lag, projectile.has_burst = 0, launch.lag, False
+
+
+@kernel
+def add_projectile(projectiles: ProjectileList, launch: Event) -> Projectile:
     if projectiles.count >= MAX_EXPLOSIVES_PER_PLAYER:
         _make_room(projectiles, launch.detail)
     projectile = projectiles.items[projectiles.count]
-    projectile.weapon, projectile.born_tick = launch.detail, launch.tick
-    projectile.position, projectile.velocity = launch.position, launch.vector
+    launch_projectile(projectile, launch)
     projectiles.count += 1
+    return projectile
 
 
 @kernel
-def is_armed(projectile: Projectile, tuning: Tuning, tick: int) -> bool:
-    return tick - projectile.born_tick >= ticks_in(tuning.weapons[projectile.weapon].arming)
+def flown_tick(projectile: Projectile) -> int:
+    """The last tick that it has flown, in its owner's time."""
+    return projectile.born_tick + projectile.age_ticks - 1
 
 
 @kernel
-def step_projectile(
-    projectile: Projectile, tuning: Tuning, arena: Arena, tick: int
-) -> tuple[int, float]:
+def is_armed(projectile: Projectile, tuning: Tuning) -> bool:
+    return projectile.age_ticks >= ticks_in(tuning.weapons[projectile.weapon].arming)
+
+
+@kernel
+def step_projectile(projectile: Projectile, tuning: Tuning, arena: Arena) -> tuple[int, float]:
     """Run one tick. Returns a `FlightState`, and the share of the tick spent moving."""
+    was_armed = is_armed(projectile, tuning)
+    projectile.age_ticks += 1
     weapon = tuning.weapons[projectile.weapon]
     fall = UP * (-weapon.gravity * TICK_S)
     end = projectile.position + (projectile.velocity + fall * 0.5) * TICK_S
@@ -75,9 +88,9 @@ def step_projectile(
     projectile.position = lerp(projectile.position, end, hit.fraction)
     projectile.velocity += fall * hit.fraction
     if hit.fraction < 1.0:
-        if is_armed(projectile, tuning, tick):
+        if was_armed:
             return FlightState.LANDED, hit.fraction
         into = min(0.0, dot(projectile.velocity, hit.normal))
         projectile.velocity = (projectile.velocity - hit.normal * (2.0 * into)) * weapon.bounce
-    expired = tick - projectile.born_tick + 1 >= ticks_in(weapon.lifetime)
+    expired = projectile.age_ticks >= ticks_in(weapon.lifetime)
     return (FlightState.EXPIRED if expired else FlightState.IN_FLIGHT), hit.fraction

@@ -3,10 +3,11 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS
+from jetfall.shared.sim.checkpoints import commit
 from jetfall.shared.sim.enums import EventKind, Phase
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.vectors import clamp_length, length, nearest_int, quantise
-from jetfall.shared.sim.state import HEALTH_STEPS, VELOCITY_STEPS, Player, World
+from jetfall.shared.sim.state import HEALTH_STEPS, MAX_SLACK_SPEED, VELOCITY_STEPS, Player, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.definitions import IMPACT
 
@@ -29,10 +30,10 @@ def set_health(player: Player, health: float) -> None:
 @kernel
 def add_prediction_slack(player: Player, tick: int, speed: float) -> None:
     """The player's motion changed by `speed` in a way that its client has yet to learn of."""
-    slack = player.prediction_slack
+    slack = player.pawn.slack
     if tick > slack.until_tick:
-        slack.speed, slack.from_tick = 0.0, tick
-    slack.speed += speed
+        slack.speed, slack.from_tick = 0, tick
+    slack.speed = min(slack.speed + int(speed) + 1, MAX_SLACK_SPEED)
     slack.until_tick = tick + MAX_REWIND_TICKS
 
 
@@ -45,6 +46,7 @@ def apply_knockback(world: World, seat: int, impulse: Vec3, is_predicted: bool) 
     body.velocity = quantise(velocity, VELOCITY_STEPS)
     if not is_predicted:
         player.pawn.pushes += 1
+        commit(player)
         add_prediction_slack(player, world.tick, length(change))
 
 
@@ -67,6 +69,7 @@ def _kill(world: World, killer: int, seat: int, cause: int) -> None:
     pawn.alive = False
     pawn.respawn_tick = world.tick + ticks_in(world.tuning.match.respawn)
     victim.died_tick = world.tick
+    commit(victim)
     victim.tally.deaths += 1
     add_prediction_slack(victim, world.tick, length(pawn.body.velocity) + _STEERING_SPEED)
     if world.players[killer].team != victim.team:
@@ -82,7 +85,7 @@ def _kill(world: World, killer: int, seat: int, cause: int) -> None:
 
 @kernel
 def apply_damage(
-    world: World, attacker: int, seat: int, cause: int, damage: float, source: Vec3
+    world: World, attacker: int, seat: int, cause: int, damage: float, source: Vec3, shot_tick: int
 ) -> None:
     """`cause` is a weapon or IMPACT. A protected player is hit, but for nothing."""
     victim = world.players[seat]
@@ -96,10 +99,23 @@ def apply_damage(
     damage = min(damage, pawn.health)
     set_health(victim, pawn.health - damage)
     event = emit_event(world, EventKind.HIT, attacker, seat, cause)
-    event.amount, event.position = damage, source
+    event.amount, event.position, event.shot_tick = damage, source, shot_tick
     if world.players[attacker].team != victim.team and damage > 0.0:
         world.players[attacker].tally.damage += damage
         world.players[attacker].tally.hits += 1
         _record_attacker(victim, attacker, world.tick)
     if pawn.health == 0.0:
         _kill(world, attacker, seat, cause)
+
+
+@kernel
+def apply_own_damage(
+    world: World, seat: int, cause: int, damage: float, source: Vec3, shot_tick: int
+) -> None:
+    """When ticks are repaired, the player takes the greater of the two runs' damage."""
+    checkpoint = world.players[seat].checkpoint
+    credit = min(damage, checkpoint.damage_credit)
+    checkpoint.damage_credit -= credit
+    checkpoint.own_damage += damage * (checkpoint.ticks > 0)
+    if credit == 0.0 or damage > credit:
+        apply_damage(world, seat, seat, cause, damage - credit, source, shot_tick)

@@ -2,13 +2,13 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import SUBTICKS
 from jetfall.shared.sim.enums import NOBODY, Button, EventKind, Phase
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.angles import TURN, heading, look_direction, sine
 from jetfall.shared.sim.math.rng import hash_random
 from jetfall.shared.sim.math.vectors import cross, nearest_int, normalise, quantise
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
     COARSE_VELOCITY_STEPS,
@@ -21,6 +21,7 @@ from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.weapons.ballistics import add_projectile
 from jetfall.shared.sim.weapons.definitions import is_hitscan
 from jetfall.shared.sim.weapons.hitscan import fire_hitscan
+from jetfall.shared.sim.weapons.lag_compensation import validated_muzzle, validated_velocity
 
 
 @kernel
@@ -37,11 +38,6 @@ def has_ammo_or_energy(pawn: Pawn, tuning: Tuning, weapon: int) -> bool:
 
 
 @kernel
-def aim_of(input: Input) -> tuple[int, int]:
-    return (input.late_yaw, input.late_pitch) if input.late_ticks else (input.yaw, input.pitch)
-
-
-@kernel
 def aim_with_spread(yaw: int, pitch: int, spread_degrees: float, seat: int, tick: int) -> Vec3:
     aim = look_direction(yaw, pitch)
     if spread_degrees == 0.0:
@@ -54,15 +50,18 @@ def aim_with_spread(yaw: int, pitch: int, spread_degrees: float, seat: int, tick
 
 
 @kernel
-def _launch_projectile(world: World, seat: int, aim: Vec3) -> None:
+def _fire_projectile(world: World, arena: Arena, seat: int, input: Input, aim: Vec3) -> None:
     player = world.players[seat]
     body, arms = player.pawn.body, player.pawn.arms
     weapon = world.tuning.weapons[arms.weapon]
-    position = quantise(eye_of(body, world.tuning), COARSE_POSITION_STEPS)
     velocity = quantise(aim * weapon.speed + body.velocity * weapon.inherit, COARSE_VELOCITY_STEPS)
     arms.ammo[arms.weapon] -= 1
     event = emit_event(world, EventKind.SHOT, seat, NOBODY, arms.weapon)
-    event.position, event.vector = position, velocity
+    event.position = quantise(validated_muzzle(world, arena, seat, input), COARSE_POSITION_STEPS)
+    event.vector = validated_velocity(world, seat, input, velocity, weapon.inherit)
+    event.shot_tick = world.tick - input.late_ticks
+    if world.authoritative and world.lag_compensation:
+        event.lag = max(0, min(input.view_lag, world.tuning.match.projectile_rewind * SUBTICKS))
     add_projectile(player.projectiles, event)
 
 
@@ -86,24 +85,15 @@ def _make_ready(pawn: Pawn, input: Input, tuning: Tuning, tick: int) -> bool:
 @kernel
 def use_weapon(world: World, arena: Arena, seat: int, input: Input) -> None:
     player, tuning = world.players[seat], world.tuning
-    pawn = player.pawn
-    if not _make_ready(pawn, input, tuning, world.tick):
+    pawn, tick = player.pawn, world.tick - input.late_ticks
+    if not _make_ready(pawn, input, tuning, tick):
         return
     held = pawn.arms.weapon
-    yaw, pitch = aim_of(input)
-    aim = aim_with_spread(
-        yaw, pitch, tuning.weapons[held].spread, seat, world.tick - input.late_ticks
-    )
+    aim = aim_with_spread(input.yaw, input.pitch, tuning.weapons[held].spread, seat, tick)
     if is_hitscan(held):
         fire_hitscan(world, arena, seat, input, aim)
-    elif pawn.alive:
-        _launch_projectile(world, seat, aim)
     else:
-        return
-    # A late press counts from the tick that it was meant for, which the client predicted.
-    pawn.arms.loaded_tick[held] = (
-        max(world.tick - input.late_ticks, pawn.arms.loaded_tick[held])
-        + ticks_in(tuning.weapons[held].cycle)
-    )  # fmt: skip
+        _fire_projectile(world, arena, seat, input, aim)
+    pawn.arms.loaded_tick[held] = tick + ticks_in(tuning.weapons[held].cycle)
     pawn.protected_until = 0
     player.tally.shots += world.match_state.phase != Phase.OVER

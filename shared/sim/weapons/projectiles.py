@@ -1,29 +1,50 @@
-"""Projectiles among players: direct hits, explosions and splash damage."""
+"""Projectiles among players: direct hits, explosions and splash damage.
+
+A shooter sees its own projectile in its own, predicted time, and everybody else `lag` earlier. So
+the server flies it that far ahead, and it meets the others where the shooter saw them. Its blast
+reaches the shooter at the tick that the shooter predicted, which keeps an impulse jump exact.
+"""
 
 from typing import NamedTuple
 
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import TICK_S
+from jetfall.shared.limits import SUBTICKS, TICK_S
 from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.events import emit_event
-from jetfall.shared.sim.math.vectors import ZERO, clamp, dot, horizontal, length, lerp, normalise
+from jetfall.shared.sim.math.vectors import ZERO, dot, length, lerp, quantise
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.collision import line_is_clear
-from jetfall.shared.sim.physics.movement import centre_of, eye_of, size_of
-from jetfall.shared.sim.state import Body, Projectile, World
-from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.physics.movement import size_of
+from jetfall.shared.sim.state import COARSE_POSITION_STEPS, Projectile, World
 from jetfall.shared.sim.weapons.ballistics import (
     FlightState,
+    flown_tick,
     is_armed,
     remove_projectile,
     step_projectile,
 )
-from jetfall.shared.sim.weapons.damage import apply_damage, apply_knockback, may_damage
+from jetfall.shared.sim.weapons.damage import (
+    apply_damage,
+    apply_knockback,
+    apply_own_damage,
+    may_damage,
+)
 from jetfall.shared.sim.weapons.definitions import is_explosive
 from jetfall.shared.sim.weapons.hitboxes import MISS, cylinder_entry, hitbox_at
+from jetfall.shared.sim.weapons.lag_compensation import padding_at, rewound_feet, was_there
+from jetfall.shared.sim.weapons.splash import direct_splash, splash_on
 
 _BODY_REACH_M = 6.0  # above the size of any body
+
+
+class Stretch(NamedTuple):
+    """One tick of a projectile's path."""
+
+    start: Vec3
+    end: Vec3
+    tick_share: float  # that it spent moving
+    time: int  # of the others at its end, in SUBTICKS
 
 
 class DirectHit(NamedTuple):
@@ -35,105 +56,114 @@ class DirectHit(NamedTuple):
 
 
 @kernel
-def _first_direct_hit(
-    world: World, owner: int, start: Vec3, end: Vec3, tick_share: float
-) -> DirectHit:
+def _first_direct_hit(world: World, owner: int, stretch: Stretch, padding: float) -> DirectHit:
     """Each player moves during the tick too, so the path is taken in that player's frame."""
+    start, end, tick_share, time = stretch
     hit = DirectHit(NOBODY, MISS, ZERO)
-    reach = length(end - start) + world.tuning.movement.top_speed * TICK_S + _BODY_REACH_M
+    reach = length(end - start) + 2 * world.tuning.movement.top_speed * TICK_S + _BODY_REACH_M
     for seat in range(world.seat_limit):
-        now = hitbox_at(world, world.tick, seat)
-        apart = now.position - start
-        if dot(apart, apart) > reach * reach or now.life == 0 or seat == owner:
+        hitbox = hitbox_at(world, time // SUBTICKS, seat)
+        apart = hitbox.position - start
+        if dot(apart, apart) > reach * reach or seat == owner or not was_there(world, seat, time):
             continue
-        if not may_damage(world, owner, now.team):
+        if not may_damage(world, owner, hitbox.team):
             continue
-        before = hitbox_at(world, world.tick - 1, seat)
-        feet = before.position if before.life == now.life else now.position
-        stride = now.position - feet
-        path = end - start - stride * tick_share
-        fraction = cylinder_entry(start - feet, path, size_of(world.tuning, now.frame), 0.0)
+        feet = last = rewound_feet(world, seat, time)
+        if was_there(world, seat, time - SUBTICKS):
+            feet = rewound_feet(world, seat, time - SUBTICKS)
+        path = end - start - (last - feet) * tick_share
+        fraction = cylinder_entry(start - feet, path, size_of(world.tuning, hitbox.frame), padding)
         if fraction < hit.fraction:
-            hit = DirectHit(seat, fraction, stride * (1.0 - fraction * tick_share))
+            hit = DirectHit(seat, fraction, (last - feet) * (1.0 - fraction * tick_share))
     return hit
 
 
 @kernel
-def distance_to_body(point: Vec3, body: Body, tuning: Tuning) -> float:
-    size, offset = size_of(tuning, body.frame), point - body.position
-    beside = max(0.0, length(horizontal(offset)) - size.radius)
-    return length(Vec3(beside, 0.0, offset.z - clamp(offset.z, 0.0, size.height)))
-
-
-@kernel
-def _splash(
-    world: World, arena: Arena, owner: int, projectile: Projectile, seat: int, hit: DirectHit
+def _splash_others(
+    world: World, arena: Arena, owner: int, projectile: Projectile, hit: DirectHit, time: int
 ) -> None:
-    tuning, body = world.tuning, world.players[seat].pawn.body
-    weapon = tuning.weapons[projectile.weapon]
-    distance = 0.0 if seat == hit.seat else distance_to_body(projectile.position, body, tuning)
-    if distance >= weapon.radius:
-        return
-    centre = centre_of(body, tuning)
-    if seat == hit.seat:
-        centre -= hit.moved_since
-    elif not (
-        line_is_clear(arena, projectile.position, centre)
-        or line_is_clear(arena, projectile.position, eye_of(body, tuning))
-    ):
-        return
-    nearness = 1.0 - distance / weapon.radius
-    impulse = (weapon.self_kick if seat == owner else weapon.kick) * nearness
-    apply_knockback(world, seat, normalise(centre - projectile.position) * impulse, seat == owner)
-    share = tuning.match.splash_edge + (1.0 - tuning.match.splash_edge) * nearness
-    apply_damage(world, owner, seat, projectile.weapon, weapon.damage * share, projectile.position)
+    weapon, at = projectile.weapon, projectile.position
+    for seat in range(world.seat_limit):
+        player = world.players[seat]
+        is_target = seat != owner and player.pawn.alive and may_damage(world, owner, player.team)
+        if not is_target or not was_there(world, seat, time):
+            continue
+        body = scratch_copy(player.pawn.body)
+        body.position = rewound_feet(world, seat, time)
+        if seat == hit.seat:
+            body.position -= hit.moved_since
+            splash = direct_splash(world.tuning, weapon, at, body)
+        else:
+            splash = splash_on(world.tuning, arena, weapon, at, body)
+        if splash.reaches:
+            apply_knockback(world, seat, splash.push * world.tuning.weapons[weapon].kick, False)
+            apply_damage(world, owner, seat, weapon, splash.damage, at, projectile.born_tick)
 
 
 @kernel
 def _explode(
-    world: World, arena: Arena, owner: int, projectile: Projectile, hit: DirectHit
+    world: World, arena: Arena, owner: int, projectile: Projectile, hit: DirectHit, time: int
 ) -> None:
     event = emit_event(world, EventKind.BLAST, owner, hit.seat, projectile.weapon)
+    projectile.has_burst = True
     event.position, event.shot_tick = projectile.position, projectile.born_tick
-    if hit.seat != NOBODY:  # its owner predicted a flight through empty air
+    event.age_ticks = projectile.age_ticks
+    if world.authoritative:
+        _splash_others(world, arena, owner, projectile, hit, time)
+    if hit.seat != NOBODY:  # its owner predicted a flight through empty air, and is sent this place
         world.players[owner].pawn.pushes += 1
-    for seat in range(world.seat_limit):
-        player = world.players[seat]
-        if player.pawn.alive and (seat == owner or may_damage(world, owner, player.team)):
-            _splash(world, arena, owner, projectile, seat, hit)
+        projectile.position = quantise(projectile.position, COARSE_POSITION_STEPS)
 
 
 @kernel
-def _advance(world: World, arena: Arena, owner: int, projectile: Projectile) -> bool:
-    """Returns whether the projectile is still in flight."""
-    weapon, start = world.tuning.weapons[projectile.weapon], projectile.position
-    flight, tick_share = step_projectile(projectile, world.tuning, arena, world.tick)
+def _fly_one_tick(world: World, arena: Arena, owner: int, projectile: Projectile) -> bool:
+    """Returns whether a bullet is spent."""
+    tuning, start, weapon = world.tuning, projectile.position, projectile.weapon
+    can_hit = world.authoritative and is_armed(projectile, tuning)
+    flight, tick_share = step_projectile(projectile, tuning, arena)
+    oldest = (world.tick - tuning.match.projectile_rewind) * SUBTICKS
+    time = max(flown_tick(projectile) * SUBTICKS - projectile.lag, oldest)
     hit = DirectHit(NOBODY, MISS, ZERO)
-    if world.authoritative and is_armed(projectile, world.tuning, world.tick):
-        hit = _first_direct_hit(world, owner, start, projectile.position, tick_share)
+    if can_hit:
+        range_m = length(start - world.players[owner].pawn.body.position)
+        stretch = Stretch(start, projectile.position, tick_share, time)
+        hit = _first_direct_hit(world, owner, stretch, padding_at(range_m) * (projectile.lag > 0))
     if hit.seat != NOBODY:
         projectile.position = lerp(start, projectile.position, hit.fraction)
     elif flight == FlightState.IN_FLIGHT:
-        return True
-    if is_explosive(projectile.weapon):
-        _explode(world, arena, owner, projectile, hit)
+        return False
+    if is_explosive(weapon):
+        _explode(world, arena, owner, projectile, hit, time)
     elif hit.seat != NOBODY:
-        apply_damage(
-            world,
-            owner,
-            hit.seat,
-            projectile.weapon,
-            weapon.damage,
-            start - projectile.velocity * TICK_S,
-        )
-    return False
+        damage, source = tuning.weapons[weapon].damage, start - projectile.velocity * TICK_S
+        apply_damage(world, owner, hit.seat, weapon, damage, source, projectile.born_tick)
+    return not is_explosive(weapon)
 
 
 @kernel
-def advance_projectiles(world: World, arena: Arena, owner: int) -> None:
-    projectiles, index = world.players[owner].projectiles, 0
-    while index < projectiles.count:
-        if _advance(world, arena, owner, projectiles.items[index]):
-            index += 1
+def _splash_owner(world: World, arena: Arena, owner: int, projectile: Projectile) -> None:
+    pawn, weapon, at = world.players[owner].pawn, projectile.weapon, projectile.position
+    splash = splash_on(world.tuning, arena, weapon, at, pawn.body)
+    if pawn.alive and splash.reaches:
+        apply_knockback(world, owner, splash.push * world.tuning.weapons[weapon].self_kick, True)
+        apply_own_damage(world, owner, weapon, splash.damage, at, projectile.born_tick)
+
+
+@kernel
+def advance_projectiles(world: World, arena: Arena, owner: int, tick: int) -> None:
+    """`tick` is the owner's, which is behind the world's while its inputs are repaired."""
+    player, index = world.players[owner], 0
+    while index < player.projectiles.count:
+        projectile, is_gone = player.projectiles.items[index], False
+        last_tick = tick + projectile.lag // SUBTICKS
+        while flown_tick(projectile) < last_tick and not (projectile.has_burst or is_gone):
+            is_gone = _fly_one_tick(world, arena, owner, projectile)
+        if projectile.has_burst:
+            if flown_tick(projectile) == tick:
+                _splash_owner(world, arena, owner, projectile)
+            # A repair would have to apply it again.
+            is_gone = flown_tick(projectile) <= tick - player.checkpoint.ticks
+        if is_gone:
+            remove_projectile(player.projectiles, index)
         else:
-            remove_projectile(projectiles, index)
+            index += 1

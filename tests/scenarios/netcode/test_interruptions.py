@@ -173,19 +173,6 @@ def test_the_wire_carries_a_match_with_all_tuning_at_its_limit(end):
     assert not any(peer.core.dialer.dropped or peer.core.disconnect for peer in peers)
 
 
-def test_a_late_press_of_another_key_does_not_spoil_a_shot_that_is_on_time():
-    net = network()
-    peer = enter(net, link=Link.of(60))
-    net.run(1)
-    log, queue = ServerLog(net), peer.session.client.queue
-    peer.controls.yaw, peer.controls.buttons = 16384, Button.FIRE
-    net.run_until(lambda: queue.slots[net.world.tick % 32].input.buttons)
-    queue.late_press.buttons, queue.late_press.late_ticks = Button.SPOT, net.world.tick - 3
-    net.run(0.2)
-    (shot,) = log.of(EventKind.SHOT)
-    assert shot.vector.y == pytest.approx(95)
-
-
 @pytest.mark.parametrize(
     "fields",
     [

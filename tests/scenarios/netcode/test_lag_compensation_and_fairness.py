@@ -53,7 +53,7 @@ def fire_at_drawn(net, shooter, target):
 def test_a_shot_at_where_a_runner_stood_190_ms_ago_lands_only_with_lag_compensation(
     compensates, lands
 ):
-    net, shooter, target, log = duel(Link.of(27), lag_compensation=compensates)
+    net, shooter, target, log = duel(Link.of(145), lag_compensation=compensates)
     target.controls.forward = 1
     net.run(1)
     fire_at_drawn(net, shooter, target)
@@ -63,7 +63,7 @@ def test_a_shot_at_where_a_runner_stood_190_ms_ago_lands_only_with_lag_compensat
     assert log.of(EventKind.BEAM)[0].target == (target.seat if lands else NOBODY)
 
 
-@pytest.mark.parametrize("rtt_ms", [50, 61, 72, 200, 290])
+@pytest.mark.parametrize("rtt_ms", [50, 61, 72, 200, 290, 440])
 def test_a_shot_at_a_drawn_75_m_s_target_hits_between_ticks(rtt_ms):
     net, shooter, target, log = duel(Link.of(rtt_ms))
     target.controls.buttons = Button.JUMP
@@ -86,12 +86,12 @@ def test_a_lagged_shot_does_not_damage_the_next_life():
 
 @pytest.mark.parametrize("claim_ticks", [16, 0])
 def test_a_claim_is_clamped_near_the_measured_delay(claim_ticks):
-    net, shooter, _, log = duel(Link.of(20))
+    net, shooter, _, log = duel(Link.of(130))
     claim = Input(has_muzzle=True, view_lag=claim_ticks * SUBTICKS, weapon=Weapon.LANCE)
-    forge(shooter, net.world.tick + 5, claim)
+    forge(shooter, net.world.tick + 7, claim)
     net.run(0.5)
     (ran,) = [inputs[0] for inputs in log.inputs if inputs[0].has_muzzle]
-    assert 2.5 <= ran.view_lag / SUBTICKS <= 9.5
+    assert 3.5 <= ran.view_lag / SUBTICKS <= 10.5
     assert shooter.session.link_metrics()["clamped_claims"] == 1
 
 
@@ -131,8 +131,9 @@ def test_no_timing_of_inputs_moves_or_fires_more_than_an_honest_client(every_tic
         {"buttons": 64},
         {"weapon": 6},
         {"weapon": -1},
-        {"view_lag": -1},
-        {"muzzle": Vec3(1e9, 0, 0)},
+        {"has_muzzle": True, "view_lag": -1},
+        {"has_muzzle": True, "muzzle": Vec3(1e9, 0, 0)},
+        {"has_muzzle": True, "launch_velocity": Vec3(1e9, 0, 0)},
     ],
 )
 def test_an_extreme_input_is_refused_at_decoding(extreme):

@@ -69,6 +69,7 @@ def test_a_decoder_written_from_the_protocol_page_reads_a_real_match():
     for tick in sorted(inputs)[-50:]:
         input = sent[tick % len(sent)]
         assert (inputs[tick]["yaw"], inputs[tick]["buttons"]) == (input.yaw, input.buttons)
+        assert inputs[tick]["view_lag"] == input.view_lag
 
 
 @pytest.fixture

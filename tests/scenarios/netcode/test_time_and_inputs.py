@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from jetfall.netbench.links import Link
-from jetfall.shared.limits import TICK_S
+from jetfall.shared.limits import MAX_REPAIR_TICKS, TICK_S
 from jetfall.shared.sim.enums import Button, EventKind
 from tests.support.scenarios import Corrections, ServerLog, Wanderer, enter, network, queue_over
 
@@ -28,7 +28,7 @@ def test_a_skewed_clock_keeps_the_queue_at_its_target(skew_ppm):
     net, peer = settled(replace(Link.of(60, 3), skew_ppm=skew_ppm))
     # A 1% error would reach 37 ticks in this time. Each window shows that none builds up.
     for _ in range(4):
-        assert 0.7 < assert_in_full_control(net, peer, 30) < 2.0
+        assert 0.1 < assert_in_full_control(net, peer, 30) < 1.3
     assert peer.core.match_client.input_clock.jumps == 1
 
 
@@ -84,14 +84,14 @@ def test_a_dead_uplink_repeats_briefly_and_then_goes_neutral():
     cut_at = len(log.inputs)
     net.run(4)
     forward = [inputs[0].forward for inputs in log.inputs[cut_at:]]
-    assert 7 <= sum(forward) <= 11
+    assert MAX_REPAIR_TICKS <= sum(forward) <= MAX_REPAIR_TICKS + 2
     assert forward == sorted(forward, reverse=True)
     assert len(log.of(EventKind.SHOT)) == 1
     spotting = [bool(inputs[0].buttons & Button.SPOT) for inputs in log.inputs]
     assert sum(now and not before for before, now in pairwise(spotting)) == 1
 
 
-def test_a_press_that_comes_late_is_carried_forward_once_with_its_own_aim():
+def test_a_press_that_comes_late_fires_once_with_its_own_aim():
     net = network()
     peer = enter(net, link=Link.of(60))
     net.run(1)
@@ -103,7 +103,7 @@ def test_a_press_that_comes_late_is_carried_forward_once_with_its_own_aim():
     net.run(3)
     (shot,) = log.of(EventKind.SHOT)
     assert shot.vector.y == pytest.approx(95)
-    assert peer.session.client.queue.counts.carried_presses == 1
+    assert shot.tick > shot.shot_tick
 
 
 @pytest.mark.parametrize("limit", [2**16, 2**31, 2**32])

@@ -66,14 +66,21 @@ def test_headless_clients_really_play():
     assert min(metrics["client_gliding_share"], metrics["client_jetting_share"]) > 0.1
     assert metrics["client_impulse_jumps"] > 16
     assert metrics["kills"] > 10
-    assert sum(map(bool, metrics["client_shots_by_weapon"].values())) >= 5
+
+
+def test_clients_use_every_weapon_and_none_takes_most_shots():
+    metrics = fight()
+    shots = metrics["client_shots_by_weapon"].values()
+    assert 0 < min(shots) <= max(shots) < 0.45 * sum(shots)
+    for name in ("impulse", "cannon", "grenade", "mortar"):
+        assert metrics[f"projectile_samples_{name}"] > 0
 
 
 def test_hits_are_sampled_near_and_far_and_on_fast_targets():
     metrics = fight()
-    assert 250 < metrics["hit_samples"] > metrics["hit_samples_far"] > 50
+    assert 70 < metrics["hit_samples"] > metrics["hit_samples_far"] > 30
     assert metrics["hit_samples_shock"] > 0
-    assert metrics["hit_target_speed_max"] > 60
+    assert metrics["hit_target_speed_max"] > 50
 
 
 def test_input_delay_is_the_uplink_and_the_queue():
@@ -100,6 +107,8 @@ def test_what_was_not_measured_is_none():
     assert (metrics["connected"], metrics["failed_joins"], metrics["disconnects"]) == (0, 2, 0)
     for key in ("rubberbands_per_min", "hit_agreement", "down_kb_per_s", "pop_ins", "late_ticks"):
         assert metrics[key] is None
+    for key in ("projectile_agreement", "phantom_hit_share", "dodged_hit_share", "picture_age_ms"):
+        assert metrics[key] is None
 
 
 def test_traffic_is_what_a_tap_sees():
@@ -118,16 +127,19 @@ def test_traffic_is_what_a_tap_sees():
 
 @pytest.mark.parametrize("name", ABLATIONS)
 def test_switching_a_mechanism_off_shows_in_its_metric(name):
-    [outcome], _ = run_ablations([name], RunConfig(duration_s=12, seed=2))
+    [outcome], _ = run_ablations([name], RunConfig(duration_s=20, seed=2))
     assert outcome["helps"]
     if ABLATIONS[name].more_is_better:
         assert outcome["off"] < 0.8 < 0.95 < outcome["on"]
     else:
-        assert outcome["off"] > 2 * outcome["on"] + 1
+        least = 0.005 if outcome["figure"].endswith("_share") else 1
+        assert outcome["off"] > 2 * outcome["on"] + least
 
 
 def test_an_enemy_in_plain_sight_who_is_not_drawn_is_one_pop_in_and_150_m_of_error():
     net, collector, (viewer, other) = standing_apart(Link.of(40))
+    collector.totals.near_error_m.load(Histogram())  # which held the teleport that placed them
+    net.run(1)
     before = client_metrics(collector)
 
     def blind(peer, scene):

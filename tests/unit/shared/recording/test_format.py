@@ -16,6 +16,7 @@ from jetfall.shared.recording.column_codec import decode_grid, encode_grid
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.timestamps import format_timestamp, parse_timestamp
 from jetfall.shared.sim import enums
+from jetfall.shared.sim.weapons import definitions
 from tests.support.recordings import FORMULA_CHAT, MARKUP_NOTE, VERSION_1, rewrite
 
 
@@ -30,7 +31,7 @@ def test_any_grid_comes_back_exactly(grid, pattern):
     ("listed", "enumeration"),
     [
         (rows.FRAMES, enums.Frame),
-        (rows.WEAPONS, enums.Weapon),
+        (rows.WEAPONS, definitions.Weapon),
         (rows.PHASES, enums.Phase),
         (rows.FLAG_STATES, enums.FlagState),
         (rows.DROPS, enums.DropReason),

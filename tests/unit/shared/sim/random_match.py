@@ -1,6 +1,7 @@
 """A seeded match of random inputs, with players hurled at the bases, and a record of every tick."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def _throws(rng, game_map, count):
     places[:, 2] = np.maximum(places[:, 2], geometry.ground_height(game_map, places) + 1)
     crowded = np.zeros(count, bool)
     for reach in np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0), (1, -1, 0)]) * ROOM_M:
-        for middle in (places, places + (0, 0, 2), places + (0, 0, 4)):
+        for offset in product((-1.5, 0, 1.5), (-1.5, 0, 1.5), (0, 2, 4)):
+            middle = places + offset
             crowded |= geometry.through_structures(game_map, middle - reach, middle + reach)
     courses = (targets - places) / np.linalg.norm(targets - places, axis=1, keepdims=True)
     velocities = courses * rng.choice([15, 60, 150, 150], (count, 1))

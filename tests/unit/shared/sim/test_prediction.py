@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jetfall.shared.sim.enums import EventKind, Frame
-from jetfall.shared.sim.step import predict_seat
+from jetfall.shared.sim.player_step import predict_seat
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.random_match import random_inputs
@@ -25,14 +25,24 @@ LOADOUTS = [
 ]
 
 
-def foreseeable(player):
+def foreseeable(player, with_flights):
     pawn = player.pawn
-    return bytes(pawn.body), bytes(pawn.arms), bytes(player.projectiles), pawn.protected_until
+    flights = bytes(player.projectiles) if with_flights else None
+    return bytes(pawn.body), bytes(pawn.arms), flights, pawn.protected_until
 
 
 @pytest.mark.parametrize(("frame", "weapon"), LOADOUTS)
-def test_step_seat_matches_step_world_bit_for_bit(frame, weapon):
-    game = Game(ARENA, {f"{frame.name.lower()}.health": 20, "match.protection": 2})
+@pytest.mark.parametrize("rewind_ticks", [0, 16])
+def test_prediction_matches_the_server_bit_for_bit(frame, weapon, rewind_ticks):
+    """With a rewind, the server flies projectiles ahead of the client."""
+    game = Game(
+        ARENA,
+        {
+            f"{frame.name.lower()}.health": 20,
+            "match.protection": 2,
+            "match.projectile_rewind": rewind_ticks,
+        },
+    )
     game.join(100, 900, team=1)
     player = game.join(frame=frame, weapon=weapon)
     client = game.world.clone()
@@ -43,7 +53,8 @@ def test_step_seat_matches_step_world_bit_for_bit(frame, weapon):
         player.hold(**{name: column[tick, 0] for name, column in columns.items()})
         game.step()
         predict_seat(client, ARENA, player.seat, player.input)
-        assert foreseeable(client.players[player.seat]) == foreseeable(player.player), tick
+        predicted = foreseeable(client.players[player.seat], not rewind_ticks)
+        assert predicted == foreseeable(player.player, not rewind_ticks), tick
 
     fired = game.events(EventKind.SHOT) + game.events(EventKind.BEAM)
     assert sum(event.detail == weapon for event in fired) >= 5

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from jetfall.shared.limits import MAX_PROJECTILES_PER_PLAYER
+from jetfall.shared.limits import MAX_PROJECTILES_PER_PLAYER, SUBTICKS
 from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.sim.enums import NOBODY, EventKind, FlagState
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
@@ -73,6 +73,10 @@ def check_shots(game_map, run):
     places = np.concatenate([each["position"] for each in (launches, shots, blasts)])
     order = np.lexsort((born, seats))  # stable, so each projectile's places stay in order of time
     same_shot = (np.diff(seats[order]) == 0) & (np.diff(born[order]) == 0)
+    # A compensated launch flies several ticks, and may bounce, before its first recorded place.
+    flies_ahead = np.zeros(len(order), bool)
+    flies_ahead[: len(launches)] = launches["lag"] >= SUBTICKS
+    same_shot &= ~flies_ahead[order][:-1]
     starts, ends = places[order][:-1][same_shot], places[order][1:][same_shot]
     assert not geometry.blocked(game_map, starts, ends).any()
     return len(starts)

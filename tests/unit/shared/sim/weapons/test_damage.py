@@ -22,7 +22,11 @@ def burst(game, owner, weapon, x, y=M):
     """An armed projectile of the owner's meets the ground here."""
     owner.projectiles.count = 1
     owner.projectiles.items[0] = Projectile(
-        position=(x, y, 0.1), velocity=(0, 0, -50), weapon=weapon, born_tick=game.world.tick - 50
+        position=(x, y, 0.1),
+        velocity=(0, 0, -50),
+        weapon=weapon,
+        born_tick=game.world.tick - 50,
+        age_ticks=50,
     )
     game.run(1)
 

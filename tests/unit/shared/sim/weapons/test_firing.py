@@ -90,13 +90,6 @@ def test_a_weapon_that_is_not_carried_cannot_be_drawn():
     assert shooter.arms.weapon == Weapon.IMPULSE
 
 
-def test_a_late_press_brings_its_own_aim_and_counts_from_its_own_tick():
-    game, shooter = armed(Weapon.IMPULSE)
-    shot = fire_once(game, shooter, late_ticks=3, late_yaw=angle(90))
-    assert shot.vector == approx((0, 95, 0), abs=0.1)
-    assert shooter.arms.loaded_tick[Weapon.IMPULSE] == shot.tick - 3 + ticks(1.75)
-
-
 def test_the_fastest_weapon_with_the_longest_life_loses_no_round():
     life_s, cycle_s = TUNING_VARS["cannon.lifetime"].high, TUNING_VARS["cannon.cycle"].low
     tuning = {"cannon.lifetime": life_s, "cannon.cycle": cycle_s, "cannon.speed": 10}

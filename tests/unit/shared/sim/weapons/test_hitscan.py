@@ -78,9 +78,11 @@ def test_the_shock_lance_needs_its_energy_but_a_miss_costs_none():
     assert shooter.energy >= 15
 
 
-def shoot_at_the_past(weapon, speed, ago_s, lag_compensation=True):
+def shoot_at_the_past(weapon, speed, ago_s, lag_compensation=True, projectile_rewind=16):
     """Returns whether a shot at where a crossing target was `ago_s` before hits."""
-    game, shooter, victim = duel(weapon, 10, tuning={"cannon.spin_up": 0})
+    game, shooter, victim = duel(
+        weapon, 10, tuning={"cannon.spin_up": 0, "match.projectile_rewind": projectile_rewind}
+    )
     game.world.lag_compensation = lag_compensation
     victim.put(M + 10, M - speed * (20 * TICK_S - ago_s), velocity=(0, speed, 0))
     victim.hold(Button.JUMP).body.jump_held = True
@@ -97,9 +99,9 @@ def test_a_shot_at_where_a_15_m_s_target_stood_190_ms_ago_lands_only_with_lag_co
 
 
 @pytest.mark.parametrize("weapon", [Weapon.IMPULSE, Weapon.CANNON])
-def test_projectiles_are_not_rewound(weapon):
-    assert shoot_at_the_past(weapon, 0, 0.19)
-    assert not shoot_at_the_past(weapon, 15, 0.19)
+def test_with_no_projectile_rewind_only_a_still_target_is_hit(weapon):
+    assert shoot_at_the_past(weapon, 0, 0.19, projectile_rewind=0)
+    assert not shoot_at_the_past(weapon, 15, 0.19, projectile_rewind=0)
 
 
 @pytest.mark.parametrize("ago_ticks", [0.5, 4.25, 5.5, 15.75, 16])
