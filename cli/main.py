@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -62,7 +63,16 @@ app.add_typer(train.app, name="train", short_help="Train the bots' nets, and jud
 
 
 @app.callback(invoke_without_command=True)
-def _root(context: typer.Context) -> None:
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the build's version.")] = False,
+) -> None:
+    if version:
+        from jetfall.shared.builds.version import build_version
+        from jetfall.shared.compiled.source_digest import rules_digest
+
+        print(f"jetfall {build_version()} (rules {rules_digest()})")
+        raise typer.Exit
     if context.invoked_subcommand is None:
         play.menu()
 

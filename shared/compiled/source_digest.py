@@ -6,6 +6,8 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from jetfall.shared.builds.syntax import canonical_form
+
 _FROM_IMPORT = re.compile(r"^\s*from (jetfall[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _RULES = (
     *("sim/**/*.py", "wire/*.py", "limits.py", "compiled/vector.py"),
@@ -48,10 +50,11 @@ def digest_with_imports(path: Path) -> str:
     return _digest(sorted(_read(file) for file in seen))
 
 
+@cache
 def rules_digest() -> str:
-    """A digest of the all that two programs must agree on, to predict or to run a match again."""
+    """A digest of all that two programs must agree on, to predict or to run a match again."""
     files = [file for pattern in _RULES for file in Path(__file__).parents[1].glob(pattern)]
-    return _digest(sorted(_read(file) for file in files))[:8]
+    return _digest(sorted(canonical_form(_read(file)) for file in files))[:8]
 
 
 def _digest(texts: list[str]) -> str:

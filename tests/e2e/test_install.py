@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from jetfall.shared.builds.version import PACKAGES
+
 ROOT = Path(__file__).parents[2]
-PACKAGES = ["bots", "cli", "client", "lab", "netbench", "server", "shared"]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
