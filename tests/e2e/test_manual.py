@@ -45,11 +45,6 @@ NOT_RUN = {
     r"\./run test": "is this suite",
     r"jetfall .*--cluster ": "needs a cluster",
 }
-KERNEL_PAGE_IMPORTS = """
-from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.record import Record
-from jetfall.shared.compiled.vector import Vec3
-"""
 CLI = typer.main.get_command(app)
 
 
@@ -203,7 +198,7 @@ class Reader:
     def run_script(self, text):
         text = re.sub(r'"jetfall://[^"]*"', lambda _: repr(self.session.invite), text)
         text = re.sub(r"seconds=\d+", "seconds=1", text)
-        Path("example.py").write_text(KERNEL_PAGE_IMPORTS + text if "@kernel" in text else text)
+        Path("example.py").write_text(text)
         self.names = runpy.run_path("example.py", self.names, "__main__")
 
     def use_toml(self, text):

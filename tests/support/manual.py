@@ -1,4 +1,4 @@
-"""The examples in README.md and docs/, as a reader would copy them."""
+"""The manual's pages, and their examples as a reader would copy them."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[2]
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
-    for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+    for page in (ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md")))
 }
 _FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 _PROMPT = re.compile(r"^\w*\$ ", re.MULTILINE)
@@ -43,6 +43,10 @@ def commands_in(text):
                 yield ["jetfall", *words[1:]] if is_ours and not is_test else words
 
 
+def prose_of(page):
+    return _FENCE.sub("", PAGES[page])
+
+
 def spans_of(page):
     """The code in its sentences and tables."""
-    return re.findall(r"`([^`]+)`", _FENCE.sub("", PAGES[page]))
+    return re.findall(r"`([^`]+)`", prose_of(page))
