@@ -49,7 +49,7 @@ def _repair(world: World, arena: Arena, inputs: Inputs, first: int) -> None:
         input = inputs.late[place].input
         tick = world.tick - input.late_ticks
         move_player(world, arena, seat, input)
-        if not input.is_repeated and _leaves_cover(world, arena, seat, tick):
+        if _leaves_cover(world, arena, seat, tick):
             unrepaired.energy = min(unrepaired.energy, body.energy)
             copy_into(body, unrepaired)
             commit(player)

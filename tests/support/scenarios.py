@@ -16,7 +16,10 @@ from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.match import Teleport
 from jetfall.shared.sim.math.angles import pitch_of, yaw_of
+from jetfall.shared.wire.bit_stream import BitStream, payload_of, start_writing
+from jetfall.shared.wire.inputs import serialise_input_packet
 from jetfall.shared.wire.player_state import player_state_at
+from jetfall.shared.wire.records import InputPacket
 from tests.support.arenas import MIDDLE_M, made_up_map
 
 UNPROTECTED = {"match.protection": 0}
@@ -117,3 +120,13 @@ def queue_over(net, peer, seconds):
 
 def true_player_state(net, seat, tick):
     return player_state_at.py_func(net.server.replication.delta_cache.player_states, seat, tick)
+
+
+def forge(peer, tick, *inputs):
+    """Send a well-encrypted packet of any inputs, the last one for `tick`."""
+    packet = InputPacket(snapshot_tick=peer.core.match_client.replica.newest_tick, newest_tick=tick)
+    packet.count, packet.inputs[: len(inputs)] = len(inputs), inputs
+    bits, connection = BitStream(), peer.core.dialer.connection
+    start_writing(bits)
+    serialise_input_packet(bits, packet, tick)
+    peer.send([(connection.send_game(payload_of(bits)), connection.address)])

@@ -20,7 +20,7 @@ class NetcodeView:
         self.is_shown = False
         self._ray: tuple[Vec3, Vec3] | None = None
         self._hitboxes: list[tuple[Vec3, int, bool]] = []  # feet, frame, whether it was struck
-        self._caption = "Fire a Lance or a Shock Lance to see its rewound hitboxes"
+        self._caption = "Fire a hitscan weapon to see its rewound hitboxes"
 
     def update(self, events: list[Event], scene: Scene) -> None:
         """A shot names the instant that was on the screen, and the server rewinds to it."""
@@ -29,7 +29,7 @@ class NetcodeView:
                 self._ray = event.position, event.vector
                 self._hitboxes = _hitboxes_near(scene, event)
                 back_ticks = scene.own_tick - scene.tick
-                self._caption = f"Last ray: rewound {back_ticks * TICK_S * 1000:.0f} ms"
+                self._caption = f"Last shot: rewound {back_ticks * TICK_S * 1000:.0f} ms"
                 self._caption += ", beyond the server's window" * (back_ticks > MAX_REWIND_TICKS)
 
     def draw(self, debug_draw: DebugDraw, scene: Scene) -> None:

@@ -2,14 +2,19 @@
 
 import pytest
 
+from jetfall.netbench.clients.fighter import Fighter
 from jetfall.netbench.links import Link
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REPAIR_TICKS, TICK_S
+from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.verification.verify import verify
 from jetfall.shared.sim.checkpoints import MAX_REPAIRED_M, REPAIRED_M_PER_S
 from jetfall.shared.sim.enums import Button, EventKind, Frame
 from jetfall.shared.sim.math.angles import HALF_TURN, QUARTER_TURN
+from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support.arenas import MIDDLE_M, STANDS
+from tests.support.recordings import Recorded
 from tests.support.scenarios import (
     UNPROTECTED,
     Corrections,
@@ -17,6 +22,7 @@ from tests.support.scenarios import (
     Wanderer,
     aim_at,
     enter,
+    forge,
     network,
     place,
 )
@@ -149,3 +155,33 @@ def test_repairs_move_a_player_only_within_their_budget():
             net.run(TICK_S)
             warps.append(max(0.0, sum(d * d for d in body.position - before) ** 0.5 - 15 * TICK_S))
     assert MAX_REPAIRED_M < sum(warps) < MAX_REPAIRED_M + 60 * REPAIRED_M_PER_S + max(warps) + 1
+
+
+@pytest.mark.parametrize("is_watched", [True, False])
+def test_nor_by_leaving_the_inputs_out_for_the_ticks_in_the_open(is_watched):
+    net = network("rise")
+    cheat, enemy = enter(net), enter(net, "Bo")
+    place(net, cheat, MIDDLE_M - 12, 500)
+    place(net, enemy, MIDDLE_M + 31 if is_watched else MIDDLE_M - 60, 500)
+    net.run(1)
+    cheat.core.paused = True  # its own inputs stop
+    net.run(LONGEST_S)
+    body, first_tick = cheat.on_server.pawn.body, cheat.session.client.queue.last_real_tick + 1
+    start_x = body.position.x
+    forge(cheat, first_tick, Input(forward=1, buttons=Button.JET | Button.JUMP))
+    net.run(2 * TICK_S)
+    assert (abs(body.position.x - start_x) + body.position.z > 9) != is_watched
+
+
+def test_a_recording_with_repairs_and_compensated_shots_verifies(tmp_path):
+    net = Recorded(tmp_path, bots=6)
+    link = Link.of(120, 30, 5, stall_ms=400, stall_every_s=3)
+    for seed in range(4):
+        net.enter(f"P{seed}", link, Fighter(seed))
+    log = ServerLog(net)
+    net.run(40)
+    shots = log.of(EventKind.SHOT)
+    assert any(shot.lag and shot.tick > shot.shot_tick for shot in shots)
+    (path,) = net.finish()
+    with Recording(path) as recording:
+        assert verify(recording) == (net.world.tick, None)

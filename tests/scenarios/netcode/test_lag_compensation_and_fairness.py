@@ -9,22 +9,9 @@ from jetfall.shared.limits import SUBTICKS, TICK_S
 from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.weapons.definitions import Weapon
-from jetfall.shared.wire.bit_stream import BitStream, payload_of, start_writing
-from jetfall.shared.wire.inputs import serialise_input_packet
-from jetfall.shared.wire.records import InputPacket
-from tests.support.scenarios import UNPROTECTED, ServerLog, aim_at, enter, network, place
+from tests.support.scenarios import UNPROTECTED, ServerLog, aim_at, enter, forge, network, place
 
 CHEST = Vec3(0, 0, 1.2)
-
-
-def forge(peer, tick, *inputs):
-    """Send a well-encrypted packet of any inputs, the last one for `tick`."""
-    packet = InputPacket(snapshot_tick=peer.core.match_client.replica.newest_tick, newest_tick=tick)
-    packet.count, packet.inputs[: len(inputs)] = len(inputs), inputs
-    bits, connection = BitStream(), peer.core.dialer.connection
-    start_writing(bits)
-    serialise_input_packet(bits, packet, tick)
-    peer.send([(connection.send_game(payload_of(bits)), connection.address)])
 
 
 def duel(link, **settings):
