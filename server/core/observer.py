@@ -3,7 +3,7 @@
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.sessions.session import Session
 from jetfall.shared.sim.match import Command
-from jetfall.shared.wire.messages import Chat, TuningChange
+from jetfall.shared.wire.messages import Chat, Display, ShowBanner, TuningChange
 
 
 class Observer:
@@ -33,6 +33,12 @@ class Observer:
 
     def on_chat(self, chat: Chat) -> None:
         """Somebody, or the server, said something."""
+
+    def on_display(self, display: Display) -> None:
+        """The markers, zones and panels that plugins show have changed."""
+
+    def on_banner(self, banner: ShowBanner, seat: int) -> None:
+        """A plugin showed it to one seat, or with NOBODY to everybody."""
 
     def on_variant(self, name: str | None, tick: int) -> None:
         """The variant in force from `tick`, which has just run; None for values set by hand.

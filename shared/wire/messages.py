@@ -1,12 +1,12 @@
 """Reliable messages. Each travels as a msgpack array: its name, then its fields in order."""
 
 from functools import cache
-from importlib.metadata import version
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
 from jetfall.shared import squad
+from jetfall.shared.builds.version import RELEASE
 from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS, MAX_PLAYERS, TEAMS
 from jetfall.shared.sim.enums import FRAMES, NOBODY
@@ -18,6 +18,13 @@ MAX_BOOKMARK_METRICS = 32
 MAX_STARS = 5
 MAX_INSIGHT_POINTS = 64
 INSIGHT_STEPS = 10  # to the metre
+MAX_MARKERS = 32
+MAX_ZONES = 16
+MAX_ZONE_M = 1000.0  # of radius or height
+MAX_PANELS = 4
+MAX_PANEL_LINES = 8
+MAX_MENUS = 16
+MAX_MENU_OPTIONS = 64
 SPECTATORS = -1  # in place of a team
 
 Name = Annotated[str, AfterValidator(lambda text: clean_text(text, MAX_NAME_CHARS))]
@@ -38,6 +45,9 @@ Metres = Annotated[float, Field(ge=-1e5, le=1e5, allow_inf_nan=False)]
 Steps = Annotated[int, Field(ge=-(2**24), le=2**24)]
 Polyline = Annotated[list[tuple[Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
 HotSpots = Annotated[list[tuple[Steps, Steps, Steps, Steps]], Field(max_length=MAX_INSIGHT_POINTS)]
+Location = tuple[Metres, Metres, Metres]
+ZoneSize = Annotated[float, Field(gt=0, le=MAX_ZONE_M)]
+ColourName = Literal["white", "yellow", "green", "red", "blue"]
 
 
 def _checked_weights(values: list[float]) -> list[float]:
@@ -166,6 +176,63 @@ class Insight(NamedTuple):
     route: Polyline
 
 
+class ShowBanner(NamedTuple):
+    heading: Title
+    detail: Title
+    colour: ColourName
+
+
+class MarkerRow(NamedTuple):
+    """With a seat, it follows that player, and `position` is not used."""
+
+    label: Name
+    colour: ColourName
+    position: Location
+    seat: SeatOrNobody
+
+
+class ZoneRow(NamedTuple):
+    """An upright cylinder. `position` is the middle of its floor."""
+
+    label: Name
+    colour: ColourName
+    position: Location
+    radius: ZoneSize
+    height: ZoneSize
+
+
+class PanelRow(NamedTuple):
+    """`yes` and `no` label the two keys that answer it, if any do."""
+
+    number: Count
+    heading: Title
+    lines: Annotated[list[Title], Field(max_length=MAX_PANEL_LINES)]
+    end_tick: Tick  # of its countdown, or 0
+    yes: Name
+    no: Name
+
+
+class Display(NamedTuple):
+    """All that plugins show. It replaces the one before."""
+
+    markers: Annotated[list[MarkerRow], Field(max_length=MAX_MARKERS)]
+    zones: Annotated[list[ZoneRow], Field(max_length=MAX_ZONES)]
+    panels: Annotated[list[PanelRow], Field(max_length=MAX_PANELS)]
+
+
+class MenuRow(NamedTuple):
+    number: Count
+    heading: Title
+    options: Annotated[list[Title], Field(max_length=MAX_MENU_OPTIONS)]
+    lists_people: bool  # the client adds the other people's names from its roster
+
+
+class Menus(NamedTuple):
+    """All that plugins offer, such as votes to call. It replaces the one before."""
+
+    menus: Annotated[list[MenuRow], Field(max_length=MAX_MENUS)]
+
+
 # From the client.
 
 
@@ -213,7 +280,7 @@ class PlanSquad(NamedTuple):
 
 class Order(NamedTuple):
     call: OrderNumber
-    point: tuple[Metres, Metres, Metres]
+    point: Location
     target: SeatOrNobody
 
 
@@ -234,16 +301,23 @@ class WatchBot(NamedTuple):
 class SpectatorCamera(NamedTuple):
     """Where a spectator looks from. Snapshots are most precise near it."""
 
-    position: tuple[Metres, Metres, Metres]
+    position: Location
+
+
+class ChooseOption(NamedTuple):
+    """One of a menu's options, or "yes" or "no" to a panel."""
+
+    number: Count
+    option: Title
 
 
 FROM_SERVER = (
     *(MatchStart, MapData, TuningChange, Roster, Scores, Pings, Chat, Paused, AskRating),
-    *(TeamReport, Insight),
+    *(TeamReport, Insight, ShowBanner, Display, Menus),
 )
 FROM_CLIENT = (
     *(NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, Rating),
-    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot, SpectatorCamera),
+    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot, SpectatorCamera, ChooseOption),
 )
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}
 
@@ -251,7 +325,7 @@ _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CL
 @cache
 def protocol_version() -> str:
     """Programs with the same one predict and speak alike."""
-    return f"{version('jetfall')}+{rules_digest()}"
+    return f"{RELEASE}+{rules_digest()}"
 
 
 def encode(message: tuple[Any, ...]) -> list[Any]:

@@ -24,7 +24,9 @@ def _fields():
 def _messages():
     rows = ["| From | Name | Fields |", "|---|---|---|"]
     senders = {"server": messages.FROM_SERVER, "client": messages.FROM_CLIENT}
-    senders["a row in a list"] = (messages.RosterRow, messages.ScoreRow, messages.MateRow)
+    senders["a row in a list"] = [
+        kind for name, kind in vars(messages).items() if name[-3:] == "Row"
+    ]
     for sender, kinds in senders.items():
         rows += [f"| {sender} | `{kind.__name__}` | {', '.join(kind._fields)} |" for kind in kinds]
     return rows
