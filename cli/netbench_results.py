@@ -32,11 +32,11 @@ _TABLE = {
 class ResultOptions:
     ceilings: Annotated[
         list[str] | None,
-        Option("--max", metavar="FIGURE=N", help="Fail if a figure is above this. Repeatable."),
+        Option("--max", metavar="METRIC=N", help="Fail if a metric is above this. Repeatable."),
     ] = None
     floors: Annotated[
         list[str] | None,
-        Option("--min", metavar="FIGURE=N", help="Fail if a figure is below this. Repeatable."),
+        Option("--min", metavar="METRIC=N", help="Fail if a metric is below this. Repeatable."),
     ] = None
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the result as JSON.")] = None
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None

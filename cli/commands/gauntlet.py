@@ -12,8 +12,8 @@ from jetfall.shared.errors import RunFailedError
 
 _ALL_BRAINS = ("scripted", "untrained", "trained")
 _BRAIN_HELP = (
-    "scripted, trained, untrained, a net's file, or idle, which does nothing. Repeat it to compare;"
-    " only the first is held to the floors. all: the first three."
+    "scripted, trained, untrained, a policy file, or idle, which does nothing."
+    " Repeat it to compare; only the first is held to the floors. all: the first three."
     "  [default: the config's, or scripted]"
 )
 
@@ -39,20 +39,20 @@ def gauntlet(
     from jetfall.lab.gauntlets.script import SUBJECT
 
     groups = (_ALL_BRAINS if each == "all" else [each] for each in brains or [setup.brain])
-    nets = {
+    policies = {
         each: PolicyPair() if each == "idle" else load_brain(each)
         for group in groups
         for each in group
     }
     scenes = [load_scene(name) for name in names or SHIPPED]
     prepare_kernels()
-    by_brain: dict[str, list[dict[str, Any]]] = {brain: [] for brain in nets}
-    with progress("Running", len(scenes) * len(nets)) as show:
-        for done, (brain, scene) in enumerate(product(nets, scenes), 1):
+    by_brain: dict[str, list[dict[str, Any]]] = {brain: [] for brain in policies}
+    with progress("Running", len(scenes) * len(policies)) as show:
+        for done, (brain, scene) in enumerate(product(policies, scenes), 1):
             ready = Gauntlet(
                 scene, Controller.IDLE if brain == "idle" else Controller.SCRIPTED, setup.tuning
             )
-            assign_policies(ready.first_state, SUBJECT, nets[brain])
+            assign_policies(ready.first_state, SUBJECT, policies[brain])
             by_brain[brain].append(summarise(scene, [ready.run(seed + run) for run in range(runs)]))
             show(done)
     brain, results = next(iter(by_brain.items()))

@@ -21,7 +21,7 @@ def report(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Report on a match or an evening: timeline, heat maps, figures, bookmarks and variants."""
+    """Report on recorded matches: timeline, heat maps, statistics, bookmarks and variants."""
     from jetfall.server.reports.export import write_tables
     from jetfall.server.reports.rendering import render_page
     from jetfall.shared.util.files import save_bytes

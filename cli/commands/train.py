@@ -1,4 +1,4 @@
-"""`jetfall train`: make the bots' nets, and judge them."""
+"""`jetfall train`: train and evaluate the bots' neural policies."""
 
 import time
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ _DUELS_PER_JOB = 50
 Out = Annotated[Path, typer.Option(help="The run's folder. A run that is there is resumed.")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the whole run.")]
 Effort = Annotated[float, typer.Option(help="Scales the number of rollouts, and so the time.")]
-Brain = Annotated[str, typer.Option(help="A brain's name, or a net's file.")]
+Brain = Annotated[str, typer.Option(help="A brain's name, or a policy file.")]
 
 app = typer.Typer(rich_markup_mode=None)
 

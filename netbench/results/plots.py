@@ -24,7 +24,7 @@ _STYLE = {
 }
 _TITLES = {
     "rubberbands_per_min": "Rubber-bands per client-minute",
-    "starved_per_min": "Stand-in inputs per client-minute",
+    "starved_per_min": "Repeated inputs per client-minute",
     "queue_ticks_mean": "Wait in the input queue, ticks",
     "input_delay_ms_mean": "Input delay, ms",
     "down_kb_per_s": "Down per client, KB/s",

@@ -31,11 +31,11 @@ def parse_threshold(text: str, is_ceiling: bool, known: Collection[str]) -> Thre
         limit = math.nan
     if not math.isfinite(limit):
         raise BadInputError(
-            f"a threshold is FIGURE=NUMBER, such as disconnects=0; not {text!r:.60}"
+            f"a threshold is METRIC=NUMBER, such as disconnects=0; not {text!r:.60}"
         )
     if metric not in known:
         nearest = nearest_name(metric, known)
-        raise BadInputError(f"there is no figure {metric!r:.60} here; did you mean {nearest}?")
+        raise BadInputError(f"there is no metric {metric!r:.60} here; did you mean {nearest}?")
     return Threshold(metric, limit, is_ceiling)
 
 

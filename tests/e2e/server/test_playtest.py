@@ -19,7 +19,7 @@ NOTE = "<b>floaty</b> after the switch"
 PATIENCE_S = 60
 
 
-class Evening:
+class Playtest:
     def __init__(self, server, net):
         self.server, self.net = server, net
 
@@ -46,18 +46,18 @@ class Evening:
 def test_a_playtest_is_played_tuned_recorded_verified_and_reported(home, tmp_path):
     options = ("--bots", 8, "--config", EXAMPLE_CONFIG, "--seed", 1, "--duration", 600)
     with Served(*options) as server, UdpNetwork(server.invite) as net:
-        report = Evening(server, net)
+        playtest = Playtest(server, net)
         ada, bo = net.join("Ada", Link.of(100, 20, 2), strafe_jets), net.join("Bo")
-        report.until(lambda: ada.is_playing and bo.is_playing)
+        playtest.until(lambda: ada.is_playing and bo.is_playing)
         net.run(1)
-        switch_tick = switch_to_b(report, ada)
+        switch_tick = switch_to_b(playtest, ada)
         ada.core.send(Bookmark(switch_tick, NOTE, {"fps": 60.0}))
-        report.admin("kick", "bo", "--reason", "idle")
-        report.until(lambda: bo.core.disconnect and server.events("bookmark"))
-        save_twice(report, tmp_path / "b.toml")
-        change_map_and_rate(report, ada)
-        assert report.meanwhile(server.stop)["ticks"] > switch_tick
-        report.until(lambda: ada.core.disconnect)
+        playtest.admin("kick", "bo", "--reason", "idle")
+        playtest.until(lambda: bo.core.disconnect and server.events("bookmark"))
+        save_twice(playtest, tmp_path / "b.toml")
+        change_map_and_rate(playtest, ada)
+        assert playtest.meanwhile(server.stop)["ticks"] > switch_tick
+        playtest.until(lambda: ada.core.disconnect)
     assert ("idle" in bo.core.disconnect.reason, "stopped" in ada.core.disconnect.reason) == (
         True,
         True,
@@ -67,31 +67,31 @@ def test_a_playtest_is_played_tuned_recorded_verified_and_reported(home, tmp_pat
     check_report(home / "recordings", tmp_path / "evening.html")
 
 
-def switch_to_b(report, ada):
-    tick = report.admin("variant", "B")["tick"]
-    starved = report.starved_ticks("Ada")
-    report.net.run(0.5)
+def switch_to_b(playtest, ada):
+    tick = playtest.admin("variant", "B")["tick"]
+    starved = playtest.starved_ticks("Ada")
+    playtest.net.run(0.5)
     sizes_m = watch_corrections(ada)
-    report.until(lambda: ada.core.match_client.replica.newest_tick > tick + 60)
+    playtest.until(lambda: ada.core.match_client.replica.newest_tick > tick + 60)
     # A busy machine can make an input late. The scenarios, on a virtual clock, allow no excuse.
-    assert max(sizes_m) < RUBBERBAND_M or report.starved_ticks("Ada") > starved
+    assert max(sizes_m) < RUBBERBAND_M or playtest.starved_ticks("Ada") > starved
     return tick
 
 
-def save_twice(report, path):
-    report.admin("save", path)
+def save_twice(playtest, path):
+    playtest.admin("save", path)
     assert tuning_of(load_config(path))["strider.lateral_jet_control"] == 1.0
     path.write_text("# mine")
-    refused = report.meanwhile(jetfall, "admin", "save", path)
+    refused = playtest.meanwhile(jetfall, "admin", "save", path)
     assert (refused.returncode, path.read_text()) == (2, "# mine")
 
 
-def change_map_and_rate(report, ada):
-    report.admin("map", "tallow")
-    report.until(lambda: ada.is_playing and ada.core.game_map.name == "tallow")
+def change_map_and_rate(playtest, ada):
+    playtest.admin("map", "tallow")
+    playtest.until(lambda: ada.is_playing and ada.core.game_map.name == "tallow")
     assert any(type(message) is AskRating for message in ada.core.inbox)
     ada.core.send(Rating(4))
-    report.until(lambda: report.server.events("rating"))
+    playtest.until(lambda: playtest.server.events("rating"))
 
 
 def check_recordings(folder, switch_tick):

@@ -13,7 +13,7 @@ from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.physics.collision import line_is_clear, trace
 from jetfall.shared.sim.physics.terrain import height_at
-from tests.unit.shared.maps.rig import STRIDER, TUNING, Player, loaded, offset, steepest_degrees
+from tests.unit.shared.maps.helpers import STRIDER, TUNING, Player, loaded, offset, steepest_degrees
 
 
 def gaps_of(game_map, team):

@@ -18,7 +18,7 @@ from jetfall.shared.maps.model import BIOMES
 from jetfall.shared.maps.reachability import Obstacles
 from jetfall.shared.maps.validation import check_playable
 from jetfall.shared.sim.physics.collision import line_is_clear
-from tests.unit.shared.maps.rig import Player, loaded, offset, same_map, steepest_degrees
+from tests.unit.shared.maps.helpers import Player, loaded, offset, same_map, steepest_degrees
 
 SPECS = [*BUILT_IN, *(f"random:{seed}" for seed in range(10))]
 

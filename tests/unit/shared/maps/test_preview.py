@@ -9,7 +9,7 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.maps.preview.overview import preview_image
 from jetfall.shared.maps.preview.relief import relief_image
-from tests.unit.shared.maps.rig import loaded, same_map, small_map
+from tests.unit.shared.maps.helpers import loaded, same_map, small_map
 
 
 def run(*words):

@@ -6,7 +6,7 @@ import pytest
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.model import SpawnPoint, Structure
 from jetfall.shared.maps.validation import check_playable
-from tests.unit.shared.maps.rig import small_map
+from tests.unit.shared.maps.helpers import small_map
 
 
 def with_base(**changes):

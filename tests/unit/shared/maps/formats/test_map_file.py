@@ -7,7 +7,7 @@ from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.maps.formats.map_file import MAX_MAP_FILE_BYTES, write_map_file
 from jetfall.shared.maps.formats.packing import pack_map, unpack_map
-from tests.unit.shared.maps.rig import FUZZ_RUNS, damaged, loaded, same_map, small_map
+from tests.unit.shared.maps.helpers import FUZZ_RUNS, damaged, loaded, same_map, small_map
 
 
 @pytest.fixture

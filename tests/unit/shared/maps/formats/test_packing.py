@@ -13,7 +13,7 @@ from jetfall.shared.maps.formats.packing import MAX_PACKED_BYTES, map_hash, pack
 from jetfall.shared.maps.formats.schema import map_to_document
 from jetfall.shared.maps.heightfield import quantised
 from jetfall.shared.maps.store import MapStore
-from tests.unit.shared.maps.rig import FUZZ_RUNS, damaged, loaded, same_map, small_map
+from tests.unit.shared.maps.helpers import FUZZ_RUNS, damaged, loaded, same_map, small_map
 
 HEADER = struct.pack("<4sBHH", b"JFMP", 1, 21, 33)
 PACKED = pack_map(small_map())

@@ -11,7 +11,7 @@ from jetfall.shared.maps.formats.packing import pack_map, unpack_map
 from jetfall.shared.maps.heightfield import distances_m
 from jetfall.shared.maps.importing.elevation_image import read_elevation
 from jetfall.shared.maps.importing.importer import import_map
-from tests.unit.shared.maps.rig import FUZZ_RUNS, Player, damaged, same_map, steepest_degrees
+from tests.unit.shared.maps.helpers import FUZZ_RUNS, Player, damaged, same_map, steepest_degrees
 
 DEM = cbook.get_sample_data("jacksboro_fault_dem.npz")["elevation"]
 SHARES = (DEM - DEM.min()) / np.ptp(DEM)
