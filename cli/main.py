@@ -17,6 +17,7 @@ from jetfall.cli.commands import (
     match,
     netbench,
     play,
+    relay,
     replay,
     report,
     serve,
@@ -48,6 +49,7 @@ app.command(short_help="Play against bots, on this machine alone.")(play.play)
 app.command()(play.join)
 app.command(short_help="Host a match, and print its invite.")(serve.serve)
 app.command()(serve.status)
+app.command(short_help="Connect players to hosts that cannot open a port.")(relay.relay)
 app.command(short_help="Watch or verify a recording.")(replay.replay)
 app.command(short_help="Make a page and tables from recordings.")(report.report)
 app.command(short_help="Play bots against bots, without a network.")(match.match)

@@ -7,10 +7,9 @@ from typing import Any
 
 from jetfall.client.transport import Transport
 from jetfall.shared.errors import RunFailedError
-from jetfall.shared.net.address import format_address
 from jetfall.shared.net.invite import Invite
 from jetfall.shared.net.status import parse_status_reply, status_request
-from jetfall.shared.util.sockets import resolve
+from jetfall.shared.util.sockets import resolve_routes
 from jetfall.shared.util.text import clean_text
 
 _RETRY_S = 0.25
@@ -29,18 +28,17 @@ _FIELDS = {
 
 def query_status(invite: Invite, timeout_s: float = 2.0) -> dict[str, Any]:
     """Raises `RunFailedError` if nothing answers. A field that is missing or wrong is None."""
-    addresses, request = resolve(invite), status_request(os.urandom)
+    routes, request = resolve_routes(invite), status_request(os.urandom)
     give_up_at = time.monotonic() + timeout_s
-    with closing(Transport(addresses)) as transport:
+    with closing(Transport(routes.addresses, routes)) as transport:
         while (asked_at := time.monotonic()) < give_up_at:
-            transport.send((request, address) for address in addresses)
+            transport.send((request, address) for address in routes.addresses)
             while (left_s := asked_at + _RETRY_S - time.monotonic()) > 0:
                 transport.wait(left_s)
                 for data, _ in transport.receive():
                     if (status := parse_status_reply(request, data)) is not None:
                         return {key: _checked(status, key) for key in _FIELDS}
-    places = " or ".join(map(format_address, addresses))
-    raise RunFailedError(f"no answer from {places}; is the server running, and its UDP port open?")
+        raise RunFailedError(transport.explain_silence())
 
 
 def _checked(status: dict[str, Any], key: str) -> object:

@@ -6,9 +6,9 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack, closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +24,11 @@ from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.settings import Settings
-from jetfall.server.invites import make_invite
+from jetfall.server.invites import make_invite, with_outside_address
 from jetfall.server.map_rotation import MapLoader
+from jetfall.server.reachability.options import RouteOptions
 from jetfall.server.recorder import Recorder
+from jetfall.server.stderr_log import logging_to_stderr
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.config import StartConfig
 from jetfall.shared.limits import TICK_S
@@ -51,6 +53,7 @@ class HostOptions:
     rotate_variants: bool
     start: StartConfig
     advertise: str | None
+    routes: RouteOptions
     duration_s: float | None
     recordings: Path | None
     records_always: bool  # or else only while a person is active
@@ -71,7 +74,7 @@ async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
         signal.signal(number, lambda *_: server.stop(_STOPPED))
     sys.setswitchinterval(_THREAD_TURN_S)
     async with AsyncExitStack() as stack:
-        log = stack.enter_context(_logging(options.logs_json, invite, endpoint))
+        log = stack.enter_context(logging_to_stderr(options.logs_json, _secrets(invite, endpoint)))
         playtest = Playtest(core, options.variants, options.rotate_variants, options.start)
         admin, event_log = (
             AdminCommands(core, playtest, options.bans, options.maps),
@@ -92,6 +95,7 @@ async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
         stack.enter_context(published(run_file, _warn))
         for warning in options.warnings:
             _warn(warning)
+        invite = await _open_routes(stack, server, invite, options, log)
         _announce(log, invite, run_file, options)
         event_log.on_match_start()
         await server.run(None if options.duration_s is None else round(options.duration_s / TICK_S))
@@ -100,22 +104,45 @@ async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
     return server.summary()
 
 
-@contextmanager
-def _logging(as_json: bool, invite: Invite, endpoint: AdminEndpoint) -> Iterator[LogHandler]:
+async def _open_routes(
+    stack: AsyncExitStack,
+    server: UdpServer,
+    invite: Invite,
+    options: HostOptions,
+    log: LogHandler,
+) -> Invite:
+    """Returns the invite with the routes that the host has asked for. Only those are imported."""
+    routes, (host, port) = options.routes, options.bound.getsockname()[:2]
+    invite = replace(invite, relay=routes.relay)
+    if routes.relay_address:
+        from jetfall.server.reachability.relay_registration import register
+
+        register(server, options.bound, routes.relay_address, options.key, invite.port)
+    if routes.lan_hosts:
+        from jetfall.server.reachability.lan_announcement import announced
+
+        name = server.core.game.settings.name
+        await stack.enter_async_context(
+            announced(name, routes.lan_hosts, port, bool(invite.password))
+        )
+    if not routes.opens_port:
+        return invite
+    from jetfall.server.reachability.port_mapping import PortMapping
+
+    def show_new_invite() -> None:
+        line = format_invite(with_outside_address(invite, mapping.outside))
+        text = f"The outside address has changed. A friend now joins with:\n  jetfall join {line}"
+        log.show_secret("serving", text, port=port, invite=line)
+
+    mapping = PortMapping(host, port)
+    mapping.on_move = show_new_invite
+    await stack.enter_async_context(mapping.held())
+    return with_outside_address(invite, mapping.outside)
+
+
+def _secrets(invite: Invite, endpoint: AdminEndpoint) -> tuple[str, ...]:
     as_in_invite = format_invite(invite).rpartition("/")[2] if invite.password else ""
-    # Not `sys.stderr` itself: a writer stuck on a full pipe would hold its lock at exit.
-    stream = open(  # noqa: SIM115
-        sys.stderr.fileno(), "w", -1, sys.stderr.encoding, "backslashreplace", closefd=False
-    )
-    with closing(
-        LogHandler(stream, as_json, (invite.password, as_in_invite, endpoint.token))
-    ) as log:
-        logging.root.addHandler(log)
-        logging.captureWarnings(True)
-        try:
-            yield log
-        finally:
-            logging.root.removeHandler(log)
+    return invite.password, as_in_invite, endpoint.token
 
 
 def _announce(log: LogHandler, invite: Invite, run_file: RunFile, options: HostOptions) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import psutil
 
 from jetfall.shared.net.address import Address
-from jetfall.shared.net.invite import Invite, parse_address, pin_of
+from jetfall.shared.net.invite import Endpoint, Invite, parse_address, pin_of
 
 _MAX_HOSTS = 4  # keeps the line short
 
@@ -18,11 +18,21 @@ def make_invite(bound: Address, advertise: str | None, public_key: bytes, passwo
         named = parse_address(advertise)
         names_port = advertise.strip().endswith(f":{named.port}")
         invite = Invite(named.hosts, named.port if names_port else port)
-    elif ipaddress.ip_address(host).is_unspecified:
-        invite = Invite(interface_addresses(with_ipv6=":" in host), port)
     else:
-        invite = Invite((host,), port)
+        invite = Invite(listening_hosts(host, with_ipv6=":" in host), port)
     return replace(invite, key_pin=pin_of(public_key), password=password)
+
+
+def with_outside_address(invite: Invite, outside: Endpoint | None) -> Invite:
+    """Adds the address that a router forwards to the server."""
+    if outside and outside[1] == invite.port:
+        return replace(invite, hosts=tuple(dict.fromkeys((*invite.hosts, outside[0]))))
+    return replace(invite, mapped=outside)
+
+
+def listening_hosts(host: str, with_ipv6: bool) -> tuple[str, ...]:
+    """The addresses of a socket that is bound to this host."""
+    return interface_addresses(with_ipv6) if ipaddress.ip_address(host).is_unspecified else (host,)
 
 
 def interface_addresses(with_ipv6: bool) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ from jetfall.server.core.core import ServerCore
 from jetfall.server.core.stats import ServerStats
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram
+from jetfall.shared.net.relay.packets import MAX_FORWARD_BYTES
+from jetfall.shared.net.relay.server_link import ServerRelayLink
 from jetfall.shared.util.udp_port import LocalAddress, UdpPort
 
 clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
@@ -37,7 +39,8 @@ class UdpServer:
         self.core = core
         self.stats = ServerStats(core.game)
         self.socket_errors = 0
-        self._port = UdpPort(bound)
+        self.relay_link: ServerRelayLink | None = None
+        self._port = UdpPort(bound, MAX_FORWARD_BYTES)
         self._streams: dict[LocalAddress, Any] = {}
         self._receivers: dict[LocalAddress, asyncio.Task[None]] = {}
         self._stop_reason: str | None = None
@@ -89,6 +92,8 @@ class UdpServer:
             if (lateness_s := now - core.next_tick_at) < 0:
                 continue
             await self._send(core.tick(now))
+            if self.relay_link:
+                await self._send(self.relay_link.poll(now))
             cpu = time.thread_time()
             work_s = cpu - cpu_before if _HAS_FINE_CPU_TIME else clock() - now + self._receiving_s
             cpu_before, received = cpu, self._received
@@ -145,7 +150,7 @@ class UdpServer:
 
     async def _serve(self, datagrams: list[Datagram], arrived_at: float) -> None:
         self._received += len(datagrams)
-        receive, began = self.core.receive, clock()
+        receive, began = (self.relay_link or self.core).receive, clock()
         for data, address in datagrams:
             if replies := receive(data, address, arrived_at):
                 await self._send(replies)
@@ -153,7 +158,7 @@ class UdpServer:
 
     async def _send(self, datagrams: Iterable[Datagram]) -> None:
         socket_for = self._port.socket_for
-        for data, address in datagrams:
+        for data, address in self.relay_link.wrap(datagrams) if self.relay_link else datagrams:
             try:
                 socket_for(address).sendto(data, address[:-1])
             except OSError:

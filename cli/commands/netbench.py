@@ -228,13 +228,13 @@ def proxy(
     from jetfall.netbench.emulation.proxy import Proxy
     from jetfall.netbench.links import PERFECT
     from jetfall.shared.net.address import format_address
-    from jetfall.shared.net.invite import format_invite, parse_address
+    from jetfall.shared.net.invite import Invite, format_invite, parse_address
     from jetfall.shared.util.sockets import family_of, resolve
 
     invite, link = parse_address(address), link or PERFECT
     server = min(resolve(invite), key=family_of)
     with Proxy(server, link, host, port, seed) as relay:
-        through = replace(invite, hosts=(relay.address[0],), port=relay.address[1])
+        through = Invite((relay.address[0],), relay.address[1], invite.key_pin, invite.password)
         say(f"Relaying to {format_address(server)} through the link {link.label}. Join with:")
         say(f"  jetfall join {format_invite(through)}")
         relay.wait(duration)

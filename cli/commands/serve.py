@@ -14,6 +14,7 @@ from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say_as
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT
 from jetfall.shared.util.process_lifetime import end_with_parent
+from jetfall.shared.util.text import clean_text
 
 MAX_DURATION_S = 366 * 24 * 3600
 
@@ -22,6 +23,10 @@ def serve(
     host: options.Host = None,
     port: options.Port = DEFAULT_PORT,
     advertise: options.Advertise = None,
+    open_port: options.OpenPort = False,
+    lan: options.Lan = False,
+    relay: options.Relay = None,
+    name: options.Name = None,
     bots: options.Bots = None,
     max_players: options.MaxPlayers = None,
     maps: options.Maps = None,
@@ -49,6 +54,7 @@ def serve(
 ) -> None:
     """Host a match, and print an invite for your friends and the address of your admin page."""
     from jetfall.server.admin.endpoint import open_endpoint
+    from jetfall.server.reachability.options import check_routes
     from jetfall.shared.util.sockets import bind
 
     if supervised:
@@ -60,11 +66,13 @@ def serve(
         raise BadInputError("--keep-days and --keep-gb cannot go with --no-record")
     _check_duration(duration)
     _check_advertise(advertise)
+    name = _checked_name(name)
     # Before the slow imports, so that a taken port is refused at once.
     with (
         bind(host, port) as bound,
         closing(open_endpoint(admin_host, admin_port, admin_token)) as endpoint,
     ):
+        routes = check_routes(bound, open_port, lan, relay)
         from jetfall.server.admin.bans import Bans
         from jetfall.server.core.settings import Settings
         from jetfall.server.core.stage import load_stage
@@ -85,7 +93,7 @@ def serve(
         usual_password = make_password(os.urandom) if supervised else key.password
         settings = Settings(
             stages=(),
-            name=read.server.name or Settings.name,
+            name=name or read.server.name or Settings.name,
             bots=(read.server.bots or 0) if bots is None else bots,
             max_players=max_players or read.server.max_players,
             difficulty=difficulty or read.server.difficulty or Settings.difficulty,
@@ -107,6 +115,7 @@ def serve(
             rotate_variants=read.server.rotate_variants,
             start=read.start_on(variant),
             advertise=advertise,
+            routes=routes,
             duration_s=duration,
             recordings=_recordings_folder(record, no_record),
             records_always=record is not None,
@@ -149,6 +158,17 @@ def _check_duration(duration: float | None) -> None:
         raise BadInputError(
             f"--duration must be from 0 to {MAX_DURATION_S} seconds, not {duration}"
         )
+
+
+def _checked_name(given: str | None) -> str | None:
+    if given is None:
+        return None
+    from jetfall.shared.config import MAX_SERVER_NAME_CHARS
+
+    name = clean_text(given, MAX_SERVER_NAME_CHARS + 1)
+    if not 0 < len(name) <= MAX_SERVER_NAME_CHARS:
+        raise BadInputError(f"--name must have 1 to {MAX_SERVER_NAME_CHARS} characters")
+    return name
 
 
 def _check_advertise(advertise: str | None) -> None:

@@ -18,6 +18,14 @@ def _from_environment(name: str, meaning: str, **limits: Any) -> Any:
 Host = Annotated[str | None, _from_environment("host", "Listen here only. Default: everywhere.")]
 Port = Annotated[int, _from_environment("port", "UDP port; 0 picks one.", min=0, max=_MAX_PORT)]
 Advertise = Annotated[str | None, _from_environment("advertise", "HOST[:PORT] for the invite.")]
+OpenPort = Annotated[
+    bool, _from_environment("open-port", "Ask the router, by UPnP, to forward the port.")
+]
+Lan = Annotated[bool, _from_environment("lan", "Announce the server on the local network.")]
+Relay = Annotated[
+    str | None, _from_environment("relay", "HOST[:PORT] of a `jetfall relay` that allows you.")
+]
+Name = Annotated[str | None, _from_environment("name", "The server's name, as players see it.")]
 Bots = Annotated[
     int | None,
     _from_environment("bots", "Fill the match to this many players.", min=0, max=MAX_PLAYERS),

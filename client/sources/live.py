@@ -19,7 +19,7 @@ from jetfall.shared.net.invite import Invite, pin_of
 from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.state import Input
 from jetfall.shared.util.keys import known_pin, load_player_key, remember_pin
-from jetfall.shared.util.sockets import resolve
+from jetfall.shared.util.sockets import resolve_routes
 from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import ChooseLoadout, Hello, MatchStart
 
@@ -58,8 +58,9 @@ class LiveMatch:
         # The token is filled in once the server has proved its key.
         hello = Hello(clean_text(name, MAX_NAME_CHARS), b"", spectate, former_tokens)
         wait_s = _RECONNECT_TO_OWN_FOR_S if stop_server else RECONNECT_FOR_S
+        routes = resolve_routes(invite)
         join_options = JoinOptions(
-            resolve(invite),
+            routes.addresses,
             hello,
             invite.password,
             pin,
@@ -70,7 +71,7 @@ class LiveMatch:
         self.core = ClientCore(join_options, MapStore(), os.urandom, now)
         self.core.on_snapshot = self._on_snapshot
         self._stop_server = stop_server
-        self._transport = Transport(join_options.addresses)
+        self._transport = Transport(routes.addresses, routes)
         self._is_admitted = False
         self._link: LinkMetrics | None = None
         self._loadout = ChooseLoadout(Frame.STRIDER.value, 0)
@@ -123,7 +124,7 @@ class LiveMatch:
             return KeyChangedError(disconnect.reason, replace(self.invite, key_pin=pin_of(key)))
         if disconnect.kind is DisconnectKind.WRONG_PASSWORD:
             return WrongPasswordError(disconnect.reason, self.invite)
-        return RunFailedError(disconnect.reason)
+        return RunFailedError(self._transport.explain(disconnect))
 
     def _remember_key(self) -> None:
         self._is_admitted = True

@@ -27,7 +27,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address
 from jetfall.shared.net.invite import Invite, pin_of
 from jetfall.shared.util.keys import known_pin
-from jetfall.shared.util.sockets import resolve
+from jetfall.shared.util.sockets import resolve_routes
 from jetfall.shared.wire.messages import Hello
 
 clock = time.perf_counter  # the server's too, and the same in every process
@@ -46,7 +46,7 @@ class UdpNetwork:
         self.scheduler = Scheduler(clock())
         self.taps: list[Tap] = []
         self.maps = MemoryMaps()  # shared, so that one download serves all
-        self._invite, self._addresses = invite, resolve(invite)
+        self._invite, self._routes = invite, resolve_routes(invite)
         self._rng = Random(seed)
         self._environment = PeerEnvironment(self.scheduler, self.taps, os.urandom, self._deliver_up)
         self._transports: dict[Peer, Transport] = {}
@@ -83,12 +83,12 @@ class UdpNetwork:
     ) -> Peer:
         invite, hello = self._invite, Hello(name, token or os.urandom(TOKEN_BYTES))
         login = (invite.password, invite.key_pin, features or NetcodeFeatures())
-        join_options = JoinOptions(self._addresses, hello, *login)
+        join_options = JoinOptions(self._routes.addresses, hello, *login)
         self.scheduler.now = clock()
         maps = self.maps if has_maps else MemoryMaps()
         peer = Peer(self._environment, join_options, maps, link, self._rng.getrandbits(64))
         peer.player = player
-        transport = self._transports[peer] = Transport(self._addresses)
+        transport = self._transports[peer] = Transport(self._routes.addresses, self._routes)
         if not transport.sockets:
             raise RunFailedError("cannot open another UDP socket; use fewer clients")
         for opened in transport.sockets.values():
@@ -109,10 +109,9 @@ class UdpNetwork:
         """Run until this client is playing, or raise `RunFailedError` with the reason."""
         self.run(_ENTRY_TIMEOUT_S, lambda: peer.is_playing or peer.core.disconnect)
         if not peer.is_playing:
-            disconnect = peer.core.disconnect
-            raise RunFailedError(
-                disconnect.reason if disconnect else "the server began no match in time"
-            )
+            if disconnect := peer.core.disconnect:
+                raise RunFailedError(self._transports[peer].explain(disconnect))
+            raise RunFailedError("the server began no match in time")
         # Those who follow must meet the same server.
         self._invite = replace(self._invite, key_pin=pin_of(peer.core.dialer.server_key or b""))
 

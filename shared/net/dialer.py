@@ -19,6 +19,7 @@ from jetfall.shared.net.handshake import noise
 from jetfall.shared.net.handshake.client import ClientHandshake
 from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, FrameType
+from jetfall.shared.net.routes import Routes
 from jetfall.shared.util.text import clean_text
 
 __all__ = ["Dialer", "DialerHandler", "Disconnect", "DisconnectKind"]
@@ -74,9 +75,7 @@ class Dialer:
             for place, address in enumerate(addresses)
         ]
         self._handshakes = {handshake.ticket: handshake for handshake in handshakes}
-        self._failure = describe(
-            DisconnectKind.UNREACHABLE, " or ".join(map(format_address, addresses))
-        )
+        self._failure = Disconnect(DisconnectKind.UNREACHABLE, Routes(addresses).explain_silence())
         self._give_up_at = now + limits.TIMEOUT_S
         # Has keys; becomes `connection` once admitted.
         self._keyed_connection: Connection | None = None

@@ -35,10 +35,6 @@ class Disconnect:
 
 
 _MESSAGES = {
-    DisconnectKind.UNREACHABLE: (
-        "No answer from {where}. Check the address, that the server is running, "
-        "and that its UDP port is open and forwarded."
-    ),
     DisconnectKind.WRONG_PASSWORD: (
         "Wrong or missing password for {where}. Ask the host for the current invite."
     ),

@@ -1,7 +1,9 @@
 """What a player types or pastes to join: `HOST[:PORT]`, or an invite.
 
 An invite is `jetfall://HOST+HOST:PORT/PIN/PASSWORD`. It is safe unquoted in every shell, because
-any other character is written as `_` and two hex digits for each of its UTF-8 bytes.
+any other character is written as `_` and two hex digits for each of its UTF-8 bytes. A host that
+ends in `_port` and a number has a port of its own, and one that ends in `_relay` and its port is a
+relay.
 """
 
 import base64
@@ -41,6 +43,10 @@ _ESCAPED = re.compile(r"(?:[a-zA-Z0-9-]|_[0-9a-f]{2})*")
 _DAMAGED = "the invite is cut short or damaged; copy the whole line again"
 _UNCLEAR = "it is unclear where the invite ends; paste it alone, on one line"
 _HOST_NAME = re.compile(r"(?!-)[\w-]{1,63}(?:\.[\w-]{1,63})*\.?")
+_MARKED_HOST = re.compile(r"(.+)_(port|relay)([0-9]+)")
+_PIN = re.compile(r"[a-zA-Z2-7]{26}")
+
+Endpoint = tuple[str, int]  # a host's name or address, and a port
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Invite:
     port: int
     key_pin: bytes | None = None
     password: str = field(default="", repr=False)
+    mapped: Endpoint | None = None  # a router's outside address, if its port is not `port`
+    relay: Endpoint | None = None
 
 
 def pin_of(public_key: bytes) -> bytes:
@@ -62,9 +70,24 @@ def make_password(entropy: Entropy) -> str:
     return "".join(alphabet[byte % len(alphabet)] for byte in entropy(PASSWORD_CHARACTERS))
 
 
+def format_pin(pin: bytes) -> str:
+    return base64.b32encode(pin).decode().rstrip("=").lower()
+
+
+def parse_pin(text: str) -> bytes:
+    if not _PIN.fullmatch(text):  # not repeated in the error: it may be an invite, with a password
+        raise BadInputError("a pin is the 26 letters and digits that follow the port in an invite")
+    return base64.b32decode(text + "======", casefold=True)
+
+
 def format_invite(invite: Invite) -> str:
-    hosts = "+".join(_escape(host, keep=".:") for host in invite.hosts[:MAX_HOSTS])
-    pin = base64.b32encode(invite.key_pin or b"").decode().rstrip("=").lower() or _NO_PIN
+    routes = [
+        f"{_escape(route[0], keep='.:')}_{mark}{route[1]}"
+        for mark, route in (("port", invite.mapped), ("relay", invite.relay))
+        if route
+    ]
+    plain = [_escape(host, keep=".:") for host in invite.hosts[: MAX_HOSTS - len(routes)]]
+    hosts, pin = "+".join(plain + routes), format_pin(invite.key_pin or b"") or _NO_PIN
     password = f"/{_escape(invite.password)}" if invite.password else ""
     return f"{SCHEME}{hosts}:{invite.port}/{pin}{password}"
 
@@ -88,6 +111,18 @@ def parse_address(text: str) -> Invite:
     return invite
 
 
+def parse_endpoint(text: str, default_port: int) -> Endpoint:
+    """`HOST` or `HOST:PORT`, with an IPv6 host in brackets if there is a port."""
+    text = text.strip(_WRAPPING)
+    if bracketed := re.fullmatch(r"\[(.*)\](?::(.*))?", text):
+        host, port = bracketed.groups()
+    elif text.count(":") == 1:
+        host, port = text.split(":")
+    else:
+        host, port = text, None
+    return _check_host(host), default_port if port is None else _check_port(port)
+
+
 def _tidied(text: str) -> str:
     lines = (clean_text(line, MAX_ADDRESS_CHARACTERS) for line in text.splitlines())
     return _LINE_BREAK.sub("\n", "\n".join(lines))
@@ -95,14 +130,8 @@ def _tidied(text: str) -> str:
 
 def _parse_bare_address(text: str) -> Invite:
     text = _COMMAND.sub("", text.strip(_WRAPPING))
-    text = re.split(r"\s--", text)[0].strip(_WRAPPING)
-    if bracketed := re.fullmatch(r"\[(.*)\](?::(.*))?", text):
-        host, port = bracketed.groups()
-    elif text.count(":") == 1:
-        host, port = text.split(":")
-    else:
-        host, port = text, None
-    return Invite((_check_host(host),), DEFAULT_PORT if port is None else _check_port(port))
+    host, port = parse_endpoint(re.split(r"\s--", text)[0], DEFAULT_PORT)
+    return Invite((host,), port)
 
 
 def _find_invite(text: str) -> Invite:
@@ -149,12 +178,20 @@ def _password_in(rest: str, is_emphasised: bool) -> str:
 def _checked(hosts: str, port: str, pin: str, password: str) -> Invite:
     if hosts.count("+") >= MAX_HOSTS:
         raise BadInputError(f"an invite names at most {MAX_HOSTS} hosts")
-    return Invite(
-        tuple(_check_host(_unescape(host)) for host in hosts.split("+")),
-        _check_port(port),
-        None if pin == _NO_PIN else base64.b32decode(pin + "======", casefold=True),
-        _unescape(password),
-    )
+    plain: list[str] = []
+    marked: dict[str, Endpoint] = {}
+    for entry in hosts.split("+"):
+        route = _MARKED_HOST.fullmatch(entry)
+        if route is None:
+            plain.append(_check_host(_unescape(entry)))
+        elif route[2] in marked:
+            raise BadInputError(_DAMAGED)
+        else:
+            marked[route[2]] = _check_host(_unescape(route[1])), _check_port(route[3])
+    if not plain or ("relay" in marked and pin == _NO_PIN):  # a relay knows a server by its pin
+        raise BadInputError(_DAMAGED)
+    login = None if pin == _NO_PIN else parse_pin(pin), _unescape(password)
+    return Invite(tuple(plain), _check_port(port), *login, marked.get("port"), marked.get("relay"))
 
 
 def _check_host(host: str) -> str:

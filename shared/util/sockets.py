@@ -3,10 +3,13 @@
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram, format_address
 from jetfall.shared.net.invite import Invite
+from jetfall.shared.net.relay.packets import server_id
+from jetfall.shared.net.routes import Routes
 
 MAX_ADDRESSES = 16
 MAX_READS = 512  # in one go, so that a flood cannot freeze the reader
@@ -19,14 +22,27 @@ def family_of(address: Address) -> socket.AddressFamily:
 
 def resolve(invite: Invite) -> list[Address]:
     """Every address of the invite's hosts. It is enough that one name is known."""
-    addresses: dict[Address, None] = {}
-    for host in invite.hosts:
-        with suppress(socket.gaierror, UnicodeError):
-            found = socket.getaddrinfo(host, invite.port, type=socket.SOCK_DGRAM)
-            addresses.update(dict.fromkeys(entry[4] for entry in found))
-    if not addresses:
+    return list(resolve_routes(replace(invite, relay=None)).direct)
+
+
+def resolve_routes(invite: Invite) -> Routes:
+    """The same, with the relay. Its IPv4 address is preferred, as it is by the server."""
+    named = [*((host, invite.port) for host in invite.hosts), *filter(None, [invite.mapped])]
+    found = {name: _look_up(*name) for name in (*named, *filter(None, [invite.relay]))}
+    direct = list(dict.fromkeys(address for name in named for address in found[name]))
+    relay = min(found[invite.relay], key=family_of, default=None) if invite.relay else None
+    if not direct and not relay:
         raise BadInputError(f"cannot find the host {invite.hosts[0]!r:.80}; check its spelling")
-    return list(addresses)[:MAX_ADDRESSES]
+    unknown = [f"{host:.80}" for (host, _), addresses in found.items() if not addresses]
+    server = server_id(invite.key_pin or b"", invite.port)
+    return Routes(direct[:MAX_ADDRESSES], relay, server, unknown)
+
+
+def _look_up(host: str, port: int) -> list[Address]:
+    try:
+        return [entry[4] for entry in socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)]
+    except (socket.gaierror, UnicodeError):
+        return []
 
 
 def bind(host: str | None, port: int) -> socket.socket:

@@ -8,6 +8,7 @@ the local address that it dialled, and so names the socket for the reply.
 
 import ipaddress
 import math
+import selectors
 import socket
 import struct
 import sys
@@ -28,6 +29,7 @@ _IP_PKTINFO = 26 if sys.platform == "darwin" else 8  # `socket` has it from Pyth
 _IN_PKTINFO = struct.Struct("I4s4s")  # interface, local address, destination
 _IN6_PKTINFO = struct.Struct("16sI")  # destination, interface
 _ANCILLARY_BYTES = 128
+_READ = selectors.EVENT_READ
 
 LocalAddress = str  # an IP address, with its scope if it is link-local
 
@@ -36,8 +38,8 @@ class UdpPort:
     def __init__(self, bound: socket.socket, max_bytes: int = MAX_DATAGRAM_BYTES) -> None:
         """Takes over a socket from `bind`. Call `open` once the two hooks are set."""
         self.sockets: dict[LocalAddress, socket.socket] = {}  # each on one address
-        self.on_open: Callable[[LocalAddress], None] = lambda local: None
-        self.on_close: Callable[[LocalAddress], None] = lambda local: None  # just before it closes
+        self.on_open: Callable[[LocalAddress], object] = lambda local: None
+        self.on_close: Callable[[LocalAddress], object] = lambda local: None  # just before closing
         self._bound, self._max_bytes = bound, max_bytes
         self._host, self._number = bound.getsockname()[:2]
         self.wildcard = bound if ipaddress.ip_address(self._host).is_unspecified else None
@@ -54,6 +56,14 @@ class UdpPort:
         else:
             self._bound.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
 
+    def open_with(self, selector: selectors.BaseSelector) -> None:
+        """Opens, and keeps the sockets registered. A key's data is its local address, or None."""
+        self.on_open = lambda local: selector.register(self.sockets[local], _READ, local)
+        self.on_close = lambda local: selector.unregister(self.sockets[local])
+        self.open()
+        if self.wildcard:
+            selector.register(self.wildcard, _READ)
+
     def close(self) -> None:
         for local in list(self.sockets):
             self._close(local)
@@ -65,6 +75,10 @@ class UdpPort:
         for local, opened in self.sockets.items():
             datagrams += self._read(opened, local)
         return datagrams
+
+    def read_local(self, local: LocalAddress) -> list[Datagram]:
+        """What waits in one socket, unless that has just been closed."""
+        return self._read(self.sockets[local], local) if local in self.sockets else []
 
     def read_wildcard(self) -> list[Datagram]:
         """What came to addresses that have no socket yet."""

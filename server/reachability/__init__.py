@@ -1,0 +1,1 @@
+"""How players reach a server without a port forwarded by hand."""
