@@ -18,6 +18,7 @@ class ConnectionEntry:
     connection_id: bytes
     offer: bytes
     answer: bytes | None  # kept for a repeated offer, until the client shows that it has the keys
+    version: bytes = b""  # that the client named, which decides who serves it
     is_admitted: bool = False
     close_sent_at: float | None = None
     _new_address: Address | None = None

@@ -10,6 +10,7 @@ from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram, fo
 from jetfall.shared.net.invite import Invite
 from jetfall.shared.net.relay.packets import server_id
 from jetfall.shared.net.routes import Routes
+from jetfall.shared.util.socket_errors import bind_failure
 
 MAX_ADDRESSES = 16
 MAX_READS = 512  # in one go, so that a flood cannot freeze the reader
@@ -52,12 +53,12 @@ def bind(host: str | None, port: int) -> socket.socket:
     try:
         bound = open_udp(family_of(address))
     except OSError as error:
-        raise BadInputError(f"cannot listen on {host}: {error.strerror}") from error
+        raise BadInputError(f"cannot listen on {host}: {bind_failure(error)}") from error
     try:
         bound.bind(address)
     except OSError as error:
         bound.close()
-        cause = f"cannot listen on UDP {format_address(address)}: {error.strerror}"
+        cause = f"cannot listen on UDP {format_address(address)}: {bind_failure(error)}"
         raise BadInputError(f"{cause}; choose another --host or --port") from error
     return bound
 
