@@ -18,7 +18,7 @@ import numba
 from numba.core import config, serialize
 from numba.core.registry import cpu_target
 
-from jetfall.shared.compiled.source_digest import digest_with_imports
+from jetfall.shared.compiled.import_digest import digest_with_imports
 from jetfall.shared.util.files import CannotWriteError, save_bytes
 from jetfall.shared.util.folders import cache_folder
 

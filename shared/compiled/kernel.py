@@ -7,7 +7,8 @@ to link. Machine code is made only for what Python calls, which keeps the first 
 
 import inspect
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -51,6 +52,24 @@ def _numba_type(annotation: Any) -> Any:
         return annotation._numba_type_
     fields = inspect.get_annotations(annotation, eval_str=True).values()  # a NamedTuple
     return types.BaseTuple.from_types([_numba_type(field) for field in fields], annotation)
+
+
+class CompileError(Exception):
+    """A kernel does not compile.
+
+    Not one of Numba's errors: it retries those in each caller, which takes exponential time.
+    """
+
+
+@contextmanager
+def _naming_failure(function: Callable[..., Any]) -> Iterator[None]:
+    try:
+        yield
+    except CompileError as error:  # a callee's, which needs no trace of Numba's passes
+        raise error.with_traceback(None) from error.__cause__
+    except Exception as error:
+        name = f"{function.__module__}.{function.__name__}"
+        raise CompileError(f"the kernel {name} does not compile: {error}") from error
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -107,7 +126,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
 
     def prepare(self) -> None:
         """Make it callable from Python."""
-        with global_compiler_lock:
+        with global_compiler_lock, _naming_failure(self.py_func):
             if not self.overloads:
                 self.compile(self._signature)
                 self.disable_compile()
@@ -119,7 +138,8 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     @cached_property
     def _numba_type_(self) -> Any:
         """Numba asks for this when another kernel names this one."""
-        descriptor, library = self._linkable()
+        with _naming_failure(self.py_func):
+            descriptor, library = self._linkable()
         self.targetctx.insert_user_function(self, descriptor, [library])
         return types.Function(make_concrete_template(self.__name__, self, [self._signature]))
 

@@ -4,10 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from numba.core.errors import TypingError
 
 from jetfall.shared.compiled.enum import KernelEnum
-from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.kernel import CompileError, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, float_slots, int_slots, scratch_copy
 from jetfall.shared.compiled.record import F32, I16, U8, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
@@ -145,7 +144,7 @@ def test_vector_arithmetic_gives_the_same_bits():
 def test_a_number_on_the_left_of_a_vector_is_refused_in_both():
     with pytest.raises(TypeError, match="on the right"):
         doubled_from_the_left.py_func(NORTH)
-    with pytest.raises(TypingError):
+    with pytest.raises(CompileError, match=r"mul\b"):
         doubled_from_the_left(NORTH)
 
 
