@@ -46,10 +46,10 @@ def client(
     with closing(StagedFight(bots, map_name)) as fight:
         window = Window((width, height), vsync=False)
         with closing(App(window, PlayerSettings(quality=quality.value))) as app:
-            config = FrameBenchmark(
+            benchmark = FrameBenchmark(
                 app, LiveMatch(fight.invite, "Player", stop_server=fight.close), fight.serve
             )
-            result = config.measure(seconds)
+            result = benchmark.measure(seconds)
             if screenshot:
-                config.save_screenshot(screenshot)
+                benchmark.save_screenshot(screenshot)
     print_result(result | {"quality": quality.value, "width": width, "height": height}, as_json)

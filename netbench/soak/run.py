@@ -64,9 +64,9 @@ class _Soak:
         self._scheduler.every(churn.leave_every_s, self._replace_somebody)
 
     def _replace_somebody(self) -> None:
-        if not (match_client := [peer for peer in self.collector.peers if peer.is_playing]):
+        if not (playing := [peer for peer in self.collector.peers if peer.is_playing]):
             return
-        peer, rng = self._rng.choice(match_client), self._rng
+        peer, rng = self._rng.choice(playing), self._rng
         self._rng.choice((peer.leave, peer.vanish))()
         if rng.random() < 0.5:  # back at once, perhaps before the server has noticed
             self._scheduler.after(1.0, self.swarm.add, peer.name, peer.join_options.hello.token)

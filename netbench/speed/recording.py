@@ -46,20 +46,20 @@ def _live_cost(folder: Path, bots: int, ticks: int) -> Row:
     core = core_with_bots(load_stage("highland"), bots)
     for _ in range(_TICKS_TO_CONTACT):
         core.tick(core.next_tick_at)
-    sampler = _Stopwatch(Recorder(core, folder, True, print))
-    core.game.observers[-1] = sampler
+    stopwatch = _Stopwatch(Recorder(core, folder, True, print))
+    core.game.observers[-1] = stopwatch
     for _ in range(BUFFER_TICKS):  # the map and the keyframe are written once, with these
         core.tick(core.next_tick_at)
     time.sleep(1)
-    sampler.cpu_s = 0.0
+    stopwatch.cpu_s = 0.0
     elsewhere_s = time.process_time() - time.thread_time()
     for _ in range(ticks):
         core.tick(core.next_tick_at)
         time.sleep(TICK_S)
     writer_s = time.process_time() - time.thread_time() - elsewhere_s
-    core.game.observers[-1] = sampler.recorder
-    sampler.recorder.close()
-    return {"tick_cpu_ms": 1000 * sampler.cpu_s / ticks, "thread_cpu_ms": 1000 * writer_s / ticks}
+    core.game.observers[-1] = stopwatch.recorder
+    stopwatch.recorder.close()
+    return {"tick_cpu_ms": 1000 * stopwatch.cpu_s / ticks, "thread_cpu_ms": 1000 * writer_s / ticks}
 
 
 def _record_match(folder: Path, bots: int) -> Path:

@@ -32,14 +32,14 @@ class Reader:
         self.value, self.left = self.value >> width, self.left - width
         return low
 
-    def count(self, input):
+    def count(self, order):
         zeros = 0
         while not self.u(1):
             zeros += 1
-        return 2 ** (input + zeros) + self.u(input + zeros) - 2**input
+        return 2 ** (order + zeros) + self.u(order + zeros) - 2**order
 
-    def signed(self, input):
-        count = self.count(input)
+    def signed(self, order):
+        count = self.count(order)
         return -(count + 1) // 2 if count % 2 else count // 2
 
     def tick(self, width, near):

@@ -53,5 +53,5 @@ class Feedback:
 
 
 def _bookmark_of(view: MatchView) -> Bookmark:
-    players = view.link._asdict() if view.link else {}
-    return Bookmark(max(0, int(view.scene.tick)), "", players)
+    metrics = view.link._asdict() if view.link else {}
+    return Bookmark(max(0, int(view.scene.tick)), "", metrics)

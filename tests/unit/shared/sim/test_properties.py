@@ -45,10 +45,10 @@ def check_bodies(game_map, run):
         frames["height"].min(),
         frames["width"].min() / 2,
     )
-    match_state = feet[pawns["alive"]]
-    assert not geometry.underground(game_map, match_state).any()
+    living_feet = feet[pawns["alive"]]
+    assert not geometry.underground(game_map, living_feet).any()
     for reach in np.array([(radius, 0, 0), (0, radius, 0), (0, 0, height / 2)]) * 0.95:
-        middle = match_state + UP * height / 2
+        middle = living_feet + UP * height / 2
         assert not geometry.through_structures(game_map, middle - reach, middle + reach).any()
     moved = pawns["alive"][1:] & (pawns["life"][1:] == pawns["life"][:-1]) & ~run.teleported[1:]
     waist = UP * frames["height"][pawns["body"]["frame"][:-1][moved], None] / 2

@@ -20,8 +20,8 @@ SIGNED = st.tuples(st.integers(-(2**41), 2**41), st.integers(0, 16))
 def written(values):
     bits = BitStream()
     start_writing(bits)
-    for value, input in values:
-        serialise_signed(bits, value, input)
+    for value, order in values:
+        serialise_signed(bits, value, order)
     return payload_of(bits)
 
 
@@ -31,8 +31,8 @@ def test_numbers_read_back_and_agree_with_the_documented_code(values):
     payload, bits = written(values), BitStream()
     start_reading(bits, payload)
     documented = Reader(payload)
-    for value, input in values:
-        assert serialise_signed(bits, 0, input) == documented.signed(input) == value
+    for value, order in values:
+        assert serialise_signed(bits, 0, order) == documented.signed(order) == value
     assert is_fully_read(bits)
 
 

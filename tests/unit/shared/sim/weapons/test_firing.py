@@ -154,9 +154,9 @@ def test_spread_derives_from_the_seat_and_the_tick():
 def test_an_unarmed_shell_bounces_and_an_armed_one_bursts_on_contact(weapon, kept, arming_s):
     game, shooter = armed(weapon, arenas.flat(arenas.box(M + 8, M, 1, 50, 50)))
     launch = fire_once(game, shooter)
-    context = shooter.projectiles.items[0]
-    game.run_until(lambda: context.velocity.x < 0)
-    assert context.velocity.x == approx(-launch.vector.x * kept)
+    shell = shooter.projectiles.items[0]
+    game.run_until(lambda: shell.velocity.x < 0)
+    assert shell.velocity.x == approx(-launch.vector.x * kept)
     game.run_until(lambda: not shooter.projectiles.count)
     (blast,) = game.events(EventKind.BLAST)
     assert 0 <= (blast.tick - launch.tick) * TICK_S - arming_s + TICK_S < 0.3
