@@ -43,17 +43,13 @@ def hermite(start: Motion, end: Motion, seconds: float, fraction: float) -> Moti
 def _motion_between(
     before: RemotePlayerState, after: RemotePlayerState, tuning: Tuning, tick: float
 ) -> Motion:
-    """The server vouches for the extrapolation until `after`,
-    so the curve starts only near there.
-    """
+    """The extrapolation is within tolerance until `after`, so the curve starts only near it."""
     error_m = length(extrapolate(before, tuning, after.tick).position - after.position)
     span = min(after.tick - before.tick, _BLEND_TICKS if error_m < _DISCONTINUITY_M else 1)
     if tick <= after.tick - span:
         return extrapolate(before, tuning, tick)
-    start, end = (
-        extrapolate(before, tuning, after.tick - span),
-        Motion(after.position, after.velocity),
-    )
+    start = extrapolate(before, tuning, after.tick - span)
+    end = Motion(after.position, after.velocity)
     return hermite(start, end, span * TICK_S, 1.0 - (after.tick - tick) / span)
 
 
@@ -87,9 +83,7 @@ def drawable_tick(replica: Replica, tick: float) -> float:
 
 @kernel
 def _place_newly_visible(player: RenderPlayer, replica: Replica, seat: int, tick: float) -> None:
-    """One who is no longer culled is drawn at once,
-    extrapolated back from the first player update.
-    """
+    """Draws a player who is no longer culled at once, extrapolated back from the first update."""
     history, whole = replica.update_histories[seat], int(tick)
     last = min(history.newest_tick, whole + MAX_INTERPOLATION_DELAY_TICKS + 1)
     first = search_history(history, whole + 1, last + 1, 1)

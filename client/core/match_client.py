@@ -75,11 +75,9 @@ class MatchClient:
         self._features = features
         self.round_trip_s = 0.0
         self.uplink_loss = 0.0
-        self._world, self._header, self._local_states = (
-            replica.world,
-            replica.header,
-            replica.local_states,
-        )
+        self._world = replica.world
+        self._header = replica.header
+        self._local_states = replica.local_states
         self._asked_at: float | None = now  # for snapshots; None if a pause held up the answer
         self.answered_at = now  # when the server last reported on an input
         self._last_snapshot_at = self._scene_built_at = now
@@ -90,9 +88,7 @@ class MatchClient:
 
     @property
     def is_in_control(self) -> bool:
-        """Until the clock has found the server, inputs stay neutral,
-        as their repeated inputs are.
-        """
+        """Until the clock is locked, inputs stay neutral, like those that the server repeats."""
         return self.input_clock is not None and self.input_clock.is_locked
 
     @property
@@ -160,10 +156,8 @@ class MatchClient:
         if self.input_clock is None:
             draw_tick, own_tick, self._scene_built_at = self.scene.tick, self.scene.own_tick, now
         else:
-            draw_tick, own_tick = (
-                self.interpolation_clock.tick_at(now),
-                self.input_clock.tick_at(now),
-            )
+            draw_tick = self.interpolation_clock.tick_at(now)
+            own_tick = self.input_clock.tick_at(now)
         build_scene(
             self.replica, self.arena, draw_tick, own_tick, max(0.0, now - self._scene_built_at)
         )

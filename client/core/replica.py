@@ -103,7 +103,7 @@ class Replica(Record):
     out: BitStream
     packet: InputPacket
     inputs: Array[Input] = array(INPUT_RING)
-    first_real_tick: int  # of the unbroken run of inputs that were not repeated inputs
+    first_real_tick: int  # of the unbroken run of inputs that the server did not repeat
     acked_input_tick: int
 
     tuning_epochs: Array[TuningEpoch] = array(TUNING_EPOCHS)  # a ring, in order of tick
@@ -142,10 +142,8 @@ def input_at(replica: Replica, tick: int) -> Input:
 def add_to_history(history: UpdateHistory, tick: int) -> None:
     gap = tick - history.newest_tick
     if gap >= 0:
-        history.newest_tick, history.ticks = (
-            tick,
-            history.ticks << gap | 1 if gap < SNAPSHOT_RING else 1,
-        )
+        history.newest_tick = tick
+        history.ticks = history.ticks << gap | 1 if gap < SNAPSHOT_RING else 1
     elif gap > -SNAPSHOT_RING:
         history.ticks |= 1 << -gap
 

@@ -106,11 +106,9 @@ class Practice:
     def _build_scene(self, share: float) -> None:
         scene, world, body = self._scene, self._world, self._pawn.body
         scene.tick = scene.own_tick = world.tick - 1 + share
-        scene.own, scene.standing, scene.server_position = (
-            self._pawn,
-            world.match_state,
-            body.position,
-        )
+        scene.own = self._pawn
+        scene.standing = world.match_state
+        scene.server_position = body.position
         player = scene.figures[_SEAT]
         player.position = self._before + (body.position - self._before) * share
         player.velocity, scene.own.body.position = body.velocity, player.position

@@ -78,7 +78,7 @@ class MetricsCollector:
         self.truth = truth or GroundTruth()
         self.up_bytes = self.down_bytes = self.datagram_max = 0
         self.disconnects = self.failed_joins = 0
-        self.disconnect_reasons: Counter[str] = Counter()  # of both, by their reason
+        self.disconnect_reasons: Counter[str] = Counter()  # failed joins too
         self.recovery_s = Histogram()
         self._scheduler = scheduler
         self._probes: list[_Probe] = []

@@ -15,9 +15,7 @@ _SAME_OUTAGE_S = 1.0  # silences closer than this are one outage
 
 
 class RecoveryTimer:
-    """Recovered means half a second without a repeated input,
-    or a delay two ticks above the usual.
-    """
+    """Recovered: half a second with no repeated input and no delay two ticks above the usual."""
 
     def __init__(self, peer: Peer, sampler: ClientSampler) -> None:
         self._emulators, self._sampler = (peer.up, peer.down), sampler

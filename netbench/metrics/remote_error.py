@@ -56,10 +56,8 @@ def _compare_seat(
 ) -> None:
     tick, player = int(scene.tick), scene.figures[seat]
     tick_sample = tick_sample_at(truth, tick)
-    hitbox, next_hitbox = (
-        tick_sample.players[seat].hitbox,
-        tick_sample_at(truth, tick + 1).players[seat].hitbox,
-    )
+    hitbox = tick_sample.players[seat].hitbox
+    next_hitbox = tick_sample_at(truth, tick + 1).players[seat].hitbox
     if hitbox.life == 0 or hitbox.life != next_hitbox.life:
         sampler.in_sight_tick[seat] = tick
         return

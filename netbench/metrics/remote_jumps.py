@@ -31,9 +31,7 @@ def _true_feet(truth: GroundTruth, seat: int, tick: float) -> Vec3:
 def sample_jumps(
     totals: Totals, state: JumpState, truth: GroundTruth, last: LastFrame, scene: Scene, now: float
 ) -> None:
-    """The true step is that of the time between the frames, so a picture that freezes or skips
-    departs from it too.
-    """
+    """Compares with the true motion between the frames, so a freeze or a skip counts too."""
     seconds = now - last.drawn_at
     due_tick = last.tick + seconds / TICK_S
     first, end = int(last.tick), int(due_tick) + 1

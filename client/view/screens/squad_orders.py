@@ -49,12 +49,10 @@ class SquadOrders:
         camera_controller: CameraController,
         feed: Feed,
     ) -> None:
-        self._context, self._source, self._camera_controller, self._feed = (
-            context,
-            source,
-            camera_controller,
-            feed,
-        )
+        self._context = context
+        self._source = source
+        self._camera_controller = camera_controller
+        self._feed = feed
         self.page = TeamPage(lambda: (self._view, self._report))
         self._view: MatchView | None = None
         self._report = _NO_REPORT

@@ -99,11 +99,9 @@ def receive_inputs(
     replication: ReplicationState, index: int, payload: bytes, now: float, due_in_s: float
 ) -> bool:
     """Returns whether it was well formed. `due_in_s` runs to the next tick's deadline."""
-    client, packet, next_tick = (
-        replication.clients[index],
-        replication.packet,
-        replication.next_tick,
-    )
+    client = replication.clients[index]
+    packet = replication.packet
+    next_tick = replication.next_tick
     start_reading(replication.incoming, payload)
     serialise_input_packet(replication.incoming, packet, next_tick)
     if not is_fully_read(replication.incoming):

@@ -27,10 +27,8 @@ class Placement:
 
     def moved(self, ahead_m: float, left_m: float = 0.0) -> "Placement":
         cos, sin = math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))
-        east, north = (
-            round_to_mm(ahead_m * cos - left_m * sin),
-            round_to_mm(ahead_m * sin + left_m * cos),
-        )
+        east = round_to_mm(ahead_m * cos - left_m * sin)
+        north = round_to_mm(ahead_m * sin + left_m * cos)
         return replace(self, x=round_to_mm(self.x + east), y=round_to_mm(self.y + north))
 
     def turned(self, degrees: float) -> "Placement":

@@ -27,7 +27,7 @@ class Plane(Record):
 
     normal: Vec3
     offset: float
-    horizontal_length: float  # the length of the normal's horizontal part
+    horizontal_length: float  # of the normal
 
 
 class Solid(Record):
@@ -62,7 +62,7 @@ class Base(Record):
 class Arena(Record):
     columns: int  # height points from west to east
     rows: int
-    max_height: float  # the greatest height of the terrain
+    max_height: float  # of the terrain
     area: Bounds  # flags stay inside; z is not used
     bases: Array[Base] = array(TEAMS)
     cluster_count: int

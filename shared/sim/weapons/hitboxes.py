@@ -9,8 +9,7 @@ from jetfall.shared.sim.state import HISTORY_RING, Hitbox, World
 
 MISS = 2.0  # in place of a fraction of a path
 
-# Snapshots keep a drawn player this close to its true position, so rewound hitboxes grow by as
-# much.
+# Snapshots keep a drawn player this close to its true position. Rewound hitboxes grow by as much.
 _NEAR_M = 150.0
 _NEAREST_TOLERANCE_M = 0.04
 _NEAR_TOLERANCE_M = 0.085
