@@ -1,6 +1,7 @@
 """The server's log: lines for a terminal or as JSON, and the latest of them for the admin page.
 
-A thread does the writing, so a slow or unread stream never holds up a tick.
+A thread does the writing, so a slow or unread stream never holds up a tick. It is not
+`logging.handlers.QueueListener`, whose `stop` would wait for ever on such a stream.
 """
 
 import json

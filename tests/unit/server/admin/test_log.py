@@ -51,3 +51,13 @@ def test_a_stream_that_nobody_reads_holds_nothing_up(monkeypatch):
         assert [entry["text"] for entry in log.warnings] == ["the disk is full"]
         is_read.set()
     assert len(stream.getvalue().splitlines()) <= MAX_WAITING_LINES + 1
+
+
+def test_a_stream_that_nobody_reads_does_not_keep_the_server_from_ending(monkeypatch):
+    monkeypatch.setattr(log_module, "_FLUSH_S", 0.01)
+    is_read, is_flushed, stream = threading.Event(), threading.Event(), io.StringIO()
+    stream.flush = lambda: (is_read.wait(10), is_flushed.set())
+    with logging_to(stream):
+        log_event("chat", "last words")
+    assert not is_flushed.is_set()
+    is_read.set()
