@@ -70,6 +70,6 @@ def _lines(by_brain: dict[str, list[dict[str, Any]]]) -> dict[str, str]:
 
 
 def _line(result: dict[str, Any]) -> str:
-    snapshot_result = "ok" if result["pass_rate"] >= result["floor"] else "FAILED"
+    verdict = "ok" if result["pass_rate"] >= result["floor"] else "FAILED"
     share = f"{result['pass_rate']:.2f}, floor {result['floor']:.2f}"
-    return f"{result['passes']:>5} of {result['runs']}  {share}  {snapshot_result}"
+    return f"{result['passes']:>5} of {result['runs']}  {share}  {verdict}"
