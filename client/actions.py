@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from jetfall.shared.sim.weapons.definitions import WEAPONS
+
 
 class Action(NamedTuple):
     label: str
@@ -20,7 +22,10 @@ ACTIONS = {
     "throw": Action("Throw the flag", "G"),
     "spot": Action("Spot an enemy", "F"),
     "last_weapon": Action("Last weapon", "Q"),
-    **{f"weapon_{slot}": Action(f"Weapon {slot}", f"_{slot}") for slot in range(1, 7)},
+    **{
+        f"weapon_{slot}": Action(f"Weapon {slot}", f"_{slot % 10}" if slot <= 10 else "")
+        for slot in range(1, WEAPONS + 1)
+    },
     "scores": Action("Scoreboard", "TAB"),
     "chat": Action("Chat", "T"),
     "team_chat": Action("Team chat", "Y"),
@@ -35,6 +40,9 @@ ACTIONS = {
     "debug_view": Action("Netcode view", "F4"),
     "bot_view": Action("Bot view", "F5"),
     "full_screen": Action("Full screen", "F11"),
+    "vote_yes": Action("Vote yes; ready", "F1"),
+    "vote_no": Action("Vote no", "F2"),
+    "vote_menu": Action("Call a vote", "F6"),
 }
 
 
