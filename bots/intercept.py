@@ -2,16 +2,17 @@
 
 import math
 
-from jetfall.bots.nav.reachability import above_ground, on_ground
+from jetfall.bots.nav.reachability import on_ground
 from jetfall.bots.perception.state import KnownEnemy
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.vectors import UP, ZERO, dot, length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import eye_of
-from jetfall.shared.sim.physics.terrain import clearance
+from jetfall.shared.sim.physics.terrain import above_ground, clearance
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.weapons.definitions import is_explosive, is_hitscan
 
 NO_SOLUTION = -1.0
 _FALLING_SHARE = 0.75  # of gravity: someone in the air may be jetting
@@ -37,7 +38,7 @@ def _aim_point(
         feet -= UP * (0.5 * _FALLING_SHARE * tuning.movement.gravity * seconds * seconds)
     on_terrain = target.grounded and clearance(arena, target.position) < _SPLASH_FROM_M
     feet = on_ground(arena, feet) if on_terrain else above_ground(arena, feet)
-    if tuning.weapons[weapon].radius > 0.0:
+    if is_explosive(weapon):
         if target.grounded:
             return feet
         if clearance(arena, feet) < _SPLASH_FROM_M:
@@ -52,7 +53,7 @@ def intercept(
     """The direction to fire in, where the shot meets the target, and when, or NO_SOLUTION."""
     gun, eye = tuning.weapons[weapon], eye_of(body, tuning)
     point = _aim_point(target, tuning, arena, weapon, 0.0)
-    if gun.reach > 0.0:
+    if is_hitscan(weapon):
         return point - eye, point, 0.0 if length(point - eye) < gun.reach else NO_SOLUTION
     inherited, direction = body.velocity * gun.inherit, ZERO
     seconds = _meeting_time(point - eye, target.velocity - inherited, gun.speed)

@@ -24,11 +24,11 @@ from jetfall.shared.sim.math.angles import TURN, pitch_of, yaw_of
 from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import trace
-from jetfall.shared.sim.physics.movement import centre_of, eye_of, move_body
+from jetfall.shared.sim.physics.movement import eye_of, move_body
 from jetfall.shared.sim.state import Body, Input, Pawn, Player, World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import Weapon
-from jetfall.shared.sim.weapons.splash import distance_to_body
+from jetfall.shared.sim.weapons.splash import open_splash
 
 
 class JumpLimits(NamedTuple):
@@ -123,10 +123,8 @@ def _reward_of_glide(
 
 @kernel
 def _kick_from(point: Vec3, body: Body, tuning: Tuning) -> Vec3:
-    gun = tuning.weapons[Weapon.IMPULSE]
-    nearness = max(0.0, 1.0 - distance_to_body(point, body, tuning) / gun.radius)
-    speed = gun.self_kick * nearness / tuning.frames[body.frame].mass
-    return normalise(centre_of(body, tuning) - point) * speed
+    push = open_splash(tuning, Weapon.IMPULSE, point, body).push
+    return push * (tuning.weapons[Weapon.IMPULSE].self_kick / tuning.frames[body.frame].mass)
 
 
 @kernel

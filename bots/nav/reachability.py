@@ -6,7 +6,7 @@ from jetfall.shared.sim.math.angles import cosine, sine
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import BodySize, trace_solids
-from jetfall.shared.sim.physics.terrain import NO_SOLID, TraceHit, height_at
+from jetfall.shared.sim.physics.terrain import NO_SOLID, TraceHit, above_ground, height_at
 
 _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
 _PIECE_M = 12.0
@@ -53,11 +53,6 @@ def on_floor(arena: Arena, point: Vec3) -> Vec3:
         return ground
     hit = trace_solids(arena, point, ground, BodySize(0.0, 0.0), TraceHit(1.0, UP, NO_SOLID))
     return lerp(point, ground, hit.fraction)
-
-
-@kernel
-def above_ground(arena: Arena, point: Vec3) -> Vec3:
-    return Vec3(point.x, point.y, max(point.z, height_at(arena, point.x, point.y)))
 
 
 @kernel

@@ -5,7 +5,6 @@ The prediction uses only what a teammate can see: the leader's body and the keys
 
 from jetfall.bots.decision.trajectory import TRAJECTORY_POINTS, Trajectory, TrajectoryPoint
 from jetfall.bots.nav.reachability import (
-    above_ground,
     flat_distance,
     is_reachable,
     left_of,
@@ -26,7 +25,7 @@ from jetfall.shared.sim.math.angles import TURN, heading, yaw_of
 from jetfall.shared.sim.math.vectors import UP, ZERO, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
-from jetfall.shared.sim.physics.terrain import clearance, height_at
+from jetfall.shared.sim.physics.terrain import above_ground, clearance, height_at
 from jetfall.shared.sim.state import Body, Input, Player, World
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.squad import OrderKind, Side, Stance

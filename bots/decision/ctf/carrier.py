@@ -12,7 +12,7 @@ from jetfall.bots.nav.flow_fields import (
     stand_field,
 )
 from jetfall.bots.nav.goal import set_goal
-from jetfall.bots.nav.reachability import above_ground, flat_distance, on_ground
+from jetfall.bots.nav.reachability import flat_distance, on_ground
 from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import enemies_near
 from jetfall.bots.profiles import Profile
@@ -21,6 +21,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import FlagState
 from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import above_ground
 from jetfall.shared.sim.state import Body, Player, World
 from jetfall.shared.sim.tuning import ticks_in
 

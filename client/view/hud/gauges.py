@@ -20,7 +20,7 @@ from jetfall.client.view.palette import (
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas, Painter
 from jetfall.client.view.viewmodel import reload_progress
-from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
 _LOW_HEALTH = 0.3
 _TOP_SPEED = 80.0
@@ -79,7 +79,7 @@ def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> N
     weapons, right = weapons_in(arms.carried), canvas.width - 28
     for slot, weapon in enumerate(weapons):
         x = right - (len(weapons) - slot) * (_SLOT_WIDTH + 4) + 4
-        is_hitscan = scene.tuning.weapons[weapon].reach > 0
+        is_hitscan = DEFINITIONS[weapon].kind == WeaponKind.HITSCAN
         is_wanted, is_empty = weapon == wanted, not is_hitscan and not arms.ammo[weapon]
         colour = INK if is_wanted else DANGER if is_empty else WHITE
         canvas.rect(
@@ -100,7 +100,8 @@ def _draw_crosshair(canvas: Canvas, scene: Scene, energy: float) -> None:
     """Energy is on its left and the reload on its right, each only while it is not full."""
     x, y = canvas.width / 2, canvas.height / 2
     canvas.picture(icons.RETICLE, x, y, (38, 38))
-    loaded = 1.0 if scene.own.arms.weapon == Weapon.CANNON else reload_progress(scene)
+    is_automatic = DEFINITIONS[scene.own.arms.weapon].kind == WeaponKind.BULLET
+    loaded = 1.0 if is_automatic else reload_progress(scene)
     for offset, share, colour in ((-36, energy, ENERGY), (33, loaded, ACCENT)):
         if share < 0.995:
             canvas.rect(x + offset - 1, y - 19, 5, 38, faded(INK, 0.4))

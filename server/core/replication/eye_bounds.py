@@ -8,7 +8,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_REWIND_TICKS, TICK_S
 from jetfall.shared.sim.math.vectors import UP, length
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.terrain import clearance
+from jetfall.shared.sim.physics.terrain import above_ground
 from jetfall.shared.sim.spawning import spawn_point
 from jetfall.shared.sim.state import Player, WeaponState, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
@@ -28,11 +28,6 @@ class EyeBounds(NamedTuple):
     highest_eye: Vec3  # the highest that the eye may be now
     later_highest_eye: Vec3  # and at the end of that time
     margin_m: float  # how far to either side of those
-
-
-@kernel
-def above_ground(arena: Arena, point: Vec3) -> Vec3:
-    return point + UP * max(0.0, -clearance(arena, point))
 
 
 @kernel

@@ -16,7 +16,6 @@ from jetfall.server.core.replication.delta_cache import (
 from jetfall.server.core.replication.eye_bounds import (
     VISIBILITY_TICKS,
     EyeBounds,
-    above_ground,
     eye_bounds_of,
 )
 from jetfall.shared.compiled.kernel import kernel
@@ -24,7 +23,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.math.vectors import UP, cross, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.terrain import clearance
+from jetfall.shared.sim.physics.terrain import above_ground, clearance
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.wire.records import RemotePlayerState

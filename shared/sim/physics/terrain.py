@@ -58,6 +58,11 @@ def clearance(arena: Arena, point: Vec3) -> float:
 
 
 @kernel
+def above_ground(arena: Arena, point: Vec3) -> Vec3:
+    return Vec3(point.x, point.y, max(point.z, height_at(arena, point.x, point.y)))
+
+
+@kernel
 def _crossings(start_m: float, travel_m: float) -> tuple[float, float]:
     """The fraction of a path at which it first crosses a grid line, and between crossings."""
     if abs(travel_m) < 1e-9:

@@ -44,6 +44,7 @@ class BotUse(NamedTuple):
     on_ground: float = 1.0
     in_air: float = 1.0
     standing_still: float = 1.0
+    looks_ahead: bool = False  # not drawn on a still target that will be too near in a second
 
 
 _NEEDED_TUNING = {
@@ -118,7 +119,7 @@ class Weapon(KernelEnum):
         "Grenade Launcher", WeaponKind.EXPLOSIVE,
         {"damage": 0.4, "cycle": 0.9, "speed": 75, "inherit": 0.85, "lifetime": 10, "radius": 15,
          "kick": 1500, "self_kick": 1500, "gravity": 18.6, "bounce": 0.3, "arming": 0.65},
-        priority=4, bot_use=BotUse(45, 100, 1.05, 0.2, 1.3),
+        priority=4, bot_use=BotUse(45, 100, 1.05, 0.2, 1.3, looks_ahead=True),
         damage_taken=(1.2, 1, 0.8), ammo=(10, 12, 15),
     )
     MORTAR = WeaponDef(
