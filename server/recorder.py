@@ -22,7 +22,7 @@ from jetfall.shared.recording.blocks import Block, BlockKind, pack_body
 from jetfall.shared.recording.capture import RowBuffer, SeatInput, capture_tick, drain_buffer
 from jetfall.shared.recording.quota import Quota
 from jetfall.shared.recording.retention import Retention
-from jetfall.shared.recording.rows import EVENTS
+from jetfall.shared.recording.rows import EVENTS, WEAPON_KINDS
 from jetfall.shared.recording.tables import current_layout, state_block
 from jetfall.shared.recording.verification.resimulation_data import (
     ResimulationData,
@@ -187,6 +187,7 @@ class Recorder(Observer):
             default_tuning={name: variable.default for name, variable in TUNING_VARS.items()},
             tables=current_layout(),
             event_details={kind: list(words) for kind, words in EVENTS.items()},
+            weapon_kinds=WEAPON_KINDS,
         )
         return Block(BlockKind.HEAD, self._buffer_tick, 0, vars(header), stage.packed)
 

@@ -27,6 +27,8 @@ def replay(
     with Recording(file) as recording:
         if recording.defect:
             say(f"This recording is not whole: {recording.defect}.")
+        for name in recording.unknown_weapons:
+            say(f"This release has no weapon `{name}`, and shows it as another of its kind.")
         if verify:
             _verify(recording, as_json)
         else:

@@ -37,7 +37,7 @@ class Playback:
         self.variant: str | None = None
         self.inbox: list[Chat] = []
         self.bookmarks = recording.bookmarks()
-        self._scene_builder = ReplaySceneBuilder(self.scene, recording.header.tick_s)
+        self._scene_builder = ReplaySceneBuilder(self.scene, recording)
         self._chunk = lru_cache(maxsize=4)(recording.chunk)
         self._rows_at = lru_cache(maxsize=4)(self._read_rows)
         self._note_ticks = [note.tick for note in recording.notes]

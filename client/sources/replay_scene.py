@@ -7,18 +7,18 @@ import numpy as np
 from jetfall.client.core.scene import MAX_RENDER_PROJECTILES, Scene
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS
 from jetfall.shared.recording import rows
-from jetfall.shared.recording.enum_map import to_game
+from jetfall.shared.recording.enum_map import to_game, weapons_to_game
+from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import PlayerStatus
 from jetfall.shared.recording.tables import Table, rows_where, vectors
 from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.state import Pawn
-from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.shared.sim.weapons.definitions import WEAPON_KIND, WeaponKind
 from jetfall.shared.wire.records import MoveFlags
 
-_FRAME, _WEAPON = to_game(rows.FRAMES), to_game(rows.WEAPONS)
+_FRAME = to_game(rows.FRAMES)
 _PHASE, _FLAG_STATE, _KIND = to_game(rows.PHASES), to_game(rows.FLAG_STATES), to_game(rows.KINDS)
-_DETAIL = np.stack([to_game(words) for words in rows.EVENTS.values()])
 _MOVE_FLAGS = {
     PlayerStatus.GROUNDED: MoveFlags.GROUNDED,
     PlayerStatus.JETTING: MoveFlags.JETTING,
@@ -48,8 +48,16 @@ class TickRows(NamedTuple):
 class ReplaySceneBuilder:
     """`set_ticks` does what stays the same between two ticks, and `blend` the rest."""
 
-    def __init__(self, scene: Scene, tick_s: float) -> None:
-        self._scene, self._tick_s = scene, tick_s
+    def __init__(self, scene: Scene, recording: Recording) -> None:
+        self._scene, self._tick_s = scene, recording.header.tick_s
+        kinds = recording.header.weapon_kinds
+        self._weapon = weapons_to_game([kinds.get(name, "") for name in recording.unknown_weapons])
+        self._detail = np.stack(
+            [
+                self._weapon if words in (rows.WEAPONS, rows.CAUSES) else to_game(words)
+                for words in rows.EVENTS.values()
+            ]
+        )
         columns = scene.as_numpy()
         self._players, self._projectiles = columns["figures"], columns["missiles"]
         self._flags, self._events = columns["standing"]["flags"], columns["events"]["ring"]
@@ -94,7 +102,7 @@ class ReplaySceneBuilder:
         new = np.zeros(len(rows["tick"]), self._events.dtype)
         for name in ("tick", "actor", "target", "amount"):
             new[name] = rows[name]
-        new["kind"], new["detail"] = _KIND[rows["kind"]], _DETAIL[rows["kind"], rows["detail"]]
+        new["kind"], new["detail"] = _KIND[rows["kind"]], self._detail[rows["kind"], rows["detail"]]
         new["shot_tick"] = (rows["tick"] - rows["age_ticks"]) * np.isin(new["kind"], _OF_A_SHOT)
         new["position"], new["vector"] = vectors(rows), vectors(rows, "v")
         self._events[(events.count + np.arange(len(new))) % EVENT_RING] = new
@@ -114,8 +122,8 @@ class ReplaySceneBuilder:
         for name in ("life", "team", "health"):
             players[name][seats] = now[name]
         players["frame"][seats] = _FRAME[now["frame"]]
-        players["weapon"][seats] = _WEAPON[now["weapon"]]
-        streams = _WEAPON[now["weapon"]] == Weapon.CANNON
+        players["weapon"][seats] = self._weapon[now["weapon"]]
+        streams = WEAPON_KIND[players["weapon"][seats]] == WeaponKind.BULLET
         move_flags = _MOVE_FLAGS_OF_STATUS[status % len(_MOVE_FLAGS_OF_STATUS)]
         players["move_flags"][seats] = np.where(streams, move_flags, move_flags & ~MoveFlags.FIRING)
         self._motion, self._change = _motion(now), _change_in_motion(now, then)
@@ -124,7 +132,7 @@ class ReplaySceneBuilder:
         self._scene.missile_count = len(shots["tick"])
         flying = self._projectiles[: len(shots["tick"])]
         flying["owner"], flying["born_tick"] = shots["owner"], shots["born_tick"]
-        flying["weapon"], flying["velocity"] = _WEAPON[shots["weapon"]], vectors(shots, "v")
+        flying["weapon"], flying["velocity"] = self._weapon[shots["weapon"]], vectors(shots, "v")
         self._projectile_ends = vectors(shots)
 
     def _set_match_state(self, now: Table, then: Table) -> None:
@@ -153,9 +161,9 @@ class ReplaySceneBuilder:
             row["status"] & PlayerStatus.JETTING,
         )
         body.jump_held, own.arms.weapon = row["status"] & PlayerStatus.GLIDING, player.weapon
-        for number, name in enumerate(rows.WEAPONS):
-            own.arms.carried |= (row["carried"] >> number & 1) << _WEAPON[number]
-            own.arms.ammo[_WEAPON[number]] = row.get(f"ammo_{name}", 0)
+        own.arms.carried = row["carried"]
+        for weapon in rows.WITH_AMMO:
+            own.arms.ammo[weapon] = row[f"ammo_{rows.WEAPONS[weapon]}"]
         scene.server_position = player.position
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jetfall.server.reports.batches import Batch
 from jetfall.server.reports.match_context import MatchContext, PlayerIdentity
-from jetfall.shared.recording.rows import CAUSES, FLAG_STATES, FRAMES, KINDS, PlayerStatus
+from jetfall.shared.recording.rows import FLAG_STATES, FRAMES, KINDS, PlayerStatus
 from jetfall.shared.recording.tables import Table, rows_where, vectors
 
 Sums = defaultdict[str, float]
@@ -91,7 +91,7 @@ class Aggregates:
     ) -> None:
         ticks = players["tick"]
         occupants = context.occupant_at(players["seat"], ticks)
-        shape = len(context.periods), len(context.occupants), len(FRAMES), len(CAUSES)
+        shape = len(context.periods), len(context.occupants), len(FRAMES), len(context.causes)
         parts = context.period_at(ticks), occupants, players["frame"], weapons
         groups, group_of = np.unique(np.ravel_multi_index(parts, shape), return_inverse=True)
         totals = {
@@ -101,7 +101,8 @@ class Aggregates:
         for index, group in enumerate(np.transpose(np.unravel_index(groups, shape)).tolist()):
             period, occupant, frame, weapon = group
             player = context.periods[period][1], context.occupants[occupant]
-            sums = self.sums[AggregateKey(context.number, *player, FRAMES[frame], CAUSES[weapon])]
+            using = FRAMES[frame], context.causes[weapon]
+            sums = self.sums[AggregateKey(context.number, *player, *using)]
             for name, total in totals.items():
                 sums[name] += total[index]
 

@@ -16,12 +16,13 @@ from jetfall.server.reports.batches import Batch, batches
 from jetfall.server.reports.flag_carries import Carry, CarryTracker, Point2D
 from jetfall.server.reports.heatmap import Heatmap
 from jetfall.server.reports.match_context import MatchContext, VariantLabels
+from jetfall.shared.display_names import cause_title
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.formats.packing import map_hash
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.quota import MAX_FACTS
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.rows import CAUSES, PlayerStatus
+from jetfall.shared.recording.rows import PlayerStatus
 from jetfall.shared.recording.tables import vectors
 from jetfall.shared.util.text import clean_text
 
@@ -112,8 +113,8 @@ class MatchAnalysis:
             tick = int(kills["tick"][at])
             when = context.number, context.seconds(tick), context.variant(tick)
             killer, victim = (context.who(kills[role][at], tick) for role in ("actor", "target"))
-            team, weapon = display_names.TEAMS[victims["team"][at]], CAUSES[kills["detail"][at]]
-            how = display_names.WEAPONS[weapon], float(ranges_m[at])
+            team = display_names.TEAMS[victims["team"][at]]
+            how = cause_title(context.causes[kills["detail"][at]]), float(ranges_m[at])
             self.kills.append(
                 KillRow(*when, killer.name, victim.name, team, *how, *places[at].tolist())
             )

@@ -4,12 +4,12 @@ import math
 from bisect import bisect_left
 from typing import NamedTuple
 
-from jetfall.server.reports import display_names
 from jetfall.server.reports.batches import Batch
 from jetfall.server.reports.match_context import MatchContext, VariantLabels
+from jetfall.shared.display_names import cause_title
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.rows import FRAMES, WEAPONS, PlayerStatus
+from jetfall.shared.recording.rows import FRAMES, PlayerStatus
 from jetfall.shared.recording.tables import Table
 
 
@@ -75,6 +75,7 @@ class Annotations:
             for note in recording.notes_of(notes.ChatLine)
         ]
         self.readings = _readings(recording, context)
+        self._causes = context.causes
 
     def take(self, batch: Batch) -> None:
         """Look up what the author of each bookmark was doing."""
@@ -84,7 +85,7 @@ class Annotations:
             if batch.has_player(mark.seat, mark.tick):
                 player = batch.player_at(mark.seat, mark.tick)
                 self.bookmarks[index] = self.bookmarks[index]._replace(
-                    doing=_doing(player), x=float(player["x"]), y=float(player["y"])
+                    doing=_doing(player, self._causes), x=float(player["x"]), y=float(player["y"])
                 )
 
 
@@ -92,7 +93,7 @@ def _said(note: notes.BookmarkNote) -> tuple[str, str, dict[str, float]]:
     return note.name, note.text, note.figures
 
 
-def _doing(player: Table) -> str:
+def _doing(player: Table, causes: tuple[str, ...]) -> str:
     status = int(player["status"])
     if not status & PlayerStatus.ALIVE:
         return "Dead"
@@ -102,10 +103,7 @@ def _doing(player: Table) -> str:
     elif status & PlayerStatus.GROUNDED:
         motion = "gliding" if status & PlayerStatus.GLIDING else "on foot"
     speed = math.hypot(player["vx"], player["vy"], player["vz"])
-    frame, weapon = (
-        FRAMES[player["frame"]].title(),
-        display_names.WEAPONS[WEAPONS[player["weapon"]]],
-    )
+    frame, weapon = FRAMES[player["frame"]].title(), cause_title(causes[player["weapon"]])
     return f"{frame}, {motion} at {speed:.0f} m/s, {weapon}"
 
 

@@ -1,10 +1,9 @@
 """A report's display labels for the recording format's names."""
 
-from jetfall.shared.display_names import TEAM_NAMES, WEAPON_TITLES
+from jetfall.shared.display_names import TEAM_NAMES
 
 TEAMS = TEAM_NAMES
 TEAM_COLOURS = ((255, 112, 52), (63, 164, 255))
-WEAPONS = {**WEAPON_TITLES, "impact": "Impact"}
 ENDINGS = {
     "captured": "Captured",
     "killed": "Carrier killed",

@@ -9,8 +9,9 @@ import numpy as np
 from jetfall.server.reports import display_names
 from jetfall.server.reports.batches import Batch
 from jetfall.server.reports.match_context import MatchContext
+from jetfall.shared.display_names import cause_title
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.recording.rows import CAUSES, DROPS, FLAG_STATES, KINDS, NO_SEAT, TEAM_COUNT
+from jetfall.shared.recording.rows import DROPS, FLAG_STATES, KINDS, NO_SEAT, TEAM_COUNT
 from jetfall.shared.recording.tables import vectors
 
 _ROUTE_STEP_TICKS = 16
@@ -124,7 +125,7 @@ class CarryTracker:
             way_home=1.0 if ending == "captured" else max(0.0, 1.0 - to_go),
             ending=ending,
             killer=context.who(killed_by[0], tick).name if killed_by else "",
-            weapon=display_names.WEAPONS[CAUSES[killed_by[1]]] if killed_by else "",
+            weapon=cause_title(context.causes[killed_by[1]]) if killed_by else "",
         )
         self.done.append(carry)
         self.routes.append(

@@ -48,7 +48,7 @@ class VariantLabels:
 
 class MatchContext:
     def __init__(self, recording: Recording, number: int, variants: VariantLabels) -> None:
-        self.number = number
+        self.number, self.causes = number, recording.causes
         self.first_tick, self.tick_s = recording.first_tick, recording.header.tick_s
         seated = sorted(recording.notes_of(notes.PlayerJoined), key=lambda note: note.seat)
         self.occupants = [_UNKNOWN, *(PlayerIdentity(note.name, note.is_bot) for note in seated)]

@@ -12,7 +12,8 @@ from jetfall.server.reports.aggregates import Sums
 from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.annotations import LinkSampleRow
 from jetfall.server.reports.flag_carries import Carry
-from jetfall.shared.recording.rows import FRAMES, WEAPONS
+from jetfall.shared.display_names import cause_title
+from jetfall.shared.recording.rows import CAUSES, FRAMES, WEAPONS
 
 Measured = float | None  # None when there was nothing to measure
 
@@ -87,7 +88,8 @@ def frames(report: ReportData) -> list[PlayStats]:
 def weapons(report: ReportData) -> list[WeaponUse]:
     groups = report.aggregates.grouped(lambda key: key.weapon)
     total = report.aggregates.grouped(lambda key: None)[None]
-    return [_weapon_use(weapon, groups[weapon], total) for weapon in WEAPONS]
+    listed = [*WEAPONS, *sorted(groups.keys() - set(CAUSES))]
+    return [_weapon_use(weapon, groups[weapon], total) for weapon in listed]
 
 
 def readings_by_player(report: ReportData) -> dict[str, list[LinkSampleRow]]:
@@ -140,7 +142,7 @@ def _play_stats(name: str, is_bot: bool | None, sums: Sums) -> PlayStats:
 
 def _weapon_use(weapon: str, sums: Sums, total: Sums) -> WeaponUse:
     return WeaponUse(
-        weapon=display_names.WEAPONS[weapon],
+        weapon=cause_title(weapon),
         held_share=ratio(sums["alive_s"], total["alive_s"]),
         shots=round(sums["shots"]),
         landed=round(sums["landed"]),

@@ -21,6 +21,7 @@ from jetfall.shared.recording.rows import (
     SHARE_STEPS,
     SPEED_STEPS,
     TURN_STEPS,
+    WITH_AMMO,
     EventRow,
     PlayerRow,
     PlayerStatus,
@@ -31,7 +32,6 @@ from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.math.angles import TURN, signed_angle
 from jetfall.shared.sim.math.vectors import clamp, nearest_int
 from jetfall.shared.sim.state import Event, Input, Inputs, Player, Projectile, WeaponState, World
-from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon
 
 BUFFER_TICKS = 48  # 1.5 s, which is all that a crash can lose
 _TICK_PROJECTILES = MAX_PLAYERS * MAX_PROJECTILES_PER_PLAYER
@@ -40,7 +40,7 @@ _BUFFER_EVENTS = 2 * EVENT_RING
 _TICK_INPUTS = MAX_PLAYERS + MAX_LATE_INPUTS
 _BUFFER_INPUTS = BUFFER_TICKS * MAX_PLAYERS + 2 * MAX_LATE_INPUTS
 
-_FRAME, _WEAPON = from_game(rows.FRAMES), from_game(rows.WEAPONS)
+_FRAME = from_game(rows.FRAMES)
 _PHASE, _FLAG_STATE = from_game(rows.PHASES), from_game(rows.FLAG_STATES)
 _KIND = from_game(rows.KINDS)
 _DETAIL = np.stack([from_game(words) for words in rows.EVENTS.values()])
@@ -96,11 +96,9 @@ def _status(player: Player, tick: int) -> int:
 
 @kernel
 def _capture_weapons(row: PlayerRow, arms: WeaponState) -> None:
-    row.weapon, row.carried = _WEAPON[arms.weapon], 0
-    for weapon in range(WEAPONS):
-        row.carried |= (arms.carried >> weapon & 1) << _WEAPON[weapon]
-    row.ammo_impulse, row.ammo_cannon = arms.ammo[Weapon.IMPULSE], arms.ammo[Weapon.CANNON]
-    row.ammo_grenade, row.ammo_mortar = arms.ammo[Weapon.GRENADE], arms.ammo[Weapon.MORTAR]
+    row.weapon, row.carried = arms.weapon, arms.carried
+    for index in range(len(WITH_AMMO)):
+        row.ammo[index] = arms.ammo[WITH_AMMO[index]]
 
 
 @kernel
@@ -125,7 +123,7 @@ def _capture_player(row: PlayerRow, world: World, seat: int) -> None:
 @kernel
 def _capture_projectile(row: ProjectileRow, projectile: Projectile, owner: int, tick: int) -> None:
     row.tick, row.owner = tick, owner
-    row.born_tick, row.weapon = projectile.born_tick, _WEAPON[projectile.weapon]
+    row.born_tick, row.weapon = projectile.born_tick, projectile.weapon
     row.x, row.y, row.z = _quantise(projectile.position, METRE_STEPS)
     row.vx, row.vy, row.vz = _quantise(projectile.velocity, SPEED_STEPS)
 

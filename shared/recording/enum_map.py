@@ -12,16 +12,12 @@ from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
 
 Lookup = NDArray[np.int64]
 
-_WEAPONS = (
-    *(Weapon.IMPULSE, Weapon.CANNON, Weapon.LANCE),
-    *(Weapon.SHOCK, Weapon.GRENADE, Weapon.MORTAR),
-)
 # In the order of each list of words.
 _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
     (): (0,),
     rows.FRAMES: (Frame.STRIDER, Frame.RANGER, Frame.BULWARK),
-    rows.WEAPONS: _WEAPONS,
-    rows.CAUSES: (*_WEAPONS, IMPACT),
+    rows.WEAPONS: tuple(Weapon),
+    rows.CAUSES: (*Weapon, IMPACT),
     rows.PHASES: (Phase.WARM_UP, Phase.PLAYING, Phase.OVER),
     rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED),
     rows.DROPS: (DropReason.THROWN, DropReason.KILLED, DropReason.OUT_OF_AREA, DropReason.LEFT),
@@ -31,13 +27,21 @@ _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
         *(EventKind.FLAG_CAPTURED, EventKind.SPOT, EventKind.REFIT, EventKind.SPAWN),
     ),
 }
-_LOOKUP_SIZE = 32  # above every value
+_LOOKUP_SIZE = 2 * rows.MAX_WORDS  # above every value, with a file's unknown weapons
 
 
 def to_game(words: tuple[str, ...]) -> Lookup:
     """The simulation's value, by the stored number."""
     lookup = np.zeros(_LOOKUP_SIZE, np.int64)
     lookup[: len(_CODES[words])] = _CODES[words]
+    return lookup
+
+
+def weapons_to_game(unknown_kinds: list[str]) -> Lookup:
+    """By the number of a cause. An unknown weapon becomes the first of its kind that there is."""
+    lookup, kinds = to_game(rows.CAUSES), list(rows.WEAPON_KINDS.values())
+    for number, kind in enumerate(unknown_kinds, len(rows.CAUSES)):
+        lookup[number] = kinds.index(kind) if kind in kinds else 0
     return lookup
 
 

@@ -3,20 +3,19 @@
 Each is stored as a map. Text is cleaned as it is read, since a file may come from anybody.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from jetfall.shared.recording.documents import parse
 from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT, SEATS, TEAM_COUNT
-from jetfall.shared.recording.tables import TableLayout
+from jetfall.shared.recording.tables import Name, TableLayout, Words
 from jetfall.shared.util.text import clean_text
 
 MAX_STARS = 5
 _MAX_VALUES = 1024
 
-Name = Annotated[str, AfterValidator(lambda text: clean_text(text, 80))]
 Line = Annotated[str, AfterValidator(lambda text: clean_text(text, 1000))]
 Tick = Annotated[int, Field(ge=0, le=MAX_TICK)]
 SeatOrNone = Annotated[int, Field(ge=NO_SEAT, lt=SEATS)]
@@ -34,7 +33,8 @@ class RecordingHeader:
     tick_s: Annotated[float, Field(ge=0.001, le=1)]
     default_tuning: Values
     tables: TableLayout
-    event_details: dict[str, list[str]]
+    event_details: dict[str, Words]
+    weapon_kinds: dict[Name, Name] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,23 @@ class LinkSample(Note):
     figures: Values
 
 
+@dataclass(frozen=True)
+class DisplayChanged(Note):
+    """All that plugins show from now on. Each item is a map, with its message's field names."""
+
+    markers: list[dict[str, Any]]
+    zones: list[dict[str, Any]]
+    panels: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class BannerShown(Note):
+    seat: SeatOrNone  # who saw it, or with none, everybody
+    heading: Name
+    detail: Name
+    colour: Name
+
+
 _KINDS: dict[str, type[Note]] = {
     "seated": PlayerJoined,
     "left": PlayerLeft,
@@ -107,6 +124,8 @@ _KINDS: dict[str, type[Note]] = {
     "bookmark": BookmarkNote,
     "rating": RatingNote,
     "link": LinkSample,
+    "display": DisplayChanged,
+    "banner": BannerShown,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
 

@@ -26,7 +26,8 @@ from jetfall.shared.recording.documents import parse
 from jetfall.shared.recording.notes import BookmarkNote, Note, RecordingHeader, read_notes
 from jetfall.shared.recording.quota import MAX_BLOCKS, MAX_NOTE_BYTES, MAX_NOTES
 from jetfall.shared.recording.rows import MAX_TICK
-from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, check_layout, read_chunk
+from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, read_chunk
+from jetfall.shared.recording.translation import Translation
 from jetfall.shared.util.text import clean_text
 
 _MAX_PATH_CHARS = 300
@@ -128,7 +129,8 @@ class Recording:
 
     def chunk(self, index: int) -> Chunk:
         with self.naming_errors():
-            return read_chunk(self.block(self.state_blocks[index]), self.header.tables)
+            block = self.block(self.state_blocks[index])
+            return read_chunk(block, self.header.tables, self._translation.table)
 
     def chunks(self) -> Iterator[Chunk]:
         return map(self.chunk, range(len(self.state_blocks)))
@@ -156,7 +158,9 @@ class Recording:
             raise BadInputError("its first block, which holds the map, is truncated or damaged")
         head = self.block(self.locations[0])
         self.header: RecordingHeader = parse(RecordingHeader, head.document, "its first block")
-        check_layout(self.header.tables)
+        self._translation = Translation(self.header.tables, self.header.event_details)
+        self.causes = self._translation.causes  # the names of the numbers of weapons in chunks
+        self.unknown_weapons = self._translation.unknown_weapons
         self.packed_map = bytes(head.blob)
         self.state_blocks = [
             location for location in self.locations if location.kind == BlockKind.STATE

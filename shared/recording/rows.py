@@ -1,13 +1,14 @@
 """The tables of a recording, under the format's own names. docs/recordings.md explains them.
 
-All of this is frozen, since files must open in every later release: add columns and words at the
-end, and never rename, renumber or remove one. Nothing here may come from the simulation.
+The names are frozen, since files must open in every later release: never rename or remove a
+column or a word, and give a new column a `default`. A file is read by the names in its own head.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from jetfall.shared.compiled.enum import KernelEnum
-from jetfall.shared.compiled.record import Record
+from jetfall.shared.compiled.record import Array, Record
+from jetfall.shared.sim.weapons.definitions import Weapon, WeaponKind
 
 SEATS = 128
 TEAM_COUNT = 2
@@ -18,10 +19,13 @@ SPEED_STEPS = 16
 TURN_STEPS = 8192
 SHARE_STEPS = 128
 DAMAGE_STEPS = 4096
+MAX_WORDS = 62  # in one list; `carried` has a bit for each weapon
 
-# The number stored for a word is its place here.
+# The number written for a word is its place here.
 FRAMES = ("strider", "ranger", "bulwark")
-WEAPONS = ("impulse", "cannon", "lance", "shock", "grenade", "mortar")
+WEAPONS = tuple(weapon.name.lower() for weapon in Weapon)
+WEAPON_KINDS = {weapon.name.lower(): weapon.definition.kind.name.lower() for weapon in Weapon}
+WITH_AMMO = tuple(int(each) for each in Weapon if each.definition.kind != WeaponKind.HITSCAN)
 CAUSES = (*WEAPONS, "impact")
 PHASES = ("warm_up", "playing", "over")
 FLAG_STATES = ("home", "carried", "dropped")
@@ -63,16 +67,28 @@ class ColumnSpec(NamedTuple):
     low: int
     high: int
     steps: int = 1
-    order: int = 1
+    order: Literal[1, 2] = 1
     words: tuple[str, ...] = ()
+    default: int | None = None  # read from a file without this column, which else is refused
 
 
-def column(low: int = 0, high: int = 2**40, steps: int = 1, order: int = 1) -> Any:
-    return ColumnSpec(low, high, steps, order)
+class ColumnGroup(NamedTuple):
+    """An array field, stored as one column for each item."""
+
+    names: tuple[str, ...]
+    spec: ColumnSpec
+
+    @property
+    def items(self) -> int:
+        return len(self.names)
 
 
-def one_of(words: tuple[str, ...], order: int = 1) -> Any:
-    return ColumnSpec(0, len(words) - 1, order=order, words=words)
+def column(low: int = 0, high: int = 2**40, steps: int = 1, default: int | None = None) -> Any:
+    return ColumnSpec(low, high, steps, default=default)
+
+
+def one_of(words: tuple[str, ...], default: int | None = None) -> Any:
+    return ColumnSpec(0, len(words) - 1, words=words, default=default)
 
 
 _TICK: Any = ColumnSpec(0, MAX_TICK, order=2)
@@ -83,6 +99,9 @@ _SEAT: Any = ColumnSpec(0, SEATS - 1)
 _SEAT_OR_NONE: Any = ColumnSpec(NO_SEAT, SEATS - 1)
 _TEAM: Any = ColumnSpec(0, TEAM_COUNT - 1)
 _COUNT: Any = ColumnSpec(-(2**40), 2**40)
+_AMMO: Any = ColumnGroup(
+    tuple(f"ammo_{WEAPONS[weapon]}" for weapon in WITH_AMMO), _COUNT._replace(default=0)
+)
 
 
 class PlayerRow(Record):
@@ -96,11 +115,8 @@ class PlayerRow(Record):
     respawn_tick: int = column(0, MAX_TICK)  # 0 while alive
     frame: int = one_of(FRAMES)
     weapon: int = one_of(WEAPONS)
-    carried: int = column(0, 2 ** len(WEAPONS) - 1)
-    ammo_impulse: int = _COUNT
-    ammo_cannon: int = _COUNT
-    ammo_grenade: int = _COUNT
-    ammo_mortar: int = _COUNT
+    carried: int = column(0, 2**MAX_WORDS - 1)
+    ammo: Array[int] = _AMMO
     health: int = column(0, SHARE_STEPS, SHARE_STEPS)
     energy: int = column(0, SHARE_STEPS, SHARE_STEPS)
     yaw: int = column(0, TURN_STEPS, TURN_STEPS)
@@ -155,7 +171,7 @@ class EventRow(Record):
     kind: int = one_of(KINDS)
     actor: int = _SEAT_OR_NONE
     target: int = _SEAT_OR_NONE
-    detail: int = column(0, len(CAUSES) - 1)
+    detail: int = column(0, MAX_WORDS - 1)
     amount: int = column(0, 2**31, DAMAGE_STEPS)
     age_ticks: int = _COUNT
     x: int = _STILL_METRES
@@ -172,6 +188,17 @@ TABLES: dict[str, type[Record]] = {
     "teams": TeamRow,
     "events": EventRow,
 }
+
+
+def _columns_of(row: type[Record]) -> dict[str, ColumnSpec]:
+    columns: dict[str, ColumnSpec] = {}
+    for name, spec in row.field_specs.items():
+        is_group = isinstance(spec, ColumnGroup)
+        columns |= dict.fromkeys(spec.names, spec.spec) if is_group else {name: spec}
+    return columns
+
+
+COLUMNS = {table: _columns_of(row) for table, row in TABLES.items()}
 # Rows are sorted by these and then by tick, so that neighbours differ little.
 SORTED_BY = {
     "players": ("seat",),

@@ -23,6 +23,13 @@ def _digest(arrays):
     return hashlib.sha256(values.tobytes()).hexdigest()[:12]
 
 
+def _number_details_as_stored(events, stored):
+    """By their words, since a new weapon moves the number that `impact` is read as."""
+    for row, (kind, detail) in enumerate(zip(events["kind"], events["detail"], strict=True)):
+        if words := EVENTS[KINDS[kind]]:
+            events["detail"][row] = stored[KINDS[kind]].index(words[detail])
+
+
 def reading_of(path):
     with Recording(path) as recording:
         chunks, head = list(recording.chunks()), recording.header
@@ -31,6 +38,8 @@ def reading_of(path):
             for chunk in chunks
             for kind, detail in zip(chunk.events["kind"], chunk.events["detail"], strict=True)
         )
+        for chunk in chunks:
+            _number_details_as_stored(chunk.events, head.event_details)
         columns = {
             f"{table}.{name}": _digest(getattr(chunk, table)[name] for chunk in chunks)
             for table, stored in head.tables.items()

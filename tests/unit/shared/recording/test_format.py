@@ -58,14 +58,14 @@ def test_a_version_1_file_still_means_the_same():
         )
 
 
-def test_no_word_or_column_of_version_1_has_moved_or_gone():
+def test_no_word_or_column_of_version_1_has_gone():
     head = Recording(VERSION_1).header
     for table, columns in head.tables.items():
         for name, steps, _, listed in columns:
-            now = rows.TABLES[table].field_specs[name]
-            assert (now.steps, list(now.words[: len(listed)])) == (steps, listed)
+            now = rows.COLUMNS[table][name]
+            assert now.steps == steps and set(listed) <= set(now.words)
     for kind, listed in head.event_details.items():
-        assert list(rows.EVENTS[kind][: len(listed)]) == listed
+        assert set(listed) <= set(rows.EVENTS[kind])
 
 
 def test_a_file_cut_anywhere_gives_the_blocks_that_are_whole(tmp_path):
