@@ -18,6 +18,7 @@ class Role(KernelEnum):
     DEFENDER = 1
     CHASER = 2
     WINGMAN = 3
+    FIGHTER = 4  # in a mode that has no roles
 
 
 class Intention(KernelEnum):
@@ -38,6 +39,9 @@ class Intention(KernelEnum):
     OBEY = 12  # a goal given from outside
     DUEL = 13  # fight whoever there is, and never mind the flags
     WING = 14  # keep station on a leader, or get back to it
+    HUNT = 15  # find an enemy and fight it
+    FLEE = 16  # as the rabbit
+    CONTEST = 17  # get into a zone given from outside, and fight from there
 
 
 class Engagement(KernelEnum):

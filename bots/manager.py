@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from jetfall.bots.debug import debug_state, task_label
+from jetfall.bots.decision.zones import MIN_ZONE_RADIUS_M
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.bake import NavData
 from jetfall.bots.nav.flow_fields import FlowFields
 from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.orders import assign_policies, dismiss, follow, give_call
 from jetfall.bots.policy.registry import PolicyPair
-from jetfall.bots.profiles import DIFFICULTIES, PERSONAS, Profile, persona_for, skill_for
+from jetfall.bots.profiles import DIFFICULTIES, PERSONAS, HeldZone, Profile, persona_for, skill_for
 from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.think import think_all
 from jetfall.bots.wingman.weights import weights_from, weights_of
@@ -69,6 +70,16 @@ class Crew:
         profile, schedule = self.state.profiles.seats[seat], self.state.schedules[seat]
         profile.ordered, profile.ordered_goal = goal is not None, goal or MoveGoal()
         schedule.route_tick = schedule.plan_tick = 0
+
+    def set_goal(self, seat: int, position: Vec3 | None, radius_m: float = 0.0) -> None:
+        """Have a bot go to a place, and fight from within the radius, in this life and later ones.
+
+        None gives it back to its mode. A wingman stays with its leader.
+        """
+        zone = HeldZone()
+        if position is not None:
+            zone = HeldZone(centre=position, radius_m=max(radius_m, MIN_ZONE_RADIUS_M))
+        self.state.profiles.seats[seat].zone = zone
 
     def set_policies(self, seat: int, policies: PolicyPair) -> None:
         assign_policies(self.state, seat, policies)

@@ -14,7 +14,7 @@ from jetfall.bots.aim.view import turn_view
 from jetfall.bots.aim.weapons import choose_weapon
 from jetfall.bots.decision.combat.engagement import update_engagement
 from jetfall.bots.decision.combat.positioning import escape_direction
-from jetfall.bots.decision.ctf.goals import choose_goal
+from jetfall.bots.decision.modes.registry import choose_goal
 from jetfall.bots.decision.stuck import unstick
 from jetfall.bots.decision.style import choose_style
 from jetfall.bots.enums import Intention

@@ -2,6 +2,7 @@
 
 from jetfall.bots.nav.goal import MoveGoal
 from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -44,6 +45,11 @@ class Persona(Record):
     hold_range_m: float  # from its stand, while it waits to capture
 
 
+class HeldZone(Record):
+    centre: Vec3
+    radius_m: float  # 0 for no zone
+
+
 class Profile(Record):
     active: bool  # false for a person's seat, and for an empty one
     controller: int
@@ -51,6 +57,7 @@ class Profile(Record):
     duels: bool  # it takes no part in the team's plan
     ordered: bool  # so it goes to `ordered_goal`, whatever the team's plan
     ordered_goal: MoveGoal
+    zone: HeldZone  # that it fights for, in place of the mode's objective
     skill: Skill
     persona: Persona
     rng_seed: int  # the first of the numbers that seed its own random choices

@@ -1,9 +1,7 @@
 """The tick of all bots: spawns, perception and team tactics, and then each bot's own pipeline."""
 
 from jetfall.bots.decision.combat.attack_slots import update_attack_slots
-from jetfall.bots.decision.ctf.coordinator import choose_intention
-from jetfall.bots.decision.ctf.roles import assign_role
-from jetfall.bots.decision.ctf.waves import run_waves
+from jetfall.bots.decision.modes.registry import assign_role, choose_intention, plan_team
 from jetfall.bots.decision.state import reset_decision, set_intention
 from jetfall.bots.enums import Controller, Intention, Role
 from jetfall.bots.nav.flow_fields import FlowFields
@@ -71,7 +69,8 @@ def _perceive(state: BotState, world: World, arena: Arena) -> None:
         player = world.players[seat]
         if player.pawn.alive:
             team = state.perceptions.teams[player.team]
-            all_round = state.decisions.seats[seat].intention == Intention.CARRY
+            intention = state.decisions.seats[seat].intention
+            all_round = intention == Intention.CARRY or intention == Intention.FLEE
             if state.profiles.seats[seat].active:
                 keep_target(perception, team, world, arena, seat)
             priority = wingman.target_enemy if wingman.following else NOBODY
@@ -81,7 +80,7 @@ def _perceive(state: BotState, world: World, arena: Arena) -> None:
 @kernel
 def _coordinate(state: BotState, fields: FlowFields, world: World, arena: Arena, side: int) -> None:
     decisions, profiles, team = state.decisions, state.profiles, state.perceptions.teams[side]
-    run_waves(decisions, profiles, state.perceptions, fields, world, arena, side, state.seed)
+    plan_team(decisions, profiles, state.perceptions, fields, world, arena, side, state.seed)
     for seat in range(world.seat_limit):
         schedule, decision = state.schedules[seat], state.decisions.seats[seat]
         wingman, player = state.wingmen[seat], world.players[seat]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 import tomli_w
 from pydantic import (
@@ -31,6 +31,8 @@ MAX_ROTATION_MAPS = 256
 MAX_BRAIN_CHOICES = 2 * MAX_PLAYERS
 MAX_SERVER_NAME_CHARS = 64
 
+VoteKind = Literal["map", "mode", "shuffle", "kick"]
+
 _TUNING_TABLES = tuple(dict.fromkeys(name.partition(".")[0] for name in TUNING_VARS))
 _SEAT_RANGES = {"bots": range(MAX_PLAYERS + 1), "max_players": range(1, MAX_PLAYERS + 1)}
 _FILE_MARK = re.compile(r"[./\\]")  # no built-in map or brain has one of these in its name
@@ -52,6 +54,10 @@ class ServerSettings(_Model):
     allow_spectators: bool = False
     allow_overlay: bool = False
     rotate_variants: bool = False
+    motd: Annotated[str, Field(max_length=400)] = ""
+    votes: Annotated[list[VoteKind], Field(max_length=4)] = list(get_args(VoteKind))
+    ready_up: bool = False
+    people_against_bots: bool = False
 
     @field_validator("bots", "max_players")
     @classmethod

@@ -14,6 +14,9 @@ _SECTIONS = {
     "Frames": [frame.name.lower() for frame in Frame],
     "Weapons": [weapon.name.lower() for weapon in Weapon],
     "Match": ["match"],
+    "Points": ["points"],
+    "Deathmatch": ["deathmatch"],
+    "Rabbit": ["rabbit"],
 }
 
 

@@ -101,6 +101,8 @@ def reset_decision(decision: Decision, tick: int) -> None:
     clear(decision.style)
     clear(decision.trajectory)
     decision.intention = Intention.RALLY if decision.role == Role.ATTACKER else Intention.GUARD
+    if decision.role == Role.FIGHTER:
+        decision.intention = Intention.HUNT
     decision.side, decision.staged, decision.stuck.anchor_tick = 1, False, tick
 
 

@@ -1,6 +1,7 @@
 """Stuck detection and recovery."""
 
 from jetfall.bots.decision.state import Decision
+from jetfall.bots.decision.zones import is_in_zone
 from jetfall.bots.enums import Intention
 from jetfall.bots.nav.flow_fields import NO_FIELD
 from jetfall.bots.nav.goal import set_goal
@@ -27,6 +28,7 @@ def unstick(decision: Decision, profile: Profile, world: World, arena: Arena, bo
     """A bot that has got nowhere lately makes a short detour, wherever there is room."""
     stuck, tick = decision.stuck, world.tick
     holding = decision.intention == Intention.HOLD and decision.goal.field == NO_FIELD
+    holding |= is_in_zone(profile.zone, body)
     patience_s = _STUCK_S if decision.goal.touch_m == 0.0 else _STUCK_NEAR_GOAL_S
     if length(body.position - stuck.anchor) > _STUCK_M or decision.trajectory.active or holding:
         stuck.anchor, stuck.anchor_tick = body.position, tick

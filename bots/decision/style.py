@@ -25,7 +25,9 @@ def choose_style(decision: Decision, profile: Profile, perception: Perception, b
     style.in_combat, style.rollouts = decision.combat.active, 0
     # Hopping to an enemy's reload costs the speed that is a traveller's better defence.
     style.expects_shot = perception.has_threat and profile.skill.dodges and style.in_combat
-    duelling = intention == Intention.GUARD or intention == Intention.BREAK
+    duelling = (
+        intention == Intention.GUARD or intention == Intention.BREAK or intention == Intention.HUNT
+    )
     style.may_jet = not (duelling and decision.combat.engagement == Engagement.PANIC)
     travels = intention == Intention.RALLY or intention == Intention.CARRY
     style.energy_scale = profile.persona.travel_energy_scale if travels else 1.0

@@ -39,7 +39,11 @@ def planning_budget(
         closing_in and decision.intention == Intention.GRAB
     ):
         return _PRECISE_BUDGET
-    if decision.intention == Intention.GRAB or profile.ordered:
+    if (
+        decision.intention == Intention.GRAB
+        or decision.intention == Intention.FLEE
+        or profile.ordered
+    ):
         return _RAISED_BUDGET
     if decision.combat.active and decision.style.expects_shot:
         rollouts, ticks = _DODGING_BUDGET

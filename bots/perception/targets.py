@@ -1,7 +1,7 @@
 """Sight, enemy memory and target selection: the only code that reads enemies from the world.
 
-A team learns of an enemy when one of its players sees it, or while it is marked. Deaths and
-the flags are public, as they are on a person's screen.
+A team learns of an enemy when one of its players sees it, or while it is marked. Deaths,
+the flags and the rabbit are public, as they are on a person's screen.
 """
 
 from jetfall.bots.perception.state import (
@@ -19,6 +19,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.angles import heading, look_direction
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, lerp, normalise
+from jetfall.shared.sim.modes.rabbit import is_rabbit
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import line_is_clear
 from jetfall.shared.sim.physics.movement import eye_of
@@ -187,7 +188,7 @@ def update_team_memory(perceptions: Perceptions, world: World, arena: Arena) -> 
         known = perceptions.teams[1 - player.team].enemies[seat]
         if not player.pawn.alive:
             known.known_until = 0
-        elif is_marked(world, seat):
+        elif is_marked(world, seat) or is_rabbit(world.match_state, seat):
             _remember(known, world, seat)
         if is_known(known, world.tick):
             _watch_for_shots(perceptions.teams[1 - player.team], world, arena, seat)

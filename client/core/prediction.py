@@ -14,6 +14,7 @@ from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.limits import SUBTICKS
 from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.math.vectors import clamp, nearest_int
+from jetfall.shared.sim.modes.registry import team_in_play
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.player_step import predict_seat
@@ -52,6 +53,12 @@ def _step(replica: Replica, arena: Arena) -> None:
     if replica.seat == NOBODY:
         world.tick += 1
     else:
+        standing, player = (
+            local_state_at(replica, replica.newest_tick).standing,
+            world.players[replica.seat],
+        )
+        world.match_state.mode = standing.mode
+        player.team = team_in_play(standing, replica.seat, player.team)
         predict_seat(world, arena, replica.seat, input)
 
 

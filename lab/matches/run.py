@@ -17,6 +17,7 @@ from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
+from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.tuning_vars import find_tuning_var
 from jetfall.shared.sim.world import state_hash
 
@@ -24,7 +25,7 @@ Metrics = dict[str, Any]
 MAX_DURATION_S = find_tuning_var("match.time_limit").high
 _MEANS = (
     *("kills", "grabs", "captures", "combat_speed", "stuck_share"),
-    *("gather_s", "realtime_factor"),
+    *("gather_s", "flag_handovers", "realtime_factor"),
 )
 
 stage_for = lru_cache(maxsize=2)(load_stage)
@@ -46,6 +47,7 @@ class MatchJob:
     rival_difficulty: str | None = None  # of the second team, if it differs
     tuning: Mapping[str, float] = field(default_factory=dict)
     idle_defence: int | None = None  # the team whose defenders and chasers do nothing
+    mode: Mode = Mode.CTF
 
     def __post_init__(self) -> None:
         check_difficulty(self.difficulty)
@@ -57,6 +59,7 @@ class MatchJob:
     def settings(self) -> Settings:
         return Settings(
             stages=(stage_for(self.map),),
+            mode=self.mode,
             bots=self.bots,
             difficulty=self.difficulty,
             brains=self.brains,
@@ -117,6 +120,7 @@ def metrics_of(stats: MatchStats) -> Metrics:
         "stuck_share": _ratio(stats.stuck_ticks, stats.bot_ticks),
         "gather_s": fmean(stats.gather_ticks) * TICK_S if gathered else None,
         "team_captures": list(stats.captures),
+        "flag_handovers": stats.handovers,
         "carry_endings": endings,
     }
 

@@ -50,6 +50,7 @@ class MatchStats(Record):
     events_read: int
     kills: int
     grabs: int  # from the stand
+    handovers: int  # a flag was taken by another player than its last carrier
     captures: Array[int] = array(TEAMS)
     endings: Array[int] = array(len(CARRY_ENDINGS))
     carries: Array[FlagCarry] = array(TEAMS)  # by the flag's team
@@ -110,13 +111,22 @@ def _end_carry(stats: MatchStats, event: Event, ending: int) -> None:
 
 
 @kernel
+def _is_enemy_kill(world: World, event: Event) -> bool:
+    """A rabbit that was killed is a chaser again by now, so the teams alone cannot tell."""
+    if world.tuning.match.friendly_fire == 0:
+        return event.actor != event.target
+    return world.players[event.actor].team != world.players[event.target].team
+
+
+@kernel
 def _count_events(stats: MatchStats, world: World) -> None:
     for number in range(stats.events_read, world.events.count):
         event = world.events.ring[number % EVENT_RING]
         if event.kind == EventKind.KILL:
-            stats.kills += world.players[event.actor].team != world.players[event.target].team
+            stats.kills += _is_enemy_kill(world, event)
         elif event.kind == EventKind.FLAG_TAKEN:
             carry = stats.carries[event.target]
+            stats.handovers += carry.taken_tick > 0 and carry.seat != event.actor
             carry.active, carry.seat, carry.taken_tick = True, event.actor, world.tick
             carry.from_stand = event.detail == FlagState.HOME
             stats.grabs += carry.from_stand

@@ -9,6 +9,7 @@ from jetfall.server.core.match.roster import check_bot_names
 from jetfall.server.core.stage import Stage
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.enums import Mode
 
 DEFAULT_MAX_PLAYERS = 32
 
@@ -17,13 +18,14 @@ DEFAULT_MAX_PLAYERS = 32
 class Settings:
     stages: tuple[Stage, ...]  # the rotation
     name: str = "Jetfall"
+    mode: Mode = Mode.CTF
     bots: int = 0  # fills the match to this many players
     max_players: int | None = None
     difficulty: str = "normal"
     brains: tuple[str, ...] = ()  # see `PolicyAssignment`
     seed: int = 0
     tuning: Mapping[str, float] = field(default_factory=dict)  # changes from the defaults
-    fixed_duration: bool = False  # no warm-up and no capture limit
+    fixed_duration: bool = False  # no warm-up and no score limit
     password: str = field(default="", repr=False)
     allow_spectators: bool = False
     allow_overlay: bool = False  # spectators may see a bot's debug state

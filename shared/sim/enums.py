@@ -25,6 +25,15 @@ class Button(KernelEnum):
     ZOOM = 32
 
 
+class Mode(KernelEnum):
+    """Each has its rules in `modes/`."""
+
+    CTF = 0
+    DEATHMATCH = 1
+    RABBIT = 2
+    CUSTOM = 3  # no objective of its own: a plugin gives it one
+
+
 class Phase(KernelEnum):
     WARM_UP = 0
     PLAYING = 1
@@ -35,6 +44,7 @@ class FlagState(KernelEnum):
     HOME = 0
     CARRIED = 1
     DROPPED = 2
+    ABSENT = 3  # the mode has no such flag
 
 
 class DropReason(KernelEnum):

@@ -1,11 +1,11 @@
-"""The flags: taking, carrying, throwing, dropping, returning and capturing."""
+"""The flags: taking, carrying, throwing and dropping. What they are worth is the mode's."""
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import TEAMS, TICK_S
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.checkpoints import commit
-from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState, Phase
+from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState
 from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.angles import look_direction
 from jetfall.shared.sim.math.vectors import UP, ZERO, clamp, dot, length, lerp, nearest_on_segment
@@ -21,9 +21,6 @@ _BOUNCE = 0.3
 _REST_SPEED = 2.0
 _REST_NORMAL_Z = 0.3
 _PICKUP_DELAY_S = 1.0  # or a throw would be caught by the thrower at once
-_GRAB_POINTS = 2
-_RETURN_POINTS = 3
-_CAPTURE_POINTS = 15
 
 
 @kernel
@@ -33,14 +30,13 @@ def is_in_area(arena: Arena, point: Vec3) -> bool:
 
 
 @kernel
-def reset_flag(world: World, arena: Arena, team: int) -> None:
-    flag = world.match_state.flags[team]
+def reset_flag(flag: Flag, home: Vec3) -> None:
     clear(flag)
-    flag.carrier, flag.position = NOBODY, arena.bases[team].stand
+    flag.carrier, flag.position = NOBODY, home
 
 
 @kernel
-def _emit_flag_event(world: World, kind: int, seat: int, team: int, detail: int) -> Event:
+def emit_flag_event(world: World, kind: int, seat: int, team: int, detail: int) -> Event:
     commit(world.players[seat])
     return emit_event(world, kind, seat, team, detail)
 
@@ -67,8 +63,9 @@ def drop_flag(world: World, arena: Arena, seat: int, reason: int, toss: Vec3) ->
     flag.velocity = body.velocity + toss + UP * 1e-3
     flag.return_tick = world.tick + ticks_in(world.tuning.match.flag_return)
     flag.dropper, flag.dropper_barred_until = seat, world.tick + ticks_in(_PICKUP_DELAY_S)
+    flag.dropper_life = world.players[seat].pawn.life
     _keep_in_area(flag, arena)
-    _emit_flag_event(world, EventKind.FLAG_DROPPED, seat, team, reason).position = flag.position
+    emit_flag_event(world, EventKind.FLAG_DROPPED, seat, team, reason).position = flag.position
 
 
 @kernel
@@ -94,7 +91,7 @@ def _move_dropped_flag(flag: Flag, arena: Arena, gravity: float) -> None:
 
 
 @kernel
-def _touches(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
+def touches_flag(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
     """Tested along the whole of this tick's move, which at speed is longer than the reach."""
     pawn = world.players[seat].pawn
     centre, cloth = centre_of(pawn.body, world.tuning), flag.position + UP * _CLOTH_HEIGHT_M
@@ -105,36 +102,15 @@ def _touches(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
 
 
 @kernel
-def _touch_own_flag(world: World, arena: Arena, seat: int) -> None:
-    player, flags = world.players[seat], world.match_state.flags
-    own, theirs = player.team, 1 - player.team
-    if flags[own].state == FlagState.DROPPED:
-        _emit_flag_event(world, EventKind.FLAG_RETURNED, seat, own, 0).position = flags[
-            own
-        ].position
-        reset_flag(world, arena, own)
-        player.tally.returns += 1
-        player.tally.score += _RETURN_POINTS
-    elif flags[theirs].carrier == seat:
-        _emit_flag_event(world, EventKind.FLAG_CAPTURED, seat, theirs, 0).position = flags[
-            own
-        ].position
-        reset_flag(world, arena, theirs)
-        world.match_state.captures[own] += 1
-        player.tally.captures += 1
-        player.tally.score += _CAPTURE_POINTS
-
-
-@kernel
-def _take(world: World, arena: Arena, seat: int, team: int) -> None:
+def take_flag(world: World, arena: Arena, seat: int, team: int) -> None:
     player, flag = world.players[seat], world.match_state.flags[team]
     barred = seat == flag.dropper and world.tick < flag.dropper_barred_until
     if barred or not is_in_area(arena, player.pawn.body.position):
         return
-    _emit_flag_event(world, EventKind.FLAG_TAKEN, seat, team, flag.state).position = flag.position
+    emit_flag_event(world, EventKind.FLAG_TAKEN, seat, team, flag.state).position = flag.position
     if flag.state == FlagState.HOME:
         player.tally.grabs += 1
-        player.tally.score += _GRAB_POINTS
+        player.tally.score += world.tuning.points.grab
     flag.state, flag.carrier = FlagState.CARRIED, seat
     flag.position, flag.velocity = player.pawn.body.position, ZERO
     player.pawn.protected_until = 0
@@ -151,30 +127,18 @@ def _follow_carrier(world: World, arena: Arena, flag: Flag) -> None:
 
 
 @kernel
-def _check_touches(world: World, arena: Arena, team: int) -> None:
-    flag = world.match_state.flags[team]
-    for turn in range(world.seat_limit):
-        seat = (turn + world.tick) % world.seat_limit  # so that no seat always wins a tie
-        player = world.players[seat]
-        if flag.state == FlagState.CARRIED:
-            return
-        if player.pawn.alive and _touches(world, arena, seat, flag):
-            if player.team == team:
-                _touch_own_flag(world, arena, seat)
-            else:
-                _take(world, arena, seat, team)
+def seat_in_turn(world: World, turn: int) -> int:
+    """The order in which players reach for a flag, so that no seat always wins a tie."""
+    return (turn + world.tick) % world.seat_limit
 
 
 @kernel
-def advance_flags(world: World, arena: Arena) -> None:
-    for team in range(TEAMS):
-        flag = world.match_state.flags[team]
-        if flag.state == FlagState.CARRIED:
-            _follow_carrier(world, arena, flag)
-        elif flag.state == FlagState.DROPPED and world.tick >= flag.return_tick:
-            emit_event(world, EventKind.FLAG_RETURNED, NOBODY, team, 0).position = flag.position
-            reset_flag(world, arena, team)
-        elif flag.state == FlagState.DROPPED:
-            _move_dropped_flag(flag, arena, world.tuning.movement.gravity)
-        if world.match_state.phase != Phase.OVER:
-            _check_touches(world, arena, team)
+def advance_flag(world: World, arena: Arena, team: int, home: Vec3) -> None:
+    flag = world.match_state.flags[team]
+    if flag.state == FlagState.CARRIED:
+        _follow_carrier(world, arena, flag)
+    elif flag.state == FlagState.DROPPED and world.tick >= flag.return_tick:
+        emit_event(world, EventKind.FLAG_RETURNED, NOBODY, team, 0).position = flag.position
+        reset_flag(flag, home)
+    elif flag.state == FlagState.DROPPED:
+        _move_dropped_flag(flag, arena, world.tuning.movement.gravity)

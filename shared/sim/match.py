@@ -8,9 +8,16 @@ from typing import NamedTuple
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.retuning import retune
-from jetfall.shared.sim.state import Inputs, Loadout, PlayerStats, World
+from jetfall.shared.sim.state import MAX_SCORE, Inputs, Loadout, PlayerStats, World
 from jetfall.shared.sim.tuning_vars import make_tuning
-from jetfall.shared.sim.world import run_tick, seat_player, start_phase, teleport, vacate_seat
+from jetfall.shared.sim.world import (
+    heal_seat,
+    run_tick,
+    seat_player,
+    start_phase,
+    teleport,
+    vacate_seat,
+)
 
 
 class Seat(NamedTuple):
@@ -45,11 +52,49 @@ class Teleport(NamedTuple):
     position: tuple[float, float, float]
 
 
-Command = Seat | Vacate | Outfit | Retune | StartPhase | Teleport
+class AddScore(NamedTuple):
+    """Like `AddTeamScore`, it may take points away, and keeps the total from 0 to MAX_SCORE."""
+
+    seat: int
+    points: int
+
+
+class AddTeamScore(NamedTuple):
+    team: int
+    points: int
+
+
+class Heal(NamedTuple):
+    """Up to full health, and only the living."""
+
+    seat: int
+    amount: float
+
+
+class SetPhaseEnd(NamedTuple):
+    end_tick: int
+
+
+Command = (
+    Seat
+    | Vacate
+    | Outfit
+    | Retune
+    | StartPhase
+    | Teleport
+    | AddScore
+    | AddTeamScore
+    | Heal
+    | SetPhaseEnd
+)
 
 
 def stats_as_dict(tally: PlayerStats) -> dict[str, float]:
     return {name: getattr(tally, name) for name in PlayerStats.__annotations__}
+
+
+def _added(score: int, points: int) -> int:
+    return min(max(0, score + points), MAX_SCORE)
 
 
 class Match:
@@ -78,6 +123,15 @@ class Match:
                 start_phase(world, self.arena, phase)
             case Teleport(seat, position):
                 teleport(world, self.arena, seat, Vec3(*position))
+            case AddScore(seat, points):
+                stats = world.players[seat].tally
+                stats.score = _added(stats.score, points)
+            case AddTeamScore(team, points):
+                world.match_state.scores[team] = _added(world.match_state.scores[team], points)
+            case Heal(seat, amount):
+                heal_seat(world, seat, float(amount))
+            case SetPhaseEnd(end_tick):
+                world.match_state.phase_end_tick = max(world.tick, end_tick)
 
     def step(self) -> list[Command]:
         """Run one tick on `inputs`. Returns the commands that came before it."""

@@ -5,9 +5,9 @@ from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS
 from jetfall.shared.sim.checkpoints import update_checkpoint
 from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.flags import throw_flag
+from jetfall.shared.sim.modes.registry import resupply, visit_stations
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
-from jetfall.shared.sim.spawning import use_stations
 from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Player, World
 from jetfall.shared.sim.weapons.damage import apply_own_damage
@@ -47,7 +47,7 @@ def apply_buttons(world: World, arena: Arena, seat: int, input: Input) -> None:
             throw_flag(world, arena, seat, input)
         if pressed & Button.SPOT:
             spot(world, arena, seat)
-        use_stations(world, arena, seat)
+        visit_stations(world, arena, seat)
     elif player.seated and input.has_muzzle and _saw_itself_alive(world, player, input):
         use_weapon(world, arena, seat, input)
 
@@ -57,6 +57,7 @@ def predict_seat(world: World, arena: Arena, seat: int, input: Input) -> None:
     """The stages of `step_world` that a client can predict, in the same order."""
     if world.players[seat].pawn.alive:
         move_player(world, arena, seat, input)
+        resupply(world, seat)
         if not input.is_repeated:
             use_weapon(world, arena, seat, input)
     advance_projectiles(world, arena, seat, world.tick)

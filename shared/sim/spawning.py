@@ -14,7 +14,7 @@ from jetfall.shared.sim.physics.collision import find_contact, line_is_clear
 from jetfall.shared.sim.physics.movement import centre_of, size_of
 from jetfall.shared.sim.state import Player, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
-from jetfall.shared.sim.weapons.damage import set_health
+from jetfall.shared.sim.weapons.damage import heal, set_health
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 _REFIT_EVERY_S = 2.0
@@ -23,7 +23,10 @@ _STATION_HEIGHT_M = 1.0  # a station is seen this far above its pad
 
 @kernel
 def spawn_point(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
-    base = arena.bases[world.players[seat].team]
+    player = world.players[seat]
+    if player.has_next_spawn:
+        return player.next_spawn
+    base = arena.bases[player.team]
     return base.spawns[int(hash_random(world.seed, tick, seat) * base.spawn_count)]
 
 
@@ -38,6 +41,7 @@ def spawn(world: World, arena: Arena, seat: int) -> None:
     pawn.body.energy = int(tuning.frames[pawn.body.frame].energy)
     set_health(player, tuning.frames[pawn.body.frame].health)
     pawn.alive, player.last_position = True, pawn.body.position
+    player.has_next_spawn = False
     pawn.life += 1
     pawn.protected_until = world.tick + ticks_in(tuning.match.protection)
     pawn.spawn_yaw = player.yaw = place.yaw
@@ -68,9 +72,9 @@ def _reaches(player: Player, tuning: Tuning, arena: Arena, station: Vec3) -> boo
 
 
 @kernel
-def use_stations(world: World, arena: Arena, seat: int) -> None:
+def use_stations(world: World, arena: Arena, seat: int, team: int) -> None:
     player, tuning = world.players[seat], world.tuning
-    pawn, base = player.pawn, arena.bases[player.team]
+    pawn, base = player.pawn, arena.bases[team]
     for index in range(base.station_count):
         if not _reaches(player, tuning, arena, base.stations[index]):
             continue
@@ -80,6 +84,5 @@ def use_stations(world: World, arena: Arena, seat: int) -> None:
             pawn.pushes += 1
             player.next_refit_tick = world.tick + ticks_in(_REFIT_EVERY_S)
             emit_event(world, EventKind.REFIT, seat, NOBODY, pawn.body.frame)
-        repaired = pawn.health + tuning.match.station_repair * TICK_S
-        set_health(player, min(repaired, tuning.frames[pawn.body.frame].health))
+        heal(world, player, tuning.match.station_repair * TICK_S)
         return

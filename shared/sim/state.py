@@ -9,6 +9,7 @@ from jetfall.shared.limits import (
     MAX_PROJECTILES_PER_PLAYER,
     TEAMS,
 )
+from jetfall.shared.sim.physics.arena import Spawn
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 
@@ -21,6 +22,7 @@ HEALTH_STEPS = 4096.0
 COARSE_POSITION_STEPS = 64.0
 COARSE_VELOCITY_STEPS = 16.0
 
+MAX_SCORE = 999_999
 MAX_SLACK_SPEED = 1023
 HISTORY_RING = 32  # a power of two above the rewind window
 
@@ -132,6 +134,7 @@ class PlayerStats(Record):
     grabs: int
     captures: int
     returns: int
+    carry_ticks: int  # as the rabbit
     shots: int
     hits: int
     damage: float
@@ -165,6 +168,8 @@ class Player(Record):
     checkpoint: Checkpoint
     loadout: Loadout  # taken up at the next spawn or station
     died_tick: int
+    has_next_spawn: bool  # the mode has chosen one, in place of those of the base
+    next_spawn: Spawn
     marked_until: int
     next_spot_tick: int
     next_refit_tick: int
@@ -193,14 +198,18 @@ class Flag(Record):
     velocity: Vec3
     return_tick: int
     dropper: int
+    dropper_life: int
     dropper_barred_until: int
 
 
 class MatchState(Record):
     """What everybody may know about the match."""
 
+    mode: int
     phase: int
     phase_end_tick: int
+    scores: Array[int] = array(TEAMS)
+    score_limit: int  # that ends the match, or 0
     captures: Array[int] = array(TEAMS)
     flags: Array[Flag] = array(TEAMS)
 
@@ -232,7 +241,9 @@ class World(Record):
     authoritative: bool  # a client's world predicts one seat, and damages nobody
     lag_compensation: bool
     input_repair: bool
-    capture_limit_applies: bool
+    score_limit_applies: bool
+    most_players: int  # that have been seated at once in this phase
+    centre: Vec3  # open ground midway between the bases, for modes that play there
     seat_limit: int  # above every seat in use
     tuning: Tuning
     match_state: MatchState

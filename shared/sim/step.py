@@ -2,12 +2,19 @@
 
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
-from jetfall.shared.limits import MAX_REWIND_TICKS, TEAMS
+from jetfall.shared.limits import MAX_REWIND_TICKS
 from jetfall.shared.sim.checkpoints import commit, end_tick
 from jetfall.shared.sim.enums import Phase
-from jetfall.shared.sim.flags import advance_flags, reset_flag
 from jetfall.shared.sim.input_repair import repair_inputs
 from jetfall.shared.sim.math.vectors import ZERO
+from jetfall.shared.sim.modes.registry import (
+    begin_mode,
+    choose_spawn,
+    is_won,
+    resupply,
+    step_mode,
+    team_in_play,
+)
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.jets import update_jets
 from jetfall.shared.sim.player_step import apply_buttons, move_player
@@ -16,6 +23,9 @@ from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.sim.tuning import MatchTuning, ticks_in
 from jetfall.shared.sim.weapons.hitboxes import record_hitboxes
 from jetfall.shared.sim.weapons.projectiles import advance_projectiles
+
+# A spawn is chosen this early, so that its player is sent whoever can be seen from there.
+_SPAWN_NOTICE_TICKS = 24
 
 
 @kernel
@@ -31,22 +41,20 @@ def begin_phase(world: World, arena: Arena, phase: int) -> None:
     match_state.phase_end_tick = world.tick + ticks_in(phase_seconds(world.tuning.match, phase))
     if phase == Phase.OVER:
         return
-    for team in range(TEAMS):
-        match_state.captures[team] = 0
-        reset_flag(world, arena, team)
+    begin_mode(world, arena)
     for seat in range(world.seat_limit):
         player = world.players[seat]
         clear(player.tally)
         commit(player)
         player.pawn.alive, player.pawn.respawn_tick = False, world.tick
-        player.projectiles.count = 0
+        player.projectiles.count, player.has_next_spawn = 0, False
+        player.team = team_in_play(match_state, seat, player.team)
 
 
 @kernel
 def _advance_phase(world: World, arena: Arena) -> None:
     match_state = world.match_state
-    best = max(match_state.captures[0], match_state.captures[1])
-    won = world.capture_limit_applies and best >= world.tuning.match.capture_limit
+    won = world.score_limit_applies and is_won(world)
     timed_out = world.tick >= match_state.phase_end_tick
     if match_state.phase == Phase.WARM_UP and timed_out:
         begin_phase(world, arena, Phase.PLAYING)
@@ -55,23 +63,34 @@ def _advance_phase(world: World, arena: Arena) -> None:
 
 
 @kernel
+def _wait_to_spawn(world: World, arena: Arena, seat: int) -> None:
+    player = world.players[seat]
+    if not player.has_next_spawn and player.pawn.respawn_tick - world.tick <= _SPAWN_NOTICE_TICKS:
+        choose_spawn(world, arena, seat)
+    if world.tick >= player.pawn.respawn_tick:
+        spawn(world, arena, seat)
+    elif world.tick - player.died_tick <= MAX_REWIND_TICKS:
+        # Its client is still recharging, and may be about to fire a parting shot.
+        update_jets(player.pawn.body, world.tuning, False, ZERO)
+
+
+@kernel
 def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
     _advance_phase(world, arena)
+    first_event = world.events.count
     repair_inputs(world, arena, inputs)
     for seat in range(world.seat_limit):
         player = world.players[seat]
         if player.pawn.alive:
             move_player(world, arena, seat, inputs.seats[seat])
-        elif player.seated and world.tick >= player.pawn.respawn_tick:
-            spawn(world, arena, seat)
-        elif player.seated and world.tick - player.died_tick <= MAX_REWIND_TICKS:
-            # Its client is still recharging, and may be about to fire a parting shot.
-            update_jets(player.pawn.body, world.tuning, False, ZERO)
+            resupply(world, seat)
+        elif player.seated:
+            _wait_to_spawn(world, arena, seat)
     record_hitboxes(world)
     for seat in range(world.seat_limit):
         apply_buttons(world, arena, seat, inputs.seats[seat])
     for seat in range(world.seat_limit):
         advance_projectiles(world, arena, seat, world.tick)
         end_tick(world.players[seat])
-    advance_flags(world, arena)
+    step_mode(world, arena, first_event)
     world.tick += 1

@@ -109,11 +109,37 @@ class MatchTuning(Record):
     station_repair: float = tunable(0.5, 0, 20, "health/s", "Repair at a station")
     spot_time: float = tunable(5, 0, 60, "s", "Life of a mark")
     spot_reach: float = tunable(600, 10, 2000, "m", "Farthest enemy that can be marked")
+    spawn_distance: float = tunable(110, 20, 500, "m", "From the action, in all modes but CTF")
+    resupply: float = tunable(20, 0, 600, "s", "Between refills of ammunition there; 0 for none")
+
+
+class PointsTuning(Record):
+    kill: int = tunable(2, 0, 1000, "", "For a kill")
+    assist: int = tunable(1, 0, 1000, "", "For recent damage to an enemy whom another kills")
+    grab: int = tunable(2, 0, 1000, "", "For taking a flag from its stand")
+    flag_return: int = tunable(3, 0, 1000, "", "For returning the team's flag")
+    capture: int = tunable(15, 0, 1000, "", "For a capture")
+    rabbit_second: int = tunable(1, 0, 1000, "", "For each second as the rabbit")
+    enemy_death: int = tunable(1, 0, 1000, "", "To a team in deathmatch, when an enemy dies")
+
+
+class DeathmatchTuning(Record):
+    limit_per_player: int = tunable(5, 1, 1000, "", "Times the players, the score that wins")
+    kill_heal: float = tunable(0.35, 0, 1, "", "Share of full health that a kill gives back")
+
+
+class RabbitTuning(Record):
+    score_limit: int = tunable(150, 1, 100000, "", "A player's score that wins")
+    grab_heal: float = tunable(1, 0, 1, "", "Share of full health that a new rabbit gets back")
+    head_start: float = tunable(2, 0, 30, "s", "A new rabbit's protection, or until firing")
 
 
 class Tuning(Record):
     movement: MovementTuning
     match: MatchTuning
+    points: PointsTuning
+    deathmatch: DeathmatchTuning
+    rabbit: RabbitTuning
     frames: Array[FrameTuning] = array(FRAMES)
     weapons: Array[WeaponTuning] = array(WEAPONS)
 

@@ -10,8 +10,6 @@ from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.tuning import (
     BY_WEAPON,
     FrameTuning,
-    MatchTuning,
-    MovementTuning,
     Tuning,
     TuningSpec,
     WeaponTuning,
@@ -88,8 +86,8 @@ def _section(
 
 
 def _all_variables() -> Iterator[TuningVar]:
-    yield from _section("movement", MovementTuning, _offset(Tuning, "movement"), None)
-    yield from _section("match", MatchTuning, _offset(Tuning, "match"), None)
+    for name in ("movement", "match", "points", "deathmatch", "rabbit"):
+        yield from _section(name, Tuning.__annotations__[name], _offset(Tuning, name), None)
     for field, record, rows in (("frames", FrameTuning, Frame), ("weapons", WeaponTuning, Weapon)):
         for row in rows:
             offset = _offset(Tuning, field) + row * record.dtype.itemsize

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import SLOT_BYTES, Record
 from jetfall.shared.limits import MAX_PLAYERS, MAX_REWIND_TICKS, SUBTICKS, TEAMS
-from jetfall.shared.sim.enums import FRAMES, NOBODY, Button, EventKind
+from jetfall.shared.sim.enums import FRAMES, NOBODY, Button, EventKind, FlagState, Mode
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.state import (
     COARSE_POSITION_STEPS,
@@ -62,7 +62,7 @@ def _position(path: str, order: int, steps: float) -> WireField:
 def _flag(team: int) -> list[WireField]:
     flag = f"standing.flags.{team}"
     return [
-        WireField(f"{flag}.state", 0, 2),
+        WireField(f"{flag}.state", 0, max(FlagState)),
         WireField(f"{flag}.carrier", NOBODY, MAX_PLAYERS - 1),
         WireField(f"{flag}.return_tick", 0, _HUGE),
         _position(f"{flag}.position", 6, COARSE_POSITION_STEPS),
@@ -100,8 +100,11 @@ GROUPS: dict[FieldGroup, tuple[type[Record], list[WireField]]] = {
     ]),
     FieldGroup.LINK: (LocalState, [WireField("uplink_loss", 0, LOSS_STEPS)]),
     FieldGroup.SCORE: (LocalState, [
+        WireField("standing.mode", 0, max(Mode)),
         WireField("standing.phase", 0, 2),
         WireField("standing.phase_end_tick", 0, _HUGE),
+        WireField("standing.scores", 0, _HUGE),
+        WireField("standing.score_limit", 0, _HUGE),
         WireField("standing.captures", 0, _HUGE),
     ]),
     FieldGroup.FLAG_0: (LocalState, _flag(0)),

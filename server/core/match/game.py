@@ -9,7 +9,7 @@ from jetfall.server.core.match.roster import Member, SeatRoster
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.settings import Settings, check_bots, check_difficulty
 from jetfall.server.core.stage import Stage
-from jetfall.shared.sim.enums import Phase
+from jetfall.shared.sim.enums import Mode, Phase
 from jetfall.shared.sim.match import Match, Outfit, Retune, Seat, StartPhase, Vacate, stats_as_dict
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.tuning_vars import make_tuning
@@ -32,6 +32,8 @@ class Game:
         self.policies = PolicyAssignment(settings.brains)
         self.tuning = dict(settings.tuning)
         self.pending_tuning: list[TuningChange] = []
+        self.chosen_mode = settings.mode  # for every match that nothing else gives a mode
+        self.forced_mode: Mode | None = None  # a plugin's, which wins over every other choice
         self.match_number = 0
         self.bot_errors = 0
         # A driver may load maps as they are needed. While it has none ready, the next match waits.
@@ -67,7 +69,10 @@ class Game:
             self.start_match(stage)
         self._balance_teams()
 
-    def start_match(self, stage: Stage) -> None:
+    def start_match(self, stage: Stage, mode: Mode | None = None) -> None:
+        """A mode given here stays for later matches."""
+        if mode is not None:
+            self.chosen_mode = mode
         for observer in self.observers:
             observer.on_match_ending()
         self.match_number += 1
@@ -167,8 +172,9 @@ class Game:
 
     def _begin_match(self, stage: Stage, tick: int) -> None:
         settings, seed = self.settings, self.settings.seed + self.match_number
-        world = new_world(stage.arena, make_tuning(self.tuning), seed, tick)
-        world.lag_compensation, world.capture_limit_applies = (
+        self.mode = self.chosen_mode if self.forced_mode is None else self.forced_mode
+        world = new_world(stage.arena, make_tuning(self.tuning), seed, tick, self.mode)
+        world.lag_compensation, world.score_limit_applies = (
             settings.lag_compensation,
             not settings.fixed_duration,
         )

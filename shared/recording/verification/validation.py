@@ -16,7 +16,7 @@ from jetfall.shared.limits import (
     TEAMS,
 )
 from jetfall.shared.recording.rows import MAX_TICK
-from jetfall.shared.sim.enums import FRAMES, NOBODY, FlagState, Phase
+from jetfall.shared.sim.enums import FRAMES, NOBODY, FlagState, Mode, Phase
 from jetfall.shared.sim.match import Command
 from jetfall.shared.sim.state import PlayerStats, World
 from jetfall.shared.sim.tuning_vars import changes_in, make_tuning
@@ -35,6 +35,8 @@ _RANGES: dict[str, tuple[float, float]] = {
     "weapon": (0, WEAPONS - 1),
     "weapons": (0, 2**WEAPONS - 1),
     "carried": (0, 2**WEAPONS - 1),
+    "mode": (0, len(Mode) - 1),
+    "end_tick": (0, MAX_TICK),
     "phase": (0, len(Phase) - 1),
     "state": (0, len(FlagState) - 1),
     "late_ticks": (0, MAX_REPAIR_TICKS),

@@ -12,8 +12,6 @@ from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.definitions import IMPACT
 
 _ASSIST_S = 8.0
-_KILL_POINTS = 2
-_ASSIST_POINTS = 1
 _STEERING_SPEED = 15.0  # what a player can add to a velocity while unaware of being dead
 
 
@@ -25,6 +23,13 @@ def may_damage(world: World, attacker: int, victim_team: int) -> bool:
 @kernel
 def set_health(player: Player, health: float) -> None:
     player.pawn.health = nearest_int(max(0.0, health) * HEALTH_STEPS) / HEALTH_STEPS
+
+
+@kernel
+def heal(world: World, player: Player, amount: float) -> None:
+    if player.pawn.alive:
+        full = world.tuning.frames[player.pawn.body.frame].health
+        set_health(player, min(player.pawn.health + amount, full))
 
 
 @kernel
@@ -74,11 +79,11 @@ def _kill(world: World, killer: int, seat: int, cause: int) -> None:
     add_prediction_slack(victim, world.tick, length(pawn.body.velocity) + _STEERING_SPEED)
     if world.players[killer].team != victim.team:
         world.players[killer].tally.kills += 1
-        world.players[killer].tally.score += _KILL_POINTS
+        world.players[killer].tally.score += world.tuning.points.kill
     for recent in victim.recent_attackers:
         if recent.until_tick > world.tick and recent.seat != killer:
             world.players[recent.seat].tally.assists += 1
-            world.players[recent.seat].tally.score += _ASSIST_POINTS
+            world.players[recent.seat].tally.score += world.tuning.points.assist
         recent.until_tick = 0
     emit_event(world, EventKind.KILL, killer, seat, cause).position = pawn.body.position
 

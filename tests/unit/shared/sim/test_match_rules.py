@@ -112,7 +112,7 @@ def test_warm_up_gives_way_to_a_fresh_match():
 @pytest.mark.parametrize("limit_applies", [True, False])
 def test_five_captures_end_a_match_unless_its_length_is_fixed(limit_applies):
     game = Game()
-    game.world.capture_limit_applies = limit_applies
+    game.world.score_limit_applies = limit_applies
     runner = game.join()
     for _ in range(7):
         capture(game, runner)

@@ -86,7 +86,7 @@ def check_flags(game_map, run):
     west, south, east, north = game_map.area
     for team, base in enumerate(game_map.bases):
         flag = run.flags[:, team]
-        home, carried, dropped = (flag["state"] == state for state in FlagState)
+        home, carried, dropped, _ = (flag["state"] == state for state in FlagState)
         assert (home | carried | dropped).all()
         assert ((flag["carrier"] != NOBODY) == carried).all()
         assert (flag["position"][home] == base.stand).all()

@@ -1,6 +1,6 @@
 """Attack waves: where they gather, when they go, and who runs for the flag."""
 
-from jetfall.bots.decision.ctf.roles import role_of
+from jetfall.bots.decision.modes.ctf.roles import role_of
 from jetfall.bots.decision.state import Decisions, TeamPlan
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.flow_fields import RALLIES, FlowFields

@@ -30,7 +30,7 @@ def role_of(decisions: Decisions, profiles: Profiles, world: World, arena: Arena
 
 
 @kernel
-def assign_role(
+def assign_ctf_role(
     decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
 ) -> None:
     size, defenders, chasers, bulwarks = 0, 0, 0, 0

@@ -1,7 +1,8 @@
-"""Turns a bot's intention into a movement goal."""
+"""Turns a bot's intention in CTF into a movement goal."""
 
 from jetfall.bots.decision.combat.positioning import choose_combat_goal
-from jetfall.bots.decision.ctf.carrier import carry, go_for_flag
+from jetfall.bots.decision.goals import LOOKAHEAD_M, circle, patrol
+from jetfall.bots.decision.modes.ctf.carrier import carry, go_for_flag
 from jetfall.bots.decision.state import Decision, TeamPlan
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.flow_fields import (
@@ -10,31 +11,24 @@ from jetfall.bots.nav.flow_fields import (
     FlowFields,
     rally_field,
     stand_field,
-    station_field,
 )
 from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import (
     flat_distance,
-    is_reachable,
     left_of,
     on_floor,
     on_ground,
-    rotated,
     side_toward,
 )
 from jetfall.bots.perception.state import Perception, TeamMemory
-from jetfall.bots.perception.targets import SIGHT_M, is_known, nearest_enemy
+from jetfall.bots.perception.targets import is_known, nearest_enemy
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.memory import copy_into
-from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState
-from jetfall.shared.sim.math.angles import TURN
-from jetfall.shared.sim.math.vectors import UP, clamp, dot, horizontal, length, normalise
+from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, Player, World
 
-_LOOKAHEAD_M = 60.0
 _RALLY_RADIUS_M = 40.0
 _GUARD_RADIUS_M = 45.0
 _GUARD_REACH_M = 110.0  # an enemy this near the stand is met
@@ -42,11 +36,6 @@ _BREAK_RADIUS_M = 60.0
 _PICKET_RADIUS_M = 90.0
 _RALLY_SLOWING_M = 150.0
 _RALLY_SPEED = 42.0  # from which it can still turn in
-_SIDLING_SPEED = 3.0
-_CURVE = 0.4  # how far a chord of the circle points inward
-_MOST_CLOSING = 3.0
-_STEP_UP_M = 2.0
-_SWERVES = tuple(TURN * degrees // 360 for degrees in (0, 30, -30, 60, -60, 95, 130))  # outward
 _HUNT_RANGE_M = 20.0
 _SCREEN_M = 20.0
 _THREAT_M = 120.0
@@ -56,48 +45,6 @@ _STOPPING_SPEED, _STOPPING_SPEED_PER_M = 10.0, 0.3
 _CHASE_SPEED = 30.0
 _LONGEST_LEAD_S = 8.0
 _CHASE_ASIDE_M = 12.0
-
-
-@kernel
-def _roam(decision: Decision, arena: Arena, body: Body, way: Vec3) -> None:
-    """Go this way, or the nearest way that needs no climb: any place will do, but speed matters."""
-    start = body.position + UP * _STEP_UP_M
-    for swerve in _SWERVES:
-        point = on_floor(arena, start + rotated(way, swerve * decision.side))
-        if is_reachable(arena, body.position, point):
-            set_goal(decision.goal, NO_FIELD, point, 0.0)
-            return
-    set_goal(decision.goal, NO_FIELD, on_floor(arena, start + way), 0.0)
-
-
-@kernel
-def _circle(decision: Decision, arena: Arena, body: Body, centre: Vec3, radius_m: float) -> None:
-    """Keep moving across the line to a point, the way that costs no speed, and hold the range."""
-    inward = normalise(horizontal(centre - body.position))
-    across = dot(body.velocity, left_of(inward))
-    if abs(across) > _SIDLING_SPEED:
-        decision.side = 1 if across > 0.0 else -1
-    astray = flat_distance(body.position, centre) / radius_m - 1.0
-    closing, reach_m = (
-        clamp(astray + _CURVE, -1.0, _MOST_CLOSING),
-        min(_LOOKAHEAD_M, 1.2 * radius_m),
-    )
-    _roam(
-        decision,
-        arena,
-        body,
-        normalise(left_of(inward) * decision.side + inward * closing) * reach_m,
-    )
-
-
-@kernel
-def _patrol(
-    decision: Decision, arena: Arena, body: Body, field: int, centre: Vec3, radius_m: float
-) -> None:
-    if flat_distance(body.position, centre) > radius_m + _LOOKAHEAD_M:
-        set_goal(decision.goal, field, centre, 0.0)
-    else:
-        _circle(decision, arena, body, centre, radius_m)
 
 
 @kernel
@@ -118,26 +65,7 @@ def _contest(
     if enemy != NOBODY and flat_distance(body.position, stand) < _GUARD_REACH_M:
         choose_combat_goal(decision, perception, profile, world, arena, body, team.enemies[enemy])
     else:
-        _patrol(decision, arena, body, stand_field(owner, 0), stand, radius_m)
-
-
-@kernel
-def _duel(
-    decision: Decision,
-    perception: Perception,
-    profile: Profile,
-    team: TeamMemory,
-    world: World,
-    arena: Arena,
-    body: Body,
-) -> None:
-    """Fight the nearest enemy, or look for one in the middle of the map."""
-    enemy = nearest_enemy(team, world, body.position, SIGHT_M)
-    if enemy != NOBODY:
-        choose_combat_goal(decision, perception, profile, world, arena, body, team.enemies[enemy])
-    else:
-        middle = on_ground(arena, (arena.area.low + arena.area.high) * 0.5)
-        _patrol(decision, arena, body, NO_FIELD, middle, _GUARD_RADIUS_M)
+        patrol(decision, arena, body, stand_field(owner, 0), stand, radius_m)
 
 
 @kernel
@@ -169,8 +97,8 @@ def _chase(
     distance = flat_distance(body.position, flag.position)
     homeward_m = flat_distance(flag.position, their_home)
     if homeward_m < _GUARD_REACH_M:
-        if distance < _LOOKAHEAD_M and perception.target == flag.carrier:
-            _circle(decision, arena, body, flag.position, _HUNT_RANGE_M)
+        if distance < LOOKAHEAD_M and perception.target == flag.carrier:
+            circle(decision, arena, body, flag.position, _HUNT_RANGE_M)
         elif distance < _GUARD_REACH_M:  # it is behind a wall, perhaps
             set_goal(decision.goal, NO_FIELD, on_floor(arena, flag.position + UP), 0.0)
         else:
@@ -188,25 +116,12 @@ def _chase(
 
 
 @kernel
-def _refit(decision: Decision, world: World, arena: Arena, player: Player) -> None:
-    base, here = arena.bases[player.team], player.pawn.body.position
-    nearest = base.stations[0]
-    for index in range(base.station_count):
-        if length(base.stations[index] - here) < length(nearest - here):
-            nearest = base.stations[index]
-    near = length(nearest - here) < _LOOKAHEAD_M
-    touch_m = world.tuning.match.station_reach * 0.5
-    set_goal(decision.goal, NO_FIELD if near else station_field(player.team), nearest, touch_m)
-    decision.goal.pace = max(length(nearest - here), 5.0)
-
-
-@kernel
 def _rally(
     decision: Decision, team_plan: TeamPlan, fields: FlowFields, arena: Arena, player: Player
 ) -> None:
     body, rally = player.pawn.body, fields.rallies[player.team * RALLIES + team_plan.rally]
     if decision.staged:
-        _circle(decision, arena, body, rally, _RALLY_RADIUS_M)
+        circle(decision, arena, body, rally, _RALLY_RADIUS_M)
         return
     set_goal(decision.goal, rally_field(player.team, team_plan.rally), rally, 0.0)
     if flat_distance(rally, body.position) < _RALLY_SLOWING_M:
@@ -225,12 +140,12 @@ def _hold(decision: Decision, profile: Profile, world: World, arena: Arena, play
     if world.match_state.flags[player.team].state == FlagState.DROPPED:
         set_goal(goal, NO_FIELD, stand, 0.5 * world.tuning.match.flag_touch)
     else:
-        _circle(decision, arena, body, stand, profile.persona.hold_range_m)
+        circle(decision, arena, body, stand, profile.persona.hold_range_m)
     goal.pace = _HOLD_SPEED
 
 
 @kernel
-def choose_goal(
+def choose_ctf_goal(
     decision: Decision,
     team_plan: TeamPlan,
     perception: Perception,
@@ -243,9 +158,7 @@ def choose_goal(
 ) -> None:
     player, intention = world.players[seat], decision.intention
     side, body, flags = player.team, player.pawn.body, world.match_state.flags
-    if profile.ordered:
-        copy_into(decision.goal, profile.ordered_goal)
-    elif intention == Intention.RALLY:
+    if intention == Intention.RALLY:
         _rally(decision, team_plan, fields, arena, player)
     elif intention == Intention.BREAK:
         _contest(decision, perception, profile, team, world, arena, body, 1 - side, _BREAK_RADIUS_M)
@@ -260,9 +173,5 @@ def choose_goal(
         _contest(decision, perception, profile, team, world, arena, body, side, radius_m)
     elif intention == Intention.CARRY:
         carry(decision, profile, team, fields, world, arena, player)
-    elif intention == Intention.DUEL:
-        _duel(decision, perception, profile, team, world, arena, body)
-    elif intention == Intention.REFIT:
-        _refit(decision, world, arena, player)
     else:  # the escorts of a runner go in behind it, and take the flag if it fails
         go_for_flag(decision, profile, world, arena, player)

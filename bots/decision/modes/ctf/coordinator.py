@@ -1,6 +1,6 @@
 """Team tactics: chooses each bot's intention from the state of the two flags."""
 
-from jetfall.bots.decision.ctf.waves import health_share
+from jetfall.bots.decision.modes.ctf.waves import health_share
 from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.nav.reachability import flat_distance
@@ -202,7 +202,7 @@ def _is_fetcher(
 
 
 @kernel
-def choose_intention(
+def choose_ctf_intention(
     decisions: Decisions,
     profiles: Profiles,
     team: TeamMemory,
@@ -210,11 +210,9 @@ def choose_intention(
     arena: Arena,
     seat: int,
 ) -> int:
-    player, decision, profile = world.players[seat], decisions.seats[seat], profiles.seats[seat]
+    player, decision = world.players[seat], decisions.seats[seat]
     ours, theirs = world.match_state.flags[player.team], world.match_state.flags[1 - player.team]
     here = player.pawn.body.position
-    if profile.ordered or profile.duels:
-        return Intention.OBEY if profile.ordered else Intention.DUEL
     if theirs.carrier == seat:
         return _bring_home(decisions, profiles, world, arena, seat)
     if _is_fetcher(decisions, profiles, world, seat, theirs):

@@ -1,0 +1,93 @@
+"""The one place where bots ask which mode they play. Goals given from outside come first."""
+
+from jetfall.bots.decision.goals import duel, refit
+from jetfall.bots.decision.modes.ctf.coordinator import choose_ctf_intention
+from jetfall.bots.decision.modes.ctf.goals import choose_ctf_goal
+from jetfall.bots.decision.modes.ctf.roles import assign_ctf_role
+from jetfall.bots.decision.modes.ctf.waves import run_waves
+from jetfall.bots.decision.modes.deathmatch import assign_fighter_role, hunt
+from jetfall.bots.decision.modes.rabbit import choose_rabbit_goal, choose_rabbit_intention
+from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
+from jetfall.bots.decision.zones import hold_zone
+from jetfall.bots.enums import Intention
+from jetfall.bots.nav.flow_fields import FlowFields
+from jetfall.bots.perception.state import Perception, Perceptions, TeamMemory
+from jetfall.bots.profiles import Profile, Profiles
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import copy_into
+from jetfall.shared.sim.enums import Mode
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.state import World
+
+
+@kernel
+def assign_role(
+    decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
+) -> None:
+    if world.match_state.mode == Mode.CTF:
+        assign_ctf_role(decisions, profiles, world, arena, seat)
+    else:
+        assign_fighter_role(decisions.seats[seat], seat)
+
+
+@kernel
+def plan_team(
+    decisions: Decisions,
+    profiles: Profiles,
+    perceptions: Perceptions,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    side: int,
+    seed: int,
+) -> None:
+    if world.match_state.mode == Mode.CTF:
+        run_waves(decisions, profiles, perceptions, fields, world, arena, side, seed)
+
+
+@kernel
+def choose_intention(
+    decisions: Decisions,
+    profiles: Profiles,
+    team: TeamMemory,
+    world: World,
+    arena: Arena,
+    seat: int,
+) -> int:
+    profile, mode = profiles.seats[seat], world.match_state.mode
+    if profile.ordered or profile.duels:
+        return Intention.OBEY if profile.ordered else Intention.DUEL
+    if profile.zone.radius_m > 0.0:
+        return Intention.CONTEST
+    if mode == Mode.CTF:
+        return choose_ctf_intention(decisions, profiles, team, world, arena, seat)
+    return choose_rabbit_intention(world, seat) if mode == Mode.RABBIT else Intention.HUNT
+
+
+@kernel
+def choose_goal(
+    decision: Decision,
+    team_plan: TeamPlan,
+    perception: Perception,
+    profile: Profile,
+    team: TeamMemory,
+    fields: FlowFields,
+    world: World,
+    arena: Arena,
+    seat: int,
+) -> None:
+    player, intention = world.players[seat], decision.intention
+    if profile.ordered:
+        copy_into(decision.goal, profile.ordered_goal)
+    elif intention == Intention.CONTEST and profile.zone.radius_m > 0.0:
+        hold_zone(decision, profile, arena, player.pawn.body)
+    elif intention == Intention.DUEL:
+        duel(decision, perception, profile, team, world, arena, player.pawn.body)
+    elif intention == Intention.REFIT:
+        refit(decision, world, arena, player)
+    elif world.match_state.mode == Mode.RABBIT:
+        choose_rabbit_goal(decision, perception, profile, team, world, arena, seat)
+    elif intention == Intention.HUNT or intention == Intention.CONTEST:
+        hunt(decision, perception, profile, team, world, arena, player.pawn.body)
+    else:  # without flags, that leaves a wingman that was sent home
+        choose_ctf_goal(decision, team_plan, perception, profile, team, fields, world, arena, seat)

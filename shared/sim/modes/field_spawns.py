@@ -1,0 +1,119 @@
+"""Spawns near the action, for modes that are not played from the bases.
+
+They come from the terrain and the players alone, so every map has them.
+"""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.math.angles import HALF_TURN, TURN, heading
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import UP, clamp, horizontal, length
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import SKIN_M, height_at, normal_at
+from jetfall.shared.sim.state import World
+
+_CANDIDATES = 24
+_LEVEL_NORMAL_Z = 0.85  # about 32°
+_STRUCTURE_MARGIN_M = 4.0
+_EDGE_MARGIN_M = 20.0
+_NEAREST_SHARE, _FARTHEST_SHARE = 0.8, 1.3  # of the spawn distance
+# Costs, for each metre.
+_ENEMY_COST = 4.0  # that an enemy is nearer than the nearest share
+_CENTRE_COST = 0.15  # from the centre, so that the fight does not drift to an edge
+_SIDE_COST = 0.25  # from where the team gathers
+_HEIGHT_COST = 0.5  # above or below the action
+_RANDOM_COST = 30.0  # in all, so that nobody can wait at the next spawn
+_SEARCH_POINTS = 400
+_SEARCH_STEP_M = 1.5
+_GOLDEN_ANGLE = 25033
+_FAR = 1e30
+
+
+@kernel
+def _on_terrain(arena: Arena, point: Vec3) -> Vec3:
+    """The nearest point of the ground that is well inside the play area."""
+    low, high = arena.area.low, arena.area.high
+    x = clamp(point.x, low.x + _EDGE_MARGIN_M, high.x - _EDGE_MARGIN_M)
+    y = clamp(point.y, low.y + _EDGE_MARGIN_M, high.y - _EDGE_MARGIN_M)
+    return Vec3(x, y, height_at(arena, x, y)) + UP * SKIN_M
+
+
+@kernel
+def is_open_ground(arena: Arena, point: Vec3) -> bool:
+    """Level enough to stand on, and clear of every structure."""
+    if normal_at(arena, point.x, point.y).z < _LEVEL_NORMAL_Z:
+        return False
+    for index in range(arena.cluster_count):
+        low, high = arena.clusters[index].bounds.low, arena.clusters[index].bounds.high
+        outside_m = max(
+            max(low.x - point.x, point.x - high.x), max(low.y - point.y, point.y - high.y)
+        )
+        if outside_m < _STRUCTURE_MARGIN_M:
+            return False
+    return True
+
+
+@kernel
+def field_centre(arena: Arena) -> Vec3:
+    """The first open ground on a spiral from midway between the stands."""
+    middle = (arena.bases[0].stand + arena.bases[1].stand) * 0.5
+    for step in range(_SEARCH_POINTS):
+        point = _on_terrain(arena, middle + heading(step * _GOLDEN_ANGLE) * (step * _SEARCH_STEP_M))
+        if is_open_ground(arena, point):
+            return point
+    return arena.bases[0].stand
+
+
+@kernel
+def enemy_or_centre(world: World, seat: int) -> Vec3:
+    """Where a living enemy is, chosen at random; or the centre, if there is none."""
+    chosen, count = world.centre, 0
+    for other in range(world.seat_limit):
+        player = world.players[other]
+        if player.pawn.alive and player.team != world.players[seat].team:
+            count += 1
+            if hash_random(world.seed + seat, world.tick, -1 - other) * count < 1.0:
+                chosen = player.pawn.body.position
+    return chosen
+
+
+@kernel
+def _nearest_enemy_m(world: World, seat: int, point: Vec3) -> float:
+    """Counts those who are about to spawn."""
+    nearest_m = _FAR
+    for other in range(world.seat_limit):
+        player = world.players[other]
+        if player.team == world.players[seat].team:
+            continue
+        if player.pawn.alive:
+            nearest_m = min(nearest_m, length(player.pawn.body.position - point))
+        elif player.has_next_spawn:
+            nearest_m = min(nearest_m, length(player.next_spawn.position - point))
+    return nearest_m
+
+
+@kernel
+def choose_field_spawn(world: World, arena: Arena, seat: int, action: Vec3, side: Vec3) -> None:
+    """The best of some places around `action`, facing it and toward `side`.
+
+    If none is open ground, the player's `has_next_spawn` stays false.
+    """
+    player, distance_m = world.players[seat], world.tuning.match.spawn_distance
+    action, least = _on_terrain(arena, action), _FAR
+    for candidate in range(_CANDIDATES):
+        seed, draw = world.seed + seat, 3 * candidate
+        yaw = int(hash_random(seed, world.tick, draw) * TURN)
+        spread = (_FARTHEST_SHARE - _NEAREST_SHARE) * hash_random(seed, world.tick, draw + 1)
+        point = _on_terrain(arena, action + heading(yaw) * (distance_m * (_NEAREST_SHARE + spread)))
+        if not is_open_ground(arena, point):
+            continue
+        too_near_m = distance_m * _NEAREST_SHARE - min(
+            _nearest_enemy_m(world, seat, point), length(point - action)
+        )
+        cost = _ENEMY_COST * max(0.0, too_near_m) + _HEIGHT_COST * abs(point.z - action.z)
+        cost += _CENTRE_COST * length(horizontal(point - world.centre))
+        cost += _SIDE_COST * length(horizontal(point - side))
+        cost += _RANDOM_COST * hash_random(seed, world.tick, draw + 2)
+        if cost < least:
+            least, player.has_next_spawn = cost, True
+            player.next_spawn.position, player.next_spawn.yaw = point, (yaw + HALF_TURN) % TURN

@@ -1,0 +1,98 @@
+"""Rabbit: one flag, whose carrier scores by time while all others chase.
+
+The rabbit is alone on one team and the chasers make up the other, and a player changes team with
+the flag. So damage, colours, interest management and the bots' sight need no rules of their own.
+"""
+
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.enums import NOBODY, FlagState, Mode, Phase
+from jetfall.shared.sim.flags import advance_flag, reset_flag, seat_in_turn, take_flag, touches_flag
+from jetfall.shared.sim.math.vectors import horizontal
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.state import MatchState, World
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.damage import heal
+
+CHASER_TEAM = 0  # the flag is theirs, so the rabbit carries an enemy's flag, as in CTF
+RABBIT_TEAM = 1
+_SPAWN_LEAD_S = 3.0  # chasers come back around where the rabbit is going
+
+
+@kernel
+def is_rabbit(match_state: MatchState, seat: int) -> bool:
+    return match_state.mode == Mode.RABBIT and match_state.flags[CHASER_TEAM].carrier == seat
+
+
+@kernel
+def rabbit_team(match_state: MatchState, seat: int) -> int:
+    return RABBIT_TEAM if is_rabbit(match_state, seat) else CHASER_TEAM
+
+
+@kernel
+def begin_rabbit(world: World) -> None:
+    reset_flag(world.match_state.flags[CHASER_TEAM], world.centre)
+
+
+@kernel
+def rabbit_action(world: World) -> Vec3:
+    flag = world.match_state.flags[CHASER_TEAM]
+    if flag.carrier == NOBODY:
+        return flag.position
+    return (
+        flag.position + horizontal(world.players[flag.carrier].pawn.body.velocity) * _SPAWN_LEAD_S
+    )
+
+
+@kernel
+def _give_head_start(world: World, seat: int) -> None:
+    """The flag is mostly taken in a crowd, where a rabbit without one would die at once."""
+    player, rules = world.players[seat], world.tuning.rabbit
+    heal(world, player, world.tuning.frames[player.pawn.body.frame].health * rules.grab_heal)
+    player.pawn.protected_until = world.tick + ticks_in(rules.head_start)
+
+
+@kernel
+def _check_touches(world: World, arena: Arena) -> None:
+    flag = world.match_state.flags[CHASER_TEAM]
+    for turn in range(world.seat_limit):
+        seat = seat_in_turn(world, turn)
+        if flag.state == FlagState.CARRIED:
+            return
+        if world.players[seat].pawn.alive and touches_flag(world, arena, seat, flag):
+            is_own_throw = flag.state == FlagState.DROPPED and flag.dropper == seat
+            is_own_throw &= world.players[seat].pawn.life == flag.dropper_life
+            take_flag(world, arena, seat, CHASER_TEAM)
+            if flag.carrier == seat and not is_own_throw:
+                _give_head_start(world, seat)
+
+
+@kernel
+def _score_carrier(world: World) -> None:
+    carrier = world.match_state.flags[CHASER_TEAM].carrier
+    if carrier != NOBODY:
+        tally = world.players[carrier].tally
+        seconds = int(tally.carry_ticks * TICK_S)
+        tally.carry_ticks += 1
+        if int(tally.carry_ticks * TICK_S) > seconds:
+            tally.score += world.tuning.points.rabbit_second
+
+
+@kernel
+def step_rabbit(world: World, arena: Arena) -> None:
+    world.match_state.score_limit = world.tuning.rabbit.score_limit
+    advance_flag(world, arena, CHASER_TEAM, world.centre)
+    if world.match_state.phase != Phase.OVER:
+        _score_carrier(world)
+        _check_touches(world, arena)
+    for seat in range(world.seat_limit):
+        world.players[seat].team = rabbit_team(world.match_state, seat)
+
+
+@kernel
+def best_player_score(world: World) -> int:
+    best = 0
+    for seat in range(world.seat_limit):
+        best = max(best, world.players[seat].tally.score)
+    return best
