@@ -5,14 +5,13 @@ from jetfall.bots.decision.state import Decision
 from jetfall.bots.nav.flow_fields import NO_FIELD
 from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import (
-    above_ground,
     flat_distance,
 )
 from jetfall.bots.profiles import HeldZone, Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.terrain import clearance
+from jetfall.shared.sim.physics.terrain import above_ground, clearance
 from jetfall.shared.sim.state import Body
 
 MIN_ZONE_RADIUS_M = 2.0

@@ -6,7 +6,6 @@ from jetfall.bots.enums import Intention
 from jetfall.bots.nav.flow_fields import NO_FIELD
 from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import (
-    above_ground,
     flat_distance,
     is_reachable,
     on_ground,
@@ -22,6 +21,7 @@ from jetfall.shared.sim.math.angles import TURN, heading
 from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.modes.rabbit import CHASER_TEAM
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.terrain import above_ground
 from jetfall.shared.sim.state import Body, Flag, World
 
 _REACH_SHARE = 0.85  # of a flag's reach, to leave room for error
