@@ -13,6 +13,7 @@ from jetfall.cli.commands import (
     bench_client,
     duel,
     gauntlet,
+    kit,
     maps,
     match,
     netbench,
@@ -50,6 +51,7 @@ app.command()(play.join)
 app.command(short_help="Host a match, and print its invite.")(serve.serve)
 app.command()(serve.status)
 app.command(short_help="Connect players to hosts that cannot open a port.")(relay.relay)
+app.command(short_help="Make a zip that a friend unzips and plays.")(kit.kit)
 app.command(short_help="Watch or verify a recording.")(replay.replay)
 app.command(short_help="Make a page and tables from recordings.")(report.report)
 app.command(short_help="Play bots against bots, without a network.")(match.match)
@@ -61,7 +63,7 @@ app.command(_BENCH_CLIENT)(bench_client.client)
 app.add_typer(admin.app, name="admin")
 app.add_typer(netbench.app, name="netbench")
 app.add_typer(maps.app, name="map")
-app.add_typer(train.app, name="train", short_help="Train the bots' nets, and judge them.")
+app.add_typer(train.app, name="train", short_help="Train and evaluate the bots' neural policies.")
 
 
 @app.callback(invoke_without_command=True)
@@ -95,3 +97,10 @@ def main() -> None:
     except (BadInputError, RunFailedError) as error:
         say(f"jetfall: {clean_text(str(error), _MAX_ERROR_CHARS)}", is_error=True)
         sys.exit(2 if isinstance(error, BadInputError) else 1)
+    except ModuleNotFoundError as error:
+        from jetfall.shared.builds.installed import running_kit
+
+        if not running_kit():
+            raise
+        say(f"jetfall: this needs {error.name}, which a kit leaves out", is_error=True)
+        sys.exit(1)

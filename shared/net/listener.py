@@ -18,7 +18,7 @@ from jetfall.shared.net.address import (
 from jetfall.shared.net.connection import Connection, read_close
 from jetfall.shared.net.connection_table import ConnectionEntry, ConnectionTable
 from jetfall.shared.net.handshake import noise
-from jetfall.shared.net.handshake.admission import Admission
+from jetfall.shared.net.handshake.admission import Admission, Offer
 from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, FrameType, ProtocolError
 from jetfall.shared.net.token_bucket import TokenBucket
 
@@ -30,10 +30,7 @@ _CONNECTION_ID = slice(1, 1 + packets.ID_BYTES)
 _log = logging.getLogger(__name__)
 
 
-class ListenerHandler(Protocol):
-    def status(self) -> dict[str, Any]:
-        """The answer to a status query: at most 1,000 bytes of msgpack."""
-
+class Service(Protocol):
     def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
         """Called once, after the password passed. A string refuses with that reason."""
 
@@ -43,6 +40,11 @@ class ListenerHandler(Protocol):
 
     def on_close(self, connection: Connection, reason: str) -> None:
         """Called exactly once for each admitted connection, never from inside `close`."""
+
+
+class ListenerHandler(Service, Protocol):
+    def status(self) -> dict[str, Any]:
+        """The answer to a status query: at most 1,000 bytes of msgpack."""
 
 
 class Listener:
@@ -59,11 +61,12 @@ class Listener:
         self.dropped: Counter[str] = Counter()
         self._key = noise.KeyPair(private_key)
         self.public_key = self._key.public
-        self._version = packets.encode_version(version)
+        encoded_version = packets.encode_version(version)
         self._handler = handler
+        self._services: dict[bytes, Service] = {encoded_version: handler}
         self._entropy = entropy
         self._first_sequence = first_sequence
-        self._admission = Admission(self._version, password, entropy, self.dropped)
+        self._admission = Admission(encoded_version, password, entropy, self.dropped)
         self._peers = ConnectionTable()
         self._awake: dict[bytes, ConnectionEntry] = {}
         self._next_sweep = -math.inf
@@ -76,6 +79,12 @@ class Listener:
     def guest_count(self) -> int:
         """Connections held that are half open or already closed."""
         return len(self._peers.by_id) - len(self._peers.admitted)
+
+    def add_service(self, version: str, service: Service) -> None:
+        """It gets the clients that name this version, under the same key, password and limits."""
+        encoded = packets.encode_version(version)
+        self._services[encoded] = service
+        self._admission.versions.append(encoded)
 
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         """Takes any datagram, and returns the replies to send at once."""
@@ -94,7 +103,7 @@ class Listener:
         replies: Sequence[Datagram] = ()
         if kind == GAME and peer.is_admitted and connection.close_reason is None:
             try:
-                self._handler.on_game(connection, payload, now)
+                self._services[peer.version].on_game(connection, payload, now)
             except Exception:
                 self._on_handler_error(connection, now)
         else:
@@ -170,37 +179,36 @@ class Listener:
         return header + self._status
 
     def _answer_offer(self, data: bytes, address: Address, now: float) -> bytes | None:
-        checked = self._admission.read_offer(data, address, now)
-        if checked is None:
+        offer = self._admission.read_offer(data, address, now)
+        if offer is None:
             return None
-        ticket, offer = checked
-        if (known := self._peers.by_offer.get(offer)) is not None:
+        if (known := self._peers.by_offer.get(offer.message)) is not None:
             self.dropped["replayed"] += known.answer is None
             return known.answer
         if not self._admission.allow_handshake(address, now):
             return None
         try:
-            return self._open_connection(ticket, offer, address, now)
+            return self._open_connection(offer, address, now)
         except noise.HandshakeError:
             self.dropped["forged"] += 1
             return None
 
-    def _open_connection(self, ticket: bytes, offer: bytes, address: Address, now: float) -> bytes:
+    def _open_connection(self, offer: Offer, address: Address, now: float) -> bytes:
         connection_id = self._entropy(packets.ID_BYTES)
         while connection_id in self._peers.by_id:
             connection_id = self._entropy(packets.ID_BYTES)
         message, keys = noise.write_answer(
-            packets.MAGIC + self._version,
-            offer,
+            packets.MAGIC + offer.version,
+            offer.message,
             noise.KeyPair(self._entropy(noise.KEY_BYTES)),
             self._key,
             packets.ANSWER_PAYLOAD.pack(connection_id, self._first_sequence),
         )
-        answer = packets.ANSWER_LAYOUT.pack(packets.ANSWER, ticket, message)
+        answer = packets.ANSWER_LAYOUT.pack(packets.ANSWER, offer.ticket, message)
         connection = Connection(
             connection_id, address, keys, self._first_sequence, self.dropped, now, is_server=True
         )
-        peer = ConnectionEntry(connection, connection_id, offer, answer)
+        peer = ConnectionEntry(connection, connection_id, offer.message, answer, offer.version)
         connection.wake = partial(self._awake.__setitem__, connection_id, peer)
         self._peers.add_guest(peer, now)
         return answer
@@ -221,7 +229,7 @@ class Listener:
         elif frame_type == FrameType.LOGIN:
             return self._receive_login(peer, frame, now)
         elif frame and peer.is_admitted:
-            self._deliver(connection, connection.receive_frame(frame, now), now)
+            self._deliver(peer, connection.receive_frame(frame, now), now)
         else:
             self.dropped["unexpected"] += 1
         return ()
@@ -236,13 +244,13 @@ class Listener:
             if not is_right:
                 connection.close("wrong password", CloseCode.WRONG_PASSWORD)
                 return self._finish(peer, 1, now)
-            if (refusal := self._ask_handler(connection, frame[hello_start:], now)) is not None:
+            if (refusal := self._ask_service(peer, frame[hello_start:], now)) is not None:
                 connection.close(refusal, CloseCode.REFUSED)
                 return self._finish(peer, 1, now)
             self._peers.admit(peer)
         return (connection.seal(packets.PING_FRAME),)
 
-    def _ask_handler(self, connection: Connection, packed_hello: bytes, now: float) -> str | None:
+    def _ask_service(self, peer: ConnectionEntry, packed_hello: bytes, now: float) -> str | None:
         try:
             hello = packets.unpack_value(packed_hello)
         except ProtocolError:
@@ -250,16 +258,17 @@ class Listener:
         if not isinstance(hello, dict):
             return "the greeting could not be read"
         try:
-            return self._handler.admit(connection, hello, now)
+            return self._services[peer.version].admit(peer.connection, hello, now)
         except Exception:
             self._on_handler_error(None, now)
             return SERVER_ERROR_REASON
 
-    def _deliver(self, connection: Connection, messages: list[Any], now: float) -> None:
+    def _deliver(self, peer: ConnectionEntry, messages: list[Any], now: float) -> None:
+        connection = peer.connection
         try:
             for value in messages:
                 if connection.close_reason is None:
-                    self._handler.on_message(connection, value, now)
+                    self._services[peer.version].on_message(connection, value, now)
         except Exception:
             self._on_handler_error(connection, now)
 
@@ -281,7 +290,8 @@ class Listener:
         self._peers.add_guest(peer, now)
         if was_admitted:
             try:
-                self._handler.on_close(peer.connection, peer.connection.close_reason or "")
+                reason = peer.connection.close_reason or ""
+                self._services[peer.version].on_close(peer.connection, reason)
             except Exception:
                 self._on_handler_error(None, now)
         return peer.connection.close_datagrams(copies)

@@ -1,19 +1,21 @@
 """Admission control for new connections: version check, cookie, rate limits and password."""
 
-import hashlib
 import hmac
-import ipaddress
 from collections import Counter
-from collections.abc import Hashable
-from functools import lru_cache
+from typing import NamedTuple
 
 from jetfall.shared.net import limits, packets
-from jetfall.shared.net.address import Address, Entropy
+from jetfall.shared.net.address import Address, Entropy, network_of
 from jetfall.shared.net.connection import Connection
-from jetfall.shared.net.handshake.noise import KEY_BYTES, password_proof
+from jetfall.shared.net.handshake.cookies import Cookies
+from jetfall.shared.net.handshake.noise import password_proof
 from jetfall.shared.net.token_bucket import TokenBucket, TokenBucketTable
 
-_IPV6_NETWORK_BYTES = 8
+
+class Offer(NamedTuple):
+    ticket: bytes
+    version: bytes
+    message: bytes  # Noise's first
 
 
 class Admission:
@@ -21,9 +23,10 @@ class Admission:
         self, version: bytes, password: str, entropy: Entropy, dropped: Counter[str]
     ) -> None:
         self._version = version
+        self.versions = [version]  # the game's, and then those of other services
         self._password = password
         self._dropped = dropped
-        self._cookie_key = entropy(KEY_BYTES)
+        self._cookies = Cookies(entropy)
         self._handshakes = TokenBucket(limits.HANDSHAKES)
         self._host_handshakes = TokenBucketTable(limits.HANDSHAKES_PER_HOST)
         self._address_handshakes = TokenBucketTable(limits.HANDSHAKES_PER_ADDRESS)
@@ -35,22 +38,22 @@ class Admission:
             self._dropped["malformed"] += 1
             return None
         _, _, ticket, version = packets.CONNECT_REQUEST_LAYOUT.unpack_from(data)
-        if version != self._version:
+        if version not in self.versions:
             self._dropped["wrong_version"] += 1
             return packets.WRONG_VERSION_LAYOUT.pack(packets.WRONG_VERSION, ticket, self._version)
         return packets.COOKIE_LAYOUT.pack(
-            packets.COOKIE, ticket, self._cookie(ticket, address, now)
+            packets.COOKIE, ticket, self._cookies.make(ticket + version, address, now)
         )
 
-    def read_offer(self, data: bytes, address: Address, now: float) -> tuple[bytes, bytes] | None:
-        """The ticket and Noise message of an offer whose cookie was sent to this address."""
+    def read_offer(self, data: bytes, address: Address, now: float) -> Offer | None:
+        """An offer whose cookie was sent to this address. The cookie tells for which version."""
         if len(data) != packets.OFFER_LAYOUT.size:
             self._dropped["malformed"] += 1
             return None
         _, ticket, cookie, offer = packets.OFFER_LAYOUT.unpack(data)
-        for issued_at in (now, now - limits.COOKIE_PERIOD_S):
-            if hmac.compare_digest(cookie, self._cookie(ticket, address, issued_at)):
-                return ticket, offer
+        for version in self.versions:
+            if self._cookies.is_valid(cookie, ticket + version, address, now):
+                return Offer(ticket, version, offer)
         self._dropped["bad_cookie"] += 1
         return None
 
@@ -58,7 +61,7 @@ class Admission:
         """Spends one Diffie-Hellman exchange from every budget, or from none."""
         budgets = (
             self._address_handshakes[address],
-            self._host_handshakes[_network_of(address[0])],
+            self._host_handshakes[network_of(address[0])],
             self._handshakes,
         )
         if not all(budget.has(now) for budget in budgets):
@@ -70,7 +73,7 @@ class Admission:
         """Whether the proof is right, or None if this host must wait and ask again."""
         if not self._password:
             return True
-        guesses = self._wrong_passwords[_network_of(connection.address[0])]
+        guesses = self._wrong_passwords[network_of(connection.address[0])]
         if not guesses.has(now):
             self._dropped["password_rate"] += 1
             return None
@@ -79,18 +82,3 @@ class Admission:
         guesses.take(now)
         self._dropped["wrong_password"] += 1
         return False
-
-    def _cookie(self, ticket: bytes, address: Address, now: float) -> bytes:
-        subject = ticket + f"{int(now // limits.COOKIE_PERIOD_S)} {address[:2]}".encode()
-        digest = hashlib.blake2s(subject, key=self._cookie_key, digest_size=packets.COOKIE_BYTES)
-        return digest.digest()
-
-
-@lru_cache(limits.MAX_TRACKED_SOURCES)
-def _network_of(host: str) -> Hashable:
-    """One subscriber has a whole IPv6 /64, so it counts as one host."""
-    try:
-        parsed = ipaddress.IPv6Address(host)
-    except ValueError:
-        return host
-    return str(parsed.ipv4_mapped) if parsed.ipv4_mapped else parsed.packed[:_IPV6_NETWORK_BYTES]

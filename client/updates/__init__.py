@@ -1,0 +1,1 @@
+"""How a player gets the build that a server runs."""
