@@ -5,19 +5,19 @@ from collections.abc import Callable
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.hud.feed import Feed
-from jetfall.client.view.sound.mixer import Mixer
+from jetfall.client.view.sound.mixer import Mixer, firing_sound
 from jetfall.client.view.viewmodel import Viewmodel
-from jetfall.client.view.world.effect_defs import BLASTS, DEATH, draw_beam, spawn_effects
+from jetfall.client.view.world.effect_defs import DEATH, draw_beam, spawn_effects
 from jetfall.client.view.world.effect_kinds import EffectKind
 from jetfall.client.view.world.instances import first_obstacle
 from jetfall.client.view.world.particles import ParticleSystem, burst
+from jetfall.client.view.world.weapon_visuals import VISUALS
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.math.vectors import UP, ZERO
 from jetfall.shared.sim.state import Event
-from jetfall.shared.sim.weapons.definitions import Weapon
 
 _MAX_EVENTS_PER_FRAME = 256
 _BLAST_RISE = 9.0  # m/s, away from the ground
@@ -66,7 +66,7 @@ class EventEffects:
 
     def _fire(self, event: Event, view: MatchView) -> Vec3:
         """Returns where the muzzle is drawn."""
-        scene, camera, sound = view.scene, self._camera, Weapon(event.detail).name.lower()
+        scene, camera, sound = view.scene, self._camera, firing_sound(event.detail)
         if event.actor != scene.seat:
             self._mixer.play_at(sound, event.position, camera)
             return event.position - UP * 0.45
@@ -92,25 +92,17 @@ class EventEffects:
         draw_beam(self._effects, event.detail, self._fire(event, view), event.vector)
 
     def _blast(self, event: Event, view: MatchView) -> None:
-        at, effects, is_impulse = event.position, self._effects, event.detail == Weapon.IMPULSE
-        if event.detail == Weapon.CANNON:
-            spawn_effects(effects, BLASTS[Weapon.CANNON], at)
+        at, effects, explosion = event.position, self._effects, VISUALS[event.detail].explosion
+        if explosion is None:
+            spawn_effects(effects, (EffectKind.DUST,), at)
             return
-        self._mixer.play_at("pulse" if is_impulse else "blast", at, self._camera)
+        self._mixer.play_at(explosion.sound, at, self._camera)
         clear, normal = first_obstacle(view.arena, at + UP * 0.5, at - UP * 0.5)
         if clear < 1.0:
             burst(effects, EffectKind.SCORCH, at + normal * 0.1, ZERO, normal)
             at += normal * 0.6
-        burst(
-            effects,
-            EffectKind.PLASMA_WAVE if is_impulse else EffectKind.SHOCKWAVE,
-            at,
-            ZERO,
-            normal,
-        )
-        spawn_effects(
-            effects, BLASTS.get(event.detail, ()), at, normal * _BLAST_RISE * (clear < 1.0)
-        )
+        burst(effects, explosion.wave, at, ZERO, normal)
+        spawn_effects(effects, explosion.effects, at, normal * _BLAST_RISE * (clear < 1.0))
 
     def _hit(self, event: Event, view: MatchView) -> None:
         seat = view.scene.seat

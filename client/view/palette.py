@@ -26,7 +26,6 @@ TEAM_NAMES = display_names.TEAM_NAMES
 TEAM_COLOURS = (rgba(0xFF6B35), rgba(0x3FA4FF))
 FRAME_NAMES = tuple(frame.label for frame in Frame)
 WEAPON_NAMES = tuple(weapon.definition.title for weapon in Weapon)
-WEAPON_GLOWS = tuple(map(rgb, (0x55D8FF, 0xFFD060, 0xFF4F8B, 0xB995FF, 0xFFA23E, 0x8CFF6A)))
 
 WHITE = rgba(0xF4F8FC)
 MUTED = rgba(0xA9B8CC)

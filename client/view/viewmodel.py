@@ -6,8 +6,9 @@ from jetfall.client.core.scene import Scene
 from jetfall.client.view.camera_controller import eased
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.world.renderer import ViewmodelPose
+from jetfall.client.view.world.weapon_visuals import VISUALS
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
 _GRIP = (0.9, -0.41, -0.42)
 _TOE_IN = 0.07
@@ -15,8 +16,10 @@ _MAX_SWAY = 0.07
 
 
 def reload_progress(scene: Scene) -> float:
-    """How far the held weapon has reloaded, from 0 to 1."""
+    """How far the held weapon has reloaded, from 0 to 1. One that fires bullets shows no reload."""
     arms = scene.own.arms
+    if DEFINITIONS[arms.weapon].kind == WeaponKind.BULLET:
+        return 1.0
     left_s = (arms.loaded_tick[arms.weapon] - scene.own_tick) * TICK_S
     return max(0.0, min(1.0, 1.0 - left_s / scene.tuning.weapons[arms.weapon].cycle))
 
@@ -27,7 +30,7 @@ class Viewmodel:
         self._lagging_yaw = self._lagging_pitch = 0.0
 
     def recoil(self, weapon: int) -> None:
-        self._kick = 0.3 if weapon == Weapon.CANNON else 1.0
+        self._kick = VISUALS[weapon].recoil
 
     def update(self, scene: Scene, controls: Controls, elapsed_s: float) -> ViewmodelPose:
         self._move(scene, controls, elapsed_s)
@@ -43,7 +46,7 @@ class Viewmodel:
         ahead, left, up = _GRIP
         grip = (ahead - 0.13 * kick, left + bob_left, up + bob_up + self._lift - 0.25 * lowered)
         pitch = 0.03 + sway_pitch + 0.13 * kick - 0.6 * lowered
-        charge = 1.0 if arms.weapon == Weapon.CANNON else reload_progress(scene) ** 3
+        charge = reload_progress(scene) ** 3
         pose = (_TOE_IN + sway_yaw, pitch, self._spin, charge)
         return ViewmodelPose(arms.weapon, scene.figures[scene.seat].team, grip, pose)
 

@@ -8,11 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from jetfall.lab.gauntlets.script import MAX_ACTORS, MAX_DURATION_S, MAX_ROUTE_POINTS
 from jetfall.shared.config import MAX_CONFIG_BYTES, locate_map
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.util.files import check_version, errors_naming, read_toml
 from jetfall.shared.util.spelling import nearest_name
 from jetfall.shared.util.text import clean_text
 
 SCENE_VERSION = 1
+_WEAPON_NAMES = tuple(weapon.name.lower() for weapon in Weapon)
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "scenes").glob("*.toml"))}
 _MAX_NAME_CHARS = 64
 _MAX_OFFSET_M = 4000.0
@@ -54,7 +56,7 @@ class PlayerSpec(PlaceSpec):
     frame: Literal["strider", "ranger", "bulwark"] = "strider"
     health: Annotated[float, Field(ge=0.01, le=1)] = 1.0
     energy: Share = 1.0
-    weapon: Literal["impulse", "cannon", "lance", "shock", "grenade", "mortar"] | None = None
+    weapon: Literal[_WEAPON_NAMES] | None = None  # type: ignore[valid-type]
 
 
 class WingmanSpec(PlayerSpec):

@@ -19,7 +19,13 @@ _HEAVY = _loadout(
     Frame.BULWARK, Weapon.IMPULSE, Weapon.MORTAR, Weapon.CANNON, Weapon.GRENADE, Weapon.SHOCK
 )
 # Taken in turn, life after life. Only the heavy frame carries the Mortar, which fires slowly.
-_LOADOUTS = (_DUELLIST, _HEAVY, _SNIPER, _HEAVY, _DUELLIST, _HEAVY, _GUNNER)
+_USUAL = (_DUELLIST, _HEAVY, _SNIPER, _HEAVY, _DUELLIST, _HEAVY, _GUNNER)
+# A weapon that none of those has gets a turn of its own, so that every weapon is measured.
+_LOADOUTS = _USUAL + tuple(
+    _loadout(weapon.definition.frames[0], weapon)
+    for weapon in Weapon
+    if not any(each.weapons >> weapon & 1 for each in _USUAL)
+)
 
 
 class Fighter:

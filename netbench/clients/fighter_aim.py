@@ -11,7 +11,7 @@ from jetfall.shared.sim.math.rng import hash_random
 from jetfall.shared.sim.math.vectors import UP, ZERO, cross, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance, height_at
-from jetfall.shared.sim.weapons.definitions import is_explosive
+from jetfall.shared.sim.weapons.definitions import is_explosive, is_hitscan
 from jetfall.shared.wire.records import MoveFlags
 
 _REFINEMENTS = 6
@@ -46,7 +46,7 @@ def aim_at(
     way = target.position - eye
     spot = normalise(Vec3(-way.y, way.x, 0.0)) * ((sideways - 0.5) * frame.width)
     spot += UP * (upward * frame.height)
-    if weapon.reach > 0.0:
+    if is_hitscan(scene.own.arms.weapon):
         return way + spot, length(way + spot) < weapon.reach
     aim, seconds = way, length(way) / weapon.speed
     for _ in range(_REFINEMENTS):

@@ -3,8 +3,8 @@
 from jetfall.client.core.scene import Scene
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.record import Array, Record, array
-from jetfall.shared.sim.tuning import WeaponTuning, ticks_in
-from jetfall.shared.sim.weapons.definitions import WEAPONS, is_hitscan
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.definitions import WEAPONS, is_bullet, is_hitscan
 from jetfall.shared.sim.weapons.firing import carries
 
 _BURST_SHOTS = 8  # of a weapon that spins up
@@ -30,17 +30,15 @@ def is_loaded(scene: Scene, weapon: int) -> bool:
 
 
 @kernel
-def _suits_range(weapon: WeaponTuning, distance_m: float) -> bool:
-    if weapon.reach > 0.0:
-        return distance_m < max(weapon.reach, _DRAW_WITHIN_M)
-    if weapon.radius == 0.0:
-        return distance_m < _BULLET_RANGE_M
-    return weapon.arming * _ARMED_SHARE < distance_m / weapon.speed < weapon.arming + _FLIGHT_S
-
-
-@kernel
 def _suits(scene: Scene, weapon: int, distance_m: float) -> bool:
-    return is_loaded(scene, weapon) and _suits_range(scene.tuning.weapons[weapon], distance_m)
+    gun = scene.tuning.weapons[weapon]
+    if not is_loaded(scene, weapon):
+        return False
+    if is_hitscan(weapon):
+        return distance_m < max(gun.reach, _DRAW_WITHIN_M)
+    if is_bullet(weapon):
+        return distance_m < _BULLET_RANGE_M
+    return gun.arming * _ARMED_SHARE < distance_m / gun.speed < gun.arming + _FLIGHT_S
 
 
 @kernel

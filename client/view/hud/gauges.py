@@ -100,8 +100,7 @@ def _draw_crosshair(canvas: Canvas, scene: Scene, energy: float) -> None:
     """Energy is on its left and the reload on its right, each only while it is not full."""
     x, y = canvas.width / 2, canvas.height / 2
     canvas.picture(icons.RETICLE, x, y, (38, 38))
-    is_automatic = DEFINITIONS[scene.own.arms.weapon].kind == WeaponKind.BULLET
-    loaded = 1.0 if is_automatic else reload_progress(scene)
+    loaded = reload_progress(scene)
     for offset, share, colour in ((-36, energy, ENERGY), (33, loaded, ACCENT)):
         if share < 0.995:
             canvas.rect(x + offset - 1, y - 19, 5, 38, faded(INK, 0.4))

@@ -15,9 +15,11 @@ from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.loadout import DEFAULT_WEAPONS, may_carry, weapons_for
 from jetfall.shared.sim.state import Loadout
 from jetfall.shared.sim.tuning import Tuning
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.messages import SPECTATORS, ChooseLoadout, ChooseSide
 
 _ROLES = ("Fast and fragile", "Good at everything", "Slow, and hard to kill")
+_WEAPON_CARD_WIDTH = 146  # in a narrower one, the icon and the title shrink
 _TRAITS = {"Armour": "health", "Speed": "run_speed", "Jets": "jet_acceleration", "Energy": "energy"}
 
 
@@ -46,8 +48,8 @@ class LoadoutPage:
         for frame in range(FRAMES):
             box = third._replace(y=inside.y + 60, height=260).column(frame)
             self._draw_frame(context, view.scene.tuning, box, frame, own.team if own else 0)
-        sixth = Box(inside.x, inside.y + 336, (inside.width - 60) / 6, 104)
-        self._draw_weapons(context, view.scene.tuning, sixth)
+        first = Box(inside.x, inside.y + 336, (inside.width + 12) / WEAPONS - 12, 104)
+        self._draw_weapons(context, view.scene.tuning, first)
         if (settings.frame, settings.weapons) != before:
             self._source.send(ChooseLoadout(settings.frame, settings.weapons))
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
@@ -95,6 +97,8 @@ class LoadoutPage:
         )
         slots = weapons_in(carried)
         self._picked = self._picked or slots
+        scale = min(1.0, first.width / _WEAPON_CARD_WIDTH)
+        icon_size, text_size = (round(140 * scale), round(52 * scale)), round(14 * scale)
         for index, weapon in enumerate(DEFAULT_WEAPONS):
             box, is_allowed = first.column(index), allowed >> weapon & 1
             if context.ui.card(box, weapon in slots) and is_allowed:
@@ -103,7 +107,7 @@ class LoadoutPage:
                 settings.weapons = sum(1 << each for each in self._picked)
             colour = faded(WHITE, 1.0 if weapon in slots else 0.55 if is_allowed else 0.16)
             middle = box.x + box.width / 2
-            canvas.picture(icons.WEAPON_ICONS[weapon], middle, box.y + 44, (140, 52), colour)
-            canvas.text(palette.WEAPON_NAMES[weapon], middle, box.y + 84, 14, colour, MIDDLE)
+            canvas.picture(icons.WEAPON_ICONS[weapon], middle, box.y + 44, icon_size, colour)
+            canvas.text(palette.WEAPON_NAMES[weapon], middle, box.y + 84, text_size, colour, MIDDLE)
             if weapon in slots:
                 canvas.title(str(slots.index(weapon) + 1), box.x + 8, box.y + 14, 10, ACCENT)

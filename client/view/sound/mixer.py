@@ -10,6 +10,7 @@ from pyglet.media.codecs.base import AudioFormat, StaticMemorySource
 
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.sound.synth import LOOPS, RATE, Wave, synthesise
+from jetfall.client.view.world.weapon_visuals import VISUALS
 from jetfall.shared.compiled.vector import Vec3
 
 MAX_VOICES = 20
@@ -17,6 +18,14 @@ _PAN_STEPS = 4  # to each side
 _HALF_LOUD_M = 30.0
 _QUIETEST = 0.06
 _STEREO = AudioFormat(channels=2, sample_size=16, sample_rate=RATE)
+
+
+def firing_sound(weapon: int) -> str:
+    return f"weapon_{weapon:d}"
+
+
+def all_sounds() -> dict[str, Wave]:
+    return synthesise() | {firing_sound(weapon): row.sound() for weapon, row in VISUALS.items()}
 
 
 def placing(camera: Camera, point: Vec3) -> tuple[float, float]:
@@ -36,7 +45,7 @@ class Mixer:
         self.volume = 1.0
         driver = media.get_audio_driver()
         self._is_silent = driver is None or type(driver).__name__ == "SilentDriver"
-        self._waves = {} if self._is_silent else synthesise()
+        self._waves = {} if self._is_silent else all_sounds()
         self._samples = cache(lambda name, step: stereo_bytes(self._waves[name], step / _PAN_STEPS))
         self._voices: list[Any] = []
         self._loops = {name: self._start(name, 0, 0.0) for name in LOOPS if self._waves}

@@ -1,4 +1,4 @@
-"""Every sound, made from tones and noise."""
+"""Makes sounds from tones and noise. A weapon's own recipe is in its row of visuals."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def _times(seconds: float) -> Wave:
     return np.arange(int(seconds * RATE)) / RATE
 
 
-def _hiss(seconds: float, low_hz: float, high_hz: float) -> Wave:
+def hiss(seconds: float, low_hz: float, high_hz: float) -> Wave:
     """Filtered whole, so that its end meets its start."""
     count = int(seconds * RATE)
     hz = np.fft.rfftfreq(count, 1 / RATE)
@@ -24,12 +24,12 @@ def _hiss(seconds: float, low_hz: float, high_hz: float) -> Wave:
     return np.asarray(wave / wave.std() * 0.4)
 
 
-def _sweep(seconds: float, from_hz: float, to_hz: float, grit: float = 1.0) -> Wave:
+def sweep(seconds: float, from_hz: float, to_hz: float, grit: float = 1.0) -> Wave:
     hz = to_hz + (from_hz - to_hz) * np.exp(-_times(seconds) * 5 / seconds)
     return np.tanh(np.sin(np.cumsum(hz) * 2 * np.pi / RATE) * grit)
 
 
-def _struck(wave: Wave, loudness: float, decay: float = 5.0) -> Wave:
+def struck(wave: Wave, loudness: float, decay: float = 5.0) -> Wave:
     share = np.linspace(0, 1, len(wave))
     attack = np.minimum(np.arange(len(wave)) / (0.003 * RATE), 1)
     shaped = wave * attack * np.exp(-share * decay) * (1 - share)
@@ -41,23 +41,17 @@ def _chime(semitones: Sequence[int], beat_s: float, loudness: float) -> Wave:
     wave = np.zeros(int(beat_s * RATE) * len(semitones) + len(times))
     for beat, semitone in enumerate(semitones):
         phase = times * 2 * np.pi * 440 * 2 ** (semitone / 12)
-        note = _struck(np.sin(phase + 0.7 * np.sin(2 * phase)), 1.0)
+        note = struck(np.sin(phase + 0.7 * np.sin(2 * phase)), 1.0)
         wave[beat * int(beat_s * RATE) :][: len(note)] += note
     return np.asarray(wave / np.abs(wave).max() * loudness * _PEAK)
 
 
 def synthesise() -> dict[str, Wave]:
     return {
-        "impulse": _struck(_sweep(0.45, 900, 110, 2) + _hiss(0.45, 500, 2500) * 0.5, 0.6),
-        "cannon": _struck(_sweep(0.13, 320, 70, 4) + _hiss(0.13, 300, 3500) * 1.5, 0.4),
-        "lance": _struck(_sweep(0.7, 3200, 420, 3) + _sweep(0.7, 2100, 415), 0.45),
-        "shock": _struck(_sweep(0.4, 90, 60, 9) * _hiss(0.4, 1500, 6000), 0.6, 3),
-        "grenade": _struck(_sweep(0.25, 340, 90) + _hiss(0.25, 100, 700) * 0.6, 0.6),
-        "mortar": _struck(_sweep(0.7, 170, 42, 2) + _hiss(0.7, 40, 400), 0.8),
-        "pulse": _struck(_sweep(0.8, 420, 45, 2) + _hiss(0.8, 80, 1100) * 1.3, 0.8),
-        "blast": _struck(_sweep(1.4, 110, 30, 2) + _hiss(1.4, 20, 420) * 2.2, 1.0),
-        "shatter": _struck(_hiss(0.6, 900, 3000) + _sweep(0.6, 500, 60, 5) * 0.5, 0.6),
-        "hurt": _struck(_sweep(0.2, 190, 70, 3) + _hiss(0.2, 200, 900), 0.5),
+        "pulse": struck(sweep(0.8, 420, 45, 2) + hiss(0.8, 80, 1100) * 1.3, 0.8),
+        "blast": struck(sweep(1.4, 110, 30, 2) + hiss(1.4, 20, 420) * 2.2, 1.0),
+        "shatter": struck(hiss(0.6, 900, 3000) + sweep(0.6, 500, 60, 5) * 0.5, 0.6),
+        "hurt": struck(sweep(0.2, 190, 70, 3) + hiss(0.2, 200, 900), 0.5),
         "hit": _chime([22], 0.03, 0.4),
         "kill": _chime([15, 22, 27], 0.055, 0.5),
         "spot": _chime([19, 19], 0.06, 0.3),
@@ -68,7 +62,7 @@ def synthesise() -> dict[str, Wave]:
         "flag_dropped": _chime([6, -1], 0.12, 0.45),
         "flag_returned": _chime([-2, 3, 7], 0.1, 0.45),
         "flag_captured": _chime([-2, 2, 5, 10, 5, 10, 14], 0.12, 0.6),
-        "jet": np.tanh(_hiss(2.0, 40, 330) + _hiss(2.0, 2000, 2600) * 0.2) * 0.5,
-        "wind": np.tanh(_hiss(3.0, 250, 620)) * 0.45,
-        "glide": np.tanh(_hiss(2.0, 3000, 3400)) * 0.25,
+        "jet": np.tanh(hiss(2.0, 40, 330) + hiss(2.0, 2000, 2600) * 0.2) * 0.5,
+        "wind": np.tanh(hiss(3.0, 250, 620)) * 0.45,
+        "glide": np.tanh(hiss(2.0, 3000, 3400)) * 0.25,
     }

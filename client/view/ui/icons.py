@@ -11,6 +11,7 @@ from jetfall.client.view.ui.canvas import Painter, shadowed
 from jetfall.client.view.world.mesh_builder import NORMAL, PAINT, POSITION, Vertices
 from jetfall.client.view.world.player_models import frame_model
 from jetfall.client.view.world.weapon_models import gun_model, gun_on_player
+from jetfall.client.view.world.weapon_visuals import VISUALS
 from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.weapons.definitions import WEAPONS, Weapon
 
@@ -138,10 +139,8 @@ def _rasterise(
 
 
 def _silhouette(weapon: int) -> Painter:
-    """From the side, but for the Impulse Launcher, which is tipped to show its disc."""
-
     def paint(width: int, height: int) -> Image.Image:
-        rows, tip = gun_model(weapon), 0.7 if weapon == Weapon.IMPULSE else 0.0
+        rows, tip = gun_model(weapon), VISUALS[weapon].icon_tilt
         x, y, z = rows[:, POSITION].T
         spots = np.stack([x - (x.max() + x.min()) / 2, 0.05 - z - y * tip], axis=1)
         mask = Image.new("L", (width * _OVERSAMPLING, height * _OVERSAMPLING))

@@ -24,11 +24,12 @@ class EffectKind(KernelEnum):
     PLASMA_FLASH = 16
     PLASMA_WAVE = 17
     PLASMA_SPARK = 18
-    LANCE_BEAM = 19
-    SHOCK_ARC = 20
-    MUZZLE = 21
-    SCORCH = 22
-    WAKE = 23  # one for each team
-    PROJECTILE = 25  # one for each weapon
-    TRAIL = 25 + WEAPONS  # likewise
-    MUZZLE_FLASH = 25 + 2 * WEAPONS  # likewise
+    MUZZLE = 19
+    SCORCH = 20
+    WAKE = 21  # one for each team
+    SHOT = 23  # one for each weapon: its projectile or beam
+    TRAIL = 23 + WEAPONS  # likewise
+    MUZZLE_FLASH = 23 + 2 * WEAPONS  # likewise
+
+
+EFFECT_KINDS = EffectKind.MUZZLE_FLASH + WEAPONS

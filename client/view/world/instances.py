@@ -209,7 +209,7 @@ def _add_projectiles(instances: Instances, scene: Scene, camera: Camera, elapsed
     for index in range(scene.missile_count):
         projectile = scene.missiles[index]
         effect, at = (
-            effects.definitions[EffectKind.PROJECTILE + projectile.weapon],
+            effects.definitions[EffectKind.SHOT + projectile.weapon],
             projectile.position,
         )
         range_m = length(at - camera.eye)

@@ -3,6 +3,8 @@
 import math
 
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.palette import Rgb
+from jetfall.client.view.world.effect_kinds import EFFECT_KINDS
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
@@ -13,7 +15,6 @@ from jetfall.shared.sim.math.vectors import UP, clamp, dot, length, lerp
 
 MAX_PARTICLES = 4096  # any more are not emitted
 MAX_SPRITES = 6144
-MAX_EFFECT_DEFS = 64
 SPRITE_LAYOUT = (4, 4, 4, 2)
 SPRITE_FLOATS = sum(SPRITE_LAYOUT)
 _SMALLEST_SHARE = 0.0012  # of the view's height; anything smaller is not drawn
@@ -45,6 +46,21 @@ class EffectDef(Record):
     stretch_s: float  # a streak is as long as this much of its travel
 
 
+def define_effect(
+    shape: int,
+    count: float,
+    life_s: float,
+    radii: tuple[float, float],
+    colours: tuple[Rgb, ...],
+    opacity: float = 1.0,
+    **rest: float,
+) -> EffectDef:
+    effect = EffectDef(shape=shape, count=count, life_s=life_s, opacity=opacity, **rest)
+    effect.first_radius, effect.last_radius = radii
+    effect.first_colour, effect.last_colour = Vec3(*colours[0]), Vec3(*colours[-1])
+    return effect
+
+
 class Particle(Record):
     kind: int
     age: float  # from 0 to 1
@@ -58,7 +74,7 @@ class Particle(Record):
 class ParticleSystem(Record):
     density: float
     rng_counter: int
-    definitions: Array[EffectDef] = array(MAX_EFFECT_DEFS)
+    definitions: Array[EffectDef] = array(EFFECT_KINDS)
     particle_count: int
     particles: Array[Particle] = array(MAX_PARTICLES)
     sprite_count: int

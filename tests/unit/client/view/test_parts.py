@@ -11,8 +11,7 @@ from jetfall.client.actions import ACTIONS, key_label
 from jetfall.client.settings import PlayerSettings
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.controls import Controls
-from jetfall.client.view.sound.mixer import placing, stereo_bytes
-from jetfall.client.view.sound.synth import synthesise
+from jetfall.client.view.sound.mixer import all_sounds, placing, stereo_bytes
 from jetfall.client.view.ui.fonts import draw_emoji, draw_text, place_emoji
 from jetfall.client.view.world.terrain_mesh import build_terrain_mesh
 from jetfall.shared.compiled.vector import Vec3
@@ -64,7 +63,7 @@ def test_a_sound_is_louder_in_the_nearer_ear_and_fades_with_distance():
 
 
 def test_every_sound_is_audible_and_does_not_clip():
-    assert all(0.1 < np.abs(wave).max() <= 1.0 for wave in synthesise().values())
+    assert all(0.1 < np.abs(wave).max() <= 1.0 for wave in all_sounds().values())
 
 
 @pytest.mark.parametrize("pair", ["ЖЯ", "ΩΔ", "سم", "שמ", "éñ"])
