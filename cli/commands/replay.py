@@ -40,12 +40,12 @@ def _verify(recording: "Recording", as_json: bool) -> None:
 
     prepare_kernels()
     with progress("Verifying", recording.ticks) as show:
-        snapshot_result = verify(recording, show)
-    result = {"ticks": recording.ticks, "verified": snapshot_result.fault is None}
+        verification = verify(recording, show)
+    result = {"ticks": recording.ticks, "verified": verification.fault is None}
     span = {"first_tick": recording.first_tick, "end_tick": recording.end_tick}
-    print_result(result | span | {"fault": snapshot_result.fault}, as_json)
-    if snapshot_result.fault:
-        raise RunFailedError(f"not verified: {snapshot_result.fault}")
+    print_result(result | span | {"fault": verification.fault}, as_json)
+    if verification.fault:
+        raise RunFailedError(f"not verified: {verification.fault}")
 
 
 def _watch(recording: "Recording", start_s: float, as_json: bool) -> None:

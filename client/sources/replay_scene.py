@@ -71,13 +71,10 @@ class ReplaySceneBuilder:
     def blend(self, share: float) -> None:
         scene, players, seats = self._scene, self._players, self._now.players["seat"]
         motion = self._motion + self._change * share
-        players["position"][seats], players["velocity"][seats] = (
-            motion[_POSITION],
-            motion[_VELOCITY],
-        )
+        players["position"][seats] = motion[_POSITION]
+        players["velocity"][seats] = motion[_VELOCITY]
         players["yaw"][seats], players["pitch"][seats] = motion[_YAW] % TURN, motion[_PITCH]
-        # Drawn back from the next tick, a projectile starts at the muzzle and ends before its
-        # blast.
+        # Drawn back from the next tick, a projectile runs from the muzzle to just before its blast.
         flying = self._projectiles[: scene.missile_count]
         flying["position"] = self._projectile_ends - flying["velocity"] * (
             (1 - share) * self._tick_s

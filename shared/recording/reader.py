@@ -3,7 +3,7 @@
 import mmap
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
@@ -12,7 +12,6 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.formats.packing import unpack_map
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.recording.blocks import (
-    MAGIC,
     SIGNATURE,
     SUFFIX,
     Block,
@@ -180,15 +179,6 @@ def find_recordings(paths: list[Path]) -> list[Path]:
             raise BadInputError(f"there are no {SUFFIX} files in {path}")
         found |= {each.resolve(): each for each in inside}
     return list(found.values())
-
-
-def is_recording(path: Path) -> bool:
-    """Of any version, whole or not."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(len(MAGIC)) == MAGIC
-    return False
 
 
 def _map_file(path: Path) -> mmap.mmap:

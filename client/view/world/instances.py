@@ -208,10 +208,7 @@ def _add_projectiles(instances: Instances, scene: Scene, camera: Camera, elapsed
     effects = instances.effects
     for index in range(scene.missile_count):
         projectile = scene.missiles[index]
-        effect, at = (
-            effects.definitions[EffectKind.SHOT + projectile.weapon],
-            projectile.position,
-        )
+        effect, at = effects.definitions[EffectKind.SHOT + projectile.weapon], projectile.position
         range_m = length(at - camera.eye)
         fade = clamp(range_m / 3.0 - 0.7, 0.0, 1.0)
         radius = max(effect.first_radius, range_m * camera.half_height * 0.004)
@@ -231,11 +228,8 @@ def _add_base_lights(instances: Instances, scene: Scene, arena: Arena, camera: C
     effects, pulse = instances.effects, instances.time_s * 0.6 % 1.0
     beacon, halo = effects.definitions[EffectKind.BEACON], effects.definitions[EffectKind.HALO]
     for team in range(TEAMS):
-        flag, base, tint = (
-            scene.standing.flags[team],
-            arena.bases[team],
-            instances.team_colours[team],
-        )
+        flag, base = scene.standing.flags[team], arena.bases[team]
+        tint = instances.team_colours[team]
         range_m, half = length(flag.position - camera.eye), UP * _BEACON_HALF_M
         if flag.carrier == NOBODY:
             fade, radius = clamp(range_m / 60.0, 0.2, 1.0), 0.4 + range_m * 0.006

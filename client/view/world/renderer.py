@@ -68,10 +68,8 @@ class Renderer:
     def set_quality(self, quality: Quality) -> None:
         """The numbers of trees and tufts follow with the next landscape."""
         self.quality, instances = quality, self.instances
-        instances.fine_within_m, instances.has_blob_shadows = (
-            quality.fine_models_m,
-            not quality.live_shadows,
-        )
+        instances.fine_within_m = quality.fine_models_m
+        instances.has_blob_shadows = not quality.live_shadows
         instances.effects.density = quality.effect_density
         self._defines = ("LIVE_SHADOWS",) * quality.live_shadows
         self._defines += ("RICH_DETAIL",) * quality.rich_detail
@@ -142,8 +140,8 @@ class Renderer:
 
     def _build_models(self) -> None:
         bodies = [frame_model(frame, coarse) for coarse in (False, True) for frame in range(FRAMES)]
-        players = bodies + [gun_on_player(weapon) for weapon in range(WEAPONS)]
-        self._player_meshes = [Mesh(rows, MODEL_LAYOUT, casting.PLAYER_LAYOUT) for rows in players]
+        models = bodies + [gun_on_player(weapon) for weapon in range(WEAPONS)]
+        self._player_meshes = [Mesh(rows, MODEL_LAYOUT, casting.PLAYER_LAYOUT) for rows in models]
         self._viewmodel_meshes = [
             Mesh(gun_viewmodel(weapon), MODEL_LAYOUT) for weapon in range(WEAPONS)
         ]

@@ -39,10 +39,10 @@ class TerrainMesh:
         slack = self.radii * (1 + camera.half_width**2) ** 0.5
         seen = np.flatnonzero(np.abs(aside) < ahead * camera.half_width + slack)
         gaps = np.sqrt((axes[:, seen] ** 2).sum(axis=0)) - self.radii[seen]
-        input = gaps.argsort()
+        nearest_first = gaps.argsort()
         reach_m = exact_m * max(1.0, 0.6 / camera.half_height)  # zooming brings it nearer
-        strides = np.searchsorted((reach_m, 2.5 * reach_m), gaps[input])
-        return self.counts[strides], self.starts[strides], self.first_vertices[seen[input]]
+        strides = np.searchsorted((reach_m, 2.5 * reach_m), gaps[nearest_first])
+        return self.counts[strides], self.starts[strides], self.first_vertices[seen[nearest_first]]
 
 
 def build_terrain_mesh(game_map: GameMap) -> TerrainMesh:

@@ -29,9 +29,9 @@ def table(columns, rows, widths, raw):
         for column, width in zip(numbers, widths, strict=True):
             for row in range(rows if width > byte else 0):
                 column[row] += next(raw) << 8 * byte
-    for (name, steps, input, _), column in zip(columns, numbers, strict=True):
+    for (name, steps, order, _), column in zip(columns, numbers, strict=True):
         values = [-(n + 1) // 2 if n % 2 else n // 2 for n in column]
-        for _ in range(input):
+        for _ in range(order):
             values = list(accumulate(values))
         yield name, [value / steps for value in values]
 
