@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.observer import Observer
+from jetfall.shared.builds.version import build_version
 from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
@@ -31,8 +31,9 @@ from jetfall.shared.recording.verification.resimulation_data import (
 )
 from jetfall.shared.recording.writer import Blocks, OutputFile, RecordingWriter
 from jetfall.shared.sim.match import Command, Retune
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
-from jetfall.shared.wire.messages import Chat
+from jetfall.shared.wire.messages import Chat, Display, ShowBanner
 
 LINK_NOTE_TICKS = 144
 LINK_NOTES_PER_DOUBLING = 50_000  # of the time between them, so that the longest match is one file
@@ -63,7 +64,7 @@ class Recorder(Observer):
         self.is_recording = False
         self._game, self._session_manager = core.game, core.session_manager
         self._folder, self._always, self._warn = folder, always, warn
-        self._release, self._rules = version("jetfall"), rules_digest()
+        self._release, self._rules = build_version(), rules_digest()
         self._writer = RecordingWriter(folder, retention or Retention())
         self._row_buffer = RowBuffer()
         self._output: OutputFile | None = None
@@ -77,6 +78,7 @@ class Recorder(Observer):
         self._commands: list[tuple[int, Command]] = []
         self._commands_in_keyframe = self._buffer_tick = self._next_link_tick = self._link_notes = 0
         self._is_behind = False
+        self._display: Display | None = None
         core.game.observers.append(self)
         self.on_match_start()
 
@@ -144,6 +146,23 @@ class Recorder(Observer):
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
         self._annotate(notes.RatingNote(self._world.tick, seat, session_name, variant, stars))
 
+    def on_display(self, display: Display) -> None:
+        self._display = display
+        if self.is_recording:
+            self._note_display()
+
+    def on_banner(self, banner: ShowBanner, seat: int) -> None:
+        self._annotate(notes.BannerShown(self._world.tick, seat, *banner))
+
+    def _note_display(self) -> None:
+        """Of those in one tick, as in a pause, only the last is kept."""
+        if self._display:
+            tick, last = self._world.tick, self._notes[-1] if self._notes else None
+            if isinstance(last, notes.DisplayChanged) and last.tick == tick:
+                self._notes.pop()
+            items = ([row._asdict() for row in rows] for rows in self._display)
+            self._notes.append(notes.DisplayChanged(tick, *items))
+
     def _is_wanted(self) -> bool:
         return self._always or self._session_manager.has_active_person
 
@@ -168,6 +187,7 @@ class Recorder(Observer):
             notes.VariantChanged(tick, self._variant),
         ]
         self._changed_seats.update(game.roster.members)
+        self._note_display()
 
     def _stop(self) -> None:
         if self.is_recording:
@@ -183,6 +203,7 @@ class Recorder(Observer):
             started_at=time.time() - self._row_buffer.ticks * TICK_S,
             server=self._game.settings.name,
             map=stage.game_map.name,
+            mode=mode_definition(self._world.match_state.mode).name,
             tick_s=TICK_S,
             default_tuning={name: variable.default for name, variable in TUNING_VARS.items()},
             tables=current_layout(),

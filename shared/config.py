@@ -1,7 +1,7 @@
 """The TOML file of `--config`: tuning values, their A/B variants, and server settings."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
@@ -18,12 +18,14 @@ from pydantic import (
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
+from jetfall.shared.sim.enums import Mode
+from jetfall.shared.sim.modes.definitions import mode_definition, playable_mode
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, find_tuning_var
 from jetfall.shared.util.files import check_version, errors_naming, read_toml
 from jetfall.shared.util.spelling import nearest_name
 from jetfall.shared.util.text import clean_text
 
-CONFIG_VERSION = 2  # 2 added [start] and server.brains
+CONFIG_VERSION = 3  # 2 added [start] and server.brains; 3, modes, points and the house rules
 MAX_CONFIG_BYTES = 256 * 1024
 MAX_VARIANTS = 16
 MAX_VARIANT_NAME_CHARS = 24
@@ -38,6 +40,18 @@ _SEAT_RANGES = {"bots": range(MAX_PLAYERS + 1), "max_players": range(1, MAX_PLAY
 _FILE_MARK = re.compile(r"[./\\]")  # no built-in map or brain has one of these in its name
 
 
+def pair_rotation(
+    maps: Sequence[str], mode_names: Sequence[str]
+) -> tuple[list[str], tuple[Mode, ...]]:
+    """Maps and modes as a server takes them. A single map is played in each of the modes."""
+    modes = tuple(map(playable_mode, mode_names))
+    if len(maps) > 1 and len(modes) not in (1, len(maps)):
+        raise BadInputError(
+            f"there are {len(maps)} maps and {len(modes)} modes; give one mode, or one for each map"
+        )
+    return list(maps) * (len(modes) if len(maps) == 1 else 1), modes
+
+
 class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
 
@@ -47,6 +61,8 @@ class ServerSettings(_Model):
 
     name: Annotated[str, Field(min_length=1, max_length=MAX_SERVER_NAME_CHARS)] | None = None
     maps: Annotated[list[str], Field(max_length=MAX_ROTATION_MAPS)] = []  # files are absolute
+    # One for all maps, or one for each. A file may give the one without a list.
+    mode: Annotated[list[str], Field(min_length=1, max_length=MAX_ROTATION_MAPS)] = ["ctf"]
     bots: int | None = None
     max_players: int | None = None
     difficulty: str | None = None
@@ -69,6 +85,21 @@ class ServerSettings(_Model):
             )
         return seats
 
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _listed(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names
+
+    @field_validator("mode")
+    @classmethod
+    def _check_modes(cls, names: list[str]) -> list[str]:
+        return [mode_definition(playable_mode(name)).name for name in names]
+
+    @model_validator(mode="after")
+    def _check_rotation(self) -> Self:
+        pair_rotation(self.maps, self.mode)
+        return self
+
     @field_validator("maps")
     @classmethod
     def _locate_maps(cls, maps: list[str], info: ValidationInfo) -> list[str]:
@@ -85,6 +116,7 @@ class ServerSettings(_Model):
 class Config(_Model):
     tuning: dict[str, float] = {}  # by tuning variable name, such as `strider.run_speed`
     variants: dict[str, dict[str, float]] = {}  # each is changes on top of `tuning`
+    variant_modes: dict[str, Mode] = {}  # of the variants that name one
     # What play begins with: a variant's name, or changes on top of `tuning` with no variant.
     start: str | dict[str, float] | None = None  # None is the first variant
     server: ServerSettings = ServerSettings()
@@ -125,6 +157,14 @@ class Config(_Model):
             )
         return StartConfig(None, self.tuning | start)
 
+    def modes(self, flags: Sequence[str] | None, variant: str | None = None) -> list[str]:
+        """Of the rotation. `flags` are from `--mode`, and `variant` is from `--variant`."""
+        name = self.start_on(variant).variant
+        own = self.variant_modes.get(name or "")
+        if flags and own not in (None, playable_mode(flags[0])):
+            raise BadInputError(f"--mode cannot go with variant {name}, which names another")
+        return list(flags or self.server.mode)
+
 
 class StartConfig(NamedTuple):
     variant: str | None
@@ -156,7 +196,13 @@ def config_text(config: Config, folder: Path | None = None) -> str:
     if config.server.brains and folder:
         split = map(_split_brain, config.server.brains)
         server["brains"] = [bot + _portable(brain, folder.resolve()) for bot, brain in split]
-    variants = {name: _as_tables(changes) for name, changes in config.variants.items()}
+    if len(server.get("mode", ())) == 1:
+        server["mode"] = server["mode"][0]
+    variants: dict[str, dict[str, Any]] = {
+        name: _as_tables(changes) for name, changes in config.variants.items()
+    }
+    for name, mode in config.variant_modes.items():
+        variants[name]["mode"] = mode_definition(mode).name
     tables = {"server": server, **_as_tables(config.tuning), "variants": variants}
     document = {"version": CONFIG_VERSION} | {key: table for key, table in tables.items() if table}
     if (start := config.start) is not None:
@@ -174,6 +220,11 @@ def _config_from(tables: dict[str, Any], folder: Path) -> Config:
     fields = {
         "tuning": _flattened(tables, ""),
         "variants": {name: _variant_from(name, each) for name, each in variants.items()},
+        "variant_modes": {
+            name: _variant_mode(name, each["mode"])
+            for name, each in variants.items()
+            if "mode" in each
+        },
         "start": start,
         "server": server,
     }
@@ -204,8 +255,14 @@ def _check_keys(table: Mapping[str, object], known: Iterable[str], prefix: str) 
 
 def _variant_from(name: str, value: object) -> dict[str, object]:
     tables = _table(f"variants.{name}", value)
-    _check_keys(tables, _TUNING_TABLES, f"variants.{name:.40}.")
-    return _flattened(tables, f"variants.{name}.")
+    _check_keys(tables, ["mode", *_TUNING_TABLES], f"variants.{name:.40}.")
+    return _flattened({key: tables[key] for key in tables if key != "mode"}, f"variants.{name}.")
+
+
+def _variant_mode(name: str, value: object) -> Mode:
+    if not isinstance(value, str):
+        raise BadInputError(f"variants.{name:.40}.mode must be a name in quotes, not {value!r:.40}")
+    return playable_mode(value)
 
 
 def _start_from(value: object) -> str | dict[str, object]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from jetfall.cli.options.common import Cluster, ConfigMap, FirstSeed, Runs, Workers
+from jetfall.cli.options.common import Cluster, ConfigMap, ConfigMode, FirstSeed, Runs, Workers
 from jetfall.cli.options.config import MatchSetup, with_config_options
 from jetfall.cli.options.serve import Brains
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
@@ -31,6 +31,7 @@ def match(
     seed: FirstSeed = 1,
     runs: Runs = 1,
     map_name: ConfigMap = None,
+    mode: ConfigMode = None,
     difficulty: Annotated[str | None, typer.Option(help="easy, normal or hard.")] = None,
     rival_difficulty: Annotated[str | None, typer.Option(help="Of the second team.")] = None,
     telemetry: Annotated[Path | None, typer.Option(help="Log the first run as JSON lines.")] = None,
@@ -49,6 +50,7 @@ def match(
 
     job = MatchJob(
         map=setup.map(map_name),
+        mode=setup.mode(mode),
         bots=setup.bots(bots, MatchJob.bots) or MatchJob.bots,
         duration_s=duration,
         seed=seed,

@@ -18,6 +18,8 @@ MapName = Annotated[str, Option("--map", help=MAP_HELP)]
 ConfigMap = Annotated[
     str | None, Option("--map", help=f"{MAP_HELP} Default: the config's first, or highland.")
 ]
+MODE_HELP = "ctf, deathmatch or rabbit."
+ConfigMode = Annotated[str | None, Option(help=f"{MODE_HELP} Default: the config's, or ctf.")]
 FirstSeed = Annotated[int, Option(min=0, help="Of the first run.")]
 Runs = Annotated[int, Option(min=1, max=MAX_RUNS, help="Seeds to play.")]
 Workers = Annotated[int | None, Option(min=1, help="Default: every core.")]

@@ -14,6 +14,7 @@ from jetfall.cli.options.groups import option_group
 
 if TYPE_CHECKING:
     from jetfall.shared.config import ServerSettings
+    from jetfall.shared.sim.enums import Mode
 
 DEFAULT_MAP = "highland"
 
@@ -50,6 +51,13 @@ class MatchSetup:
 
     def map(self, flag: str | None) -> str:
         return flag or next(iter(self.server.maps), DEFAULT_MAP)
+
+    def mode(self, flag: str | None = None) -> "Mode":
+        """Of the first match."""
+        from jetfall.shared.sim.modes.definitions import playable_mode
+
+        usual = playable_mode(self.config.modes([flag] if flag else None, self.variant)[0])
+        return self.config.variant_modes.get(self.variant or "", usual)
 
     def bots(self, flag: int | None, default: int) -> int:
         usual = min(default, self.server.max_players or default)

@@ -7,7 +7,7 @@ import numpy as np
 from jetfall.client.core.scene import MAX_RENDER_PROJECTILES, Scene
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS
 from jetfall.shared.recording import rows
-from jetfall.shared.recording.enum_map import to_game, weapons_to_game
+from jetfall.shared.recording.enum_map import mode_to_game, to_game, weapons_to_game
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import PlayerStatus
 from jetfall.shared.recording.tables import Table, rows_where, vectors
@@ -50,6 +50,7 @@ class ReplaySceneBuilder:
 
     def __init__(self, scene: Scene, recording: Recording) -> None:
         self._scene, self._tick_s = scene, recording.header.tick_s
+        scene.standing.mode = mode_to_game(recording.header.mode)
         kinds = recording.header.weapon_kinds
         self._weapon = weapons_to_game([kinds.get(name, "") for name in recording.unknown_weapons])
         self._detail = np.stack(
@@ -138,8 +139,9 @@ class ReplaySceneBuilder:
             _PHASE[now["phase"][0]],
             now["phase_end_tick"][0],
         )
-        for team, captures in enumerate(now["captures"]):
-            match_state.captures[team] = captures
+        match_state.score_limit = now["score_limit"][0]
+        for team, (captures, score) in enumerate(zip(now["captures"], now["score"], strict=True)):
+            match_state.captures[team], match_state.scores[team] = captures, score
         flags["state"], flags["carrier"] = _FLAG_STATE[now["flag"]], now["carrier"]
         flags["return_tick"] = now["return_tick"]
         self._flag_places = vectors(now)

@@ -59,7 +59,7 @@ class MatchJob:
     def settings(self) -> Settings:
         return Settings(
             stages=(stage_for(self.map),),
-            mode=self.mode,
+            modes=(self.mode,),
             bots=self.bots,
             difficulty=self.difficulty,
             brains=self.brains,

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import cycle
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError, validate_call
@@ -23,7 +24,9 @@ from jetfall.shared.config import config_text
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.connection import Connection
+from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.match import Teleport
+from jetfall.shared.sim.modes.definitions import mode_definition, playable_mode
 from jetfall.shared.sim.tuning_vars import find_tuning_var
 from jetfall.shared.util.confusables import look_alike
 from jetfall.shared.util.text import clean_text
@@ -32,7 +35,7 @@ from jetfall.shared.wire.messages import Hello, Line
 TEAM_NAMES = tuple(name.lower() for name in display_names.TEAM_NAMES)
 ACTIONS = (
     *("say", "kick", "ban", "unban", "team", "move"),
-    *("pause", "resume", "restart", "map", "bots", "difficulty", "brain"),
+    *("pause", "resume", "restart", "map", "mode", "bots", "difficulty", "brain"),
     *("tune", "untune", "variant", "rotate"),
     *("stop", "cancel_stop"),
 )
@@ -79,7 +82,8 @@ class AdminCommands:
         return outcome
 
     def current_config(self) -> str:
-        return config_text(current_config(self._game, self.playtest, self._maps_from_now()))
+        maps, modes = zip(*self._rotation_from_now(), strict=True)
+        return config_text(current_config(self._game, self.playtest, maps, modes))
 
     def banned_with(self, player: str, address: bool) -> list[str]:
         """The others here whom a ban on this player would also shut out."""
@@ -125,6 +129,8 @@ class AdminCommands:
         return {"message": f"Lifted the ban on {self.bans.lift(number).name}"}
 
     def team(self, player: str, team: Literal["red", "blue"]) -> Outcome:
+        if not self._game.has_teams:
+            raise BadInputError(f"{mode_definition(self._game.mode).title} has no teams")
         member, number = self._member(player), TEAM_NAMES.index(team)
         if member.team != number:
             if member.is_bot:
@@ -178,6 +184,13 @@ class AdminCommands:
         self._chosen_maps[stage.hash] = spec
         game.start_match(stage)
 
+    def mode(self, mode: str) -> Outcome:
+        chosen, game = playable_mode(mode), self._game
+        if game.forced_mode is not None:
+            raise BadInputError("a plugin sets the mode of this server")
+        game.start_match(game.stage, chosen)
+        return {"message": f"Changed the mode to {mode_definition(chosen).name}"}
+
     def bots(self, players: int) -> Outcome:
         self._game.set_bots(players)
         return {"message": f"Bots fill the match to {players} players"}
@@ -219,7 +232,9 @@ class AdminCommands:
         return self._retuned("The config's values, with no variant,", tick)
 
     def variant(self, name: str) -> Outcome:
-        return self._retuned(f"Variant {name}", self.playtest.switch(name))
+        tick, mode = self.playtest.switch(name), self.playtest.mode_of(name)
+        waits = mode not in (None, self._game.mode)
+        return self._retuned(f"Variant {name}", tick, "; its mode from the next match" * waits)
 
     def rotate(self, on: bool) -> Outcome:
         if on and not self.playtest.variants:
@@ -227,15 +242,17 @@ class AdminCommands:
         self.playtest.rotate = on
         return {"message": "Each match takes the next variant" if on else "Variants do not rotate"}
 
-    def _maps_from_now(self) -> list[str]:
-        """The rotation, turned to begin with the map in play, which may be from outside it."""
-        first = self._game.rotation_index
-        maps = self.maps[first:] + self.maps[:first]
-        spec = self._chosen_maps.get(self._game.stage.hash, maps[0])
+    def _rotation_from_now(self) -> list[tuple[str, Mode]]:
+        """Turned to begin with the map in play, which may be from outside it."""
+        game = self._game
+        entries, first = list(zip(self.maps, cycle(game.modes))), game.rotation_index
+        entries = entries[first:] + entries[:first]
+        maps = [spec for spec, _ in entries]
+        spec = self._chosen_maps.get(game.stage.hash, maps[0])
         if spec not in maps:
-            return [spec, *maps[1:], maps[0]]
+            return [(spec, game.chosen_mode), *entries[1:], entries[0]]
         first = maps.index(spec)
-        return maps[first:] + maps[:first]
+        return [(spec, game.chosen_mode), *entries[first + 1 :], *entries[:first]]
 
     def _retuned(self, what: str, tick: int, remark: str = "") -> Outcome:
         wait_s = (tick - self._game.match.world.tick) * TICK_S

@@ -1,5 +1,6 @@
 """The config file from which a server starts as this one stands now."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from jetfall.bots.policy.registry import DEFAULT_BRAIN, NAMED_BRAINS, PolicyAssignment
@@ -7,15 +8,20 @@ from jetfall.server.core.match.game import Game
 from jetfall.server.core.playtest import Playtest
 from jetfall.shared.config import MAX_ROTATION_MAPS, Config, ServerSettings
 from jetfall.shared.maps.catalog import BUILT_IN
+from jetfall.shared.sim.enums import Mode
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
 
 
-def current_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
-    """`maps` is in the order of play, from the present one."""
-    settings = game.settings
+def current_config(
+    game: Game, playtest: Playtest, maps: Sequence[str], modes: Sequence[Mode]
+) -> Config:
+    """`maps` and their `modes` are in the order of play, from the present one."""
+    settings, names = game.settings, [mode_definition(mode).name for mode in modes]
     server = ServerSettings(
         name=settings.name,
         maps=[_whole_path(spec) for spec in maps[:MAX_ROTATION_MAPS]],
+        mode=names[:MAX_ROTATION_MAPS] if len(set(names)) > 1 else names[:1],
         bots=game.wanted_players,
         max_players=settings.max_players,
         difficulty=game.difficulty,
@@ -35,6 +41,7 @@ def current_config(game: Game, playtest: Playtest, maps: list[str]) -> Config:
     return Config(
         tuning=dict(settings.tuning),
         variants={name: dict(changes) for name, changes in playtest.variants.items()},
+        variant_modes=dict(settings.variant_modes),
         start=playtest.latest_variant or by_hand,
         server=server,
     )

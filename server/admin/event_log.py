@@ -8,7 +8,10 @@ from jetfall.server.core.observer import Observer
 from jetfall.server.core.sessions.session import Session
 from jetfall.shared.net.address import format_address
 from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.wire.messages import MAX_STARS, Chat
+
+_PLAYERS_IN_RESULT = 3
 
 
 class GameEventLog(Observer):
@@ -36,14 +39,22 @@ class GameEventLog(Observer):
     def on_match_start(self) -> None:
         game = self._game
         number, name = game.match_number + 1, game.stage.game_map.name
-        text = f"Match {number} begins on {name}"
-        log_event("match", text, match=number, map=name, tick=game.first_tick)
+        mode = mode_definition(game.mode).name
+        text = f"Match {number} begins on {name} ({mode})"
+        log_event("match", text, match=number, map=name, mode=mode, tick=game.first_tick)
 
     def on_match_ending(self) -> None:
         number, world = self._game.match_number + 1, self._game.match.world
-        red, blue = world.match_state.captures
-        text = f"Match {number} ends: red {red}, blue {blue}"
-        log_event("result", text, match=number, captures=[red, blue], tick=world.tick)
+        red, blue = world.match_state.scores
+        result = f"red {red}, blue {blue}" if self._game.has_teams else self._best_players()
+        log_event(
+            "result",
+            f"Match {number} ends: {result}",
+            match=number,
+            scores=[red, blue],
+            captures=list(world.match_state.captures),
+            tick=world.tick,
+        )
 
     def on_variant(self, name: str | None, tick: int) -> None:
         if name is not None:
@@ -60,3 +71,9 @@ class GameEventLog(Observer):
         self.stars[variant][stars] += 1
         text = f"{session_name} rated {variant or 'the values set by hand'} {stars}/{MAX_STARS}"
         log_event("rating", text, name=session_name, variant=variant, stars=stars)
+
+    def _best_players(self) -> str:
+        players, members = self._game.match.world.players, self._game.roster.members
+        scores = Counter({each.name: players[seat].tally.score for seat, each in members.items()})
+        best = scores.most_common(_PLAYERS_IN_RESULT)
+        return ", ".join(f"{name} {score}" for name, score in best) or "nobody played"

@@ -21,6 +21,7 @@ from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.preview.relief import relief_image
 from jetfall.shared.net.address import format_address
 from jetfall.shared.sim.enums import FlagState, Frame, Phase
+from jetfall.shared.sim.modes.definitions import PLAYABLE_MODE_NAMES, mode_definition
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
 
 STALLED_AFTER_S = (MAX_CATCH_UP_TICKS - 2) * TICK_S  # by then the server is about to give up time
@@ -60,7 +61,10 @@ class Overview:
             "tick_ms_last": 1000 * stats.last_work_s,
             "bookmarks": self.event_log.bookmarks,
             **self._playtest(),
-            "score": list(match_state.captures),
+            "mode": mode_definition(game.mode).name,
+            "has_teams": game.has_teams,
+            "score": list(match_state.scores),
+            "score_limit": match_state.score_limit or None,
             "flags": [
                 {"state": FlagState(flag.state).name.lower(), "at": _rounded(flag.position)}
                 for flag in match_state.flags
@@ -81,7 +85,13 @@ class Overview:
         ]
         maps = list(dict.fromkeys([*self.admin.maps, *BUILT_IN]))
         brains = self.admin.core.game.policies.brains
-        return {"knobs": variables, "maps": maps, "difficulties": DIFFICULTIES, "brains": brains}
+        return {
+            "knobs": variables,
+            "maps": maps,
+            "modes": PLAYABLE_MODE_NAMES,
+            "difficulties": DIFFICULTIES,
+            "brains": brains,
+        }
 
     def map_layout(self) -> Json:
         game_map = self.admin.core.game.stage.game_map
@@ -137,7 +147,7 @@ class Overview:
         player = self.admin.core.game.match.world.players[member.seat]
         body, tally = player.pawn.body, player.tally
         return {
-            "team": TEAM_NAMES[member.team],
+            "team": TEAM_NAMES[player.team if player.seated else member.team],
             "seat": member.seat,
             "alive": bool(player.pawn.alive),
             "frame": Frame(body.frame).name.lower(),

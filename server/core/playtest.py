@@ -11,7 +11,7 @@ from jetfall.server.core.observer import Observer
 from jetfall.server.core.sessions.session import Identity, Session
 from jetfall.shared.config import StartConfig, check_variant
 from jetfall.shared.net.limits import Rate
-from jetfall.shared.sim.enums import Phase
+from jetfall.shared.sim.enums import Mode, Phase
 from jetfall.shared.sim.match import Command, Retune
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
 
@@ -43,6 +43,9 @@ class Playtest(Observer):
             Bookmark: self._on_bookmark_message,
             Rating: self._on_rating_message,
         }
+        game.variant_mode = self.mode_of(self.variant)
+        if game.variant_mode not in (None, game.mode):
+            game.begin_again(game.stage)
         game.observers.append(self)
         tuning = start.tuning if start else self.values_of(self.variant)
         if tuning != game.tuning:
@@ -63,6 +66,10 @@ class Playtest(Observer):
     def values_of(self, name: str | None) -> dict[str, float]:
         changes = {} if name is None else self.variants[check_variant(name, self.variants)]
         return {**self._game.settings.tuning, **changes}
+
+    def mode_of(self, name: str | None) -> Mode | None:
+        """If the variant names one. A mode changes only with the match."""
+        return self._game.settings.variant_modes.get(name or "")
 
     def switch(self, name: str) -> int:
         """Returns the tick from which the variant is in force.
@@ -103,6 +110,7 @@ class Playtest(Observer):
             following = 0 if self._chosen is None else names.index(self._chosen) + 1
             self.variant = self._chosen = names[following % len(names)]
             game.tuning = self.values_of(self.variant)
+        game.variant_mode = self.mode_of(self.variant)
 
     def on_match_start(self) -> None:
         world = self._game.match.world

@@ -18,7 +18,8 @@ DEFAULT_MAX_PLAYERS = 32
 class Settings:
     stages: tuple[Stage, ...]  # the rotation
     name: str = "Jetfall"
-    mode: Mode = Mode.CTF
+    modes: tuple[Mode, ...] = (Mode.CTF,)  # one for all maps of the rotation, or one for each
+    variant_modes: Mapping[str, Mode] = field(default_factory=dict)  # of variants that name one
     bots: int = 0  # fills the match to this many players
     max_players: int | None = None
     difficulty: str = "normal"

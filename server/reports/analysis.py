@@ -23,7 +23,7 @@ from jetfall.shared.recording import notes
 from jetfall.shared.recording.quota import MAX_FACTS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import PlayerStatus
-from jetfall.shared.recording.tables import vectors
+from jetfall.shared.recording.tables import rows_where, vectors
 from jetfall.shared.util.text import clean_text
 
 MAX_VARIANT_LAYERS = 6
@@ -43,6 +43,11 @@ class MatchSummary(NamedTuple):
     people: int
     variants: str
     flaw: str
+    mode: str
+    red_score: int
+    blue_score: int
+    best_player: str
+    best_score: int
 
 
 class KillRow(NamedTuple):
@@ -66,11 +71,12 @@ class MatchAnalysis:
         self.annotations = Annotations(recording, context, variants)
         self.kills: list[KillRow] = []
         self.played_s = no_sums()  # by variant
-        self.captures = (0, 0)
+        self.captures = self.scores = (0, 0)
+        self.best_player = ("", 0)  # with the score, as the recording ends
         self.segments = [tuple(map(context.seconds, run)) for run in recording.segments()]
         self.retunes_s = _retunes_s(recording, context)
         carries = CarryTracker(context, recording.game_map)
-        for batch in batches(recording):
+        for batch in batches(recording, context.mode.has_teams):
             self._take(batch)
             carries.take(batch)
             if len(self.kills) + len(carries.done) + len(self.aggregates.sums) > MAX_FACTS:
@@ -84,12 +90,22 @@ class MatchAnalysis:
         context = self.context
         self.aggregates.take(batch, context)
         self.annotations.take(batch)
-        self.captures = int(batch.teams["captures"][0, -1]), int(batch.teams["captures"][1, -1])
+        self._take_scores(batch)
         periods = context.period_at(batch.tick + np.flatnonzero(batch.in_play))
         for period, ticks in Counter(periods.tolist()).items():
             self.played_s[context.periods[period][1]] += ticks * context.tick_s
         self._take_routes(batch)
         self._take_kills(batch)
+
+    def _take_scores(self, batch: Batch) -> None:
+        teams, tick = batch.teams, batch.end_tick - 1
+        self.captures = int(teams["captures"][0, -1]), int(teams["captures"][1, -1])
+        self.scores = int(teams["score"][0, -1]), int(teams["score"][1, -1])
+        last = rows_where(batch.all_players, batch.all_players["tick"] == tick)
+        if len(last["seat"]):
+            best = last["score"].argmax()
+            name = self.context.who(last["seat"][best], tick).name
+            self.best_player = name, int(last["score"][best])
 
     def _take_routes(self, batch: Batch) -> None:
         """Weighted by distance, or standing guard would outshine every route."""
@@ -134,6 +150,11 @@ class MatchAnalysis:
             people=len({who for who in self.context.occupants if not who.is_bot}),
             variants=", ".join(self.played_s),
             flaw=recording.defect or "",
+            mode=head.mode,
+            red_score=self.scores[0],
+            blue_score=self.scores[1],
+            best_player=self.best_player[0],
+            best_score=self.best_player[1],
         )
 
 

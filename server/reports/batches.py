@@ -16,7 +16,8 @@ _PLAYING = PHASES.index("playing")
 
 
 class Batch:
-    def __init__(self, chunks: list[Chunk]) -> None:
+    def __init__(self, chunks: list[Chunk], has_teams: bool) -> None:
+        self._has_teams = has_teams
         self.tick, self.end_tick = chunks[0].tick, chunks[-1].end_tick
         self.teams = _joined([chunk.teams for chunk in chunks])
         self.in_play: NDArray[np.bool_] = self.teams["phase"][0] == _PLAYING
@@ -47,24 +48,35 @@ class Batch:
         events = self.events(*kinds)
         known = [self.has_player(events[role], events["tick"]) for role in ("actor", "target")]
         events = rows_where(events, known[0] & known[1])
-        actors = self.player_at(events["actor"], events["tick"])
-        return events, actors, self.player_at(events["target"], events["tick"])
+        actors, targets = (
+            self._fighters(events[role], events["tick"]) for role in ("actor", "target")
+        )
+        return events, actors, targets
+
+    def _fighters(self, seats: Any, ticks: Any) -> Table:
+        """Without teams, one who took or lost the flag fought that tick on the other side."""
+        players = self.player_at(seats, ticks)
+        if not self._has_teams:
+            changes = self.events("flag_taken", "flag_dropped")
+            changed = np.isin(seat_key(seats, ticks), seat_key(changes["actor"], changes["tick"]))
+            players["team"] = players["team"] ^ changed
+        return players
 
     def _played(self, table: Table) -> Table:
         return rows_where(table, self.in_play[table["tick"] - self.tick])
 
 
-def batches(recording: Recording) -> Iterator[Batch]:
+def batches(recording: Recording, has_teams: bool) -> Iterator[Batch]:
     held: list[Chunk] = []
     rows = 0
     for chunk in recording.chunks():
         if held and (rows > _BATCH_ROWS or chunk.tick != held[-1].end_tick):
-            yield Batch(held)
+            yield Batch(held, has_teams)
             held, rows = [], 0
         held.append(chunk._replace(shots={}))
         rows += len(chunk.players["tick"]) + len(chunk.events["tick"]) + 10 * chunk.ticks
     if held:
-        yield Batch(held)
+        yield Batch(held, has_teams)
 
 
 def _joined(tables: list[Table]) -> Table:

@@ -29,7 +29,7 @@ class Carry(NamedTuple):
     taken_from: str
     duration_s: float
     distance_m: float
-    way_home: float  # the share of the distance between the stands, at the end
+    way_home: float | None  # the share of the distance between the stands, at the end
     ending: str
     killer: str
     weapon: str
@@ -110,6 +110,7 @@ class CarryTracker:
         open_carry, context = self._open.pop(flag), self._context
         last, home = open_carry.last or self._stands[flag], self._stands[1 - flag]
         to_go = math.dist(last, home) / max(1.0, math.dist(*self._stands))
+        way_home = 1.0 if ending == "captured" else max(0.0, 1.0 - to_go)
         carrier = context.who(open_carry.seat, open_carry.tick)
         carry = Carry(
             *(
@@ -122,7 +123,7 @@ class CarryTracker:
             taken_from=open_carry.taken_from,
             duration_s=(tick - open_carry.tick) * context.tick_s,
             distance_m=open_carry.distance_m,
-            way_home=1.0 if ending == "captured" else max(0.0, 1.0 - to_go),
+            way_home=way_home if context.mode.has_teams else None,
             ending=ending,
             killer=context.who(killed_by[0], tick).name if killed_by else "",
             weapon=cause_title(context.causes[killed_by[1]]) if killed_by else "",

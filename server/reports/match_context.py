@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.recording import notes
+from jetfall.shared.recording.enum_map import mode_to_game
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import MAX_TICK, NO_SEAT
+from jetfall.shared.sim.modes.definitions import mode_definition
 
 NO_VARIANT = "No variant"
 Ints = NDArray[np.int64]
@@ -49,6 +51,7 @@ class VariantLabels:
 class MatchContext:
     def __init__(self, recording: Recording, number: int, variants: VariantLabels) -> None:
         self.number, self.causes = number, recording.causes
+        self.mode = mode_definition(mode_to_game(recording.header.mode))
         self.first_tick, self.tick_s = recording.first_tick, recording.header.tick_s
         seated = sorted(recording.notes_of(notes.PlayerJoined), key=lambda note: note.seat)
         self.occupants = [_UNKNOWN, *(PlayerIdentity(note.name, note.is_bot) for note in seated)]

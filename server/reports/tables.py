@@ -65,7 +65,7 @@ class CarryEnding(NamedTuple):
     carries: int
     share: float
     duration_s: float
-    way_home: float
+    way_home: float | None
     commonest_weapon: str
 
 
@@ -114,12 +114,17 @@ def endings(report: ReportData) -> list[CarryEnding]:
         CarryEnding(
             *(ending, len(carries), len(carries) / total),
             duration_s=fmean(carry.duration_s for carry in carries),
-            way_home=fmean(carry.way_home for carry in carries),
+            way_home=_mean_way_home(carries),
             commonest_weapon=Counter(carry.weapon for carry in carries).most_common(1)[0][0],
         )
         for ending in display_names.ENDINGS
         if (carries := by_ending[ending])
     ]
+
+
+def _mean_way_home(carries: list[Carry]) -> float | None:
+    shares = [carry.way_home for carry in carries if carry.way_home is not None]
+    return fmean(shares) if shares else None
 
 
 def _play_stats(name: str, is_bot: bool | None, sums: Sums) -> PlayStats:

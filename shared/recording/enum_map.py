@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.recording import rows
-from jetfall.shared.sim.enums import DropReason, EventKind, FlagState, Frame, Phase
+from jetfall.shared.sim.enums import DropReason, EventKind, FlagState, Frame, Mode, Phase
+from jetfall.shared.sim.modes.definitions import MODES
 from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
 
 Lookup = NDArray[np.int64]
@@ -19,7 +20,7 @@ _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
     rows.WEAPONS: tuple(Weapon),
     rows.CAUSES: (*Weapon, IMPACT),
     rows.PHASES: (Phase.WARM_UP, Phase.PLAYING, Phase.OVER),
-    rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED),
+    rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED, FlagState.ABSENT),
     rows.DROPS: (DropReason.THROWN, DropReason.KILLED, DropReason.OUT_OF_AREA, DropReason.LEFT),
     rows.KINDS: (
         *(EventKind.SHOT, EventKind.BEAM, EventKind.BLAST, EventKind.HIT, EventKind.KILL),
@@ -50,3 +51,8 @@ def from_game(words: tuple[str, ...]) -> Lookup:
     lookup = np.zeros(_LOOKUP_SIZE, np.int64)
     lookup[list(_CODES[words])] = range(len(_CODES[words]))
     return lookup
+
+
+def mode_to_game(name: str) -> Mode:
+    """A mode of a later release is shown as a plugin's is: by its players and scores."""
+    return next((mode for mode, each in MODES.items() if each.name == name), Mode.CUSTOM)

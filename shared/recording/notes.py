@@ -35,6 +35,7 @@ class RecordingHeader:
     tables: TableLayout
     event_details: dict[str, Words]
     weapon_kinds: dict[Name, Name] = field(default_factory=dict)
+    mode: Name = "ctf"
 
 
 @dataclass(frozen=True)

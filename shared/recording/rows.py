@@ -28,7 +28,7 @@ WEAPON_KINDS = {weapon.name.lower(): weapon.definition.kind.name.lower() for wea
 WITH_AMMO = tuple(int(each) for each in Weapon if each.definition.kind != WeaponKind.HITSCAN)
 CAUSES = (*WEAPONS, "impact")
 PHASES = ("warm_up", "playing", "over")
-FLAG_STATES = ("home", "carried", "dropped")
+FLAG_STATES = ("home", "carried", "dropped", "absent")
 DROPS = ("thrown", "killed", "out_of_area", "left")
 # Each kind of event, with the words that its `detail` chooses from.
 EVENTS: dict[str, tuple[str, ...]] = {
@@ -69,7 +69,8 @@ class ColumnSpec(NamedTuple):
     steps: int = 1
     order: Literal[1, 2] = 1
     words: tuple[str, ...] = ()
-    default: int | None = None  # read from a file without this column, which else is refused
+    # Read from a file without this column, which else is refused: a number, or a column to copy.
+    default: int | str | None = None
 
 
 class ColumnGroup(NamedTuple):
@@ -164,6 +165,8 @@ class TeamRow(Record):
     x: int = _METRES
     y: int = _METRES
     z: int = _METRES
+    score: int = _COUNT._replace(default="captures")
+    score_limit: int = _COUNT._replace(default=0)
 
 
 class EventRow(Record):

@@ -57,7 +57,10 @@ class Translation:
                 if (table, name) != ("events", "kind") and _UNKNOWN in named[name]:
                     raise _lacking(name, words[grid[index][named[name].argmin()]])
         for name in specs.keys() - named.keys():
-            named[name] = np.full(grid.shape[1], specs[name].default)
+            default = specs[name].default
+            named[name] = (
+                named[default] if isinstance(default, str) else np.full(grid.shape[1], default)
+            )
         if table == "players":
             named["carried"] = self._carried(named["carried"])
         return self._events(named) if table == "events" else named

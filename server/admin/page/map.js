@@ -105,6 +105,7 @@ function drawPlayer({ id, name, team, at, velocity, is_bot }) {
 }
 
 function drawFlag({ at, state }, team) {
+  if (state === "absent") return;
   const [x, y] = toPixels(at);
   const pennant = new Path2D(`M${x} ${y}v-20l13 5l-13 5z`);
   paint(pennant, Object.values(TEAM_COLOURS)[team], state === "home" ? "#fff" : "#ffd84a");

@@ -6,16 +6,29 @@ import { act } from "./server.js";
 
 const PHASES = { warm_up: "warm-up", playing: "playing", over: "match over" };
 const MIXED = "";
+const BY_PLUGIN = "custom";
 let state = null;
 
 const milliseconds = (value) => (value === null ? "–" : `${value.toFixed(2)} ms`);
 const bots = new Field([byId("bots")], (players) => act("bots", { players }));
 const skill = new Field([byId("difficulty")], (difficulty) => act("difficulty", { difficulty }));
+const mode = new Field([byId("mode")], changeMode);
 const everyBrain = new Field([byId("brains")], (brain) => act("brain", { brain }));
 
-export function offerChoices({ maps, difficulties, brains }) {
-  const lists = { maps, difficulty: difficulties, brain: brains, brains: [...brains, MIXED] };
-  const makeOption = (value) => make("option", { value, hidden: value === MIXED }, value || "mixed");
+async function changeMode(name) {
+  if (await ask(`End this match and begin one of ${name}?`, "Change")) await act("mode", { mode: name });
+}
+
+export function offerChoices({ maps, modes, difficulties, brains }) {
+  const lists = {
+    maps,
+    mode: [...modes, BY_PLUGIN],
+    difficulty: difficulties,
+    brain: brains,
+    brains: [...brains, MIXED],
+  };
+  const makeOption = (value) =>
+    make("option", { value, hidden: value === MIXED || value === BY_PLUGIN }, value || "mixed");
   for (const [id, values] of Object.entries(lists)) setList(byId(id), values, makeOption);
 }
 
@@ -25,7 +38,7 @@ export function showMatch(latest) {
   const phase = state.paused ? "paused" : PHASES[state.phase];
   const texts = {
     name: state.name,
-    subtitle: `Match ${state.match} on ${state.map} · tick ${state.tick}`,
+    subtitle: `Match ${state.match} on ${state.map} · ${state.mode} · tick ${state.tick}`,
     red: state.score[0],
     blue: state.score[1],
     clock: `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`,
@@ -43,6 +56,8 @@ export function showMatch(latest) {
   byId("pause").ariaPressed = state.paused;
   byId("stop").ariaPressed = state.stops_after_match;
   byId("bots").max = state.max_players;
+  byId("red").hidden = byId("blue").hidden = !state.has_teams;
+  mode.show(state.mode);
   bots.show(state.fill_to);
   skill.show(state.difficulty);
   const brains = new Set(state.players.map((player) => player.brain).filter(Boolean));

@@ -11,6 +11,7 @@ from jetfall.server.core.settings import Settings, check_bots, check_difficulty
 from jetfall.server.core.stage import Stage
 from jetfall.shared.sim.enums import Mode, Phase
 from jetfall.shared.sim.match import Match, Outfit, Retune, Seat, StartPhase, Vacate, stats_as_dict
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.tuning_vars import make_tuning
 from jetfall.shared.sim.world import new_world
@@ -32,7 +33,9 @@ class Game:
         self.policies = PolicyAssignment(settings.brains)
         self.tuning = dict(settings.tuning)
         self.pending_tuning: list[TuningChange] = []
-        self.chosen_mode = settings.mode  # for every match that nothing else gives a mode
+        self.modes = settings.modes
+        self.chosen_mode = self.modes[0]  # by the rotation, or by the host since
+        self.variant_mode: Mode | None = None  # of the variant in force, which wins over that
         self.forced_mode: Mode | None = None  # a plugin's, which wins over every other choice
         self.match_number = 0
         self.bot_errors = 0
@@ -66,19 +69,30 @@ class Game:
             world.match_state.phase == Phase.OVER and world.tick >= world.match_state.phase_end_tick
         )
         if is_due and (stage := self.next_stage()):
+            self.chosen_mode = self.modes[self.rotation_index % len(self.modes)]
             self.start_match(stage)
         self._balance_teams()
 
     def start_match(self, stage: Stage, mode: Mode | None = None) -> None:
-        """A mode given here stays for later matches."""
+        """A mode given here stays for later matches, unless the rotation has several."""
         if mode is not None:
             self.chosen_mode = mode
+            self.modes = self.modes if len(set(self.modes)) > 1 else (mode,)
         for observer in self.observers:
             observer.on_match_ending()
         self.match_number += 1
-        self._begin_match(stage, self.match.world.tick)
+        self.begin_again(stage, mode)
+
+    def begin_again(self, stage: Stage, mode: Mode | None = None) -> None:
+        """Replace the match without ending it, which is right only before its first tick."""
+        self._begin_match(stage, self.match.world.tick, mode)
         for observer in self.observers:
             observer.on_match_start()
+
+    @property
+    def has_teams(self) -> bool:
+        """If not, a member's team is only kept for the next mode that has them."""
+        return mode_definition(self.mode).has_teams
 
     def retune(self, tuning: Mapping[str, float]) -> int:
         """Set all values, as changes from the defaults. Returns the tick of the switch."""
@@ -159,10 +173,11 @@ class Game:
             self._pending_loadouts[member.seat] = member.loadout
 
     def move_to_team(self, member: Member, team: int) -> None:
-        was_in_world = member.is_in_world
-        self._leave_world(member)
+        must_respawn = member.is_in_world and self.has_teams
+        if must_respawn:
+            self._leave_world(member)
         member.team = team
-        if was_in_world:
+        if must_respawn:
             self.enter_world(member)
         self._notify_member(member)
 
@@ -170,14 +185,13 @@ class Game:
         self.rotation_index = (self.rotation_index + 1) % len(self.settings.stages)
         return self.settings.stages[self.rotation_index]
 
-    def _begin_match(self, stage: Stage, tick: int) -> None:
+    def _begin_match(self, stage: Stage, tick: int, asked: Mode | None = None) -> None:
         settings, seed = self.settings, self.settings.seed + self.match_number
-        self.mode = self.chosen_mode if self.forced_mode is None else self.forced_mode
+        choices = (self.forced_mode, asked, self.variant_mode, self.chosen_mode)
+        self.mode = next(mode for mode in choices if mode is not None)
         world = new_world(stage.arena, make_tuning(self.tuning), seed, tick, self.mode)
-        world.lag_compensation, world.score_limit_applies = (
-            settings.lag_compensation,
-            not settings.fixed_duration,
-        )
+        world.lag_compensation = settings.lag_compensation
+        world.score_limit_applies = not settings.fixed_duration
         world.input_repair = settings.input_repair
         self.stage, self.first_tick = stage, tick
         self.match = Match(world, stage.arena)
@@ -239,10 +253,8 @@ class Game:
         if member.is_in_world:
             member.is_in_world = False
             player = self.match.world.players[member.seat]
-            member.tally, member.respawn_tick = (
-                stats_as_dict(player.tally),
-                player.pawn.respawn_tick,
-            )
+            member.tally = stats_as_dict(player.tally)
+            member.respawn_tick = player.pawn.respawn_tick
             self.match.apply(Vacate(member.seat))
             self._pending_loadouts.pop(member.seat, None)
             self.crew.remove(member.seat)  # a person's seat may be on autopilot

@@ -31,3 +31,13 @@ def mode_named(name: str) -> Mode:
         if definition.name == name.strip().lower():
             return mode
     raise BadInputError(f"mode must be one of {', '.join(PLAYABLE_MODE_NAMES)}, not {name!r:.40}")
+
+
+def playable_mode(name: str) -> Mode:
+    """One that a host may choose."""
+    mode = mode_named(name)
+    if not MODES[mode].is_playable:
+        raise BadInputError(
+            f"the mode {MODES[mode].name} has no objective; only a plugin can set it"
+        )
+    return mode

@@ -77,5 +77,7 @@ def test_the_file_has_each_bots_brain_and_the_nets_on_offer(saved, tmp_path):
     assert [assignment.brain_of(bot) for bot in ("Alder", "Basalt")] == ["scripted", "trained"]
     assert mine in assignment.brains
     net.admin.brain(mine, "Alder")
-    text = config_text(current_config(net.game, net.playtest, ["highland"]), tmp_path)
+    text = config_text(
+        current_config(net.game, net.playtest, ["highland"], net.game.modes), tmp_path
+    )
     assert '"Alder=./mine.json"' in text

@@ -41,5 +41,6 @@ def test_the_page_is_enough_to_read_every_table():
     states = [(document, raw) for kind, document, raw in rest if kind == b"STAT"]
     for (shapes, raw), chunk in zip(states, Recording(VERSION_1).chunks(), strict=True):
         for name, shape in shapes.items():
-            expected = {key: each.ravel().tolist() for key, each in getattr(chunk, name).items()}
+            columns, stored = getattr(chunk, name), [each[0] for each in head["tables"][name]]
+            expected = {key: columns[key].ravel().tolist() for key in stored}
             assert dict(table(head["tables"][name], *shape, raw)) == expected
