@@ -92,5 +92,5 @@ def open_app() -> "App":
         say(warning)
     prepare_kernels()
     app = App(Window(), settings, ChildServer)
-    app.context.warning = warning
+    app.context.warn(warning)
     return app

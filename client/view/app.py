@@ -1,8 +1,10 @@
 """The window's loop, and the ways from one screen to another."""
 
 import gc
+import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from jetfall.client.actions import ACTIONS
 from jetfall.client.local_server import LocalMatch, LocalServer
@@ -13,6 +15,7 @@ from jetfall.client.sources.match_source import MatchSource
 from jetfall.client.view import gpu
 from jetfall.client.view.context import AppContext, Screen
 from jetfall.client.view.hud.prompts import draw_status
+from jetfall.client.view.keep_alive import KeepAlive
 from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
 from jetfall.client.view.screens.lessons import open_practice
@@ -29,6 +32,12 @@ _LONGEST_STEP_S = 0.1
 _SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
 _WAITING_FRAME_S = 1 / 20  # leaves the processor to whatever is being waited for
 _WARNING_S, _WARNING_HEIGHT = 12.0, 54
+_CHECK_DRIVER_EVERY_S = 1.0  # an error is kept until it is asked for, and asking can stall a frame
+_DRIVER_FAILED = (
+    "The graphics driver failed to draw part of a frame (OpenGL: {}). "
+    "Choose a lower Quality under Settings, or update the driver."
+)
+_log = logging.getLogger(__name__)
 
 
 def _is_menu_press(event: WindowEvent) -> bool:
@@ -50,7 +59,9 @@ class App:
         self._is_menu_known = False  # until it is, a failure to join ends the program
         self._rejoin: Callable[[Invite], None] = self.join
         self._held_over: set[str] = set()  # keys that were down before the page opened
-        self._drawn_at = self._started_at = time.perf_counter()
+        self._drawn_at = self._driver_checked_at = time.perf_counter()
+        self._driver_errors: set[str] = set()
+        self._keep_alive = KeepAlive(self._serve_network)
         self.context.apply_settings()
 
     def run(self) -> None:
@@ -67,6 +78,7 @@ class App:
             self.close()
 
     def close(self) -> None:
+        self._keep_alive.close()
         self.screen.close()
         self.context.save()
         self.context.mixer.close()
@@ -74,12 +86,14 @@ class App:
 
     def frame(self) -> None:
         self.draw()
-        gpu.draw_call(self.context.window.native.flip)
+        with self._keep_alive:
+            gpu.draw_call(self.context.window.native.flip)
 
     def draw(self) -> None:
+        with self._keep_alive:
+            self.context.window.poll()
         context, now = self.context, time.perf_counter()
         elapsed_s, self._drawn_at = min(now - self._drawn_at, _LONGEST_STEP_S), now
-        context.window.poll()
         context.canvas.begin(context.window.size)
         self._route_events()
         context.status = ""
@@ -90,6 +104,22 @@ class App:
         self._draw_page(now)
         context.window.capture_mouse(isinstance(self.screen, MatchScreen) and not context.pages)
         context.canvas.finish()
+        if now - self._driver_checked_at > _CHECK_DRIVER_EVERY_S:
+            self._driver_checked_at = now
+            self._check_driver()
+
+    def _check_driver(self) -> None:
+        if error := gpu.take_error():
+            self.context.warn(_DRIVER_FAILED.format(error))
+            if error not in self._driver_errors:  # the window may be unable to show it
+                self._driver_errors.add(error)
+                _log.warning(self.context.warning)
+
+    def _serve_network(self) -> None:
+        screen = self.screen
+        if isinstance(screen, MatchScreen) and isinstance(screen.source, LiveMatch):
+            with suppress(BadInputError, RunFailedError):  # the next frame meets it again
+                screen.source.advance(screen.controls.read(), time.perf_counter())
 
     # Ways to a screen.
 
@@ -230,7 +260,7 @@ class App:
                     context.canvas, context.status, _WARNING_HEIGHT if context.warning else 0
                 )
         ui.end_frame()
-        if context.warning and (context.pages or now - self._started_at < _WARNING_S):
+        if context.warning and (context.pages or now - context.warned_at < _WARNING_S):
             box = Box(context.canvas.width / 2 - 400, 0, 800, _WARNING_HEIGHT)
             context.canvas.rect(*box, PANEL)
             context.canvas.rect(box.x, 0, 4, box.height, DANGER)

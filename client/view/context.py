@@ -1,5 +1,6 @@
 """What every screen shares: the window, the settings, the means to draw, and the open pages."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Protocol
@@ -36,7 +37,7 @@ class AppContext:
         self.renderer = Renderer(choose_quality(settings.quality, window.renderer_name))
         self.mixer = Mixer()
         self.pages: list[Page] = []  # only the last is drawn
-        self.warning = ""  # stays on the menus until the program ends
+        self.warning, self.warned_at = "", 0.0
         self.status = ""  # what the screen must tell in this frame, even over a page
         self.keys_down: set[str] = set()  # as of the last event that was handed on
         self._saved = settings.model_copy(deep=True)
@@ -63,13 +64,18 @@ class AppContext:
     def quit(self) -> None:
         self.window.is_closing = True
 
+    def warn(self, text: str) -> None:
+        """It shows for a while, and stays on the menus until the program ends."""
+        if text != self.warning:
+            self.warning, self.warned_at = text, time.perf_counter()
+
     def save(self) -> None:
         if self.settings != self._saved:
             self._saved = self.settings.model_copy(deep=True)
             try:
                 save_settings(self.settings)
             except BadInputError as error:
-                self.warning = f"Settings were not saved: {error}"
+                self.warn(f"Settings were not saved: {error}")
 
     def apply_settings(self) -> None:
         self.mixer.volume = self.settings.volume

@@ -4,6 +4,7 @@ import ctypes
 import time
 from collections.abc import Callable, Sequence
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,13 @@ _SET_UNIFORM: dict[int, Callable[..., None]] = {
     4: gl.glUniform4f,
 }
 _TEXTURE_UNITS = ("detail", "markings", "heights", "shadows", "sprites", "atlas")
+_ERRORS = {
+    gl.GL_INVALID_ENUM: "invalid enum",
+    gl.GL_INVALID_VALUE: "invalid value",
+    gl.GL_INVALID_OPERATION: "invalid operation",
+    gl.GL_INVALID_FRAMEBUFFER_OPERATION: "incomplete framebuffer",
+    gl.GL_OUT_OF_MEMORY: "out of memory",
+}
 
 
 class DriverTime:
@@ -38,6 +46,12 @@ def draw_call(function: Callable[..., Any], *arguments: Any) -> None:
     started = time.thread_time()
     function(*arguments)
     DriverTime.total_s += time.thread_time() - started
+
+
+def take_error() -> str:
+    """Why the driver refused a call since this last asked, if it did. It may wait for the GPU."""
+    code = gl.glGetError()
+    return _ERRORS.get(code, f"error {code:#x}") if code else ""
 
 
 def _new(generate: Callable[..., None]) -> int:
@@ -205,28 +219,45 @@ class ShadowTarget:
         gl.glReadBuffer(gl.GL_NONE)
 
 
+class _Framebuffer:
+    """Renderbuffers of the given formats, by attachment point."""
+
+    def __init__(self, samples: int, formats: dict[int, int]) -> None:
+        self.name, self._samples = _new(gl.glGenFramebuffers), samples
+        self._stores = [(_new(gl.glGenRenderbuffers), *each) for each in formats.items()]
+
+    def resize(self, size: tuple[int, int]) -> None:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.name)
+        for store, point, kind in self._stores:
+            gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, store)
+            gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, self._samples, kind, *size)
+            gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, point, gl.GL_RENDERBUFFER, store)
+
+
 class MultisampleTarget:
-    """A multisampled framebuffer in place of the window's, which follows its size."""
+    """A multisampled framebuffer in place of the window's, which follows its size.
+
+    OpenGL 3.3 resolves samples only between identical formats, and the window's is the system's
+    choice. So they are resolved into a second framebuffer, from which a plain copy may convert.
+    """
 
     def __init__(self, samples: int) -> None:
-        self._samples, self._size = samples, (0, 0)
-        self._name = _new(gl.glGenFramebuffers)
-        self._stores = [
-            (_new(gl.glGenRenderbuffers), gl.GL_RGBA8, gl.GL_COLOR_ATTACHMENT0),
-            (_new(gl.glGenRenderbuffers), gl.GL_DEPTH_COMPONENT24, gl.GL_DEPTH_ATTACHMENT),
-        ]
+        colour = {gl.GL_COLOR_ATTACHMENT0: gl.GL_RGBA8}
+        depth = {gl.GL_DEPTH_ATTACHMENT: gl.GL_DEPTH_COMPONENT24}
+        self._drawn, self._resolved = _Framebuffer(samples, colour | depth), _Framebuffer(0, colour)
+        self._size = (0, 0)
 
     def bind(self, size: tuple[int, int]) -> None:
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._name)
         if size != self._size:
             self._size = size
-            for store, kind, point in self._stores:
-                gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, store)
-                gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, self._samples, kind, *size)
-                gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, point, gl.GL_RENDERBUFFER, store)
+            self._drawn.resize(size)
+            self._resolved.resize(size)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._drawn.name)
 
     def show(self) -> None:
-        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0)
         whole = (0, 0, *self._size)
-        draw_call(gl.glBlitFramebuffer, *whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        for source, target in pairwise((self._drawn.name, self._resolved.name, 0)):
+            gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source)
+            gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
+            draw_call(gl.glBlitFramebuffer, *whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)

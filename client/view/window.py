@@ -1,5 +1,6 @@
 """Opens the window, and turns its events into a plain queue."""
 
+import sys
 import unicodedata
 from collections import deque
 from contextlib import suppress
@@ -16,6 +17,7 @@ _MIN_SIZE = (640, 360)
 _MAX_PASTED_CHARS = 8192  # above every field's limit, so that a field can tell it was too long
 _SETTLING_POLLS = 3  # capturing the pointer moves it, which must not turn the view
 _SCREEN_SHARE = 2 / 3
+_HAS_POINTS = sys.platform == "darwin"
 _NEEDED_GL = (3, 3)
 _OLD_GL = "the window needs OpenGL 3.3, which this graphics driver lacks; update the driver"
 
@@ -80,6 +82,10 @@ class Window:
         self._has_focus = True
         self._down: set[str] = set()
         self._last_key = self._half_character = ""
+        self._vsync, self._is_changing_mode = vsync, False
+        self._windowed_size: dict[str, int] = {}
+        self._apply_vsync()
+        pyglet.app.platform_event_loop.start()  # on macOS, this gives the program the keyboard
 
     @property
     def size(self) -> tuple[int, int]:
@@ -89,6 +95,10 @@ class Window:
     @property
     def renderer_name(self) -> str:
         return str(self.native.context.get_info().get_renderer())
+
+    @property
+    def _pixels_per_point(self) -> float:
+        return float(self.native.scale) if _HAS_POINTS else 1.0
 
     def poll(self) -> None:
         self.native.dispatch_events()
@@ -104,13 +114,26 @@ class Window:
             self.native.set_exclusive_mouse(is_captured)
 
     def set_full_screen(self, is_full: bool) -> None:
-        if is_full != self.native.fullscreen:
-            self.capture_mouse(False)
-            self.native.set_fullscreen(is_full)
-            # pyglet drops events meanwhile, such as releases and the focus's return.
-            self.native.dispatch_events()
-            self._release(*self._down)
-            self._has_focus = True
+        if is_full == self.native.fullscreen:
+            return
+        self.capture_mouse(False)
+        self._is_changing_mode = True  # the window is hidden or replaced, and so loses the focus
+        if is_full:  # pyglet would remember pixels, and take them for points
+            width, height = (round(side / self._pixels_per_point) for side in self.size)
+            self._windowed_size = {"width": width, "height": height}
+        self.native.set_fullscreen(is_full, **({} if is_full else self._windowed_size))
+        self._apply_vsync()
+        # pyglet drops events meanwhile, such as releases and the focus's return.
+        self.native.dispatch_events()
+        self._release(*self._down)
+        self._has_focus, self._is_changing_mode = True, False
+
+    def copy(self, text: str) -> None:
+        self.native.set_clipboard_text(text)
+
+    def _apply_vsync(self) -> None:
+        """On Windows, pyglet turns it off in a window, and waits for nothing in its place."""
+        self.native.context.set_vsync(self._vsync)
 
     def _press(self, name: str) -> None:
         self._down.add(name)
@@ -119,6 +142,10 @@ class Window:
     def _release(self, *names: str) -> None:
         self._down.difference_update(names)
         self.events.extend(WindowEvent("release", name) for name in names)
+
+    def _move(self, x: int, y: int, right: float, up: float) -> None:
+        if not (self._settling_polls and self._is_captured):
+            self.events.append(WindowEvent("move", "", x, self.native.height - y, right, up))
 
     def _paste(self) -> None:
         with suppress(UnicodeError):
@@ -167,19 +194,18 @@ class Window:
     on_text_motion_select = on_text_motion  # Backspace with Shift still down
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        self.on_mouse_motion(x, y, 0, 0)
+        self._move(x, y, 0, 0)
         self._press(_button_name(button))
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
         self._release(_button_name(button))
 
     def on_mouse_motion(self, x: int, y: int, right: float, up: float) -> None:
-        if self._settling_polls and self._is_captured:
-            return
-        self.events.append(WindowEvent("move", "", x, self.native.height - y, right, up))
+        scale = self._pixels_per_point  # pyglet multiplies a motion by it, but not a drag
+        self._move(x, y, right / scale, up / scale)
 
     def on_mouse_drag(self, x: int, y: int, right: float, up: float, *_: int) -> None:
-        self.on_mouse_motion(x, y, right, up)
+        self._move(x, y, right, up)
 
     def on_mouse_scroll(self, x: int, y: int, right: float, up: float) -> None:
         self.events.append(WindowEvent("scroll", up=up))
@@ -189,6 +215,8 @@ class Window:
         self.keyboard.forget_labels()
 
     def on_deactivate(self) -> None:
+        if self._is_changing_mode:
+            return
         self._has_focus = False
         self._release(*self._down)  # another window will get the real releases
         self.events.append(WindowEvent("blur"))
