@@ -44,13 +44,11 @@ def print_result(result: Mapping[str, Any], as_json: bool) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], words: int = 1) -> None:
-    """The first `words` columns are set to the left, and the metrics after them to the right."""
+    """The first `words` columns are set to the left, and the numbers after them to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        left, right = (
-            map(str.ljust, row[:words], widths),
-            map(str.rjust, row[words:], widths[words:]),
-        )
+        left = map(str.ljust, row[:words], widths)
+        right = map(str.rjust, row[words:], widths[words:])
         print("  ".join([*left, *right]).rstrip())
 
 
@@ -82,7 +80,7 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     yield show
 
 
-def prepare_kernels() -> None:
+def prepare_kernels(on_progress: Callable[[float], None] = lambda share: None) -> None:
     """Ready the compiled code of every module imported so far, so that none compiles in play."""
     from jetfall.shared.compiled.kernel import entries, prepare_entries
     from jetfall.shared.compiled.precompile import precompile
@@ -90,5 +88,10 @@ def prepare_kernels() -> None:
     if missing := [each for each in entries() if not each.is_cached]:
         say(f"{COMPILING} the game for this machine. Later starts skip this.")
         with progress(COMPILING, len(missing)) as show:
-            precompile(missing, show)
+
+            def report(done: int) -> None:
+                show(done)
+                on_progress(done / len(missing))
+
+            precompile(missing, report)
     prepare_entries()

@@ -9,7 +9,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jetfall.client.actions import ACTIONS
+from jetfall.shared.config import MAX_SERVER_NAME_CHARS
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.net.address import DEFAULT_PORT
+from jetfall.shared.net.invite import MAX_PORT
 from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
@@ -21,16 +24,30 @@ from jetfall.shared.wire.messages import Name, WingSide, WingStance, WingWeights
 FORMAT_VERSION = 2  # in version 1, `keys` holds symbols of the layout, not positions
 MAX_FILE_BYTES = 1 << 20
 MAX_RECENT_SERVERS = 5
+MAX_RELAY_CHARS = 400
+UNNAMED = "Player"
 SENSITIVITY_RANGE = (0.1, 5.0)
 FIELD_OF_VIEW_RANGE = (70.0, 120.0)
 _MAX_CAUSE_CHARS = 120
+
+
+class HostSettings(BaseModel):
+    """For hosting from the menu. Each is the option of `serve` with that name."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(default="", max_length=MAX_SERVER_NAME_CHARS)
+    port: int = Field(default=DEFAULT_PORT, ge=0, le=MAX_PORT)
+    lan: bool = False
+    open_port: bool = False
+    relay: str = Field(default="", max_length=MAX_RELAY_CHARS)
 
 
 class PlayerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     version: int = FORMAT_VERSION
-    name: Name = "Player"
+    name: Name = UNNAMED
     sensitivity: float = Field(default=1.0, ge=SENSITIVITY_RANGE[0], le=SENSITIVITY_RANGE[1])
     invert: bool = False
     field_of_view: float = Field(
@@ -49,6 +66,7 @@ class PlayerSettings(BaseModel):
     wing_weights: WingWeights = []  # empty leaves them to each wingman's persona
     keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
     recent: list[str] = Field(default=[], max_length=MAX_RECENT_SERVERS)  # invites, latest first
+    hosting: HostSettings = Field(default_factory=HostSettings)
 
     def key_for(self, action: str) -> str:
         return self.keys.get(action, ACTIONS[action].key)

@@ -1,6 +1,6 @@
 """`jetfall play`, `jetfall join`, and the main menu."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -75,6 +75,7 @@ def join(
 def menu() -> None:
     app = open_app()
     app.show_menu()
+    app.ask_name()
     app.run()
 
 
@@ -86,11 +87,14 @@ def open_app() -> "App":
     from jetfall.cli.local_server import ChildServer
     from jetfall.client.settings import load_settings
     from jetfall.client.view.app import App
+    from jetfall.client.view.screens.loading import CompileProgress
 
     settings, warning = load_settings()
     if warning:
         say(warning)
-    prepare_kernels()
-    app = App(Window(), settings, ChildServer)
+    window = Window()
+    with closing(CompileProgress(window)) as progress:
+        prepare_kernels(progress.show)
+    app = App(window, settings, ChildServer)
     app.context.warn(warning)
     return app

@@ -5,11 +5,12 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from jetfall.client.actions import ACTIONS
 from jetfall.client.local_server import LocalMatch, LocalServer
 from jetfall.client.recent_servers import record_joined
-from jetfall.client.settings import PlayerSettings
+from jetfall.client.settings import UNNAMED, PlayerSettings
 from jetfall.client.sources.live import KeyChangedError, LiveMatch, WrongPasswordError
 from jetfall.client.sources.match_source import MatchSource
 from jetfall.client.view import gpu
@@ -20,6 +21,7 @@ from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
 from jetfall.client.view.screens.lessons import open_practice
 from jetfall.client.view.screens.loading import LoadingScreen
+from jetfall.client.view.screens.local_match import HostScreen
 from jetfall.client.view.screens.main_menu import MainMenu
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.menu_scene import MenuScene
@@ -39,6 +41,8 @@ _DRIVER_FAILED = (
 )
 _log = logging.getLogger(__name__)
 
+MakeScreen = Callable[[AppContext, MatchSource, Callable[[], None]], MatchScreen]
+
 
 def _is_menu_press(event: WindowEvent) -> bool:
     return event.kind == "press" and (event.text in MENU_KEYS or event.text.startswith("MOUSE_"))
@@ -51,13 +55,15 @@ class App:
         settings: PlayerSettings,
         start_server: Callable[[LocalMatch], LocalServer] | None = None,
     ) -> None:
-        """Without `start_server`, the menu offers no match against bots."""
+        """Without `start_server`, the menu offers no match on a server of the player's own."""
         self.context = AppContext(window, settings)
         self.screen: Screen = MenuScene(self.context)
         self._menu_scene = self.screen
         self._start_server = start_server
         self._is_menu_known = False  # until it is, a failure to join ends the program
         self._rejoin: Callable[[Invite], None] = self.join
+        self._asks_name = settings.name in ("", UNNAMED)  # once in a run
+        self._failure_heading = "Could not start"
         self._held_over: set[str] = set()  # keys that were down before the page opened
         self._drawn_at = self._driver_checked_at = time.perf_counter()
         self._driver_errors: set[str] = set()
@@ -129,7 +135,13 @@ class App:
         play = self.play if self._start_server else None
         self.context.set_pages(MainMenu(play, self.join, self.practise))
 
-    def watch(self, source: MatchSource, kind: type[MatchScreen] = MatchScreen) -> MatchScreen:
+    def ask_name(self, then: Callable[[], None] = lambda: None) -> None:
+        """If the player has none yet."""
+        if self._asks_name:
+            self._asks_name = False
+            self.context.open(dialogs.AskName(then))
+
+    def watch(self, source: MatchSource, kind: MakeScreen = MatchScreen) -> MatchScreen:
         screen = kind(self.context, source, self.show_menu)
         self._show(screen)
         return screen
@@ -140,11 +152,14 @@ class App:
         def remember() -> None:
             record_joined(settings, invite)
             self.context.save()
+            if not name:  # not before, so that the map loads meanwhile and a failure shows at once
+                self.ask_name(lambda: self.join(invite, None, spectate))
 
         def enter(source: MatchSource) -> None:
             self.watch(source).on_first_frame = remember
 
         self._rejoin = lambda changed: self.join(changed, name, spectate)
+        self._failure_heading = "Could not join"
         self._open(
             lambda: "Looking up the server",
             lambda: LiveMatch(invite, name or settings.name, spectate),
@@ -161,9 +176,12 @@ class App:
         def connect() -> MatchSource:
             return LiveMatch(server.wait_for_invite(), name, stop_server=server.stop)
 
-        self._open(lambda: server.status, connect, self.watch, server.stop)
+        kind: MakeScreen = partial(HostScreen, server) if server.match.hosting else MatchScreen
+        self._failure_heading = "Could not start the server"
+        self._open(lambda: server.status, connect, partial(self.watch, kind=kind), server.stop)
 
     def practise(self) -> None:
+        self._failure_heading = "Could not start the course"
         self._open(
             lambda: "Preparing the course. The first time takes longer.", *open_practice(self.watch)
         )
@@ -194,9 +212,8 @@ class App:
         elif isinstance(error, WrongPasswordError):
             self.context.open(dialogs.AskPassword(error.invite, self._rejoin))
         else:
-            self.context.open(
-                dialogs.notice("Disconnected" if has_played else "Could not join", str(error))
-            )
+            heading = "Disconnected" if has_played else self._failure_heading
+            self.context.open(dialogs.notice(heading, str(error)))
 
     # Input.
 

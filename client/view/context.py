@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from jetfall.client.settings import PlayerSettings, save_settings
 from jetfall.client.view.background import in_background
@@ -18,6 +18,12 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.model import GameMap
 
 Page = Callable[["AppContext"], None]  # draws a menu over the screen, and acts on its widgets
+
+
+@runtime_checkable
+class ClosablePage(Protocol):
+    def close(self) -> None:
+        """Called when the page is left, in whatever way."""
 
 
 class Screen(Protocol):
@@ -53,12 +59,14 @@ class AppContext:
         self._start_page()
 
     def back(self) -> None:
-        self.pages.pop()
+        self._close_page()
         self._start_page()
         self.save()
 
     def set_pages(self, *pages: Page) -> None:
-        self.pages[:] = pages
+        while self.pages:
+            self._close_page()
+        self.pages.extend(pages)
         self._start_page()
 
     def quit(self) -> None:
@@ -95,6 +103,10 @@ class AppContext:
         if work.done() and renderer.map_meshes is not work.result():
             renderer.set_map_meshes(work.result())
         return renderer.map_meshes is not None and renderer.map_meshes.game_map is game_map
+
+    def _close_page(self) -> None:
+        if isinstance(page := self.pages.pop(), ClosablePage):
+            page.close()
 
     def _start_page(self) -> None:
         """The key that changed the page is spent, and a click does not go on to fire."""

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import pyglet
 
+from jetfall.client.view.clipboard import open_clipboard
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.util.text import clean_text
 
+TITLE = "Jetfall"
 _LEAST_USUAL_SIZE = (1280, 720)
 ERASE, ERASE_ALL = "\b", "\x7f"  # among typed characters
 _MIN_SIZE = (640, 360)
@@ -58,7 +60,7 @@ def _open(size: tuple[int, int], vsync: bool) -> Any:
         depth_size=24,
     )
     try:
-        native = pyglet.window.Window(*size, "Jetfall", resizable=True, config=config, vsync=vsync)
+        native = pyglet.window.Window(*size, TITLE, resizable=True, config=config, vsync=vsync)
     except Exception as error:  # from the platform, the context or pyglet's own first shader
         raise RunFailedError(f"{_OLD_GL} ({clean_text(str(error), 80)})") from error
     if not native.context.get_info().have_version(major, minor):
@@ -73,6 +75,7 @@ class Window:
 
         self.native = _open(size or _usual_size(), vsync)
         self.keyboard = open_keyboard(self.native)
+        self.clipboard = open_clipboard(self.native)
         self.native.set_minimum_size(*_MIN_SIZE)
         self.native.push_handlers(self)
         self.events: deque[WindowEvent] = deque()
@@ -102,6 +105,7 @@ class Window:
 
     def poll(self) -> None:
         self.native.dispatch_events()
+        self.clipboard.answer_requests()
         if not self._has_focus:  # under X11, pyglet may hand on earlier presses after the blur
             self._release(*self._down)
         self._settling_polls = max(0, self._settling_polls - 1)
@@ -128,9 +132,6 @@ class Window:
         self._release(*self._down)
         self._has_focus, self._is_changing_mode = True, False
 
-    def copy(self, text: str) -> None:
-        self.native.set_clipboard_text(text)
-
     def _apply_vsync(self) -> None:
         """On Windows, pyglet turns it off in a window, and waits for nothing in its place."""
         self.native.context.set_vsync(self._vsync)
@@ -149,7 +150,7 @@ class Window:
 
     def _paste(self) -> None:
         with suppress(UnicodeError):
-            lines = self.native.get_clipboard_text()[:_MAX_PASTED_CHARS].strip().splitlines()
+            lines = self.clipboard.read()[:_MAX_PASTED_CHARS].strip().splitlines()
             pasted = "\n".join(clean_text(line, _MAX_PASTED_CHARS) for line in lines)
             self.events.append(WindowEvent("text", pasted))
 

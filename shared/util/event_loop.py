@@ -9,9 +9,8 @@ Result = TypeVar("Result")
 new_loop: Callable[[], asyncio.AbstractEventLoop]
 try:
     from uvloop import new_event_loop as new_loop
-except ImportError:
-    # Not the default on Windows, whose own loop stops reading a socket after one reset.
-    new_loop = asyncio.SelectorEventLoop
+except ImportError:  # there is none for Windows
+    from jetfall.shared.util.windows_loop import FineTimerLoop as new_loop
 
 
 def run_loop(main: Coroutine[Any, Any, Result]) -> Result:

@@ -1,16 +1,20 @@
 """Small pages that tell or ask one thing."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from jetfall.client.sources.live import KeyChangedError
 from jetfall.client.view.context import AppContext, Page
-from jetfall.client.view.palette import DANGER, INK, faded
+from jetfall.client.view.palette import DANGER, INK, MUTED, faded
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.errors import BadInputError
-from jetfall.shared.limits import MAX_CHAT_CHARS
+from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS
 from jetfall.shared.net.invite import Invite, has_invite, parse_address
+from jetfall.shared.util.text import clean_text
 
+_COPIED_S = 2.0
+_ASK_NAME = "The other players see it. You can change it under Settings."
 _ASK_PASSWORD = "The password is wrong or missing. Type it, or paste a new invite."
 _KEY_WARNING = (
     "This server's key is not the one that it had last time. Its host may have reinstalled it, "
@@ -20,15 +24,42 @@ _KEY_WARNING = (
 
 def _frame(context: AppContext, heading: str, text: str) -> Box:
     """Returns the place of the rightmost button."""
-    inside = context.ui.sheet(heading, 680, 260)
-    context.ui.paragraph(text, inside)
-    return Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
+    return context.ui.message(heading, [(text, MUTED)], 680).foot(200)
+
+
+class CopyButton:
+    def __init__(self, what: str) -> None:
+        self._label, self._copied_at = f"Copy {what}", -_COPIED_S
+
+    def draw(self, context: AppContext, box: Box, text: str) -> None:
+        now = time.perf_counter()
+        if context.ui.button("Copied" if now - self._copied_at < _COPIED_S else self._label, box):
+            context.window.clipboard.write(text)
+            self._copied_at = now
 
 
 def notice(heading: str, text: str) -> Page:
+    """Its text can be copied, since it is often the host who must act on it."""
+    text, copy = text[:1].upper() + text[1:], CopyButton("this text")
+
     def page(context: AppContext) -> None:
-        if context.ui.button("OK", _frame(context, heading, text[:1].upper() + text[1:])):
+        foot = _frame(context, heading, text)
+        if context.ui.button("OK", foot):
             context.back()
+        copy.draw(context, foot.column(-1), text)
+
+    return page
+
+
+def confirm(heading: str, text: str, label: str, act: Callable[[], None]) -> Page:
+    """Cancel has the focus, so that a stray Enter does nothing."""
+
+    def page(context: AppContext) -> None:
+        foot = _frame(context, heading, text)
+        if context.ui.button("Cancel", foot):
+            context.back()
+        elif context.ui.button(label, foot.column(-1)):
+            act()
 
     return page
 
@@ -44,6 +75,24 @@ def trust_new_key(error: KeyChangedError, join: Callable[[Invite], None], is_fat
             join(error.invite)
 
     return page
+
+
+class AskName:
+    def __init__(self, then: Callable[[], None] = lambda: None) -> None:
+        """`then` is called if a name is given."""
+        self._then, self._text = then, ""
+
+    def __call__(self, context: AppContext) -> None:
+        ui, foot = context.ui, _frame(context, "Your name", _ASK_NAME)
+        row = Box(foot.right - 616, foot.y - 72, 616, 44)
+        self._text, is_entered = ui.field("Name", row, self._text, MAX_NAME_CHARS, "Type it", 0.78)
+        name = clean_text(self._text, MAX_NAME_CHARS)
+        if (ui.button("OK", foot) or is_entered) and name:
+            context.settings.name = name
+            context.back()
+            self._then()
+        elif ui.button("Not now", foot.column(-1)):
+            context.back()
 
 
 class AskPassword:

@@ -1,6 +1,7 @@
-"""The loading screen before a match."""
+"""The screens that wait: for the first compile, and before a match."""
 
 import math
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -14,7 +15,7 @@ from jetfall.client.view.hud.prompts import draw_hints
 from jetfall.client.view.palette import ACCENT, INK, MUTED, TEAM_COLOURS, WELL, WHITE, Colour, faded
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
-from jetfall.client.view.window import WindowEvent
+from jetfall.client.view.window import TITLE, Window, WindowEvent
 
 STEPS = 4  # finding the server, joining it, building the map, playing
 _TIP_S = 6.0
@@ -53,6 +54,33 @@ def draw_waiting(canvas: Canvas, status: str, step: int, now: float) -> None:
         canvas.rect(x - 158 + index * 80, y + 54, 76, 6, colour, LEAN)
     canvas.text(_TIPS[int(now / _TIP_S) % len(_TIPS)], x, y + 170, 16, MUTED, MIDDLE)
     draw_hints(canvas, [("ESC", "Cancel")], canvas.height - 50)
+
+
+class CompileProgress:
+    """For a player who started the game without a terminal. It needs no compiled code."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._canvas: Canvas | None = None  # most starts compile nothing
+
+    def show(self, share: float) -> None:
+        """Ends the program if the player cancels."""
+        window = self._window
+        if self._canvas is None:
+            window.native.set_caption(f"{TITLE} (compiling)")
+            self._canvas = Canvas()
+        window.poll()
+        if window.is_closing or any(event[:2] == ("press", "ESCAPE") for event in window.events):
+            raise SystemExit
+        window.events.clear()
+        self._canvas.begin(window.size)
+        status = f"Compiling the game for this machine: {share:.0%}. Later starts skip this."
+        draw_waiting(self._canvas, status, 0, time.perf_counter())
+        self._canvas.finish()
+        window.native.flip()
+
+    def close(self) -> None:
+        self._window.native.set_caption(TITLE)
 
 
 class LoadingScreen:

@@ -7,7 +7,6 @@ from jetfall.client.settings import FIELD_OF_VIEW_RANGE, SENSITIVITY_RANGE, Play
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.palette import ACCENT, MUTED, WHITE
 from jetfall.client.view.ui.canvas import RIGHT
-from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.limits import MAX_NAME_CHARS
 
 _QUALITIES = {name: name for name in get_args(PlayerSettings.model_fields["quality"].annotation)}
@@ -32,7 +31,7 @@ def options_page(context: AppContext) -> None:
     settings.full_screen = ui.toggle("Full screen", row(5), settings.full_screen)
     settings.quality = ui.choice("Quality", row(6), settings.quality, _QUALITIES)
     context.apply_settings()
-    foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
+    foot = inside.foot(200)
     if ui.button("Key bindings", foot.column(-1)):
         context.open(KeysPage())
     elif ui.button("Done", foot):
@@ -58,7 +57,7 @@ class KeysPage:
             canvas.text(label, space.right, space.middle_y, 16, colour, RIGHT)
             if is_chosen:
                 self._waiting = name
-        foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
+        foot = inside.foot(200)
         canvas.text(
             "Choose an action, then press its new key or button.",
             inside.x,

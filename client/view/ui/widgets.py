@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from jetfall.client.view.palette import ACCENT, INK, MUTED, SHEET, WELL, WHITE, Colour, faded
@@ -15,6 +16,9 @@ _ADJUST_KEYS = {"LEFT": -1, "RIGHT": 1}
 _CONFIRM_KEYS = ("ENTER", "NUM_ENTER")
 MENU_KEYS = (*_FOCUS_KEYS, *_ADJUST_KEYS, *_CONFIRM_KEYS, "ESCAPE")
 _SLIDER_STEPS = 50
+_LINE_SPACING = 1.4
+_MESSAGE_SIZES, _MESSAGE_GAP = (17, 15, 13), 12
+_MAX_MESSAGE_HEIGHT = 510
 
 
 class Box(NamedTuple):
@@ -36,6 +40,10 @@ class Box(NamedTuple):
 
     def column(self, index: float, gap: float = 12.0) -> "Box":
         return self._replace(x=self.x + index * (self.width + gap))
+
+    def foot(self, width: float) -> "Box":
+        """The place of a button in the bottom right corner."""
+        return Box(self.right - width, self.y + self.height - 42, width, 42)
 
 
 class Ui:
@@ -76,7 +84,22 @@ class Ui:
 
     def paragraph(self, text: str, box: Box, size: float = 17, colour: Colour = MUTED) -> None:
         for index, line in enumerate(wrap(self.canvas, text, size, box.width)):
-            self.canvas.text(line, box.x, box.y + (index + 0.5) * size * 1.4, size, colour)
+            y = box.y + (index + 0.5) * size * _LINE_SPACING
+            self.canvas.text(line, box.x, y, size, colour)
+
+    def message(self, heading: str, texts: Sequence[tuple[str, Colour]], width: float) -> Box:
+        """A sheet that fits its paragraphs and a row of buttons. Returns the space inside it."""
+        parts = [(part, colour) for text, colour in texts for part in text.splitlines() if part]
+        for size in _MESSAGE_SIZES:
+            counts = [len(wrap(self.canvas, part, size, width - 64)) for part, _ in parts]
+            heights = [count * size * _LINE_SPACING + _MESSAGE_GAP for count in counts]
+            if sum(heights) <= _MAX_MESSAGE_HEIGHT:
+                break
+        inside = self.sheet(heading, width, 160 + max(100, min(sum(heights), _MAX_MESSAGE_HEIGHT)))
+        for (part, colour), top in zip(parts, accumulate([0.0, *heights]), strict=False):
+            if top < _MAX_MESSAGE_HEIGHT:
+                self.paragraph(part, inside._replace(y=inside.y + top), size, colour)
+        return inside
 
     def area(self, box: Box) -> tuple[bool, bool]:
         """Whether a new widget here has the focus, and whether it was just chosen."""

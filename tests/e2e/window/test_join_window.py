@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from jetfall.client.settings import PlayerSettings, save_settings
 from jetfall.shared.net.invite import Invite, format_invite
 from tests.e2e.window.test_window import HOST, PASSWORD, InputLog, serving
 from tests.support.display import copy, display, in_process, xdotool  # noqa: F401
@@ -14,9 +15,11 @@ from tests.support.served import Served
 class Seat:
     """Draws the window's frames itself, and so sees which page is open."""
 
-    def __init__(self):
+    def __init__(self, name="Wren"):
         from jetfall.cli.commands.play import open_app
 
+        if name:
+            save_settings(PlayerSettings(name=name))
         self.app = open_app()
         self.context = self.app.context
         xdotool("windowfocus", "--sync", self.context.window.native._window)

@@ -134,7 +134,8 @@ STEPS = (
 
 
 def test_keys_and_typing_in_a_match(server):  # noqa: F811
-    with game("join", format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))) as window:
+    invite = format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))
+    with game("join", invite, "--name", "Ada") as window:
         player = Player(window, server)
         for step in STEPS:
             step(player)

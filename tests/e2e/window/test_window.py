@@ -100,6 +100,7 @@ def server(request):
 def test_a_player_goes_from_the_menu_through_a_match_to_quitting(server, home):
     invite = format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))
     with game() as window:
+        window.type("Ada\n")
         window.click(200, 384)  # Join a server
         window.type(invite)
         window.press("Return")
@@ -190,7 +191,8 @@ def rebinds_forward(window, server):
 )
 def test_a_player_leads_wingmen_uses_the_autopilot_and_then_opens_the_bot_view(server, monkeypatch):
     monkeypatch.setenv("JETFALL_PASSWORD", "of another server")
-    with game("join", format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))) as window:
+    invite = format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))
+    with game("join", invite, "--name", "Ada") as window:
         (session,) = window.until(lambda: list(server.core.session_manager.sessions.values()))
         input = server.core.game.match.inputs.seats[session.seat]
         window.until(lambda: input.weapon == 1, lambda: window.press("2"))  # it takes keys now

@@ -16,6 +16,7 @@ from unittest.mock import MagicMock
 import pytest
 
 from jetfall.client.view import keyboard, window
+from jetfall.client.view.clipboard import Clipboard
 from jetfall.client.view.keyboard import positions
 from tests.support.display import display, in_process  # noqa: F401
 
@@ -25,7 +26,7 @@ def open_window(system):
 
     native = MagicMock(_event_handlers=defaultdict(MagicMock))
     native.get_clipboard_text.return_value = "pasted"
-    window._open = lambda *_: native
+    window._open, window.open_clipboard = lambda *_: native, Clipboard
     keyboard.open_keyboard = import_module(f"{keyboard.__name__}.{system}").SystemKeyboard
     return native, key
 
