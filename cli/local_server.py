@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
-from jetfall.cli.output import COMPILING
+from jetfall.cli.output import COMPILING, say
 from jetfall.client.local_server import LocalMatch
 from jetfall.client.settings import HostSettings
 from jetfall.shared.errors import BadInputError, RunFailedError
@@ -99,6 +99,8 @@ class ChildServer:
                 self.admin_url = entry["url"]
             elif entry.get("event") == "warning" or "route" in entry:
                 self._update_warnings(entry)
+            if self._port and entry.get("level") in ("warning", "error"):
+                say(f"Server: {entry['text']}\n{entry.get('trace', '')}".strip())
         self._has_started_or_ended.set()
 
     def _update_warnings(self, entry: dict[str, Any]) -> None:

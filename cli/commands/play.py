@@ -96,5 +96,6 @@ def open_app() -> "App":
     with closing(CompileProgress(window)) as progress:
         prepare_kernels(progress.show)
     app = App(window, settings, ChildServer)
-    app.context.warn(warning)
+    if warning:
+        app.context.warn(warning)
     return app

@@ -25,6 +25,7 @@ from jetfall.client.view.screens.local_match import HostScreen
 from jetfall.client.view.screens.main_menu import MainMenu
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.menu_scene import MenuScene
+from jetfall.client.view.screens.update import OutdatedKitError, Updater
 from jetfall.client.view.ui.widgets import MENU_KEYS, Box
 from jetfall.client.view.window import Window, WindowEvent
 from jetfall.shared.errors import BadInputError, RunFailedError
@@ -60,7 +61,9 @@ class App:
         self.screen: Screen = MenuScene(self.context)
         self._menu_scene = self.screen
         self._start_server = start_server
-        self._is_menu_known = False  # until it is, a failure to join ends the program
+        self._updater = Updater(self.context)
+        # Until it is, a failure to join ends the program. A kit may have no terminal to say why.
+        self._is_menu_known = self._updater.kit is not None
         self._rejoin: Callable[[Invite], None] = self.join
         self._asks_name = settings.name in ("", UNNAMED)  # once in a run
         self._failure_heading = "Could not start"
@@ -107,6 +110,7 @@ class App:
             self.screen.draw(now, elapsed_s)
         except (BadInputError, RunFailedError) as error:
             self._fail(error)
+        self._updater.poll(self.screen)
         self._draw_page(now)
         context.window.capture_mouse(isinstance(self.screen, MatchScreen) and not context.pages)
         context.canvas.finish()
@@ -157,6 +161,7 @@ class App:
 
         def enter(source: MatchSource) -> None:
             self.watch(source).on_first_frame = remember
+            self._updater.follow(source, name, spectate)
 
         self._rejoin = lambda changed: self.join(changed, name, spectate)
         self._failure_heading = "Could not join"
@@ -203,12 +208,15 @@ class App:
     def _fail(self, error: Exception) -> None:
         has_played = isinstance(self.screen, MatchScreen) and self.screen.has_started
         is_fatal = not (self._is_menu_known or has_played)
+        error = self._updater.explain(self.screen, error, is_fatal)
         if is_fatal and not isinstance(error, KeyChangedError):
             raise error
         self.show_menu()
         if isinstance(error, KeyChangedError) and not has_played:
             self._is_menu_known = not is_fatal
             self.context.open(dialogs.trust_new_key(error, self._rejoin, is_fatal))
+        elif isinstance(error, OutdatedKitError):
+            self.context.open(error.page)
         elif isinstance(error, WrongPasswordError):
             self.context.open(dialogs.AskPassword(error.invite, self._rejoin))
         else:

@@ -10,7 +10,9 @@ new_loop: Callable[[], asyncio.AbstractEventLoop]
 try:
     from uvloop import new_event_loop as new_loop
 except ImportError:  # there is none for Windows
-    from jetfall.shared.util.windows_loop import FineTimerLoop as new_loop
+    from jetfall.shared.util.windows_loop import FineTimerLoop
+
+    new_loop = FineTimerLoop
 
 
 def run_loop(main: Coroutine[Any, Any, Result]) -> Result:

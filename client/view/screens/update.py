@@ -51,7 +51,7 @@ class Updater:
         self._shown = ""  # the last offer that interrupted a match
         self._frames = 0
         if warning := os.environ.get(WARNING_VARIABLE):
-            context.warning = warning
+            context.warn(warning)
 
     def follow(self, match: MatchSource, name: str | None, spectate: bool) -> None:
         assert isinstance(match, LiveMatch)

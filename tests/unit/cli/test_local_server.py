@@ -53,7 +53,7 @@ def test_no_invite_opens_a_private_server(child, monkeypatch):
     assert child.environment["JETFALL_HOST"] == "127.0.0.1"
 
 
-def test_the_host_joins_by_loopback_and_friends_get_the_latest_invite(child):
+def test_the_host_joins_by_loopback_and_friends_get_the_latest_invite(child, capsys):
     first, later = (
         format_invite(Invite((host,), 9, bytes(16), "secret"))
         for host in ("a.example", "b.example")
@@ -64,8 +64,10 @@ def test_the_host_joins_by_loopback_and_friends_get_the_latest_invite(child):
         {"event": "warning", "text": "The relay is silent", "route": "relay"},
         {"event": "notice", "text": "The relay has accepted this server", "route": "relay"},
         {"event": "serving", "text": "", "port": 28000, "invite": later},
+        {"event": "plugin", "level": "error", "text": "It failed", "trace": "Traceback"},
     ]
     server = ChildServer(LocalMatch(hosting=HostSettings()))
     assert server.wait_for_invite() == Invite(("127.0.0.1",), 28000, bytes(16), "secret")
-    eventually(lambda: server.invite == later)
+    eventually(lambda: "Server: It failed\nTraceback" in capsys.readouterr().err, 5)
+    assert server.invite == later
     assert server.warnings == ["No router answered"]
