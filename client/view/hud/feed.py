@@ -7,29 +7,20 @@ from typing import NamedTuple
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.palette import DANGER, MUTED, PANEL, TEAM_COLOURS, WHITE, Colour, faded
+from jetfall.client.view.hud.labels import PlayerLabel, player_label
+from jetfall.client.view.hud.modes.registry import hud_of
+from jetfall.client.view.palette import DANGER, MUTED, PANEL, WHITE, Colour, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import fitted, wrap
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.state import Event
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.messages import Chat
 
 _KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _DAMAGE_S = 6.0, 12.0, 3.0, 0.3, 1.2
 _CHAT_WIDTH, _CHAT_LINES = 420, 7
-_FLAG_VERBS: dict[int, str] = {
-    EventKind.FLAG_TAKEN: "taken",
-    EventKind.FLAG_DROPPED: "dropped",
-    EventKind.FLAG_RETURNED: "returned",
-    EventKind.FLAG_CAPTURED: "captured",
-}
-
-
-class PlayerLabel(NamedTuple):
-    name: str
-    colour: Colour
 
 
 class KillEntry(NamedTuple):
@@ -45,11 +36,6 @@ class Banner(NamedTuple):
     heading: str
     detail: str
     colour: Colour
-
-
-def player_label(view: MatchView, seat: int) -> PlayerLabel:
-    row = view.roster.get(seat)
-    return PlayerLabel(row.name, TEAM_COLOURS[row.team]) if row else PlayerLabel("", MUTED)
 
 
 class Feed:
@@ -84,6 +70,7 @@ class Feed:
     def add_kill(self, event: Event, view: MatchView) -> None:
         seat, victim = view.scene.seat, player_label(view, event.target)
         killer = player_label(view, NOBODY if event.actor == event.target else event.actor)
+        victim = victim._replace(colour=hud_of(view.scene).victim_colour(event, view))
         is_own = seat in (event.actor, event.target)
         self._kills.append(KillEntry(self.now, killer, victim, event.detail, is_own))
         if event.target == seat:
@@ -93,12 +80,7 @@ class Feed:
             self.add_hit_marker(is_kill=True)
 
     def add_flag_event(self, event: Event, view: MatchView) -> None:
-        team, name = event.target & 1, player_label(view, event.actor).name
-        heading = f"{palette.TEAM_NAMES[team]} flag {_FLAG_VERBS[event.kind]}"
-        if event.kind == EventKind.FLAG_CAPTURED:
-            team = 1 - team
-            heading = f"{palette.TEAM_NAMES[team]} scores"
-        self.show_banner(heading, name and f"by {name}", TEAM_COLOURS[team])
+        self.show_banner(*hud_of(view.scene).announce_flag(event, view))
 
     def draw(self, canvas: Canvas, camera: Camera, is_chatting: bool) -> None:
         self._draw_combat(canvas, camera)

@@ -1,4 +1,4 @@
-"""What is pinned to places in the world: flags, names and spotted enemies."""
+"""What is pinned to places in the world: objectives, names and spotted enemies."""
 
 import math
 
@@ -6,13 +6,13 @@ import numpy as np
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.hud.feed import player_label
+from jetfall.client.view.hud.labels import player_label
+from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import INK, PANEL, TEAM_COLOURS, WHITE, Colour, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas, Painter
 from jetfall.client.view.world.instances import Instances
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import UP
 
 _RIM = (0.9, 0.6)  # of the ellipse that markers stay within, as shares of the screen
@@ -47,13 +47,8 @@ def draw_marker(
 
 def draw_markers(canvas: Canvas, view: MatchView, camera: Camera, instances: Instances) -> None:
     scene = view.scene
-    for team, flag in enumerate(scene.standing.flags):
-        at = flag.position + UP * 7.0
-        if flag.carrier != NOBODY and flag.carrier == scene.seat:
-            home = Vec3(*view.game_map.bases[1 - team].stand) + UP * 14.0
-            draw_marker(canvas, camera, home, icons.STAR, TEAM_COLOURS[1 - team], team)
-        elif flag.carrier == NOBODY or scene.figures[flag.carrier].shown:
-            draw_marker(canvas, camera, at, icons.FLAG, TEAM_COLOURS[team], team)
+    for marker in hud_of(scene).markers(view):
+        draw_marker(canvas, camera, *marker)
     _draw_spotted(canvas, view, camera, instances.team)
     for index in range(instances.tag_count):
         tag = instances.tags[index]

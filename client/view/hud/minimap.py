@@ -7,13 +7,14 @@ from PIL import Image, ImageOps
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.modes.base import is_flag_shown
+from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import PANEL, TEAM_COLOURS, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import Canvas
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.preview.relief import relief_image
-from jetfall.shared.sim.enums import NOBODY
 
 _CORNER = (23.0, 23.0)
 _MAX_SIZE = (190.0, 150.0)
@@ -45,8 +46,9 @@ class Minimap:
         places += _CORNER
         canvas.stamps(icons.DOT, places[3:], 8, _DOT_COLOURS[players["team"][shown]])
         eye, *flag_places = places[:3].tolist()
-        for flag, (x, y), colour in zip(flags, flag_places, TEAM_COLOURS, strict=True):
-            if flag.carrier == NOBODY or scene.figures[flag.carrier].shown:
+        for team, (x, y) in enumerate(flag_places):
+            if is_flag_shown(scene, team):
+                colour = hud_of(scene).flag_colour(scene, team)
                 canvas.picture(icons.FLAG, x + 5, y - 7, (18, 18), colour)
         turn = math.atan2(-camera.right.y, camera.right.x)
         canvas.picture(icons.ARROW, eye[0], eye[1], (15, 15), WHITE, turn)

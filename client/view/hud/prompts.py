@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera_controller import CameraController
-from jetfall.client.view.hud.feed import PlayerLabel, player_label, ribbon
+from jetfall.client.view.hud.feed import ribbon
+from jetfall.client.view.hud.labels import PlayerLabel, player_label
+from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.modes.definitions import mode_definition
 
 Hint = tuple[str, str]  # a key's label, and what it does
 _FIRST_HINTS = {
@@ -44,8 +47,11 @@ def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
     if scene.on_autopilot:
         return {"autopilot": "or any move takes control"}
     if any(flag.carrier == scene.seat for flag in scene.standing.flags):
-        return {"throw": "You have the flag. Take it home, or throw it"}
-    return _FIRST_HINTS if is_new else {}
+        return {"throw": hud_of(scene).carrier_hint}
+    if not is_new:
+        return {}
+    has_teams = mode_definition(scene.standing.mode).has_teams
+    return {action: text for action, text in _FIRST_HINTS.items() if has_teams or action != "team"}
 
 
 def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
@@ -54,11 +60,11 @@ def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
     total = sum(cap + words + 28 for cap, words in widths) - 20
     x = (canvas.width - total) / 2
     canvas.band(canvas.width / 2, y - 16, total * 0.85, 32, PANEL)
-    for (key, text), (cap_width, words_width) in zip(hints, widths, strict=True):
+    for (key, text), (cap_width, text_width) in zip(hints, widths, strict=True):
         canvas.rect(x, y - 10, cap_width, 20, WHITE)
         canvas.text(key, x + 7, y, 12, INK)
         canvas.text(text, x + cap_width + 8, y, 14)
-        x += cap_width + words_width + 28
+        x += cap_width + text_width + 28
 
 
 def draw_death(canvas: Canvas, view: MatchView, killer: PlayerLabel) -> None:

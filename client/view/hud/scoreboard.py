@@ -1,38 +1,37 @@
-"""Both teams' tables, and the result when a match is over."""
+"""The players' tables, and the result when a match is over."""
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view import palette
-from jetfall.client.view.hud.score_bar import seconds_until
-from jetfall.client.view.palette import ACCENT, INK, MUTED, TEAM_COLOURS, WELL, WHITE, faded
+from jetfall.client.view.hud.labels import score_of, seconds_until
+from jetfall.client.view.hud.modes.base import ScoreTable
+from jetfall.client.view.hud.modes.registry import hud_of
+from jetfall.client.view.palette import ACCENT, INK, MUTED, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
-from jetfall.client.view.ui.canvas import MIDDLE, RIGHT, Canvas
+from jetfall.client.view.ui.canvas import RIGHT, Canvas
+from jetfall.client.view.ui.stroke_font import LETTERS
 from jetfall.client.view.ui.widgets import Box, fitted
-from jetfall.shared.limits import TEAMS
 from jetfall.shared.sim.enums import Phase
-from jetfall.shared.wire.messages import MAX_STARS, RosterRow, ScoreRow
+from jetfall.shared.sim.modes.definitions import mode_definition
+from jetfall.shared.wire.messages import MAX_STARS
 
-MAX_ROWS = 16  # of a team; the player's own row is always among them
-_WIDTH, _ROW = 1080, 25
-_COLUMNS = {
-    "Score": "score",
-    "Caps": "captures",
-    "Ret": "returns",
-    "K": "kills",
-    "D": "deaths",
-    "A": "assists",
-}
-_COLUMN_RIGHTS = (246, 296, 338, 376, 412, 448)
+MAX_ROWS = 16  # of a table; the player's own row is always among them
+_WIDTH, _ROW, _GAP = 1080, 25, 16
+# From the right edge of a table: the ping, and then the columns from the last to the first.
+_PING_INSET, _COLUMN_INSETS = 10, (64, 100, 136, 174, 216, 266)
 
 
 def draw_scoreboard(canvas: Canvas, view: MatchView, stars: int | None) -> None:
     """`stars` is None unless the host asks for a rating, and 0 until one is given."""
-    teams = [_ranked(view, team) for team in range(TEAMS)]
-    height = 150 + _ROW * max(6, *map(len, teams)) + (0 if stars is None else 56)
+    tables = [_shortened(view, table) for table in hud_of(view.scene).tables(view)]
+    height = (
+        150 + _ROW * max(6, *(len(table.rows) for table in tables)) + (0 if stars is None else 56)
+    )
     x, y = (canvas.width - _WIDTH) / 2, (canvas.height - height) / 2
     canvas.rect(x, y, _WIDTH, height, palette.SHEET)
     _draw_heading(canvas, view, x, y + 34)
-    for team, rows in enumerate(teams):
-        _draw_team(canvas, view, team, rows, Box(x + 20, y + 64, 512, _ROW).column(team, 16))
+    first = Box(x + 20, y + 64, (_WIDTH - 40 + _GAP) / len(tables) - _GAP, _ROW)
+    for index, table in enumerate(tables):
+        _draw_table(canvas, view, table, first.column(index, _GAP))
     if stars is not None:
         middle, y = canvas.width / 2, y + height - 36
         text = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"
@@ -42,48 +41,49 @@ def draw_scoreboard(canvas: Canvas, view: MatchView, stars: int | None) -> None:
             canvas.picture(icons.STAR, middle + 36 + 34 * star, y, (30, 30), colour)
 
 
-def _score(view: MatchView, seat: int) -> ScoreRow:
-    return view.scores.get(seat) or ScoreRow(seat)
-
-
-def _ranked(view: MatchView, team: int) -> list[RosterRow]:
-    rows = [row for row in view.roster.values() if row.team == team]
-    rows.sort(key=lambda row: -_score(view, row.seat).score)
-    own = [row for row in rows[MAX_ROWS:] if row.seat == view.scene.seat]
-    return rows[: MAX_ROWS - len(own)] + own
+def _shortened(view: MatchView, table: ScoreTable) -> ScoreTable:
+    own = [row for row in table.rows[MAX_ROWS:] if row.seat == view.scene.seat]
+    return table._replace(rows=table.rows[: MAX_ROWS - len(own)] + own)
 
 
 def _draw_heading(canvas: Canvas, view: MatchView, x: float, y: float) -> None:
     scene, heading, colour = view.scene, "Scoreboard", WHITE
-    detail = f"{view.title}  /  {view.game_map.name}"
+    detail = (
+        f"{view.title}  /  {view.game_map.name}  /  {mode_definition(scene.standing.mode).title}"
+    )
     if scene.standing.phase == Phase.OVER:
-        first, second = scene.standing.captures
-        heading, winner = "A draw", int(second > first)
-        if first != second:
-            heading, colour = f"{palette.TEAM_NAMES[winner]} wins", TEAM_COLOURS[winner]
+        heading, colour = hud_of(scene).result(view)
         detail = f"Next match in {seconds_until(scene, scene.standing.phase_end_tick)}"
-    canvas.title(heading, x + 22, y, 22, colour)
+    is_plain = set(heading.upper()) <= {" ", *LETTERS}  # a winner's name may have any letters
+    (canvas.title if is_plain else canvas.text)(heading, x + 22, y, 22, colour)
     canvas.text(fitted(canvas, detail, 16, 700), x + _WIDTH - 22, y, 16, MUTED, RIGHT)
 
 
-def _draw_team(canvas: Canvas, view: MatchView, team: int, rows: list[RosterRow], box: Box) -> None:
-    x, y, colour = box.x, box.y, TEAM_COLOURS[team]
+def _draw_table(canvas: Canvas, view: MatchView, table: ScoreTable, box: Box) -> None:
+    x, y, colour, ping_right = box.x, box.y, table.colour, box.right - _PING_INSET
+    columns = [
+        (heading, field, box.right - inset)
+        for (heading, field), inset in zip(
+            hud_of(view.scene).columns[::-1], _COLUMN_INSETS, strict=False
+        )
+    ]
     canvas.rect(x, y, box.width, 38, colour, fade=0.75)
-    canvas.title(palette.TEAM_NAMES[team], x + 14, y + 19, 17, INK)
-    canvas.title(str(view.scene.standing.captures[team]), box.right - 24, y + 19, 22, INK, MIDDLE)
-    for label, right in zip((*_COLUMNS, "Ping"), (*_COLUMN_RIGHTS, 502), strict=True):
-        canvas.title(label, x + right, y + 54, 8, MUTED, RIGHT)
-    for index, row in enumerate(rows):
+    canvas.title(table.title, x + 14, y + 19, 17, INK)
+    canvas.title(table.score, box.right - 14, y + 19, 22, INK, RIGHT)
+    canvas.title("Ping", ping_right, y + 54, 8, MUTED, RIGHT)
+    for heading, _, right in columns:
+        canvas.title(heading, right, y + 54, 8, MUTED, RIGHT)
+    for index, row in enumerate(table.rows):
         top, is_own = y + 68 + index * _ROW, row.seat == view.scene.seat
-        middle, score = top + _ROW / 2 - 1, _score(view, row.seat)
+        middle, score = top + _ROW / 2 - 1, score_of(view, row.seat)
         canvas.rect(
             x, top, box.width, _ROW - 2, faded(colour, 0.35) if is_own else faded(WELL, 0.5)
         )
         canvas.text(fitted(canvas, row.name, 15, 180), x + 12, middle, 15)
-        for field, right in zip(_COLUMNS.values(), _COLUMN_RIGHTS, strict=True):
+        for _, field, right in columns:
             value = getattr(score, field)
             canvas.title(
-                str(value), x + right, middle, 10, WHITE if value else faded(MUTED, 0.5), RIGHT
+                str(value), right, middle, 10, WHITE if value else faded(MUTED, 0.5), RIGHT
             )
         ping = "Bot" if row.is_bot else str(view.pings_ms.get(row.seat, "-"))
-        canvas.title(ping, x + 502, middle, 9, MUTED, RIGHT)
+        canvas.title(ping, ping_right, middle, 9, MUTED, RIGHT)

@@ -4,7 +4,7 @@ import math
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.hud.feed import player_label
+from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.minimap import PANELS_BELOW
 from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WELL, WHITE, faded
 from jetfall.client.view.ui import icons

@@ -17,8 +17,9 @@ from jetfall.client.view.screens.team import TeamPage
 from jetfall.client.view.ui import icons
 from jetfall.client.view.world.instances import first_obstacle
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import UP
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.squad import OrderKind
 from jetfall.shared.wire.messages import (
     Autopilot,
@@ -153,8 +154,9 @@ class SquadOrders:
 
 
 def may_lead(view: MatchView) -> bool:
-    """Only a server has wingmen, and only for those who play."""
-    return view.link is not None and view.scene.seat != NOBODY
+    """Only a server has wingmen, and only for those who play on a team."""
+    has_teams = mode_definition(view.scene.standing.mode).has_teams
+    return view.link is not None and view.scene.seat != NOBODY and has_teams
 
 
 def _plan_of(settings: PlayerSettings) -> PlanSquad:
@@ -167,7 +169,11 @@ def _under_crosshair(view: MatchView, camera: Camera) -> tuple[Vec3, int] | None
     scene, team = view.scene, view.scene.figures[view.scene.seat].team
     players = ((scene.figures[seat], seat) for seat in range(scene.seat_limit))
     things = [(each.position, seat) for each, seat in players if each.shown and each.team != team]
-    things += [(flag.position, NOBODY) for flag in scene.standing.flags if flag.carrier == NOBODY]
+    things += [
+        (flag.position, NOBODY)
+        for flag in scene.standing.flags
+        if flag.state in (FlagState.HOME, FlagState.DROPPED)
+    ]
 
     def off_centre(thing: tuple[Vec3, int]) -> float:
         right, up, ahead = camera.to_view_space(thing[0] + UP)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.context import AppContext
-from jetfall.client.view.hud.feed import player_label
+from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.wingmen import task_label
 from jetfall.client.view.palette import GOOD, MUTED, WELL, WHITE, faded
 from jetfall.client.view.ui.canvas import RIGHT

@@ -1,0 +1,47 @@
+"""What the HUD shows of a seat or a tick: names, colours, scores and seconds."""
+
+import math
+from typing import NamedTuple
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.palette import (
+    MUTED,
+    TEAM_COLOURS,
+    Colour,
+)
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.modes.definitions import mode_definition
+from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM
+from jetfall.shared.wire.messages import ScoreRow
+
+
+class PlayerLabel(NamedTuple):
+    name: str
+    colour: Colour
+
+
+def team_of(view: MatchView, seat: int) -> int:
+    """That the player fights for now, or NOBODY. Without teams, the carrier opposes the rest."""
+    standing, row = view.scene.standing, view.roster.get(seat)
+    if row is None:
+        return NOBODY
+    if mode_definition(standing.mode).has_teams:
+        return row.team
+    return RABBIT_TEAM if standing.flags[CHASER_TEAM].carrier == seat else CHASER_TEAM
+
+
+def player_label(view: MatchView, seat: int) -> PlayerLabel:
+    row = view.roster.get(seat)
+    return (
+        PlayerLabel(row.name, TEAM_COLOURS[team_of(view, seat)]) if row else PlayerLabel("", MUTED)
+    )
+
+
+def score_of(view: MatchView, seat: int) -> ScoreRow:
+    return view.scores.get(seat) or ScoreRow(seat)
+
+
+def seconds_until(scene: Scene, tick: int) -> int:
+    return max(0, math.ceil((tick - scene.tick) * TICK_S))

@@ -1,0 +1,1 @@
+"""The parts of the HUD that differ by mode."""

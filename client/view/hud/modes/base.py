@@ -1,0 +1,117 @@
+"""The HUD of a mode with two teams and no flags. Other modes override parts of it."""
+
+from typing import NamedTuple
+
+from jetfall.client.core.scene import Scene
+from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.hud.labels import player_label, score_of
+from jetfall.client.view.palette import INK, TEAM_COLOURS, TEAM_NAMES, WHITE, Colour
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas, Painter
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TEAMS
+from jetfall.shared.sim.enums import NOBODY, FlagState
+from jetfall.shared.sim.math.vectors import UP
+from jetfall.shared.sim.state import Event
+from jetfall.shared.wire.messages import RosterRow
+
+_DIGIT_WIDTH = 19
+
+
+class Announcement(NamedTuple):
+    heading: str
+    detail: str
+    colour: Colour
+
+
+class ObjectiveMarker(NamedTuple):
+    at: Vec3
+    icon: Painter
+    colour: Colour
+    lane: int = 0
+
+
+class ScoreTable(NamedTuple):
+    title: str
+    colour: Colour
+    score: str
+    rows: list[RosterRow]
+
+
+class ModeHud:
+    objective = ""  # told to a player at the start
+    carrier_hint = ""  # beside the key that throws the flag
+    columns: tuple[tuple[str, str], ...] = (  # headings, with the fields of `ScoreRow`
+        ("Score", "score"),
+        ("K", "kills"),
+        ("D", "deaths"),
+        ("A", "assists"),
+    )
+
+    def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
+        """To either side of the clock."""
+        for team, score in enumerate(view.scene.standing.scores):
+            draw_score_box(canvas, 2 * team - 1, score, TEAM_COLOURS[team])
+
+    def markers(self, view: MatchView) -> list[ObjectiveMarker]:
+        return []
+
+    def flag_colour(self, scene: Scene, team: int) -> Colour:
+        return TEAM_COLOURS[team]
+
+    def warning(self, view: MatchView) -> str:
+        return ""
+
+    def announce_flag(self, event: Event, view: MatchView) -> Announcement:
+        return Announcement("", "", WHITE)
+
+    def victim_colour(self, kill: Event, view: MatchView) -> Colour:
+        return player_label(view, kill.target).colour
+
+    def tables(self, view: MatchView) -> list[ScoreTable]:
+        """One for each half of the scoreboard, or one for all of it."""
+        everybody, scores = ranked(view), view.scene.standing.scores
+        return [
+            ScoreTable(
+                TEAM_NAMES[team],
+                TEAM_COLOURS[team],
+                str(scores[team]),
+                [row for row in everybody if row.team == team],
+            )
+            for team in range(TEAMS)
+        ]
+
+    def result(self, view: MatchView) -> tuple[str, Colour]:
+        first, second = view.scene.standing.scores
+        if first == second:
+            return "A draw", WHITE
+        winner = int(second > first)
+        return f"{self.team_name(view, winner)} wins", TEAM_COLOURS[winner]
+
+    def team_name(self, view: MatchView, team: int) -> str:
+        return TEAM_NAMES[team]
+
+
+def ranked(view: MatchView) -> list[RosterRow]:
+    return sorted(view.roster.values(), key=lambda row: -score_of(view, row.seat).score)
+
+
+def draw_score_box(canvas: Canvas, side: int, score: int, colour: Colour) -> float:
+    """Left of the clock for a `side` of -1, and right for 1. Returns the x of its outer edge."""
+    width = 54 + _DIGIT_WIDTH * max(0, len(str(score)) - 2)
+    middle = canvas.width / 2 + side * (51 + width / 2)
+    canvas.rect(middle - width / 2, 20, width, 34, colour, LEAN)
+    canvas.title(str(score), middle, 37, 20, INK, MIDDLE)
+    return middle + side * width / 2
+
+
+def is_flag_shown(scene: Scene, team: int) -> bool:
+    flag = scene.standing.flags[team]
+    if flag.carrier == NOBODY:
+        return flag.state != FlagState.ABSENT
+    return scene.figures[flag.carrier].shown
+
+
+def flag_marker(scene: Scene, team: int, colour: Colour) -> list[ObjectiveMarker]:
+    at = scene.standing.flags[team].position + UP * 7.0
+    return [ObjectiveMarker(at, icons.FLAG, colour, team)] if is_flag_shown(scene, team) else []
