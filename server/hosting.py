@@ -20,6 +20,7 @@ from jetfall.server.admin.endpoint import AdminEndpoint
 from jetfall.server.admin.event_log import GameEventLog
 from jetfall.server.admin.log import LogHandler, log_event
 from jetfall.server.admin.overview import Overview
+from jetfall.server.admin.plugins import PluginSetup
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.sessions.manager import SessionManager
@@ -54,6 +55,7 @@ class HostOptions:
     start: StartConfig
     advertise: str | None
     routes: RouteOptions
+    plugins: PluginSetup
     duration_s: float | None
     recordings: Path | None
     records_always: bool  # or else only while a person is active
@@ -65,6 +67,7 @@ class HostOptions:
 
 async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
     """Serve until the duration ends or a signal comes. Returns the run's metrics."""
+    settings = replace(settings, forced_mode=options.plugins.mode)
     core = ServerCore(settings, options.key, os.urandom, clock())
     server = UdpServer(core, options.bound)
     endpoint, address = options.admin_endpoint, options.bound.getsockname()
@@ -89,6 +92,7 @@ async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
                 core, options.recordings, options.records_always, _warn, options.retention
             )
             stack.callback(recorder.close)
+        stack.enter_context(closing(admin.plugins.start(options.plugins, options.maps)))
         await stack.enter_async_context(
             serving(Overview(admin, server.stats, event_log, log), endpoint)
         )

@@ -158,6 +158,12 @@ def map_(server: AdminTarget, map: str) -> None:
 
 
 @command
+def mode(server: AdminTarget, mode: str) -> None:
+    """Begin a new match of ctf, deathmatch or rabbit."""
+    server.act("mode", mode=mode)
+
+
+@command
 def bots(server: AdminTarget, players: int) -> None:
     """Fill the match with bots, to this many players."""
     server.act("bots", players=players)
@@ -216,6 +222,26 @@ def variant(server: AdminTarget, name: str) -> None:
 def rotate(server: AdminTarget, switch: Switch) -> None:
     """Whether each match takes the next variant."""
     server.act("rotate", on=switch == Switch.ON)
+
+
+@command
+def plugins(server: AdminTarget) -> None:
+    """List the plugins, with the time that each has taken and why any is off."""
+    server.show(server.get("plugins"))
+
+
+@command
+def reload(server: AdminTarget) -> None:
+    """Load the plugins' files again. Nobody is disconnected."""
+    server.act("reload")
+
+
+@command
+def run(
+    server: AdminTarget, name: str, words: Annotated[list[str] | None, Argument()] = None
+) -> None:
+    """Run an admin command that a plugin has added."""
+    server.act("run", name=name, text=" ".join(words or ()))
 
 
 @command

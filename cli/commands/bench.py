@@ -18,7 +18,7 @@ from jetfall.cli.output import (
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
-NAMES = ("tick", "server", "start", "compile", "commands", "recording", "net")
+NAMES = ("tick", "server", "start", "compile", "commands", "recording", "plugins", "net")
 _USUAL_NAMES = NAMES[:3]
 
 
@@ -56,7 +56,7 @@ def bench(
 def _rows(
     name: str, folder: Path, bots: list[int] | None, seconds: int, peer: str | None
 ) -> Iterable[dict[str, Any]]:
-    from jetfall.netbench.speed import commands, live, policy_inference, recording, ticks
+    from jetfall.netbench.speed import commands, live, plugins, policy_inference, recording, ticks
 
     prepare_kernels()
     return {
@@ -66,6 +66,7 @@ def _rows(
         "compile": live.compile_time(folder),
         "commands": commands.command_costs(folder),
         "recording": recording.recording_costs(folder, bots or (16,), seconds),
+        "plugins": plugins.plugin_cost(bots or (16,)),
         "net": policy_inference.policy_cost(),
     }[name]
 

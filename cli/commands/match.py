@@ -9,8 +9,9 @@ import typer
 
 from jetfall.cli.options.common import Cluster, ConfigMap, ConfigMode, FirstSeed, Runs, Workers
 from jetfall.cli.options.config import MatchSetup, with_config_options
+from jetfall.cli.options.plugins import Plugins
 from jetfall.cli.options.serve import Brains
-from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
+from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
 from jetfall.cli.overwriting import PICTURE, TELEMETRY, check_outputs
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
@@ -40,6 +41,7 @@ def match(
         int | None, typer.Option(min=0, max=1, help="This team's defenders and chasers stand idle.")
     ] = None,
     brains: Brains = None,
+    plugins: Plugins = None,
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: JsonOption = False,
@@ -47,10 +49,13 @@ def match(
     """Play bots against bots without a network, and report how they did."""
     from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.matches.run import MatchJob, run_match, summarise
+    from jetfall.server.plugins.loading import load_plugins, required_mode
 
+    required = required_mode(each.plugin for each in load_plugins(plugins or ()))
     job = MatchJob(
         map=setup.map(map_name),
-        mode=setup.mode(mode),
+        mode=setup.mode(mode) if required is None else required,
+        plugins=tuple(plugins or ()),
         bots=setup.bots(bots, MatchJob.bots) or MatchJob.bots,
         duration_s=duration,
         seed=seed,
@@ -72,6 +77,9 @@ def match(
         progress("Playing", len(jobs)) as show,
     ):
         results += run_jobs(executor, run_match, jobs, show)
+    failures = {each for result in results for each in result.get("failed_plugins", {}).items()}
+    for name, problem in sorted(failures):
+        say(f"The plugin {name} was switched off: {problem}")
     print_result(summarise(results), as_json)
 
 

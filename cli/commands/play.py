@@ -8,6 +8,7 @@ import typer
 from jetfall.cli.options.common import ConfigMap, Password, invite_from
 from jetfall.cli.options.config import MatchSetup, with_config_options
 from jetfall.cli.options.link import with_link_options
+from jetfall.cli.options.plugins import Plugins
 from jetfall.cli.output import prepare_kernels, say
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -29,6 +30,7 @@ def play(
     ] = None,
     map_name: ConfigMap = None,
     difficulty: Annotated[str | None, Option(help="Of the bots: easy, normal or hard.")] = None,
+    plugins: Plugins = None,
     name: NameOption = None,
     link: "Link | None" = None,
 ) -> None:
@@ -43,7 +45,8 @@ def play(
     )
     with ExitStack() as cleanup:
         # It starts first, so that both processes warm up together.
-        server = ChildServer(match, link, _config_options(setup, map_name))
+        options = _config_options(setup, map_name) + [f"--plugin={each}" for each in plugins or ()]
+        server = ChildServer(match, link, options)
         cleanup.callback(server.stop)
         app = open_app()
         app.join_local(server, name)

@@ -10,6 +10,7 @@ import typer
 
 from jetfall.cli.options import serve as options
 from jetfall.cli.options.common import Address
+from jetfall.cli.options.plugins import Plugins
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, say_as_json
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT
@@ -41,6 +42,7 @@ def serve(
     allow_overlay: options.AllowOverlay = False,
     config: options.ConfigFile = None,
     variant: options.Variant = None,
+    plugins: Plugins = None,
     record: options.Record = None,
     no_record: options.NoRecord = False,
     keep_days: options.KeepDays = None,
@@ -74,6 +76,7 @@ def serve(
     ):
         routes = check_routes(bound, open_port, lan, relay)
         from jetfall.server.admin.bans import Bans
+        from jetfall.server.admin.plugins import PluginSetup
         from jetfall.server.core.settings import Settings
         from jetfall.server.core.stage import load_stage
         from jetfall.server.hosting import HostOptions
@@ -116,6 +119,7 @@ def serve(
             start=read.start_on(variant),
             advertise=advertise,
             routes=routes,
+            plugins=PluginSetup.load(plugins or (), read.server),
             duration_s=duration,
             recordings=_recordings_folder(record, no_record),
             records_always=record is not None,

@@ -13,11 +13,12 @@ from jetfall.shared.recording.tables import rows_where
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, make_tuning
-from jetfall.shared.wire.messages import Chat, RosterRow, ScoreRow
+from jetfall.shared.wire.messages import Chat, Display, RosterRow, ScoreRow, ShowBanner, validate
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 BOOKMARK_LEAD_S = 5.0  # what felt wrong came before the key was pressed
 _MAX_STEP_S = 0.25
+_NOTHING_SHOWN = notes.DisplayChanged(0, [], [], [])
 
 
 class Playback:
@@ -35,13 +36,14 @@ class Playback:
         self.scores: dict[int, ScoreRow] = {}
         self.pings_ms: dict[int, int] = {}
         self.variant: str | None = None
-        self.inbox: list[Chat] = []
+        self.inbox: list[Chat | ShowBanner | Display] = []
         self.bookmarks = recording.bookmarks()
         self._scene_builder = ReplaySceneBuilder(self.scene, recording)
         self._chunk = lru_cache(maxsize=4)(recording.chunk)
         self._rows_at = lru_cache(maxsize=4)(self._read_rows)
         self._note_ticks = [note.tick for note in recording.notes]
         self._notes_taken = 0
+        self._display = self._display_given = _NOTHING_SHOWN
         self._seated: dict[int, RosterRow] = {}
         self._changes: dict[str, float] = {}
         self._tuned_for: dict[str, float] | None = None
@@ -78,7 +80,7 @@ class Playback:
         self.tick: float = self._recorded(tick)
         self._bookmark: int | None = None
         self._take_notes()
-        self.inbox.clear()
+        self.inbox[:] = [each for each in self.inbox if isinstance(each, Display)][-1:]
         self._set_tick()
         self._draw()
 
@@ -162,10 +164,14 @@ class Playback:
     def _take_notes(self) -> None:
         due = bisect_right(self._note_ticks, self.tick)
         if due < self._notes_taken:
-            self._notes_taken, self.pings_ms = 0, {}
+            self._notes_taken, self.pings_ms, self._display = 0, {}, _NOTHING_SHOWN
         for note in self.recording.notes[self._notes_taken : due]:
             self._take_note(note)
         self._notes_taken = due
+        if (shown := self._display) is not self._display_given:
+            self._display_given = shown
+            display = validate(Display, (shown.markers, shown.zones, shown.panels))
+            self.inbox.append(display or Display([], [], []))
         if self._changes != self._tuned_for:
             self._tuned_for = self._changes
             self.scene.tuning = _nearest_tuning(
@@ -181,6 +187,11 @@ class Playback:
                 self.pings_ms.pop(note.seat, None)
             case notes.ChatLine():
                 self.inbox.append(Chat(note.seat, note.name, note.text, note.team_only))
+            case notes.BannerShown() if note.seat in (NOBODY, self.seat):
+                if banner := validate(ShowBanner, (note.heading, note.detail, note.colour)):
+                    self.inbox.append(banner)
+            case notes.DisplayChanged():
+                self._display = note
             case notes.TuningChanged():
                 self._changes = note.changes
             case notes.VariantChanged():

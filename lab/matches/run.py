@@ -14,10 +14,11 @@ from jetfall.lab.matches.stats import CARRY_ENDINGS, MatchStats, update_match_st
 from jetfall.server.core.match.game import Game
 from jetfall.server.core.settings import Settings, check_difficulty
 from jetfall.server.core.stage import load_stage
+from jetfall.server.plugins.headless import headless_plugins
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
-from jetfall.shared.sim.enums import Mode
+from jetfall.shared.sim.enums import Mode, Phase
 from jetfall.shared.sim.tuning_vars import find_tuning_var
 from jetfall.shared.sim.world import state_hash
 
@@ -48,6 +49,7 @@ class MatchJob:
     tuning: Mapping[str, float] = field(default_factory=dict)
     idle_defence: int | None = None  # the team whose defenders and chasers do nothing
     mode: Mode = Mode.CTF
+    plugins: tuple[str, ...] = ()  # as for `--plugin`
 
     def __post_init__(self) -> None:
         check_difficulty(self.difficulty)
@@ -92,20 +94,26 @@ def play(
 ) -> Metrics:
     prepare_entries()
     stats = stats or MatchStats()
-    state, world, arena = game.crew.state, game.match.world, game.match.arena
-    ticks, started = max(1, round(job.duration_s / TICK_S)), time.process_time()
-    for _ in range(ticks):
-        game.tick()
-        update_match_stats(stats, state, world, arena)
-        after_tick()
+    with headless_plugins(game, job.plugins) as plugins:
+        state, world, arena = game.crew.state, game.match.world, game.match.arena
+        first_tick, started = world.tick, time.process_time()
+        for _ in range(max(1, round(job.duration_s / TICK_S))):
+            game.tick()
+            update_match_stats(stats, state, world, arena)
+            after_tick()
+            if plugins:
+                plugins.update()
+                if world.match_state.phase == Phase.OVER:
+                    break
     spent_s = time.process_time() - started
     if game.bot_errors:
         raise RunFailedError(f"the bots failed to think in {game.bot_errors} ticks")
     return {
         "seed": job.seed,
         **metrics_of(stats),
-        "realtime_factor": _ratio(ticks * TICK_S, spent_s),
+        "realtime_factor": _ratio((world.tick - first_tick) * TICK_S, spent_s),
         "state_hash": state_hash(world),
+        **({"failed_plugins": plugins.failures} if plugins else {}),
     }
 
 

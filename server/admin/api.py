@@ -68,6 +68,7 @@ class _Api:
             web.get("/api/relief.png", self._relief),
             web.get("/api/config", self._config),
             web.get("/api/ban", self._ban),
+            web.get("/api/plugins", self._plugins),
             web.post(f"/api/{{action:(?:{'|'.join(ACTIONS)})}}", self._act),
         ]
 
@@ -105,6 +106,9 @@ class _Api:
 
     async def _config(self, request: web.Request) -> web.Response:
         return web.json_response({"toml": self._admin.current_config()})
+
+    async def _plugins(self, request: web.Request) -> web.Response:
+        return web.json_response({"plugins": self._admin.plugins.rows()})
 
     async def _ban(self, request: web.Request) -> web.Response:
         player, others = request.query.get("player", ""), self._admin.banned_with

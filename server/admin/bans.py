@@ -4,7 +4,6 @@ A change that cannot be saved holds in memory, and is saved once it can be.
 """
 
 import hashlib
-import ipaddress
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from jetfall.server.admin.log import log_event
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.net.address import network_of
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.util.files import (
     CannotWriteError,
@@ -26,7 +26,6 @@ from jetfall.shared.wire.messages import Hello, Line, Name
 
 FORMAT_VERSION = 1
 MAX_BANS = 1000
-_IPV6_PREFIX_BITS = 64  # what one subscriber is given
 _LOCK_WAIT_S = 0.25  # the tick waits too
 
 
@@ -46,13 +45,6 @@ class _Header(BaseModel):
 class _Stored(_Header):
     bans: list[Ban]
     last_number: int = 0  # so that no number is given twice
-
-
-def network_of(host: str) -> str:
-    address = ipaddress.ip_address(host.partition("%")[0])
-    if address.version == 4:
-        return str(address)
-    return str(address.ipv4_mapped or ipaddress.ip_network((address, _IPV6_PREFIX_BITS), False))
 
 
 class Bans:

@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError, validate_call
 
-from jetfall.server.admin.bans import Bans, network_of
+from jetfall.server.admin.bans import Bans
 from jetfall.server.admin.config_export import current_config
 from jetfall.server.admin.log import log_event
+from jetfall.server.admin.plugins import PluginAdmin
 from jetfall.server.admin.stop_after_match import StopAfterMatch
 from jetfall.server.admin.teleport import teleport_target
 from jetfall.server.core.core import ServerCore
@@ -23,6 +24,7 @@ from jetfall.shared import display_names
 from jetfall.shared.config import config_text
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
+from jetfall.shared.net.address import network_of
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.match import Teleport
@@ -37,7 +39,7 @@ ACTIONS = (
     *("say", "kick", "ban", "unban", "team", "move"),
     *("pause", "resume", "restart", "map", "mode", "bots", "difficulty", "brain"),
     *("tune", "untune", "variant", "rotate"),
-    *("stop", "cancel_stop"),
+    *("stop", "cancel_stop", "reload", "run"),
 )
 MAX_ERROR_CHARS = 300
 _STRICT = ConfigDict(strict=True)
@@ -61,13 +63,14 @@ class AdminCommands:
         self.loading_map: str | None = None
         self.stop_server: Callable[[], None] = lambda: None  # set by whoever drives the core
         self.stop_after_match = StopAfterMatch(core, lambda: self.stop_server())
+        self.plugins = PluginAdmin(core, self.map)
         self._chosen_maps: dict[str, str] = {}  # what the host called each, by its hash
         self._game = core.game
         self._session_manager = core.session_manager
         self._actions = {
             name: validate_call(config=_STRICT)(getattr(self, name)) for name in ACTIONS
         }
-        core.session_manager.admission_check = self._check_ban
+        core.session_manager.admission_checks.append(self._check_ban)
 
     async def act(self, action: str, arguments: Mapping[str, Any]) -> Outcome:
         """Checks the arguments, does it and logs it. `action` is one of `ACTIONS`."""
@@ -83,7 +86,8 @@ class AdminCommands:
 
     def current_config(self) -> str:
         maps, modes = zip(*self._rotation_from_now(), strict=True)
-        return config_text(current_config(self._game, self.playtest, maps, modes))
+        rules = self.plugins.setup.settings
+        return config_text(current_config(self._game, self.playtest, maps, modes, rules))
 
     def banned_with(self, player: str, address: bool) -> list[str]:
         """The others here whom a ban on this player would also shut out."""
@@ -217,6 +221,14 @@ class AdminCommands:
     def cancel_stop(self) -> Outcome:
         self.stop_after_match.set(False)
         return {"message": "The server will go on after this match"}
+
+    # Plugins.
+
+    async def reload(self) -> Outcome:
+        return {"message": f"Reloaded {', '.join(await self.plugins.reload())}"}
+
+    def run(self, name: str, text: Line = "") -> Outcome:
+        return {"message": self.plugins.host.run_admin_command(name, text)}
 
     # Tuning.
 

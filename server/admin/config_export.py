@@ -14,9 +14,16 @@ from jetfall.shared.sim.tuning_vars import TUNING_VARS
 
 
 def current_config(
-    game: Game, playtest: Playtest, maps: Sequence[str], modes: Sequence[Mode]
+    game: Game,
+    playtest: Playtest,
+    maps: Sequence[str],
+    modes: Sequence[Mode],
+    rules: ServerSettings,
 ) -> Config:
-    """`maps` and their `modes` are in the order of play, from the present one."""
+    """`maps` and their `modes` are in the order of play, from the present one.
+
+    Of `rules`, only the choice of built-in plugins is used.
+    """
     settings, names = game.settings, [mode_definition(mode).name for mode in modes]
     server = ServerSettings(
         name=settings.name,
@@ -29,6 +36,10 @@ def current_config(
         allow_spectators=settings.allow_spectators,
         allow_overlay=settings.allow_overlay,
         rotate_variants=playtest.rotate,
+        motd=rules.motd,
+        votes=rules.votes,
+        ready_up=rules.ready_up,
+        people_against_bots=rules.people_against_bots,
     )
     if not playtest.variants:
         return Config(tuning=playtest.latest_tuning, server=server)

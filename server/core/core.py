@@ -3,7 +3,7 @@
 `receive` for each datagram, `tick` whenever `next_tick_at` has come, and `close` at the end.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from jetfall.server.core.bot_debug import BotDebugFeed
@@ -19,6 +19,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.listener import Listener
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.wire.messages import Paused, protocol_version
 
 MAX_CATCH_UP_TICKS = 8  # any further behind, and the lost time is given up
@@ -32,10 +33,9 @@ class ServerCore:
             input_fifo=settings.input_fifo, next_tick=settings.first_tick
         )
         self.session_manager = SessionManager(self.game, self.replication)
-        self.squads, self.bot_debug = (
-            Squads(self.game, self.session_manager),
-            BotDebugFeed(self.game, self.session_manager),
-        )
+        self.squads = Squads(self.game, self.session_manager)
+        self.bot_debug = BotDebugFeed(self.game, self.session_manager)
+        self.before_tick: list[Callable[[], None]] = []  # called in a pause too
         self.listener = Listener(
             key, settings.password, protocol_version(), self, entropy, settings.first_sequence
         )
@@ -49,11 +49,14 @@ class ServerCore:
     def tick(self, now: float) -> list[Datagram]:
         due_at = max(self.next_tick_at, now - MAX_CATCH_UP_TICKS * TICK_S)
         self.next_tick_at = due_at + TICK_S
-        if self.session_manager.paused:
+        game, is_paused = self.game, self.session_manager.paused
+        if not is_paused:
+            game.between_ticks()
+        for update in self.before_tick:
+            update()
+        if is_paused:
             self.session_manager.broadcaster.send_changes()
             return self.listener.poll(now)
-        game = self.game
-        game.between_ticks()
         if self.ticks_run % _LOAD_TIMEOUT_CHECK_TICKS == 0:
             self.session_manager.drop_load_timeouts(self.replication.next_tick)
         if self._sessions or game.match.inputs.late_count:
@@ -92,6 +95,7 @@ class ServerCore:
         return {
             "name": game.settings.name,
             "map": game.stage.game_map.name,
+            "mode": mode_definition(game.mode).name,
             "humans": len(roster.people),
             "bots": len(roster.bots),
             "max_players": roster.seats,

@@ -1,9 +1,15 @@
 """How recorders and metrics follow a game. They are called inside the tick, so they are brief."""
 
+from collections.abc import Callable, Iterable
+
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.sessions.session import Session
 from jetfall.shared.sim.match import Command
 from jetfall.shared.wire.messages import Chat, Display, ShowBanner, TuningChange
+
+
+def first_refusal(checks: Iterable[Callable[..., str | None]], *arguments: object) -> str | None:
+    return next(filter(None, (check(*arguments) for check in checks)), None)
 
 
 class Observer:

@@ -19,6 +19,7 @@ class Settings:
     stages: tuple[Stage, ...]  # the rotation
     name: str = "Jetfall"
     modes: tuple[Mode, ...] = (Mode.CTF,)  # one for all maps of the rotation, or one for each
+    forced_mode: Mode | None = None  # a plugin's
     variant_modes: Mapping[str, Mode] = field(default_factory=dict)  # of variants that name one
     bots: int = 0  # fills the match to this many players
     max_players: int | None = None

@@ -12,6 +12,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.match import Command
+from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.squad import WEIGHTS, OrderKind
 from jetfall.shared.wire.messages import Autopilot, MateRow, Order, PlanSquad, TeamReport, WatchTeam
 
@@ -66,7 +67,14 @@ class Squads(Observer):
         return self._squads.setdefault(session, _Squad())
 
     def _on_plan(self, session: Session, plan: PlanSquad, now: float) -> None:
-        self._squad_of(session).plan = plan
+        squad = self._squad_of(session)
+        if len(plan.sides) > len(squad.plan.sides):
+            self._explain_no_wingmen(session, now)
+        squad.plan = plan
+
+    def _explain_no_wingmen(self, session: Session, now: float) -> None:
+        if not self._game.has_teams and session.chat_limiter.take(now):
+            session.send_notice(f"there are no wingmen in {mode_definition(self._game.mode).title}")
 
     def _on_watch(self, session: Session, watch: WatchTeam, now: float) -> None:
         self._squad_of(session).watches_team = watch.watching
@@ -86,6 +94,7 @@ class Squads(Observer):
         if not session.limiter("order", ORDER_RATE).take(now):
             session.send_notice("you are giving orders too fast")
         elif leader := session.member:
+            self._explain_no_wingmen(session, now)
             named, area = game.roster.members.get(order.target), game.stage.arena.area
             target = named.seat if named and named.team != leader.team else NOBODY
             x, y, z = order.point
@@ -105,6 +114,8 @@ class Squads(Observer):
             squad.wingmen = [each for each in squad.wingmen if crew.leader_of(each.seat) != NOBODY]
 
     def _fill(self, squad: _Squad, leader: Member) -> None:
+        if not self._game.has_teams:
+            return
         crew, plan = self._game.crew, squad.plan
         while len(squad.wingmen) > len(plan.sides):
             crew.dismiss(squad.wingmen.pop().seat)

@@ -15,6 +15,7 @@ from jetfall.client.view.hud import prompts
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import Feed
 from jetfall.client.view.hud.gauges import draw_gauges, draw_scope
+from jetfall.client.view.hud.labels import team_of
 from jetfall.client.view.hud.markers import draw_markers
 from jetfall.client.view.hud.minimap import Minimap
 from jetfall.client.view.hud.net_graph import NetGraph
@@ -28,6 +29,7 @@ from jetfall.client.view.screens.loading import clear_screen, draw_waiting
 from jetfall.client.view.screens.loadout import LoadoutPage
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
+from jetfall.client.view.screens.plugin_ui import PluginUi
 from jetfall.client.view.screens.squad_orders import SquadOrders, may_lead
 from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.window import WindowEvent
@@ -63,6 +65,7 @@ class MatchScreen:
         self.feedback = Feedback(context, source, self.feed)
         self.squad_orders = SquadOrders(context, source, self.camera_controller, self.feed)
         self.bot_watch = BotWatch(source, self.camera_controller)
+        self.plugin_ui = PluginUi(context, source, self.feed, lambda: self.view)
         self.has_started, self.shows_score_bar = False, True
         self.on_first_frame: Callable[[], None] = lambda: None
         self.overlays: list[Overlay] = [self.squad_orders.draw]
@@ -167,16 +170,21 @@ class MatchScreen:
             "bot_view": self.bot_watch.toggle,
             "bookmark": self.feedback.bookmark,
             "note": lambda view: self.open(self.feedback.note_prompt(view)),
+            "vote_yes": lambda _: self.plugin_ui.answer("yes"),
+            "vote_no": lambda _: self.plugin_ui.answer("no"),
+            "vote_menu": lambda _: self._open_vote_menu(),
             "net_graph": partial(toggle, self.net_graph),
             "debug_view": partial(toggle, self.netcode_view),
         }
 
     def _menu(self, view: MatchView) -> dict[str, Callable[[], None]]:
         wingmen = {"Wingmen": partial(self._open_team_page, view)} if may_lead(view) else {}
+        votes = {"Call a vote": self._open_vote_menu} if self.plugin_ui.menus else {}
         return {
             "Resume": self.context.back,
             "Team and loadout": self._open_loadout_page,
             **wingmen,
+            **votes,
             "Settings": partial(self.open, options_page),
             "Leave match": self._leave,
             "Quit game": self.context.quit,
@@ -184,6 +192,10 @@ class MatchScreen:
 
     def _open_loadout_page(self) -> None:
         self.open(LoadoutPage(self.source, lambda: self.view))
+
+    def _open_vote_menu(self) -> None:
+        if self.plugin_ui.menus:
+            self.open(self.plugin_ui.menu_page())
 
     def _open_team_page(self, view: MatchView) -> None:
         if may_lead(view):
@@ -218,6 +230,8 @@ class MatchScreen:
                 self.squad_orders.take_report(message)
             elif isinstance(message, Insight):
                 self.bot_watch.insight = message
+            else:
+                self.plugin_ui.take(message)
 
     def _report_camera(self, scene: Scene, now: float) -> None:
         if scene.seat == NOBODY and now - self._camera_reported_at >= _REPORT_CAMERA_EVERY_S:
@@ -251,9 +265,8 @@ class MatchScreen:
         self.camera_controller.update(view, self.controls, lens, elapsed_s)
         self.netcode_view.update(self._event_effects.update(view), scene)
         self.net_graph.update(view.link)
-        own_row = view.roster.get(scene.seat)
         instances.viewer, instances.has_markers = NOBODY if scene.on_autopilot else scene.seat, True
-        instances.team = own_row.team if own_row else NOBODY
+        instances.team = NOBODY if scene.seat == NOBODY else team_of(view, scene.seat)
         shows_viewmodel = (
             is_alive and not scene.on_autopilot and self.camera_controller.zoom < _SCOPED_ZOOM
         )
@@ -278,18 +291,21 @@ class MatchScreen:
         if "scores" in self.controls.held or view.scene.standing.phase == Phase.OVER:
             draw_scoreboard(canvas, view, self.feedback.stars)
             self.feed.draw_chat(canvas, is_typing)
+            self.plugin_ui.draw_panels(view)
             return
         if self._minimap is None or self._minimap.game_map is not view.game_map:
             self._minimap = Minimap(view.game_map)
         if self.camera_controller.zoom > _SCOPED_ZOOM:
             draw_scope(canvas, self.camera_controller.zoom)
         self.bot_watch.draw(self._debug_draw, view)
+        self.plugin_ui.draw_places(self._debug_draw, view)
         draw_markers(canvas, view, camera, context.renderer.instances)
         self._minimap.draw(canvas, view.scene, camera)
         if self.shows_score_bar:
             draw_score_bar(canvas, view, now)
         self._draw_own_state(view)
         self.feed.draw(canvas, camera, is_typing)
+        self.plugin_ui.draw_panels(view)
         if view.notice and not is_typing:
             prompts.draw_notice(canvas, view.notice)
         if self.netcode_view.is_shown:

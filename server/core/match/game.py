@@ -1,15 +1,16 @@
 """The server without its connections: seats, bots, tuning, and one match after another."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 
 from jetfall.bots.manager import Crew
 from jetfall.bots.policy.registry import PolicyAssignment
 from jetfall.server.core.match.roster import Member, SeatRoster
-from jetfall.server.core.observer import Observer
+from jetfall.server.core.observer import Observer, first_refusal
 from jetfall.server.core.settings import Settings, check_bots, check_difficulty
 from jetfall.server.core.stage import Stage
-from jetfall.shared.sim.enums import Mode, Phase
+from jetfall.shared.sim.enums import Frame, Mode, Phase
 from jetfall.shared.sim.match import Match, Outfit, Retune, Seat, StartPhase, Vacate, stats_as_dict
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.state import Input
@@ -28,6 +29,7 @@ class Game:
         self.settings = settings
         self.roster = SeatRoster(settings.seats, settings.name)
         self.observers: list[Observer] = []
+        self.team_checks: list[Callable[[Member, int], str | None]] = []  # on moving a person
         self.wanted_players = settings.bots
         self.difficulty = settings.difficulty
         self.policies = PolicyAssignment(settings.brains)
@@ -36,7 +38,7 @@ class Game:
         self.modes = settings.modes
         self.chosen_mode = self.modes[0]  # by the rotation, or by the host since
         self.variant_mode: Mode | None = None  # of the variant in force, which wins over that
-        self.forced_mode: Mode | None = None  # a plugin's, which wins over every other choice
+        self.forced_mode = settings.forced_mode  # a plugin's, which wins over every other choice
         self.match_number = 0
         self.bot_errors = 0
         # A driver may load maps as they are needed. While it has none ready, the next match waits.
@@ -160,8 +162,8 @@ class Game:
             self.match.inputs.seats[member.seat] = Input()
             wait_ticks = max(0, member.respawn_tick - self.match.world.tick)
             self.match.apply(Seat(member.seat, member.team, member.tally, wait_ticks))
-            if member.loadout:
-                self.match.apply(member.loadout)
+            if loadout := member.forced_loadout or member.loadout:
+                self.match.apply(loadout)
             if member.is_bot:
                 self.crew.add(member.seat)
                 self.crew.set_policies(member.seat, self.policies.policies_of(member.name))
@@ -169,8 +171,13 @@ class Game:
     def set_loadout(self, member: Member, frame: int, weapons: int) -> None:
         """Only the last choice before a tick becomes a command, so none pile up in a pause."""
         member.loadout = Outfit(member.seat, frame, weapons)
+        self.force_loadout(member, member.forced_loadout)
+
+    def force_loadout(self, member: Member, loadout: Outfit | None) -> None:
+        member.forced_loadout = loadout
         if member.is_in_world:
-            self._pending_loadouts[member.seat] = member.loadout
+            usual = Outfit(member.seat, Frame.STRIDER.value, 0)
+            self._pending_loadouts[member.seat] = loadout or member.loadout or usual
 
     def move_to_team(self, member: Member, team: int) -> None:
         must_respawn = member.is_in_world and self.has_teams
@@ -212,13 +219,18 @@ class Game:
         self._must_split_people = False
         fewer = self.roster.team_for_person()
         crowd = self.roster.people_on(1 - fewer)
-        for _ in range((len(crowd) - len(self.roster.people_on(fewer))) // 2):
-            self.move_to_team(crowd.pop(), fewer)
+        excess = max(0, len(crowd) - len(self.roster.people_on(fewer))) // 2
+        for person in list(islice(self._movable(crowd[::-1], fewer), excess)):
+            self.move_to_team(person, fewer)
+
+    def _movable(self, people: Iterable[Member], team: int) -> Iterator[Member]:
+        return (person for person in people if not first_refusal(self.team_checks, person, team))
 
     def _run_bots(self) -> None:
         try:
             for outfit in self.crew.think(self.match.world, self.match.inputs):
-                self.match.apply(outfit)
+                if not self.roster.members[outfit.seat].forced_loadout:
+                    self.match.apply(outfit)
         except Exception:
             # The bots keep their last inputs for this tick, and the people play on.
             self.bot_errors += 1
@@ -247,7 +259,8 @@ class Game:
             return bot
         players = self.match.world.players
         larger = (person for person in self.roster.people if person.team != smaller_team)
-        return next((person for person in larger if not players[person.seat].pawn.alive), None)
+        waiting = (person for person in larger if not players[person.seat].pawn.alive)
+        return next(self._movable(waiting, smaller_team), None)
 
     def _leave_world(self, member: Member) -> None:
         if member.is_in_world:

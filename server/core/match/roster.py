@@ -37,6 +37,7 @@ class Member:
     is_bot: bool
     is_in_world: bool = False  # a person has none while loading the map
     loadout: Outfit | None = None
+    forced_loadout: Outfit | None = None  # a plugin's, which wins
     tally: dict[str, float] | None = None  # to start from, on coming back
     respawn_tick: int = 0  # neither a new side nor a new connection cuts the wait short
 

@@ -17,6 +17,7 @@ from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import Chat, RosterRow, ScoreRow, TuningChange
 
 _SCORES_EVERY_TICKS = 64
+_SOLO_SCORES_EVERY_TICKS = 16  # without teams, they decide the match
 _PINGS_EVERY_TICKS = 256
 _scores_in = attrgetter(*ScoreRow._fields[1:])
 
@@ -32,6 +33,7 @@ class Broadcaster(Observer):
         self._changed_seats: set[int] = set()
         self._scores: dict[int, ScoreRow] = {}  # as the clients have them
         self._scores_are_due = False
+        self._phase = game.match.world.match_state.phase
 
     def on_match_start(self) -> None:
         self._scores_are_due = True
@@ -70,9 +72,10 @@ class Broadcaster(Observer):
 
     def flush(self, tick: int) -> None:
         """Called after each tick while anyone is connected."""
-        self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0
-        # With many clients, changes wait for as long as the listener takes to get round to
-        # everybody.
+        every = _SCORES_EVERY_TICKS if self._game.has_teams else _SOLO_SCORES_EVERY_TICKS
+        was, self._phase = self._phase, self._game.match.world.match_state.phase
+        self._scores_are_due |= tick % every == 0 or self._phase != was
+        # With many clients, changes wait as long as the listener takes to serve them all.
         if tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
             self.send_changes()
         if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:

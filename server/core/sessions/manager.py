@@ -7,7 +7,7 @@ from typing import Any
 from jetfall.server.core.input.receiver import reset_client_state
 from jetfall.server.core.match.game import Game
 from jetfall.server.core.match.roster import Member
-from jetfall.server.core.observer import Observer
+from jetfall.server.core.observer import Observer, first_refusal
 from jetfall.server.core.replication.client_state import ReplicationState
 from jetfall.server.core.sessions.activity import IDLE_MINUTES
 from jetfall.server.core.sessions.broadcasts import Broadcaster
@@ -38,8 +38,11 @@ class SessionManager(Observer):
         self.sessions: dict[Connection, Session] = {}
         self.broadcaster = Broadcaster(game, self.sessions)
         self.paused = False
-        # A host's tools may refuse a client with a reason, and answer further kinds of message.
-        self.admission_check: Callable[[Connection, Hello], str | None] = lambda *_: None
+        # A host's tools may refuse with a reason, take a line out of the chat by returning False,
+        # and answer further kinds of message.
+        self.admission_checks: list[Callable[[Connection, Hello], str | None]] = []
+        self.team_checks: list[Callable[[Session, int], str | None]] = []
+        self.chat_filters: list[Callable[[Session, messages.Say], bool]] = []
         self.handlers: dict[type, Callable[[Session, Any, float], None]] = {
             messages.NeedMap: self._on_need_map,
             messages.Ready: self._on_ready,
@@ -67,7 +70,7 @@ class SessionManager(Observer):
         identity = identity_of(hello)
         old = next((each for each in self.sessions.values() if each.identity == identity), None)
         check_room = self._refusal_to_watch if hello.spectate else self._refusal_to_play
-        if refusal := self.admission_check(connection, hello) or check_room(old):
+        if refusal := first_refusal(self.admission_checks, connection, hello) or check_room(old):
             return refusal
         if old:
             self.kick(old, "you joined again from another window")
@@ -252,8 +255,13 @@ class SessionManager(Observer):
             return "wait a few seconds before changing sides again"
         if side == messages.SPECTATORS:
             return self._refusal_to_watch(session)
+        if session.member and not self._game.has_teams:
+            return "there are no teams in this mode"
+        if refusal := first_refusal(self.team_checks, session, side):
+            return refusal
         leaver = session if session.member else self._who_gives_way(side)
-        if not self._game.has_room_on(side, leaver.member if leaver else None):
+        has_room = self._game.has_room_on(side, leaver.member if leaver else None)
+        if self._game.has_teams and not has_room:
             return "that team has too many players"
         return self._refusal_to_play(session)
 
@@ -265,8 +273,9 @@ class SessionManager(Observer):
     def _on_say(self, session: Session, say: messages.Say, now: float) -> None:
         if not session.chat_limiter.take(now):
             session.send_notice("you are sending messages too fast")
-        elif say.text:
-            self._publish(Chat(session.seat, session.name, say.text, say.team_only))
+        elif say.text and all(passes(session, say) for passes in self.chat_filters):
+            team_only = say.team_only and (self._game.has_teams or not session.member)
+            self._publish(Chat(session.seat, session.name, say.text, team_only))
 
     def _publish(self, chat: Chat) -> None:
         for observer in self._game.observers:

@@ -78,6 +78,9 @@ def test_the_file_has_each_bots_brain_and_the_nets_on_offer(saved, tmp_path):
     assert mine in assignment.brains
     net.admin.brain(mine, "Alder")
     text = config_text(
-        current_config(net.game, net.playtest, ["highland"], net.game.modes), tmp_path
+        current_config(
+            net.game, net.playtest, ["highland"], net.game.modes, net.admin.plugins.setup.settings
+        ),
+        tmp_path,
     )
     assert '"Alder=./mine.json"' in text

@@ -1,0 +1,102 @@
+"""What a server's plugins show, and the player's answers: the vote keys and the vote menu."""
+
+from collections.abc import Callable
+
+from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.view.context import AppContext, Page
+from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.client.view.hud.feed import Feed
+from jetfall.client.view.hud.plugin_display import COLOURS, draw_panels, draw_places
+from jetfall.client.view.palette import INK, WHITE
+from jetfall.client.view.ui.widgets import fitted
+from jetfall.shared.wire.messages import ChooseOption, Display, MenuRow, Menus, PanelRow, ShowBanner
+
+_ROWS_PER_PAGE = 8
+
+
+class PluginUi:
+    def __init__(
+        self,
+        context: AppContext,
+        source: MatchSource,
+        feed: Feed,
+        current_view: Callable[[], MatchView | None],
+    ) -> None:
+        self.display = Display([], [], [])
+        self.menus: list[MenuRow] = []
+        self._context, self._source, self._feed = context, source, feed
+        self._current_view = current_view
+
+    @property
+    def question(self) -> PanelRow | None:
+        """The keys go to the newest panel that takes an answer."""
+        asking = (panel for panel in self.display.panels if panel.yes or panel.no)
+        return max(asking, key=lambda panel: panel.number, default=None)
+
+    def take(self, message: object) -> None:
+        match message:
+            case ShowBanner(heading, detail, colour):
+                self._feed.show_banner(heading, detail, COLOURS[colour])
+            case Display():
+                before, self.display = self.question, message
+                if self.question and (not before or before.number < self.question.number):
+                    self._context.mixer.play("chat")
+            case Menus(menus):
+                self.menus = menus
+
+    def answer(self, option: str) -> None:
+        if question := self.question:
+            self._source.send(ChooseOption(question.number, option))
+
+    def menu_page(self) -> Page:
+        menus = self.menus
+        return _ListPage(
+            "Call a vote", [menu.heading for menu in menus], lambda index: self._open(menus[index])
+        )
+
+    def draw_places(self, draw: DebugDraw, view: MatchView) -> None:
+        draw_places(draw, view, self.display)
+
+    def draw_panels(self, view: MatchView) -> None:
+        if self.display.panels:
+            keys = self._context.label_for("vote_yes"), self._context.label_for("vote_no")
+            draw_panels(self._context.canvas, view, self.display.panels, self.question, keys)
+
+    def _open(self, menu: MenuRow) -> None:
+        options = list(menu.options)
+        if menu.lists_people and (view := self._current_view()):
+            others = (row for row in view.roster.values() if row.seat != view.scene.seat)
+            options += sorted(row.name for row in others if not row.is_bot)
+
+        def choose(index: int) -> None:
+            self._source.send(ChooseOption(menu.number, options[index]))
+            while self._context.pages:
+                self._context.back()
+
+        self._context.open(_ListPage(menu.heading, options, choose))
+
+
+class _ListPage:
+    """The options are in the text font, since names may be in any script."""
+
+    def __init__(self, heading: str, options: list[str], choose: Callable[[int], None]) -> None:
+        self._heading, self._options, self._choose, self._first = heading, options, choose, 0
+
+    def __call__(self, context: AppContext) -> None:
+        ui, canvas, count = context.ui, context.canvas, len(self._options)
+        rows = min(count, _ROWS_PER_PAGE) + (count > _ROWS_PER_PAGE)
+        heading = fitted(canvas, self._heading, 32, 456)
+        row = ui.sheet(heading, 520, 100 + 48 * max(1, rows))._replace(height=42)
+        if not count:
+            ui.paragraph("There is nothing to choose from.", row)
+        for place, option in enumerate(self._options[self._first :][:_ROWS_PER_PAGE]):
+            box = row.row(place)
+            is_chosen = ui.button("", box)
+            text = fitted(canvas, option, 17, box.width - 44)
+            canvas.text(text, box.x + 22, box.middle_y, 17, INK if ui.had_focus else WHITE)
+            if is_chosen:
+                self._choose(self._first + place)
+                return
+        if count > _ROWS_PER_PAGE and ui.button("More", row.row(_ROWS_PER_PAGE)):
+            following = self._first + _ROWS_PER_PAGE
+            self._first, ui.focus = following if following < count else 0, 0

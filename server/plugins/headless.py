@@ -1,0 +1,20 @@
+"""Plugins in a match of bots with no network."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from jetfall.server.core.match.game import Game
+from jetfall.server.plugins.host import PluginHost
+from jetfall.server.plugins.loading import load_plugins
+
+
+@contextmanager
+def headless_plugins(game: Game, specs: Sequence[str]) -> Iterator[PluginHost | None]:
+    """None if there are none. The caller reports the host's `failures`."""
+    if not specs:
+        yield None
+        return
+    with closing(PluginHost(game)) as host:
+        host.on_failure = lambda *_: None
+        host.load(load_plugins(specs))
+        yield host

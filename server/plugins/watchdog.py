@@ -1,0 +1,48 @@
+"""Interrupts a plugin that does not return, so that an endless loop does not stop the server."""
+
+import ctypes
+import threading
+
+_POLL_S = 0.25
+_POLLS_ALLOWED = 4  # counting polls, not time, spares a call during which the machine slept
+
+
+class PluginTimeout(BaseException):
+    """Not an `Exception`, which the plugin's own loop might catch."""
+
+    def __str__(self) -> str:
+        return f"it did not return within {_POLL_S * _POLLS_ALLOWED:g} s"
+
+
+class Watchdog:
+    """Make it on the thread that runs the plugins. Python code can be interrupted, C code not."""
+
+    def __init__(self) -> None:
+        self._thread_id = ctypes.c_ulong(threading.get_ident())
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._polls: int | None = None  # during the call in progress
+        self._has_fired = False
+        threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
+
+    def arm(self) -> None:
+        self._polls = 0
+
+    def disarm(self) -> None:
+        with self._lock:
+            self._polls = None
+            if self._has_fired:  # an exception that has yet to be raised is taken back
+                self._has_fired = False
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread_id, None)
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_POLL_S):
+            with self._lock:
+                if self._polls is not None:
+                    self._polls += 1
+                    if self._polls > _POLLS_ALLOWED:
+                        self._polls, self._has_fired = 0, True
+                        kind = ctypes.py_object(PluginTimeout)
+                        ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread_id, kind)
