@@ -79,10 +79,8 @@ async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
     async with AsyncExitStack() as stack:
         log = stack.enter_context(logging_to_stderr(options.logs_json, _secrets(invite, endpoint)))
         playtest = Playtest(core, options.variants, options.rotate_variants, options.start)
-        admin, event_log = (
-            AdminCommands(core, playtest, options.bans, options.maps),
-            GameEventLog(core.game),
-        )
+        admin = AdminCommands(core, playtest, options.bans, options.maps)
+        event_log = GameEventLog(core.game)
         stack.enter_context(closing(MapLoader(core.game, options.maps, _warn)))
         admin.stop_server = lambda: server.stop(_STOPPED)
         stack.callback(options.bans.retry_saving)

@@ -18,7 +18,7 @@ from jetfall.cli.output import (
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
-NAMES = ("tick", "server", "start", "compile", "commands", "recording", "plugins", "net")
+NAMES = ("tick", "server", "start", "compile", "commands", "recording", "plugins", "net", "relay")
 _USUAL_NAMES = NAMES[:3]
 
 
@@ -29,9 +29,9 @@ def bench(
     ] = None,
     bots: Annotated[
         list[int] | None,
-        typer.Option(min=1, max=MAX_PLAYERS, help="For tick and server. Repeat for several."),
+        typer.Option(min=1, max=MAX_PLAYERS, help="For tick, server and relay. Repeatable."),
     ] = None,
-    seconds: Annotated[int, typer.Option(min=1, max=3600, help="To watch a live server.")] = 15,
+    seconds: Annotated[int, typer.Option(min=1, max=3600, help="To watch a server or relay.")] = 15,
     peer: Annotated[
         str | None,
         typer.Option(help="A command that prints another server's cpu_ms_per_tick, for {bots}."),
@@ -56,7 +56,15 @@ def bench(
 def _rows(
     name: str, folder: Path, bots: list[int] | None, seconds: int, peer: str | None
 ) -> Iterable[dict[str, Any]]:
-    from jetfall.netbench.speed import commands, live, plugins, policy_inference, recording, ticks
+    from jetfall.netbench.speed import (
+        commands,
+        live,
+        plugins,
+        policy_inference,
+        recording,
+        relay,
+        ticks,
+    )
 
     prepare_kernels()
     return {
@@ -68,6 +76,7 @@ def _rows(
         "recording": recording.recording_costs(folder, bots or (16,), seconds),
         "plugins": plugins.plugin_cost(bots or (16,)),
         "net": policy_inference.policy_cost(),
+        "relay": relay.relay_cost(folder, bots or (MAX_PLAYERS,), seconds),
     }[name]
 
 

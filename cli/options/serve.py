@@ -43,22 +43,22 @@ Difficulty = Annotated[
 ]
 Brains = Annotated[
     list[str] | None,
-    _from_environment("brain", "scripted, trained or a net's file; BOT=BRAIN for one. Repeatable."),
+    _from_environment("brain", "scripted, trained or a policy file; BOT=BRAIN for one. Repeatable."),
 ]
 Seed = Annotated[int | None, Option(help="Default: a random one.")]
 Duration = Annotated[float | None, Option(help="Stop after this many seconds.")]
 Password = Annotated[
-    str | None, _from_environment("password", "Default: the one kept with the server's key.")
+    str | None, _from_environment("password", "Default: the one stored with the server's key.")
 ]
 NewPassword = Annotated[
-    bool, Option("--new-password", help="Replace the kept password, which ends all old invites.")
+    bool, Option("--new-password", help="Replace the stored password, which ends all old invites.")
 ]
 Open = Annotated[bool, Option("--open", help="Ask for no password.")]
 AllowSpectators = Annotated[
     bool, _from_environment("allow-spectators", "They see everybody, through walls.")
 ]
 AllowOverlay = Annotated[
-    bool, _from_environment("allow-overlay", "Spectators may see what a bot has in mind.")
+    bool, _from_environment("allow-overlay", "Let spectators use the bot view.")
 ]
 ConfigFile = Annotated[
     Path | None, _from_environment("config", "A TOML file of settings, tuning and variants.")

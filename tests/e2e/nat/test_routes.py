@@ -1,5 +1,7 @@
 """Real servers, relays and players in namespaces. `./run test-nat -s` also prints the figures."""
 
+import json
+import random
 import sys
 import time
 
@@ -45,10 +47,12 @@ def said(served, kind):
 
 
 def survives(player, served, name, fault):
+    time.sleep(random.uniform(0.5, 1.5))  # at any phase of the refreshes
+    before = len(player.lines)
     fault()
     time.sleep(MAX_INTERRUPTION_S)
     eventually(lambda: player.latest()["playing"], 2)
-    gap_s = player.latest()["gap_s"]
+    gap_s = max(json.loads(line)["gap_s"] for line in player.lines[before:])
     print(f"\nlongest interruption, after {name}: {gap_s:.2f} s")
     assert gap_s < MAX_INTERRUPTION_S and len(served.events("join")) == 1
 
@@ -104,6 +108,7 @@ def test_two_ordinary_nats_go_direct(internet):
     relay = start_relay(public)
     served = home.machine().serve("--relay", public.address)
     player = join(away.machine(), served)
+    eventually(lambda: player.latest()["direct"] == [home.router.address, 28000], 5)
     for name, moved in (("the player's new address", away), ("the host's new address", home)):
         new = f"{moved.router.address}0"
         survives(player, served, name, lambda moved=moved, new=new: moved.change_address(new))
@@ -118,6 +123,7 @@ def test_two_nats_with_random_ports_are_relayed(internet):
     player = join(away.machine(), served)
     survives(player, served, "the player's new mapping", away.forget_mappings)
     survives(player, served, "the host's new mapping", home.forget_mappings)
+    assert sum(" registered " in line for line in relay.lines) == 2  # at two ports
     survives(player, served, "a relay restart", lambda: (relay.kill(), start_relay(public)))
     assert player.latest()["direct"] is None
 
