@@ -1,6 +1,7 @@
 # docker compose up                    a bot-filled server; its log has the invite
 # docker compose --profile proxy up    and a bad link to it, on UDP port 28001
 # docker compose --profile swarm up    and headless clients; set JETFALL_PASSWORD first
+# docker compose up relay              only a relay; set JETFALL_RELAY_ALLOW first
 name: jetfall
 
 x-jetfall: &jetfall
@@ -30,6 +31,8 @@ services:
       # These are passed on if they are set.
       JETFALL_PASSWORD:
       JETFALL_ADMIN_TOKEN:
+      JETFALL_NAME:
+      JETFALL_RELAY:
       JETFALL_MAP:
       JETFALL_MAX_PLAYERS:
       JETFALL_DIFFICULTY:
@@ -43,6 +46,20 @@ services:
     volumes:
       - data:/data
       - ./examples:/examples:ro
+
+  relay:
+    <<: *jetfall
+    profiles: [relay]
+    command: relay
+    restart: unless-stopped
+    healthcheck:
+      disable: true
+    environment:
+      JETFALL_RELAY_PORT: ${JETFALL_RELAY_PORT:-28100}
+      JETFALL_RELAY_ALLOW:
+      JETFALL_LOG_JSON:
+    ports:
+      - "${JETFALL_RELAY_PORT:-28100}:${JETFALL_RELAY_PORT:-28100}/udp"
 
   proxy:
     <<: *visitor

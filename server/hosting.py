@@ -31,6 +31,7 @@ from jetfall.server.reachability.options import RouteOptions
 from jetfall.server.recorder import Recorder
 from jetfall.server.stderr_log import logging_to_stderr
 from jetfall.server.udp import UdpServer, clock
+from jetfall.server.updates import offer_updates
 from jetfall.shared.config import StartConfig
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.invite import Invite, format_invite
@@ -97,6 +98,7 @@ async def host(settings: Settings, options: HostOptions) -> dict[str, Any]:
         stack.enter_context(published(run_file, _warn))
         for warning in options.warnings:
             _warn(warning)
+        offer_updates(core.listener, _warn)
         invite = await _open_routes(stack, server, invite, options, log)
         _announce(log, invite, run_file, options)
         event_log.on_match_start()

@@ -193,7 +193,7 @@ def experiments(
     output: ResultOptions,
     names: Annotated[
         list[str] | None,
-        Argument(help="weapon-prediction, input-queue, repeated-inputs or rewind. Default: all."),
+        Argument(help="Names from docs/netbench.md. Default: all."),
     ] = None,
     duration: Duration = 60,
     seed: Seed = 1,

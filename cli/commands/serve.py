@@ -61,6 +61,7 @@ def serve(
 
     if supervised:
         end_with_parent()
+        open_port, lan, relay = False, False, None  # it is private, whatever the environment says
     elif log_json:
         say_as_json()
     _check_password(password, new_password, is_open)

@@ -79,7 +79,8 @@ class _Traffic:
         self.down_s: list[float] = []
         self._held = held = ExitStack()
         self._socket = held.enter_context(bind(_LOOPBACK, 0))
-        self._selector = held.enter_context(selectors.DefaultSelector())
+        # The default selector rounds a wait up to a millisecond, which would bunch the inputs.
+        self._selector = held.enter_context(selectors.SelectSelector())
         self._selector.register(self._socket, selectors.EVENT_READ)
         own = self._socket.getsockname()
         self._link = relay and ServerRelayLink(relay, key, own[1], self._take_input, os.urandom)
@@ -125,8 +126,7 @@ class _Traffic:
 
     def _read_until(self, end: float) -> None:
         while True:
-            # A selector's own wait is rounded up to a millisecond, which would bunch the inputs.
-            for key, _ in self._selector.select(0):
+            for key, _ in self._selector.select(end - clock()):
                 if key.data:
                     self.down_s += [_age_s(data) for data, _ in key.data.receive()]
                 else:

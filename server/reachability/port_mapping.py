@@ -75,11 +75,13 @@ class PortMapping:
                 outside = await self._open()
         except _FAILURES as error:
             if (problem := _describe(error)) != self._problem:
-                log_event("warning", f"The port is not open: {problem}", logging.WARNING)
+                text = f"The port is not open: {problem}"
+                log_event("warning", text, logging.WARNING, route="router")
             self._problem = problem
             return
         if outside != self.outside or self._problem:
-            log_event("notice", f"The router forwards {format_address(outside)} to this server")
+            text = f"The router forwards {format_address(outside)} to this server"
+            log_event("notice", text, route="router")
         self.outside, self._problem = outside, None
 
     async def _open(self) -> Endpoint:
@@ -91,29 +93,31 @@ class PortMapping:
     async def _map(self, router: UpnpService) -> Endpoint:
         host = await _outside_host(router)
         client = get_local_ip(router.control_url) if self._host == "0.0.0.0" else self._host
-        port = self._outside_port
-        for _ in range(_PORTS_TRIED):
-            try:
-                await router.async_call_action(
-                    "AddPortMapping",
-                    **_mapping_key(port),
-                    NewInternalPort=self._port,
-                    NewInternalClient=client,
-                    NewEnabled=True,
-                    NewPortMappingDescription="Jetfall",
-                    NewLeaseDuration=self._lease_s,
-                )
-            except UpnpActionError as error:
-                if error.error_code == _ONLY_PERMANENT_LEASES:
-                    self._lease_s = 0
-                elif error.error_code == _PORT_TAKEN:
-                    port = port + 1 if port < MAX_PORT else MAX_PORT - _PORTS_TRIED
-                else:
-                    raise
-            else:
+        target = {"NewInternalClient": client, "NewInternalPort": self._port}
+        for port in range(self._outside_port, MAX_PORT + 1)[:_PORTS_TRIED]:
+            if await _is_free(router, port, target) and await self._add(router, port, target):
                 self._mapped_by, self._outside_port = router, port
                 return host, port
         raise MappingError("the router has given those ports to others; choose another --port")
+
+    async def _add(self, router: UpnpService, port: int, target: dict[str, Any]) -> bool:
+        try:
+            await router.async_call_action(
+                "AddPortMapping",
+                **_mapping_key(port),
+                **target,
+                NewEnabled=True,
+                NewPortMappingDescription="Jetfall",
+                NewLeaseDuration=self._lease_s,
+            )
+        except UpnpActionError as error:
+            if error.error_code == _ONLY_PERMANENT_LEASES and self._lease_s:
+                self._lease_s = 0
+                return await self._add(router, port, target)
+            if error.error_code == _PORT_TAKEN:
+                return False
+            raise
+        return True
 
     async def _remove(self) -> None:
         if self._mapped_by is None:
@@ -129,6 +133,15 @@ class PortMapping:
 
 def _mapping_key(port: int) -> dict[str, Any]:
     return {"NewRemoteHost": "", "NewExternalPort": port, "NewProtocol": "UDP"}
+
+
+async def _is_free(router: UpnpService, port: int, target: dict[str, Any]) -> bool:
+    """A router would let this machine overwrite the mapping of another of its programs."""
+    try:
+        entry = await router.async_call_action("GetSpecificPortMappingEntry", **_mapping_key(port))
+    except UpnpError:
+        return True
+    return all(entry[name] == value for name, value in target.items())
 
 
 async def _outside_host(router: UpnpService) -> str:

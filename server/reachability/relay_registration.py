@@ -27,10 +27,10 @@ def register(
     def log(state: RelayState | RelayRefusal) -> None:
         name = f"The relay {format_address(relay)}"
         if state is RelayState.READY:
-            log_event("notice", f"{name} has accepted this server")
+            log_event("notice", f"{name} has accepted this server", route="relay")
         else:
             problem = _PROBLEMS.get(state, _OTHER_VERSION).format(pin=pin)
-            log_event("warning", f"{name} {problem}", logging.WARNING)
+            log_event("warning", f"{name} {problem}", logging.WARNING, route="relay")
 
     is_dual_stack = bound.family == socket.AF_INET6
     server.relay_link = ServerRelayLink(

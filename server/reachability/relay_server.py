@@ -20,6 +20,8 @@ from jetfall.shared.net.token_bucket import TokenBucketTable
 from jetfall.shared.util.udp_port import LocalAddress, UdpPort
 
 _EXPIRE_EVERY_S = 0.25  # a stop also waits this long
+# A wake costs more than a datagram, so a busy relay lets them gather for up to this long.
+_MIN_WAKE_INTERVAL_S = 0.0005
 _LOGGED_REFUSALS = Rate(1, 1 / 600)  # of one key, whose server asks again every second
 
 
@@ -46,6 +48,8 @@ class RelayServer:
                 if now >= expire_at:
                     expire_at = now + _EXPIRE_EVERY_S
                     self._core.expire(now)
+                if (rest_s := now + _MIN_WAKE_INTERVAL_S - time.perf_counter()) > 0:
+                    time.sleep(rest_s)
         return {"forwarded": self._core.forwarded, "dropped": dict(self._core.dropped)}
 
     def _stop(self) -> None:

@@ -43,6 +43,7 @@ NOT_RUN = {
     r"ssh ": "needs a second machine",
     r"(py|python3) -m venv |\S*pip install |\S*python\S* -m pip ": "installs from the network",
     r"\./run test": "is this suite",
+    r"jetfall (relay|serve .*--(open-port|lan|relay))\b": "needs the networks of tests/e2e/nat",
     r"jetfall .*--cluster ": "needs a cluster",
 }
 CLI = typer.main.get_command(app)

@@ -9,6 +9,7 @@ import pytest
 
 from jetfall.shared.net.handshake.noise import KeyPair
 from jetfall.shared.net.invite import format_invite, format_pin, pin_of
+from jetfall.shared.net.relay.limits import SEARCH_S
 from jetfall.shared.util.keys import load_server_key
 from tests.e2e.nat.namespaces import PUBLIC, small_internet
 from tests.support.served import JETFALL, eventually
@@ -121,6 +122,7 @@ def test_two_nats_with_random_ports_are_relayed(internet):
     relay = start_relay(public)
     served = home.machine().serve("--relay", public.address)
     player = join(away.machine(), served)
+    time.sleep(SEARCH_S)  # while it looks for a direct route, a client would recover sooner
     survives(player, served, "the player's new mapping", away.forget_mappings)
     survives(player, served, "the host's new mapping", home.forget_mappings)
     assert sum(" registered " in line for line in relay.lines) == 2  # at two ports
@@ -165,3 +167,9 @@ def test_the_local_network_lists_only_servers_that_ask_for_it(internet):
     assert guest.jetfall("status", open_one["Open"][0]).returncode == 0
     locked.stop()
     eventually(lambda: browser.latest() == open_one, 5)
+
+
+def test_the_relay_benchmark_carries_every_datagram(internet):
+    done = internet.machine().jetfall("bench", "relay", "--seconds", 2, "--json")
+    [row] = json.loads(done.stdout)["relay"]
+    assert row["players"] == 128 and row["datagrams_per_s"] == pytest.approx(8000, rel=0.05)
