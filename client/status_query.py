@@ -17,6 +17,7 @@ _MAX_TEXT_CHARS = 100
 _FIELDS = {
     "name": str,
     "map": str,
+    "mode": str,
     "humans": int,
     "bots": int,
     "max_players": int,

@@ -31,6 +31,7 @@ def serve(
     bots: options.Bots = None,
     max_players: options.MaxPlayers = None,
     maps: options.Maps = None,
+    modes: options.Modes = None,
     difficulty: options.Difficulty = None,
     brains: options.Brains = None,
     seed: options.Seed = None,
@@ -83,7 +84,7 @@ def serve(
         from jetfall.server.hosting import HostOptions
         from jetfall.server.hosting import host as host_match
         from jetfall.server.map_rotation import check_maps
-        from jetfall.shared.config import Config, load_config
+        from jetfall.shared.config import Config, load_config, pair_rotation
         from jetfall.shared.net.invite import make_password
         from jetfall.shared.recording.retention import Retention
         from jetfall.shared.util.event_loop import run_loop
@@ -91,6 +92,8 @@ def serve(
         from jetfall.shared.util.keys import load_server_key, renew_password
 
         read = load_config(config) if config else Config()
+        maps = maps or read.server.maps or ["highland"]
+        maps, modes_in_turn = pair_rotation(maps, read.modes(modes, variant))
         warnings: list[str] = []
         key = load_server_key(warnings.append)
         # A private server has a password of its own, so that no friend's invite opens it.
@@ -103,6 +106,8 @@ def serve(
             difficulty=difficulty or read.server.difficulty or Settings.difficulty,
             brains=tuple(brains or read.server.brains),
             seed=int.from_bytes(os.urandom(4)) if seed is None else seed,
+            modes=modes_in_turn,
+            variant_modes=read.variant_modes,
             tuning=read.tuning,
             fixed_duration=duration is not None,
             password="" if is_open else password or usual_password,
@@ -114,7 +119,7 @@ def serve(
             admin_endpoint=endpoint,
             key=key.private,
             bans=Bans(home_folder() / "bans.json"),
-            maps=maps or read.server.maps or ["highland"],
+            maps=maps,
             variants=read.variants,
             rotate_variants=read.server.rotate_variants,
             start=read.start_on(variant),

@@ -38,6 +38,10 @@ Maps = Annotated[
     list[str] | None,
     _from_environment("map", "A built-in name, random:SEED or a file. Repeat for a rotation."),
 ]
+Modes = Annotated[
+    list[str] | None,
+    _from_environment("mode", "ctf, deathmatch or rabbit. Repeat it for a mode with each map."),
+]
 Difficulty = Annotated[
     str | None, _from_environment("difficulty", "Of the bots: easy, normal or hard.")
 ]
