@@ -39,7 +39,7 @@ def commands_in(text):
             words = list(dropwhile(lambda word: re.match(r"\w+=", word), part))
             if words and not is_joint:
                 is_ours = Path(words[0]).name == "jetfall" or words[0] == "./run"
-                is_test = words[:2] == ["./run", "test"]
+                is_test = " ".join(words).startswith("./run test")
                 yield ["jetfall", *words[1:]] if is_ours and not is_test else words
 
 
