@@ -1,7 +1,6 @@
 """The admin page's socket and token. Light enough to load first."""
 
 import ipaddress
-import os
 import re
 import secrets
 import socket
@@ -10,6 +9,7 @@ from dataclasses import dataclass, field
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import format_address
 from jetfall.shared.net.invite import Invite
+from jetfall.shared.util.socket_errors import bind_failure
 from jetfall.shared.util.sockets import family_of, resolve
 
 _TOKEN_BYTES = 16
@@ -42,9 +42,8 @@ def open_endpoint(host: str, port: int, token: str | None = None) -> AdminEndpoi
     try:
         listening = socket.create_server(address, family=family_of(address))
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
         raise BadInputError(
-            f"cannot open the admin page on TCP {format_address(address)}: {cause}; "
+            f"cannot open the admin page on TCP {format_address(address)}: {bind_failure(error)}; "
             "choose another --admin-port or --admin-host"
         ) from None
     return AdminEndpoint(listening, token or secrets.token_hex(_TOKEN_BYTES))
