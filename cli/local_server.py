@@ -42,6 +42,7 @@ class ChildServer:
         command = [sys.executable, "-P", "-X", "utf8", "-m", "jetfall.cli", "serve", "--log-json"]
         command += [f"--bots={match.players}", f"--map={match.map_name}"]
         command += [f"--difficulty={match.difficulty}", *options]
+        command += [f"--mode={match.mode}"] if match.mode else []
         command += _public_options(match.hosting) if match.hosting else _PRIVATE_OPTIONS
         environment = os.environ | dict.fromkeys(_ROUTE_VARIABLES, "") | {ENDS_WITH_PARENT: "1"}
         if not match.hosting:
@@ -123,7 +124,7 @@ def _public_options(hosting: HostSettings) -> list[str]:
 def _private_environment() -> dict[str, str]:
     """A host's own variables may describe a public server, and no friend's invite may open this."""
     addresses = dict.fromkeys(("HOST", "ADVERTISE", "ADMIN_HOST"), _LOOPBACK)
-    values = addresses | {"CONFIG": "", "PASSWORD": make_password(os.urandom)}
+    values = addresses | {"CONFIG": "", "MODE": "", "PASSWORD": make_password(os.urandom)}
     return {f"JETFALL_{name}": value for name, value in values.items()}
 
 

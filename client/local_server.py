@@ -13,6 +13,7 @@ class LocalMatch:
     players: int = 16
     map_name: str = "highland"
     difficulty: str = "normal"
+    mode: str = ""  # empty leaves it to the config
     hosting: HostSettings | None = None  # without it, only this machine can reach the server
 
 

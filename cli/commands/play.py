@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jetfall.cli.options.common import ConfigMap, Password, invite_from
+from jetfall.cli.options.common import ConfigMap, ConfigMode, Password, invite_from
 from jetfall.cli.options.config import MatchSetup, with_config_options
 from jetfall.cli.options.link import with_link_options
 from jetfall.cli.options.plugins import Plugins
@@ -29,6 +29,7 @@ def play(
         Option(min=0, max=MAX_PLAYERS, help="Fill the match to this many players. Default: 16."),
     ] = None,
     map_name: ConfigMap = None,
+    mode: ConfigMode = None,
     difficulty: Annotated[str | None, Option(help="Of the bots: easy, normal or hard.")] = None,
     plugins: Plugins = None,
     name: NameOption = None,
@@ -40,9 +41,9 @@ def play(
     from jetfall.client.view.window import require_display
 
     require_display()
-    match = LocalMatch(
-        setup.bots(bots, LocalMatch.players), setup.map(map_name), setup.difficulty(difficulty)
-    )
+    setup.mode(mode)  # which refuses a bad name before a window opens
+    players = setup.bots(bots, LocalMatch.players)
+    match = LocalMatch(players, setup.map(map_name), setup.difficulty(difficulty), mode or "")
     with ExitStack() as cleanup:
         # It starts first, so that both processes warm up together.
         options = _config_options(setup, map_name) + [f"--plugin={each}" for each in plugins or ()]

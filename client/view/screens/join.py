@@ -37,12 +37,12 @@ class _ServerRows:
         name, place = name or known_as, f"{invite.hosts[0]}:{invite.port}"
         canvas.picture(icons.DOT, box.x + 20, box.middle_y, (14, 14), colour)
         width = canvas.text(
-            fitted(canvas, name or place, 16, 220), box.x + 38, box.middle_y, 16, WHITE
+            fitted(canvas, name or place, 16, 180), box.x + 38, box.middle_y, 16, WHITE
         )
         canvas.text(
-            fitted(canvas, name and place, 14, 170), box.x + 50 + width, box.middle_y, 14, MUTED
+            fitted(canvas, name and place, 14, 140), box.x + 50 + width, box.middle_y, 14, MUTED
         )
-        canvas.text(fitted(canvas, text, 15, 300), box.right - 14, box.middle_y, 15, MUTED, RIGHT)
+        canvas.text(fitted(canvas, text, 15, 370), box.right - 14, box.middle_y, 15, MUTED, RIGHT)
         return is_chosen
 
 
@@ -51,8 +51,10 @@ def _describe(status: Future[dict[str, Any]]) -> tuple[str, str, Colour]:
         return "", "Asking...", MUTED
     if status.exception():
         return "", "No answer", DANGER
-    text = "{map}  /  {humans} of {max_players} people, {bots} bots".format(**status.result())
-    return status.result()["name"] or "", text, GOOD
+    told = status.result()
+    game = " ".join(filter(None, (told["map"], told["mode"])))  # an older server names no mode
+    people = "{humans} of {max_players} people, {bots} bots".format(**told)
+    return told["name"] or "", f"{game}  /  {people}", GOOD
 
 
 class JoinPage:

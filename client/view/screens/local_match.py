@@ -16,12 +16,15 @@ from jetfall.client.view.ui.widgets import Box, Ui
 from jetfall.shared.config import MAX_SERVER_NAME_CHARS
 from jetfall.shared.maps.catalog import BUILT_IN
 from jetfall.shared.net.invite import MAX_PORT
+from jetfall.shared.sim.modes.definitions import PLAYABLE_MODE_NAMES
 
 _RANDOM = "random"
 _MAPS = {name: name for name in (*BUILT_IN, _RANDOM)}
 _SIZES = {players: f"{players // 2}v{players // 2}" for players in (4, 8, 16, 32)}
 _LEVELS = {name: name for name in ("easy", "normal", "hard")}
-_MATCH_ROWS = 3
+_MODES = {name: name for name in PLAYABLE_MODE_NAMES}
+_MATCH_ROWS = 4
+_USUAL_MATCH = LocalMatch(mode=PLAYABLE_MODE_NAMES[0])
 _HOST_HELP = {
     "start": "Once the server has started, you get an invite to send to your friends.",
     "port": "The UDP port. An invite stays good for as long as the port and the relay do.",
@@ -41,6 +44,7 @@ def _match_rows(
         map_name=ui.choice("Map", row, match.map_name, _MAPS),
         players=ui.choice(label, row.row(1), match.players, sizes),
         difficulty=ui.choice("Difficulty", row.row(2), match.difficulty, _LEVELS),
+        mode=ui.choice("Mode", row.row(3), match.mode, _MODES),
     )
 
 
@@ -52,7 +56,7 @@ def _seeded(match: LocalMatch) -> LocalMatch:
 
 class BotsPage:
     def __init__(self, play: Callable[[LocalMatch], None]) -> None:
-        self._play, self._match = play, LocalMatch()
+        self._play, self._match = play, _USUAL_MATCH
 
     def __call__(self, context: AppContext) -> None:
         ui = context.ui
@@ -70,7 +74,7 @@ class HostPage:
     """What makes the invite is saved, so that it is the same the next time."""
 
     def __init__(self, play: Callable[[LocalMatch], None], context: AppContext) -> None:
-        self._play, self._match = play, LocalMatch()
+        self._play, self._match = play, _USUAL_MATCH
         self._port = str(context.settings.hosting.port)
 
     def __call__(self, context: AppContext) -> None:

@@ -44,20 +44,21 @@ def host_from_the_menu():
         taken.bind((HOST, 0))
         port = taken.getsockname()[1]
         press(seat, "Down", "Down", "Return", until="HostPage")
-        press(seat, *["Down"] * 5, "Delete", *str(port), *["Up"] * 5, "Return", until="function")
+        press(seat, *["Down"] * 6, "Delete", *str(port), *["Up"] * 6, "Return", until="function")
     xdotool("key", "Down", "Return")  # Copy this text
     seat.until(lambda: "already in use" in clipboard(seat))
 
     press(seat, "Escape", "Down", "Down", "Return", until="HostPage")
     xdotool("key", "Down", "Down", "Right", "Down", "Left", "Left")  # the second map, and 2v2
-    press(seat, *["Up"] * 3, "Return", until="InvitePage")
+    xdotool("key", "Down", "Down", "Right")  # the second mode
+    press(seat, *["Up"] * 5, "Return", until="InvitePage")
     seat.until(lambda: seat.is_playing)
     press(seat, "Escape", "Escape", until="partial")
     press(seat, "Down", "Return", "Return", until="InvitePage")  # Copy invite, from the pause menu
     seat.until(lambda: "jetfall://" in clipboard(seat))
     invite = parse_address(clipboard(seat))
     assert (invite.port, invite.password) == (port, load_server_key().password)
-    wanted = {"name": "Ada's server", "map": "tallow", "humans": 1, "bots": 3}
+    wanted = {"name": "Ada's server", "map": "tallow", "mode": "deathmatch", "humans": 1, "bots": 3}
     assert wanted.items() <= query_status(invite).items()
 
     press(seat, "Escape", "Up", "Up", "Return", until="function")  # Leave match

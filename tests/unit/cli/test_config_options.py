@@ -95,7 +95,7 @@ def test_a_soak_rotates_the_maps_and_variants_of_the_config(matches):
     ("options", "map_name", "bots", "variant"),
     [
         ("", "tallow", 6, "slow"),
-        ("--map highland --bots 2 --variant usual", "highland", 2, "usual"),
+        ("--map highland --bots 2 --variant usual --mode rabbit", "highland", 2, "usual"),
     ],
 )
 def test_play_starts_its_server_on_the_config(monkeypatch, options, map_name, bots, variant):
@@ -110,3 +110,4 @@ def test_play_starts_its_server_on_the_config(monkeypatch, options, map_name, bo
     monkeypatch.setattr("jetfall.cli.commands.play.open_app", lambda: app)
     assert run_here("play", "--config", "server.toml", *options.split()).status == 0
     assert (seen["map"], seen["bots"], seen["variant"]) == (map_name, bots, variant)
+    assert seen["mode"] == ("rabbit" if "--mode" in options else "ctf")
