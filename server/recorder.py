@@ -41,6 +41,7 @@ LINK_NOTES_PER_DOUBLING = 50_000  # of the time between them, so that the longes
 NOTES_PER_BLOCK = 128
 COMMANDS_PER_BLOCK = 2048
 _MAX_WAITING_ANNOTATIONS = 4096
+_MAX_WAITING_VIEWS = 256
 _GAP_RATE = Rate(burst=3, per_s=1 / 60)  # each costs a keyframe, as much as seconds of play
 
 
@@ -74,6 +75,7 @@ class Recorder(Observer):
         self._keyframe: Block | None = None  # waiting for the ticks that follow it
         self._notes: list[notes.Note] = []  # about the ticks in the buffer
         self._annotations: list[notes.Note] = []  # what people wrote
+        self._views: list[Block] = []
         self._changed_seats: set[int] = set()
         self._commands: list[tuple[int, Command]] = []
         self._commands_in_keyframe = self._buffer_tick = self._next_link_tick = self._link_notes = 0
@@ -142,6 +144,13 @@ class Recorder(Observer):
         self, session_name: str, seat: int, tick: int, note: str, metrics: dict[str, float]
     ) -> None:
         self._annotate(notes.BookmarkNote(tick, seat, session_name, note, dict(metrics)))
+
+    def on_view(self, session_name: str, tick: int, packed: bytes) -> None:
+        """One that comes after its match's file is closed has no bookmark to go with."""
+        if tick >= self._game.first_tick and len(self._views) < _MAX_WAITING_VIEWS:
+            self._views.append(Block(BlockKind.VIEW, tick, 0, session_name, packed))
+            if self._session_manager.paused:
+                self._flush()
 
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
         self._annotate(notes.RatingNote(self._world.tick, seat, session_name, variant, stars))
@@ -268,7 +277,7 @@ class Recorder(Observer):
         if self._row_buffer.ticks:
             self._send_buffer()
         elif (
-            self._annotations
+            (self._annotations or self._views)
             and self._output
             and not (self._quota.is_spent or self._output.has_failed)
         ):
@@ -299,7 +308,7 @@ class Recorder(Observer):
             self._output = None
 
     def _note_blocks(self, about_ticks: list[notes.Note]) -> list[Block]:
-        """They take the waiting remarks along."""
+        """They take the waiting remarks and views along."""
         written, self._annotations = about_ticks + self._annotations, []
         starts = range(0, len(written), NOTES_PER_BLOCK)
         batches = (written[start : start + NOTES_PER_BLOCK] for start in starts)
@@ -307,8 +316,9 @@ class Recorder(Observer):
             Block(BlockKind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches
         ]
         self._quota.count_notes(written)
-        self._quota.blocks += len(blocks)
         self._quota.note_bytes += sum(len(pack_body(block)) for block in blocks)
+        blocks, self._views = blocks + self._views, []
+        self._quota.blocks += len(blocks)
         return blocks
 
     def _submit(self, blocks: Blocks) -> bool:

@@ -18,6 +18,9 @@ def replay(
         bool, typer.Option("--verify", help="Simulate it again and compare. Opens no window.")
     ] = False,
     at: Annotated[str, typer.Option(metavar="MIN:SEC", help="Start watching here.")] = "0",
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", help="Start through the eyes of this seat.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recording, with pause, speed, seeking and any player's view."""
@@ -32,7 +35,7 @@ def replay(
         if verify:
             _verify(recording, as_json)
         else:
-            _watch(recording, parse_timestamp(at), as_json)
+            _watch(recording, parse_timestamp(at), seat, as_json)
 
 
 def _verify(recording: "Recording", as_json: bool) -> None:
@@ -48,11 +51,11 @@ def _verify(recording: "Recording", as_json: bool) -> None:
         raise RunFailedError(f"not verified: {verification.fault}")
 
 
-def _watch(recording: "Recording", start_s: float, as_json: bool) -> None:
+def _watch(recording: "Recording", start_s: float, seat: int | None, as_json: bool) -> None:
     from jetfall.cli.commands.play import open_app
     from jetfall.client.sources.replay import ReplaySource
 
-    source = ReplaySource(recording, start_s)
+    source = ReplaySource(recording, start_s, seat)
     app = open_app()
     from jetfall.client.view.screens.replay import ReplayScreen  # only once there is a display
 

@@ -9,15 +9,18 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Protocol
 
+from jetfall.client.core.frame_meter import FrameMeter
 from jetfall.client.core.match_client import MatchClient, NetcodeFeatures
 from jetfall.client.core.replica import TUNING_EPOCHS, SnapshotResult
 from jetfall.client.core.scene import Scene
+from jetfall.client.core.view_sender import ViewSender
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.formats.packing import map_hash, unpack_map
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.net.address import Address, Datagram, Entropy
+from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.dialer import Dialer, Disconnect, DisconnectKind
 from jetfall.shared.net.disconnect import TRANSIENT
 from jetfall.shared.net.invite import pin_of
@@ -64,6 +67,8 @@ def _unpack(packed: bytes) -> tuple[GameMap, Arena]:
 
 
 class ClientCore:
+    reports_frame_times = True
+
     def __init__(
         self, join_options: JoinOptions, maps: MapCache, entropy: Entropy, now: float
     ) -> None:
@@ -76,6 +81,7 @@ class ClientCore:
         self._lost: tuple[float, Disconnect] | None = None  # when and why, until it is back
         self._fault: Disconnect | None = None
         self._loss_read_at = now
+        self._frame_meter = FrameMeter(now)
         self._dial(now)
 
     @property
@@ -123,6 +129,7 @@ class ClientCore:
             if now - self._loss_read_at > _LOSS_READ_EVERY_S:
                 self._loss_read_at = now
                 self.downlink_loss.read(connection)
+        self._end_frame(connection, now)
         datagrams += self.dialer.poll(now)
         if self.dialer.disconnect:
             self._reconnect(self.dialer.disconnect, now)
@@ -141,9 +148,21 @@ class ClientCore:
         """One of `messages.FROM_CLIENT`. It is dropped if there is no connection yet."""
         if self.dialer.connection:
             self.dialer.connection.send_message(messages.encode(message))
+            if isinstance(message, messages.Bookmark) and self.match_client:
+                recorder, now = self.match_client.view_recorder, self._frame_meter.frame_at
+                self.view_sender.on_bookmark(message.tick, recorder, now)
 
     def close(self, reason: str = "left") -> Sequence[Datagram]:
         return self.dialer.close(reason)
+
+    def _end_frame(self, connection: Connection | None, now: float) -> None:
+        frame_times = self._frame_meter.add_frame(now)
+        if connection and self.match_client:
+            self.match_client.view_recorder.add_frame(now, self.paused)
+            if frame_times and self.reports_frame_times:
+                self.send(frame_times)
+            if part := self.view_sender.next_part(connection, now):
+                self.send(part)
 
     def _dial(self, now: float) -> None:
         """Nothing of an earlier connection stands, but for the map."""
@@ -159,6 +178,7 @@ class ClientCore:
         self.scores: dict[int, ScoreRow] = {}
         self.pings_ms: dict[int, int] = {}
         self.downlink_loss = LossMeter()
+        self.view_sender = ViewSender()
         self._early_tuning: deque[messages.TuningChange] = deque(maxlen=TUNING_EPOCHS)
 
     def _reconnect(self, disconnect: Disconnect, now: float) -> None:
@@ -179,10 +199,13 @@ class ClientCore:
     # The dialer calls these two.
 
     def on_game(self, payload: bytes, now: float) -> None:
-        if self.match_client:
-            result = self.match_client.receive(payload, now)
+        if (match_client := self.match_client) and (connection := self.dialer.connection):
+            result = match_client.receive(payload, now)
             if result == SnapshotResult.MALFORMED:
                 self.dialer.dropped["malformed_snapshot"] += 1
+            else:
+                loss_up = match_client.uplink_loss
+                match_client.view_recorder.add_snapshot(result, connection, loss_up, now)
             if self.on_snapshot:
                 self.on_snapshot(result)
 

@@ -16,6 +16,7 @@ from jetfall.client.core.replica import (
 )
 from jetfall.client.core.scene import Scene
 from jetfall.client.core.scene_builder import build_scene
+from jetfall.client.core.view_recorder import ViewRecorder
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, MAX_EXTRAPOLATION_TICKS, TICK_S
 from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
@@ -68,6 +69,7 @@ class MatchClient:
         replica.world.tuning = make_tuning(start.tuning)
         self.schedule_tuning(TuningChange(0, start.tuning))
         self.scene: Scene = replica.scene
+        self.view_recorder = ViewRecorder(replica, now)
         self.input_clock: InputClock | None = None  # from the first snapshot on
         self.interpolation_clock = InterpolationClock(
             start.first_tick, now, features.adaptive_delay
@@ -82,6 +84,8 @@ class MatchClient:
         self.answered_at = now  # when the server last reported on an input
         self._last_snapshot_at = self._scene_built_at = now
         self._sent: list[tuple[int, float, float]] = [(NO_TICK, 0.0, 0.0)] * INPUT_RING
+        self._round_trips: list[tuple[int, float]] = []  # since the last frame, by snapshot
+        self._frame_at = now
         self._input = Input()
         self._resends_until = 0  # after a jump back, the server may already hold these inputs
         self._was_in_control = False
@@ -139,6 +143,7 @@ class MatchClient:
         clock, replica = self.input_clock, self.replica
         if clock is None:
             return []
+        self._average_round_trips(clock, now)
         # A microsecond's grace lets a driver wake exactly at `next_tick_at`.
         due, first = int(clock.tick_at(now + 1e-6)), self._world.tick
         if due - first >= _MAX_CATCH_UP_TICKS:
@@ -162,6 +167,7 @@ class MatchClient:
             self.replica, self.arena, draw_tick, own_tick, max(0.0, now - self._scene_built_at)
         )
         self._scene_built_at = now
+        self.view_recorder.add_picture(self.scene, now)
         return self.scene
 
     def _run(self, tick: int, clock: InputClock, controls: Input, now: float) -> bytes:
@@ -201,5 +207,13 @@ class MatchClient:
             age_s = header.timed_age_ms / 1000
             spare_s = (tick - header.tick) * TICK_S + age_s
             clock.report(zero_at + spare_s, self.uplink_loss, now)
-            weight = _RTT_WEIGHT if clock.is_locked else 1.0
-            self.round_trip_s += (max(0.0, now - sent_at - age_s) - self.round_trip_s) * weight
+            self._round_trips.append((header.tick, now - sent_at - age_s))
+
+    def _average_round_trips(self, clock: InputClock, now: float) -> None:
+        """The time that a snapshot waited in the socket for a slow frame is not the link's."""
+        weight = _RTT_WEIGHT if clock.is_locked else 1.0
+        for tick, seconds in self._round_trips:
+            waited_s = min((self.replica.newest_tick - tick) * TICK_S, now - self._frame_at)
+            self.round_trip_s += (max(0.0, seconds - waited_s) - self.round_trip_s) * weight
+        self._round_trips.clear()
+        self._frame_at = now

@@ -4,7 +4,9 @@ from typing import Any
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.sources.playback import Playback
+from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.arena_builder import build_arena
+from jetfall.shared.recording.notes import PlayerJoined
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.sim.state import Input
 
@@ -12,13 +14,15 @@ from jetfall.shared.sim.state import Input
 class ReplaySource:
     status = "Opening the recording"
 
-    def __init__(self, recording: Recording, start_s: float = 0.0) -> None:
+    def __init__(self, recording: Recording, start_s: float = 0.0, seat: int | None = None) -> None:
         self.playback = playback = Playback(recording)
         self.is_held = False  # time waits while the window cannot draw
         self._place = recording.game_map, build_arena(recording.game_map), recording.header.server
         self._advanced_at: float | None = None
         playback.seek_time(start_s)
-        playback.seat = _likeliest_subject(playback)
+        if seat is not None and all(n.seat != seat for n in recording.notes_of(PlayerJoined)):
+            raise BadInputError(f"nobody had seat {seat} in this recording")
+        playback.seat = _likeliest_subject(playback) if seat is None else seat
 
     def advance(self, controls: Input, now: float) -> MatchView:
         playback = self.playback

@@ -44,6 +44,7 @@ class MemoryMaps(dict[str, bytes]):
 class LoggingClientCore(ClientCore):
     """A client core that can tell a packet log of its reliable messages."""
 
+    reports_frame_times = False  # it has no window
     on_reliable: Callable[[bool, Any], None] | None = None  # whether it goes up, and its value
 
     def send(self, message: tuple[Any, ...]) -> None:

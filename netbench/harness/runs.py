@@ -11,7 +11,13 @@ from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.harness.scheduler import Scheduler
 from jetfall.netbench.harness.udp_network import UdpNetwork, with_known_key
 from jetfall.netbench.metrics.collector import MetricsCollector
-from jetfall.netbench.metrics.summary import Metrics, TimeSeries, client_metrics, tails
+from jetfall.netbench.metrics.summary import (
+    Metrics,
+    TimeSeries,
+    client_metrics,
+    explanations,
+    tails,
+)
 from jetfall.netbench.virtual import VirtualNetwork
 from jetfall.shared.net.invite import Invite
 
@@ -96,6 +102,7 @@ def measure(
         "trial": config.describe(),
         "series": series.columns,
         "tails": tails(collector),
+        **explanations(collector),
     }
 
 
@@ -123,6 +130,7 @@ def run_swarm(
             "trial": {**described, "network": "udp"},
             "series": series.columns,
             "tails": tails(collector),
+            **explanations(collector),
         }
 
 

@@ -132,6 +132,7 @@ def _finish_flight(shot: LoggedShot, last: LastFrame, scene: Scene, arena: Arena
 def _note_launch(log: ShotLog, last: LastFrame, scene: Scene, event: Event) -> None:
     shot = logged_shot(log, event.actor, event.shot_tick, event.detail)
     shot.was_drawn, shot.position = True, event.position
+    shot.view_lag_ticks = scene.own_tick - scene.tick
     if event.kind == EventKind.SHOT:  # it flies for the whole of its first tick
         shot.is_flying, shot.velocity, shot.own_tick = True, event.vector, event.shot_tick - 1.0
         return

@@ -1,7 +1,7 @@
 """Compares what each shot did on a screen with what it did on the server."""
 
 from jetfall.netbench.metrics.ground_truth import GroundTruth, has_tick, tick_sample_at
-from jetfall.netbench.metrics.shot_log import LoggedShot, ShotLog, logged_shot
+from jetfall.netbench.metrics.shot_log import REFUSED_RING, LoggedShot, ShotLog, logged_shot
 from jetfall.netbench.metrics.totals import Disagreement, Totals, count
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
@@ -72,7 +72,16 @@ def _disagreement(truth: GroundTruth, shot: LoggedShot) -> int:
 
 
 @kernel
-def _judge_claim(totals: Totals, truth: GroundTruth, shot: LoggedShot) -> None:
+def _log_refusal(log: ShotLog, shot: LoggedShot, disagreement: int) -> None:
+    refused = log.refused[log.refused_count % REFUSED_RING]
+    log.refused_count += 1
+    refused.shot_tick, refused.hit_tick = shot.shot_tick, shot.claim.tick
+    refused.weapon, refused.view_lag_ticks = shot.weapon, shot.view_lag_ticks
+    refused.disagreement = disagreement
+
+
+@kernel
+def _judge_claim(totals: Totals, log: ShotLog, truth: GroundTruth, shot: LoggedShot) -> None:
     claim, is_ray = shot.claim, is_hitscan(shot.weapon)
     agrees = shot.struck == claim.target if is_ray else shot.harmed[claim.target] == 1
     # A projectile cannot harm one whom another killed earlier in the same tick.
@@ -85,7 +94,9 @@ def _judge_claim(totals: Totals, truth: GroundTruth, shot: LoggedShot) -> None:
         return
     count(weapon.agreed, agrees)
     if not agrees:
-        weapon.disagreements[_disagreement(truth, shot)] += 1
+        disagreement = _disagreement(truth, shot)
+        weapon.disagreements[disagreement] += 1
+        _log_refusal(log, shot, disagreement)
     if is_ray:
         totals.fastest_target = max(totals.fastest_target, claim.speed)
         if claim.speed >= FAST_TARGET_SPEED:
@@ -113,7 +124,7 @@ def judge_shots(totals: Totals, log: ShotLog, truth: GroundTruth, seat: int) -> 
         shot = log.shots[index]
         if shot.claim.is_open and shot.claim.tick <= settled_tick:
             shot.claim.is_open = False
-            _judge_claim(totals, truth, shot)
+            _judge_claim(totals, log, truth, shot)
         if shot.active_tick <= settled_tick and not shot.claim.is_open:
             if shot.struck != NOBODY:
                 _judge_direct_hit(totals, shot, seat)

@@ -8,6 +8,7 @@ from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.enums import NOBODY
 
 MAX_LOGGED_SHOTS = 512  # the fastest legal weapon needs half of this
+REFUSED_RING = 256
 
 
 class HitClaim(Record):
@@ -29,6 +30,7 @@ class LoggedShot(Record):
     active_tick: int  # when either side last had news of it
 
     was_drawn: bool
+    view_lag_ticks: float  # as it was fired
     is_flying: bool
     is_in_frame: bool
     is_in_cover: bool  # it was last drawn past the surface that stops it
@@ -45,12 +47,22 @@ class LoggedShot(Record):
     harmed: Array[U8] = array(MAX_PLAYERS)
 
 
+class RefusedHit(Record):
+    shot_tick: int
+    hit_tick: int
+    weapon: int
+    view_lag_ticks: float
+    disagreement: int
+
+
 class ShotLog(Record):
     first_tick: int  # any earlier shot from this seat was somebody else's
     scene_events_seen: int
     server_events_seen: int
     count: int
     shots: Array[LoggedShot] = array(MAX_LOGGED_SHOTS)
+    refused_count: int  # of all there ever were
+    refused: Array[RefusedHit] = array(REFUSED_RING)
 
 
 @kernel

@@ -163,6 +163,14 @@ def _play(collector: MetricsCollector) -> Metrics:
     }
 
 
+def explanations(collector: MetricsCollector) -> Metrics:
+    """At the end of a run."""
+    explainer = collector.explainer
+    explainer.update(is_last=True)
+    causes = {f"{kind}_causes": dict(each.most_common()) for kind, each in explainer.causes.items()}
+    return {**causes, "incidents": explainer.incidents}
+
+
 def tails(collector: MetricsCollector) -> Metrics:
     totals = collector.totals
     return {
@@ -188,6 +196,8 @@ def _rates(collector: MetricsCollector) -> dict[str, _Rate]:
         "starved_per_min": _Rate(inputs.starved, minutes if inputs.run else 0),
         "queue_ticks_mean": _Rate(inputs.waited_ticks, inputs.run),
         "input_delay_ms_mean": _Rate(totals.input_delay_ms.total, totals.input_delay_ms.count),
+        "picture_age_ms": _Rate(totals.picture_age_ms.total, totals.picture_age_ms.count),
+        "remote_jumps_per_min": _Rate(totals.jumps, totals.watched_s / 60),
         "down_kb_per_s": _Rate(collector.down_bytes / 1000, totals.client_s),
         "up_kb_per_s": _Rate(collector.up_bytes / 1000, totals.client_s),
     }

@@ -57,5 +57,8 @@ class Observer:
     ) -> None:
         """The metrics are the client's own, and the server's with names that start `server_`."""
 
+    def on_view(self, session_name: str, tick: int, packed: bytes) -> None:
+        """The checked view log of that bookmark, some seconds after it."""
+
     def on_rating(self, session_name: str, seat: int, variant: str | None, stars: int) -> None:
         """Of the match that ended last. The next may already have begun."""

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.sessions.session import Identity, Session
+from jetfall.server.core.view_receiver import ViewReceiver
 from jetfall.shared.config import StartConfig, check_variant
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.enums import Mode, Phase
 from jetfall.shared.sim.match import Command, Retune
-from jetfall.shared.wire.messages import AskRating, Bookmark, Rating
+from jetfall.shared.wire.messages import AskRating, Bookmark, FrameTimes, Rating
 
 BOOKMARK_RATE = Rate(burst=10, per_s=0.2)  # a bookmark and its note are two
 
@@ -39,8 +40,10 @@ class Playtest(Observer):
         self._ticks_played: Counter[str | None] = Counter()
         self._rated_variant: str | None = None
         self._may_rate: set[Identity] = set()
+        self._views = ViewReceiver(core)
         core.session_manager.handlers |= {
             Bookmark: self._on_bookmark_message,
+            FrameTimes: self._on_frame_times,
             Rating: self._on_rating_message,
         }
         game.variant_mode = self.mode_of(self.variant)
@@ -138,13 +141,21 @@ class Playtest(Observer):
             for observer in self._game.observers:
                 observer.on_rating(session.name, session.seat, self._rated_variant, rating.stars)
 
+    def _on_frame_times(self, session: Session, times: FrameTimes, now: float) -> None:
+        session.frame_times = times
+
     def _on_bookmark_message(self, session: Session, bookmark: Bookmark, now: float) -> None:
         if not session.limiter("bookmark", BOOKMARK_RATE).take(now):
             session.send_notice("that bookmark was not kept: too many too fast")
             return
         game = self._game
         tick = min(max(bookmark.tick, game.first_tick), game.match.world.tick)
+        self._views.expect(session, bookmark.tick, tick)
         metrics = {k: v for k, v in bookmark.figures.items() if not k.startswith("server_")}
-        metrics |= {f"server_{k}": v for k, v in session.link_metrics().items() if v is not None}
+        metrics |= {
+            k if k.startswith("frame_") else f"server_{k}": v
+            for k, v in session.link_metrics().items()
+            if v is not None
+        }
         for observer in game.observers:
             observer.on_bookmark(session.name, session.seat, tick, bookmark.note, metrics)

@@ -36,6 +36,7 @@ class BlockKind(bytes, Enum):
     HEAD = b"HEAD"
     STATE = b"STAT"
     NOTES = b"NOTE"
+    VIEW = b"VIEW"
     KEYFRAME = b"KEYF"
     PROOF = b"PROF"
     END = b"DONE"

@@ -25,7 +25,7 @@ from jetfall.shared.recording.documents import parse
 from jetfall.shared.recording.notes import BookmarkNote, Note, RecordingHeader, read_notes
 from jetfall.shared.recording.quota import MAX_BLOCKS, MAX_NOTE_BYTES, MAX_NOTES
 from jetfall.shared.recording.rows import MAX_TICK
-from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, read_chunk
+from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, Name, read_chunk
 from jetfall.shared.recording.translation import Translation
 from jetfall.shared.util.text import clean_text
 
@@ -113,6 +113,20 @@ class Recording:
             else:
                 marks.append(mark)
         return marks
+
+    def packed_view(self, mark: BookmarkNote) -> bytes | None:
+        """The view log that came with a bookmark, if one did."""
+        location = self._views.get((mark.tick, mark.name))
+        return bytes(self.block(location).blob) if location else None
+
+    @cached_property
+    def _views(self) -> dict[tuple[int, str], BlockLocation]:
+        with self.naming_errors():
+            return {
+                (location.tick, parse(Name, self.block(location).document, "a view")): location
+                for location in self.locations
+                if location.kind == BlockKind.VIEW
+            }
 
     def segments(self) -> list[tuple[int, int]]:
         """The first and end tick of each unbroken run."""

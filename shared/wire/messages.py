@@ -15,6 +15,8 @@ from jetfall.shared.util.text import clean_text
 
 MAX_TITLE_CHARS = 64
 MAX_BOOKMARK_METRICS = 32
+VIEW_PART_BYTES = 512
+MAX_FRAME_MS = 60_000.0
 MAX_STARS = 5
 MAX_INSIGHT_POINTS = 64
 INSIGHT_STEPS = 10  # to the metre
@@ -266,6 +268,21 @@ class Bookmark(NamedTuple):
     figures: Annotated[dict[MetricName, MetricValue], Field(max_length=MAX_BOOKMARK_METRICS)]
 
 
+class ViewPart(NamedTuple):
+    """The next bytes of the packed view log that goes with the bookmark of this tick."""
+
+    tick: Tick
+    is_last: bool
+    data: Annotated[bytes, Field(max_length=VIEW_PART_BYTES, strict=True)]
+
+
+class FrameTimes(NamedTuple):
+    """Of the client's last few seconds."""
+
+    mean_ms: Annotated[float, Field(ge=0, le=MAX_FRAME_MS)]
+    max_ms: Annotated[float, Field(ge=0, le=MAX_FRAME_MS)]
+
+
 class Rating(NamedTuple):
     stars: Annotated[int, Field(ge=1, le=MAX_STARS)]
 
@@ -316,7 +333,7 @@ FROM_SERVER = (
     *(TeamReport, Insight, ShowBanner, Display, Menus),
 )
 FROM_CLIENT = (
-    *(NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, Rating),
+    *(NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, ViewPart, FrameTimes, Rating),
     *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot, SpectatorCamera, ChooseOption),
 )
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}

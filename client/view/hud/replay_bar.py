@@ -23,6 +23,7 @@ _KEYS = (
     ("Q E", "Player"),
     ("V", "Camera"),
     ("B N", "Bookmarks"),
+    ("G", "Their view"),
     ("ESC", "Pointer"),
 )
 

@@ -5,12 +5,15 @@ from functools import partial
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.sources.player_view import PlayerViews
 from jetfall.client.sources.replay import ReplaySource
 from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.hud import prompts
+from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.gauges import draw_gauges
+from jetfall.client.view.hud.player_view import draw_player_view
 from jetfall.client.view.hud.replay_bar import ReplayBar
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.options import options_page
@@ -47,6 +50,9 @@ class ReplayScreen(MatchScreen):
         camera, self.camera_controller = self.camera_controller.camera, _ReplayCameraController()
         self.camera_controller.camera = camera
         self.bar = ReplayBar(playback, context.window.keyboard.label)
+        self.shows_player_view = True
+        self._player_views = PlayerViews(playback.recording, playback.bookmarks)
+        self.overlays.append(self._draw_player_view)
         self.actions = {}
         self.extra_keys = {
             "SPACE": self._toggle_pause,
@@ -59,6 +65,7 @@ class ReplayScreen(MatchScreen):
             "B": partial(self._bookmark, -1),
             "N": partial(self._bookmark, 1),
             "V": self._next_camera,
+            "G": self._toggle_player_view,
             "Q": partial(self._next_player, -1),
             "E": partial(self._next_player, 1),
             "MOUSE_LEFT": partial(self._next_player, 1),
@@ -107,6 +114,14 @@ class ReplayScreen(MatchScreen):
         self.playback.is_paused = not self._is_stopped
         if self.playback.has_ended:
             self._seek_share(0.0)
+
+    def _toggle_player_view(self) -> None:
+        self.shows_player_view ^= True
+
+    def _draw_player_view(self, debug_draw: DebugDraw, view: MatchView) -> None:
+        playback = self.playback
+        if self.shows_player_view and (seen := self._player_views.at(playback.seat, playback.tick)):
+            draw_player_view(debug_draw, view, seen)
 
     def _step(self, ticks: int) -> None:
         self.playback.is_paused = True

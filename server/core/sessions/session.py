@@ -11,7 +11,7 @@ from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.net.token_bucket import TokenBucket
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.wire.messages import Chat, ChooseLoadout, Hello, encode
+from jetfall.shared.wire.messages import Chat, ChooseLoadout, FrameTimes, Hello, encode
 
 _CHAT_RATE = Rate(per_s=1, burst=5)
 
@@ -38,6 +38,7 @@ class Session:
         self.spectator_name = hello.name
         self.loadout: ChooseLoadout | None = None  # the last one chosen, with a seat or without
         self.rate_control = RateController()
+        self.frame_times: FrameTimes | None = None  # as the client reports them
         self.start_number = 0  # of the latest `MatchStart`, which `Ready` must name
         self.started_tick = tick
         self.is_ready = self.was_sent_map = False
@@ -79,4 +80,6 @@ class Session:
             "starved": counts.starved,
             "clamped_claims": counts.clamped_claims,
             "rate_limit_kb_per_s": self.client.rate_bytes / TICK_S / 1000,
+            "frame_ms": self.frame_times.mean_ms if self.frame_times else None,
+            "frame_ms_max": self.frame_times.max_ms if self.frame_times else None,
         }

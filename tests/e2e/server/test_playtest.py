@@ -7,8 +7,8 @@ import pytest
 
 from jetfall.netbench.harness.udp_network import UdpNetwork
 from jetfall.netbench.links import Link
-from jetfall.netbench.metrics.collector import RUBBERBAND_M
 from jetfall.shared.config import load_config, tuning_of
+from jetfall.shared.diagnosis.disturbances import RUBBERBAND_M
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording, find_recordings
 from jetfall.shared.wire.messages import AskRating, Bookmark, Rating

@@ -90,7 +90,7 @@ def test_input_delay_is_the_uplink_and_the_queue():
 
 
 def test_every_metric_can_have_a_threshold():
-    plain = {key for key, value in fight().items() if not isinstance(value, dict)}
+    plain = {key for key, value in fight().items() if not isinstance(value, dict | list)}
     assert plain == {*metric_names(), "seed"}
 
 

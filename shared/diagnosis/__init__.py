@@ -1,0 +1,1 @@
+"""What a player saw, and the likely cause of what felt wrong."""
