@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -131,8 +132,8 @@ def matrix(
     names = links.split(",") if links else [] if link else ["lan", "dsl", "wifi", "lte", "awful"]
     maps = [setup.map(map_name)]
     configs = [
-        _configured(_run_config(each, count, duration, seed, virtual=virtual, fps=fps), setup, maps)
-        for count in _whole_numbers(clients)
+        _configured(_run_config(each, size, duration, seed, virtual=virtual, fps=fps), setup, maps)
+        for size in _whole_numbers(clients)
         for each in [*map(parse_link, names), *filter(None, [link])]
     ]
     if len(configs) > MAX_RUNS:
@@ -214,6 +215,62 @@ def experiments(
 
 
 @app.command()
+@with_result_options
+@with_link_options
+@with_config_options
+def search(
+    setup: MatchSetup,
+    output: ResultOptions,
+    link: "Link | None",
+    vary: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME[=WORST]",
+            help="rtt, jitter, loss, stall or rate. Repeatable. Default: the first three.",
+        ),
+    ] = None,
+    steps: Annotated[int, Option(min=1, max=12, help="Times that the range is halved.")] = 6,
+    clients: Clients = 16,
+    bots: Bots = None,
+    duration: Duration = 60,
+    seed: Seed = 1,
+    map_name: ConfigMap = None,
+) -> None:
+    """Find the worst link that still meets the thresholds of --max and --min."""
+    from jetfall.netbench.harness.runs import run_one
+    from jetfall.netbench.search import DEFAULT_AXES, LinkRange, parse_axis, search_links
+
+    if not output.ceilings and not output.floors:
+        raise BadInputError("a search needs a threshold, such as --max rubberbands_per_min=1")
+    config = _configured(
+        _run_config(link, clients, duration, seed), setup, [setup.map(map_name)], bots
+    )
+    links = LinkRange(config.link, [parse_axis(text) for text in vary or DEFAULT_AXES])
+    reporter, begun = ResultReporter(output, seed), count()
+    with _running([config] * (steps + 2), seed) as show:
+
+        def run(each: "Link") -> dict[str, Any]:
+            before_s = next(begun) * duration
+            return run_one(replace(config, link=each), lambda done_s: show(before_s + done_s))
+
+        passing, failing, runs = search_links(
+            links, steps, run, lambda metrics: not reporter.complaints(metrics)
+        )
+    ends = {"worst_passing": passing, "best_failing": failing}
+    found = {name: each and links.options(each) for name, each in ends.items()}
+    reasons = {each["label"]: reporter.complaints(each) for each in runs}.get(
+        found["best_failing"], []
+    )
+    failures = [f"even on the starting link, {reason}" for reason in reasons if not passing]
+    reporter.conclude({"runs": runs, **found}, failures)
+    say(f"The worst link that passed: {found['worst_passing']}")
+    if failing:
+        say(f"With {found['best_failing']}, {'; '.join(reasons)}.")
+    else:
+        say("That is the end of the range. To go further, give --vary NAME=WORST.")
+
+
+@app.command()
 @with_link_options
 def proxy(
     address: Address,
@@ -225,6 +282,7 @@ def proxy(
     as_json: JsonOption = False,
 ) -> None:
     """Relay to a server through a link, so that you can feel it in play."""
+    from jetfall.cli.link_console import follow_standard_input
     from jetfall.netbench.emulation.proxy import Proxy
     from jetfall.netbench.links import PERFECT
     from jetfall.shared.net.address import format_address
@@ -237,6 +295,8 @@ def proxy(
         through = Invite((relay.address[0],), relay.address[1], invite.key_pin, invite.password)
         say(f"Relaying to {format_address(server)} through the link {link.label}. Join with:")
         say(f"  jetfall join {format_invite(through)}")
+        say("To change the link, type another, such as `lte`, `100/20/2` or `--rtt 80 --loss 5,0`.")
+        follow_standard_input(relay.set_link)
         relay.wait(duration)
     print_result(relay.counts, as_json)
 

@@ -70,6 +70,10 @@ class Proxy:
     def stop(self) -> None:
         self._stopping.set()
 
+    def set_link(self, link: Link) -> None:
+        """From any thread. It holds for every client's datagrams from now on."""
+        self._link = link
+
     def wait(self, seconds: float | None) -> None:
         """While the thread relays: for this long, or until Ctrl-C."""
         end = clock() + (math.inf if seconds is None else seconds)
@@ -119,6 +123,7 @@ class Proxy:
 
     def _carry(self, route: _Route, emulator: LinkEmulator, data: bytes) -> None:
         route.heard_at = clock()
+        route.up.path, route.down.path = self._link.up, self._link.down
         has_room = self._in_flight_bytes < MAX_IN_FLIGHT_BYTES
         arrivals = emulator.arrivals(len(data), route.heard_at) if has_room else ()
         self.counts["relayed" if arrivals else "dropped"] += 1

@@ -17,6 +17,7 @@ _Points = Annotated[list[FiniteFloat | None], Field(max_length=10_000)]
 
 
 class _Link(BaseModel):
+    model_config = ConfigDict(extra="allow")
     label: str
 
 
@@ -28,6 +29,23 @@ class _RunConfig(BaseModel):
     link: _Link
 
 
+class Incident(BaseModel):
+    """A rubber-band or a refused hit."""
+
+    kind: str
+    client: str
+    tick: int
+    what: str
+    cause: str
+    evidence: str
+    timeline: list[str]
+
+    @property
+    def heading(self) -> str:
+        cause = "no cause found" if self.cause == "none" else self.cause.replace("_", " ")
+        return f"{self.client}, tick {self.tick}, {self.what}: {cause} ({self.evidence})"
+
+
 class RunResult(BaseModel):
     """What a report needs. The metrics are the extra fields, so that later ones show too."""
 
@@ -37,6 +55,13 @@ class RunResult(BaseModel):
     series: dict[str, _Points] = {}
     tails: dict[str, list[tuple[Annotated[float, Field(ge=0, lt=1)], FiniteFloat]]] = {}
     memory_mb: _Points = []
+    rubberband_causes: dict[str, int] = {}
+    refused_hit_causes: dict[str, int] = {}
+    incidents: Annotated[list[Incident], Field(max_length=1000)] = []
+
+    @property
+    def client_s(self) -> float:
+        return max(1.0, self.trial.clients * self.trial.duration_s)
 
     @property
     def title(self) -> str:
@@ -55,6 +80,8 @@ class Result(BaseModel):
     name: str
     command: str
     failures: list[str]
+    checks: list[str] | None = None  # those that options asked for; the first release stored none
+    not_compared: list[str] = []
     runs: Annotated[list[RunResult], Field(min_length=1, max_length=MAX_RUNS)]
 
 

@@ -13,10 +13,13 @@ class Threshold(NamedTuple):
     limit: float
     is_ceiling: bool
 
+    @property
+    def wanted(self) -> str:
+        return f"{'at most' if self.is_ceiling else 'at least'} {self.limit:g}"
+
     def failure(self, metrics: Mapping[str, Any]) -> str | None:
         """A metric that was not measured has not passed."""
-        value = metrics.get(self.metric)
-        wanted = f"{'at most' if self.is_ceiling else 'at least'} {self.limit:g}"
+        value, wanted = metrics.get(self.metric), self.wanted
         if value is None:
             return f"{self.metric} was not measured, and must be {wanted}"
         holds = value <= self.limit if self.is_ceiling else value >= self.limit

@@ -11,6 +11,7 @@ from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.harness.runs import Progress, Swarm, measure, no_progress
 from jetfall.netbench.metrics.collector import MetricsCollector
 from jetfall.netbench.metrics.summary import Metrics
+from jetfall.netbench.results.coverage import MAX_MEMORY_GROWTH, MEMORY_JUDGED_FROM_S
 from jetfall.netbench.soak.invariants import SEQUENCE_CHECK, Violations, attach_invariant_checker
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS, TICK_S
@@ -19,8 +20,6 @@ from jetfall.shared.net.limits import TIMEOUT_S
 from jetfall.shared.wire.messages import Chat, Say
 
 SOAK_METRICS = ("joins", "map_changes", "messages_up", "messages_down", "memory_growth")
-MAX_MEMORY_GROWTH = 0.05
-MEMORY_JUDGED_FROM_S = 600  # in a shorter run, buffers are still being touched for the first time
 _USUAL_RULES = {"match.time_limit": 120, "match.warm_up": 2, "match.intermission": 2}
 _COUNTER_LIMIT = 2**32
 _SEQUENCES_BEFORE_WRAP = 300
