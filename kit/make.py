@@ -14,14 +14,12 @@ from jetfall.kit.contents import KitFile, files_under, without_debug_info
 from jetfall.kit.python import fetch_python, python_files
 from jetfall.kit.systems import System
 from jetfall.kit.wheels import install_libraries, library_files, library_notices
-from jetfall.shared.builds.installed import SHIPPED_BUILD, Kit
+from jetfall.shared.builds.installed import KIT_FILE, SHIPPED_BUILD, Kit
 from jetfall.shared.builds.libraries import player_libraries
 from jetfall.shared.builds.signed import Manifest, sign_build
 from jetfall.shared.builds.signing_key import load_signing_key
 from jetfall.shared.builds.version import ROOT
 from jetfall.shared.util.files import save_bytes
-
-FOLDER = "Jetfall"
 
 
 def make_kit(system: System, invite: str, out: Path, say: Callable[[str], None]) -> Manifest:
@@ -44,7 +42,8 @@ def make_kit(system: System, invite: str, out: Path, say: Callable[[str], None])
             yield from library_files(system, libraries)
 
         say("Packing.")
-        save_bytes(out, _zipped(contents()))
+        # Named after the build, so that unzipping a new kit cannot mix it with an old one.
+        save_bytes(out, _zipped(f"Jetfall-{manifest.version.partition('+')[2]}", contents()))
     return manifest
 
 
@@ -57,13 +56,20 @@ def write_game(folder: Path, invite: str, root: Path = ROOT) -> Manifest:
     return build.manifest
 
 
-def _zipped(contents: Iterable[KitFile]) -> bytes:
+def is_kit(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return any(name.partition("/")[2] == KIT_FILE for name in archive.namelist())
+
+
+def _zipped(folder: str, contents: Iterable[KitFile]) -> bytes:
     file, now, written = io.BytesIO(), time.localtime()[:6], set()
     with zipfile.ZipFile(file, "w") as archive:
         for each in contents:
             if each.path not in written:  # conda-forge has some DLLs in two places
                 written.add(each.path)
-                entry = zipfile.ZipInfo(f"{FOLDER}/{each.path}", now)
+                entry = zipfile.ZipInfo(f"{folder}/{each.path}", now)
                 entry.create_system = 3  # Unix, or its permissions would be ignored
                 entry.external_attr = (stat.S_IFREG | (0o755 if each.is_program else 0o644)) << 16
                 archive.writestr(entry, without_debug_info(each.data), zipfile.ZIP_DEFLATED)

@@ -9,6 +9,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import rattler
@@ -72,22 +73,23 @@ async def _download(record: rattler.RepoDataRecord) -> tuple[Path, Notice]:
 
 def python_files(archive: Path, notice: Notice) -> Iterator[KitFile]:
     """A link becomes a copy, since many programs that unzip cannot make links."""
-    files, links = _read(archive, "pkg")
+    files, links = _read(archive)
     for name in sorted({*files, *links}):
         source = name
         while source in links:
             source = links[source]
-        if source in files and not _UNUSED_FILES.fullmatch(name):
+        if name.startswith(_LICENCES):
+            yield files[source]._replace(path=f"{notice.folder}/{name.removeprefix(_LICENCES)}")
+        elif source in files and not _UNUSED_FILES.fullmatch(name):
             # Windows finds a DLL beside python.exe without any search path.
             yield files[source]._replace(path=f"python/{name.removeprefix('Library/bin/')}")
-    for name, file in _read(archive, "info")[0].items():
-        if name.startswith(_LICENCES):
-            yield file._replace(path=f"{notice.folder}/{name.removeprefix(_LICENCES)}")
 
 
-def _read(archive: Path, component: str) -> tuple[dict[str, KitFile], dict[str, str]]:
+def _read(archive: Path) -> tuple[dict[str, KitFile], dict[str, str]]:
+    """Packages differ in which of their two components has the licences."""
     files, links = {}, {}
-    for tar, member in stream_conda_component(archive, component=component):
+    components = (stream_conda_component(archive, component=each) for each in ("pkg", "info"))
+    for tar, member in chain.from_iterable(components):
         name = member.name
         if member.isfile():
             files[name] = KitFile(name, tar.extractfile(member).read(), bool(member.mode & 0o100))

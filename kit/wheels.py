@@ -20,6 +20,7 @@ UNUSED_SCIPY = "cluster|fft|fftpack|integrate|interpolate|io|odr|optimize|signal
 _UNUSED_FILES = re.compile(
     r"bin/.*|\.lock|(numba|numpy|scipy)/(.*/)?tests/.*|.*\.(a|lib|pxd|pyx|whl)"
     rf"|scipy/({UNUSED_SCIPY})/.*"
+    r"|(python_)?didl_lite.*"  # async-upnp-client's, for media servers
     r"|zstandard/_cffi.*|PIL/_avif.*|pillow\.libs/libavif.*|PIL/\.dylibs/libavif.*"
 )
 
@@ -49,6 +50,8 @@ def library_files(system: System, folder: Path) -> Iterator[KitFile]:
 
 def library_notices(system: System, folder: Path) -> Iterator[Notice]:
     for path in folder.glob("*.dist-info"):
+        if _UNUSED_FILES.fullmatch(path.name):
+            continue
         about = Distribution.at(path).metadata
         classifiers = [each for each in about.get_all("Classifier", []) if "License ::" in each]
         named = [

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from jetfall.cli.output import JsonOption, print_result, say
-from jetfall.shared.errors import BadInputError
+from jetfall.cli.overwriting import OutputKind, check_outputs
 
 Option = typer.Option
 
@@ -27,13 +27,12 @@ def kit(
     as_json: JsonOption = False,
 ) -> None:
     """Make a zip of this build, which a friend with nothing installed unzips and plays."""
-    from jetfall.kit.make import make_kit
+    from jetfall.kit.make import is_kit, make_kit
     from jetfall.kit.systems import SYSTEMS
     from jetfall.shared.builds.signing_key import signing_key_path
     from jetfall.shared.net.invite import format_invite, parse_address
 
-    if out.suffix.lower() != ".zip":
-        raise BadInputError(f"--out must name a .zip file, not {out}")
+    check_outputs((out, OutputKind("a kit", is_kit)))
     line = "" if invite is None else format_invite(parse_address(invite))
     manifest = make_kit(SYSTEMS[target], line, out, say)
     say(

@@ -86,8 +86,8 @@ class Player:
             time.sleep(0.1)
         return result
 
-    def has_drawn_a_match(self):
-        """The first frame adds the server to the recent ones."""
+    def has_joined(self):
+        """The first snapshot adds the server to the recent ones."""
         settings = self.data / "settings.json"
         return settings.exists() and json.loads(settings.read_bytes())["recent"]
 

@@ -13,7 +13,7 @@ from jetfall.client.updates.fetch import UpdateFetcher
 from jetfall.client.updates.upgrade_line import upgrade_advice
 from jetfall.client.view.background import in_background
 from jetfall.client.view.context import AppContext, Page, Screen
-from jetfall.client.view.palette import ACCENT, WELL
+from jetfall.client.view.palette import ACCENT, MUTED, WELL
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.builds.installed import WARNING_VARIABLE, Kit, request_restart, running_kit
@@ -27,7 +27,7 @@ _TRIAL_FRAMES = 30  # that an update must draw in a match, to be kept
 _IGNORE_INPUT_S = 0.5  # a click or key that was meant for the match is no answer
 _QUESTION = (
     "The server runs a newer build, {version}. It is signed by whoever made your kit, and will "
-    "run on this computer as their program. Fetch it ({megabytes:.1f} MB) and rejoin?"
+    "run on this computer as their program.\nFetch it ({size:.1f} MB) and rejoin?"
 )
 _log = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ class Updater:
         if self.kit:
             return OutdatedKitError(str(error), self._page(self.kit, match))
         advice = upgrade_advice()
-        if not is_fatal:  # a dialog's text cannot be copied
+        if not is_fatal:  # the terminal is where it is needed, and a fatal error goes there
             _log.warning(advice)
         return RunFailedError(f"{error} {advice}")
 
@@ -108,29 +108,27 @@ class UpdatePage:
         self._asked_at: float | None = None
 
     def __call__(self, context: AppContext) -> None:
-        inside = context.ui.sheet("Update", 680, 260)
-        button = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
         try:
             if not self.check.done():
-                self._wait(context, inside, button, "Asking the server for its build.")
+                self._wait(context, "Asking the server for its build.")
             elif self._fetch is None:
-                self._ask(context, inside, button, self.check.result())
+                self._ask(context, self.check.result())
             elif not self._fetch.done():
-                self._wait(context, inside, button, "Fetching the update.")
+                self._wait(context, "Fetching the update.")
             else:
                 request_restart(self._fetch.result(), self._join_arguments)
-                context.ui.paragraph("Restarting. The game is compiled again first.", inside)
+                _show(context, "Restarting.")
                 context.quit()
         except (BadInputError, RunFailedError) as error:
-            context.ui.paragraph(f"{error} Your game is unchanged.", inside)
+            button = _show(context, f"{error}\nYour game is unchanged.").foot(200)
             if context.ui.button("OK", button):
                 context.back()
             elif self._fetch and context.ui.button("Try again", button.column(-1)):
                 self._fetch = in_background(self._fetcher.fetch)
 
-    def _ask(self, context: AppContext, inside: Box, button: Box, offered: Manifest) -> None:
-        size = offered.archive_bytes / 1e6
-        context.ui.paragraph(_QUESTION.format(version=offered.version, megabytes=size), inside)
+    def _ask(self, context: AppContext, offered: Manifest) -> None:
+        question = _QUESTION.format(version=offered.version, size=offered.archive_bytes / 1e6)
+        button = _show(context, question).foot(200)
         self._asked_at = self._asked_at or time.perf_counter()
         if time.perf_counter() - self._asked_at < _IGNORE_INPUT_S:
             context.ui.key = ""
@@ -141,13 +139,17 @@ class UpdatePage:
         elif declines:
             context.back()
 
-    def _wait(self, context: AppContext, inside: Box, button: Box, text: str) -> None:
-        context.ui.paragraph(text, inside)
+    def _wait(self, context: AppContext, text: str) -> None:
+        inside = _show(context, text)
         bar = Box(inside.x, inside.y + 50, inside.width, 6)
         context.canvas.rect(*bar, WELL)
         context.canvas.rect(*bar._replace(width=bar.width * self._fetcher.share_received), ACCENT)
         if context.ui.key == "ESCAPE":  # the app closes the page
             self._fetcher.is_cancelled = True
-        elif context.ui.button("Cancel", button.column(-1)):
+        elif context.ui.button("Cancel", inside.foot(200).column(-1)):
             self._fetcher.is_cancelled = True
             context.back()
+
+
+def _show(context: AppContext, text: str) -> Box:
+    return context.ui.message("Update", [(text, MUTED)], 680)

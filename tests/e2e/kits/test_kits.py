@@ -7,11 +7,13 @@ import subprocess
 import time
 import zipfile
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import pytest
 from PIL import Image, ImageGrab
 
+from jetfall.kit.make import is_kit
 from tests.support.display import display, xdotool  # noqa: F401
 from tests.support.kits import FOLDER_NAME, HostCheckout, playing, unzip
 from tests.support.served import jetfall
@@ -34,7 +36,12 @@ def linux(kit, folder):
     folder.mkdir()
     environment = {"HOME": str(folder), "PATH": "/usr/bin:/bin", "PYTHONHOME": "/another/python"}
     data = folder / ".local/share/jetfall"
-    yield Computer([kit / "Play.sh"], environment, data, lambda path: ImageGrab.grab().save(path))
+    yield Computer(
+        [kit / "Play.sh"],
+        environment,
+        data,
+        lambda path: ImageGrab.grab().save(path, compress_level=0),
+    )
 
 
 @contextmanager
@@ -56,19 +63,24 @@ def host(tmp_path):
 def check_contents(path, launcher):
     print(f"\n{path.name}: {path.stat().st_size / 1e6:.1f} MB")
     assert path.stat().st_size <= MAX_BYTES
+    assert is_kit(path)
     with zipfile.ZipFile(path) as kit:
-        names, notices = kit.namelist(), kit.read("Jetfall/NOTICES.txt").decode()
-        assert kit.getinfo(f"Jetfall/{launcher}").external_attr >> 16 & 0o111
-    assert {name.split("/")[0] for name in names} == {"Jetfall"}
+        (top,) = {name.partition("/")[0] for name in kit.namelist()}
+        names = [name.partition("/")[2] for name in kit.namelist()]
+        notices = kit.read(f"{top}/NOTICES.txt").decode()
+        assert kit.getinfo(f"{top}/{launcher}").external_attr >> 16 & 0o111
     assert len({name.lower() for name in names}) == len(names)
-    assert not re.search(
-        r"/(matplotlib|rasterio|sklearn|rattler)/|\.pem$(?<!cert\.pem)", "\n".join(names)
-    )
-    texts = [name for name in names if re.search("licen[cs]e|copying", name[17:], re.IGNORECASE)]
+    assert not re.search("/(matplotlib|rasterio|sklearn|rattler)/|kit-key", " ".join(names))
+    texts = [name for name in names if re.search("licen[cs]e|copying", name, re.IGNORECASE)]
     folders = re.findall(r"^    (.*)", notices, re.MULTILINE)
     assert len(folders) > 40
-    found = [*texts, *(name for name in names if name.startswith("Jetfall/licences/"))]
-    assert [each for each in folders if not any(f"Jetfall/{each}/" in name for name in found)] == []
+    assert [each for each in folders if not any(f"{each}/" in name for name in texts)] == []
+
+
+def shows_the_world(computer, picture):
+    """The loading screen has a few hundred colours."""
+    computer.screenshot(picture)
+    return len(Image.open(picture).convert("RGB").getcolors(1 << 24)) > 5000
 
 
 def check_keys_and_picture(player, host, computer, picture):
@@ -77,8 +89,7 @@ def check_keys_and_picture(player, host, computer, picture):
     xdotool("keydown", "w")
     player.until(lambda: math.dist(host.people().get("Ada", {"at": before})["at"], before) > 3, 90)
     xdotool("keyup", "w")
-    computer.screenshot(picture)
-    assert len(Image.open(picture).convert("RGB").getcolors(1 << 24)) > 5000
+    assert shows_the_world(computer, picture)
 
 
 def close_window(player):
@@ -96,8 +107,10 @@ def test_a_kit_plays_and_takes_an_update(system, launcher, host, tmp_path):
     check_contents(host.make_kit(name, tmp_path / f"{name}.zip"), launcher)
     kit = unzip(tmp_path / f"{name}.zip", tmp_path / FOLDER_NAME)
     with system(kit, tmp_path / "friend") as computer:
+        is_drawn = partial(shows_the_world, computer, tmp_path / "start.png")
         with playing(*computer[:3], log) as player:
-            player.until(player.has_drawn_a_match)
+            player.until(player.has_joined)
+            player.until(is_drawn)
             player.report(f"{name}, first start")
             player.focus()
             time.sleep(2)
@@ -106,7 +119,8 @@ def test_a_kit_plays_and_takes_an_update(system, launcher, host, tmp_path):
             close_window(player)
         player.forget_servers()
         with playing(*computer[:3], log) as player:
-            player.until(player.has_drawn_a_match)
+            player.until(player.has_joined)
+            player.until(is_drawn)
             player.report(f"{name}, later start")
             window = player.focus()
             # Nearly every kernel depends on this file, so nearly all is compiled again.
@@ -120,13 +134,14 @@ def test_a_kit_plays_and_takes_an_update(system, launcher, host, tmp_path):
             player.restart_clocks()
             xdotool("mousemove", "--window", window, *UPDATE_BUTTON, "click", 1)
             player.until(lambda: "Ada" in host.people())
+            player.until(is_drawn)
             player.report(f"{name}, from the click to playing")
             player.until(lambda: list(computer.data.glob("updates/*/working")))
             check_keys_and_picture(player, host, computer, tmp_path / "updated.png")
             close_window(player)
         player.forget_servers()
         with playing(*computer[:3], log) as player:
-            player.until(player.has_drawn_a_match)  # so the update was kept
+            player.until(player.has_joined)  # so the update was kept
 
 
 def shows_update_button(computer, picture):

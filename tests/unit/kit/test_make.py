@@ -58,7 +58,7 @@ def test_playing_and_hosting_import_no_part_of_scipy_that_a_kit_leaves_out():
     ("options", "cause"),
     [
         (["--for=amiga", "--out=a.zip"], "amiga"),
-        (["--for=linux", "--out=README.md"], "must name a .zip"),
+        (["--for=linux", f"--out={__file__}"], "is not a kit"),
         (["--for=linux", "--out=a.zip", "--invite=jetfall://host:1/cut"], "invite"),
     ],
 )
