@@ -1,11 +1,19 @@
-"""What the parts of a kit hand to the zip."""
+"""The files that go into the zip, and what is done to them on the way."""
 
 import io
-from collections.abc import Iterator
+import py_compile
+import re
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
+
+_MODULE_FILE = re.compile(
+    r"python/(?:Lib|lib/python[\d.]+)/(?:site-packages/)?(.*?)(?:/__init__)?\.py"
+)
 
 
 class KitFile(NamedTuple):
@@ -27,6 +35,26 @@ def files_under(folder: Path) -> Iterator[tuple[str, Path]]:
     for path in sorted(folder.rglob("*")):
         if path.is_file():
             yield path.relative_to(folder).as_posix(), path
+
+
+def with_bytecode(files: Iterable[KitFile]) -> Iterator[KitFile]:
+    """Adds it for pyglet, and for what this process has imported: a client imports much the same.
+
+    For every module, it would take too much room.
+    """
+    with TemporaryDirectory() as temporary:
+        source, compiled = Path(temporary, "module.py"), Path(temporary, "module.pyc")
+        for file in files:
+            yield file
+            match = _MODULE_FILE.fullmatch(file.path)
+            module = match[1].replace("/", ".") if match else ""
+            if module in sys.modules or module.startswith("pyglet"):
+                source.write_bytes(file.data)
+                mode = py_compile.PycInvalidationMode.CHECKED_HASH  # unzipping changes the times
+                py_compile.compile(str(source), str(compiled), file.path, True, 0, mode)
+                folder, _, name = file.path.removesuffix(".py").rpartition("/")
+                path = f"{folder}/__pycache__/{name}.{sys.implementation.cache_tag}.pyc"
+                yield KitFile(path, compiled.read_bytes())
 
 
 def without_debug_info(data: bytes) -> bytes:

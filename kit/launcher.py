@@ -8,12 +8,16 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from jetfall.shared.builds import installed
 from jetfall.shared.builds.installed import Kit
+from jetfall.shared.util.files import CannotWriteError, save_bytes
+from jetfall.shared.util.folders import cache_folder
 from jetfall.shared.util.process_lifetime import ENDS_WITH_PARENT
 
+BITCODE_FILE = "bitcode.pickle"
 _UNDONE = "The update did not start, so this is the build that you had. Tell the host."
 
 
@@ -23,6 +27,7 @@ def launch(kit: Kit, arguments: Sequence[str]) -> int:
     build, warning = kit.working_build(), ""
     if kit.invite and not arguments:
         arguments = ["join", kit.invite]
+    _fill_cache(kit)
     while True:
         status = _run(arguments, _environment(kit, build, request, warning))
         if restart := installed.take_restart_request(request):
@@ -31,6 +36,15 @@ def launch(kit: Kit, arguments: Sequence[str]) -> int:
             build, arguments, warning = kit.working_build(), [], _UNDONE
         else:
             return status if status >= 0 else 128 - status
+
+
+def _fill_cache(kit: Kit) -> None:
+    """Once, and in a process of its own. If it fails, the game compiles all that it needs."""
+    bitcode, done = kit.folder / BITCODE_FILE, cache_folder() / "kits" / kit.name
+    if bitcode.exists() and not done.exists():
+        subprocess.run([sys.executable, "-I", "-m", "jetfall.kit.bitcode", bitcode])
+        with suppress(CannotWriteError):
+            save_bytes(done, b"")
 
 
 def _environment(kit: Kit, build: Path, request: Path, warning: str) -> dict[str, str]:

@@ -10,7 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jetfall.kit import texts
-from jetfall.kit.contents import KitFile, files_under, without_debug_info
+from jetfall.kit.bitcode import export_bitcode
+from jetfall.kit.contents import KitFile, files_under, with_bytecode, without_debug_info
+from jetfall.kit.launcher import BITCODE_FILE
 from jetfall.kit.python import fetch_python, python_files
 from jetfall.kit.systems import System
 from jetfall.kit.wheels import install_libraries, library_files, library_notices
@@ -26,6 +28,10 @@ def make_kit(system: System, invite: str, out: Path, say: Callable[[str], None])
     with TemporaryDirectory() as temporary:
         own, libraries = Path(temporary, "own"), Path(temporary, "libraries")
         manifest = write_game(own, invite)
+        say("Compiling the client.")
+        bitcode = export_bitcode()
+        if system.takes_bitcode:
+            (own / BITCODE_FILE).write_bytes(bitcode)
         say("Fetching Python and the libraries.")
         packages = fetch_python(system)
         install_libraries(system, manifest.libraries, libraries)
@@ -38,8 +44,8 @@ def make_kit(system: System, invite: str, out: Path, say: Callable[[str], None])
             yield texts.path_file(system)
             yield from (KitFile(name, path.read_bytes()) for name, path in files_under(own))
             for archive, notice in packages:
-                yield from python_files(archive, notice)
-            yield from library_files(system, libraries)
+                yield from with_bytecode(python_files(archive, notice))
+            yield from with_bytecode(library_files(system, libraries))
 
         say("Packing.")
         # Named after the build, so that unzipping a new kit cannot mix it with an old one.

@@ -17,6 +17,7 @@ class System:
     python: str  # these two are paths in the kit's `python` folder
     site_packages: str
     launcher: str
+    takes_bitcode: bool = True
 
 
 _UNIX_PYTHON = (f"bin/python{PYTHON_VERSION}", f"lib/python{PYTHON_VERSION}/site-packages")
@@ -45,5 +46,6 @@ SYSTEMS = {
         "aarch64-apple-darwin",
         *_UNIX_PYTHON,
         "Play.command",
+        takes_bitcode=False,  # it has another processor
     ),
 }

@@ -44,6 +44,7 @@ NOT_RUN = {
     r"(py|python3) -m venv |\S*pip install |\S*python\S* -m pip ": "installs from the network",
     r"\./run test": "is this suite",
     r"jetfall (relay|serve .*--(open-port|lan|relay))\b": "needs the networks of tests/e2e/nat",
+    r"jetfall kit ": "downloads Python, and is run by tests/e2e/kits",
     r"jetfall .*--cluster ": "needs a cluster",
 }
 CLI = typer.main.get_command(app)

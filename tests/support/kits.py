@@ -65,7 +65,7 @@ class Player:
     """One start of a kit's launcher. `data` is where the game keeps its settings."""
 
     def __init__(self, process, home, data, log):
-        self.process, self.data, self._home, self._log = process, data, home, log
+        self.process, self.data, self._home, self.log = process, data, home, log
         self._cpu_s, self._processes = {}, {}
         self.restart_clocks()
 
@@ -80,8 +80,8 @@ class Player:
     def until(self, is_true, timeout_s=_PATIENCE_S):
         give_up_at = time.monotonic() + timeout_s
         while not (result := is_true()):
-            assert self.process.poll() is None, self._log.read_text(errors="replace")
-            assert time.monotonic() < give_up_at, self._log.read_text(errors="replace")
+            assert self.process.poll() is None, self.log.read_text(errors="replace")
+            assert time.monotonic() < give_up_at, self.log.read_text(errors="replace")
             self._read_cpu_s()
             time.sleep(0.1)
         return result

@@ -1,6 +1,7 @@
 """A fresh Wine prefix, and the Python of a Windows kit in it. Debian 12's Wine 8 is enough."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.kits import FOLDER_NAME, unzip
+from tests.support.served import eventually
 
 _TOOLS = ("wine", "x86_64-w64-mingw32-ld", "unzip", "import", "xwininfo")
 _QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "stdin": subprocess.DEVNULL}
@@ -56,9 +58,12 @@ def _add_bcryptprimitives(folder):
 
 def wine_screenshot(path):
     """Under Xvfb, Wine draws OpenGL into a window of its own, which is not on the screen."""
-    tree = subprocess.run(["xwininfo", "-root", "-tree"], capture_output=True, text=True).stdout
-    (line,) = [each for each in tree.splitlines() if "no name" in each and " 1280x720+0+0" in each]
-    subprocess.run(["import", "-window", line.split()[0], path], check=True, timeout=60)
+
+    def find():
+        tree = subprocess.run(["xwininfo", "-root", "-tree"], capture_output=True, text=True)
+        return re.search(r"(0x\w+) \(has no name\).* 1280x720\+0\+0", tree.stdout)
+
+    subprocess.run(["import", "-window", eventually(find)[1], path], check=True, timeout=60)
 
 
 class WinePython:

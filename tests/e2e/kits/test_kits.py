@@ -1,22 +1,23 @@
 """Real kits, from `jetfall kit` to the match and through an update. `-s` prints the times."""
 
 import math
+import os
 import re
 import struct
 import subprocess
 import time
 import zipfile
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 import pytest
 from PIL import Image, ImageGrab
 
+from jetfall.client.view.palette import ACCENT
 from jetfall.kit.make import is_kit
 from tests.support.display import display, xdotool  # noqa: F401
 from tests.support.kits import FOLDER_NAME, HostCheckout, playing, unzip
-from tests.support.served import jetfall
+from tests.support.served import jetfall, jetfall_json
 from tests.support.wine import wine_prefix, wine_screenshot
 
 pytestmark = pytest.mark.kits
@@ -49,7 +50,12 @@ def windows(kit, folder):
     with wine_prefix(folder) as variables:
         (user,) = [each for each in folder.glob("prefix/drive_c/users/*") if each.name != "Public"]
         command = ["wine", "cmd", "/c", "Z:" + str(kit / "Play.bat").replace("/", "\\")]
-        yield Computer(command, variables, user / "AppData/Local/jetfall", wine_screenshot)
+        # Wine starts its services with its first program. A shell keeps that out of the times.
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        shown = variables | {"DISPLAY": os.environ["DISPLAY"]}
+        with subprocess.Popen(["wine", "cmd"], env=shown, **pipes) as shell:
+            shell.stdout.readline()
+            yield Computer(command, variables, user / "AppData/Local/jetfall", wine_screenshot)
 
 
 @pytest.fixture
@@ -73,7 +79,7 @@ def check_contents(path, launcher):
     assert not re.search("/(matplotlib|rasterio|sklearn|rattler)/|kit-key", " ".join(names))
     texts = [name for name in names if re.search("licen[cs]e|copying", name, re.IGNORECASE)]
     folders = re.findall(r"^    (.*)", notices, re.MULTILINE)
-    assert len(folders) > 40
+    assert len(folders) > 40 and ("bitcode.pickle" in names) == (launcher != "Play.command")
     assert [each for each in folders if not any(f"{each}/" in name for name in texts)] == []
 
 
@@ -92,6 +98,17 @@ def check_keys_and_picture(player, host, computer, picture):
     assert shows_the_world(computer, picture)
 
 
+def check_it_simulates_alike(computer, folder):
+    """With the bitcode that the kit came with."""
+    place = ["--host=127.0.0.1", "--port=0", "--record", folder]
+    jetfall_json("serve", "--bots=16", "--seed=1", "--duration=25", *place)
+    (recording,) = folder.glob("*.jfr")
+    command = [*computer.command, "replay", recording.name, "--verify", "--json"]
+    streams = {"input": "", "capture_output": True, "text": True}
+    done = subprocess.run(command, cwd=folder, env=computer.environment, **streams)
+    assert '"verified": true' in done.stdout, done.stderr
+
+
 def close_window(player):
     """Quit is the last row of the pause menu."""
     for key in ("Escape", "Up", "Return"):
@@ -100,54 +117,65 @@ def close_window(player):
     assert player.process.wait(120) == 0
 
 
+def wait_for_the_match(player, computer, what):
+    player.until(player.has_joined)
+    player.until(lambda: shows_the_world(computer, player.log.with_name("start.png")))
+    player.report(what)
+
+
+def agree_to_update(player, computer):
+    window, before = player.focus(), set(player.data.glob("updates/*/*"))
+    player.until(lambda: shows_update_button(computer, player.log.with_name("question.png")))
+    time.sleep(1)
+    assert set(player.data.glob("updates/*/*")) == before, "fetched before the player agreed"
+    player.restart_clocks()
+    xdotool("mousemove", "--window", window, *UPDATE_BUTTON, "click", 1)
+
+
 @pytest.mark.usefixtures("display")
 @pytest.mark.parametrize(("system", "launcher"), [(linux, "Play.sh"), (windows, "Play.bat")])
-def test_a_kit_plays_and_takes_an_update(system, launcher, host, tmp_path):
+def test_a_kit_plays_and_takes_updates(system, launcher, host, tmp_path):
     name, log = system.__name__, tmp_path / "game.log"
     check_contents(host.make_kit(name, tmp_path / f"{name}.zip"), launcher)
     kit = unzip(tmp_path / f"{name}.zip", tmp_path / FOLDER_NAME)
     with system(kit, tmp_path / "friend") as computer:
-        is_drawn = partial(shows_the_world, computer, tmp_path / "start.png")
         with playing(*computer[:3], log) as player:
-            player.until(player.has_joined)
-            player.until(is_drawn)
-            player.report(f"{name}, first start")
+            wait_for_the_match(player, computer, f"{name}, first start")
             player.focus()
-            time.sleep(2)
-            xdotool("type", "Ada\n")
+            xdotool("type", "Ada")
+            xdotool("key", "Return")
             check_keys_and_picture(player, host, computer, tmp_path / "first.png")
             close_window(player)
+
+        check_it_simulates_alike(computer, tmp_path / "recordings")
         player.forget_servers()
         with playing(*computer[:3], log) as player:
-            player.until(player.has_joined)
-            player.until(is_drawn)
-            player.report(f"{name}, later start")
-            window = player.focus()
+            wait_for_the_match(player, computer, f"{name}, later start")
             # Nearly every kernel depends on this file, so nearly all is compiled again.
             host.edit("shared/sim/tuning.py", "tunable(26.9,", "tunable(20.0,")
             host.restart()
-            player.restart_clocks()
-            player.until(lambda: shows_update_button(computer, tmp_path / "prompt.png"))
-            player.report(f"{name}, from the server's restart to the question")
-            time.sleep(1)
-            assert not list(computer.data.glob("updates/*/*")), "fetched before the player agreed"
-            player.restart_clocks()
-            xdotool("mousemove", "--window", window, *UPDATE_BUTTON, "click", 1)
+            agree_to_update(player, computer)
             player.until(lambda: "Ada" in host.people())
-            player.until(is_drawn)
-            player.report(f"{name}, from the click to playing")
-            player.until(lambda: list(computer.data.glob("updates/*/working")))
+            wait_for_the_match(player, computer, f"{name}, from the click on Update")
+            (working,) = player.until(lambda: list(player.data.glob("updates/*/working")))
             check_keys_and_picture(player, host, computer, tmp_path / "updated.png")
             close_window(player)
+
         player.forget_servers()
         with playing(*computer[:3], log) as player:
             player.until(player.has_joined)  # so the update was kept
+            kept = working.read_text()
+            host.edit("client/view/app.py", "\nclass App:", "\nraise OSError('a bug')\nclass App:")
+            host.restart()
+            agree_to_update(player, computer)
+            player.until(lambda: b"OSError: a bug" in log.read_bytes())
+            player.focus()
+            player.until(lambda: shows_the_world(computer, tmp_path / "undone.png"))
+            assert working.read_text() == kept
 
 
 def shows_update_button(computer, picture):
     """The focused button, to its left, has the accent colour only while the question is asked."""
-    from jetfall.client.view.palette import ACCENT
-
     time.sleep(0.4)
     computer.screenshot(picture)
     image, (x, y) = Image.open(picture).convert("RGB"), UPDATE_BUTTON
