@@ -12,6 +12,7 @@ from jetfall.cli.commands import (
     bench,
     bench_client,
     duel,
+    experiment,
     gauntlet,
     kit,
     maps,
@@ -55,6 +56,7 @@ app.command(short_help="Make a zip that a friend unzips and plays.")(kit.kit)
 app.command(short_help="Watch or verify a recording.")(replay.replay)
 app.command(short_help="Make a page and tables from recordings.")(report.report)
 app.command(short_help="Play bots against bots, without a network.")(match.match)
+app.command(short_help="Compare variants of the tuning, with bots.")(experiment.experiment)
 app.command(short_help="Measure how one bot fights.")(duel.duel)
 app.command(short_help="Measure how one bot flies.")(match.drill)
 app.command(short_help="Test a wingman in short scenes.")(gauntlet.gauntlet)

@@ -97,6 +97,10 @@ class Recorder(Observer):
             self._writer.close()
             self._report_errors()
 
+    def wait_for_disk(self) -> None:
+        """For a game with no deadlines, which would rather wait than leave a gap."""
+        self._writer.wait_for_room()
+
     def on_match_start(self) -> None:
         self._world, self._inputs = self._game.match.world, self._game.match.inputs
         self._variant: str | None = None
@@ -213,6 +217,7 @@ class Recorder(Observer):
             server=self._game.settings.name,
             map=stage.game_map.name,
             mode=mode_definition(self._world.match_state.mode).name,
+            seed=str(self._game.settings.seed + self._game.match_number),
             tick_s=TICK_S,
             default_tuning={name: variable.default for name, variable in TUNING_VARS.items()},
             tables=current_layout(),
@@ -223,9 +228,8 @@ class Recorder(Observer):
 
     def _end_file(self) -> None:
         if self._output:
-            self._writer.submit(
-                self._output, partial(list, [Block(BlockKind.END, self._buffer_tick, 0, None)])
-            )
+            end = Block(BlockKind.END, self._buffer_tick, 0, self._is_output_outdated or None)
+            self._writer.submit(self._output, partial(list, [end]))
         self._output, self._is_output_outdated = None, False
         self._quota, self._link_notes = Quota(), 0
 

@@ -1,8 +1,8 @@
-"""Reads recordings, each once, into the data that the page and the CSV tables are made of."""
+"""Reads one recording, once, into the data that the page and the CSV tables are made of."""
 
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Hashable
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from jetfall.server.reports import display_names
 from jetfall.server.reports.aggregates import Aggregates, no_sums
 from jetfall.server.reports.annotations import Annotations
 from jetfall.server.reports.batches import Batch, batches
-from jetfall.server.reports.flag_carries import Carry, CarryTracker, Point2D
+from jetfall.server.reports.flag_carries import CarryTracker
 from jetfall.server.reports.heatmap import Heatmap
+from jetfall.server.reports.links import find_spells, link_readings
 from jetfall.server.reports.match_context import MatchContext, VariantLabels
 from jetfall.shared.display_names import cause_title
 from jetfall.shared.errors import BadInputError
@@ -22,7 +23,7 @@ from jetfall.shared.maps.formats.packing import map_hash
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.quota import MAX_FACTS
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.recording.rows import PlayerStatus
+from jetfall.shared.recording.rows import PHASES, PlayerStatus
 from jetfall.shared.recording.tables import rows_where, vectors
 from jetfall.shared.util.text import clean_text
 
@@ -62,13 +63,22 @@ class KillRow(NamedTuple):
     x: float
     y: float
     z: float
+    replay_killer: str
+    replay_victim: str
 
 
 class MatchAnalysis:
-    def __init__(self, recording: Recording, number: int, variants: VariantLabels) -> None:
-        self.context = context = MatchContext(recording, number, variants)
+    def __init__(
+        self, recording: Recording, number: int, variants: VariantLabels, path: Path | None
+    ) -> None:
+        """`path` is where the reader will find the recording, if it is kept."""
+        self.context = context = MatchContext(recording, number, variants, path)
+        self.map_hash, self.end_tick = map_hash(recording.packed_map), recording.end_tick
+        self.over_tick = recording.end_tick  # from which the match had been played out
         self.aggregates, self.heat = Aggregates(), Heatmap(recording.game_map)
-        self.annotations = Annotations(recording, context, variants)
+        self.annotations = Annotations(recording, context)
+        self.readings = link_readings(recording, context)
+        self.spells = find_spells(self.readings, context)
         self.kills: list[KillRow] = []
         self.played_s = no_sums()  # by variant
         self.captures = self.scores = (0, 0)
@@ -84,13 +94,30 @@ class MatchAnalysis:
                     raise BadInputError(f"it has over the limit of {MAX_FACTS:,} kills and carries")
         carries.finish()
         self.carries, self.routes = carries.done, carries.routes
-        self.summary = self._summary(recording)
+        if recording.ends_with_match:
+            self.end_open_carries()
+        self.summary = self._summary(recording, path)
+        # Bots alone on one seed are no independent matches, but a pair or a repeat.
+        seed = None if self.summary.people else recording.header.seed
+        self.sampling_key: Hashable = number if seed is None else (self.map_hash, seed)
+
+    @property
+    def length_s(self) -> float:
+        return self.context.seconds(self.end_tick)
+
+    def end_open_carries(self) -> None:
+        """Call it on learning that the next match began where this recording stops."""
+        for index, carry in enumerate(self.carries):
+            if carry.ending == "unrecorded" and carry.end_s == self.length_s:
+                self.carries[index] = carry._replace(ending="match_ended")
 
     def _take(self, batch: Batch) -> None:
         context = self.context
         self.aggregates.take(batch, context)
         self.annotations.take(batch)
         self._take_scores(batch)
+        if (is_over := batch.teams["phase"][0] == PHASES.index("over")).any():
+            self.over_tick = min(self.over_tick, batch.tick + int(is_over.argmax()))
         periods = context.period_at(batch.tick + np.flatnonzero(batch.in_play))
         for period, ticks in Counter(periods.tolist()).items():
             self.played_s[context.periods[period][1]] += ticks * context.tick_s
@@ -128,18 +155,19 @@ class MatchAnalysis:
         for at in np.argsort(kills["tick"], kind="stable"):
             tick = int(kills["tick"][at])
             when = context.number, context.seconds(tick), context.variant(tick)
-            killer, victim = (context.who(kills[role][at], tick) for role in ("actor", "target"))
+            seats = kills["actor"][at], kills["target"][at]
+            killer, victim = (context.who(seat, tick).name for seat in seats)
+            replays = (context.replay(when[1], seat) for seat in seats)
             team = display_names.TEAMS[victims["team"][at]]
             how = cause_title(context.causes[kills["detail"][at]]), float(ranges_m[at])
-            self.kills.append(
-                KillRow(*when, killer.name, victim.name, team, *how, *places[at].tolist())
-            )
+            fields = *when, killer, victim, team, *how, *places[at].tolist(), *replays
+            self.kills.append(KillRow._make(fields))
 
-    def _summary(self, recording: Recording) -> MatchSummary:
+    def _summary(self, recording: Recording, path: Path | None) -> MatchSummary:
         head = recording.header
         return MatchSummary(
             match=self.context.number,
-            file=clean_text(recording.path.name, _MAX_FILE_NAME_CHARS),
+            file=clean_text(path.name, _MAX_FILE_NAME_CHARS) if path else "",
             started=time.strftime("%Y-%m-%d %H:%M", time.localtime(head.started_at)),
             server=head.server,
             map=head.map,
@@ -156,50 +184,6 @@ class MatchAnalysis:
             best_player=self.best_player[0],
             best_score=self.best_player[1],
         )
-
-
-@dataclass
-class MapStats:
-    """All that happened on one map."""
-
-    heat: Heatmap
-    matches: list[MatchAnalysis] = field(default_factory=list)
-
-    @property
-    def carries(self) -> list[tuple[Carry, list[Point2D]]]:
-        return [pair for m in self.matches for pair in zip(m.carries, m.routes, strict=True)]
-
-
-class ReportData:
-    def __init__(self) -> None:
-        self.matches: list[MatchAnalysis] = []
-        self.maps: dict[str, MapStats] = {}
-        self.variants = VariantLabels()
-        self.aggregates = Aggregates()
-        self.skipped: list[str] = []  # why each unreadable file was left out
-
-    def add(self, path: Path) -> None:
-        with Recording(path) as recording:
-            match = MatchAnalysis(recording, len(self.matches) + 1, self.variants)
-            map_stats = MapStats(Heatmap(recording.game_map))
-        map_stats = self.maps.setdefault(map_hash(recording.packed_map), map_stats)
-        map_stats.heat.merge(match.heat)
-        map_stats.matches.append(match)
-        match.heat = map_stats.heat
-        self.matches.append(match)
-        self.aggregates.sums |= match.aggregates.sums
-
-
-def in_order_of_play(paths: list[Path]) -> list[Path]:
-    return sorted(paths, key=_started_at)
-
-
-def _started_at(path: Path) -> float:
-    try:
-        with Recording(path) as recording:
-            return recording.header.started_at
-    except BadInputError:
-        return 0.0  # `ReportData.add` will say why
 
 
 def _retunes_s(recording: Recording, context: MatchContext) -> list[float]:

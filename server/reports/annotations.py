@@ -1,11 +1,11 @@
-"""One match's annotations as rows: bookmarks, ratings, chat and link samples."""
+"""One match's annotations as rows: bookmarks, ratings and chat."""
 
 import math
 from bisect import bisect_left
 from typing import NamedTuple
 
 from jetfall.server.reports.batches import Batch
-from jetfall.server.reports.match_context import MatchContext, VariantLabels
+from jetfall.server.reports.match_context import MatchContext
 from jetfall.shared.display_names import cause_title
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
@@ -24,10 +24,11 @@ class BookmarkRow(NamedTuple):
     doing: str = ""
     x: float | None = None
     y: float | None = None
+    replay: str = ""
 
 
 class RatingRow(NamedTuple):
-    match: int
+    match: int | None  # the one rated, if it is in the report
     variant: str
     player: str
     stars: int
@@ -41,40 +42,16 @@ class ChatRow(NamedTuple):
     text: str
 
 
-class LinkSampleRow(NamedTuple):
-    """The last three count from the same player's reading before, if there is one."""
-
-    match: int
-    time_s: float
-    player: str
-    rtt_ms: float | None
-    loss_up: float | None
-    loss_down: float | None
-    queue_ticks_mean: float | None
-    span_s: float
-    starved: float
-    clamped_claims: float
-
-
 class Annotations:
-    def __init__(
-        self, recording: Recording, context: MatchContext, variants: VariantLabels
-    ) -> None:
+    def __init__(self, recording: Recording, context: MatchContext) -> None:
         number, seconds = context.number, context.seconds
         self._marks = recording.bookmarks()
-        self.bookmarks = [
-            BookmarkRow(number, seconds(n.tick), context.variant(n.tick), n.tick, *_said(n))
-            for n in self._marks
-        ]
-        self.ratings = [
-            RatingRow(number, variants.latest_label(note.variant), note.name, note.stars)
-            for note in recording.notes_of(notes.RatingNote)
-        ]
+        self.bookmarks = [_bookmark_row(mark, context) for mark in self._marks]
+        self.ratings = recording.notes_of(notes.RatingNote)  # which may be of an earlier match
         self.chat = [
             ChatRow(number, seconds(note.tick), note.name, note.team_only, note.text)
             for note in recording.notes_of(notes.ChatLine)
         ]
-        self.readings = _readings(recording, context)
         self._causes = context.causes
 
     def take(self, batch: Batch) -> None:
@@ -89,8 +66,11 @@ class Annotations:
                 )
 
 
-def _said(note: notes.BookmarkNote) -> tuple[str, str, dict[str, float]]:
-    return note.name, note.text, note.figures
+def _bookmark_row(mark: notes.BookmarkNote, context: MatchContext) -> BookmarkRow:
+    time_s = context.seconds(mark.tick)
+    when = context.number, time_s, context.variant(mark.tick), mark.tick
+    replay = context.replay(time_s, mark.seat)
+    return BookmarkRow(*when, mark.name, mark.text, mark.figures, replay=replay)
 
 
 def _doing(player: Table, causes: tuple[str, ...]) -> str:
@@ -105,21 +85,3 @@ def _doing(player: Table, causes: tuple[str, ...]) -> str:
     speed = math.hypot(player["vx"], player["vy"], player["vz"])
     frame, weapon = FRAMES[player["frame"]].title(), cause_title(causes[player["weapon"]])
     return f"{frame}, {motion} at {speed:.0f} m/s, {weapon}"
-
-
-def _readings(recording: Recording, context: MatchContext) -> list[LinkSampleRow]:
-    readings, latest = [], dict[str, notes.LinkSample]()
-    for note in recording.notes_of(notes.LinkSample):
-        before, latest[note.name] = latest.get(note.name, note), note
-        if _gain(before, note, "inputs") < 0:  # a new connection counts from zero
-            before = note
-        now = (note.figures.get(n) for n in ("rtt_ms", "loss_up", "loss_down", "queue_ticks_mean"))
-        gains = (max(0.0, _gain(before, note, name)) for name in ("starved", "clamped_claims"))
-        span_s = (note.tick - before.tick) * context.tick_s
-        fields = context.number, context.seconds(note.tick), note.name, *now, span_s, *gains
-        readings.append(LinkSampleRow._make(fields))
-    return readings
-
-
-def _gain(before: notes.LinkSample, now: notes.LinkSample, name: str) -> float:
-    return now.figures.get(name, 0.0) - before.figures.get(name, 0.0)

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from jetfall.server.reports import annotations, comparison, tables
-from jetfall.server.reports.analysis import KillRow, MatchSummary, ReportData
+from jetfall.server.reports import annotations, links, tables
+from jetfall.server.reports.analysis import KillRow, MatchSummary
+from jetfall.server.reports.findings import comparison
 from jetfall.server.reports.flag_carries import Carry
+from jetfall.server.reports.report_data import ReportData
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _DECIMALS = 4
@@ -28,22 +30,21 @@ def _tables(report: ReportData) -> dict[str, tuple[Any, Iterable[tuple[Any, ...]
     matches = report.matches
     return {
         "matches": (MatchSummary, (match.summary for match in matches)),
-        "variants": (comparison.VariantMetric, comparison.compare(report)),
+        "variants": (comparison.VariantLevel, comparison.levels(report)),
+        "differences": (
+            comparison.Difference,
+            comparison.all_differences(comparison.compare(report)),
+        ),
         "players": (tables.PlayStats, tables.players(report)),
         "frames": (tables.PlayStats, tables.frames(report)),
         "weapons": (tables.WeaponUse, tables.weapons(report)),
-        "links": (tables.LinkQuality, tables.links(report)),
+        "links": (links.LinkQuality, links.link_qualities(report.readings)),
+        "link_spells": (links.BadSpell, report.spells),
         "carries": (Carry, (row for match in matches for row in match.carries)),
         "kills": (KillRow, (row for match in matches for row in match.kills)),
-        "link_readings": (
-            annotations.LinkSampleRow,
-            (row for m in matches for row in m.annotations.readings),
-        ),
-        "bookmarks": (
-            annotations.BookmarkRow,
-            (row for m in matches for row in m.annotations.bookmarks),
-        ),
-        "ratings": (annotations.RatingRow, (row for m in matches for row in m.annotations.ratings)),
+        "link_readings": (links.LinkSampleRow, report.readings),
+        "bookmarks": (annotations.BookmarkRow, report.bookmarks),
+        "ratings": (annotations.RatingRow, report.ratings),
         "chat": (annotations.ChatRow, (row for m in matches for row in m.annotations.chat)),
     }
 

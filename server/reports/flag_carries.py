@@ -21,7 +21,7 @@ Point2D = tuple[float, float]
 
 class Carry(NamedTuple):
     match: int
-    time_s: float
+    time_s: float  # of the grab
     variant: str
     carrier: str
     is_bot: bool
@@ -33,6 +33,12 @@ class Carry(NamedTuple):
     ending: str
     killer: str
     weapon: str
+    end_s: float
+    end_x: float
+    end_y: float
+    replay: str  # of the grab, and of the end, through the carrier's eyes
+    replay_end: str
+    replay_killer: str
 
 
 @dataclass
@@ -112,13 +118,9 @@ class CarryTracker:
         to_go = math.dist(last, home) / max(1.0, math.dist(*self._stands))
         way_home = 1.0 if ending == "captured" else max(0.0, 1.0 - to_go)
         carrier = context.who(open_carry.seat, open_carry.tick)
+        start_s, end_s = context.seconds(open_carry.tick), context.seconds(tick)
         carry = Carry(
-            *(
-                context.number,
-                context.seconds(open_carry.tick),
-                context.variant(open_carry.tick),
-                *carrier,
-            ),
+            *(context.number, start_s, context.variant(open_carry.tick), *carrier),
             team=display_names.TEAMS[1 - flag],
             taken_from=open_carry.taken_from,
             duration_s=(tick - open_carry.tick) * context.tick_s,
@@ -127,6 +129,12 @@ class CarryTracker:
             ending=ending,
             killer=context.who(killed_by[0], tick).name if killed_by else "",
             weapon=cause_title(context.causes[killed_by[1]]) if killed_by else "",
+            end_s=end_s,
+            end_x=last[0],
+            end_y=last[1],
+            replay=context.replay(start_s, open_carry.seat),
+            replay_end=context.replay(end_s, open_carry.seat),
+            replay_killer=context.replay(end_s, killed_by[0]) if killed_by else "",
         )
         self.done.append(carry)
         self.routes.append(

@@ -2,7 +2,9 @@
 
 import base64
 import io
+import math
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,8 @@ _CONTOURS = 14
 _CONTOUR_LIGHT = 0.16
 _EXPOSURE = 2.0
 _QUALITY = 82
+_MARK_PX = 14
+_NUDGES = sorted(product(range(-4, 5), repeat=2), key=lambda step: math.hypot(*step))
 
 
 class MapView:
@@ -44,6 +48,18 @@ class MapView:
     def points(self, spots: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
         bins, step = (self.heat.bins(*spot) for spot in spots), self._bins_per_px
         return [(round((x - self._left) / step), round((y - self._top) / step)) for x, y in bins]
+
+    def free_place(
+        self, wanted: tuple[float, float], taken: list[tuple[float, float]]
+    ) -> tuple[float, float]:
+        """Adds to `taken` the nearest place in the picture at which a mark covers no other."""
+        (width, height), edge = self.size_px, _MARK_PX
+        x, y = min(max(wanted[0], edge), width - edge), min(max(wanted[1], edge), height - edge)
+        places = ((x + across * _MARK_PX, y + down * _MARK_PX) for across, down in _NUDGES)
+        inside = (p for p in places if 0 < p[0] < width and 0 < p[1] < height)
+        free = (p for p in inside if all(math.dist(p, other) >= _MARK_PX for other in taken))
+        taken.append(next(free, (x, y)))
+        return taken[-1]
 
     def picture(self, layer: str | None, blur_px: float = 0.0) -> str:
         """A data URL. Each team glows in its colour, on a square-root scale."""

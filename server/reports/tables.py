@@ -1,17 +1,13 @@
-"""The tables of a report: players, frames, weapons, links and how carries ended."""
+"""The tables of a report: players, frames, weapons and how carries ended."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
 from jetfall.server.reports import display_names
 from jetfall.server.reports.aggregates import Sums
-from jetfall.server.reports.analysis import ReportData
-from jetfall.server.reports.annotations import LinkSampleRow
 from jetfall.server.reports.flag_carries import Carry
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.display_names import cause_title
 from jetfall.shared.recording.rows import CAUSES, FRAMES, WEAPONS
 
@@ -48,18 +44,6 @@ class WeaponUse(NamedTuple):
     kill_range_m: Measured
 
 
-class LinkQuality(NamedTuple):
-    player: str
-    readings: int
-    rtt_median_ms: Measured
-    rtt_p95_ms: Measured
-    loss_up: Measured
-    loss_down: Measured
-    queue_ticks_mean: Measured
-    starved_per_min: Measured
-    clamped_claims: int
-
-
 class CarryEnding(NamedTuple):
     ending: str
     carries: int
@@ -90,18 +74,6 @@ def weapons(report: ReportData) -> list[WeaponUse]:
     total = report.aggregates.grouped(lambda key: None)[None]
     listed = [*WEAPONS, *sorted(groups.keys() - set(CAUSES))]
     return [_weapon_use(weapon, groups[weapon], total) for weapon in listed]
-
-
-def readings_by_player(report: ReportData) -> dict[str, list[LinkSampleRow]]:
-    by_player = defaultdict(list)
-    for match in report.matches:
-        for reading in match.annotations.readings:
-            by_player[reading.player].append(reading)
-    return dict(sorted(by_player.items()))
-
-
-def links(report: ReportData) -> list[LinkQuality]:
-    return [_link(*each) for each in readings_by_player(report).items()]
 
 
 def endings(report: ReportData) -> list[CarryEnding]:
@@ -157,24 +129,3 @@ def _weapon_use(weapon: str, sums: Sums, total: Sums) -> WeaponUse:
         kill_share=ratio(sums["kills"], total["kills"]),
         kill_range_m=ratio(sums["kill_range_m"], sums["kills"]),
     )
-
-
-def _link(player: str, readings: list[LinkSampleRow]) -> LinkQuality:
-    trips = [each.rtt_ms for each in readings if each.rtt_ms is not None]
-    minutes = sum(each.span_s for each in readings) / 60
-    return LinkQuality(
-        player=player,
-        readings=len(readings),
-        rtt_median_ms=float(np.median(trips)) if trips else None,
-        rtt_p95_ms=float(np.percentile(trips, 95)) if trips else None,
-        loss_up=_mean(each.loss_up for each in readings),
-        loss_down=_mean(each.loss_down for each in readings),
-        queue_ticks_mean=_mean(each.queue_ticks_mean for each in readings),
-        starved_per_min=ratio(sum(each.starved for each in readings), minutes),
-        clamped_claims=round(sum(each.clamped_claims for each in readings)),
-    )
-
-
-def _mean(values: Iterable[Measured]) -> Measured:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None

@@ -36,6 +36,7 @@ class RecordingHeader:
     event_details: dict[str, Words]
     weapon_kinds: dict[Name, Name] = field(default_factory=dict)
     mode: Name = "ctf"
+    seed: Name | None = None  # as text, since it may be too large for msgpack
 
 
 @dataclass(frozen=True)

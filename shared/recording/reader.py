@@ -76,6 +76,13 @@ class Recording:
             return "it was cut short, or is still being written"
         return None
 
+    @property
+    def ends_with_match(self) -> bool:
+        """Whether it was closed because another match began. Release 0.1.0 did not say."""
+        last = self.locations[-1]
+        with self.naming_errors():
+            return last.kind == BlockKind.END and self.block(last).document is True
+
     @cached_property
     def game_map(self) -> GameMap:
         with self.naming_errors():

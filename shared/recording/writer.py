@@ -77,6 +77,10 @@ class RecordingWriter:
     def is_full(self) -> bool:
         return self._jobs.full()
 
+    def wait_for_room(self) -> None:
+        while self._jobs.qsize() > MAX_WAITING_JOBS // 2 and self._thread.is_alive():
+            time.sleep(_YIELD_S)
+
     def submit(self, output: OutputFile, blocks: Blocks) -> bool:
         """`blocks` is called on the thread. False means that the disk is too far behind."""
         if self._jobs.qsize() > MAX_WAITING_JOBS // 4:

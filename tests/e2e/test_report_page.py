@@ -1,11 +1,11 @@
-"""The report in Chromium. Set JETFALL_SCREENSHOTS to a folder to keep a picture of it."""
+"""The report in Chromium."""
 
-import os
-import shutil
-from pathlib import Path
+import shlex
 
 import pytest
 
+from tests.support.browser import chromium
+from tests.support.pages import LOOKS, check_is_one_file, check_reads_well, open_page
 from tests.support.recordings import (
     FORMULA_CHAT,
     FORMULA_NAME,
@@ -14,11 +14,10 @@ from tests.support.recordings import (
     record_playtest,
     rewrite,
 )
-from tests.support.served import jetfall_json
+from tests.support.reports import Reported, replay_of
 
-CHROMIUM = shutil.which("chromium")
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MARKUP_SERVER = '</title><i id="in">Night'
+MARKUP_VARIANT = '<i id="in">"B"'
 
 
 def with_an_awkward_server(block):
@@ -28,58 +27,71 @@ def with_an_awkward_server(block):
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("there is no chromium on PATH")
-    from playwright.sync_api import sync_playwright
+def browser():
+    with chromium() as opened:
+        yield opened
 
+
+@pytest.fixture(scope="module")
+def playtest(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     first, second = record_playtest(folder / "played", match_s=45, bots=12)
     first = rewrite(first, folder / "one; two.jfr", with_an_awkward_server)
-    jetfall_json("report", second, first, "--out", folder / "report.html")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as browser,
-    ):
-        # Without the page's own policy, so that only escaping stands in the way.
-        page = browser.new_page(bypass_csp=True)
-        page.requested, page.complaints = [], []
-        page.on("request", lambda request: page.requested.append(request.url))
-        page.on("console", lambda message: page.complaints.append(message.text))
-        page.goto((folder / "report.html").as_uri())
-        if shots := os.environ.get("JETFALL_SCREENSHOTS"):
-            page.screenshot(path=Path(shots) / "report.png", full_page=True)
-        yield page
+    return Reported(folder, second, first)
 
 
-def test_it_needs_no_other_file_and_every_picture_draws(page):
-    assert [url for url in page.requested if not url.startswith("data:")] == [page.url]
-    assert page.complaints == []
+@pytest.fixture(scope="module")
+def experiment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("experiment")
+    config = folder / "config.toml"
+    config.write_text(f"[variants.A]\n[variants.'{MARKUP_VARIANT}'.strider]\njet_acceleration = 30")
+    options = "--runs", 2, "--duration", 90, "--workers", 1, "--record", folder
+    return Reported(folder, "--config", config, *options, command="experiment")
+
+
+@pytest.mark.parametrize("name", ["playtest", "experiment"])
+def test_it_is_one_file_that_reads_well_at_any_width_in_either_scheme(browser, request, name):
+    page = open_page(browser, request.getfixturevalue(name).path)
+    check_is_one_file(page)
     widths = page.eval_on_selector_all("img", "all => all.map(image => image.naturalWidth)")
-    assert len(widths) == 6 and all(widths)
+    assert len(widths) >= 5 and all(widths)
+    for link in page.locator("nav a").all():
+        assert page.locator(f"section{link.get_attribute('href')} .card").first.is_visible()
+    for look in LOOKS:
+        check_reads_well(page, name, *look)
 
 
-def test_what_people_typed_stays_text(page):
-    assert page.locator("script, [onerror], #in").count() == 0
+def test_what_people_typed_stays_text(browser, playtest):
+    page = open_page(browser, playtest.path)
     assert page.inner_text("h1") == MARKUP_SERVER and page.title().startswith(MARKUP_SERVER)
     assert page.inner_text("#bookmark-1 .note") == MARKUP_NOTE
     assert page.locator("#links tbody th").all_inner_texts() == [MARKUP_NAME, FORMULA_NAME]
+    assert page.inner_text("#match-1 .ratings").startswith(f"Rated 4 by {MARKUP_NAME}")
     page.click("#match-1 .chat summary")
     assert FORMULA_CHAT in page.inner_text("#match-1 .chat")
-    assert "jetfall replay 'one; two.jfr' --at 0:2" in page.inner_text("#bookmark-1 code")
+    file = playtest.path.with_name("one; two.jfr")
+    assert f"replay {shlex.quote(str(file))} --at 0:2" in page.inner_text("#bookmark-1 code")
     assert "\x1b" not in page.content()
-
-
-def test_every_part_is_there_and_a_mark_on_the_timeline_leads_to_its_bookmark(page):
-    for link in page.locator("nav a").all():
-        assert page.locator(f"section{link.get_attribute('href')} .card").first.is_visible()
-    assert page.locator("#variants thead .chip").all_inner_texts() == ["A", "B"]
-    assert "ratings: 2" in page.inner_text("#variants")
-    page.click("#match-1 .mark text")
+    page.click("#match-1 .lane .pin")
     assert page.locator("#bookmark-1:target").count() == 1
 
 
-@pytest.mark.parametrize("width", [400, 1280])
-def test_the_page_never_scrolls_sideways(page, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+def test_the_findings_come_first(browser, experiment):
+    page = open_page(browser, experiment.path)
+    assert page.inner_text("main h3").startswith(f"{MARKUP_VARIANT} against A, for bots in 2 pair")
+
+
+def test_no_mark_on_the_map_is_covered_and_each_mark_opens_its_replay(browser, experiment):
+    page = open_page(browser, experiment.path)
+    is_on_top = """all => all.map(mark => {
+      mark.scrollIntoView({block: "center"});
+      const {x, y, width, height} = mark.getBoundingClientRect();
+      return mark.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    })"""
+    failed = [carry for carry in experiment.table("carries") if carry["ending"] != "captured"]
+    assert failed and page.eval_on_selector_all(".cross", is_on_top) == [True] * len(failed)
+    page.locator(".cross").first.click()
+    assert page.locator(":target code").first.inner_text() == failed[0]["replay_end"]
+    page.locator("#match-2 .tick").last.click()
+    assert page.locator(":target code").first.is_visible()
+    assert replay_of(page.locator(":target code").first.inner_text())[0].exists()

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 
 from jetfall.client.sources.playback import Playback
-from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.rendering import render_page
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording.blocks import BlockKind
 from jetfall.shared.recording.column_codec import encode_grid

@@ -10,6 +10,7 @@ import pytest
 
 from jetfall.server import recorder
 from jetfall.server.reports import analysis
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_PLAYERS, MAX_SPECTATORS, TICK_S
 from jetfall.shared.recording import blocks, notes, quota, reader, writer
@@ -29,7 +30,7 @@ DAY_S = 24 * 3600
 
 def opened(paths):
     """Each file, after all its readers have taken it."""
-    report, recordings = analysis.ReportData(), [Recording(path) for path in paths]
+    report, recordings = ReportData(), [Recording(path) for path in paths]
     for recording in recordings:
         report.add(recording.path)
         assert recording.defect is None
@@ -63,7 +64,7 @@ def test_three_bookmarks_in_one_pause_all_reach_the_report(tmp_path):
         for text in dict.fromkeys(("", note)):
             peer.core.send(Bookmark(net.world.tick - 1, text, {}))
         net.run(2)
-    report = analysis.ReportData()
+    report = ReportData()
     report.add(*net.finish())
     marks = report.matches[0].annotations.bookmarks
     assert [mark.note for mark in marks] == ["floaty", "", "sticky", "loud"]

@@ -4,10 +4,11 @@ from itertools import product
 import pytest
 
 from jetfall.server.core.observer import Observer
-from jetfall.server.reports import comparison, tables
-from jetfall.server.reports.analysis import ReportData
+from jetfall.server.reports import links, tables
 from jetfall.server.reports.export import write_tables
+from jetfall.server.reports.findings.samples import group_sums
 from jetfall.server.reports.match_context import VariantLabels
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.recording.rows import FRAMES
 from jetfall.shared.sim.enums import Button, Phase
@@ -79,17 +80,12 @@ def test_each_way_that_a_carry_ends_is_told(tmp_path):
 
 def test_variants_links_and_ratings_of_a_playtest():
     report = study(VERSION_1)
-    measures = {(m.variant, m.group, m.figure): m for m in comparison.compare(report)}
-    minutes = [measures[variant, "Overall", "Time in play"].value for variant in "AB"]
-    assert sum(minutes) * 60 == pytest.approx(8, abs=0.1) and minutes[0] > minutes[1] > 0
-    assert measures["A", "Overall", "Rating"][4:6] == (3, 2)
-    assert measures["B", "Overall", "Rating"][4:6] == (None, 0)
-    assert [measures[variant, "Overall", "Bookmarks"].sample for variant in "AB"] == [1, 0]
-    assert comparison.differing_values(report, ["A", "B"])["strider.lateral_jet_control"] == [
-        1.1,
-        1,
-    ]
-    trips = {row.player: row.rtt_median_ms for row in tables.links(report)}
+    played_s = report.matches[0].played_s
+    assert sum(played_s.values()) == pytest.approx(8, abs=0.1) and played_s["A"] > played_s["B"] > 0
+    assert [(each.variant, each.stars) for each in report.ratings] == [("A", 4), ("A", 2)]
+    assert [mark.variant for mark in report.bookmarks] == ["A"]
+    assert [report.variants.values[v]["strider.lateral_jet_control"] for v in "AB"] == [1.1, 1]
+    trips = {row.player: row.rtt_median_ms for row in links.link_qualities(report.readings)}
     assert trips == pytest.approx({MARKUP_NAME: 40, FORMULA_NAME: 160}, rel=0.15)
 
 
@@ -97,12 +93,6 @@ def test_one_name_with_other_values_is_another_variant():
     variants = VariantLabels()
     labels = [variants.label("A", {"x": 1}, changes) for changes in ({}, {"x": 2}, {"x": 1})]
     assert labels == ["A", "A (2)", "A"]
-
-
-def test_intervals_match_the_textbook():
-    assert comparison.rate(10, 60, "")[3:] == pytest.approx((4.795, 18.390), abs=1e-3)
-    assert comparison.share(5, 10, "")[3:] == pytest.approx((0.2366, 0.7634), abs=1e-3)
-    assert comparison.mean([2, 3, 4], "")[3:] == pytest.approx((0.516, 5.484), abs=1e-3)
 
 
 def test_no_csv_cell_is_a_formula_or_holds_an_escape(tmp_path):
@@ -116,9 +106,7 @@ def test_no_csv_cell_is_a_formula_or_holds_an_escape(tmp_path):
 
 
 def test_the_frames_of_people_and_of_bots_each_add_up_to_their_own_time():
-    samples = {
-        (m.variant, m.group, m.figure): m.sample for m in comparison.compare(study(VERSION_1))
-    }
-    for variant, group in product("AB", ("People", "Bots")):
-        by_frame = (samples[variant, group, f"Speed as {frame.title()}"] for frame in FRAMES)
-        assert sum(by_frame) == pytest.approx(samples[variant, group, "Mean speed"])
+    groups = group_sums(study(VERSION_1))
+    for key in product("AB", ("People", "Bots")):
+        by_frame = (groups[key].total(f"alive_s {frame}") for frame in FRAMES)
+        assert sum(by_frame) == pytest.approx(groups[key].total("alive_s"))

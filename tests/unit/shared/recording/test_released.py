@@ -7,9 +7,9 @@ import pytest
 
 from jetfall.client.sources.playback import Playback
 from jetfall.server.reports import tables
-from jetfall.server.reports.analysis import ReportData
 from jetfall.server.reports.export import write_tables
 from jetfall.server.reports.rendering import render_page
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verification.verify import verify
@@ -43,7 +43,7 @@ def test_the_report_has_the_same_facts(tmp_path):
         ("A", "Zoé", "floaty"),
         ("B", "玩家", ""),
     ]
-    assert [(each.player, each.stars) for each in match.annotations.ratings] == [
+    assert [(each.player, each.stars) for each in report.ratings] == [
         ("Zoé", 4),
         ("玩家", 2),
     ]

@@ -7,7 +7,7 @@ import pytest
 
 from jetfall.client.sources.playback import Playback
 from jetfall.server.reports import tables
-from jetfall.server.reports.analysis import ReportData
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording.blocks import BlockKind
 from jetfall.shared.recording.column_codec import encode_grid

@@ -1,0 +1,1 @@
+"""Experiments: variants of the tuning, played by bots and compared."""

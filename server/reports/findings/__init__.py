@@ -1,0 +1,1 @@
+"""What differs between variants, for experiments and playtests alike."""

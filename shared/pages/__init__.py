@@ -1,0 +1,1 @@
+"""The look and the charts of every generated page: playtest reports, experiments and netbench."""
