@@ -65,7 +65,8 @@ def match(
         tuning=setup.tuning,
         idle_defence=idle_defence,
     )
-    check_outputs((telemetry, TELEMETRY), (plot, PICTURE), inputs=[setup.path, Path(job.map)])
+    inputs = [setup.path, *map(Path, (job.map, *job.plugins))]
+    check_outputs((telemetry, TELEMETRY), (plot, PICTURE), inputs=inputs)
     if plot and job.bots * duration > _MAX_PLOT_BOT_SECONDS:
         raise BadInputError(f"a plot shows at most {_MAX_PLOT_BOT_SECONDS:,} bots times seconds")
     prepare_kernels()

@@ -104,6 +104,7 @@ def play(
             if plugins:
                 plugins.update()
                 if world.match_state.phase == Phase.OVER:
+                    plugins.update()  # for `on_match_end`
                     break
     spent_s = time.process_time() - started
     if game.bot_errors:

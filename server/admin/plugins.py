@@ -1,7 +1,9 @@
 """A live server's plugins: loading them at the start, and again when the host asks."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import redirect_stdout
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -36,6 +38,7 @@ class PluginAdmin:
     def __init__(self, core: ServerCore, change_map: Callable[[str], Awaitable[object]]) -> None:
         self.setup = PluginSetup((), (), ServerSettings())
         self._core, self._change_map = core, change_map
+        self._reloading = asyncio.Lock()
         self._map_changes: set[asyncio.Task[None]] = set()
 
     @cached_property
@@ -57,7 +60,10 @@ class PluginAdmin:
         """If any file fails to load, all the old plugins go on. Returns the names."""
         if not self.setup.specs:
             raise BadInputError("this server was started with no --plugin")
-        loaded = await asyncio.to_thread(load_plugins, self.setup.specs)
+        async with self._reloading:
+            # The thread and the hooks both redirect it, and might otherwise not put it back.
+            with redirect_stdout(sys.stderr):
+                loaded = await asyncio.to_thread(load_plugins, self.setup.specs)
         self.host.load(loaded, replacing=[each for each in self.host.plugins if each.file])
         for each in self.host.plugins:
             if each.file and each.failure:
@@ -85,5 +91,4 @@ class PluginAdmin:
             await self._change_map(spec)
         except BadInputError as error:
             log_event("plugin", f"The map was not changed: {error}")
-            if manager := self.host.services.session_manager:
-                manager.announce("The map could not be changed")
+            self.host.services.announce("The map could not be changed")

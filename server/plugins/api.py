@@ -187,7 +187,8 @@ class PluginApi:
             if (member := member_of(player)) and member.team != number:
                 self._game.move_to_team(member, number)
 
-        self._change_roster(move)
+        if player.team != team:
+            self._change_roster(move)
 
     def kick(self, player: PlayerHandle, reason: str) -> None:
         def disconnect() -> None:
@@ -211,7 +212,8 @@ class PluginApi:
     def set_bot_fill(self, players: int) -> None:
         """Up to the server's limit of players."""
         players = min(check.whole("players", players, 0, MAX_POINTS), self._game.roster.seats)
-        self._change_roster(lambda: self._game.set_bots(players))
+        if players != self.bot_fill:
+            self._change_roster(lambda: self._game.set_bots(players))
 
     # The match.
 
@@ -238,10 +240,9 @@ class PluginApi:
     # Showing. An item replaces the one with the same key.
 
     def say(self, text: str, to: PlayerHandle | None = None) -> None:
-        line, manager = check.text(text, MAX_CHAT_CHARS), self._services.session_manager
-        if line and manager and self._may_send(to):
+        if (line := check.text(text, MAX_CHAT_CHARS)) and self._may_send(to):
             if to is None:
-                manager.announce(line)
+                self._services.announce(line)
             elif session := session_of(to):
                 session.send_notice(line)
 
@@ -254,15 +255,11 @@ class PluginApi:
     ) -> None:
         titles = check.text(heading, MAX_TITLE_CHARS), check.text(detail, MAX_TITLE_CHARS)
         banner = messages.ShowBanner(*titles, _colour(colour))
-        if not self._may_send(to):
-            return
-        if session := to and session_of(to):
-            session.send(banner)
-        else:
-            self._services.broadcast(banner)
-        if not session or session.member:
-            for observer in self._game.observers:
-                observer.on_banner(banner, session.seat if session else NOBODY)
+        if self._may_send(to):
+            session = session_of(to) if to else None
+            self._services.run_when_safe(
+                lambda: self._services.display.send_banner(banner, session)
+            )
 
     def marker(
         self,
@@ -382,10 +379,7 @@ class PluginApi:
 
     def _change_roster(self, change: Callable[[], None]) -> None:
         self._count_action()
-        if self._services.is_checking:
-            self._services.queue.append(change)
-        else:
-            change()
+        self._services.run_when_safe(change)
 
     def _replace_match(self, replace: Callable[[], object]) -> None:
         """After the old match's events. A headless run is one match, so there it does nothing."""

@@ -10,8 +10,17 @@ from jetfall.server.plugins.players import PlayerHandle
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.net.packets import pack_value
 from jetfall.shared.net.token_bucket import TokenBucket
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.wire import messages
-from jetfall.shared.wire.messages import Display, MarkerRow, MenuRow, Menus, PanelRow, ZoneRow
+from jetfall.shared.wire.messages import (
+    Display,
+    MarkerRow,
+    MenuRow,
+    Menus,
+    PanelRow,
+    ShowBanner,
+    ZoneRow,
+)
 
 UPDATE_BYTES = Rate(burst=8000, per_s=1000)  # to each client; past it, updates are merged
 _MAX_ITEMS = {
@@ -60,6 +69,15 @@ class DisplayState:
         """Even if empty: a client that reconnects may still show an earlier server's."""
         for message in self._sent:
             session.send(message)
+
+    def send_banner(self, banner: ShowBanner, to: Session | None) -> None:
+        if to:
+            to.send(banner)
+        else:
+            self._broadcast(banner)
+        if not to or to.member:
+            for observer in self._game.observers:
+                observer.on_banner(banner, to.seat if to else NOBODY)
 
     def flush(self, now: float) -> None:
         if not self._budget.take(now, self._debt_bytes):

@@ -14,6 +14,7 @@ from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.state import Event, World
+from jetfall.shared.sim.tuning import MAX_AIR_TICKS
 from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
 
 FlagAction = Literal["taken", "dropped", "returned", "captured"]
@@ -67,23 +68,22 @@ class EventReader:
         self._world, self._players, self._seen = world, players, world.events.count
         self._hooks = {int(kind): hook for kind, hook in _HOOK_BY_KIND.items() if hook in hooks}
         self.is_wanted = bool(self._hooks)
-        # A body counts its ticks in the air only as far as movement needs.
         pawns = world.as_numpy()["players"]["pawn"]
         self._counted_air_ticks = pawns["body"]["air_ticks"]
-        self._grounded_tick = np.full(MAX_PLAYERS, world.tick)
+        self._grounded_tick = np.full(MAX_PLAYERS, world.tick - MAX_AIR_TICKS)
         self._needs_air_time = "on_damage" in hooks or "on_kill" in hooks
 
     def read(self) -> Iterator[tuple[str, Any]]:
         """Call after each tick. Gives the name of a hook, and its argument."""
         world = self._world
-        if self._needs_air_time:
-            self._grounded_tick[self._counted_air_ticks == 0] = world.tick
+        # A body stops counting its ticks in the air, so the take-off is noted before it does.
+        if self._needs_air_time and world.tick % MAX_AIR_TICKS == 0:
+            counted = self._counted_air_ticks
+            np.copyto(self._grounded_tick, world.tick - counted, where=counted < MAX_AIR_TICKS)
         if world.events.count == self._seen:
             return
         events, self._seen = events_since(world.events, self._seen), world.events.count
         for event in events:
-            if event.kind == EventKind.SPAWN:
-                self._grounded_tick[event.actor] = world.tick
             if (hook := self._hooks.get(event.kind)) and (argument := self._convert(event)):
                 yield hook, argument
 
@@ -98,10 +98,11 @@ class EventReader:
         world = self._world
         weapon = "impact" if event.detail == IMPACT else Weapon(event.detail).name.lower()
         distance_m = math.dist(actor.position, victim.position)
-        air_time_s = int(world.tick - self._grounded_tick[event.target]) * TICK_S
+        if (air_ticks := self._counted_air_ticks[event.target]) == MAX_AIR_TICKS:
+            air_ticks = world.tick - self._grounded_tick[event.target]
         has_teams = mode_definition(world.match_state.mode).has_teams
         is_enemy = actor.team != victim.team if has_teams else actor is not victim
-        facts = actor, victim, is_enemy, weapon, distance_m, air_time_s
+        facts = actor, victim, is_enemy, weapon, distance_m, int(air_ticks) * TICK_S
         if event.kind == EventKind.KILL:
             return KillEvent(*facts)
         full = world.tuning.frames[world.players[event.target].pawn.body.frame].health

@@ -14,7 +14,7 @@ from jetfall.server.core.observer import Observer
 from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.sessions.session import Session
 from jetfall.server.plugins.events import EventReader
-from jetfall.server.plugins.isolation import Clock, RunningPlugin
+from jetfall.server.plugins.isolation import MAX_CALL_S, Clock, RunningPlugin
 from jetfall.server.plugins.loading import NamedPlugin, required_mode
 from jetfall.server.plugins.players import TEAMS, PlayerHandle, key_of, member_of, seat_of
 from jetfall.server.plugins.plugin import Plugin
@@ -24,12 +24,14 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import Rate
+from jetfall.shared.net.token_bucket import TokenBucket
 from jetfall.shared.sim.enums import Phase
 from jetfall.shared.sim.match import Command
 from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import ChooseOption, Hello, MarkerRow, Say, ZoneRow
 
 CHOICE_RATE = Rate(burst=8, per_s=2)  # of one person, in menus and panels
+MATCH_CHANGE_RATE = Rate(burst=3, per_s=0.2)  # past it, the latest change waits
 MAX_REPLY_CHARS = 2000
 _PHASE_HOOKS = {Phase.PLAYING.value: "on_play_start", Phase.OVER.value: "on_match_end"}
 _log = logging.getLogger(__name__)
@@ -50,6 +52,7 @@ class PluginHost(Observer):
         self._game, self._clock = game, clock
         self._queue, self._handles = self.services.queue, self.services.players.handles
         self._watchdog: Watchdog | None = None
+        self._match_changes = TokenBucket(MATCH_CHANGE_RATE)
         self._follow_match()
         game.observers.append(self)
         game.team_checks.append(self._check_balancing)
@@ -67,7 +70,7 @@ class PluginHost(Observer):
 
     def load(self, plugins: Sequence[NamedPlugin], replacing: Sequence[RunningPlugin] = ()) -> None:
         """They are asked before those that are already loaded."""
-        self._drain()
+        self.update()
         for old in replacing:
             self._clean_up(old)
         self.plugins = [each for each in self.plugins if each not in replacing]
@@ -75,7 +78,7 @@ class PluginHost(Observer):
         self._require_mode([each.plugin for each in plugins] + staying)
         self._drain()
         if any(each.file for each in plugins):
-            self._watchdog = self._watchdog or Watchdog()
+            self._watchdog = self._watchdog or Watchdog(MAX_CALL_S)
         setting = self.services, self._clock, self._watchdog, self._on_failure
         self.plugins[:0] = new = [RunningPlugin(each, *setting) for each in plugins]
         self._follow_match()
@@ -95,7 +98,7 @@ class PluginHost(Observer):
             self._drain()
         if self._world.tick >= services.next_timer_tick:
             self._run_timers()
-        if services.match_change:
+        if services.match_change and self._match_changes.take(services.now):
             change, services.match_change = services.match_change, None
             change()
             self._drain()
@@ -261,8 +264,7 @@ class PluginHost(Observer):
         extra = {"event": "warning", "fields": {"plugin": running.name}}
         text = f"The plugin {running.name} was switched off"
         _log.warning("%s: %s", text, running.failure, exc_info=error, extra=extra)
-        if self.services.session_manager:
-            self.services.session_manager.announce(text)
+        self.services.announce(text)
 
     def _clean_up(self, running: RunningPlugin) -> None:
         own, game = running.own, self._game

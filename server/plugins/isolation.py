@@ -16,6 +16,7 @@ Clock = Callable[[], float]
 
 TICK_BUDGET_S = 0.004
 OVERRUN_S = Rate(burst=0.5, per_s=0.005)  # time past the budget that is put up with
+MAX_CALL_S = 1.0
 _MAX_CHARGE_S = 0.2  # for one tick, since one stall may be the machine's
 
 

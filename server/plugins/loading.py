@@ -5,7 +5,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Iterable, Sequence
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.metadata import entry_points
 from importlib.util import find_spec, module_from_spec, spec_from_loader
@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from jetfall.server.plugins.plugin import HOOKS, Plugin
+from jetfall.server.plugins.watchdog import PluginTimeout, Watchdog
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.modes.definitions import MODES, mode_named
@@ -21,6 +22,7 @@ from jetfall.shared.util.text import clean_text
 
 ENTRY_POINT_GROUP = "jetfall.plugins"
 MAX_PLUGINS = 32
+MAX_LOAD_S = 60.0
 _MAX_PROBLEM_CHARS = 300
 _MISSPELLING_LIKENESS = 0.88
 
@@ -67,11 +69,13 @@ def _load(spec: str) -> NamedPlugin:
     try:
         module_spec, attribute = (_file_spec(Path(spec)), None) if is_file else _entry_point(spec)
         file = module_spec.origin or ""
-        with redirect_stdout(sys.stderr):  # standard output is for results and invites
+        # Standard output is for results and invites.
+        with redirect_stdout(sys.stderr), closing(Watchdog(MAX_LOAD_S)) as watchdog:
+            watchdog.arm()
             return NamedPlugin(name, _plugin_class(_run(module_spec), attribute)(), file)
     except BadInputError as error:
         problem = str(error)
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, PluginTimeout) as error:
         problem = describe_error(error, file)
     raise BadInputError(f"cannot load the plugin {clean_text(spec, 200)}: {problem}")
 

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -24,7 +25,7 @@ AdminCommand = Callable[[str], str | None]
 
 def named_maps(rotation: Sequence[str]) -> dict[str, str]:
     """By the names that players see, which hold no path. One map leaves the built-in ones open."""
-    specs = [*rotation, *(BUILT_IN if len(rotation) < 2 else ())]
+    specs = [*rotation, *(BUILT_IN if len(set(rotation)) < 2 else ())]
     named: dict[str, str] = {}
     for spec in specs:
         named.setdefault(clean_text(PurePath(spec).stem, MAX_TITLE_CHARS), spec)
@@ -51,6 +52,17 @@ class PluginServices:
     def now(self) -> float:
         """For rate limits. Unlike the game's time, it goes on in a pause."""
         return self.updates * TICK_S
+
+    def run_when_safe(self, action: Callable[[], object]) -> None:
+        """Now, unless a `check_` hook has interrupted a join or a change of match."""
+        if self.is_checking:
+            self.queue.append(action)
+        else:
+            action()
+
+    def announce(self, text: str) -> None:
+        if self.session_manager:
+            self.run_when_safe(partial(self.session_manager.announce, text))
 
     def broadcast(self, message: tuple[Any, ...]) -> None:
         if self.session_manager:

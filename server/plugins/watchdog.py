@@ -3,7 +3,6 @@
 import ctypes
 import threading
 
-_POLL_S = 0.25
 _POLLS_ALLOWED = 4  # counting polls, not time, spares a call during which the machine slept
 
 
@@ -11,13 +10,14 @@ class PluginTimeout(BaseException):
     """Not an `Exception`, which the plugin's own loop might catch."""
 
     def __str__(self) -> str:
-        return f"it did not return within {_POLL_S * _POLLS_ALLOWED:g} s"
+        return "it did not return in time"
 
 
 class Watchdog:
     """Make it on the thread that runs the plugins. Python code can be interrupted, C code not."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit_s: float) -> None:
+        self._poll_s = limit_s / _POLLS_ALLOWED
         self._thread_id = ctypes.c_ulong(threading.get_ident())
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._polls: int | None = None  # during the call in progress
@@ -35,10 +35,11 @@ class Watchdog:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread_id, None)
 
     def close(self) -> None:
+        self.disarm()
         self._closed.set()
 
     def _watch(self) -> None:
-        while not self._closed.wait(_POLL_S):
+        while not self._closed.wait(self._poll_s):
             with self._lock:
                 if self._polls is not None:
                     self._polls += 1

@@ -62,6 +62,12 @@ def copy_toml_example(page, path):
     path.write_text(next(block.text for block in blocks_of(page) if block.language == "toml"))
 
 
+def copy_plugin(page, path):
+    """The first example after the place where the page names the file."""
+    after = PAGES[page].partition(f"`{path.name}`")[2]
+    path.write_text(after.partition("```python\n")[2].partition("```")[0])
+
+
 def draw_hills(page, path):
     Image.fromarray(np.arange(4096, dtype=np.uint16).reshape(64, 64)).save(path)
 
@@ -72,6 +78,8 @@ READERS_FILES = {
     "packets.jsonl": make_by("netbench run --virtual --clients 1 --duration 1 --packet-log"),
     "training/duellist.json": copy_net,
     "training/wingman.json": copy_net,
+    "bonus.py": copy_plugin,
+    "race.py": copy_plugin,
     "mine.toml": copy_toml_example,
 }
 
@@ -198,6 +206,7 @@ class Reader:
         )
 
     def run_script(self, text):
+        self.fetch_files(text)
         text = re.sub(r'"jetfall://[^"]*"', lambda _: repr(self.session.invite), text)
         text = re.sub(r"seconds=\d+", "seconds=1", text)
         Path("example.py").write_text(text)

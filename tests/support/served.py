@@ -54,11 +54,11 @@ def _has_namespaces():
 
 
 class Served:
-    def __init__(self, *options, port=0, under=()):
+    def __init__(self, *options, port=0, under=(), program=JETFALL):
         """`under` is a command that runs the rest, such as `nohup`."""
         command = ["serve", "--host", "127.0.0.1", "--log-json", "--json", *map(str, options)]
         self.process = subprocess.Popen(
-            [*under, *JETFALL, *command, *([] if port is None else ["--port", str(port)])],
+            [*under, *program, *command, *([] if port is None else ["--port", str(port)])],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

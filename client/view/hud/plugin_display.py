@@ -68,11 +68,11 @@ def _draw_zone(draw: DebugDraw, game_map: GameMap, zone: ZoneRow) -> None:
     floor = _floor_outline(game_map, zone.position, zone.radius, top_m)
     for index, (one, other) in enumerate(pairwise(floor)):
         draw.line(one, other, colour, 3.0)
-        draw.line(one._replace(z=top_m), other._replace(z=top_m), faded(colour, 0.55))
+        draw.line(one._replace(z=top_m), other._replace(z=top_m), faded(colour, 0.8), 2.0)
         if index % 2:
-            draw.line(one, one._replace(z=top_m), faded(colour, 0.35))
+            draw.line(one, one._replace(z=top_m), faded(colour, 0.55), 2.0)
     if zone.label:
-        _draw_labelled(draw, Vec3(*zone.position)._replace(z=top_m), zone.label, zone.colour)
+        _draw_labelled(draw, Vec3(*zone.position) + UP * (zone.height / 2), zone.label, zone.colour)
 
 
 @lru_cache(maxsize=MAX_ZONES)

@@ -5,13 +5,14 @@ from jetfall.server.plugins import PlayerHandle, Plugin, Timer
 COUNTDOWN_S = 5.0
 MAX_WAIT_S = 120.0  # once half are ready, so that nobody can hold the others up
 _HOLD_S = 600.0  # on the clock, which is wound up again before it runs out
-_CHECK_EVERY_S = 0.5
+_CHECK_EVERY_S = 3.0  # for who has become idle or a spectator
 _NAMES_SHOWN = 5
 
 
 class ReadyUp(Plugin):
     def on_load(self) -> None:
         self._timer: Timer | None = None
+        self._is_update_due = False
         self.server.add_chat_command("ready", lambda player, _: self._answer(player, True))
 
     def on_match_start(self) -> None:
@@ -26,8 +27,12 @@ class ReadyUp(Plugin):
     def on_play_start(self) -> None:
         self._stop()
 
+    def on_join(self, player: PlayerHandle) -> None:
+        self._update_soon()
+
     def on_leave(self, player: PlayerHandle) -> None:
         self._ready.discard(player)
+        self._update_soon()
 
     def _stop(self) -> None:
         if self._timer:
@@ -38,9 +43,15 @@ class ReadyUp(Plugin):
     def _answer(self, player: PlayerHandle, is_ready: bool) -> None:
         if self._timer and player.team:
             (self._ready.add if is_ready else self._ready.discard)(player)
+            self._update_soon()
+
+    def _update_soon(self) -> None:
+        if self._timer and not self._is_update_due:
+            self._is_update_due = True
+            self.server.after(0, self._update)
 
     def _update(self) -> None:
-        server = self.server
+        server, self._is_update_due = self.server, False
         if server.phase != "warm_up":
             return
         people = [each for each in server.people if each.team and not each.is_idle]

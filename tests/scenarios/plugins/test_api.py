@@ -156,6 +156,16 @@ def test_timers_repeat_cancel_and_wait_out_a_pause():
     assert calls == ["once", "each", "each"]
 
 
+def test_a_plugin_that_keeps_changing_the_match_is_slowed_down():
+    class Restless(Plugin):
+        def on_match_start(self):
+            self.server.change_mode("deathmatch")
+
+    net = with_plugins(Restless())
+    net.run(6)
+    assert net.server.game.match_number == 4
+
+
 class Meddler(Plugin):
     def on_load(self):
         self.server.every(0.7, self.meddle)

@@ -3,7 +3,7 @@
 import pytest
 
 from jetfall.server.admin.plugins import PluginSetup
-from jetfall.server.plugins import Plugin, watchdog
+from jetfall.server.plugins import Plugin, loading
 from jetfall.server.plugins.host import PluginHost
 from jetfall.server.plugins.loading import NamedPlugin, load_plugins
 from jetfall.shared.config import ServerSettings
@@ -41,7 +41,7 @@ def states(net):
 def test_a_plugin_that_fails_is_switched_off_and_named(
     fault, problem, tmp_path, caplog, monkeypatch
 ):
-    monkeypatch.setattr(watchdog, "_POLL_S", 0.02 if "while" in fault else 5)
+    monkeypatch.setattr("jetfall.server.plugins.host.MAX_CALL_S", 0.2 if "while" in fault else 20)
     body = f"""
         mode = "custom"
         def on_load(self):
@@ -131,13 +131,22 @@ async def test_a_reload_revives_a_plugin_that_failed(tmp_path):
         ("import no_such_module", "line 3: ModuleNotFoundError"),
         ("def __init__(self, needed): ...", "missing 1 required"),
         ("def on_kil(self, kill): ...", "no hook on_kil; did you mean on_kill"),
+        ("while True: pass", "line 3: PluginTimeout"),
         ("mode = 'koth'", "its mode must be one of"),
         ("async def on_kill(self, kill): ...", "on_kill must be a plain method"),
     ],
 )
-def test_a_bad_plugin_is_refused_with_its_cause(body, problem, tmp_path):
+def test_a_bad_plugin_is_refused_with_its_cause(body, problem, tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_LOAD_S", 0.2 if "while" in body else 20)
     with pytest.raises(BadInputError, match=f"cannot load the plugin .*bad.py: .*{problem}"):
         load_plugins([str(plugin_file(tmp_path / "bad.py", body))])
+
+
+async def test_what_a_plugin_prints_stays_out_of_standard_output(tmp_path, capsys):
+    net = hosting(plugin_file(tmp_path / "loud.py", "print(1)\ndef on_load(self): print(2)"))
+    await net.admin.act("reload", {})
+    print("result")
+    assert capsys.readouterr() == ("result\n", "1\n2\n1\n2\n")
 
 
 def test_what_is_no_plugin_is_refused(tmp_path):
