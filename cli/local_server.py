@@ -100,7 +100,8 @@ class ChildServer:
                 self.admin_url = entry["url"]
             elif entry.get("event") == "warning" or "route" in entry:
                 self._update_warnings(entry)
-            if self._port and entry.get("level") in ("warning", "error"):
+            # An error before the start is raised instead.
+            if entry.get("level") == "warning" or (entry.get("level") == "error" and self._port):
                 say(f"Server: {entry['text']}\n{entry.get('trace', '')}".strip())
         self._has_started_or_ended.set()
 

@@ -1,6 +1,6 @@
 """`jetfall play`, `jetfall join`, and the main menu."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -85,7 +85,7 @@ def menu() -> None:
 
 def open_app() -> "App":
     """Opens the window, with the code of every module imported so far compiled."""
-    from jetfall.client.view.window import Window, require_display
+    from jetfall.client.view.window import require_display
 
     require_display()
     from jetfall.cli.local_server import ChildServer
@@ -96,10 +96,9 @@ def open_app() -> "App":
     settings, warning = load_settings()
     if warning:
         say(warning)
-    window = Window()
-    with closing(CompileProgress(window)) as progress:
-        prepare_kernels(progress.show)
-    app = App(window, settings, ChildServer)
+    progress = CompileProgress()
+    prepare_kernels(progress.show)
+    app = App(progress.finish(), settings, ChildServer)
     if warning:
         app.context.warn(warning)
     return app

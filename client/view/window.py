@@ -50,7 +50,7 @@ def _usual_size() -> tuple[int, int]:
     return round(width * scale), round(height * scale)
 
 
-def _open(size: tuple[int, int], vsync: bool) -> Any:
+def _open(size: tuple[int, int], vsync: bool, title: str) -> Any:
     major, minor = _NEEDED_GL
     config = pyglet.gl.Config(  # type: ignore[abstract]
         major_version=major,
@@ -60,7 +60,7 @@ def _open(size: tuple[int, int], vsync: bool) -> Any:
         depth_size=24,
     )
     try:
-        native = pyglet.window.Window(*size, TITLE, resizable=True, config=config, vsync=vsync)
+        native = pyglet.window.Window(*size, title, resizable=True, config=config, vsync=vsync)
     except Exception as error:  # from the platform, the context or pyglet's own first shader
         raise RunFailedError(f"{_OLD_GL} ({clean_text(str(error), 80)})") from error
     if not native.context.get_info().have_version(major, minor):
@@ -69,11 +69,13 @@ def _open(size: tuple[int, int], vsync: bool) -> Any:
 
 
 class Window:
-    def __init__(self, size: tuple[int, int] | None = None, vsync: bool = True) -> None:
+    def __init__(
+        self, size: tuple[int, int] | None = None, vsync: bool = True, title: str = TITLE
+    ) -> None:
         require_display()
         from jetfall.client.view.keyboard import open_keyboard  # it needs the display
 
-        self.native = _open(size or _usual_size(), vsync)
+        self.native = _open(size or _usual_size(), vsync, title)
         self.keyboard = open_keyboard(self.native)
         self.clipboard = open_clipboard(self.native)
         self.native.set_minimum_size(*_MIN_SIZE)

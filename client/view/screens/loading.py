@@ -59,28 +59,28 @@ def draw_waiting(canvas: Canvas, status: str, step: int, now: float) -> None:
 class CompileProgress:
     """For a player who started the game without a terminal. It needs no compiled code."""
 
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        self._canvas: Canvas | None = None  # most starts compile nothing
+    def __init__(self) -> None:
+        self._opened: tuple[Window, Canvas] | None = None  # most starts compile nothing
 
     def show(self, share: float) -> None:
         """Ends the program if the player cancels."""
-        window = self._window
-        if self._canvas is None:
-            window.native.set_caption(f"{TITLE} (compiling)")
-            self._canvas = Canvas()
+        self._opened = self._opened or (Window(title=f"{TITLE} (compiling)"), Canvas())
+        window, canvas = self._opened
         window.poll()
         if window.is_closing or any(event[:2] == ("press", "ESCAPE") for event in window.events):
             raise SystemExit
         window.events.clear()
-        self._canvas.begin(window.size)
+        canvas.begin(window.size)
         status = f"Compiling the game for this machine: {share:.0%}. Later starts skip this."
-        draw_waiting(self._canvas, status, 0, time.perf_counter())
-        self._canvas.finish()
+        draw_waiting(canvas, status, 0, time.perf_counter())
+        canvas.finish()
         window.native.flip()
 
-    def close(self) -> None:
-        self._window.native.set_caption(TITLE)
+    def finish(self) -> Window:
+        """The window for the game."""
+        window = self._opened[0] if self._opened else Window()
+        window.native.set_caption(TITLE)
+        return window
 
 
 class LoadingScreen:

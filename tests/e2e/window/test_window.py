@@ -100,7 +100,8 @@ def server(request):
 def test_a_player_goes_from_the_menu_through_a_match_to_quitting(server, home):
     invite = format_invite(Invite((HOST,), server.port, server.pin, PASSWORD))
     with game() as window:
-        window.type("Ada\n")
+        window.press(*"Ada", "Return")
+        window.until((home / "settings.json").exists)  # the name is saved
         window.click(200, 384)  # Join a server
         window.type(invite)
         window.press("Return")
