@@ -1,27 +1,22 @@
-"""A report's plots, each as the text of an SVG image."""
+"""A report's charts: runs side by side, over time, and the tails of their distributions."""
 
-import io
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib import rc_context
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from jetfall.netbench.results.result_file import RunResult
+from jetfall.shared.pages.charts import (
+    Bar,
+    LineChart,
+    Point,
+    Series,
+    linear_axis,
+    log_axis,
+    percentile_axis,
+    time_axis,
+)
 
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444", "#8c6d31")
-_STYLE = {
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "font.family": "sans-serif",
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
-}
 _TITLES = {
     "rubberbands_per_min": "Rubber-bands per client-minute",
     "starved_per_min": "Repeated inputs per client-minute",
@@ -54,95 +49,66 @@ _LINEAR_BELOW = {
     "remote_error_mrad": 0.1,
     "remote_jump_m": 0.01,
 }
-_PERCENTILES = {"50": 0.5, "90": 0.9, "99": 0.99, "99.9": 0.999, "99.99": 0.9999}
-_WIDTH_IN, _HEIGHT_IN, _BAR_IN = 4.6, 2.5, 0.24
-_MAX_LABEL_CHARS = 32
+_TAIL_NINES = 4
 
 
 class RunColumn(NamedTuple):
     """One run, as a report shows it."""
 
-    title: str
-    source: str
-    colour: str
+    label: str
+    tone: int
     run: RunResult
+    marks: dict[str, str]  # "worse" or "better", for each metric that changed beyond noise
 
 
-class Plot(NamedTuple):
-    title: str
-    svg: str
+def bar_charts(columns: Sequence[RunColumn]) -> dict[str, list[Bar]]:
+    """By title."""
+    charts = {_TITLES[key]: [_bar(column, key) for column in columns] for key in _BAR_METRICS}
+    return {title: bars for title, bars in charts.items() if any(b.value is not None for b in bars)}
 
 
-def _axes(height_in: float = _HEIGHT_IN) -> Axes:
-    return Figure((_WIDTH_IN, height_in), layout="constrained").subplots()
+def over_time(columns: Sequence[RunColumn]) -> Iterator[LineChart]:
+    time = time_axis(max(column.run.trial.duration_s for column in columns))
+    titles = _TITLES | {"memory_mb": "Memory of the server's process, MB"}
+    for key, title in titles.items():
+        if lines := _lines(columns, [_series(column.run, key) for column in columns]):
+            yield LineChart(title, time, linear_axis(_values(lines)), lines)
 
 
-def _svg(axes: Axes) -> str:
-    text = io.StringIO()
-    assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(text, format="svg", metadata={"Date": None})
-    return text.getvalue()
-
-
-def _lines(title: str, axes: Axes, x_label: str) -> Iterator[Plot]:
-    if axes.lines:
-        axes.set_xlabel(x_label)
-        axes.set_ylim(0, 1.1 * max(axes.dataLim.ymax, 0.01))
-        axes.grid()
-        yield Plot(title, _svg(axes))
-
-
-def _over_time(columns: Sequence[RunColumn]) -> Iterator[Plot]:
+def tails(columns: Sequence[RunColumn]) -> Iterator[LineChart]:
     for key, title in _TITLES.items():
-        axes = _axes()
-        for column in columns:
-            times, values = column.run.series.get("time_s", []), column.run.series.get(key, [])
-            if len(times) == len(values) and any(value is not None for value in values):
-                axes.plot(*np.array([times, values], float), color=column.colour, clip_on=False)
-        yield from _lines(title, axes, "seconds")
-    axes = _axes()
-    for column in columns:
-        if memory := column.run.memory_mb:
-            times_s = np.linspace(0, column.run.trial.duration_s, len(memory))
-            axes.plot(times_s, np.array(memory, float), color=column.colour)
-    yield from _lines("Memory of the server's process, MB", axes, "seconds")
+        if lines := _lines(columns, [column.run.tails.get(key, []) for column in columns]):
+            values = _values(lines)
+            # On a linear scale, one undrawn player would flatten all the rest.
+            y = (
+                log_axis(values, _LINEAR_BELOW[key])
+                if key in _LINEAR_BELOW
+                else linear_axis(values)
+            )
+            yield LineChart(f"{title}, by percentile", percentile_axis(_TAIL_NINES), y, lines)
 
 
-def _tails(columns: Sequence[RunColumn]) -> Iterator[Plot]:
-    for key, title in _TITLES.items():
-        axes = _axes()
-        for column in columns:
-            if tail := column.run.tails.get(key):
-                shares, values = np.array(tail).T
-                axes.plot(-np.log10(1 - shares), values, ".-", color=column.colour, clip_on=False)
-        if axes.lines and key in _LINEAR_BELOW:  # one undrawn player would flatten all the rest
-            axes.set_yscale("symlog", linthresh=_LINEAR_BELOW[key])
-            axes.yaxis.set_major_formatter("{x:g}")
-        axes.set_xticks([-np.log10(1 - share) for share in _PERCENTILES.values()], [*_PERCENTILES])
-        yield from _lines(title, axes, "percentile")
+def _bar(column: RunColumn, key: str) -> Bar:
+    value = column.run.metrics.get(key)
+    text = "not measured" if value is None else f"{value:.4g}"
+    return Bar(column.label, column.tone, value, text, column.marks.get(key, ""))
 
 
-def _bars(columns: Sequence[RunColumn]) -> Iterator[Plot]:
-    for key in _BAR_METRICS:
-        values = [column.run.metrics.get(key) for column in columns]
-        axes, places = _axes(0.6 + _BAR_IN * len(columns)), range(len(columns))
-        colours = [column.colour for column in columns]
-        bars = axes.barh(places, [value or 0 for value in values], color=colours)
-        labels = ["not measured" if value is None else f"{value:.4g}" for value in values]
-        axes.bar_label(bars, labels, padding=3)
-        axes.set_yticks(places, [column.title[:_MAX_LABEL_CHARS] for column in columns])
-        axes.set_xlim(0, 1.25 * max(axes.dataLim.xmax, 0.01))
-        axes.invert_yaxis()
-        yield Plot(_TITLES[key], _svg(axes))
+def _series(run: RunResult, key: str) -> list[Point]:
+    if key == "memory_mb":
+        times = np.linspace(0, run.trial.duration_s, len(run.memory_mb)).tolist()
+        return list(zip(times, run.memory_mb, strict=True))
+    pairs = zip(run.series.get("time_s", []), run.series.get(key, []), strict=False)
+    return [(time_s, value) for time_s, value in pairs if time_s is not None]
 
 
-def draw_plots(columns: Sequence[RunColumn]) -> dict[str, list[Plot]]:
-    """By the heading of their section. Lines are drawn while each run can have its own colour."""
-    has_lines = len({column.colour for column in columns}) == len(columns)
-    with rc_context(_STYLE):  # type: ignore[arg-type]
-        sections = {
-            "Side by side": list(_bars(columns)) if len(columns) > 2 else [],
-            "Over time": list(_over_time(columns)) if has_lines else [],
-            "Distributions": list(_tails(columns)) if has_lines else [],
-        }
-    return {heading: plots for heading, plots in sections.items() if plots}
+def _lines(columns: Sequence[RunColumn], points: Sequence[Sequence[Point]]) -> list[Series]:
+    return [
+        Series(column.label, column.tone, own)
+        for column, own in zip(columns, points, strict=True)
+        if any(value is not None for _, value in own)
+    ]
+
+
+def _values(lines: list[Series]) -> list[float | None]:
+    return [value for line in lines for _, value in line.points]

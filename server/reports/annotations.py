@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from jetfall.server.reports.batches import Batch
 from jetfall.server.reports.match_context import MatchContext
+from jetfall.shared.diagnosis.bookmarks import diagnose_bookmark
 from jetfall.shared.display_names import cause_title
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
@@ -25,6 +26,8 @@ class BookmarkRow(NamedTuple):
     x: float | None = None
     y: float | None = None
     replay: str = ""
+    cause: str = ""  # the likely one, if the client sent what it saw
+    evidence: str = ""
 
 
 class RatingRow(NamedTuple):
@@ -46,7 +49,7 @@ class Annotations:
     def __init__(self, recording: Recording, context: MatchContext) -> None:
         number, seconds = context.number, context.seconds
         self._marks = recording.bookmarks()
-        self.bookmarks = [_bookmark_row(mark, context) for mark in self._marks]
+        self.bookmarks = [_bookmark_row(recording, mark, context) for mark in self._marks]
         self.ratings = recording.notes_of(notes.RatingNote)  # which may be of an earlier match
         self.chat = [
             ChatRow(number, seconds(note.tick), note.name, note.team_only, note.text)
@@ -66,11 +69,16 @@ class Annotations:
                 )
 
 
-def _bookmark_row(mark: notes.BookmarkNote, context: MatchContext) -> BookmarkRow:
+def _bookmark_row(
+    recording: Recording, mark: notes.BookmarkNote, context: MatchContext
+) -> BookmarkRow:
     time_s = context.seconds(mark.tick)
     when = context.number, time_s, context.variant(mark.tick), mark.tick
     replay = context.replay(time_s, mark.seat)
-    return BookmarkRow(*when, mark.name, mark.text, mark.figures, replay=replay)
+    row = BookmarkRow(*when, mark.name, mark.text, mark.figures, replay=replay)
+    if found := diagnose_bookmark(recording, mark):
+        return row._replace(cause=found.cause.value, evidence=found.evidence)
+    return row
 
 
 def _doing(player: Table, causes: tuple[str, ...]) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jetfall.server.reports.match_context import MatchContext
+from jetfall.shared.diagnosis.disturbances import SLOW_FRAME_MS
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
 
@@ -16,7 +17,6 @@ BAD_LOSS = 0.1
 BAD_STARVED_SHARE = 0.1
 BAD_RTT_MS = 250
 BAD_RTT_RISE_MS = 100  # over that player's median
-SLOW_FRAME_MS = 70  # on average
 FROZEN_FRAME_MS = 400  # which alone starves a reading's ticks
 _FADING = 0.8  # loss is a moving average, which takes some readings to fall when a spell is over
 _LONGEST_SPAN_S = 150  # readings further apart have a gap between them
@@ -49,7 +49,6 @@ class LinkSampleRow(NamedTuple):
 
     @property
     def has_slow_frames(self) -> bool:
-        """A client answers once a frame, so slow frames lengthen the round trip on any link."""
         return (self.frame_ms or 0) >= SLOW_FRAME_MS or (self.frame_ms_max or 0) >= FROZEN_FRAME_MS
 
 
@@ -66,7 +65,7 @@ class BadSpell(NamedTuple):
 class LinkQuality(NamedTuple):
     player: str
     readings: int
-    rtt_median_ms: Measured  # of the readings without slow frames
+    rtt_median_ms: Measured
     rtt_p95_ms: Measured
     loss_up: Measured
     loss_down: Measured
@@ -152,8 +151,7 @@ def _evidence(kind: str, readings: list[LinkSampleRow], tick_s: float) -> str:
     if kind == LOSS:
         return f"loss reached {worst('loss_up'):.0%} up and {worst('loss_down'):.0%} down"
     if kind == SLOW_COMPUTER:
-        frames = f"frames took up to {max(worst('frame_ms'), worst('frame_ms_max')):,.0f} ms"
-        return f"{frames}, which adds to the measured round trip"
+        return f"frames took up to {max(worst('frame_ms'), worst('frame_ms_max')):,.0f} ms"
     seen = f"the round trip reached {worst('rtt_ms'):,.0f} ms"
     if kind == STALL:
         seen = f"{sum(each.starved for each in readings) * tick_s:.1f} s ran without their input"
@@ -179,7 +177,7 @@ def _quality(player: str, readings: list[LinkSampleRow]) -> LinkQuality:
 
 
 def _round_trips(readings: list[LinkSampleRow]) -> list[float]:
-    return [r.rtt_ms for r in readings if r.rtt_ms is not None and not r.has_slow_frames]
+    return [r.rtt_ms for r in readings if r.rtt_ms is not None]
 
 
 def _gain(before: notes.LinkSample, now: notes.LinkSample, name: str) -> float:

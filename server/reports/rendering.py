@@ -8,6 +8,7 @@ from jetfall.server.reports.findings.highlights import highlights
 from jetfall.server.reports.map_view import MapView
 from jetfall.server.reports.match_context import NO_VARIANT
 from jetfall.server.reports.report_data import ReportData
+from jetfall.shared.diagnosis.disturbances import Cause
 from jetfall.shared.pages.charts import time_axis
 from jetfall.shared.pages.environment import render_template
 from jetfall.shared.recording.timestamps import format_timestamp
@@ -17,6 +18,7 @@ _HELPERS = {
     "comparison": comparison,
     "display_names": display_names,
     "sentences": sentences,
+    "Cause": Cause,
     "MapView": MapView,
     "time_axis": time_axis,
 }

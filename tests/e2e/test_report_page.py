@@ -1,11 +1,11 @@
 """The report in Chromium."""
 
+# ruff: noqa: F401, F811 (the browser fixture)
 import shlex
 
 import pytest
 
-from tests.support.browser import chromium
-from tests.support.pages import LOOKS, check_is_one_file, check_reads_well, open_page
+from tests.support.pages import LOOKS, browser, check_is_one_file, check_reads_well, open_page
 from tests.support.recordings import (
     FORMULA_CHAT,
     FORMULA_NAME,
@@ -24,12 +24,6 @@ def with_an_awkward_server(block):
     if block.kind == b"HEAD":
         block.document["server"] = f"\x1b]0;title\x07{MARKUP_SERVER}"
     return block
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
 
 
 @pytest.fixture(scope="module")

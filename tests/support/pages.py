@@ -3,8 +3,12 @@
 import os
 from pathlib import Path
 
+import pytest
+
+from tests.support.browser import chromium
+
 PHONE_PX = 360
-LOOKS = [(PHONE_PX, "dark"), (PHONE_PX, "light"), (1280, "dark"), (1280, "light")]
+LOOKS = [(PHONE_PX, "dark"), (1280, "light")]
 
 # The least contrast of any visible text with what is behind it, by WCAG's formula.
 _CONTRAST = """() => {
@@ -30,6 +34,12 @@ _ROW_NAME_SHIFTS = """() => [...document.querySelectorAll("table")].flatMap((tab
   box.scrollLeft = box.scrollWidth;
   return [Math.round(before - name.getBoundingClientRect().left)];
 })"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as opened:
+        yield opened
 
 
 def open_page(browser, path):

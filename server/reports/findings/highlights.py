@@ -9,6 +9,7 @@ from jetfall.server.reports import display_names, tables
 from jetfall.server.reports.charts import spell_ids
 from jetfall.server.reports.findings.sentences import listed
 from jetfall.server.reports.report_data import ReportData
+from jetfall.shared.diagnosis.disturbances import Cause
 from jetfall.shared.recording.notes import MAX_STARS
 from jetfall.shared.recording.timestamps import format_timestamp
 
@@ -43,6 +44,8 @@ def _of_links(report: ReportData) -> Iterator[Highlight]:
 def _of_feedback(report: ReportData) -> Iterator[Highlight]:
     if marks := report.bookmarks:
         count = f"{len(marks)} {'moment was' if len(marks) == 1 else 'moments were'} bookmarked."
+        if causes := Counter(Cause(mark.cause).label.lower() for mark in marks if mark.cause):
+            count += f" Likely causes: {', '.join(f'{c} ({n})' for c, n in causes.most_common())}."
         yield Highlight(count, "bookmarks")
     if stars := [rating.stars for rating in report.ratings]:
         text = f"The mean rating was {fmean(stars):.1f} of {MAX_STARS}, from {len(stars)} given."

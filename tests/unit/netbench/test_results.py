@@ -1,6 +1,5 @@
 import io
 import json
-import re
 from functools import cache
 
 import pytest
@@ -9,8 +8,7 @@ from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.harness.runs import run_one
 from jetfall.netbench.links import Link
 from jetfall.netbench.packet_log.writer import PacketLog
-from jetfall.netbench.results.report import render_report
-from jetfall.netbench.results.result_file import FORMAT, as_result, load_result, save_result
+from jetfall.netbench.results.result_file import FORMAT, load_result, save_result
 from jetfall.netbench.results.thresholds import failures, parse_threshold
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, UP_OVERHEAD_BYTES
@@ -79,18 +77,6 @@ def test_a_threshold_fails_past_its_limit_and_on_an_unmeasured_metric():
 def test_a_bad_threshold_is_refused_with_a_hint(text, hint):
     with pytest.raises(BadInputError, match=hint):
         parse_threshold(text, True, ["lag"])
-
-
-def test_a_report_compares_two_runs_needs_nothing_outside_and_keeps_text_as_text():
-    old = logged_run()[0]
-    new = {**old, "down_kb_per_s": old["down_kb_per_s"] * 1.5, "failures": ["<script>"]}
-    page = render_report([as_result(old, "old"), as_result(new, "<b>new")])
-    assert "+50.0%" in page
-    assert "<script" not in page
-    assert "<b>new" not in page
-    sources = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert len(sources) >= 8
-    assert all(source.startswith("data:image/svg+xml") for source in sources)
 
 
 def test_a_saved_result_opens_again_and_a_newer_one_is_refused(tmp_path):

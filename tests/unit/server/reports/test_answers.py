@@ -97,6 +97,26 @@ def test_a_spell_of_loss_stands_out_with_its_time(tmp_path):
     assert float(spell["end_s"]) == pytest.approx(began_s + 30, abs=5)
 
 
+def test_a_slow_computer_is_told_from_a_slow_link(tmp_path):
+    net = Recorded(tmp_path)
+    slow, _ = net.enter("Slow"), net.enter("Far", Link.of(366, 0, 0))
+    slow.core.reports_frame_times = True
+    for frame in range(60):
+        slow.freeze(0.3)
+        net.run(0.301)
+        if frame == 30:
+            slow.core.send(Bookmark(net.world.tick, "", {}))
+    report = Reported(tmp_path, *net.finish())
+    spells = {(spell["player"], spell["kind"]) for spell in report.table("link_spells")}
+    assert spells == {("Slow", "Slow computer"), ("Far", "Long round trip")}
+    far, slow = report.table("links")
+    assert float(far["rtt_median_ms"]) == pytest.approx(366, abs=20)
+    assert float(slow["rtt_median_ms"]) < 50
+    assert float(slow["frame_median_ms"]) == pytest.approx(300, abs=20)
+    assert report.table("bookmarks")[0]["cause"] == "slow_frame"
+    assert "Likely causes: slow frame (1)" in report.page
+
+
 def as_release_0_1_0(block):
     return block._replace(document=None) if block.kind == BlockKind.END else block
 
