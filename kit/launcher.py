@@ -18,6 +18,7 @@ from jetfall.shared.util.folders import cache_folder
 from jetfall.shared.util.process_lifetime import ENDS_WITH_PARENT
 
 BITCODE_FILE = "bitcode.pickle"
+_INTERRUPTED = 128 + signal.SIGINT
 _UNDONE = "The update did not start, so this is the build that you had. Tell the host."
 
 
@@ -32,7 +33,7 @@ def launch(kit: Kit, arguments: Sequence[str]) -> int:
         status = _run(arguments, _environment(kit, build, request, warning))
         if restart := installed.take_restart_request(request):
             (build, arguments), warning = restart, ""
-        elif status and build != kit.working_build():
+        elif status not in (0, _INTERRUPTED) and build != kit.working_build():
             build, arguments, warning = kit.working_build(), [], _UNDONE
         else:
             return status if status >= 0 else 128 - status

@@ -31,6 +31,7 @@ _UNUSED_FILES = re.compile(
     r"(conda-meta|etc|include|info|libs|man|sbin|share|Scripts|Tools)/.*|Library/(?!bin/.*\.dll).*"
     r"|bin/(?!python\d\.\d\d$).*|.*\.(a|pc|pdb|pyc|cmake)"
     r"|lib/(libpython.*|lib(crypto|ssl)\.(so|dylib))"
+    r"|(DLLs|.*/lib-dynload)/(_crypt|_curses|_sqlite3|_test|_tkinter|_zstd|nis|readline).*"
     r"|(Lib|lib/python[\d.]+)/(config-.*|ensurepip|idlelib|lib2to3|test|tkinter|turtledemo)/.*"
 )
 _LICENCES = "info/licenses/"

@@ -19,6 +19,7 @@ from jetfall.shared.errors import RunFailedError
 UNUSED_SCIPY = "cluster|fft|fftpack|integrate|interpolate|io|odr|optimize|signal|stats"
 _UNUSED_FILES = re.compile(
     r"bin/.*|\.lock|(numba|numpy|scipy)/(.*/)?tests/.*|.*\.(a|lib|pxd|pyx|whl)"
+    r"|numba/np/ufunc/(omp|tbb)pool.*"
     rf"|scipy/({UNUSED_SCIPY})/.*"
     r"|(python_)?didl_lite.*"  # async-upnp-client's, for media servers
     r"|zstandard/_cffi.*|PIL/_avif.*|pillow\.libs/libavif.*|PIL/\.dylibs/libavif.*"
