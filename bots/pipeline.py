@@ -14,7 +14,7 @@ from jetfall.bots.aim.view import turn_view
 from jetfall.bots.aim.weapons import choose_weapon
 from jetfall.bots.decision.combat.engagement import update_engagement
 from jetfall.bots.decision.combat.positioning import escape_direction
-from jetfall.bots.decision.modes.registry import choose_goal
+from jetfall.bots.decision.modes.registry import choose_goal, mode_buttons
 from jetfall.bots.decision.stuck import unstick
 from jetfall.bots.decision.style import choose_style
 from jetfall.bots.enums import Intention
@@ -176,7 +176,7 @@ def _run_stages(
     else:
         buttons = shoot(state, world, arena, seat, cmd)
     _move(state, world, arena, seat, cmd)
-    cmd.buttons |= buttons
+    cmd.buttons |= buttons | mode_buttons(decision, team, world, seat)
 
 
 @kernel

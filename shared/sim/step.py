@@ -54,11 +54,10 @@ def begin_phase(world: World, arena: Arena, phase: int) -> None:
 @kernel
 def _advance_phase(world: World, arena: Arena) -> None:
     match_state = world.match_state
-    won = world.score_limit_applies and is_won(world)
     timed_out = world.tick >= match_state.phase_end_tick
     if match_state.phase == Phase.WARM_UP and timed_out:
         begin_phase(world, arena, Phase.PLAYING)
-    elif match_state.phase == Phase.PLAYING and (won or timed_out):
+    elif match_state.phase == Phase.PLAYING and (is_won(world) or timed_out):
         begin_phase(world, arena, Phase.OVER)
 
 

@@ -84,7 +84,7 @@ class WeaponTuning(Record):
     arming: float = tunable(BY_WEAPON, 0, 5, "s", "Until a shot can explode")
     spread: float = tunable(BY_WEAPON, 0, 10, "°", "To either side")
     spin_up: float = tunable(BY_WEAPON, 0, 2, "s", "Before the first shot")
-    reach: float = tunable(BY_WEAPON, 1, 2000, "m", "Of the ray")
+    reach: float = tunable(BY_WEAPON, 1, 2000, "m", "Range of a hitscan shot")
     energy: float = tunable(BY_WEAPON, 0, 100, "energy", "Needed to fire")
     bonus: float = tunable(BY_WEAPON, 1, 10, "", "For a headshot or backstab, by weapon")
 
@@ -129,9 +129,17 @@ class DeathmatchTuning(Record):
 
 
 class RabbitTuning(Record):
-    score_limit: int = tunable(150, 1, 100000, "", "A player's score that wins")
+    score_limit: int = tunable(100, 1, 100000, "", "A player's score that wins")
     grab_heal: float = tunable(1, 0, 1, "", "Share of full health that a new rabbit gets back")
+    drain: float = tunable(
+        0.05, 0, 1, "1/s", "Share of full health that the flag costs its carrier"
+    )
+    drain_floor: float = tunable(0.15, 0.01, 1, "", "Share of full health at which that stops")
     head_start: float = tunable(2, 0, 30, "s", "A new rabbit's protection, or until firing")
+    redeploy_distance: float = tunable(
+        100, 20, 5000, "m", "From the flag, for a chaser to redeploy"
+    )
+    redeploy_wait: float = tunable(6, 1, 600, "s", "From a spawn, until a chaser may redeploy")
 
 
 class Tuning(Record):

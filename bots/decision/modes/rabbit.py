@@ -16,10 +16,10 @@ from jetfall.bots.perception.targets import is_known
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.math.angles import TURN, heading
 from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
-from jetfall.shared.sim.modes.rabbit import CHASER_TEAM
+from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, may_redeploy
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import above_ground
 from jetfall.shared.sim.state import Body, Flag, World
@@ -32,10 +32,15 @@ _LONGEST_LEAD_S = 6.0
 _CHASE_ASIDE_M = 12.0
 _STAND_AND_FIGHT_SPEED = 16.0  # a slower rabbit is fought like any enemy
 _FIGHT_M = 70.0
+_REDEPLOY_TICKS = 64  # between a chaser's looks at whether it has been left behind
+_STAGGER_TICKS = 37
+_CATCH_UP_S = 8.0
+_FAR_FROM_FLAG_M = 250.0
 _HEADINGS = 16
 _FLEE_M = 120.0
 _DANGER_M = 160.0
-_EDGE_M = 150.0  # the flag is lost beyond the edge, and a turn at speed takes room
+_EDGE_M = 150.0  # the flag is lost beyond the edge
+_TURN_S = 3.0  # a turn at speed takes this long
 # What a heading is worth, in m/s of speed kept.
 _DANGER_COST = 45.0
 _EDGE_COST = 120.0
@@ -53,6 +58,20 @@ def choose_rabbit_intention(world: World, seat: int) -> int:
 
 
 @kernel
+def redeploy_button(team: TeamMemory, world: World, seat: int) -> int:
+    """It redeploys when it is not gaining on the rabbit, or is far from a loose flag."""
+    flag, pawn = world.match_state.flags[CHASER_TEAM], world.players[seat].pawn
+    is_due = (world.tick + seat * _STAGGER_TICKS) % _REDEPLOY_TICKS == 0
+    if not is_due or not may_redeploy(pawn, flag, world.tuning.rabbit, world.tick):
+        return 0
+    offset = flag.position - pawn.body.position
+    if flag.carrier == NOBODY:
+        return Button.THROW if length(offset) > _FAR_FROM_FLAG_M else 0
+    closing = dot(pawn.body.velocity - team.enemies[flag.carrier].velocity, normalise(offset))
+    return Button.THROW if closing * _CATCH_UP_S < length(offset) else 0
+
+
+@kernel
 def _grab(decision: Decision, world: World, arena: Arena, body: Body, flag: Flag) -> None:
     point = above_ground(arena, flag.position + flag.velocity * _FLAG_LEAD_S)
     set_goal(decision.goal, NO_FIELD, point, world.tuning.match.flag_touch * _REACH_SHARE)
@@ -64,8 +83,8 @@ def _heading_value(team: TeamMemory, world: World, arena: Arena, body: Body, end
     way = normalise(horizontal(end - body.position))
     value = dot(body.velocity, way) + _DROP_VALUE * (body.position.z - end.z)
     value -= _CENTRE_COST * flat_distance(end, world.centre)
-    low, high = arena.area.low, arena.area.high
-    inside_m = min(min(end.x - low.x, high.x - end.x), min(end.y - low.y, high.y - end.y))
+    low, high, later = arena.area.low, arena.area.high, end + body.velocity * _TURN_S
+    inside_m = min(min(later.x - low.x, high.x - later.x), min(later.y - low.y, high.y - later.y))
     value -= _EDGE_COST * max(0.0, 1.0 - inside_m / _EDGE_M)
     for seat in range(world.seat_limit):
         if is_known(team.enemies[seat], world.tick):

@@ -6,7 +6,11 @@ from jetfall.bots.decision.modes.ctf.goals import choose_ctf_goal
 from jetfall.bots.decision.modes.ctf.roles import assign_ctf_role
 from jetfall.bots.decision.modes.ctf.waves import run_waves
 from jetfall.bots.decision.modes.deathmatch import assign_fighter_role, hunt
-from jetfall.bots.decision.modes.rabbit import choose_rabbit_goal, choose_rabbit_intention
+from jetfall.bots.decision.modes.rabbit import (
+    choose_rabbit_goal,
+    choose_rabbit_intention,
+    redeploy_button,
+)
 from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
 from jetfall.bots.decision.zones import hold_zone
 from jetfall.bots.enums import Intention
@@ -91,3 +95,11 @@ def choose_goal(
         hunt(decision, perception, profile, team, world, arena, player.pawn.body)
     else:  # without flags, that leaves a wingman that was sent home
         choose_ctf_goal(decision, team_plan, perception, profile, team, fields, world, arena, seat)
+
+
+@kernel
+def mode_buttons(decision: Decision, team: TeamMemory, world: World, seat: int) -> int:
+    """Any that the bot presses for the sake of the mode's rules."""
+    plays_mode = decision.intention == Intention.CHASE or decision.intention == Intention.GRAB
+    is_chaser = plays_mode and world.match_state.mode == Mode.RABBIT
+    return redeploy_button(team, world, seat) if is_chaser else 0

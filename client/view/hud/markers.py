@@ -21,7 +21,13 @@ _AIM_SHARE = 0.1
 
 
 def draw_marker(
-    canvas: Canvas, camera: Camera, at: Vec3, icon: Painter, colour: Colour, lane: int = 0
+    canvas: Canvas,
+    camera: Camera,
+    at: Vec3,
+    icon: Painter,
+    colour: Colour,
+    lane: int = 0,
+    label: str = "",
 ) -> None:
     """With its distance. Out of view, it waits at the rim with an arrow, in its own lane."""
     right, up, ahead = camera.to_view_space(at)
@@ -43,6 +49,8 @@ def draw_marker(
     canvas.picture(icon, x, y, (16, 16), colour)
     label_y = y + (28 if not is_outside or up > 0 else -28)
     canvas.title(f"{range_m:.0f}", x, label_y, 9, WHITE, MIDDLE)
+    if label:
+        canvas.text(label, x, y - 31 if label_y > y else y + 30, 14, colour, MIDDLE)
 
 
 def draw_markers(canvas: Canvas, view: MatchView, camera: Camera, instances: Instances) -> None:

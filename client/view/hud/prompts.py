@@ -46,8 +46,8 @@ def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
         return {"loadout": "Team and loadout"}
     if scene.on_autopilot:
         return {"autopilot": "or any move takes control"}
-    if any(flag.carrier == scene.seat for flag in scene.standing.flags):
-        return {"throw": hud_of(scene).carrier_hint}
+    if hint := hud_of(scene).throw_hint(scene):
+        return {"throw": hint}
     if not is_new:
         return {}
     has_teams = mode_definition(scene.standing.mode).has_teams

@@ -20,7 +20,7 @@ from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
-from jetfall.shared.sim.enums import FRAMES, NOBODY
+from jetfall.shared.sim.enums import FRAMES, NOBODY, FlagState
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP, heading, signed_angle
 from jetfall.shared.sim.math.vectors import UP, ZERO, clamp, dot, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
@@ -231,7 +231,7 @@ def _add_base_lights(instances: Instances, scene: Scene, arena: Arena, camera: C
         flag, base = scene.standing.flags[team], arena.bases[team]
         tint = instances.team_colours[team]
         range_m, half = length(flag.position - camera.eye), UP * _BEACON_HALF_M
-        if flag.carrier == NOBODY:
+        if flag.carrier == NOBODY and flag.state != FlagState.ABSENT:
             fade, radius = clamp(range_m / 60.0, 0.2, 1.0), 0.4 + range_m * 0.006
             add_sprite(effects, beacon, flag.position + half + UP * 5.0, half, radius, tint, fade)
         for index in range(base.station_count):

@@ -25,7 +25,7 @@ from jetfall.client.view.world.terrain_mesh import TERRAIN_LAYOUT
 from jetfall.client.view.world.textures import detail_image, sprite_image
 from jetfall.client.view.world.weapon_models import gun_on_player, gun_viewmodel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import FRAMES, NOBODY
+from jetfall.shared.sim.enums import FRAMES, NOBODY, FlagState
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.weapons.definitions import WEAPONS
@@ -187,6 +187,8 @@ class Renderer:
     def _draw_flags(self, scene: Scene) -> None:
         rows = []
         for team, flag in enumerate(scene.standing.flags):
+            if flag.state == FlagState.ABSENT:
+                continue
             if flag.carrier == NOBODY:
                 rows.append((*flag.position, 1.4, 0.9, team))
             elif flag.carrier != self.instances.viewer and scene.figures[flag.carrier].shown:

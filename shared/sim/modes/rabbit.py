@@ -5,15 +5,17 @@ the flag. So damage, colours, interest management and the bots' sight need no ru
 """
 
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import NOBODY, FlagState, Mode, Phase
+from jetfall.shared.sim.checkpoints import commit
+from jetfall.shared.sim.enums import NOBODY, Button, FlagState, Mode, Phase
 from jetfall.shared.sim.flags import advance_flag, reset_flag, seat_in_turn, take_flag, touches_flag
-from jetfall.shared.sim.math.vectors import horizontal
+from jetfall.shared.sim.math.vectors import ZERO, horizontal, length
+from jetfall.shared.sim.modes.field_spawns import choose_field_spawn
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.state import MatchState, World
-from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.weapons.damage import heal
+from jetfall.shared.sim.spawning import spawn
+from jetfall.shared.sim.state import Flag, MatchState, Pawn, Player, World
+from jetfall.shared.sim.tuning import RabbitTuning, ticks_in
+from jetfall.shared.sim.weapons.damage import heal, set_health
 
 CHASER_TEAM = 0  # the flag is theirs, so the rabbit carries an enemy's flag, as in CTF
 RABBIT_TEAM = 1
@@ -36,13 +38,44 @@ def begin_rabbit(world: World) -> None:
 
 
 @kernel
-def rabbit_action(world: World) -> Vec3:
+def choose_chaser_spawn(world: World, arena: Arena, seat: int) -> None:
     flag = world.match_state.flags[CHASER_TEAM]
-    if flag.carrier == NOBODY:
-        return flag.position
-    return (
-        flag.position + horizontal(world.players[flag.carrier].pawn.body.velocity) * _SPAWN_LEAD_S
-    )
+    lead = ZERO
+    if flag.carrier != NOBODY:
+        lead = horizontal(world.players[flag.carrier].pawn.body.velocity) * _SPAWN_LEAD_S
+    choose_field_spawn(world, arena, seat, flag.position + lead, flag.position + lead * 2.0)
+
+
+@kernel
+def may_redeploy(pawn: Pawn, flag: Flag, rules: RabbitTuning, tick: int) -> bool:
+    is_far = length(horizontal(flag.position - pawn.body.position)) > rules.redeploy_distance
+    return pawn.alive and is_far and tick >= pawn.respawn_tick + ticks_in(rules.redeploy_wait)
+
+
+@kernel
+def _redeploy_chasers(world: World, arena: Arena) -> None:
+    """Nobody catches a rabbit from behind, so the throw key spawns a chaser near it again."""
+    flag = world.match_state.flags[CHASER_TEAM]
+    for seat in range(world.seat_limit):
+        player = world.players[seat]
+        asks = player.buttons & Button.THROW != 0
+        if asks and may_redeploy(player.pawn, flag, world.tuning.rabbit, world.tick):
+            choose_chaser_spawn(world, arena, seat)
+            if player.has_next_spawn:
+                commit(player)
+                spawn(world, arena, seat)
+                player.pawn.respawn_tick = world.tick
+
+
+@kernel
+def _follow_flag(world: World, arena: Arena) -> None:
+    """Carried out of the area, it goes back to the centre, or play would stay at the edge."""
+    flag = world.match_state.flags[CHASER_TEAM]
+    carrier = flag.carrier
+    advance_flag(world, arena, CHASER_TEAM, world.centre)
+    if carrier != NOBODY and flag.carrier == NOBODY and world.players[carrier].pawn.alive:
+        flag.return_tick = world.tick
+        advance_flag(world, arena, CHASER_TEAM, world.centre)
 
 
 @kernel
@@ -69,6 +102,14 @@ def _check_touches(world: World, arena: Arena) -> None:
 
 
 @kernel
+def _drain(world: World, player: Player) -> None:
+    """A fast rabbit is seldom hit, so after a long run one hit must be enough."""
+    rules, health = world.tuning.rabbit, player.pawn.health
+    full = world.tuning.frames[player.pawn.body.frame].health
+    set_health(player, min(health, max(health - full * rules.drain, full * rules.drain_floor)))
+
+
+@kernel
 def _score_carrier(world: World) -> None:
     carrier = world.match_state.flags[CHASER_TEAM].carrier
     if carrier != NOBODY:
@@ -77,15 +118,17 @@ def _score_carrier(world: World) -> None:
         tally.carry_ticks += 1
         if int(tally.carry_ticks * TICK_S) > seconds:
             tally.score += world.tuning.points.rabbit_second
+            _drain(world, world.players[carrier])
 
 
 @kernel
 def step_rabbit(world: World, arena: Arena) -> None:
     world.match_state.score_limit = world.tuning.rabbit.score_limit
-    advance_flag(world, arena, CHASER_TEAM, world.centre)
+    _follow_flag(world, arena)
     if world.match_state.phase != Phase.OVER:
         _score_carrier(world)
         _check_touches(world, arena)
+        _redeploy_chasers(world, arena)
     for seat in range(world.seat_limit):
         world.players[seat].team = rabbit_team(world.match_state, seat)
 

@@ -12,7 +12,7 @@ from jetfall.shared.sim.modes.rabbit import (
     CHASER_TEAM,
     begin_rabbit,
     best_player_score,
-    rabbit_action,
+    choose_chaser_spawn,
     rabbit_team,
     step_rabbit,
 )
@@ -51,6 +51,8 @@ def step_mode(world: World, arena: Arena, first_event: int) -> None:
             event = world.events.ring[number % EVENT_RING]
             if event.kind == EventKind.KILL:
                 deathmatch_kill(world, event.actor, event.target)
+    if not world.score_limit_applies:
+        world.match_state.score_limit = 0
 
 
 @kernel
@@ -72,7 +74,7 @@ def team_in_play(match_state: MatchState, seat: int, roster_team: int) -> int:
 def choose_spawn(world: World, arena: Arena, seat: int) -> None:
     mode = world.match_state.mode
     if mode == Mode.RABBIT:
-        choose_field_spawn(world, arena, seat, rabbit_action(world), world.centre)
+        choose_chaser_spawn(world, arena, seat)
     elif mode != Mode.CTF:
         home = arena.bases[world.players[seat].team].stand
         choose_field_spawn(world, arena, seat, enemy_or_centre(world, seat), home)

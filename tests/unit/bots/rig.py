@@ -9,6 +9,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.maps.model import GameMap, SpawnPoint, Structure, TeamBase
+from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.match import Match, Seat, Teleport
 from jetfall.shared.sim.tuning_vars import make_tuning
 from jetfall.shared.sim.world import new_world
@@ -37,8 +38,8 @@ def nav_of(name):
 class Field:
     """A match with bots in the even seats on team 0 and the odd seats on team 1."""
 
-    def __init__(self, nav, bots, people=(), seed=1, difficulty="normal"):
-        self.match = Match(new_world(nav.arena, make_tuning(), seed), nav.arena)
+    def __init__(self, nav, bots, people=(), seed=1, difficulty="normal", mode=Mode.CTF):
+        self.match = Match(new_world(nav.arena, make_tuning(), seed, mode=mode), nav.arena)
         self.world, self.crew = self.match.world, Crew(nav, seed, difficulty)
         for seat in (*bots, *people):
             self.match.apply(Seat(seat, seat % 2))

@@ -11,8 +11,10 @@ from jetfall.shared.config import (
     ServerSettings,
     config_text,
     load_config,
+    pair_rotation,
 )
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, changes_in, make_tuning
 from jetfall.shared.util.files import save_bytes
 
@@ -98,6 +100,10 @@ def test_map_files_are_found_from_the_config_file(load, tmp_path):
         ("[variants.A]\n[start]\nvariant = 'A'\nmovement.gravity = 9", "not both"),
         ("[start.movement]\ngravity = 0", "from 1 to 60"),
         ("[start]\nvarient = 'A'", "did you mean start.variant?"),
+        ("[server]\nmode = 'tag'", "one of ctf, deathmatch, rabbit, not 'tag'"),
+        ("[server]\nmode = []", "at least 1 item"),
+        ("[server]\nmaps = ['a', 'b', 'c']\nmode = ['ctf', 'rabbit']", "3 maps and 2 modes"),
+        ("[variants.A]\nmode = 1", "variants.A.mode must be a name"),
         ("strider = 3", "strider must be a table"),
         ("[[server]]", "server must be a table"),
         ('[variants."\\u001b[2J"]', "plain characters"),
@@ -146,3 +152,25 @@ def test_saving_over_a_folder_is_refused_clearly_and_leaves_nothing_behind(tmp_p
     with pytest.raises(BadInputError, match="it is a folder"):
         save_bytes(tmp_path / "taken", b"version = 1")
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def test_modes_of_a_rotation_and_of_variants_are_kept_when_saved(load):
+    config = load(
+        "[server]\nmode = ['Rabbit', 'ctf']\n[variants.A]\nmode = 'deathmatch'\npoints.kill = 5"
+    )
+    assert (config.variant_modes, config.variants) == (
+        {"A": Mode.DEATHMATCH},
+        {"A": {"points.kill": 5}},
+    )
+    assert pair_rotation(["tallow"], config.modes(None)) == (
+        ["tallow"] * 2,
+        (Mode.RABBIT, Mode.CTF),
+    )
+    assert load(config_text(config)) == config
+    with pytest.raises(BadInputError, match="--mode cannot go with variant A"):
+        config.modes(["ctf"])
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_version_plays_capture_the_flag(load, version):
+    assert load(f"version = {version}\n[server]\nbots = 4").modes(None) == ["ctf"]

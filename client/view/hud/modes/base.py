@@ -40,7 +40,6 @@ class ScoreTable(NamedTuple):
 
 class ModeHud:
     objective = ""  # told to a player at the start
-    carrier_hint = ""  # beside the key that throws the flag
     columns: tuple[tuple[str, str], ...] = (  # headings, with the fields of `ScoreRow`
         ("Score", "score"),
         ("K", "kills"),
@@ -58,6 +57,10 @@ class ModeHud:
 
     def flag_colour(self, scene: Scene, team: int) -> Colour:
         return TEAM_COLOURS[team]
+
+    def throw_hint(self, scene: Scene) -> str:
+        """What the throw key would do for a living player, if anything."""
+        return ""
 
     def warning(self, view: MatchView) -> str:
         return ""

@@ -2,6 +2,7 @@
 
 import math
 
+from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.labels import player_label, seconds_until
 from jetfall.client.view.hud.modes.base import (
@@ -35,7 +36,6 @@ _FLAG_VERBS: dict[int, str] = {
 
 
 class CtfHud(ModeHud):
-    carrier_hint = "You have the flag. Take it home, or throw it"
     columns = (ModeHud.columns[0], ("Caps", "captures"), ("Ret", "returns"), *ModeHud.columns[1:])
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
@@ -52,6 +52,10 @@ class CtfHud(ModeHud):
             else:
                 markers += flag_marker(scene, team, TEAM_COLOURS[team])
         return markers
+
+    def throw_hint(self, scene: Scene) -> str:
+        has_flag = any(flag.carrier == scene.seat for flag in scene.standing.flags)
+        return "You have the flag. Take it home, or throw it" if has_flag else ""
 
     def announce_flag(self, event: Event, view: MatchView) -> Announcement:
         team, name = event.target & 1, player_label(view, event.actor).name

@@ -15,17 +15,23 @@ from jetfall.client.view.hud.modes.base import (
 from jetfall.client.view.palette import ACCENT, PANEL, TEAM_COLOURS, WHITE, Colour
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
-from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind
-from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM
+from jetfall.shared.compiled.kernel import entry
+from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM, may_redeploy
 from jetfall.shared.sim.state import Event
 
 _RABBIT_COLOUR = TEAM_COLOURS[RABBIT_TEAM]
 _EDGE_M, _EDGE_S = 30.0, 2.5  # a rabbit is warned this far, or this long, before the edge
 
 
+@entry
+def _may_redeploy(scene: Scene) -> bool:
+    flag = scene.standing.flags[CHASER_TEAM]
+    return may_redeploy(scene.own, flag, scene.tuning.rabbit, int(scene.own_tick))
+
+
 class RabbitHud(ModeHud):
     objective = "Hold the flag to score. Everybody chases its carrier"
-    carrier_hint = "You are the rabbit. Run! This throws the flag away"
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
         """The player, or for a spectator the leader; and the best of the others."""
@@ -47,6 +53,12 @@ class RabbitHud(ModeHud):
     def flag_colour(self, scene: Scene, team: int) -> Colour:
         return ACCENT if scene.standing.flags[team].carrier == NOBODY else _RABBIT_COLOUR
 
+    def throw_hint(self, scene: Scene) -> str:
+        flag = scene.standing.flags[CHASER_TEAM]
+        if flag.carrier == scene.seat:
+            return "You are the rabbit. Run, or throw the flag"
+        return "Redeploy near the flag" if _may_redeploy(scene) else ""
+
     def warning(self, view: MatchView) -> str:
         scene, (west, south, east, north) = view.scene, view.game_map.area
         if scene.seat == NOBODY or scene.standing.flags[CHASER_TEAM].carrier != scene.seat:
@@ -60,10 +72,11 @@ class RabbitHud(ModeHud):
         if event.kind == EventKind.FLAG_RETURNED:
             return Announcement("Flag returned", "to the middle of the map", ACCENT)
         if event.kind != EventKind.FLAG_TAKEN:
-            why = "left the play area" if event.detail == DropReason.OUT_OF_AREA else "lost it"
-            return Announcement("The flag is loose", name and f"{name} {why}", ACCENT)
+            return Announcement("The flag is loose", name and f"{name} lost it", ACCENT)
         if event.actor == view.scene.seat:
-            return Announcement("You are the rabbit", "Stay alive to score", _RABBIT_COLOUR)
+            return Announcement(
+                "You are the rabbit", "The flag scores, and drains your health", _RABBIT_COLOUR
+            )
         return Announcement("New rabbit", name, _RABBIT_COLOUR)
 
     def victim_colour(self, kill: Event, view: MatchView) -> Colour:

@@ -4,7 +4,7 @@ import math
 
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, Frame
+from jetfall.shared.sim.enums import Button, Frame, Mode
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.match import Match, Outfit, Seat, Teleport
 from jetfall.shared.sim.math.angles import TURN
@@ -85,9 +85,9 @@ class Actor:
 
 
 class Game(Match):
-    def __init__(self, arena=FLAT, tuning=None, tick=1000):
+    def __init__(self, arena=FLAT, tuning=None, tick=1000, mode=Mode.CTF):
         changes = {"match.protection": 0} | (tuning or {})
-        super().__init__(new_world(arena, make_tuning(changes), tick=tick), arena)
+        super().__init__(new_world(arena, make_tuning(changes), tick=tick, mode=mode), arena)
 
     def join(self, x=M, y=M, team=0, frame=Frame.STRIDER, weapon=Weapon.IMPULSE):
         """Spawn a player, who then stands at this place with this weapon drawn."""
