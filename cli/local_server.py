@@ -101,7 +101,8 @@ class ChildServer:
             elif entry.get("event") == "warning" or "route" in entry:
                 self._update_warnings(entry)
             # An error before the start is raised instead.
-            if entry.get("level") == "warning" or (entry.get("level") == "error" and self._port):
+            levels = ("warning", "error") if self._port else ("warning",)
+            if entry.get("level") in levels or entry.get("event") == "plugin":
                 say(f"Server: {entry['text']}\n{entry.get('trace', '')}".strip())
         self._has_started_or_ended.set()
 

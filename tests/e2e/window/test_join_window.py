@@ -32,8 +32,8 @@ class Seat:
     def is_playing(self):
         return bool(getattr(self.app.screen, "view", None))
 
-    def until(self, is_true):
-        give_up_at = time.monotonic() + 30
+    def until(self, is_true, within_s=30):
+        give_up_at = time.monotonic() + within_s
         while not is_true():
             assert time.monotonic() < give_up_at, f"it never happened; the page is {self.page}"
             self.app.frame()

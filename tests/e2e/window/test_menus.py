@@ -26,9 +26,9 @@ def clipboard(seat):
         return reader.stdout.read().decode()
 
 
-def press(seat, *keys, until):
+def press(seat, *keys, until, within_s=30):
     xdotool("key", *keys)
-    seat.until(lambda: seat.page == until)
+    seat.until(lambda: seat.page == until, within_s)
 
 
 def host_from_the_menu():
@@ -51,7 +51,7 @@ def host_from_the_menu():
     press(seat, "Escape", "Down", "Down", "Return", until="HostPage")
     xdotool("key", "Down", "Down", "Right", "Down", "Left", "Left")  # the second map, and 2v2
     xdotool("key", "Down", "Down", "Right")  # the second mode
-    press(seat, *["Up"] * 5, "Return", until="InvitePage")
+    press(seat, *["Up"] * 5, "Return", until="InvitePage", within_s=180)  # it may compile
     seat.until(lambda: seat.is_playing)
     press(seat, "Escape", "Escape", until="partial")
     press(seat, "Down", "Return", "Return", until="InvitePage")  # Copy invite, from the pause menu
