@@ -46,12 +46,12 @@ def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
         return {"loadout": "Team and loadout"}
     if scene.on_autopilot:
         return {"autopilot": "or any move takes control"}
-    if hint := hud_of(scene).throw_hint(scene):
-        return {"throw": hint}
-    if not is_new:
-        return {}
-    has_teams = mode_definition(scene.standing.mode).has_teams
-    return {action: text for action, text in _FIRST_HINTS.items() if has_teams or action != "team"}
+    hints = dict(_FIRST_HINTS) if is_new else {}
+    if not mode_definition(scene.standing.mode).has_teams:
+        hints.pop("team", None)
+    if text := hud_of(scene).throw_hint(scene):
+        hints["throw"] = text
+    return hints
 
 
 def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:

@@ -35,5 +35,5 @@ def _is_new_to_match(view: MatchView) -> bool:
 
 
 def _draw_line(canvas: Canvas, text: str, colour: Colour) -> None:
-    canvas.band(canvas.width / 2, 82, canvas.text_width(text, 16) * 0.85, 30, PANEL)
-    canvas.text(text, canvas.width / 2, 97, 16, colour, MIDDLE)
+    canvas.band(canvas.width / 2, 110, canvas.text_width(text, 16) * 0.85, 26, PANEL)
+    canvas.text(text, canvas.width / 2, 123, 16, colour, MIDDLE)

@@ -19,7 +19,7 @@ _ASTRAY_M = 250.0  # from the middle of the map; any nearer, and the fight is in
 
 
 class DeathmatchHud(ModeHud):
-    objective = "Every enemy's death is a point for your team"
+    objective = "every enemy's death is a point for your team"
 
     def markers(self, view: MatchView) -> list[ObjectiveMarker]:
         """Spawns and bots gather in the middle, so a player who has strayed is shown the way."""

@@ -31,7 +31,7 @@ def _may_redeploy(scene: Scene) -> bool:
 
 
 class RabbitHud(ModeHud):
-    objective = "Hold the flag to score. Everybody chases its carrier"
+    objective = "hold the flag to score. Everybody chases its carrier"
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
         """The player, or for a spectator the leader; and the best of the others."""
