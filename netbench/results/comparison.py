@@ -138,4 +138,5 @@ def _batch_means(run: RunResult, metric: str) -> np.ndarray:
     points = np.array([each for each in run.series.get(metric, []) if each is not None])
     if len(points) < _LEAST_POINTS:
         return points[:0]
-    return np.array([batch.mean() for batch in np.array_split(points, _BATCHES)])
+    means = np.array([batch.mean() for batch in np.array_split(points, _BATCHES)])
+    return np.asarray(np.sqrt(means.clip(0)))  # which evens out the variance of counts

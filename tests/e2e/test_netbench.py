@@ -1,8 +1,10 @@
 """netbench's commands, with real processes and sockets on loopback."""
 
 import json
+import socket
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +15,9 @@ from jetfall.cli.main import app
 from jetfall.netbench.emulation.proxy import Proxy
 from jetfall.netbench.links import Link
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.net.invite import format_invite
+from jetfall.shared.net.invite import format_invite, parse_address
 from jetfall.shared.util.keys import remember_pin
-from tests.support.served import START_TIMEOUT_S, Served, jetfall
+from tests.support.served import JETFALL, START_TIMEOUT_S, Served, jetfall
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "flag_runner.py"
 
@@ -94,6 +96,54 @@ def test_the_example_bot_plays_through_the_proxy(served):
     assert proxy.counts["relayed"] > 100
 
 
+def test_a_run_that_is_worse_than_its_baseline_fails_only_if_asked_to(tmp_path):
+    run, baseline = ["run", "--virtual", "--clients", 2, "--duration", 15], tmp_path / "a.json"
+    figures(*run, "--rtt", 40, "--out", baseline)
+    run += ["--compare", baseline, "--seed", 2]
+    assert figures(*run, "--rtt", 40, "--fail-if-worse")["failures"] == []
+    changes = figures(*run, "--rtt", 200)["changes"]
+    assert "input_delay_ms_mean" in [each["metric"] for each in changes if each["is_worse"]]
+    done = netbench(*run, "--rtt", 200, "--fail-if-worse")
+    assert isinstance(done.exception, RunFailedError)
+    assert "input_delay_ms_mean is worse" in done.stderr
+
+
+def test_a_search_brackets_the_link_on_which_a_threshold_fails():
+    search = ["search", "--clients", 1, "--duration", 5, "--vary", "rtt=400", "--steps", 3]
+    found = figures(*search, "--max", "input_delay_ms_mean=115")  # half the trip, and about a tick
+    assert (found["worst_passing"], found["best_failing"]) == ("--rtt 150", "--rtt 200")
+    assert figures(*search, "--max", "disconnects=0")["best_failing"] is None
+    assert "starting link" in netbench(*search, "--min", "connected=2").stderr
+
+
+def test_a_running_proxy_takes_a_new_link_from_its_standard_input():
+    with socket.socket(type=socket.SOCK_DGRAM) as server, socket.socket(type=server.type) as client:
+        server.bind(("127.0.0.1", 0))
+        server.settimeout(10)
+        command = [*JETFALL, "netbench", "proxy", f"127.0.0.1:{server.getsockname()[1]}"]
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "bufsize": 1}
+        with subprocess.Popen([*command, "--duration", "60"], **pipes) as proxy:
+
+            def answer_to(line):
+                print(line, file=proxy.stdin)
+                return proxy.stderr.readline()
+
+            try:
+                banner = [proxy.stderr.readline() for _ in range(3)]
+                address = "127.0.0.1", parse_address(banner[1].split()[-1]).port
+                client.sendto(b"first", address)
+                assert server.recv(10) == b"first"
+                assert "now 600/0/0" in answer_to("lan --rtt 600 --jitter 0\r")
+                for bad in ("--los 3", "--loss 200", "--rtt x", "'", "dialup", "9" * 5000):
+                    assert "unchanged" in answer_to(bad)
+                began = time.perf_counter()
+                client.sendto(b"second", address)
+                assert server.recv(10) == b"second"
+                assert time.perf_counter() - began >= 0.3
+            finally:
+                proxy.terminate()
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -102,6 +152,11 @@ def test_the_example_bot_plays_through_the_proxy(served):
         ("run --max rubberband=1", "rubberbands_per_min"),
         ("run --trace-up missing.up", "missing.up"),
         ("run --html no/such/folder.html", "cannot write"),
+        ("run --fail-if-worse", "--compare"),
+        ("search", "threshold"),
+        ("search --max disconnects=0 --vary weather", "rtt, jitter"),
+        ("search --max disconnects=0 --rtt 300 --vary rtt=200", "must be worse"),
+        ("search --max disconnects=0 --vary loss=101", "0 to 100"),
         ("matrix --clients 4,many", "--clients"),
         ("matrix --clients 500", "128"),
         ("soak --leave-every 0", "once a second"),
