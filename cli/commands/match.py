@@ -18,6 +18,7 @@ from jetfall.shared.limits import MAX_PLAYERS
 
 if TYPE_CHECKING:
     from jetfall.lab.matches.run import MatchJob, Metrics
+    from jetfall.shared.sim.enums import Mode
 
 _MAX_PLOT_BOT_SECONDS = 100_000  # a plot holds its telemetry in memory
 
@@ -49,9 +50,8 @@ def match(
     """Play bots against bots without a network, and report how they did."""
     from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.matches.run import MatchJob, run_match, summarise
-    from jetfall.server.plugins.loading import load_plugins, required_mode
 
-    required = required_mode(each.plugin for each in load_plugins(plugins or ()))
+    required = _mode_of_plugins(plugins) if plugins else None
     job = MatchJob(
         map=setup.map(map_name),
         mode=setup.mode(mode) if required is None else required,
@@ -109,6 +109,13 @@ def drill(
         "gap_passes": passes,
     }
     print_result(counts, as_json)
+
+
+def _mode_of_plugins(specs: list[str]) -> "Mode | None":
+    """A bad plugin is refused here, before any worker starts."""
+    from jetfall.server.plugins.loading import load_plugins, required_mode
+
+    return required_mode(each.plugin for each in load_plugins(specs))
 
 
 def _run_watched(job: "MatchJob", telemetry: Path | None, plot: Path | None) -> "Metrics":

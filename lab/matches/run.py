@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import lru_cache
 from statistics import fmean
@@ -14,7 +15,6 @@ from jetfall.lab.matches.stats import CARRY_ENDINGS, MatchStats, update_match_st
 from jetfall.server.core.match.game import Game
 from jetfall.server.core.settings import Settings, check_difficulty
 from jetfall.server.core.stage import load_stage
-from jetfall.server.plugins.headless import headless_plugins
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
@@ -94,7 +94,12 @@ def play(
 ) -> Metrics:
     prepare_entries()
     stats = stats or MatchStats()
-    with headless_plugins(game, job.plugins) as plugins:
+    with ExitStack() as stack:
+        plugins = None
+        if job.plugins:  # a run with none is spared the import
+            from jetfall.server.plugins.headless import headless_plugins
+
+            plugins = stack.enter_context(headless_plugins(game, job.plugins))
         state, world, arena = game.crew.state, game.match.world, game.match.arena
         first_tick, started = world.tick, time.process_time()
         for _ in range(max(1, round(job.duration_s / TICK_S))):
@@ -113,6 +118,7 @@ def play(
         "seed": job.seed,
         **metrics_of(stats),
         "realtime_factor": _ratio((world.tick - first_tick) * TICK_S, spent_s),
+        "team_scores": list(world.match_state.scores),
         "state_hash": state_hash(world),
         **({"failed_plugins": plugins.failures} if plugins else {}),
     }

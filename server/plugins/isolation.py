@@ -1,9 +1,11 @@
 """Calls one plugin so that neither its errors nor its slowness harm the match."""
 
+import io
 import sys
 from collections.abc import Callable
 from typing import Any
 
+from jetfall.server.admin.log import MAX_TEXT_CHARS
 from jetfall.server.plugins.api import PluginApi
 from jetfall.server.plugins.loading import NamedPlugin, describe_error
 from jetfall.server.plugins.plugin import hooks_of
@@ -20,6 +22,20 @@ MAX_CALL_S = 1.0
 _MAX_CHARGE_S = 0.2  # for one tick, since one stall may be the machine's
 
 
+class _LogStream(io.TextIOBase):
+    """Takes what a plugin prints: standard output is for results, and writing to it can block."""
+
+    def __init__(self, log: Callable[[str], None]) -> None:
+        self._log, self._unfinished = log, ""
+
+    def write(self, text: str) -> int:
+        *lines, rest = (self._unfinished + text).split("\n")
+        self._unfinished = rest[:MAX_TEXT_CHARS]
+        for line in lines:
+            self._log(line)
+        return len(text)
+
+
 class RunningPlugin:
     def __init__(
         self,
@@ -33,6 +49,7 @@ class RunningPlugin:
         self.own = Registrations(self.name)
         self.hooks = hooks_of(self.plugin)
         self.plugin.server = self.api = PluginApi(services, self.own)
+        self._output = _LogStream(self.api.log)
         self.failure: str | None = None
         self.total_s = 0.0
         self._services, self._clock, self._watchdog = services, clock, watchdog
@@ -50,7 +67,7 @@ class RunningPlugin:
         # An action can lead to a `check_` hook. The outer call's timing covers that too.
         services, began = self._services, self._clock()
         was_calling, services.is_calling = services.is_calling, True
-        stdout, sys.stdout = sys.stdout, sys.stderr  # the first is for results and invites
+        stdout, sys.stdout = sys.stdout, self._output
         watchdog = None if was_calling else self._watchdog
         try:
             try:

@@ -68,6 +68,13 @@ def test_a_headless_match_runs_plugins_alike_each_time_and_names_one_that_fails(
         for plugin in ([], *[["--plugin", KING_OF_THE_HILL]] * 2)
     )
     assert plain["state_hash"] != hill["state_hash"] == again["state_hash"]
+    assert sum(hill["team_scores"]) > 0
+    brief = """
+        def on_load(self): self.server.after(1, self.server.end_match)
+        def on_match_end(self): print(f"ended at {self.server.time_s:.0f} s")
+    """
+    said = run_here(*short, "--plugin", plugin_file(tmp_path / "brief.py", brief)).said
+    assert "brief: ended at 1 s" in said
     faulty = plugin_file(tmp_path / "faulty.py", "def on_spawn(self, player): 1 / 0")
     [run] = result_of(*short, "--plugin", faulty)["runs"]
     assert run["state_hash"] == plain["state_hash"]

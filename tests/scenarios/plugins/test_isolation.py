@@ -142,11 +142,12 @@ def test_a_bad_plugin_is_refused_with_its_cause(body, problem, tmp_path, monkeyp
         load_plugins([str(plugin_file(tmp_path / "bad.py", body))])
 
 
-async def test_what_a_plugin_prints_stays_out_of_standard_output(tmp_path, capsys):
-    net = hosting(plugin_file(tmp_path / "loud.py", "print(1)\ndef on_load(self): print(2)"))
+async def test_what_a_plugin_prints_stays_out_of_standard_output(tmp_path, capsys, caplog):
+    net = hosting(plugin_file(tmp_path / "loud.py", "print(1)\ndef on_load(self): print(2, 3)"))
     await net.admin.act("reload", {})
     print("result")
-    assert capsys.readouterr() == ("result\n", "1\n2\n1\n2\n")
+    assert capsys.readouterr() == ("result\n", "1\n1\n")
+    assert caplog.messages.count("loud: 2 3") == 2
 
 
 def test_what_is_no_plugin_is_refused(tmp_path):
