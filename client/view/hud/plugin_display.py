@@ -58,9 +58,7 @@ def draw_panels(
 
 
 def _draw_labelled(draw: DebugDraw, at: Vec3, label: str, colour: str) -> None:
-    draw_marker(draw.canvas, draw.camera, at, icons.DOT, COLOURS[colour], _MARKER_LANE)
-    above_m = math.dist(at, draw.camera.eye) * draw.camera.half_height * 62 / draw.canvas.height
-    draw.label(at + draw.camera.up * above_m, label)
+    draw_marker(draw.canvas, draw.camera, at, icons.DOT, COLOURS[colour], _MARKER_LANE, label)
 
 
 def _draw_zone(draw: DebugDraw, game_map: GameMap, zone: ZoneRow) -> None:

@@ -1,11 +1,13 @@
 """Votes, ready-up, the message of the day, and people against bots."""
 
+from random import Random
+
 import pytest
 
 from jetfall.server.plugins.built_in.ready_up import COUNTDOWN_S, MAX_WAIT_S
 from jetfall.server.plugins.built_in.votes import KICK_S, VOTE_S
 from jetfall.server.plugins.loading import load_plugins
-from jetfall.shared.wire.messages import ChooseOption, ChooseSide, Menus
+from jetfall.shared.wire.messages import ChooseOption, ChooseSide, Menus, Say
 from tests.support.plugins import KING_OF_THE_HILL, with_built_in
 from tests.support.scenarios import stage
 
@@ -178,3 +180,35 @@ def test_people_stay_together_against_as_many_bots():
     assert teams() == [("blue", True)] * 2 + [("red", False)] * 2
     peers[1].leave()
     assert teams() == [("blue", True)] * 2 + [("red", False), ("red", True)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_nothing_that_people_do_makes_a_built_in_plugin_fail(seed):
+    rules = {"ready_up": True, "motd": "Hello", "people_against_bots": seed % 2 == 0}
+    times = {"match.time_limit": 10, "match.intermission": 1}
+    net = with_built_in(rules, warm_up=True, tuning=times, bots=3, allow_spectators=True)
+    net.host.services.change_map = lambda _: net.server.game.start_match(stage("flat"))
+    rng, names = Random(seed), ["Ada", "Bo", "Cy", "Ada 2"]
+    lines = ["!yes", "!yes", "!no", "!ready", "!motd", "!vote shuffle", "!vote map tallow"]
+    lines += [f"!vote mode {mode}" for mode in net.api.modes]
+    lines += [f"!vote kick {name}" for name in names]
+    for _ in range(250):
+        peer, draw = rng.choice(net.peers or [None]), rng.random()
+        if peer is None or (draw < 0.15 and len(net.peers) < 4):
+            token = bytes([rng.randrange(6)]) * 16
+            net.join(rng.choice(names), token=token, spectate=rng.random() < 0.2)
+        elif draw < 0.22:
+            peer.leave()
+        elif draw < 0.32:
+            peer.core.send(ChooseSide(rng.randint(-1, 1)))
+        elif draw < 0.45:
+            peer.core.send(ChooseOption(rng.randrange(20), rng.choice(["yes", "Shuffle", *names])))
+        elif draw < 0.48:
+            net.server.set_paused(not net.server.session_manager.paused)
+        else:
+            peer.core.send(Say(rng.choice(lines), False))
+        net.run(rng.choice([0, 0.05, 0.6]))
+    net.run(0.1)
+    members = net.server.game.roster.members.values()
+    assert sorted(each.name for each in net.api.players) == sorted(each.name for each in members)
+    assert net.host.failures == {} and not net.server.listener.dropped["handler_error"]
