@@ -1,8 +1,7 @@
 """The client's side of one match: its replica, its clocks, and the traffic of each tick."""
 
+import mmap
 from dataclasses import dataclass
-
-import numpy as np
 
 from jetfall.client.core.clock_sync import InputClock, InterpolationClock
 from jetfall.client.core.prediction import predict_tick
@@ -49,8 +48,8 @@ class NetcodeFeatures:
 
 
 def _blank_replica() -> Replica:
-    """ctypes would write zeros over megabytes. Of numpy's, only the pages in use take memory."""
-    return Replica.from_buffer(np.zeros(Replica.dtype.itemsize, np.uint8).data)
+    """ctypes would write zeros over megabytes. Of a mapping, only the pages in use take memory."""
+    return Replica.from_buffer(mmap.mmap(-1, Replica.dtype.itemsize))
 
 
 class MatchClient:
