@@ -1,4 +1,4 @@
-"""`jetfall map`: generate, import, export and preview maps."""
+"""`jetfall map`: list, generate, import, export and preview maps."""
 
 import math
 from io import BytesIO
@@ -13,13 +13,25 @@ from jetfall.cli.overwriting import MAP, PICTURE, check_outputs
 if TYPE_CHECKING:
     from jetfall.shared.maps.model import GameMap
 
-app = typer.Typer(help="Generate, import, export and preview maps.", no_args_is_help=True)
+app = typer.Typer(help="List, generate, import, export and preview maps.", no_args_is_help=True)
 
 _MapArgument = Annotated[
-    str, typer.Argument(metavar="MAP", help="highland, tallow, random:SEED or a map file.")
+    str, typer.Argument(metavar="MAP", help="A built-in name, random:SEED or a map file.")
 ]
 _OutOption = Annotated[Path, typer.Option(metavar="FILE", help="The map file to write.")]
 _NOTABLY_ERODED_SHARE = 0.1
+
+
+@app.command("list")
+def list_maps(as_json: JsonOption = False) -> None:
+    """Name the built-in maps, and say how many players each suits."""
+    from jetfall.shared.maps.catalog import BUILT_IN
+
+    if as_json:
+        print_result({"maps": list(BUILT_IN)}, as_json)
+        return
+    for name, each in BUILT_IN.items():
+        typer.echo(f"{name:<10}{each.players + ' players':<18}{each.summary}")
 
 
 @app.command()
@@ -59,7 +71,9 @@ def import_image(
     no_data: Annotated[
         float | None, typer.Option(metavar="VALUE", help="The pixel value that marks a hole.")
     ] = None,
-    biome: Annotated[str, typer.Option(help="alpine, desert or tundra.")] = "alpine",
+    biome: Annotated[
+        str, typer.Option(help="alpine, desert, tundra, volcanic or dusk.")
+    ] = "alpine",
     as_json: JsonOption = False,
 ) -> None:
     """Make a map of an elevation image, with bases on levelled pads."""

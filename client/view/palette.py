@@ -71,5 +71,24 @@ BIOMES = {
         *(0x9E845C, 0x8CA2CA, 0xE8E0E6, 0x2C5AB4),
         *(0xA6C2D6, 0xCBD7E2, 0x86AEC8, 0x5C6680, 0xFAFCFF, 0x3B6470),
     ),
+    "volcanic": _biome(
+        *(0xD8A874, 0x7C80A0, 0xF0BE84, 0x1F5A78),
+        *(0x3A3C48, 0x625E66, 0xC0AC48, 0x6E4238, 0x8A7E7C, 0x4A5A48),
+    ),
+    "dusk": _biome(
+        *(0xD8884C, 0x686CA8, 0xB8849C, 0x141A4A),
+        *(0x4A6680, 0x7C7C8C, 0x8C6C98, 0x6C647C, 0xE0D0E0, 0x2A3450),
+    ),
 }
-SUN = (0.42, -0.72, 0.5525)  # toward it; off to one side, so that it is in neither team's eyes
+
+
+class Atmosphere(NamedTuple):
+    sun: tuple[float, float, float]  # toward it; to one side, so that it is in neither team's eyes
+    haze_per_m: float
+
+
+_CLEAR_DAY = Atmosphere((0.42, -0.72, 0.5525), 0.00062)
+ATMOSPHERES = dict.fromkeys(BIOMES, _CLEAR_DAY) | {
+    "volcanic": Atmosphere((0.2, -0.72, 0.6645), 0.0005),
+    "dusk": Atmosphere((-0.16, -0.95, 0.268), 0.0021),
+}

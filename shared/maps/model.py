@@ -11,7 +11,8 @@ from jetfall.shared.limits import CELL_M
 Point = tuple[float, float, float]
 
 MAX_MAP_NAME_CHARS = 48
-BIOMES = ("alpine", "desert", "tundra")
+GENERATED_BIOMES = ("alpine", "desert", "tundra")  # a seed picks one of these
+BIOMES = (*GENERATED_BIOMES, "volcanic", "dusk")
 PARTS = ("wall", "tower", "deck", "ramp", "block")
 
 
@@ -47,7 +48,7 @@ class GameMap:
     area: tuple[float, float, float, float]  # west, south, east, north; flags stay inside
     bases: tuple[TeamBase, TeamBase]
     structures: tuple[Structure, ...] = ()
-    biome: str = "alpine"  # a hint for drawing: alpine, desert or tundra
+    biome: str = "alpine"  # a hint for drawing: one of BIOMES
 
     @property
     def size_m(self) -> tuple[float, float]:

@@ -18,6 +18,7 @@ _MAX_SEARCHED_STRUCTURES = 256  # likewise; leaving some out can only open a way
 _BODY_RADIUS_M, _BODY_HEIGHT_M = 0.82, 2.6  # of the largest frame
 _SEARCH_DEPTH_M = 16
 _FEET_M = 0.15  # the search starts this far above a place
+_BEARINGS = 24
 _CLIFF_CELLS = 5  # a cliff's height is measured across this many
 
 
@@ -64,9 +65,23 @@ def first_walled_in(
     stands_first = sorted(places, key=lambda label: not label.endswith("stand"))
     doubtful = (label for label in stands_first if obstacles.may_enclose(places[label]))
     for label in islice(doubtful, MAX_SEARCHES):
+        if _has_straight_way_out(heights, obstacles, places[label]):
+            continue
         if not _has_way_out(_free_space(heights, obstacles, places[label])):
             return label
     return None
+
+
+def _has_straight_way_out(heights: Heights, obstacles: Obstacles, point: Point) -> bool:
+    """Spares most roofed places the full search, which would slow every join."""
+    turns = np.exp(2j * np.pi * np.arange(_BEARINGS) / _BEARINGS)
+    spots = complex(*point[:2]) + np.outer(turns, np.arange(SEARCH_M + 1.0))
+    feet = np.maximum(ground_at(heights, spots.real, spots.imag), point[2]) + _FEET_M
+    bottoms, tops = Obstacles(obstacles.near(point)).spans(spots.real, spots.imag)
+    # Each step blocks at the heights of both its ends, so that none passes through a roof.
+    before = np.concatenate([feet[:, :1], feet[:, :-1]], axis=1)
+    low, high = np.minimum(feet, before)[..., None], np.maximum(feet, before)[..., None]
+    return not ((bottoms < high) & (low < tops)).any(axis=(1, 2)).all()
 
 
 def _free_space(heights: Heights, obstacles: Obstacles, point: Point) -> NDArray[np.bool_]:

@@ -3,7 +3,7 @@
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.labels import score_of, seconds_until
 from jetfall.client.view.hud.modes.registry import hud_of
-from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE, Colour
+from jetfall.client.view.palette import ACCENT, INK, MUTED, PANEL, WHITE, Colour
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.shared.sim.enums import NOBODY, Phase
 from jetfall.shared.sim.modes.definitions import mode_definition
@@ -22,7 +22,7 @@ def draw_score_bar(canvas: Canvas, view: MatchView, now: float) -> None:
         canvas.title(f"First to {scene.standing.score_limit}", x - 7, 66, 8, MUTED, MIDDLE)
     hud.draw_scores(canvas, view, now)
     if warning := hud.warning(view):
-        _draw_line(canvas, warning, DANGER)
+        _draw_line(canvas, warning, ACCENT)
     elif hud.objective and _is_new_to_match(view):
         _draw_line(canvas, f"{mode_definition(scene.standing.mode).title}: {hud.objective}", WHITE)
 

@@ -6,7 +6,7 @@ layout(std140) uniform View {
     vec4 right;  // w: half the view's width, one metre ahead
     vec4 up;  // w: half its height
     vec4 shadow_centre;  // in the sun's axes; w: the reach of live shadows
-    vec4 sun;
+    vec4 sun;  // w: the haze in each metre of air
     vec4 map;  // width, depth, lowest height, range of heights
     vec4 team_colours[2];
     vec4 sun_colour, shade_colour, haze_colour, zenith_colour;
@@ -49,7 +49,7 @@ vec4 haze_at(vec3 world) {
     vec3 offset = world - eye.xyz;
     float range = length(offset) + 0.001;
     float thinning = 1.0 / (1.0 + max(world.z - map.z, 0.0) * 0.0022);
-    float hidden = 1.0 - exp(-range * 0.00062 * thinning);
+    float hidden = 1.0 - exp(-range * sun.w * thinning);
     vec3 blue = mix(haze_colour.rgb, zenith_colour.rgb, 0.36);
     return vec4(mix(blue, horizon_colour(offset / range), hidden * hidden), hidden);
 }

@@ -25,7 +25,8 @@ void main() {
 #endif
     float cover = clamp(cloud * 26.0, 0.0, 1.0) * min(rise * 5.0, 0.85);
     vec3 belly = mix(haze_colour.rgb, shade_colour.rgb, 0.22);
-    colour = mix(colour, mix(vec3(1.0, 0.98, 0.95), belly, clamp(cloud * 7.0 - 0.35, 0.0, 1.0)), cover);
+    vec3 lit = min(sun_colour.rgb + shade_colour.rgb * vec3(0.7, 0.75, 0.8), vec3(1.0, 0.98, 0.95));
+    colour = mix(colour, mix(lit, belly, clamp(cloud * 7.0 - 0.35, 0.0, 1.0)), cover);
     colour += sun_colour.rgb * (0.004 / (from_sun + 0.0045)) + clamp((0.0007 - from_sun) * 9000.0, 0.0, 1.0);
     pixel = vec4(colour, 1.0);
 }

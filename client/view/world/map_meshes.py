@@ -7,6 +7,7 @@ import numpy as np
 from jetfall.client.view.palette import BIOMES
 from jetfall.client.view.quality import Quality
 from jetfall.client.view.world import scenery
+from jetfall.client.view.world.boundary import beacons
 from jetfall.client.view.world.mesh_builder import Vertices
 from jetfall.client.view.world.structures import ground_markings, structure_faces
 from jetfall.client.view.world.terrain_mesh import TerrainMesh, build_terrain_mesh
@@ -25,7 +26,7 @@ class MapMeshes:
 
 
 def build_map_meshes(game_map: GameMap, quality: Quality) -> MapMeshes:
-    still = scenery.fixtures(game_map), scenery.woods(game_map, quality.trees)
+    still = scenery.fixtures(game_map), scenery.woods(game_map, quality.trees), beacons(game_map)
     return MapMeshes(
         game_map=game_map,
         terrain=build_terrain_mesh(game_map),

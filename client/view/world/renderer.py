@@ -11,9 +11,10 @@ from jetfall.client.core.scene import Scene
 from jetfall.client.view import gpu
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.gpu import Mesh, Texture
-from jetfall.client.view.palette import BIOMES, SUN, TEAM_COLOURS
+from jetfall.client.view.palette import ATMOSPHERES, BIOMES, TEAM_COLOURS
 from jetfall.client.view.quality import Quality
 from jetfall.client.view.world import instances as casting
+from jetfall.client.view.world.boundary import walls_near
 from jetfall.client.view.world.effect_defs import reset_effects
 from jetfall.client.view.world.map_meshes import MapMeshes
 from jetfall.client.view.world.mesh_builder import MODEL_LAYOUT
@@ -33,8 +34,6 @@ from jetfall.shared.sim.weapons.definitions import WEAPONS
 _SHADOW_SIDE = 3072
 _SHADOW_REACH_M = 130.0
 _TUFTS_PER_M2 = 0.11
-_SUN_ACROSS = np.array((-SUN[1], SUN[0], 0.0)) / math.hypot(*SUN[:2])
-_SUN_AXES = np.array((_SUN_ACROSS, np.cross(SUN, _SUN_ACROSS), SUN))
 
 
 class ViewmodelPose(NamedTuple):
@@ -57,6 +56,7 @@ class Renderer:
         self._gpu_meshes: dict[str, Mesh] = {}
         self._program = cache(gpu.Program)
         self._map_values: list[float] = []
+        self._sun_axes = np.eye(3)
         self._build_models()
         self._detail, self._markings = Texture("detail"), Texture("markings")
         self._heights = Texture("heights")
@@ -93,7 +93,10 @@ class Renderer:
         self._heights.fill(game_map.heights)
         biome, heights = BIOMES[game_map.biome], game_map.heights
         extent = (*game_map.size_m, float(heights.min()), max(float(np.ptp(heights)), 1.0))
-        vectors = [(*SUN, 0.0), extent, *TEAM_COLOURS, *((*colour, 1.0) for colour in biome)]
+        sun, haze_per_m = ATMOSPHERES[game_map.biome]
+        across = np.array((-sun[1], sun[0], 0.0)) / math.hypot(*sun[:2])
+        self._sun_axes = np.array((across, np.cross(sun, across), sun))
+        vectors = [(*sun, haze_per_m), extent, *TEAM_COLOURS, *((*colour, 1.0) for colour in biome)]
         self._map_values = [value for vector in vectors for value in vector]
         self._program("model", "TUFTS").use(
             tile=[math.sqrt(len(map_meshes.tufts) / 9 / _TUFTS_PER_M2)]
@@ -126,7 +129,7 @@ class Renderer:
         self._draw_players()
         self._draw_flags(scene)
         self._draw_map(camera)
-        self._draw_sky_and_effects()
+        self._draw_sky_and_effects(scene, camera)
         if self.quality.samples:
             self._multisample.show()
 
@@ -153,7 +156,7 @@ class Renderer:
         if self.quality.live_shadows:
             # Moving by whole texels keeps the edges of shadows from crawling.
             texel_m = 2 * _SHADOW_REACH_M / _SHADOW_SIDE
-            ahead = _SUN_AXES @ (camera.eye + camera.forward * (_SHADOW_REACH_M * 0.5))
+            ahead = self._sun_axes @ (camera.eye + camera.forward * (_SHADOW_REACH_M * 0.5))
             centre = (np.round(ahead / texel_m) * texel_m).tolist()
         values = [*camera.eye, self.instances.time_s, *camera.forward, 0.0]
         values += [*camera.right, camera.half_width, *camera.up, camera.half_height]
@@ -211,7 +214,8 @@ class Renderer:
         self._program("model", "TUFTS").use()
         meshes["tufts"].draw()
 
-    def _draw_sky_and_effects(self) -> None:
+    def _draw_sky_and_effects(self, scene: Scene, camera: Camera) -> None:
+        assert self.map_meshes
         gl.glDepthMask(False)
         self._program("sky", *self._defines).use()
         self._screen.draw(gl.GL_TRIANGLE_STRIP)
@@ -219,6 +223,10 @@ class Renderer:
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         self._program("planet").use()
         self._screen.draw(gl.GL_TRIANGLE_STRIP)
+        boundary = self._program("boundary")  # compiled with the rest, not in the middle of a run
+        for uniforms in walls_near(scene, self.map_meshes.game_map.area, camera.eye):
+            boundary.use(**uniforms)
+            self._screen.draw(gl.GL_TRIANGLE_STRIP)
         self._program("sprite").use()
         count = self.instances.effects.sprite_count
         rows = self._sprite_rows[: count * SPRITE_FLOATS]

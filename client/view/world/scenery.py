@@ -61,13 +61,13 @@ def _cone(radius: float, bottom: float, top: float, sides: int) -> ScalarField:
 
 
 def woods(game_map: GameMap, count: int) -> Vertices:
-    """Firs, or buttes in the desert, in clumps outside the match's area."""
+    """Firs, or buttes where nothing grows, in clumps outside the match's area."""
     biome, rng = BIOMES[game_map.biome], np.random.default_rng(9)
     clumps = rng.random((count // 5, 1, 2)) * game_map.size_m
     spots = (clumps + rng.normal(0, 26, (len(clumps), 12, 2))).reshape(-1, 2)
     is_outside = ((spots < game_map.area[:2]) | (spots > game_map.area[2:])).any(axis=1)
     spots = spots[is_outside & ((spots > 0) & (spots < game_map.size_m)).all(axis=1)][:count]
-    if game_map.biome == "desert":
+    if game_map.biome in ("desert", "volcanic"):
         ledges = ((0, 0, -0.3, 0.8, 0.6), (0, 0, 0.25, 0.45, 0.36), (0.05, 0, 0.95, 0.34, 0.28))
         spots, shape, colour = spots[::7], loft("z", ledges, polygon(5)), biome.rock
     else:
@@ -82,7 +82,7 @@ def woods(game_map: GameMap, count: int) -> Vertices:
 def tufts(biome: BiomeColours, count: int) -> Vertices:
     """Each has three faces: blades of grass, or the sides of a stone."""
     rng = np.random.default_rng(10)
-    is_stone = rng.random(count) < (0.12 if biome is BIOMES["alpine"] else 0.7)
+    is_stone = rng.random(count) < (0.12 if biome in (BIOMES["alpine"], BIOMES["dusk"]) else 0.7)
     stone = _cone(0.24, -0.03, 0.13, 3)
     blades = _cone(0.07, -0.02, 0.36, 3)
     blades[:, 2, :2] = (blades[:, 0, :2] + blades[:, 1, :2]) * 2.6

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from jetfall.client.view.palette import SUN, TEAM_COLOURS, rgb
+from jetfall.client.view.palette import ATMOSPHERES, TEAM_COLOURS, rgb
 from jetfall.client.view.world.mesh_builder import Vertices
 from jetfall.client.view.world.textures import Pixels, ScalarField
 from jetfall.shared.maps.arena_builder import corners_of
@@ -78,8 +78,8 @@ def ground_markings(game_map: GameMap) -> Pixels:
 
 
 def _cast_on_ground(game_map: GameMap, corners: ScalarField) -> ScalarField:
-    spots = corners[:, :2]
+    spots, sun = corners[:, :2], ATMOSPHERES[game_map.biome].sun
     for _ in range(3):
         above = np.maximum(corners[:, 2] - ground_at(game_map.heights, *spots.T), 0.0)
-        spots = corners[:, :2] - np.outer(above / SUN[2], SUN[:2])
+        spots = corners[:, :2] - np.outer(above / sun[2], sun[:2])
     return spots

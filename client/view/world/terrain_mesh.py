@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.palette import SUN
+from jetfall.client.view.palette import ATMOSPHERES
 from jetfall.client.view.world.mesh_builder import Vertices
 from jetfall.client.view.world.textures import ScalarField, noise
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.model import GameMap
+from jetfall.shared.maps.model import GameMap, Point
 
 TERRAIN_LAYOUT = (3, 4)
 _CHUNK_CELLS = 16
@@ -47,7 +47,8 @@ class TerrainMesh:
 
 def build_terrain_mesh(game_map: GameMap) -> TerrainMesh:
     padding = [(0, -(side - 1) % _CHUNK_CELLS) for side in game_map.heights.shape]
-    grid = np.pad(_vertex_grid(game_map.heights.astype(np.float64)), [*padding, (0, 0)], "edge")
+    grid = _vertex_grid(game_map.heights.astype(np.float64), ATMOSPHERES[game_map.biome].sun)
+    grid = np.pad(grid, [*padding, (0, 0)], "edge")
     rows, columns = grid.shape[:2]
     skirt = grid.copy()
     skirt[..., 2] -= _SKIRT_M
@@ -69,12 +70,12 @@ def build_terrain_mesh(game_map: GameMap) -> TerrainMesh:
     )
 
 
-def _vertex_grid(heights: ScalarField) -> ScalarField:
+def _vertex_grid(heights: ScalarField, sun: Point) -> ScalarField:
     north, east = np.gradient(heights, CELL_M)
     slant = np.sqrt(1 + east**2 + north**2)
-    facing = (SUN[2] - east * SUN[0] - north * SUN[1]) / slant
+    facing = (sun[2] - east * sun[0] - north * sun[1]) / slant
     # More contrast than nature gives, so that a slope can be read before it is skied.
-    sunned = np.clip(0.72 + (facing - SUN[2]) * 1.55, 0, 1.15) * _unshadowed(heights)
+    sunned = np.clip(0.72 + (facing - sun[2]) * 1.55, 0, 1.15) * _unshadowed(heights, sun)
     hollow = np.gradient(east, axis=1) + np.gradient(north, axis=0)
     openness = np.clip(1.0 - hollow * 1.2, 0.86, 1.08)
     patches = noise(4, heights.shape, len(heights) / 12, 1.9)
@@ -83,17 +84,17 @@ def _vertex_grid(heights: ScalarField) -> ScalarField:
     return np.stack([x, y, heights, steepness, sunned, patches, openness], axis=-1)
 
 
-def _unshadowed(heights: ScalarField) -> ScalarField:
+def _unshadowed(heights: ScalarField, sun: Point) -> ScalarField:
     """Marches toward the sun, to find the hills that are in its way."""
-    level = np.hypot(SUN[0], SUN[1])
+    level = np.hypot(sun[0], sun[1])
     rows, columns = heights.shape
     padded = np.pad(heights, _SHADOW_STEPS, "edge")
     clearance = np.ones_like(heights)
     for step in range(2, _SHADOW_STEPS, 2):
-        east, north = (round(step * part / level) for part in SUN[:2])
+        east, north = (round(step * part / level) for part in sun[:2])
         ahead = padded[_SHADOW_STEPS + north :, _SHADOW_STEPS + east :][:rows, :columns]
         gradient = (ahead - heights) / (np.hypot(east, north) * CELL_M)
-        clearance = np.minimum(clearance, SUN[2] / level - gradient)
+        clearance = np.minimum(clearance, sun[2] / level - gradient)
     return np.clip(clearance * 6 + 0.5, 0, 1)
 
 

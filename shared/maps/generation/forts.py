@@ -35,6 +35,9 @@ class FortStyle:
         ramp_end_m = _DECK_EDGE_M + self.deck_m / RAMP_GRADIENT
         return max(ramp_end_m, math.hypot(*_STATION_AT_M)) + _LEVEL_MARGIN_M
 
+    def build(self, placement: Placement) -> tuple[TeamBase, list[Structure]]:
+        return build_fort(placement, self)
+
 
 RING = FortStyle(gates=(0, 180), tower=90)
 BUNKER = FortStyle(gates=(0, 90), tower=270, deck_m=12.0, wall_m=3.5)
@@ -48,7 +51,7 @@ def build_fort(placement: Placement, style: FortStyle) -> tuple[TeamBase, list[S
     structures += _bunker(placement, style) if style.deck_m else _pylons(placement)
     ahead_m, aside_m = _STATION_AT_M
     stations = [placement.moved(ahead_m, side * aside_m) for side in (1, -1)]
-    structures += [each for station in stations for each in _station_marker(station)]
+    structures += [each for station in stations for each in station_marker(station)]
     structures += _cover(placement, style)
     base = TeamBase(
         stand=placement.point(style.deck_m),
@@ -116,7 +119,7 @@ def _pylons(placement: Placement) -> list[Structure]:
     return feet + [spot.box("tower", 1.8, 1.8, 2.0, 17.0) for spot in spots]
 
 
-def _station_marker(station: Placement) -> list[Structure]:
+def station_marker(station: Placement) -> list[Structure]:
     behind = station.moved(-5.0)
     return [behind.grounded_box("wall", 1.4, 7.0, 4.0), behind.box("tower", 2.0, 2.0, 3.5, 8.0)]
 

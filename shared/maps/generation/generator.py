@@ -25,7 +25,7 @@ from jetfall.shared.maps.generation.layout import (
     symmetric_heights,
 )
 from jetfall.shared.maps.heightfield import ScalarField, smoothstep
-from jetfall.shared.maps.model import BIOMES, GameMap
+from jetfall.shared.maps.model import GENERATED_BIOMES, GameMap
 
 DEFAULT_SIZE_M = 2048.0
 MIN_SIZE_M = 1024.0
@@ -86,7 +86,7 @@ def generate_map(seed: int, size_m: float = DEFAULT_SIZE_M, style: str | None = 
     if style is not None and style not in STYLES:
         raise BadInputError(f"there is no style {style!r}; choose from {', '.join(STYLES)}")
     rng, points = np.random.default_rng(seed), 2 * round(size_m / CELL_M / 2) + 1
-    random_style, biome = str(rng.choice(list(STYLES))), str(rng.choice(BIOMES))
+    random_style, biome = str(rng.choice(list(STYLES))), str(rng.choice(GENERATED_BIOMES))
     layout = _layout(rng, points)
     terrain = _terrain(rng, points, layout, style or random_style)
     return assemble_map(f"random:{seed}", biome, layout, symmetric_heights(terrain))

@@ -55,11 +55,15 @@ def distance_outside(points: int, area: tuple[float, float, float, float]) -> Sc
 
 
 def with_pad(
-    heights: ScalarField, spot: Point2D, pad_m: float, level_m: float | None = None
+    heights: ScalarField,
+    spot: Point2D,
+    pad_m: float,
+    level_m: float | None = None,
+    blend_m: float = _BLEND_M,
 ) -> ScalarField:
     if level_m is None:
         level_m = float(ground_at(heights, *spot))
-    wild = smoothstep(distances_m(heights.shape, *spot), pad_m, pad_m + _BLEND_M)
+    wild = smoothstep(distances_m(heights.shape, *spot), pad_m, pad_m + blend_m)
     return level_m + (heights - level_m) * wild
 
 

@@ -31,3 +31,19 @@ def stones(placement: Placement) -> list[Structure]:
         placement.turned(72.0 * index).moved(15.0).grounded_box("block", 2.2, 5.0, top_m)
         for index, top_m in enumerate((9.0, 6.0, 7.5, 5.0, 8.0))
     ]
+
+
+def floating_pad(placement: Placement) -> list[Structure]:
+    """A perch for a Lance, or a place to refill the jets, with nothing under it."""
+    return [
+        placement.box("deck", 16.0, 16.0, 30.0, 31.5),
+        placement.turned(45.0).box("wall", 9.0, 9.0, 26.5, 30.5),
+        placement.box("tower", 3.0, 3.0, 19.0, 27.0),
+    ]
+
+
+def colonnade(placement: Placement) -> list[Structure]:
+    """Two rows of lit columns along the plot's yaw, which mark a lane through the mist."""
+    spots = [placement.moved(ahead_m, left_m) for ahead_m in (-45, 0, 45) for left_m in (24, -24)]
+    feet = [spot.grounded_box("block", 4.4, 4.4, 2.5) for spot in spots]
+    return feet + [spot.box("tower", 2.4, 2.4, 2.0, 20.0) for spot in spots]

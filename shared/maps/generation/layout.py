@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.shared.limits import CELL_M
-from jetfall.shared.maps.generation.forts import FortStyle, build_fort
+from jetfall.shared.maps.generation.bases import BaseDesign
+from jetfall.shared.maps.generation.forts import FortStyle
 from jetfall.shared.maps.generation.landforms import Point2D
 from jetfall.shared.maps.generation.landmarks import arch, spire, stones
 from jetfall.shared.maps.generation.placement import Placement, round_to_mm
@@ -30,7 +31,7 @@ class MapLayout:
     middle: Point2D
     stand: Point2D  # the first team's, east and north of the middle
     yaw: float  # the way that its fort faces
-    fort: FortStyle
+    fort: FortStyle | BaseDesign
     half_extent: Point2D  # of the play area, east and north of the middle
     landmarks: Sequence[Landmark] = ()  # each stands twice, once in each half
     has_arch: bool = True
@@ -86,7 +87,7 @@ def symmetric_heights(terrain: ScalarField) -> NDArray[np.float32]:
 def assemble_map(name: str, biome: str, layout: MapLayout, heights: NDArray[np.float32]) -> GameMap:
     """The terrain must be level under the forts already."""
     (first, ours), (second, theirs) = (
-        build_fort(Placement(heights, *spot, layout.yaw, team).turned(180.0 * team), layout.fort)
+        layout.fort.build(Placement(heights, *spot, layout.yaw, team).turned(180.0 * team))
         for team, spot in enumerate(layout.stands)
     )
     structures = ours + theirs

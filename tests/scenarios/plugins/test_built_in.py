@@ -114,7 +114,7 @@ def test_a_shuffle_splits_the_people_evenly():
     [
         ("!vote", "write !vote and one of: map NAME, kick NAME"),
         ("!vote mode rabbit", "write !vote and one of: map NAME, kick NAME"),
-        ("!vote map ../secret.toml", "choose from highland, tallow"),
+        ("!vote map ../secret.toml", "choose from highland, tallow, cinder, aerie, vesper"),
         ("!vote kick Ada", "you cannot vote to kick yourself"),
         ("!vote kick Basalt", "name a person who is here"),
         ("!yes", "there is no vote; call one with !vote"),

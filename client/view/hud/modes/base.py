@@ -8,6 +8,7 @@ from jetfall.client.view.hud.labels import player_label, score_of
 from jetfall.client.view.palette import INK, TEAM_COLOURS, TEAM_NAMES, WHITE, Colour
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas, Painter
+from jetfall.client.view.world.boundary import is_carrier
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
 from jetfall.shared.sim.enums import NOBODY, FlagState
@@ -16,6 +17,7 @@ from jetfall.shared.sim.state import Event
 from jetfall.shared.wire.messages import RosterRow
 
 _DIGIT_WIDTH = 19
+_EDGE_M, _EDGE_S = 30.0, 2.5  # a carrier is warned this far, or this long, before the edge
 
 
 class Announcement(NamedTuple):
@@ -63,7 +65,13 @@ class ModeHud:
         return ""
 
     def warning(self, view: MatchView) -> str:
-        return ""
+        scene, (west, south, east, north) = view.scene, view.game_map.area
+        if not is_carrier(scene):
+            return ""
+        body = scene.own.body
+        places = body.position, body.position + body.velocity * _EDGE_S
+        is_near = any(min(x - west, east - x, y - south, north - y) < _EDGE_M for x, y, _ in places)
+        return "Turn back, or you lose the flag at the edge" if is_near else ""
 
     def announce_flag(self, event: Event, view: MatchView) -> Announcement:
         return Announcement("", "", WHITE)

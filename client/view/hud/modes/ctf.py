@@ -23,7 +23,7 @@ from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, LEFT, RIGHT, Canvas
 from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY, EventKind, FlagState
+from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState
 from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.state import Event
 
@@ -63,6 +63,9 @@ class CtfHud(ModeHud):
         if event.kind == EventKind.FLAG_CAPTURED:
             team = 1 - team
             heading = f"{TEAM_NAMES[team]} scores"
+        if event.kind == EventKind.FLAG_DROPPED and event.detail == DropReason.OUT_OF_AREA:
+            who = "You" if event.actor == view.scene.seat else name or "Its carrier"
+            return Announcement(heading, f"{who} left the play area", TEAM_COLOURS[team])
         return Announcement(heading, name and f"by {name}", TEAM_COLOURS[team])
 
 

@@ -21,7 +21,6 @@ from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM, may_redepl
 from jetfall.shared.sim.state import Event
 
 _RABBIT_COLOUR = TEAM_COLOURS[RABBIT_TEAM]
-_EDGE_M, _EDGE_S = 30.0, 2.5  # a rabbit is warned this far, or this long, before the edge
 
 
 @entry
@@ -58,14 +57,6 @@ class RabbitHud(ModeHud):
         if flag.carrier == scene.seat:
             return "You are the rabbit. Run, or throw the flag"
         return "Redeploy near the flag" if _may_redeploy(scene) else ""
-
-    def warning(self, view: MatchView) -> str:
-        scene, (west, south, east, north) = view.scene, view.game_map.area
-        if scene.seat == NOBODY or scene.standing.flags[CHASER_TEAM].carrier != scene.seat:
-            return ""
-        x, y, _ = scene.own.body.position + scene.own.body.velocity * _EDGE_S
-        is_near = min(x - west, east - x, y - south, north - y) < _EDGE_M
-        return "Turn back, or you lose the flag at the edge" if is_near else ""
 
     def announce_flag(self, event: Event, view: MatchView) -> Announcement:
         name = player_label(view, event.actor).name

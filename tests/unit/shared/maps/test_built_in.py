@@ -1,3 +1,4 @@
+import json
 import math
 import subprocess
 import sys
@@ -13,7 +14,16 @@ from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.physics.collision import line_is_clear, trace
 from jetfall.shared.sim.physics.terrain import height_at
-from tests.unit.shared.maps.helpers import STRIDER, TUNING, Player, loaded, offset, steepest_degrees
+from tests.support.commands import run_here
+from tests.unit.shared.maps.helpers import (
+    BULWARK,
+    STRIDER,
+    TUNING,
+    Player,
+    loaded,
+    offset,
+    steepest_degrees,
+)
 
 
 def gaps_of(game_map, team):
@@ -33,7 +43,7 @@ def gaps_of(game_map, team):
     return gaps
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "cinder"])
 def test_the_terrain_is_2_km_square_in_8_m_cells(name):
     assert loaded(name).heights.shape == (257, 257)
     assert loaded(name).size_m == (2048.0, 2048.0)
@@ -118,6 +128,56 @@ def test_a_skier_keeps_its_energy_up_a_tallow_ramp():
     assert player.speed**2 + 2 * TUNING.movement.gravity * height_m > 0.85 * 35.0**2
 
 
+def test_a_glide_off_one_cinder_stand_crosses_the_bowl_to_the_other():
+    first, second = (base.stand for base in loaded("cinder").bases)
+    player = Player(build_arena(loaded("cinder")), first, STRIDER, (15.0, 0.0, 0.0))
+    player.body.jump_held, nearest_m = True, math.inf
+    for _ in range(500):
+        player.tick(buttons=Button.JUMP)
+        nearest_m = min(nearest_m, math.dist(player.at, second))
+    assert nearest_m < 3.0 and player.damage == 0.0
+
+
+def test_a_skier_passes_under_an_aerie_deck():
+    arena, (x, y, z) = build_arena(loaded("aerie")), loaded("aerie").bases[0].stand
+    ground = Vec3(x, y, height_at(arena, x, y))
+    assert z - ground.z > 18.0
+    player = Player(arena, offset(ground, 180, 40.0), BULWARK, (40, 0, 0))
+    player.body.jump_held = True
+    for _ in range(62):
+        player.tick(buttons=Button.JUMP)
+    assert player.at[0] > x + 35.0 and player.speed > 39.5
+
+
+@pytest.mark.parametrize("frame", [STRIDER, BULWARK])
+def test_one_tank_lifts_a_player_from_an_aerie_spawn_to_above_the_deck(frame):
+    base = loaded("aerie").bases[0]
+    player = Player(build_arena(loaded("aerie")), base.spawns[-1].at, frame)
+    player.body.energy, highest_m = TUNING.frames[frame].energy, 0.0
+    for _ in range(150):
+        player.tick(buttons=Button.JUMP | Button.JET)
+        highest_m = max(highest_m, player.at[2])
+    assert highest_m > base.stand[2] + 5.0
+
+
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_a_vesper_flag_is_under_a_roof_and_on_a_clear_run_between_two_doors(degrees):
+    arena, stand = build_arena(loaded("vesper")), loaded("vesper").bases[1].stand
+    assert not line_is_clear(arena, Vec3(*stand) + Vec3(0, 0, 1.0), Vec3(*stand) + Vec3(0, 0, 20.0))
+    player = Player(arena, offset(stand, degrees, -45.0), BULWARK, offset((0, 0, 0), degrees, 40.0))
+    player.body.jump_held = True
+    for _ in range(70):
+        player.tick(buttons=Button.JUMP)
+    assert math.dist(player.at, offset(stand, degrees, 45.0)) < 2.0
+
+
+def test_map_list_names_the_built_in_maps():
+    names = json.loads(run_here("map", "list", "--json").out)["maps"]
+    assert names == ["highland", "tallow", "cinder", "aerie", "vesper"]
+    assert [load_map(name).name for name in names] == names
+    assert [line.split()[0] for line in run_here("map", "list").out.splitlines()] == names
+
+
 def test_ground_at_agrees_with_the_simulation():
     highland = loaded("highland")
     arena, spots = build_arena(highland), np.random.default_rng(0).uniform(0, 2048, (200, 2))
@@ -127,7 +187,7 @@ def test_ground_at_agrees_with_the_simulation():
 
 @pytest.mark.parametrize("spec", ["hihgland", "", "random:", "random:-1", "a\0b", "x" * 5000])
 def test_an_unknown_map_gets_one_line_with_the_choices(spec):
-    with pytest.raises(BadInputError, match=r"^there is no map .*highland, tallow, random:SEED"):
+    with pytest.raises(BadInputError, match=r"^there is no map .*highland, .*, random:SEED"):
         load_map(spec)
 
 

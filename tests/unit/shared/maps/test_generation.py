@@ -14,17 +14,23 @@ from jetfall.shared.maps.generation.forts import BUNKER, CROWN, PODIUM, RING
 from jetfall.shared.maps.generation.generator import MAX_SIZE_M, MIN_SIZE_M, STYLES, generate_map
 from jetfall.shared.maps.generation.layout import assemble_map, layout_between, symmetric_heights
 from jetfall.shared.maps.heightfield import ground_at
-from jetfall.shared.maps.model import BIOMES
+from jetfall.shared.maps.model import GENERATED_BIOMES
 from jetfall.shared.maps.reachability import Obstacles
 from jetfall.shared.maps.validation import check_playable
 from jetfall.shared.sim.physics.collision import line_is_clear
 from tests.unit.shared.maps.helpers import Player, loaded, offset, same_map, steepest_degrees
 
 SPECS = [*BUILT_IN, *(f"random:{seed}" for seed in range(10))]
+WITHOUT_FORTS = ("cinder", "aerie", "vesper")
 
 
 @pytest.fixture(params=SPECS)
 def game_map(request):
+    return loaded(request.param)
+
+
+@pytest.fixture(params=[spec for spec in SPECS if spec not in WITHOUT_FORTS])
+def fort_map(request):
     return loaded(request.param)
 
 
@@ -46,7 +52,8 @@ def test_a_half_turn_changes_nothing_but_the_teams(game_map):
 
 def test_there_is_room_behind_each_stand_and_terrain_beyond_the_area(game_map):
     (west, south, east, north), (x, y, _) = game_map.area, game_map.bases[0].stand
-    assert min(x - west, east - x, y - south, north - y) >= 300.0
+    room_m = 200.0 if game_map.name == "cinder" else 300.0
+    assert min(x - west, east - x, y - south, north - y) >= room_m
     assert min(west, south) >= 64.0
     assert steepest_degrees(game_map.heights) <= 45.0
 
@@ -62,14 +69,16 @@ def test_spawns_are_on_open_ground_near_the_stand_and_face_the_field(game_map):
         assert Player(arena, spawn.at).run_to(ahead)
 
 
-def test_the_sky_is_open_over_the_ring(game_map):
-    arena, (x, y, z) = build_arena(game_map), game_map.bases[0].stand
+def test_the_sky_is_open_over_the_ring(fort_map):
+    arena, (x, y, z) = build_arena(fort_map), fort_map.bases[0].stand
     for degrees in range(0, 360, 30):
         low = offset((x, y, z + 0.1), degrees, 12.0)
         assert line_is_clear(arena, Vec3(*low), Vec3(low[0], low[1], z + 500.0))
 
 
 def test_every_structure_is_in_the_ground_or_joined_to_one_that_is(game_map):
+    if game_map.name == "aerie":
+        pytest.skip("its structures float")
     obstacles = Obstacles(game_map.structures)
     for index, structure in enumerate(game_map.structures):
         x, y, z = np.array(corners_of(structure)[::2]).T
@@ -127,7 +136,7 @@ def test_a_seed_always_gives_the_same_map():
 def test_seeds_differ_in_terrain_biome_forts_and_distance():
     maps = [loaded(spec) for spec in SPECS if spec not in BUILT_IN]
     assert len({each.heights.tobytes() for each in maps}) == len(maps)
-    assert {each.biome for each in maps} == set(BIOMES)
+    assert {each.biome for each in maps} == set(GENERATED_BIOMES)
     assert len({sum(part.team == 0 for part in each.structures) for each in maps}) >= 3
     assert np.ptp([math.dist(*(base.stand for base in each.bases)) for each in maps]) > 150.0
 
