@@ -13,8 +13,10 @@ from jetfall.client.view.hud.markers import draw_marker
 from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, TEAM_COLOURS, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import RIGHT, Canvas
+from jetfall.client.view.ui.map_preview import ASPECT, draw_map_picture
 from jetfall.client.view.ui.widgets import fitted, wrap
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.maps.catalog import BUILT_IN
 from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.maps.model import GameMap, Point
 from jetfall.shared.sim.enums import NOBODY
@@ -28,6 +30,7 @@ COLOURS = {
     "red": TEAM_COLOURS[0],
     "blue": TEAM_COLOURS[1],
 }
+_PICTURE_WIDTH = 180  # of the map that a question names
 _ZONE_SIDES = 24
 _MARKER_LANE = 2  # the flags have the outer two
 _ABOVE_HEAD_M = 4.0
@@ -90,7 +93,9 @@ def _draw_panel(
     heading = wrap(canvas, panel.heading, 16, inside - 36 * bool(panel.end_tick))
     lines = [(line, 16, ACCENT) for line in heading]
     lines += [(fitted(canvas, line, 14, inside), 14, WHITE) for line in panel.lines]
-    height = 14 + _LINE_HEIGHT * len(lines) + 28 * bool(keys)
+    last_word = panel.heading.rstrip("?").rpartition(" ")[2]
+    picture_height = _PICTURE_WIDTH / ASPECT + 6 if keys and last_word in BUILT_IN else 0.0
+    height = 14 + _LINE_HEIGHT * len(lines) + picture_height + 28 * bool(keys)
     canvas.rect(left, top, _PANEL_WIDTH, height, faded(PANEL, 1.2))
     canvas.rect(left, top, 3, height, ACCENT)
     x, y = left + 14, top + 18
@@ -99,6 +104,9 @@ def _draw_panel(
     for line, size, colour in lines:
         canvas.text(line, x, y, size, colour)
         y += _LINE_HEIGHT
+    if picture_height:
+        draw_map_picture(canvas, last_word, x, y - 8, _PICTURE_WIDTH)
+        y += picture_height
     for key, label in zip(keys or (), (panel.yes, panel.no), strict=False):
         cap = canvas.text_width(key, 12) + 14
         canvas.rect(x, y - 7, cap, 20, WHITE)

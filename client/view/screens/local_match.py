@@ -12,6 +12,7 @@ from jetfall.client.view.context import AppContext
 from jetfall.client.view.palette import DANGER, MUTED, WHITE
 from jetfall.client.view.screens.dialogs import CopyButton, confirm
 from jetfall.client.view.screens.match import MatchScreen
+from jetfall.client.view.ui.map_preview import draw_map_card
 from jetfall.client.view.ui.widgets import Box, Ui
 from jetfall.shared.config import MAX_SERVER_NAME_CHARS
 from jetfall.shared.maps.catalog import BUILT_IN
@@ -20,10 +21,12 @@ from jetfall.shared.sim.modes.definitions import PLAYABLE_MODE_NAMES
 
 _RANDOM = "random"
 _MAPS = {name: name for name in (*BUILT_IN, _RANDOM)}
-_SIZES = {players: f"{players // 2}v{players // 2}" for players in (4, 8, 16, 32)}
+_SIZES = {players: f"{players // 2}v{players // 2}" for players in (2, 4, 6, 8, 16, 32)}
 _LEVELS = {name: name for name in ("easy", "normal", "hard")}
 _MODES = {name: name for name in PLAYABLE_MODE_NAMES}
 _MATCH_ROWS = 4
+_CARD_WIDTH, _CARD_GAP = 270, 24
+_RANDOM_SUMMARY = "New ground for every match."
 _USUAL_MATCH = LocalMatch(mode=PLAYABLE_MODE_NAMES[0])
 _HOST_HELP = {
     "start": "Once the server has started, you get an invite to send to your friends.",
@@ -48,6 +51,14 @@ def _match_rows(
     )
 
 
+def _sheet_with_preview(ui: Ui, heading: str, height: float, match: LocalMatch) -> Box:
+    """Returns the space to the left of the map's preview."""
+    inside = ui.sheet(heading, 940 + _CARD_GAP + _CARD_WIDTH, height)
+    card = inside._replace(x=inside.right - _CARD_WIDTH, width=_CARD_WIDTH)
+    draw_map_card(ui, match.map_name, card, _RANDOM_SUMMARY)
+    return inside._replace(width=inside.width - _CARD_GAP - _CARD_WIDTH)
+
+
 def _seeded(match: LocalMatch) -> LocalMatch:
     if match.map_name != _RANDOM:
         return match
@@ -60,7 +71,7 @@ class BotsPage:
 
     def __call__(self, context: AppContext) -> None:
         ui = context.ui
-        inside = ui.sheet("Play against bots", 700, 180 + 50 * _MATCH_ROWS)
+        inside = _sheet_with_preview(ui, "Play against bots", 180 + 50 * _MATCH_ROWS, self._match)
         foot = inside.foot(180)
         is_started = ui.button("Start", foot)
         self._match = _match_rows(ui, inside._replace(height=44), self._match, "Players", _SIZES)
@@ -79,7 +90,7 @@ class HostPage:
 
     def __call__(self, context: AppContext) -> None:
         ui, hosting = context.ui, context.settings.hosting
-        inside = ui.sheet("Host a match", 820, 200 + 46 * (_MATCH_ROWS + 5))
+        inside = _sheet_with_preview(ui, "Host a match", 200 + 46 * (_MATCH_ROWS + 5), self._match)
         row, foot = inside._replace(height=40), inside.foot(180)
         is_started = ui.button("Start", foot)
         usual_name = f"{context.settings.name}'s server"

@@ -8,10 +8,13 @@ from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import Feed
 from jetfall.client.view.hud.plugin_display import COLOURS, draw_panels, draw_places
 from jetfall.client.view.palette import INK, WHITE
+from jetfall.client.view.ui.map_preview import draw_map_card
 from jetfall.client.view.ui.widgets import fitted
+from jetfall.shared.maps.catalog import BUILT_IN
 from jetfall.shared.wire.messages import ChooseOption, Display, MenuRow, Menus, PanelRow, ShowBanner
 
 _ROWS_PER_PAGE = 8
+_LIST_WIDTH, _CARD_WIDTH, _CARD_GAP, _CARD_ROWS = 456, 330, 24, 6
 
 
 class PluginUi:
@@ -73,20 +76,31 @@ class PluginUi:
             while self._context.pages:
                 self._context.back()
 
-        self._context.open(_ListPage(menu.heading, options, choose))
+        has_maps = any(option in BUILT_IN for option in menu.options)
+        self._context.open(_ListPage(menu.heading, options, choose, has_maps))
 
 
 class _ListPage:
     """The options are in the text font, since names may be in any script."""
 
-    def __init__(self, heading: str, options: list[str], choose: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        heading: str,
+        options: list[str],
+        choose: Callable[[int], None],
+        has_maps: bool = False,
+    ) -> None:
+        self._has_maps = has_maps
         self._heading, self._options, self._choose, self._first = heading, options, choose, 0
 
     def __call__(self, context: AppContext) -> None:
         ui, canvas, count = context.ui, context.canvas, len(self._options)
         rows = min(count, _ROWS_PER_PAGE) + (count > _ROWS_PER_PAGE)
-        heading = fitted(canvas, self._heading, 32, 456)
-        row = ui.sheet(heading, 520, 100 + 48 * max(1, rows))._replace(height=42)
+        heading = fitted(canvas, self._heading, 32, _LIST_WIDTH)
+        beside, least_rows = (_CARD_GAP + _CARD_WIDTH, _CARD_ROWS) if self._has_maps else (0, 1)
+        inside = ui.sheet(heading, 64 + _LIST_WIDTH + beside, 100 + 48 * max(least_rows, rows))
+        row = inside._replace(width=_LIST_WIDTH, height=42)
+        card = inside._replace(x=row.right + _CARD_GAP, width=_CARD_WIDTH)
         if not count:
             ui.paragraph("There is nothing to choose from.", row)
         for place, option in enumerate(self._options[self._first :][:_ROWS_PER_PAGE]):
@@ -94,6 +108,8 @@ class _ListPage:
             is_chosen = ui.button("", box)
             text = fitted(canvas, option, 17, box.width - 44)
             canvas.text(text, box.x + 22, box.middle_y, 17, INK if ui.had_focus else WHITE)
+            if self._has_maps and ui.had_focus:
+                draw_map_card(ui, option, card)
             if is_chosen:
                 self._choose(self._first + place)
                 return

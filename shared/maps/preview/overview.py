@@ -19,6 +19,7 @@ _OVERVIEW_PX = 1200
 _CLOSE_UP_PX = _OVERVIEW_PX // 2
 _CLOSE_UP_M = 170.0
 _SHOWN_AREAS = 2.0  # terrain that is wider than this many play areas is cropped
+_THUMBNAIL_MARGIN = 1.05
 _CONTOURS_M = (5.0, 10.0, 20.0, 50.0, 100.0, 250.0)
 _MAX_CONTOURS = 24
 _TEAM_COLOURS = ((232, 84, 52), (56, 132, 240))
@@ -77,6 +78,12 @@ class _View:
                 self._draw_dot(station, 2.5, _STATION)
             self._draw_dot(base.stand, 3.0, _PAPER)
 
+    def ring_stands(self) -> None:
+        for base, colour in zip(self._map.bases, _TEAM_COLOURS, strict=True):
+            middle, radius_px = self._pixels([base.stand])[0], self.image.width / 20
+            self._pen.circle(middle, radius_px + 1, None, _INK, 7)
+            self._pen.circle(middle, radius_px, None, colour, 5)
+
     def _draw_structure(self, structure: Structure) -> None:
         colour = _NEUTRAL if structure.team is None else _TEAM_COLOURS[structure.team]
         shade, corners = _PART_SHADES.get(structure.part, 1.0), corners_of(structure)
@@ -104,6 +111,17 @@ def _overview(game_map: GameMap) -> _View:
     if max(width_m, depth_m) <= side_m:
         return _View(game_map, width_m / 2, depth_m / 2, max(width_m, depth_m), _OVERVIEW_PX)
     return _View(game_map, (west + east) / 2, (south + north) / 2, side_m, _OVERVIEW_PX)
+
+
+def thumbnail_image(game_map: GameMap, size_px: tuple[int, int]) -> Image.Image:
+    """The play area alone, with its stands marked, for a menu. It must not be higher than wide."""
+    (west, south, east, north), (width_px, height_px) = game_map.area, size_px
+    side_m = _THUMBNAIL_MARGIN * max(east - west, (north - south) * width_px / height_px)
+    view = _View(game_map, (west + east) / 2, (south + north) / 2, side_m, width_px)
+    view.draw_plan(())
+    view.ring_stands()
+    top = (width_px - height_px) // 2
+    return view.image.crop((0, top, width_px, top + height_px))
 
 
 def preview_image(game_map: GameMap, routes: Sequence[Route] = ()) -> Image.Image:

@@ -49,7 +49,7 @@ def host_from_the_menu():
     seat.until(lambda: "already in use" in clipboard(seat))
 
     press(seat, "Escape", "Down", "Down", "Return", until="HostPage")
-    xdotool("key", "Down", "Down", "Right", "Down", "Left", "Left")  # the second map, and 2v2
+    xdotool("key", "Down", "Down", "Right", "Down", *["Left"] * 3)  # the second map, and 2v2
     xdotool("key", "Down", "Down", "Right")  # the second mode
     press(seat, *["Up"] * 5, "Return", until="InvitePage", within_s=180)  # it may compile
     seat.until(lambda: seat.is_playing)
