@@ -9,15 +9,16 @@ from pydantic import StrictInt, StrictStr
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import CELL_M, MAX_TERRAIN_POINTS
-from jetfall.shared.maps.formats.schema import MapSchema, Metres, StrictTable, map_from, parse
+from jetfall.shared.maps.formats.expansion import UnexpandedMap, expanded
+from jetfall.shared.maps.formats.schema import Metres, StrictTable, map_from, parse
 from jetfall.shared.maps.generation.placement import Placement
-from jetfall.shared.maps.heightfield import ScalarField
+from jetfall.shared.maps.heightfield import ScalarField, quantised
 from jetfall.shared.maps.importing.elevation_image import read_elevation
 from jetfall.shared.maps.model import GameMap, Point, Structure
-from jetfall.shared.maps.validation import check_terrain_size
+from jetfall.shared.maps.validation import check_heights, check_terrain_size
 from jetfall.shared.util.files import check_version, errors_naming, read_toml, save_bytes
 
-MAP_FILE_VERSION = 1
+MAP_FILE_VERSION = 2  # version 1 is the same, less mirror, groups, placements and two biomes
 MAX_MAP_FILE_BYTES = 24 * 1024 * 1024  # the largest terrain takes 8 MB
 _IF_NOT_TEXT = "save it as UTF-8, or use `jetfall map import` for an image"
 
@@ -31,7 +32,7 @@ class _Terrain(StrictTable):
     max_height: Metres | None = None
 
 
-class _MapFile(MapSchema):
+class _MapFile(UnexpandedMap):
     version: StrictInt
     terrain: _Terrain
 
@@ -43,7 +44,9 @@ def read_map_file(path: Path) -> GameMap:
             raise BadInputError("it is empty or truncated")
         check_version(document.get("version", MAP_FILE_VERSION), MAP_FILE_VERSION)
         schema = parse(_MapFile, document)
-        return map_from(schema, _heights(schema.terrain, path.parent))
+        heights = _heights(schema.terrain, path.parent)
+        check_heights(heights)
+        return map_from(expanded(schema, quantised(heights)), heights)
 
 
 def write_map_file(game_map: GameMap, path: Path) -> None:

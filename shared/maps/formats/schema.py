@@ -35,11 +35,13 @@ from jetfall.shared.util.text import clean_text
 
 MAX_COORDINATE_M = 10_000.0
 MIN_STRUCTURE_M, MAX_STRUCTURE_M = 0.05, 2000.0
+_MAX_PATH_CHARS = 100  # of a key in a message; it may hold the name of a group
 
 Metres = Annotated[float, Field(strict=True, ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 _Extent = Annotated[float, Field(strict=True, ge=MIN_STRUCTURE_M, le=MAX_STRUCTURE_M)]
-_Degrees = Annotated[float, Field(strict=True, ge=-360.0, le=360.0)]
-_Place = Annotated[list[Metres], Field(min_length=2, max_length=3)]  # without z: on the ground
+Degrees = Annotated[float, Field(strict=True, ge=-360.0, le=360.0)]
+Place = Annotated[list[Metres], Field(min_length=2, max_length=3)]  # without z: on the ground
+Team = Annotated[StrictInt, Field(ge=0, lt=TEAMS)]
 
 
 class StrictTable(BaseModel):
@@ -57,23 +59,23 @@ class StrictTable(BaseModel):
         return table
 
 
-class _Spawn(StrictTable):
-    at: _Place
-    yaw: _Degrees = 0.0
+class SpawnTable(StrictTable):
+    at: Place
+    yaw: Degrees = 0.0
 
 
-class _Base(StrictTable):
-    stand: _Place
-    spawns: Annotated[list[_Spawn], Field(min_length=1, max_length=MAX_SPAWNS_PER_TEAM)]
-    stations: Annotated[list[_Place], Field(max_length=MAX_STATIONS_PER_TEAM)]
+class BaseTable(StrictTable):
+    stand: Place
+    spawns: Annotated[list[SpawnTable], Field(min_length=1, max_length=MAX_SPAWNS_PER_TEAM)]
+    stations: Annotated[list[Place], Field(max_length=MAX_STATIONS_PER_TEAM)]
 
 
-class _Structure(StrictTable):
+class StructureTable(StrictTable):
     shape: Literal["box", "ramp"] = "box"
-    at: _Place
+    at: Place
     size: Annotated[list[_Extent], Field(min_length=3, max_length=3)]
-    yaw: _Degrees = 0.0
-    team: Annotated[StrictInt, Field(ge=0, lt=TEAMS)] | None = None
+    yaw: Degrees = 0.0
+    team: Team | None = None
     part: Literal[PARTS] = "block"  # type: ignore[valid-type]
 
 
@@ -81,8 +83,8 @@ class MapSchema(StrictTable):
     name: Annotated[StrictStr, Field(max_length=MAX_MAP_NAME_CHARS)]
     biome: Literal[BIOMES] = "alpine"  # type: ignore[valid-type]
     area: Annotated[list[Metres], Field(min_length=4, max_length=4)]
-    bases: Annotated[list[_Base], Field(min_length=TEAMS, max_length=TEAMS)]
-    structures: Annotated[list[_Structure], Field(max_length=MAX_SOLIDS)] = []
+    bases: Annotated[list[BaseTable], Field(min_length=TEAMS, max_length=TEAMS)]
+    structures: Annotated[list[StructureTable], Field(max_length=MAX_SOLIDS)] = []
 
 
 _T = TypeVar("_T", bound=StrictTable)
@@ -94,7 +96,7 @@ def parse(table_type: type[_T], document: object) -> _T:
     except ValidationError as error:
         first = error.errors()[0]
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
-    where, value = path.lstrip("."), first["input"]
+    where, value = clean_text(path.lstrip("."), _MAX_PATH_CHARS), first["input"]
     if first["type"] == "missing":
         raise BadInputError(f"{where} is missing")
     if isinstance(value, str | float):
@@ -136,7 +138,7 @@ def _point(place: list[float], heights: NDArray[np.float32]) -> Point:
     return x, y, z[0] if z else Placement(heights, x, y).ground_m
 
 
-def _base(base: _Base, heights: NDArray[np.float32]) -> TeamBase:
+def _base(base: BaseTable, heights: NDArray[np.float32]) -> TeamBase:
     return TeamBase(
         stand=_point(base.stand, heights),
         spawns=tuple(SpawnPoint(_point(spawn.at, heights), spawn.yaw) for spawn in base.spawns),
@@ -144,7 +146,7 @@ def _base(base: _Base, heights: NDArray[np.float32]) -> TeamBase:
     )
 
 
-def _structure(source: _Structure, heights: NDArray[np.float32]) -> Structure:
+def _structure(source: StructureTable, heights: NDArray[np.float32]) -> Structure:
     at, (length, width, height) = _point(source.at, heights), source.size
     return Structure(
         source.shape, at, (length, width, height), source.yaw, source.team, source.part

@@ -23,11 +23,15 @@ def edited(path, old, new):
     return load_map(str(path))
 
 
-@pytest.mark.parametrize("spec", ["highland", "tallow", "random:5"])
+@pytest.mark.parametrize("spec", ["highland", "tallow", "aerie", "vesper", "random:5"])
 def test_an_exported_map_loads_back_the_same(path, spec):
     write_map_file(loaded(spec), path)
     assert same_map(load_map(str(path)), loaded(spec))
     assert pack_map(load_map(str(path))) == pack_map(loaded(spec))
+
+
+def test_a_version_1_file_still_opens(path):
+    assert same_map(edited(path, "version = 2", "version = 1"), small_map())
 
 
 def test_a_name_with_quotes_and_accents_survives(path):
@@ -62,9 +66,9 @@ def test_an_image_can_replace_the_heights_and_places_follow_the_ground(path):
         ("stations", "station", r"bases\[0\]: there is no key station; did you mean stations"),
         ("size =", "Size =", r"structures\[0\]: .* did you mean size"),
         ("[terrain]", "[terain]", "did you mean terrain"),
-        ('"alpine"', '"alpin"', "'alpine', 'desert' or 'tundra'"),
-        ("version = 1", "version = 2\nwater = 3", "upgrade Jetfall"),
-        ("version = 1", "", "version is missing"),
+        ('"alpine"', '"alpin"', "'alpine', 'desert', 'tundra', 'volcanic' or 'dusk'"),
+        ("version = 2", "version = 3\nwater = 3", "upgrade Jetfall"),
+        ("version = 2", "", "version is missing"),
         ("yaw = 30.0", "yaw = nan", r"structures\[0\].yaw = nan: .*finite"),
         ("yaw = 30.0", 'yaw = "30"', "valid number"),
         ("team = 1 }", "team = 2 }", "less than 2"),
@@ -125,8 +129,10 @@ def test_a_damaged_file_gives_a_usable_map_or_one_clear_line(path):
     assert 0 < refusals < FUZZ_RUNS
 
 
-def test_the_example_in_the_manual_loads(path, pytestconfig):
+def test_the_examples_in_the_manual_load(path, pytestconfig):
     page = (pytestconfig.rootpath / "docs" / "maps.md").read_text(encoding="utf-8")
     path.write_text(page.partition("```toml")[2].partition("```")[0])
     Image.linear_gradient("L").save(path.parent / "hills.png")
     assert load_map(str(path)).bases[0].stand == (200.0, 512.0, 38.0)
+    path.write_text(page.split("```toml")[2].partition("```")[0])
+    assert len(load_map(str(path)).structures) == 12
