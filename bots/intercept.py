@@ -18,6 +18,13 @@ NO_SOLUTION = -1.0
 _FALLING_SHARE = 0.75  # of gravity: someone in the air may be jetting
 _SPLASH_FROM_M = 3.0  # a target this near the ground is shot in the feet
 _REFINEMENTS = 3
+MID_AIR_M = 4.0  # a target higher than this is out of reach of a splash
+
+
+@kernel
+def fall_m(tuning: Tuning, seconds: float) -> float:
+    """How far a target in the air is expected to drop below its present course."""
+    return 0.5 * _FALLING_SHARE * tuning.movement.gravity * seconds * seconds
 
 
 @kernel
@@ -35,7 +42,7 @@ def _aim_point(
 ) -> Vec3:
     feet = target.position + target.velocity * seconds
     if not target.grounded:
-        feet -= UP * (0.5 * _FALLING_SHARE * tuning.movement.gravity * seconds * seconds)
+        feet -= UP * fall_m(tuning, seconds)
     on_terrain = target.grounded and clearance(arena, target.position) < _SPLASH_FROM_M
     feet = on_ground(arena, feet) if on_terrain else above_ground(arena, feet)
     if is_explosive(weapon):

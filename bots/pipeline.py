@@ -93,7 +93,7 @@ def shoot(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
     pawn, team = world.players[seat].pawn, state.perceptions.teams[world.players[seat].team]
     track_target(perception, team, world, profile.skill.reaction_s)
     target, buttons = scratch_copy(perception.perceived), spot_button(perception, world)
-    useful = choose_weapon(aim, world, arena, pawn, target)
+    useful = choose_weapon(aim, profile.skill, world, arena, pawn, target)
     weapon, useful = override_weapon(policy_state, world, pawn, target, aim.weapon, useful)
     cmd.weapon = aim.weapon = weapon
     if useful and not holds_fire(decision, pawn):

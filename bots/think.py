@@ -52,7 +52,7 @@ def _update_lifecycle(state: BotState, world: World, arena: Arena, seat: int, cm
         decision.has_role, decision.role = True, Role.ATTACKER
         copy_into(decision.loadout, player.loadout)
     elif not decision.has_role and wingman.following:
-        assign_wingman_role(wingman, decision, world)
+        assign_wingman_role(wingman, decision, profile, world, player.pawn.life)
     elif not decision.has_role:
         assign_role(state.decisions, state.profiles, world, arena, seat)
     is_new_life = state.schedules[seat].life != player.pawn.life

@@ -4,10 +4,9 @@ import math
 
 from jetfall.bots.aim.state import AimState
 from jetfall.bots.aim.view import STEPS_PER_DEGREE, turn_view
-from jetfall.bots.aim.weapons import is_rocket
 from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Engagement, Intention, Manoeuvre
-from jetfall.bots.intercept import NO_SOLUTION, intercept
+from jetfall.bots.intercept import MID_AIR_M, NO_SOLUTION, intercept
 from jetfall.bots.nav.reachability import on_floor
 from jetfall.bots.perception.state import KnownEnemy, Perception
 from jetfall.bots.perception.targets import is_marked
@@ -24,10 +23,9 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import trace
 from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import Input, Pawn, World
-from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.definitions import is_explosive
 
-_MID_AIR_M = 4.0
 _SURE_HIT_S = 0.2
 _RAISE_TICKS = 10  # it looks at the target this long before the weapon is loaded
 _NOISE_TICKS = 12  # an error of aim lasts this long
@@ -59,11 +57,11 @@ def _shot_is_safe(world: World, arena: Arena, pawn: Pawn, weapon: int, point: Ve
 
 
 @kernel
-def _is_better_kept(tuning: Tuning, arena: Arena, weapon: int, point: Vec3, seconds: float) -> bool:
-    """A rocket at a target in mid-air seldom hits, so it is kept for the landing."""
-    if not is_rocket(tuning, weapon) or seconds < _SURE_HIT_S:
+def _is_better_kept(arena: Arena, weapon: int, point: Vec3, seconds: float) -> bool:
+    """An explosive at a target in mid-air seldom hits, so it is kept for the landing."""
+    if not is_explosive(weapon) or seconds < _SURE_HIT_S:
         return False
-    return point.z - on_floor(arena, point + UP).z > _MID_AIR_M
+    return point.z - on_floor(arena, point + UP).z > MID_AIR_M
 
 
 @kernel
@@ -120,7 +118,7 @@ def fire_at(
     ready = turn_view(skill, cmd, yaw, pitch) and tick >= perception.acquired_tick + ticks_in(
         skill.reaction_s
     )
-    ready = ready and not _is_better_kept(world.tuning, arena, weapon, point, seconds)
+    ready = ready and not _is_better_kept(arena, weapon, point, seconds)
     spins = world.tuning.weapons[weapon].spin_up > 0.0
     if ready and (spins or tick >= loaded_tick) and weapon == pawn.arms.weapon:
         return Button.FIRE if _shot_is_safe(world, arena, pawn, weapon, point) else 0

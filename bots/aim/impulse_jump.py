@@ -28,6 +28,7 @@ from jetfall.shared.sim.physics.movement import eye_of, move_body
 from jetfall.shared.sim.state import Body, Input, Pawn, Player, World
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.shared.sim.weapons.firing import carries
 from jetfall.shared.sim.weapons.splash import open_splash
 
 
@@ -64,7 +65,8 @@ def blast_distance(pawn: Pawn, world: World, limits: JumpLimits) -> float:
     """The nearest blast that the body can afford, or 0 if it cannot jump now."""
     tuning, arms = world.tuning, pawn.arms
     if (
-        arms.ammo[Weapon.IMPULSE] == 0
+        not carries(arms, Weapon.IMPULSE)
+        or arms.ammo[Weapon.IMPULSE] == 0
         or arms.loaded_tick[Weapon.IMPULSE] > world.tick + _RAISE_TICKS
     ):
         return 0.0

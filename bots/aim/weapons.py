@@ -1,80 +1,78 @@
-"""Weapon choice, by utility against the target."""
-
-import numpy as np
+"""Weapon choice: the one that is expected to do the target most harm, soonest."""
 
 from jetfall.bots.aim.state import AimState
+from jetfall.bots.intercept import MID_AIR_M, fall_m
 from jetfall.bots.perception.state import KnownEnemy
+from jetfall.bots.profiles import Skill
+from jetfall.bots.weapon_model import Supply, TargetView, damage_rate, flight_s, shot_worth
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
-from jetfall.shared.sim.weapons.definitions import (
-    DEFINITIONS,
-    ENERGY_USE,
-    WEAPONS,
-    BotUse,
-    EnergyUse,
-    is_explosive,
-)
-from jetfall.shared.sim.weapons.firing import carries, has_ammo_or_energy
+from jetfall.shared.sim.weapons.definitions import WEAPONS, is_explosive
+from jetfall.shared.sim.weapons.firing import carries
 
-_BOT_USE = np.array([each.bot_use for each in DEFINITIONS], [*BotUse.__annotations__.items()])
-_STILL_SPEED = 2.0
-_HELD_UTILITY = 0.25  # a switch costs time
-_AIRBORNE_M = 5.0
-_LEAST_CHARGE_SHARE = 0.75  # for a shot that takes the whole tank
-_CHOICE_S = 0.8
+_HELD_BIAS = 1.15  # so that a near tie causes no switch
+_CHOICE_S = 0.25
+_LOOKAHEAD_S = 0.6  # beyond this, the range is not worth predicting
 
 
 @kernel
-def _utility(
-    pawn: Pawn, tuning: Tuning, weapon: int, distance: float, airborne: bool, still: bool
-) -> float:
-    if not carries(pawn.arms, weapon) or not has_ammo_or_energy(pawn, tuning, weapon):
-        return 0.0
-    use = _BOT_USE[weapon]
-    if not use.nearest_m <= distance <= use.farthest_m:
-        return 0.0
-    charge = pawn.body.energy / tuning.frames[pawn.body.frame].energy
-    if ENERGY_USE[weapon] == EnergyUse.WHOLE_TANK and charge < _LEAST_CHARGE_SHARE:
-        return 0.0
-    utility: float = use.standing_still if still else use.in_air if airborne else use.on_ground
-    return utility + _HELD_UTILITY if weapon == pawn.arms.weapon else utility
+def _supply(pawn: Pawn, tuning: Tuning, weapon: int) -> Supply:
+    return Supply(pawn.arms.ammo[weapon], pawn.body.energy, tuning.frames[pawn.body.frame].energy)
 
 
 @kernel
-def is_rocket(tuning: Tuning, weapon: int) -> bool:
-    """An explosive that flies straight."""
-    return is_explosive(weapon) and tuning.weapons[weapon].gravity == 0.0
+def _view(
+    tuning: Tuning, arena: Arena, pawn: Pawn, target: KnownEnemy, weapon: int, wait_s: float
+) -> TargetView:
+    """The target as it will be for a shot that is fired `wait_s` from now."""
+    offset = target.position - pawn.body.position + (target.velocity - pawn.body.velocity) * wait_s
+    distance, in_mid_air = length(offset), False
+    if is_explosive(weapon) and not target.grounded:
+        seconds = wait_s + max(0.0, flight_s(tuning.weapons[weapon], weapon, distance))
+        height_m = clearance(arena, target.position + target.velocity * seconds)
+        in_mid_air = height_m - fall_m(tuning, seconds) > MID_AIR_M
+    return TargetView(target.frame, distance, length(target.velocity), in_mid_air)
 
 
 @kernel
-def _has_rocket_ready(pawn: Pawn, world: World) -> bool:
-    """It would be fired sooner than another weapon could be drawn."""
-    fired_tick = pawn.arms.loaded_tick[pawn.arms.weapon] + 1
-    drawn_tick = world.tick + ticks_in(world.tuning.match.weapon_switch)
-    return is_rocket(world.tuning, pawn.arms.weapon) and fired_tick < drawn_tick
+def _wait_s(world: World, pawn: Pawn, weapon: int) -> float:
+    """Until the weapon could fire."""
+    arms, tuning = pawn.arms, world.tuning
+    drawn_s, spin_s = tuning.match.weapon_switch, tuning.weapons[weapon].spin_up
+    if weapon == arms.weapon:
+        drawn_s = max(0, arms.drawn_tick - world.tick) * TICK_S
+        spin_s = max(0.0, spin_s - arms.spin_ticks * TICK_S)
+    return max(drawn_s + spin_s, (arms.loaded_tick[weapon] - world.tick) * TICK_S)
+
+
+@kernel
+def _best_weapon(skill: Skill, world: World, arena: Arena, pawn: Pawn, target: KnownEnemy) -> int:
+    tuning, best, chosen = world.tuning, 0.0, pawn.arms.weapon
+    for weapon in range(WEAPONS):
+        if carries(pawn.arms, weapon):
+            wait_s = _wait_s(world, pawn, weapon)
+            view = _view(tuning, arena, pawn, target, weapon, min(wait_s, _LOOKAHEAD_S))
+            rate = damage_rate(tuning, skill, weapon, view, _supply(pawn, tuning, weapon), wait_s)
+            rate *= _HELD_BIAS if weapon == pawn.arms.weapon else 1.0
+            if rate > best:
+                best, chosen = rate, weapon
+    return chosen
 
 
 @kernel
 def choose_weapon(
-    aim: AimState, world: World, arena: Arena, pawn: Pawn, target: KnownEnemy
+    aim: AimState, skill: Skill, world: World, arena: Arena, pawn: Pawn, target: KnownEnemy
 ) -> bool:
-    """Returns whether the chosen weapon is of use against the target."""
-    distance = length(target.position - pawn.body.position)
+    """Returns whether a shot of the chosen weapon is worth firing."""
+    tuning = world.tuning
     if world.tick >= aim.weapon_tick:
-        airborne = not target.grounded and clearance(arena, target.position) > _AIRBORNE_M
-        still = target.grounded and length(target.velocity) < _STILL_SPEED
-        still = still and not _has_rocket_ready(pawn, world)
-        soon = target.position - pawn.body.position + target.velocity - pawn.body.velocity
-        best, aim.weapon = 0.0, pawn.arms.weapon
-        for weapon in range(WEAPONS):
-            utility = _utility(pawn, world.tuning, weapon, distance, airborne, still)
-            use = _BOT_USE[weapon]
-            closing = use.looks_ahead and still and length(soon) < use.nearest_m
-            if utility > best and (weapon == pawn.arms.weapon or not closing):
-                best, aim.weapon = utility, weapon
-        aim.weapon_tick = world.tick + ticks_in(_CHOICE_S)
-    return _utility(pawn, world.tuning, aim.weapon, distance, False, False) > 0.0
+        aim.weapon = _best_weapon(skill, world, arena, pawn, target)
+        switch_s = tuning.match.weapon_switch * (aim.weapon != pawn.arms.weapon)
+        aim.weapon_tick = world.tick + ticks_in(switch_s + _CHOICE_S)
+    view = _view(tuning, arena, pawn, target, aim.weapon, 0.0)
+    return shot_worth(tuning, skill, aim.weapon, view, _supply(pawn, tuning, aim.weapon)) > 0.0

@@ -1,9 +1,11 @@
 """Chooses a wingman's task by priority: keep station, cover, take a flag, obey or regroup."""
 
+from jetfall.bots.decision.loadout import OUT_OF_AMMO_SHARE, ammo_share, choose_loadout
 from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Intention, Role
 from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import is_known, nearest_enemy
+from jetfall.bots.profiles import Profile
 from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -13,7 +15,6 @@ from jetfall.shared.sim.math.vectors import dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Flag, Player, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.squad import OrderKind, Stance
 
 TASK_HOLD_S = 3.0
@@ -28,11 +29,13 @@ _REPAIRED_SHARE = 0.95
 
 
 @kernel
-def assign_wingman_role(wingman: WingmanState, decision: Decision, world: World) -> None:
+def assign_wingman_role(
+    wingman: WingmanState, decision: Decision, profile: Profile, world: World, life: int
+) -> None:
     """A wingman takes its leader's frame, to keep up."""
     decision.has_role, decision.role = True, Role.WINGMAN
-    decision.loadout.frame = world.players[wingman.leader].loadout.frame
-    decision.loadout.weapons = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
+    frame = world.players[wingman.leader].loadout.frame
+    choose_loadout(decision, profile, world.tuning, frame, life)
 
 
 @kernel
@@ -82,7 +85,7 @@ def _needs_station(wingman: WingmanState, world: World, arena: Arena, player: Pl
     pawn, base = player.pawn, arena.bases[player.team]
     share = _REPAIRED_SHARE if wingman.task == Task.REFIT else _HURT_SHARE
     hurt = pawn.health < world.tuning.frames[pawn.body.frame].health * share
-    if hurt or pawn.arms.ammo[Weapon.IMPULSE] + pawn.arms.ammo[Weapon.CANNON] == 0:
+    if hurt or ammo_share(pawn, world.tuning) < OUT_OF_AMMO_SHARE:
         for index in range(base.station_count):
             if length(base.stations[index] - pawn.body.position) < wingman.weights.greed_m:
                 return True

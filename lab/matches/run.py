@@ -20,6 +20,7 @@ from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.limits import TEAMS, TICK_S
 from jetfall.shared.sim.enums import Mode, Phase
 from jetfall.shared.sim.tuning_vars import find_tuning_var
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.sim.world import state_hash
 
 Metrics = dict[str, Any]
@@ -128,7 +129,8 @@ def metrics_of(stats: MatchStats) -> Metrics:
     endings = dict(zip(CARRY_ENDINGS, stats.endings, strict=True))
     gathered = all(stats.gather_ticks)
     return {
-        "kills": stats.kills,
+        "kills": sum(stats.kills),
+        "weapon_kills": {weapon.name.lower(): stats.kills[weapon] for weapon in Weapon},
         "grabs": stats.grabs,
         "captures": sum(stats.captures),
         "combat_speed": _ratio(stats.combat_speed_sum, stats.combat_ticks),
@@ -147,6 +149,7 @@ def summarise(runs: Sequence[Metrics]) -> Metrics:
     endings = {
         how: sum(run["carry_endings"][how] for run in runs) for how in runs[0]["carry_endings"]
     }
+    kills = sum(run["kills"] for run in runs)
     return {
         **{name: fmean(values) if values else None for name, values in measured.items()},
         "runs_without_gathering": len(runs) - len(measured["gather_s"]),
@@ -154,6 +157,10 @@ def summarise(runs: Sequence[Metrics]) -> Metrics:
         "first_team_capture_share": _ratio(captures[0], sum(captures)),
         "first_team_wins": sum(run["team_captures"][0] > run["team_captures"][1] for run in runs),
         "team_captures": [total / len(runs) for total in captures],
+        "weapon_kill_shares": {
+            name: _ratio(sum(run["weapon_kills"][name] for run in runs), kills)
+            for name in runs[0]["weapon_kills"]
+        },
         "carry_endings": endings,
         "runs": list(runs),
     }

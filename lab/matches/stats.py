@@ -12,6 +12,7 @@ from jetfall.shared.sim.enums import DropReason, EventKind, FlagState
 from jetfall.shared.sim.math.vectors import dot, length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Event, Pawn, World
+from jetfall.shared.sim.weapons.definitions import IMPACT
 
 COMBAT_M = 60.0
 STUCK_M = 5.0
@@ -48,7 +49,7 @@ class MatchStats(Record):
     combat_speed_sum: float
     gather_ticks: Array[int] = array(TEAMS)  # 0 until it has happened
     events_read: int
-    kills: int
+    kills: Array[int] = array(IMPACT + 1)  # by cause
     grabs: int  # from the stand
     handovers: int  # a flag was taken by another player than its last carrier
     captures: Array[int] = array(TEAMS)
@@ -123,7 +124,7 @@ def _count_events(stats: MatchStats, world: World) -> None:
     for number in range(stats.events_read, world.events.count):
         event = world.events.ring[number % EVENT_RING]
         if event.kind == EventKind.KILL:
-            stats.kills += _is_enemy_kill(world, event)
+            stats.kills[event.detail] += _is_enemy_kill(world, event)
         elif event.kind == EventKind.FLAG_TAKEN:
             carry = stats.carries[event.target]
             stats.handovers += carry.taken_tick > 0 and carry.seat != event.actor

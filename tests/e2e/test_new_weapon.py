@@ -18,7 +18,7 @@ CHECKS = ("tests/e2e/new_weapon_checks.py", "tests/unit/shared/recording/test_re
 FLAK_DEFINITION = """FLAK = WeaponDef(
     "Flak Gun", WeaponKind.EXPLOSIVE,
     {"damage": 0.2, "cycle": 1, "speed": 140, "lifetime": 3, "radius": 4, "self_kick": 900},
-    priority=1, bot_use=BotUse(6, 60, 1.2, 1.2), ammo=(None, 30, 40),
+    priority=1, ammo=(None, 30, 40),
     frames=(Frame.RANGER, Frame.BULWARK),
 )
 """

@@ -13,25 +13,20 @@ from jetfall.bots.perception.targets import SIGHT_M, nearest_enemy
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.limits import TEAMS
 from jetfall.shared.sim.enums import NOBODY, Frame
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.weapons.definitions import Weapon
 
-_SIDEARMS = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON
-_THIRD_WEAPONS = (1 << Weapon.SHOCK, 1 << Weapon.LANCE, 1 << Weapon.GRENADE)
 _TRAIL_S = 12.0  # for this long, the place where an enemy was last seen is worth a visit
 _SEARCH_RADIUS_M = 45.0
 
 
 @kernel
-def assign_fighter_role(decision: Decision, seat: int) -> None:
-    """Neighbouring seats, which are on opposite teams, get the same weapons."""
+def assign_fighter_role(decision: Decision) -> int:
+    """Returns the usual frame for the role."""
     decision.has_role, decision.role = True, Role.FIGHTER
-    decision.loadout.frame = Frame.STRIDER
-    decision.loadout.weapons = _SIDEARMS | _THIRD_WEAPONS[seat // TEAMS % len(_THIRD_WEAPONS)]
+    return Frame.STRIDER
 
 
 @kernel

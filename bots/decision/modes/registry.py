@@ -1,6 +1,7 @@
 """The one place where bots ask which mode they play. Goals given from outside come first."""
 
 from jetfall.bots.decision.goals import duel, refit
+from jetfall.bots.decision.loadout import choose_frame, choose_loadout
 from jetfall.bots.decision.modes.ctf.coordinator import choose_ctf_intention
 from jetfall.bots.decision.modes.ctf.goals import choose_ctf_goal
 from jetfall.bots.decision.modes.ctf.roles import assign_ctf_role
@@ -28,10 +29,14 @@ from jetfall.shared.sim.state import World
 def assign_role(
     decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
 ) -> None:
+    """And a loadout for it."""
+    decision, profile, tuning = decisions.seats[seat], profiles.seats[seat], world.tuning
     if world.match_state.mode == Mode.CTF:
-        assign_ctf_role(decisions, profiles, world, arena, seat)
+        usual_frame = assign_ctf_role(decisions, profiles, world, arena, seat)
     else:
-        assign_fighter_role(decisions.seats[seat], seat)
+        usual_frame = assign_fighter_role(decision)
+    frame = choose_frame(tuning, profile.skill, decision.role, usual_frame)
+    choose_loadout(decision, profile, tuning, frame, world.players[seat].pawn.life)
 
 
 @kernel

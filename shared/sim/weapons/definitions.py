@@ -5,7 +5,7 @@ Saved loadouts name weapons by number, so a new one goes last. See docs/extendin
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,17 +36,6 @@ class BonusFor(KernelEnum):
     BACKSTAB = 2
 
 
-class BotUse(NamedTuple):
-    """Where bots use a weapon, and how much they like it against each kind of target."""
-
-    nearest_m: float
-    farthest_m: float
-    on_ground: float = 1.0
-    in_air: float = 1.0
-    standing_still: float = 1.0
-    looks_ahead: bool = False  # not drawn on a still target that will be too near in a second
-
-
 _NEEDED_TUNING = {
     WeaponKind.EXPLOSIVE: {"damage", "cycle", "speed", "lifetime", "radius"},
     WeaponKind.BULLET: {"damage", "cycle", "speed", "lifetime"},
@@ -60,7 +49,6 @@ class WeaponDef:
     kind: WeaponKind
     tuning: Mapping[str, float]  # defaults of `WeaponTuning`; any other field is 0, and not tunable
     priority: int  # a frame's free slots fill from the lowest
-    bot_use: BotUse
     damage_taken: tuple[float, ...] = (1,) * len(Frame)  # by each frame
     ammo: tuple[int | None, ...] = (None,) * len(Frame)
     frames: tuple[Frame, ...] = tuple(Frame)  # that may carry it
@@ -92,42 +80,36 @@ class Weapon(KernelEnum):
         "Impulse Launcher", WeaponKind.EXPLOSIVE,
         {"damage": 0.5, "cycle": 1.75, "speed": 95, "inherit": 0.75, "lifetime": 5,
          "radius": 7.5, "kick": 2000, "self_kick": 4475},
-        priority=0, bot_use=BotUse(6, 100, 1.0, 0.5, 0.6),
-        damage_taken=(1, 0.8, 0.6), ammo=(15, 15, 15),
+        priority=0, damage_taken=(1, 0.8, 0.6), ammo=(15, 15, 15),
     )
     CANNON = WeaponDef(
         "Vector Cannon", WeaponKind.BULLET,
         {"damage": 0.0825, "cycle": 0.15, "speed": 750, "inherit": 1, "lifetime": 2,
          "spread": 1.1, "spin_up": 0.5},
-        priority=1, bot_use=BotUse(0, 100, 0.6, 1.0, 1.0),
-        damage_taken=(1.2, 1, 0.6), ammo=(100, 150, 200),
+        priority=1, damage_taken=(1.2, 1, 0.6), ammo=(100, 150, 200),
     )
     LANCE = WeaponDef(
         "Lance", WeaponKind.HITSCAN,
         {"damage": 0.4, "cycle": 1, "reach": 1000, "energy": 6, "bonus": 1.3},
-        priority=2, bot_use=BotUse(90, 250, 0.7, 0.7, 0.7),
-        damage_taken=(1.1, 1.1, 0.7), frames=(Frame.STRIDER,),
+        priority=2, damage_taken=(1.1, 1.1, 0.7), frames=(Frame.STRIDER,),
         energy_use=EnergyUse.WHOLE_TANK, bonus_for=BonusFor.HEADSHOT,
     )
     SHOCK = WeaponDef(
         "Shock Lance", WeaponKind.HITSCAN,
         {"damage": 0.45, "cycle": 2.5, "kick": 1800, "reach": 16, "energy": 15, "bonus": 3},
-        priority=5, bot_use=BotUse(0, 13, 1.5, 1.5, 1.5),
-        energy_use=EnergyUse.PER_HIT, bonus_for=BonusFor.BACKSTAB,
+        priority=5, energy_use=EnergyUse.PER_HIT, bonus_for=BonusFor.BACKSTAB,
     )
     GRENADE = WeaponDef(
         "Grenade Launcher", WeaponKind.EXPLOSIVE,
         {"damage": 0.4, "cycle": 0.9, "speed": 75, "inherit": 0.85, "lifetime": 10, "radius": 15,
          "kick": 1500, "self_kick": 1500, "gravity": 18.6, "bounce": 0.3, "arming": 0.65},
-        priority=4, bot_use=BotUse(45, 100, 1.05, 0.2, 1.3, looks_ahead=True),
-        damage_taken=(1.2, 1, 0.8), ammo=(10, 12, 15),
+        priority=4, damage_taken=(1.2, 1, 0.8), ammo=(10, 12, 15),
     )
     MORTAR = WeaponDef(
         "Mortar", WeaponKind.EXPLOSIVE,
         {"damage": 1, "cycle": 2.8, "speed": 76, "inherit": 0.5, "lifetime": 16, "radius": 19,
          "kick": 2500, "self_kick": 2500, "gravity": 10.8, "bounce": 0.15, "arming": 1.5},
-        priority=3, bot_use=BotUse(100, 250, 1.2, 0.3, 1.4),
-        damage_taken=(1.3, 1, 0.7), ammo=(None, None, 10), frames=(Frame.BULWARK,),
+        priority=3, damage_taken=(1.3, 1, 0.7), ammo=(None, None, 10), frames=(Frame.BULWARK,),
     )
     # fmt: on
 

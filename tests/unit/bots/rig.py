@@ -41,9 +41,13 @@ class Field:
     def __init__(self, nav, bots, people=(), seed=1, difficulty="normal", mode=Mode.CTF):
         self.match = Match(new_world(nav.arena, make_tuning(), seed, mode=mode), nav.arena)
         self.world, self.crew = self.match.world, Crew(nav, seed, difficulty)
-        for seat in (*bots, *people):
+        self.seat_bots(bots)
+        for seat in people:
             self.match.apply(Seat(seat, seat % 2))
-        for seat in bots:
+
+    def seat_bots(self, seats):
+        for seat in seats:
+            self.match.apply(Seat(seat, seat % 2))
             self.crew.add(seat)
 
     def tick(self):

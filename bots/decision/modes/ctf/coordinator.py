@@ -1,5 +1,6 @@
 """Team tactics: chooses each bot's intention from the state of the two flags."""
 
+from jetfall.bots.decision.loadout import OUT_OF_AMMO_SHARE, ammo_share
 from jetfall.bots.decision.modes.ctf.waves import health_share
 from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
 from jetfall.bots.enums import Intention, Role
@@ -12,7 +13,6 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Flag, Player, World
-from jetfall.shared.sim.weapons.definitions import Weapon
 
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0
@@ -28,6 +28,7 @@ _FETCHERS = 2
 _REFIT_M = 200.0
 _REFIT_HEALTH_SHARE = 0.5
 _REFIT_DONE_SHARE = 0.95
+_LOW_AMMO_SHARE = 0.4
 _QUIET_M = 120.0
 
 
@@ -54,16 +55,14 @@ def _wants_refit(
     pawn, base = player.pawn, arena.bases[player.team]
     if base.station_count == 0:
         return False
-    if pawn.arms.ammo[Weapon.IMPULSE] == 0 and pawn.arms.ammo[Weapon.CANNON] == 0:
-        frame = world.tuning.frames[pawn.body.frame]
-        return frame.ammo[Weapon.IMPULSE] + frame.ammo[Weapon.CANNON] > 0
+    ammo = ammo_share(pawn, world.tuning)
+    if ammo < OUT_OF_AMMO_SHARE:
+        return True
     if flat_distance(pawn.body.position, base.stand) > _REFIT_M:
         return False
     share = _REFIT_DONE_SHARE if decision.intention == Intention.REFIT else _REFIT_HEALTH_SHARE
     hurt = health_share(world, pawn) < share
-    full_load = world.tuning.frames[pawn.body.frame].ammo[Weapon.IMPULSE]
-    low = pawn.arms.ammo[Weapon.IMPULSE] < full_load // 4
-    wanting = hurt or low or pawn.body.frame != decision.loadout.frame
+    wanting = hurt or ammo < _LOW_AMMO_SHARE or pawn.body.frame != decision.loadout.frame
     return wanting and enemies_near(team, world, pawn.body.position, _QUIET_M) == 0
 
 

@@ -1,4 +1,4 @@
-"""Assigns each bot a role and a loadout for its next life, from what its team lacks."""
+"""Assigns each bot a role for its next life, from what its team lacks."""
 
 from jetfall.bots.decision.state import Decisions
 from jetfall.bots.enums import Role
@@ -8,14 +8,10 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import World
-from jetfall.shared.sim.weapons.definitions import Weapon
 
 _HOME_M = 150.0
 _PLAYERS_PER_DEFENDER = 4
 _PLAYERS_PER_CHASER = 8
-_SIDEARMS = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON
-_ATTACK_WEAPONS = _SIDEARMS | 1 << Weapon.SHOCK
-_CHASE_WEAPONS = _SIDEARMS | 1 << Weapon.LANCE
 
 
 @kernel
@@ -32,7 +28,8 @@ def role_of(decisions: Decisions, profiles: Profiles, world: World, arena: Arena
 @kernel
 def assign_ctf_role(
     decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
-) -> None:
+) -> int:
+    """Returns the usual frame for the role."""
     size, defenders, chasers, bulwarks = 0, 0, 0, 0
     for other in range(world.seat_limit):
         mate, theirs, is_bot = (
@@ -49,12 +46,12 @@ def assign_ctf_role(
             defenders += role == Role.DEFENDER
             chasers += role == Role.CHASER
             bulwarks += frame == Frame.BULWARK
-    decision, loadout = decisions.seats[seat], decisions.seats[seat].loadout
+    decision = decisions.seats[seat]
     decision.has_role, decision.role = True, Role.ATTACKER
-    loadout.frame, loadout.weapons = Frame.STRIDER, _ATTACK_WEAPONS
     wanted_defenders = (size + 1) // _PLAYERS_PER_DEFENDER
     if defenders < wanted_defenders:
-        decision.role, loadout.weapons = Role.DEFENDER, 0
-        loadout.frame = Frame.BULWARK if bulwarks < wanted_defenders // 2 else Frame.RANGER
-    elif chasers < (size + 3) // _PLAYERS_PER_CHASER:
-        decision.role, loadout.weapons = Role.CHASER, _CHASE_WEAPONS
+        decision.role = Role.DEFENDER
+        return Frame.BULWARK if bulwarks < wanted_defenders // 2 else Frame.RANGER
+    if chasers < (size + 3) // _PLAYERS_PER_CHASER:
+        decision.role = Role.CHASER
+    return Frame.STRIDER

@@ -44,6 +44,20 @@ def test_every_weapon_is_used_and_hits(weapon, distance_m):
     assert field.run(90, lambda: damage_by(field, weapon) > 0)
 
 
+def test_a_live_retune_changes_the_weapon_that_is_drawn():
+    field = range_for(40)
+    arms = field.pawn(0).arms
+    arms.carried = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON
+    field.match.apply(Retune({**TOUGH, "impulse.damage": 0}))
+    field.run(4)
+    assert damage_by(field, Weapon.CANNON) > 0 and arms.ammo[Weapon.IMPULSE] == 15
+    field.match.apply(Retune({**TOUGH, "cannon.damage": 0}))
+    field.run(1)
+    rounds = arms.ammo[Weapon.CANNON]
+    field.run(4)
+    assert arms.ammo[Weapon.CANNON] == rounds and arms.ammo[Weapon.IMPULSE] < 15
+
+
 def test_a_target_that_glides_across_is_led():
     damage = 0.0
     for seed in range(6):
