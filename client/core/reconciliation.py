@@ -7,11 +7,12 @@ from jetfall.client.core.replica import (
     SnapshotResult,
     drawn_position,
     is_on_autopilot,
+    local_state_at,
 )
 from jetfall.client.core.snapshot_reader import decode_snapshot, record_arrival
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import scratch_copy
-from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.enums import NOBODY, EventKind, Phase
 from jetfall.shared.sim.math.vectors import ZERO, length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.weapons.ballistics import (
@@ -21,7 +22,7 @@ from jetfall.shared.sim.weapons.ballistics import (
     remove_projectile,
     step_projectile,
 )
-from jetfall.shared.wire.records import NO_TICK, OWN_EVENT_TICKS
+from jetfall.shared.wire.records import NO_TICK, OWN_EVENT_TICKS, SNAPSHOT_RING, LocalState
 
 _MAX_SMOOTHED_M = 25.0
 
@@ -41,6 +42,17 @@ def _take_own_events(replica: Replica, tick: int) -> None:
             if projectile.born_tick == event.shot_tick:
                 projectile.position, projectile.age_ticks = event.position, event.age_ticks
                 projectile.has_burst = True
+
+
+@kernel
+def _drop_deleted_projectiles(replica: Replica, before: LocalState, now: LocalState) -> None:
+    """The server deletes all when play begins, and a player's own when it is seated anew."""
+    starts_afresh = now.standing.phase != before.standing.phase and now.standing.phase != Phase.OVER
+    is_reseated = now.pawn.respawn_tick < before.pawn.respawn_tick
+    if starts_afresh:
+        replica.cosmetic_count = 0
+    if starts_afresh or is_reseated:
+        replica.confirmed_projectiles.count = 0
 
 
 @kernel
@@ -97,6 +109,9 @@ def receive_snapshot(replica: Replica, arena: Arena, payload: bytes) -> int:
     replica.acked_input_tick = confirmed_tick + replica.header.inputs_held * (
         confirmed_tick == tick
     )
+    if tick - previous < SNAPSHOT_RING:
+        before, now = local_state_at(replica, previous), local_state_at(replica, tick)
+        _drop_deleted_projectiles(replica, before, now)
     show_received_events(replica)
     if previous == NO_TICK:
         replica.world.tick = replica.first_real_tick = tick + 1

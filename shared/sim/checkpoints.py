@@ -3,7 +3,7 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.limits import MAX_REPAIR_TICKS, TICK_S
-from jetfall.shared.sim.state import Player
+from jetfall.shared.sim.state import Input, Player
 
 # Repairs move a player at a stroke. Beyond this budget there are none, until it has refilled.
 MAX_REPAIRED_M = 40.0
@@ -32,8 +32,9 @@ def update_checkpoint(player: Player, may_be_repaired: bool) -> None:
 
 
 @kernel
-def end_tick(player: Player) -> None:
+def end_tick(player: Player, input: Input) -> None:
     checkpoint = player.checkpoint
     checkpoint.repaired_m = max(0.0, checkpoint.repaired_m - REPAIRED_M_PER_S * TICK_S)
-    if checkpoint.ticks == 0:
-        checkpoint.damage_credit = 0.0
+    player.silent_ticks = player.silent_ticks + 1 if input.is_repeated else 0
+    if player.silent_ticks > MAX_REPAIR_TICKS:  # the trigger is let go, with the other keys
+        player.buttons = player.pawn.arms.spin_ticks = 0

@@ -7,31 +7,36 @@ rewritten, and all that befell the player stands.
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.sim.checkpoints import commit
+from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.math.vectors import UP, length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.collision import line_is_clear
 from jetfall.shared.sim.physics.movement import EYE_SHARE, eye_of
 from jetfall.shared.sim.player_step import apply_buttons, move_player
-from jetfall.shared.sim.state import Inputs, World
+from jetfall.shared.sim.state import Input, Inputs, World
 from jetfall.shared.sim.weapons.hitboxes import hitbox_at, record_hitboxes
+from jetfall.shared.sim.weapons.lag_compensation import MUZZLE_SLACK_M, validated_muzzle
 from jetfall.shared.sim.weapons.projectiles import advance_projectiles
 
 
 @kernel
-def _leaves_cover(world: World, arena: Arena, seat: int, tick: int) -> bool:
+def _leaves_cover(world: World, arena: Arena, seat: int, input: Input) -> bool:
     """Whether an enemy would have seen the player here, and could not where it was at the time."""
-    player, tuning = world.players[seat], world.tuning
+    player, tuning, tick = world.players[seat], world.tuning, world.tick - input.late_ticks
     body = player.pawn.body
-    shift = hitbox_at(world, tick, seat).position - body.position
-    if length(shift) <= tuning.frames[body.frame].width * 0.5:
-        return False
     eye = eye_of(body, tuning)
+    seen_eye = eye + hitbox_at(world, tick, seat).position - body.position
+    unchecked_m = tuning.frames[body.frame].width * 0.5
+    if input.buttons & Button.FIRE and not input.is_repeated:  # no farther out than a shot on time
+        eye, unchecked_m = validated_muzzle(world, arena, seat, input), MUZZLE_SLACK_M
+    if length(eye - seen_eye) <= unchecked_m:
+        return False
     for other in range(world.seat_limit):
         enemy = hitbox_at(world, tick, other)
         if enemy.life == 0 or enemy.team == player.team:
             continue
         watcher = enemy.position + UP * (tuning.frames[enemy.frame].height * EYE_SHARE)
-        if not line_is_clear(arena, watcher, eye + shift) and line_is_clear(arena, watcher, eye):
+        if not line_is_clear(arena, watcher, seen_eye) and line_is_clear(arena, watcher, eye):
             return True
     return False
 
@@ -43,21 +48,21 @@ def _repair(world: World, arena: Arena, inputs: Inputs, first: int) -> None:
     body, checkpoint, ticks = player.pawn.body, player.checkpoint, player.checkpoint.ticks
     unrepaired = scratch_copy(body)
     copy_into(body, checkpoint.body)
-    checkpoint.damage_credit += checkpoint.own_damage
+    checkpoint.damage_credit = checkpoint.own_damage
     checkpoint.ticks, checkpoint.own_damage = 0, 0.0
     for place in range(first, first + ticks):
         input = inputs.late[place].input
-        tick = world.tick - input.late_ticks
         move_player(world, arena, seat, input)
-        if _leaves_cover(world, arena, seat, tick):
+        if _leaves_cover(world, arena, seat, input):
             unrepaired.energy = min(unrepaired.energy, body.energy)
             copy_into(body, unrepaired)
             commit(player)
             return
         apply_buttons(world, arena, seat, input)
-        advance_projectiles(world, arena, seat, tick)
+        advance_projectiles(world, arena, seat, world.tick - input.late_ticks)
         if not player.pawn.alive:
             return
+    checkpoint.damage_credit, player.silent_ticks = 0.0, checkpoint.ticks
     checkpoint.repaired_m += length(body.position - unrepaired.position)
 
 

@@ -42,12 +42,14 @@ def apply_buttons(world: World, arena: Arena, seat: int, input: Input) -> None:
     pressed = input.buttons & ~player.buttons
     player.buttons = input.buttons
     if player.pawn.alive:
+        resupply(world, seat, world.tick - input.late_ticks)
         use_weapon(world, arena, seat, input)
         if pressed & Button.THROW:
             throw_flag(world, arena, seat, input)
         if pressed & Button.SPOT:
             spot(world, arena, seat)
-        visit_stations(world, arena, seat)
+        if input.late_ticks == 0:  # a repair may yet be refused, and a refit could not be
+            visit_stations(world, arena, seat)
     elif player.seated and input.has_muzzle and _saw_itself_alive(world, player, input):
         use_weapon(world, arena, seat, input)
 
@@ -57,8 +59,8 @@ def predict_seat(world: World, arena: Arena, seat: int, input: Input) -> None:
     """The stages of `step_world` that a client can predict, in the same order."""
     if world.players[seat].pawn.alive:
         move_player(world, arena, seat, input)
-        resupply(world, seat)
         if not input.is_repeated:
+            resupply(world, seat, world.tick)
             use_weapon(world, arena, seat, input)
     advance_projectiles(world, arena, seat, world.tick)
     world.tick += 1

@@ -153,7 +153,7 @@ class Checkpoint(Record):
     ticks: int  # run since; at 0 there is no checkpoint
     body: Body
     own_damage: float  # from impacts and own blasts in those ticks
-    damage_credit: float  # the same, taken before a repair and not to be taken twice
+    damage_credit: float  # the same during a repair, not to be taken twice
     repaired_m: float  # how far repairs have moved the player lately
 
 
@@ -165,6 +165,7 @@ class Player(Record):
     pitch: int
     buttons: int  # as held in the last tick
     last_position: Vec3  # before this tick's move
+    silent_ticks: int  # since its last real input
     checkpoint: Checkpoint
     loadout: Loadout  # taken up at the next spawn or station
     died_tick: int

@@ -11,7 +11,6 @@ from jetfall.shared.sim.modes.registry import (
     begin_mode,
     choose_spawn,
     is_won,
-    resupply,
     step_mode,
     team_in_play,
 )
@@ -82,7 +81,6 @@ def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
         player = world.players[seat]
         if player.pawn.alive:
             move_player(world, arena, seat, inputs.seats[seat])
-            resupply(world, seat)
         elif player.seated:
             _wait_to_spawn(world, arena, seat)
     record_hitboxes(world)
@@ -90,6 +88,6 @@ def step_world(world: World, arena: Arena, inputs: Inputs) -> None:
         apply_buttons(world, arena, seat, inputs.seats[seat])
     for seat in range(world.seat_limit):
         advance_projectiles(world, arena, seat, world.tick)
-        end_tick(world.players[seat])
+        end_tick(world.players[seat], inputs.seats[seat])
     step_mode(world, arena, first_event)
     world.tick += 1

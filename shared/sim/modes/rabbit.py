@@ -5,7 +5,7 @@ the flag. So damage, colours, interest management and the bots' sight need no ru
 """
 
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.limits import TICK_S
+from jetfall.shared.limits import MAX_REWIND_TICKS, TICK_S
 from jetfall.shared.sim.checkpoints import commit
 from jetfall.shared.sim.enums import NOBODY, Button, FlagState, Mode, Phase
 from jetfall.shared.sim.flags import advance_flag, reset_flag, seat_in_turn, take_flag, touches_flag
@@ -122,6 +122,13 @@ def _score_carrier(world: World) -> None:
 
 
 @kernel
+def _has_shots_to_settle(world: World, player: Player) -> bool:
+    """A dead rabbit keeps its team meanwhile, or its last shots would pass through the chasers."""
+    may_still_fire = world.tick - player.died_tick < MAX_REWIND_TICKS
+    return not player.pawn.alive and (may_still_fire or player.projectiles.count > 0)
+
+
+@kernel
 def step_rabbit(world: World, arena: Arena) -> None:
     world.match_state.score_limit = world.tuning.rabbit.score_limit
     _follow_flag(world, arena)
@@ -130,7 +137,8 @@ def step_rabbit(world: World, arena: Arena) -> None:
         _check_touches(world, arena)
         _redeploy_chasers(world, arena)
     for seat in range(world.seat_limit):
-        world.players[seat].team = rabbit_team(world.match_state, seat)
+        if not _has_shots_to_settle(world, world.players[seat]):
+            world.players[seat].team = rabbit_team(world.match_state, seat)
 
 
 @kernel

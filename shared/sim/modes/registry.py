@@ -92,11 +92,11 @@ def visit_stations(world: World, arena: Arena, seat: int) -> None:
 
 
 @kernel
-def resupply(world: World, seat: int) -> None:
+def resupply(world: World, seat: int, tick: int) -> None:
     """Far from the stations, ammunition comes by the clock. Clients predict this."""
     if world.match_state.mode == Mode.CTF:
         return
     pawn, period = world.players[seat].pawn, ticks_in(world.tuning.match.resupply)
-    if period > 0 and world.tick % period == 0:
+    if period > 0 and tick % period == 0:
         for weapon in range(WEAPONS):
             pawn.arms.ammo[weapon] = world.tuning.frames[pawn.body.frame].ammo[weapon]

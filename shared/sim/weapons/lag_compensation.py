@@ -10,7 +10,7 @@ from jetfall.shared.sim.physics.movement import eye_of
 from jetfall.shared.sim.state import Input, PredictionSlack, World
 from jetfall.shared.sim.weapons.hitboxes import extrapolation_tolerance, hitbox_at
 
-_MUZZLE_SLACK_M = 0.3  # what a repeated input or two can cost
+MUZZLE_SLACK_M = 0.3  # what a repeated input or two can cost
 _SLACK_SHARE = 1.5  # of a push, since it also changes what the ground does to a body
 _PADDING_SHARE = 2.0  # of the extrapolation tolerance, which holds at whole ticks and without loss
 
@@ -51,7 +51,7 @@ def validated_muzzle(world: World, arena: Arena, seat: int, input: Input) -> Vec
     if not input.has_muzzle:
         return eye
     unaware_ticks = min(tick - pawn.slack.from_tick, input.view_lag // SUBTICKS)
-    slack_m = _MUZZLE_SLACK_M + _unknown_speed(pawn.slack, tick) * unaware_ticks * TICK_S
+    slack_m = MUZZLE_SLACK_M + _unknown_speed(pawn.slack, tick) * unaware_ticks * TICK_S
     plausible = length(input.muzzle - eye) <= slack_m and line_is_clear(arena, eye, input.muzzle)
     return input.muzzle if plausible else eye
 

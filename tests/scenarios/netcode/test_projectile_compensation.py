@@ -7,7 +7,7 @@ import pytest
 from jetfall.netbench.links import Link
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Button, EventKind, Frame
+from jetfall.shared.sim.enums import Button, EventKind, Frame, Phase
 from jetfall.shared.sim.math.angles import HALF_TURN
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support.scenarios import (
@@ -119,3 +119,15 @@ def test_a_round_fired_before_its_shooter_could_see_its_own_death_still_flies():
     player.pawn.respawn_tick = net.world.tick + 100
     net.run(2)
     assert hits(log, target)
+
+
+def test_a_round_of_the_warm_up_does_not_fly_on_into_the_match():
+    net = network(tuning={"match.warm_up": 3}, fixed_duration=False)
+    peer = enter(net, link=Link.of(60))
+    peer.controls.pitch, peer.controls.buttons = 8000, Button.FIRE
+    net.run_until(lambda: peer.scene.missile_count)
+    peer.controls.buttons = 0
+    net.run_until(lambda: peer.scene.standing.phase == Phase.PLAYING)
+    assert (
+        peer.scene.missile_count == peer.core.match_client.replica.confirmed_projectiles.count == 0
+    )
