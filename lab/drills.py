@@ -79,6 +79,7 @@ def _flat_stage(name: str, start: Point, finish: Point, structures: list[Structu
 def _lone_bot(stage: Stage, seed: int, tuning: Mapping[str, float] | None) -> Game:
     tuning = without_time_limit(tuning)
     game = Game(Settings(stages=(stage,), bots=1, seed=seed, tuning=tuning, fixed_duration=True))
+    game.crew.add(0, autopilot=True)  # so it stays a Strider, however the tuning weakens that
     game.tick()
     return game
 
