@@ -47,18 +47,18 @@ def plot_match(game_map: GameMap, rows: Sequence[Row], out: BinaryIO) -> None:
     low, high = stands.min(axis=0) - _MARGIN_M, stands.max(axis=0) + _MARGIN_M
     aspect = np.clip((high - low)[1] / (high - low)[0], 0.5, 1.2)
     size = columns * _PANEL_INCHES, ceil(count / columns) * (_PANEL_INCHES * aspect + 0.2) + 0.5
-    player = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=size, layout="constrained")
     shade = LightSource().hillshade(game_map.heights[::-1], dx=CELL_M, dy=CELL_M)
     for index in range(count):
-        axes = player.add_subplot(ceil(count / columns), columns, index + 1)
+        axes = figure.add_subplot(ceil(count / columns), columns, index + 1)
         start_s, end_s = index * panel_s, (index + 1) * panel_s
         axes.imshow(shade, "gray", vmin=-1.5, extent=(0, game_map.size_m[0], 0, game_map.size_m[1]))
         _draw_structures(axes, game_map)
         _draw_play(axes, [row for row in timed if start_s < row["time_s"] <= end_s])
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[])
         axes.set_title(f"{start_s:g} to {end_s:g} s", fontsize=10)
-    player.legend(handles=_legend(), loc="outside lower center", ncols=4)
-    player.savefig(out, format="png", dpi=100)
+    figure.legend(handles=_legend(), loc="outside lower center", ncols=4)
+    figure.savefig(out, format="png", dpi=100)
 
 
 def _draw_structures(axes: Axes, game_map: GameMap) -> None:

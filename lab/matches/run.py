@@ -55,6 +55,8 @@ class MatchJob:
     def __post_init__(self) -> None:
         check_difficulty(self.difficulty)
         check_difficulty(self.rival_difficulty or self.difficulty)
+        if self.idle_defence is not None and self.mode != Mode.CTF:
+            raise BadInputError("only capture the flag has defenders to leave idle")
         if not 0 < self.duration_s <= MAX_DURATION_S:
             limit = f"above 0 and at most {MAX_DURATION_S:g} s"
             raise BadInputError(f"the duration must be {limit}, not {self.duration_s:g}")
@@ -78,7 +80,7 @@ def new_game(job: MatchJob) -> Game:
         game.crew = CrewWithIdleDefence(game.crew, job.idle_defence)
     if job.rival_difficulty:
         for seat in game.crew.seats:
-            if game.match.world.players[seat].team == 1:
+            if game.roster.members[seat].team == 1:
                 bot_at(game.crew.state, seat).profile.skill = skill_for(job.rival_difficulty)
     return game
 
@@ -155,7 +157,7 @@ def summarise(runs: Sequence[Metrics]) -> Metrics:
         "runs_without_gathering": len(runs) - len(measured["gather_s"]),
         "carrier_death_share": _ratio(endings["killed"], sum(endings.values())),
         "first_team_capture_share": _ratio(captures[0], sum(captures)),
-        "first_team_wins": sum(run["team_captures"][0] > run["team_captures"][1] for run in runs),
+        "first_team_wins": sum(run["team_scores"][0] > run["team_scores"][1] for run in runs),
         "team_captures": [total / len(runs) for total in captures],
         "weapon_kill_shares": {
             name: _ratio(sum(run["weapon_kills"][name] for run in runs), kills)

@@ -21,13 +21,13 @@ def plot_curve(history: Sequence[Generation]) -> bytes:
     """As a PNG."""
     numbered = groupby(enumerate(history, 1), lambda each: each[1].lesson)
     steps = [(name, list(generations)) for name, generations in numbered]
-    player = Figure((_PANEL_INCHES * len(steps), _PANEL_INCHES), layout="constrained")
+    figure = Figure((_PANEL_INCHES * len(steps), _PANEL_INCHES), layout="constrained")
     for place, (name, generations) in enumerate(steps, 1):
-        axes = player.add_subplot(1, len(steps), place, title=name, xlabel="generation")
+        axes = figure.add_subplot(1, len(steps), place, title=name, xlabel="generation")
         numbers = [number for number, _ in generations]
         axes.plot(numbers, [each.fitness for _, each in generations], marker=".")
         axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True))
-    player.supylabel("mean fitness of the rollouts", fontsize="medium")
+    figure.supylabel("mean fitness of the rollouts", fontsize="medium")
     picture = BytesIO()
-    player.savefig(picture, format="png")
+    figure.savefig(picture, format="png")
     return picture.getvalue()

@@ -429,3 +429,15 @@ def stops_from_the_page(host):
     page.uncheck("#option")
     page.click("#confirm")
     assert host.server.process.wait(30) == 0
+
+
+def test_the_host_changes_the_mode_after_being_asked(open_page):
+    host = open_page()
+    try:
+        host.page.select_option("#mode", "rabbit")
+        host.page.click("dialog button:has-text('Change')")
+        host.sees("#subtitle", "rabbit")
+        assert host.page.is_hidden("#red")
+        host.photograph("rabbit")
+    finally:
+        host.act("mode", mode="ctf")
