@@ -10,6 +10,7 @@ from jetfall.server.reports.match_context import seat_key
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import KINDS, PHASES
 from jetfall.shared.recording.tables import Chunk, Table, rows_where
+from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM
 
 _BATCH_ROWS = 50_000
 _PLAYING = PHASES.index("playing")
@@ -57,9 +58,11 @@ class Batch:
         """Without teams, one who took or lost the flag fought that tick on the other side."""
         players = self.player_at(seats, ticks)
         if not self._has_teams:
-            changes = self.events("flag_taken", "flag_dropped")
-            changed = np.isin(seat_key(seats, ticks), seat_key(changes["actor"], changes["tick"]))
-            players["team"] = players["team"] ^ changed
+            for kind, team in (("flag_taken", CHASER_TEAM), ("flag_dropped", RABBIT_TEAM)):
+                changes = self.events(kind)
+                keys = seat_key(changes["actor"], changes["tick"])
+                changed = np.isin(seat_key(seats, ticks), keys)
+                players["team"] = np.where(changed, team, players["team"])
         return players
 
     def _played(self, table: Table) -> Table:
