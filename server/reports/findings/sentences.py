@@ -102,4 +102,5 @@ def _open_questions(still_open: dict[Figure, Difference], group: str) -> str:
     named = sized[:_NAMED_OPEN_FIGURES]
     named += [pair for pair in sized[len(named) :] if pair[0].name in ("captures", "rating")]
     needs = listed([f"{more_runs_text(each)} for {figure.title}" for figure, each in named])
-    return f"{count}. Settling them takes more matches of each variant: {needs}."
+    rest = " The table of figures has the rest." if len(named) < len(sized) else ""
+    return f"{count}. Further matches of each variant to settle them: {needs}.{rest}"

@@ -1,4 +1,5 @@
 import pytest
+from distributed import LocalCluster
 
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verification.verify import verify
@@ -71,6 +72,23 @@ def test_unpaired_variants_have_seeds_of_their_own_and_runs_take_maps_in_turn(tm
         *(("5", "highland", "ctf"), ("6", "tallow", "ctf")),
         *(("7", "highland", "rabbit"), ("8", "tallow", "rabbit")),
     ]
+
+
+def test_a_cluster_gives_the_same_answer_and_sends_the_recordings_back(tmp_path):
+    options = "experiment", "--sweep", "movement.gravity=20", "--runs", 2, *QUICK
+    scheduler = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
+    quiet = {"dashboard_address": None, "worker_dashboard_address": None}
+    with LocalCluster(
+        n_workers=1,
+        processes=False,
+        threads_per_worker=1,
+        protocol="tcp://",
+        host="127.0.0.1",
+        scheduler_kwargs=scheduler,
+        **quiet,
+    ) as cluster:
+        there = result_of(*options, "--cluster", cluster.scheduler_address, "--record", tmp_path)
+    assert there == result_of(*options) and len(list(tmp_path.glob("*.jfr"))) == 4
 
 
 @pytest.mark.parametrize(
