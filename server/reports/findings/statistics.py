@@ -135,5 +135,5 @@ def _pooled(a: Floats, b: Floats) -> tuple[Any, Any]:
 
 
 def _deviations(left_out: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):
-        return np.asarray((len(left_out) - 1) * (left_out.mean() - left_out))
+    shifted = left_out - left_out[0]  # so that equal values leave no rounding error
+    return np.asarray((len(left_out) - 1) * (shifted.mean() - shifted))

@@ -50,6 +50,13 @@ def test_too_little_gives_no_interval():
     assert estimate_difference(sample([3] * 9), sample([4] * 9)).interval(0.05) == (1, 1)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("count", range(2, 12))
+def test_a_variant_in_which_a_thing_never_happens_raises_no_warning(count):
+    low, high = estimate_difference(sample([0] * count), sample(A / 7, 100)).interval(0.05)
+    assert low < A.mean() / 7 < high
+
+
 def test_the_size_that_it_asks_for_finds_the_change_four_times_in_five():
     rng = np.random.default_rng(3)
     pilot = estimate_difference(sample(rng.normal(0, 1, 2000)), sample(rng.normal(0, 1, 2000)))
