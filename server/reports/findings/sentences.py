@@ -1,5 +1,6 @@
 """A comparison in plain words: what changed, what did not, and what is still open."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 from jetfall.server.reports.findings.comparison import MARGIN, Comparison, Difference, Verdict
@@ -101,6 +102,7 @@ def _open_questions(still_open: dict[Figure, Difference], group: str) -> str:
     sized.sort(key=lambda pair: pair[1].more_runs or 0)
     named = sized[:_NAMED_OPEN_FIGURES]
     named += [pair for pair in sized[len(named) :] if pair[0].name in ("captures", "rating")]
-    needs = listed([f"{more_runs_text(each)} for {figure.title}" for figure, each in named])
+    alike = groupby(named, lambda pair: more_runs_text(pair[1]))
+    needs = "; ".join(f"{n} for {listed([f.title for f, _ in pairs])}" for n, pairs in alike)
     rest = " The table of figures has the rest." if len(named) < len(sized) else ""
     return f"{count}. Further matches of each variant to settle them: {needs}.{rest}"
