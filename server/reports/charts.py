@@ -77,7 +77,7 @@ def panels(map_stats: MapStats, view: MapView) -> list[Panel]:
         ),
     ]
     if any(match.carries for match in map_stats.matches):
-        caption = "Bold if it scored. A cross marks where one failed, and leads to its replay"
+        caption = "Bold if it scored. A cross marks where one failed"
         made.append(Panel("Carries", caption, view.picture(None), "carries"))
     if "people" in heat.layers:
         made.append(

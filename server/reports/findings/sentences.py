@@ -1,9 +1,16 @@
 """A comparison in plain words: what changed, what did not, and what is still open."""
 
+import math
 from itertools import groupby
 from typing import NamedTuple
 
-from jetfall.server.reports.findings.comparison import MARGIN, Comparison, Difference, Verdict
+from jetfall.server.reports.findings.comparison import (
+    MARGIN,
+    Comparison,
+    Difference,
+    Verdict,
+    margin_of,
+)
 from jetfall.server.reports.findings.figures import SHARE, Figure
 from jetfall.server.reports.findings.samples import PEOPLE
 from jetfall.server.reports.findings.statistics import MAX_SAMPLE
@@ -39,7 +46,7 @@ def answer(comparison: Comparison, more_cautions: list[str]) -> Answer:
     if still_open := by_verdict.get("open"):
         remarks.append(_open_questions(still_open, comparison.group))
     cautions = [text for field, text in _CONFOUNDS.items() if not comparison.shares(field)]
-    changes = [_change(*each) for each in changed.items()]
+    changes = [_change(*each) for each in sorted(changed.items(), key=_least_size, reverse=True)]
     return Answer(_headline(comparison, len(changed)), changes, remarks, cautions + more_cautions)
 
 
@@ -81,6 +88,13 @@ def _headline(comparison: Comparison, changed: int) -> str:
         outcome = "this cannot be told yet"
     who = comparison.group.lower()
     return f"{comparison.variant} against {comparison.baseline}, for {who} in {counts}: {outcome}."
+
+
+def _least_size(pair: tuple[Figure, Difference]) -> float:
+    """The end of the interval that is nearer to zero, in margins."""
+    figure, difference = pair
+    margin = margin_of(figure, difference.baseline or 0.0)
+    return min(abs(difference.low or 0), abs(difference.high or 0)) / margin if margin else math.inf
 
 
 def _change(figure: Figure, difference: Difference) -> str:
