@@ -335,7 +335,12 @@ def _configured(
         tuning=setup.tuning,
         variant=setup.variant,
         rotation=setup.rotation,
-        server={"difficulty": setup.difficulty(), "brains": setup.brains()},
+        server={
+            "difficulty": setup.difficulty(),
+            "brains": setup.brains(),
+            "modes": (setup.mode(),),
+            "variant_modes": setup.config.variant_modes,
+        },
     )
 
 

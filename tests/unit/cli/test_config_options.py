@@ -8,6 +8,7 @@ import pytest
 
 from jetfall.client.status_query import query_status
 from jetfall.server.core.match.game import Game
+from jetfall.shared.sim.enums import Mode
 from tests.support.commands import result_of, run_here
 
 SLOW = "strider.run_speed = 4\nranger.run_speed = 4\nbulwark.run_speed = 4\nmovement.gravity = 35\n"
@@ -81,6 +82,12 @@ def test_both_runs_of_an_experiment_take_the_server_values(matches):
     result_of("netbench", "experiments", "input-queue", "--duration", 1, "--config", "server.toml")
     played = [(name, each.bots, each.difficulty, each.input_fifo) for name, each, _ in matches]
     assert played == [("tallow", 6, "easy", False), ("tallow", 6, "easy", True)]
+
+
+def test_netbench_plays_the_mode_of_the_config(matches):
+    Path("rabbit.toml").write_text('[server]\nmode = "rabbit"\n')
+    result_of(*"netbench run --virtual --clients 1 --duration 1 --config rabbit.toml".split())
+    assert [settings.modes for _, settings, _ in matches] == [(Mode.RABBIT,)]
 
 
 def test_a_soak_rotates_the_maps_and_variants_of_the_config(matches):
