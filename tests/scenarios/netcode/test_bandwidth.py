@@ -9,11 +9,11 @@ from jetfall.netbench.links import PERFECT, Link
 
 @pytest.mark.parametrize(
     ("link", "down_kb_per_s", "up_kb_per_s"),
-    [(PERFECT, 1.95, 1.5), (Link.of(100, 20, 2), 3.15, 1.6)],
+    [(PERFECT, 1.66, 1.47), (Link.of(100, 20, 2), 2.55, 1.56)],
     ids=["clean", "100/20/2"],
 )
 def test_sixteen_fighting_clients_stay_within_their_bandwidth(link, down_kb_per_s, up_kb_per_s):
-    """Over five seeds, the means were 1.83 and 1.45 on the clean link, and 2.90 and 1.55.
+    """Over five seeds, the means were 1.53 and 1.41 on the clean link, and 2.34 and 1.51.
 
     So five more bytes in each snapshot break the first bound, and two in each input packet both.
     """
