@@ -21,10 +21,10 @@ from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
 from jetfall.client.view.screens.lessons import open_practice
 from jetfall.client.view.screens.loading import LoadingScreen
-from jetfall.client.view.screens.local_match import HostScreen
-from jetfall.client.view.screens.main_menu import MainMenu
 from jetfall.client.view.screens.match import MatchScreen
-from jetfall.client.view.screens.menu_scene import MenuScene
+from jetfall.client.view.screens.menu.local_match import HostScreen
+from jetfall.client.view.screens.menu.main_menu import MainMenu
+from jetfall.client.view.screens.menu.menu_scene import MenuScene
 from jetfall.client.view.screens.update import OutdatedKitError, Updater
 from jetfall.client.view.ui.widgets import MENU_KEYS, Box
 from jetfall.client.view.window import Window, WindowEvent

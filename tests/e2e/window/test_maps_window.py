@@ -12,7 +12,7 @@ PREVIEW = (960, 255, 1220, 420)
 
 def choose_each_map():
     from jetfall.client.view.frame_benchmark import capture_frame
-    from jetfall.client.view.screens.local_match import BotsPage
+    from jetfall.client.view.screens.menu.local_match import BotsPage
 
     def shows_a_new_picture():
         pixels = np.asarray(capture_frame(seat.app).crop(PREVIEW), float)

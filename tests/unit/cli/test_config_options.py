@@ -86,7 +86,8 @@ def test_both_runs_of_an_experiment_take_the_server_values(matches):
 
 def test_netbench_plays_the_mode_of_the_config(matches):
     Path("rabbit.toml").write_text('[server]\nmode = "rabbit"\n')
-    result_of(*"netbench run --virtual --clients 1 --duration 1 --config rabbit.toml".split())
+    run = "netbench run --virtual --clients 1 --duration 1 --config rabbit.toml"
+    result_of(*run.split())
     assert [settings.modes for _, settings, _ in matches] == [(Mode.RABBIT,)]
 
 

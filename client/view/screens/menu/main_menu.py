@@ -6,9 +6,9 @@ from jetfall.client.local_server import LocalMatch
 from jetfall.client.recent_servers import recent_servers
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.palette import INK, MUTED, faded
-from jetfall.client.view.screens.join import JoinPage
 from jetfall.client.view.screens.loading import draw_logo
-from jetfall.client.view.screens.local_match import BotsPage, HostPage
+from jetfall.client.view.screens.menu.join import JoinPage
+from jetfall.client.view.screens.menu.local_match import BotsPage, HostPage
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.ui.canvas import LEFT
 from jetfall.client.view.ui.widgets import Box

@@ -1,0 +1,1 @@
+"""The main menu, and the pages that lead from it to a match."""
