@@ -8,7 +8,7 @@ from textwrap import indent
 
 from jetfall.client.sources.playback import Playback
 from jetfall.server.reports import tables
-from jetfall.server.reports.analysis import ReportData
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.recording.reader import Recording
 from tests.support.manual import ROOT, blocks_of
 
