@@ -12,7 +12,7 @@ from jetfall.client.view.world.effect_kinds import EffectKind
 from jetfall.client.view.world.particles import ParticleSystem
 from jetfall.netbench.links import Link
 from jetfall.server.reports import tables
-from jetfall.server.reports.analysis import ReportData
+from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.recording.reader import Recording
