@@ -7,7 +7,7 @@ from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 class Action(NamedTuple):
     label: str
-    key: str  # by default; pyglet's name for it on a US keyboard, or MOUSE_ and the button's
+    key: str  # by default; pyglet's name for it on a US keyboard, or MOUSE_… or WHEEL_…
 
 
 ACTIONS = {
@@ -22,6 +22,8 @@ ACTIONS = {
     "throw": Action("Throw the flag", "G"),
     "spot": Action("Spot an enemy", "F"),
     "last_weapon": Action("Last weapon", "Q"),
+    "next_weapon": Action("Next weapon", "WHEEL_DOWN"),
+    "previous_weapon": Action("Previous weapon", "WHEEL_UP"),
     **{
         f"weapon_{slot}": Action(f"Weapon {slot}", f"_{slot % 10}" if slot <= 10 else "")
         for slot in range(1, WEAPONS + 1)

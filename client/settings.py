@@ -28,7 +28,11 @@ MAX_RELAY_CHARS = 400
 UNNAMED = "Player"
 SENSITIVITY_RANGE = (0.1, 5.0)
 FIELD_OF_VIEW_RANGE = (70.0, 120.0)
+SCALE_RANGE = (0.5, 2.0)
 _MAX_CAUSE_CHARS = 120
+
+Share = Annotated[float, Field(ge=0.0, le=1.0)]
+Scale = Annotated[float, Field(ge=SCALE_RANGE[0], le=SCALE_RANGE[1])]
 
 
 class HostSettings(BaseModel):
@@ -49,11 +53,17 @@ class PlayerSettings(BaseModel):
     version: int = FORMAT_VERSION
     name: Name = UNNAMED
     sensitivity: float = Field(default=1.0, ge=SENSITIVITY_RANGE[0], le=SENSITIVITY_RANGE[1])
+    zoom_sensitivity: Scale = 1.0  # at 1, the picture moves as fast as without zoom
     invert: bool = False
+    toggle_glide: bool = False
+    crosshair_size: Scale = 1.0
     field_of_view: float = Field(
         default=100.0, ge=FIELD_OF_VIEW_RANGE[0], le=FIELD_OF_VIEW_RANGE[1]
     )
-    volume: float = Field(default=0.7, ge=0.0, le=1.0)
+    volume: Share = 0.7
+    effects_volume: Share = 1.0  # these three are shares of `volume`
+    movement_volume: Share = 1.0
+    signals_volume: Share = 1.0
     full_screen: bool = False
     quality: Literal["auto", "low", "medium", "high"] = "auto"
     frame: int = Field(default=0, ge=0, lt=FRAMES)
@@ -71,11 +81,11 @@ class PlayerSettings(BaseModel):
     def key_for(self, action: str) -> str:
         return self.keys.get(action, ACTIONS[action].key)
 
-    def bind(self, action: str, key: str) -> None:
-        """An action that had this key gets the one that is set free."""
-        freed = self.key_for(action)
-        self.keys.update({other: freed for other in ACTIONS if self.key_for(other) == key})
-        self.keys[action] = key
+    def bind(self, action: str, key: str) -> list[str]:
+        """Other actions that had this key get the one that is set free. Returns them."""
+        others = [other for other in ACTIONS if other != action and self.key_for(other) == key]
+        self.keys |= dict.fromkeys(others, self.key_for(action)) | {action: key}
+        return others
 
     def migrate(self, position_of: Callable[[str], str]) -> None:
         """Brings version 1 up to date. It needs the keyboard's layout, and so an open window.

@@ -32,6 +32,7 @@ class CameraController:
         self.camera = Camera()
         self.zoom = 1.0
         self.followed = NOBODY
+        self.killer = NOBODY  # to whom a dead player's view turns
         self.is_free = False
         self.is_overhead = False  # from high enough to see the ground round the followed player
         self._subject: Vec3 | None = None  # where the one watched was last seen
@@ -60,7 +61,7 @@ class CameraController:
             speed = math.hypot(*scene.own.body.velocity)
             self._first_person(scene, controls)
         elif scene.seat != NOBODY:
-            self._orbit(view, controls.yaw, min(controls.pitch, _LOOK_DOWN), _DEATH_M, elapsed_s)
+            self._face_killer(view, controls, elapsed_s)
         elif self.is_free:
             self._fly(controls, elapsed_s)
         else:
@@ -78,6 +79,18 @@ class CameraController:
         self._subject, self._reach_m = body.position, 0.0
         eye = body.position + UP * (scene.tuning.frames[body.frame].height * EYE_SHARE)
         self.camera.aim(eye, controls.yaw, controls.pitch)
+
+    def _face_killer(self, view: MatchView, controls: Controls, elapsed_s: float) -> None:
+        """With no killer in sight, the mouse orbits the place of death."""
+        highest = _LOOK_DOWN
+        if self.killer != NOBODY and (killer := view.scene.figures[self.killer]).shown:
+            east, north, up = killer.position - (self._subject or self.camera.eye)
+            turn = math.remainder(math.atan2(north, east) - controls.yaw, math.tau)
+            controls.yaw += eased(0.0, turn, elapsed_s, _TURN_EASING_S)
+            highest = math.atan2(up, math.hypot(east, north)) + _LOOK_DOWN
+            controls.pitch = eased(controls.pitch, highest, elapsed_s, _TURN_EASING_S)
+        pitch = max(_STEEPEST, min(controls.pitch, max(highest, _LOOK_DOWN)))
+        self._orbit(view, controls.yaw, pitch, _DEATH_M, elapsed_s)
 
     def _follow_autopilot(self, view: MatchView, controls: Controls, elapsed_s: float) -> None:
         """The player's own view turns with the course, ready for taking the seat back."""

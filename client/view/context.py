@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 from jetfall.client.settings import PlayerSettings, save_settings
 from jetfall.client.view.background import in_background
 from jetfall.client.view.quality import choose_quality
-from jetfall.client.view.sound.mixer import Mixer
+from jetfall.client.view.sound.mixer import Mixer, Volumes
 from jetfall.client.view.ui.canvas import Canvas
 from jetfall.client.view.ui.widgets import Ui
 from jetfall.client.view.window import Window, WindowEvent
@@ -86,9 +86,11 @@ class AppContext:
                 self.warn(f"Settings were not saved: {error}")
 
     def apply_settings(self) -> None:
-        self.mixer.volume = self.settings.volume
-        self.window.set_full_screen(self.settings.full_screen)
-        quality = choose_quality(self.settings.quality, self.window.renderer_name)
+        settings = self.settings
+        shares = settings.effects_volume, settings.movement_volume, settings.signals_volume
+        self.mixer.volumes = Volumes(*(settings.volume * share for share in shares))
+        self.window.set_full_screen(settings.full_screen)
+        quality = choose_quality(settings.quality, self.window.renderer_name)
         if quality != self.renderer.quality:
             self.renderer.set_quality(quality)
             self._building = None

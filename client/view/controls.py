@@ -24,13 +24,21 @@ class Controls:
     def __init__(self) -> None:
         self.yaw = self.pitch = 0.0  # in radians
         self.held: set[str] = set()
+        self.toggles: set[str] = set()  # actions that one press holds, and the next lets go
         self.input = Input()
         self._tapped: set[str] = set()  # pressed since the last tick, even if let go again
         self._last_weapon = 0
 
     def press(self, action: str) -> None:
-        self.held.add(action)
-        self._tapped.add(action)
+        if action in self.toggles & self.held:
+            self.held.remove(action)
+        else:
+            self.held.add(action)
+            self._tapped.add(action)
+
+    def release(self, action: str) -> None:
+        if action not in self.toggles:
+            self.held.discard(action)
 
     def release_all(self) -> None:
         self.held.clear()
@@ -43,13 +51,15 @@ class Controls:
 
     def resume(self, down: Iterable[str]) -> None:
         """The last letter that was typed may still be down, and must not throw the flag."""
-        self.held = _CONTINUOUS.intersection(down)
+        self.held = _CONTINUOUS.intersection(down) - self.toggles | self.held & self.toggles
 
     def end_tick(self) -> None:
         self._tapped.clear()
 
     def look(self, right: float, up: float, settings: PlayerSettings, zoom: float) -> None:
         pace = _RADIANS_PER_COUNT * settings.sensitivity / zoom
+        if "zoom" in self.held:
+            pace *= settings.zoom_sensitivity
         self.yaw -= right * pace
         pitch = self.pitch + (-up if settings.invert else up) * pace
         self.pitch = max(-_STEEPEST, min(_STEEPEST, pitch))

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.awards import Awards
 from jetfall.client.view.hud.feed import Feed
+from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.sound.mixer import Mixer, firing_sound
 from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.world.effect_defs import DEATH, draw_beam, spawn_effects
@@ -40,7 +42,7 @@ class EventEffects:
     ) -> None:
         self._effects, self._mixer, self._camera = effects, mixer, camera
         self._viewmodel, self._feed = viewmodel, feed
-        self._seen = 0
+        self._seen, self._awards = 0, Awards()
         self._handlers: dict[int, Callable[[Event, MatchView], None]] = {
             EventKind.SHOT: self._shot,
             EventKind.BEAM: self._beam,
@@ -56,12 +58,15 @@ class EventEffects:
         """Returns the events that were new."""
         events = view.scene.events
         if events.count < self._seen:  # another match, or a replay that went back
-            self._seen = 0
+            self._seen, self._awards = 0, Awards()
         fresh = events_since(events, max(self._seen, events.count - _MAX_EVENTS_PER_FRAME))
         self._seen = events.count
         for event in fresh:
             if handler := self._handlers.get(event.kind):
                 handler(event, view)
+        for award in self._awards.earned(fresh, view):
+            self._feed.add_award(award)
+            self._mixer.play("award")
         return fresh
 
     def _fire(self, event: Event, view: MatchView) -> Vec3:
@@ -128,4 +133,5 @@ class EventEffects:
 
     def _flag(self, event: Event, view: MatchView) -> None:
         self._feed.add_flag_event(event, view)
-        self._mixer.play(_FLAG_SOUNDS[event.kind])
+        whose = "own_" if hud_of(view.scene).is_own_flag(event, view) else ""
+        self._mixer.play(whose + _FLAG_SOUNDS[event.kind])

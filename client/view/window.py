@@ -25,11 +25,11 @@ _OLD_GL = "the window needs OpenGL 3.3, which this graphics driver lacks; update
 
 
 class WindowEvent(NamedTuple):
-    kind: str  # press, release, text, move, scroll or blur
+    kind: str  # press, release, text, move or blur
     text: str = ""  # a key's name, or what was typed
     x: float = 0.0  # in pixels from the top left
     y: float = 0.0
-    right: float = 0.0  # how far the mouse or its wheel moved
+    right: float = 0.0  # how far the mouse moved
     up: float = 0.0
     key: str = ""  # the key that typed the text
 
@@ -211,7 +211,9 @@ class Window:
         self._move(x, y, right, up)
 
     def on_mouse_scroll(self, x: int, y: int, right: float, up: float) -> None:
-        self.events.append(WindowEvent("scroll", up=up))
+        if up:
+            key = "WHEEL_UP" if up > 0 else "WHEEL_DOWN"
+            self.events += WindowEvent("press", key), WindowEvent("release", key)
 
     def on_activate(self) -> None:
         self._has_focus = True

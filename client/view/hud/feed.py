@@ -1,4 +1,4 @@
-"""The kill feed, chat, banners, hit markers and damage indicators."""
+"""The kill feed, chat, banners, awards, hit markers and damage indicators."""
 
 import math
 from collections import deque
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.awards import Award
 from jetfall.client.view.hud.labels import PlayerLabel, player_label
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import DANGER, MUTED, PANEL, WHITE, Colour, faded
@@ -20,6 +21,7 @@ from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.messages import Chat
 
 _KILL_S, _CHAT_S, _BANNER_S, _HIT_S, _DAMAGE_S = 6.0, 12.0, 3.0, 0.3, 1.2
+_AWARD_S = 3.5
 _CHAT_WIDTH, _CHAT_LINES = 420, 7
 
 
@@ -29,6 +31,15 @@ class KillEntry(NamedTuple):
     victim: PlayerLabel
     cause: int
     is_own: bool
+
+
+class Death(NamedTuple):
+    """The player's last one."""
+
+    killer_seat: int = NOBODY
+    killer: PlayerLabel = PlayerLabel("", MUTED)
+    cause: int = NOBODY
+    killer_health: float = 0.0  # from 0 to 1; 0 if the killer was out of sight
 
 
 class Banner(NamedTuple):
@@ -41,7 +52,8 @@ class Banner(NamedTuple):
 class Feed:
     def __init__(self) -> None:
         self.now = 0.0
-        self.killer = PlayerLabel("", MUTED)  # of the player, last time
+        self.death = Death()
+        self._awards: deque[tuple[float, Award]] = deque(maxlen=3)
         self._kills: deque[KillEntry] = deque(maxlen=5)
         self._chat: deque[tuple[float, PlayerLabel, str]] = deque(maxlen=_CHAT_LINES)
         self._damage_indicators: deque[tuple[float, Vec3]] = deque(maxlen=4)
@@ -57,6 +69,12 @@ class Feed:
         name = f"{'[team] ' * chat.team_only}{chat.name or 'Server'}"
         self._chat.append((self.now, PlayerLabel(name, colour), chat.text))
 
+    def add_notice(self, name: PlayerLabel, text: str) -> None:
+        self._chat.append((self.now, name, text))
+
+    def add_award(self, award: Award) -> None:
+        self._awards.append((self.now, award))
+
     def add_hit_marker(self, is_kill: bool) -> None:
         self._hit_at = self.now
         if is_kill:
@@ -69,12 +87,15 @@ class Feed:
 
     def add_kill(self, event: Event, view: MatchView) -> None:
         seat, victim = view.scene.seat, player_label(view, event.target)
-        killer = player_label(view, NOBODY if event.actor == event.target else event.actor)
+        killer_seat = NOBODY if event.actor == event.target else event.actor
+        killer = player_label(view, killer_seat)
         victim = victim._replace(colour=hud_of(view.scene).victim_colour(event, view))
         is_own = seat in (event.actor, event.target)
         self._kills.append(KillEntry(self.now, killer, victim, event.detail, is_own))
         if event.target == seat:
-            self.killer = killer
+            is_shown = killer_seat != NOBODY and view.scene.figures[killer_seat].shown
+            health = view.scene.figures[killer_seat].health if is_shown else 0.0
+            self.death = Death(killer_seat, killer, event.detail, health)
         elif is_own:
             self._victim = victim.name
             self.add_hit_marker(is_kill=True)
@@ -85,6 +106,7 @@ class Feed:
     def draw(self, canvas: Canvas, camera: Camera, is_chatting: bool) -> None:
         self._draw_combat(canvas, camera)
         self._draw_banner(canvas)
+        self._draw_awards(canvas)
         self.draw_chat(canvas, is_chatting)
         fresh = [kill for kill in self._kills if self.now - kill.at < _KILL_S]
         for index, kill in enumerate(fresh):
@@ -104,6 +126,21 @@ class Feed:
             canvas.title(heading, x, 157, 19, faded(colour, opacity), MIDDLE)
             canvas.text(detail, x, 182, 15, faded(WHITE, opacity), MIDDLE)
 
+    def _draw_awards(self, canvas: Canvas) -> None:
+        """Under the kill feed and translucent, so that no target is hidden."""
+        right, y = canvas.width - 20, 190
+        for at, award in reversed(self._awards):
+            if (opacity := min(1.0, (at + _AWARD_S - self.now) * 3)) > 0:
+                colour, detail = (
+                    faded(palette.ACCENT, opacity),
+                    fitted(canvas, award.detail, 16, 150),
+                )
+                canvas.rect(right - 220, y, 220, 50, faded(PANEL, opacity / 2), LEAN)
+                canvas.picture(icons.STAR, right - 194, y + 25, (30, 30), colour)
+                canvas.title(award.title, right - 168, y + 16, 12, colour)
+                canvas.text(detail, right - 168, y + 36, 16, faded(WHITE, opacity))
+                y += 56
+
     def _draw_combat(self, canvas: Canvas, camera: Camera) -> None:
         x, y = canvas.width / 2, canvas.height / 2
         if (left := 1 - (self.now - self._hurt_at) / 0.35) > 0:
@@ -120,8 +157,13 @@ class Feed:
                 canvas.picture(icons.DAMAGE_INDICATOR, *place, (130, 36), faded(DANGER, left), turn)
         is_kill = self.now - self._killed_at < 2 * _HIT_S
         if (left := 1 - (self.now - self._hit_at) / (_HIT_S * (1 + is_kill))) > 0:
-            colour = faded(DANGER if is_kill else WHITE, min(1.0, left * 2))
-            canvas.picture(icons.HIT, x, y, (56, 56), colour, zoom=1.3 - 0.3 * left)
+            opacity, zoom = min(1.0, left * 2), 1.3 - 0.3 * left
+            # A dark outline keeps it clear inside a blast's glare.
+            for right, down in ((-2, 0), (2, 0), (0, -2), (0, 2)):
+                outline = faded(palette.INK, opacity)
+                canvas.picture(icons.HIT, x + right, y + down, (68, 68), outline, zoom=zoom)
+            colour = faded(DANGER if is_kill else WHITE, opacity)
+            canvas.picture(icons.HIT, x, y, (68, 68), colour, zoom=zoom)
         if self.now - self._killed_at < 2.0:
             canvas.band(x, y + 79, 130, 46, PANEL)
             canvas.title("Eliminated", x, y + 92, 11, DANGER, MIDDLE)

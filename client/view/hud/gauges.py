@@ -22,26 +22,24 @@ from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas, Painter
 from jetfall.client.view.viewmodel import reload_progress
 from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
-_LOW_HEALTH = 0.3
+LOW_HEALTH = 0.3
 _TOP_SPEED = 80.0
 _TRACK = faded(WHITE, 0.17)
 _NOTCH = faded(INK, 0.7)
 _SLOT_WIDTH = 78
 
 
-def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int) -> None:
+def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int, crosshair_size: float) -> None:
     own = scene.own
     frame = scene.tuning.frames[own.body.frame]
     health, energy = own.health / frame.health, own.body.energy / frame.energy
     if not scene.on_autopilot:
-        _draw_crosshair(canvas, scene, energy)
+        _draw_crosshair(canvas, scene, energy, crosshair_size)
     else:  # it only aims orders
         canvas.picture(icons.DOT, canvas.width / 2, canvas.height / 2, (6, 6))
     bottom = canvas.height - 24
     canvas.rect(28, bottom - 68, 312, 68, PANEL, LEAN)
-    _draw_bar(
-        canvas, icons.CROSS, 52, bottom - 46, health, GOOD if health > _LOW_HEALTH else DANGER
-    )
+    _draw_bar(canvas, icons.CROSS, 52, bottom - 46, health, GOOD if health > LOW_HEALTH else DANGER)
     _draw_bar(canvas, icons.BOLT, 45, bottom - 20, energy, ENERGY)
     _draw_speed(canvas, math.hypot(*own.body.velocity), bottom)
     _draw_weapons(canvas, scene, wanted_weapon, bottom)
@@ -96,12 +94,16 @@ def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> N
     canvas.title(WEAPON_NAMES[arms.weapon], right - 2, bottom - 64, 11, WHITE, RIGHT)
 
 
-def _draw_crosshair(canvas: Canvas, scene: Scene, energy: float) -> None:
+def _draw_crosshair(canvas: Canvas, scene: Scene, energy: float, size: float) -> None:
     """Energy is on its left and the reload on its right, each only while it is not full."""
     x, y = canvas.width / 2, canvas.height / 2
-    canvas.picture(icons.RETICLE, x, y, (38, 38))
+    width = round(19 * size) * 2
+    canvas.picture(icons.RETICLE, x, y, (width, width))
     loaded = reload_progress(scene)
-    for offset, share, colour in ((-36, energy, ENERGY), (33, loaded, ACCENT)):
+    for offset, share, colour in (
+        (-17 - width / 2, energy, ENERGY),
+        (14 + width / 2, loaded, ACCENT),
+    ):
         if share < 0.995:
             canvas.rect(x + offset - 1, y - 19, 5, 38, faded(INK, 0.4))
             canvas.rect(x + offset, y + 18 - 36 * share, 3, 36 * share, colour)

@@ -22,12 +22,16 @@ class PlayerLabel(NamedTuple):
     colour: Colour
 
 
+def has_teams(view: MatchView) -> bool:
+    return mode_definition(view.scene.standing.mode).has_teams
+
+
 def team_of(view: MatchView, seat: int) -> int:
     """That the player fights for now, or NOBODY. Without teams, the carrier opposes the rest."""
     standing, row = view.scene.standing, view.roster.get(seat)
     if row is None:
         return NOBODY
-    if mode_definition(standing.mode).has_teams:
+    if has_teams(view):
         return row.team
     return RABBIT_TEAM if standing.flags[CHASER_TEAM].carrier == seat else CHASER_TEAM
 

@@ -1,14 +1,16 @@
 """Words that tell the player what is going on, and which keys apply."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera_controller import CameraController
-from jetfall.client.view.hud.feed import ribbon
-from jetfall.client.view.hud.labels import PlayerLabel, player_label
+from jetfall.client.view.hud.feed import Death, ribbon
+from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.modes.registry import hud_of
-from jetfall.client.view.palette import ACCENT, DANGER, INK, MUTED, PANEL, WHITE
+from jetfall.client.view.palette import ACCENT, DANGER, GOOD, INK, MUTED, PANEL, WHITE
+from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.limits import TICK_S
@@ -67,18 +69,28 @@ def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
         x += cap_width + text_width + 28
 
 
-def draw_death(canvas: Canvas, view: MatchView, killer: PlayerLabel) -> None:
+def draw_death(canvas: Canvas, view: MatchView, death: Death) -> None:
     scene, x, y = view.scene, canvas.width / 2, canvas.height - 210
     left_s = max(0.0, (scene.own.respawn_tick - scene.own_tick) * TICK_S)
     ribbon(canvas, y - 28, 96)
     canvas.title(
         "Destroyed" if scene.own.life and left_s else "Deploying", x, y, 22, DANGER, MIDDLE
     )
-    canvas.text(killer.name and f"by {killer.name}", x, y + 28, 17, killer.colour, MIDDLE)
+    if death.killer.name:
+        _draw_killer(canvas, death, x, y + 28)
     canvas.rect(x - 110, y + 50, 220, 3, PANEL)
     canvas.rect(
         x - 110, y + 50, 220 * (1 - min(1.0, left_s / scene.tuning.match.respawn)), 3, WHITE
     )
+
+
+def _draw_killer(canvas: Canvas, death: Death, x: float, y: float) -> None:
+    half = canvas.text(f"by {death.killer.name}", x, y, 17, death.killer.colour, MIDDLE) / 2
+    if 0 <= death.cause < len(icons.WEAPON_ICONS):
+        canvas.picture(icons.WEAPON_ICONS[death.cause], x - half - 44, y, (58, 22))
+    if death.killer_health:
+        canvas.picture(icons.CROSS, x + half + 24, y, (15, 15), GOOD)
+        canvas.title(str(math.ceil(death.killer_health * 100)), x + half + 36, y, 12)
 
 
 def draw_spectating(canvas: Canvas, view: MatchView, camera_controller: CameraController) -> None:

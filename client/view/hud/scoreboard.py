@@ -20,18 +20,24 @@ _WIDTH, _ROW, _GAP = 1080, 25, 16
 _PING_INSET, _COLUMN_INSETS = 10, (64, 100, 136, 174, 216, 266)
 
 
-def draw_scoreboard(canvas: Canvas, view: MatchView, stars: int | None) -> None:
-    """`stars` is None unless the host asks for a rating, and 0 until one is given."""
+def draw_scoreboard(
+    canvas: Canvas, view: MatchView, stars: int | None, summary: tuple[str, str]
+) -> None:
+    """`stars` is None unless the host asks for a rating, and 0 until one is given.
+
+    `summary` goes under the tables, on the left and the right.
+    """
     tables = [_shortened(view, table) for table in hud_of(view.scene).tables(view)]
-    height = (
-        150 + _ROW * max(6, *(len(table.rows) for table in tables)) + (0 if stars is None else 56)
-    )
+    tables_end = 150 + _ROW * max(6, *(len(table.rows) for table in tables))
+    height = tables_end + 34 * any(summary) + (0 if stars is None else 56)
     x, y = (canvas.width - _WIDTH) / 2, (canvas.height - height) / 2
     canvas.rect(x, y, _WIDTH, height, palette.SHEET)
     _draw_heading(canvas, view, x, y + 34)
     first = Box(x + 20, y + 64, (_WIDTH - 40 + _GAP) / len(tables) - _GAP, _ROW)
     for index, table in enumerate(tables):
         _draw_table(canvas, view, table, first.column(index, _GAP))
+    canvas.text(fitted(canvas, summary[0], 18, 620), x + 22, y + tables_end + 8, 18, ACCENT)
+    canvas.text(summary[1], x + _WIDTH - 22, y + tables_end + 8, 16, MUTED, RIGHT)
     if stars is not None:
         middle, y = canvas.width / 2, y + height - 36
         text = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"

@@ -33,7 +33,7 @@ def open_practice(
 
     def enter(practice: "Practice") -> None:
         screen = watch(practice)
-        screen.shows_score_bar = False
+        screen.shows_score_bar = screen.is_live_match = False
         screen.extra_keys[_RETRY_KEY] = practice.retry
         screen.overlays.append(_Coach(screen, practice))
 
@@ -48,7 +48,7 @@ class _Coach:
         practice, context, canvas = self._practice, self._screen.context, debug_draw.canvas
         if practice.passed > self._passed:
             self._screen.feed.show_banner("Well done", colour=GOOD)
-            context.mixer.play("flag_returned")
+            context.mixer.play("success")
         self._passed, lesson = practice.passed, practice.lesson
         box = Box(canvas.width / 2 - 310, 20, 620, 98)
         canvas.rect(*box, faded(SHEET, 0.9))

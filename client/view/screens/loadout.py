@@ -6,7 +6,7 @@ from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.controls import weapons_in
-from jetfall.client.view.hud.labels import team_of
+from jetfall.client.view.hud.labels import has_teams, team_of
 from jetfall.client.view.palette import ACCENT, MUTED, TEAM_COLOURS, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT
@@ -14,7 +14,6 @@ from jetfall.client.view.ui.widgets import Box
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.loadout import DEFAULT_WEAPONS, may_carry, weapons_for
-from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.state import Loadout
 from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import WEAPONS
@@ -63,9 +62,8 @@ class LoadoutPage:
             context.back()
 
     def _draw_sides(self, context: AppContext, view: MatchView, first: Box, current: int) -> None:
-        has_teams = mode_definition(view.scene.standing.mode).has_teams
         sides = list(zip(range(2), palette.TEAM_NAMES, TEAM_COLOURS, strict=True))
-        if not has_teams:  # the roster still has them, and the smaller has room
+        if not has_teams(view):  # the roster still has them, and the smaller has room
             sizes = [sum(row.team == team for row in view.roster.values()) for team in range(2)]
             sides = [(sizes.index(min(sizes)) if current == SPECTATORS else current, "Play", WHITE)]
         sides.append((SPECTATORS, "Spectate", WHITE))
@@ -75,7 +73,7 @@ class LoadoutPage:
                 self._source.send(ChooseSide(side))
             context.canvas.title(name, box.x + 16, box.middle_y, 14, colour)
             players = sum(row.team == side for row in view.roster.values())
-            if players and has_teams:
+            if players and has_teams(view):
                 context.canvas.text(
                     f"{players} playing", box.right - 14, box.middle_y, 14, MUTED, RIGHT
                 )

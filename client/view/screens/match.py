@@ -1,6 +1,5 @@
 """The match: takes input, advances a source, and draws the world with the HUD over it."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -12,6 +11,7 @@ from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.event_effects import EventEffects
 from jetfall.client.view.hud import prompts
+from jetfall.client.view.hud.announcer import Announcer
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import Feed
 from jetfall.client.view.hud.gauges import draw_gauges, draw_scope
@@ -31,6 +31,8 @@ from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
 from jetfall.client.view.screens.plugin_ui import PluginUi
 from jetfall.client.view.screens.squad_orders import SquadOrders, may_lead
+from jetfall.client.view.sound.movement import loop_gains
+from jetfall.client.view.sound.own_state import OwnStateSounds
 from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.window import WindowEvent
 from jetfall.shared.sim.enums import NOBODY, Phase
@@ -49,8 +51,6 @@ from jetfall.shared.wire.messages import (
 Overlay = Callable[[DebugDraw, MatchView], None]
 _HINTS_S = 12.0
 _SCOPED_ZOOM = 1.8
-_FULL_WIND_SPEED = 80.0
-
 _REPORT_CAMERA_EVERY_S = 0.2
 
 
@@ -67,6 +67,7 @@ class MatchScreen:
         self.bot_watch = BotWatch(source, self.camera_controller)
         self.plugin_ui = PluginUi(context, source, self.feed, lambda: self.view)
         self.has_started, self.shows_score_bar = False, True
+        self.is_live_match = True  # not a replay or the practice course
         self.on_first_frame: Callable[[], None] = lambda: None
         self.overlays: list[Overlay] = [self.squad_orders.draw]
         self.extra_keys: dict[str, Callable[[], None]] = {}
@@ -78,6 +79,8 @@ class MatchScreen:
         self._event_effects = EventEffects(
             effects, context.mixer, camera, self._viewmodel, self.feed
         )
+        self._announcer = Announcer(self.feed, context.mixer)
+        self._own_sounds = OwnStateSounds(context.mixer)
         self._minimap: Minimap | None = None
         self._scene: Scene | None = None
         self._life = self._tick = -1
@@ -103,14 +106,12 @@ class MatchScreen:
                 event.right, event.up, self.context.settings, self.camera_controller.zoom
             )
         elif event.kind == "release":
-            self.controls.held.discard(self._action_of(event.text))
+            self.controls.release(self._action_of(event.text))
         elif self.view is None:
             if is_escape:
                 self._leave()
         elif event.kind == "blur" or (is_escape and not self.squad_orders.close_orders()):
             self.open(partial(pause_page, self._menu(self.view)))
-        elif event.kind == "scroll" and event.up:
-            self.controls.cycle_weapon(self.view.scene.own.arms, -1 if event.up > 0 else 1)
         elif event.kind == "press" and not is_escape:
             self._press(event.text, self.view)
 
@@ -127,11 +128,13 @@ class MatchScreen:
             self.squad_orders.update(view, now)
             self.bot_watch.update(view)
         if self.view:
+            if self.is_live_match:
+                self._announcer.update(self.view)
             self._draw_world(self.view, elapsed_s)
             self._draw_hud(self.view, now)
             self.context.status = self.view.notice
         else:
-            self.context.mixer.set_loops()
+            self.context.mixer.set_loops({})
             status = f"Building {view.game_map.name}" if view else self.source.status
             if self.context.pages:
                 clear_screen()
@@ -151,6 +154,9 @@ class MatchScreen:
         def choose_slot(slot: int, view: MatchView) -> None:
             self.controls.choose_slot(view.scene.own.arms, slot)
 
+        def cycle_weapon(step: int, view: MatchView) -> None:
+            self.controls.cycle_weapon(view.scene.own.arms, step)
+
         def chat(label: str, team_only: bool, _: MatchView) -> None:
             self.open(LinePrompt(label, lambda text: self.source.send(Say(text, team_only))))
 
@@ -159,6 +165,8 @@ class MatchScreen:
 
         return {
             **{f"weapon_{slot + 1}": partial(choose_slot, slot) for slot in range(WEAPONS)},
+            "next_weapon": partial(cycle_weapon, 1),
+            "previous_weapon": partial(cycle_weapon, -1),
             "last_weapon": lambda _: self.controls.choose_last_weapon(),
             "chat": partial(chat, "All", False),
             "team_chat": partial(chat, "Team", True),
@@ -240,6 +248,7 @@ class MatchScreen:
 
     def _sync_with(self, scene: Scene) -> None:
         controls, own = self.controls, scene.own
+        controls.toggles = {"jump"} if self.context.settings.toggle_glide else set()
         if scene is not self._scene:  # a new match, a new seat or a new connection
             self._scene, self._life = scene, -1
             controls.yaw = controls.pitch = 0.0
@@ -252,6 +261,7 @@ class MatchScreen:
             self._life = own.life
             controls.yaw, controls.pitch = own.spawn_yaw * RADIANS_PER_STEP, 0.0
             controls.input.weapon = own.arms.weapon
+            controls.held -= controls.toggles
         controls.keep_to_carried(own.arms)
         self.feedback.set_phase(scene.standing.phase)
         if not self.has_started:
@@ -262,6 +272,7 @@ class MatchScreen:
         context, scene, instances = self.context, view.scene, self.context.renderer.instances
         is_alive, size = scene.seat != NOBODY and scene.own.alive, context.window.size
         lens = context.settings.field_of_view, size[0] / size[1]
+        self.camera_controller.killer = self.feed.death.killer_seat
         self.camera_controller.update(view, self.controls, lens, elapsed_s)
         self.netcode_view.update(self._event_effects.update(view), scene)
         self.net_graph.update(view.link)
@@ -274,22 +285,26 @@ class MatchScreen:
         context.renderer.draw(
             scene, view.arena, self.camera_controller.camera, size, elapsed_s, held
         )
-        body = scene.own.body
-        rush = min(1.0, math.hypot(*body.velocity) / _FULL_WIND_SPEED) * is_alive
-        is_gliding = body.grounded and "jump" in self.controls.held
-        context.mixer.set_loops(
-            jet=is_alive and body.jetting, wind=rush, glide=rush**0.5 * is_gliding
-        )
+        self._play_sounds(scene, elapsed_s)
         self._frame_s = eased(self._frame_s, elapsed_s, elapsed_s, 0.5)
         self._played_s += elapsed_s
+
+    def _play_sounds(self, scene: Scene, elapsed_s: float) -> None:
+        """A replay that stands still has no `elapsed_s`, and is silent."""
+        held, camera = self.controls.held, self.camera_controller.camera
+        self.context.mixer.set_loops(loop_gains(scene, camera, "jump" in held) if elapsed_s else {})
+        self._own_sounds.update(scene, "fire" in held)
 
     def _draw_hud(self, view: MatchView, now: float) -> None:
         context, canvas, camera = self.context, self.context.canvas, self.camera_controller.camera
         is_typing = bool(context.pages) and isinstance(context.pages[-1], LinePrompt)
         if context.pages and not is_typing:
             return
-        if "scores" in self.controls.held or view.scene.standing.phase == Phase.OVER:
-            draw_scoreboard(canvas, view, self.feedback.stars)
+        is_over = view.scene.standing.phase == Phase.OVER
+        if is_over or "scores" in self.controls.held:
+            if not is_over:
+                self._draw_standing(view, now)
+            draw_scoreboard(canvas, view, self.feedback.stars, self._announcer.summary(view))
             self.feed.draw_chat(canvas, is_typing)
             self.plugin_ui.draw_panels(view)
             return
@@ -301,9 +316,7 @@ class MatchScreen:
         self.plugin_ui.draw_places(self._debug_draw, view)
         draw_markers(canvas, view, camera, context.renderer.instances)
         self._minimap.draw(canvas, view.scene, camera)
-        if self.shows_score_bar:
-            draw_score_bar(canvas, view, now)
-        self._draw_own_state(view)
+        self._draw_standing(view, now)
         self.feed.draw(canvas, camera, is_typing)
         self.plugin_ui.draw_panels(view)
         if view.notice and not is_typing:
@@ -315,6 +328,11 @@ class MatchScreen:
         for overlay in self.overlays:
             overlay(self._debug_draw, view)
 
+    def _draw_standing(self, view: MatchView, now: float) -> None:
+        if self.shows_score_bar:
+            draw_score_bar(self.context.canvas, view, now)
+        self._draw_own_state(view)
+
     def _draw_own_state(self, view: MatchView) -> None:
         canvas, scene = self.context.canvas, view.scene
         if scene.seat == NOBODY:
@@ -322,8 +340,9 @@ class MatchScreen:
         elif scene.own.alive:
             if scene.on_autopilot:
                 self.controls.input.weapon = scene.own.arms.weapon
-            draw_gauges(canvas, scene, self.controls.input.weapon)
+            size = self.context.settings.crosshair_size
+            draw_gauges(canvas, scene, self.controls.input.weapon, size)
         else:
-            prompts.draw_death(canvas, view, self.feed.killer)
+            prompts.draw_death(canvas, view, self.feed.death)
         is_new = self._played_s < _HINTS_S and self.shows_score_bar
         prompts.draw_useful_keys(canvas, scene, self.context.label_for, is_new)

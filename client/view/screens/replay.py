@@ -46,7 +46,7 @@ class ReplayScreen(MatchScreen):
         super().__init__(context, source, context.quit)
         assert isinstance(source, ReplaySource)
         self.playback = playback = source.playback
-        self._source = source
+        self._source, self.is_live_match = source, False
         camera, self.camera_controller = self.camera_controller.camera, _ReplayCameraController()
         self.camera_controller.camera = camera
         self.bar = ReplayBar(playback, context.window.keyboard.label)
@@ -166,12 +166,10 @@ class ReplayScreen(MatchScreen):
     def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
         self.camera_controller.real_elapsed_s = elapsed_s
         super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * self.playback.speed)
-        if self._is_stopped:
-            self.context.mixer.set_loops()
 
     def _draw_own_state(self, view: MatchView) -> None:
         canvas, scene = self.context.canvas, view.scene
         if scene.seat != NOBODY and scene.own.alive:
-            draw_gauges(canvas, scene, scene.own.arms.weapon)
+            draw_gauges(canvas, scene, scene.own.arms.weapon, self.context.settings.crosshair_size)
         elif scene.seat != NOBODY:
-            prompts.draw_death(canvas, view, self.feed.killer)
+            prompts.draw_death(canvas, view, self.feed.death)

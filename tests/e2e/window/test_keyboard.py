@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from jetfall.client.settings import HostSettings
+from jetfall.client.settings import PlayerSettings
 from jetfall.shared.net.invite import Invite, format_invite
 from jetfall.shared.sim.enums import Button
 from tests.e2e.window.test_window import HOST, PASSWORD, server  # noqa: F401
@@ -175,4 +175,4 @@ def test_bindings_of_version_1_stay_on_their_keys_and_show_the_layouts_labels(ho
         "throw": "APOSTROPHE",
     }
     keys |= {"last_weapon": "_1", "weapon_1": "_2", "weapon_2": "Q"}  # its own key was taken
-    assert new == old | {"version": 2, "keys": keys, "hosting": HostSettings().model_dump()}
+    assert new == PlayerSettings().model_dump() | old | {"version": 2, "keys": keys}

@@ -43,7 +43,8 @@ class InputLog(Observer):
 
     def __init__(self, **options):
         prepare_entries()
-        settings = Settings((stage("highland"),), password=PASSWORD, fixed_duration=True, **options)
+        options = {"password": PASSWORD, "fixed_duration": True, **options}
+        settings = Settings((stage("highland"),), **options)
         self.core = ServerCore(settings, os.urandom(32), os.urandom, time.perf_counter())
         self.moments, self.chat, self.bookmarks, self.is_done = [], [], [], False
         self.core.game.observers.append(self)
@@ -178,7 +179,7 @@ def lets_go_when_the_focus_does(window, server):
 
 def rebinds_forward(window, server):
     window.press(*["Down"] * 3, "Return")  # Settings, from the menu that losing the focus opened
-    window.click(660, 570)  # Key bindings
+    window.click(860, 570)  # Key bindings
     window.press("Return", "i", "Escape", "Escape", "Escape")
     window.until(
         lambda: server.latest().forward == 1,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.hud.labels import player_label, score_of
+from jetfall.client.view.hud.labels import player_label, score_of, team_of
 from jetfall.client.view.palette import INK, TEAM_COLOURS, TEAM_NAMES, WHITE, Colour
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas, Painter
@@ -73,6 +73,10 @@ class ModeHud:
         is_near = any(min(x - west, east - x, y - south, north - y) < _EDGE_M for x, y, _ in places)
         return "Turn back, or you lose the flag at the edge" if is_near else ""
 
+    def is_own_flag(self, event: Event, view: MatchView) -> bool:
+        """Whether a flag event is about one that the player defends."""
+        return False
+
     def announce_flag(self, event: Event, view: MatchView) -> Announcement:
         return Announcement("", "", WHITE)
 
@@ -98,6 +102,11 @@ class ModeHud:
             return "A draw", WHITE
         winner = int(second > first)
         return f"{self.team_name(view, winner)} wins", TEAM_COLOURS[winner]
+
+    def lead(self, view: MatchView) -> int:
+        """By how much the player's side is ahead."""
+        scores, team = view.scene.standing.scores, team_of(view, view.scene.seat)
+        return scores[team] - scores[1 - team]
 
     def team_name(self, view: MatchView, team: int) -> str:
         return TEAM_NAMES[team]

@@ -4,7 +4,7 @@ import math
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.hud.labels import player_label, seconds_until
+from jetfall.client.view.hud.labels import player_label, seconds_until, team_of
 from jetfall.client.view.hud.modes.base import (
     Announcement,
     ModeHud,
@@ -36,6 +36,7 @@ _FLAG_VERBS: dict[int, str] = {
 
 
 class CtfHud(ModeHud):
+    objective = "take their flag, and bring it to your own"
     columns = (ModeHud.columns[0], ("Caps", "captures"), ("Ret", "returns"), *ModeHud.columns[1:])
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
@@ -57,12 +58,18 @@ class CtfHud(ModeHud):
         has_flag = any(flag.carrier == scene.seat for flag in scene.standing.flags)
         return "You have the flag. Take it home, or throw it" if has_flag else ""
 
+    def is_own_flag(self, event: Event, view: MatchView) -> bool:
+        return event.target == team_of(view, view.scene.seat)
+
     def announce_flag(self, event: Event, view: MatchView) -> Announcement:
         team, name = event.target & 1, player_label(view, event.actor).name
-        heading = f"{TEAM_NAMES[team]} flag {_FLAG_VERBS[event.kind]}"
+        is_own, is_playing = self.is_own_flag(event, view), view.scene.seat in view.roster
+        whose = "Your" if is_own else "Enemy" if is_playing else TEAM_NAMES[team]
+        heading = f"{whose} flag {_FLAG_VERBS[event.kind]}"
         if event.kind == EventKind.FLAG_CAPTURED:
             team = 1 - team
-            heading = f"{TEAM_NAMES[team]} scores"
+            who = "The enemy" if is_own else "Your team" if is_playing else TEAM_NAMES[team]
+            heading = f"{who} scores"
         if event.kind == EventKind.FLAG_DROPPED and event.detail == DropReason.OUT_OF_AREA:
             who = "You" if event.actor == view.scene.seat else name or "Its carrier"
             return Announcement(heading, f"{who} left the play area", TEAM_COLOURS[team])

@@ -79,6 +79,11 @@ class RabbitHud(ModeHud):
     def tables(self, view: MatchView) -> list[ScoreTable]:
         return [ScoreTable("Rabbit", _RABBIT_COLOUR, "", ranked(view))]
 
+    def lead(self, view: MatchView) -> int:
+        seat = view.scene.seat
+        others = (score_of(view, other).score for other in view.roster if other != seat)
+        return score_of(view, seat).score - max(others, default=0)
+
     def result(self, view: MatchView) -> tuple[str, Colour]:
         rows = ranked(view)
         best = [score_of(view, row.seat).score for row in rows[:2]]

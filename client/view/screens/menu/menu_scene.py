@@ -49,7 +49,7 @@ class MenuScene:
     def draw(self, now: float, elapsed_s: float) -> None:
         context, canvas = self._context, self._context.canvas
         self._loading = self._loading or in_background(_load)
-        context.mixer.set_loops(wind=0.15)
+        context.mixer.set_loops({"wind": (0.1, 0.1)})
         if not self._loading.done() or not context.can_draw(self._loading.result()[0]):
             self._shown_s = 0.0
             clear_screen()

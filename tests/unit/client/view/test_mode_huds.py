@@ -1,28 +1,15 @@
 import pytest
 
-from jetfall.client.core.scene import Scene
-from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import TEAM_COLOURS
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import EventKind, FlagState, Mode
 from jetfall.shared.sim.state import Event
-from jetfall.shared.wire.messages import RosterRow, ScoreRow
-from tests.support.arenas import MIDDLE_M, made_up_map
-from tests.unit.shared.sim.rig import Game
+from tests.support.arenas import MIDDLE_M
+from tests.unit.client.view.helpers import view_of
 
 RED, BLUE = TEAM_COLOURS
-
-
-def view_of(mode, **scores):
-    """From seat 0, in the middle of the map. Seats alternate between the teams."""
-    world = Game(mode=mode).world
-    scene = Scene(standing=world.match_state, tuning=world.tuning, own_tick=1000.0)
-    scene.own.alive, scene.own.body.position = True, Vec3(MIDDLE_M, MIDDLE_M, 0.0)
-    roster = {seat: RosterRow(seat, name, seat % 2, False) for seat, name in enumerate(scores)}
-    rows = {seat: ScoreRow(seat, score) for seat, score in enumerate(scores.values())}
-    return MatchView(scene, made_up_map(), None, "", roster, rows, {})
 
 
 def test_in_rabbit_colours_follow_the_flag_and_not_the_roster():

@@ -9,22 +9,13 @@ from PIL import ImageFont
 
 from jetfall.client.actions import ACTIONS, key_label
 from jetfall.client.settings import PlayerSettings
-from jetfall.client.view.camera import Camera
 from jetfall.client.view.controls import Controls
-from jetfall.client.view.sound.mixer import all_sounds, placing, stereo_bytes
 from jetfall.client.view.ui.fonts import draw_emoji, draw_text, place_emoji
 from jetfall.client.view.world.terrain_mesh import build_terrain_mesh
-from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.built_in import tallow
 from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.sim.enums import Button
-
-
-def facing_east(eye=(0.0, 0.0, 0.0)):
-    camera = Camera()
-    camera.aim(Vec3(*eye), 0.0, 0.0)
-    camera.set_lens(90.0, 16 / 9)
-    return camera
+from tests.unit.client.view.helpers import facing_east
 
 
 def test_a_click_shorter_than_a_tick_lasts_until_a_tick_takes_it():
@@ -55,15 +46,24 @@ def test_near_ground_is_drawn_exactly_where_it_is_collided_with():
     assert z == pytest.approx(ground_at(game_map.heights, x, y), abs=1e-3)
 
 
-def test_a_sound_is_louder_in_the_nearer_ear_and_fades_with_distance():
-    loudness, pan = placing(facing_east(), Vec3(0.0, 20.0, 0.0))
-    left, right = np.frombuffer(stereo_bytes(np.ones(1), pan), "<i2")
-    assert left > 3 * right
-    assert placing(facing_east(), Vec3(0.0, 200.0, 0.0))[0] < loudness / 3
+def test_a_toggled_glide_lasts_until_the_next_press_and_through_a_menu():
+    controls = Controls()
+    controls.toggles = {"jump"}
+    for expected in (Button.JUMP, 0):
+        controls.press("jump")
+        controls.release("jump")
+        controls.suspend()
+        controls.resume([])
+        assert controls.read().buttons == expected
 
 
-def test_every_sound_is_audible_and_does_not_clip():
-    assert all(0.1 < np.abs(wave).max() <= 1.0 for wave in all_sounds().values())
+def test_zoom_sensitivity_applies_only_while_zoomed():
+    controls, settings = Controls(), PlayerSettings(zoom_sensitivity=2.0)
+    controls.look(100, 0, settings, 1.0)
+    assert math.degrees(controls.yaw) == pytest.approx(-10)
+    controls.press("zoom")
+    controls.look(100, 0, settings, 4.0)
+    assert math.degrees(controls.yaw) == pytest.approx(-15)
 
 
 @pytest.mark.parametrize("pair", ["ЖЯ", "ΩΔ", "سم", "שמ", "éñ"])
