@@ -21,13 +21,15 @@ from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY, Button
+from jetfall.shared.sim.loadout import may_carry
 from jetfall.shared.sim.math.angles import TURN, heading, yaw_of
 from jetfall.shared.sim.math.vectors import UP, ZERO, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.physics.terrain import above_ground, clearance, height_at
 from jetfall.shared.sim.state import Body, Input, Player, World
-from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.tuning import Tuning, ticks_in
+from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.squad import OrderKind, Side, Stance
 
 # By stance, in units of the station weight: ahead of the leader, and out to the side.
@@ -47,7 +49,7 @@ _PROGRESS_WEIGHT, _PROGRESS_WEIGHT_PER_M = 0.25, 0.014  # and more for each metr
 _TRACKING_WEIGHT_UNDER_FIRE = 0.3
 _IDLE_ROLLOUTS, _BUSY_ROLLOUTS, _DODGING_ROLLOUTS = 8, 44, 64
 _EXTRA_TICKS = 9  # a longer rollout picks a better line, and a shorter one a better dodge
-_SPREAD_M = 15.0
+_WIDEST_SPREAD_M = 30.0  # from any farther, it loses its leader
 _SPREAD_AHEAD_S = 0.5
 _SPREAD_AWAY_SHARE = 0.5  # how much the side away from the enemy is preferred to the nearer one
 _PASSED_M = 20.0
@@ -190,17 +192,29 @@ def _at_speed(wingman: WingmanState, offset: Vec3, velocity: Vec3, lag_m: float)
 
 
 @kernel
+def _widest_blast_m(tuning: Tuning, frame: int) -> float:
+    """Of the weapons that this frame may carry."""
+    radius_m = 0.0
+    for weapon in range(WEAPONS):
+        if may_carry(frame, weapon):
+            radius_m = max(radius_m, tuning.weapons[weapon].radius)
+    return radius_m
+
+
+@kernel
 def _spread(
     wingman: WingmanState, team: TeamMemory, world: World, body: Body, leader: TrajectoryPoint
 ) -> Vec3:
     """Pass an enemy well to one side of the leader, out of the way of the shots meant for it."""
     if wingman.watched == NOBODY:
         return ZERO
-    to_enemy = estimated_position(team.enemies[wingman.watched], world.tick) - leader.position
+    enemy = team.enemies[wingman.watched]
+    to_enemy = estimated_position(enemy, world.tick) - leader.position
     if dot(to_enemy, wingman.heading) <= -_PASSED_M:
         return ZERO
     soon = body.position - leader.position + (body.velocity - leader.velocity) * _SPREAD_AHEAD_S
-    return side_toward(wingman.heading, soon - to_enemy * _SPREAD_AWAY_SHARE) * _SPREAD_M
+    spread_m = min(_widest_blast_m(world.tuning, enemy.frame) + _BLAST_MARGIN_M, _WIDEST_SPREAD_M)
+    return side_toward(wingman.heading, soon - to_enemy * _SPREAD_AWAY_SHARE) * spread_m
 
 
 @kernel
