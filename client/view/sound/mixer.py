@@ -21,8 +21,8 @@ _HALF_LOUD_M = 30.0
 _QUIETEST = 0.06
 _STEREO = AudioFormat(channels=2, sample_size=16, sample_rate=RATE)
 _MAX_GAIN_CHANGES = 3  # in a frame, since each one waits for the sound server
-_LEAST_GAIN_GAP = 0.004
-_GAIN_STEP = 0.5  # the share of the gap that one change closes
+_LEAST_GAIN_GAP, _LEAST_GAIN_SHARE = 0.004, 0.15  # about the smallest change that is heard
+_GAIN_STEP = 0.6  # the share of the gap that one change closes
 
 
 class Volumes(NamedTuple):
@@ -95,15 +95,18 @@ class Mixer:
             (gains.get(name, (0.0, 0.0))[ear] * self.volumes.movement - voice.volume, voice)
             for (name, ear), voice in self._loops.items()
         ]
-        for gap, voice in sorted(gaps, key=lambda each: -abs(each[0]))[:_MAX_GAIN_CHANGES]:
-            if abs(gap) > _LEAST_GAIN_GAP:
-                voice.volume += gap * _GAIN_STEP
-            elif voice.volume and gap == -voice.volume:
-                voice.volume = 0.0
+        due = [(gap, voice) for gap, voice in gaps if _is_audible(gap, voice.volume)]
+        for gap, voice in sorted(due, key=lambda each: -abs(each[0]))[:_MAX_GAIN_CHANGES]:
+            voice.volume += gap * _GAIN_STEP if abs(gap) > _LEAST_GAIN_GAP else gap
 
     def close(self) -> None:
         for voice in (*self._voices, *self._loops.values()):
             voice.delete()
+
+
+def _is_audible(gap: float, gain: float) -> bool:
+    """Falling silent always counts."""
+    return abs(gap) > max(_LEAST_GAIN_GAP, gain * _LEAST_GAIN_SHARE) or -gap == gain > 0
 
 
 def _start(source: media.Source, volume: float) -> Any:
