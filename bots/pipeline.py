@@ -23,7 +23,7 @@ from jetfall.bots.motion.cost import RolloutCost
 from jetfall.bots.motion.planner import plan
 from jetfall.bots.motion.primitives import press_keys, steer, steer_away, travel_yaw
 from jetfall.bots.nav.flow_fields import FlowFields
-from jetfall.bots.nav.path import advance_path, find_path, is_climbing
+from jetfall.bots.nav.pathfinding import advance_path, find_path, is_climbing
 from jetfall.bots.perception.danger import notice_incoming_shots
 from jetfall.bots.perception.targets import assess_threats, track_target
 from jetfall.bots.policy.actions import (

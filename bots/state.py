@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jetfall.bots.aim.state import AimState
 from jetfall.bots.decision.state import Decision, Decisions
 from jetfall.bots.motion.state import MotionState
-from jetfall.bots.nav.path import NavPath
+from jetfall.bots.nav.pathfinding import NavPath
 from jetfall.bots.perception.state import Perception, Perceptions
 from jetfall.bots.policy.spaces import MAX_POLICIES, Policy, PolicyState
 from jetfall.bots.profiles import Profile, Profiles

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jetfall.bots.aim.state import AimState
 from jetfall.bots.aim.view import turn_view
 from jetfall.bots.decision.state import Decision
-from jetfall.bots.nav.path import NavPath
+from jetfall.bots.nav.pathfinding import NavPath
 from jetfall.bots.nav.reachability import flat_distance, on_floor, rotated
 from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import estimated_position, is_known

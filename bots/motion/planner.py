@@ -9,7 +9,7 @@ from jetfall.bots.motion.primitives import press_keys, steer
 from jetfall.bots.motion.state import TRACE_POINTS, TRACES, ControlPlan, MotionState, RolloutTrace
 from jetfall.bots.motion.terminal_value import CRASH_COST, terminal_value
 from jetfall.bots.motion.tracking import tracking_cost, tracking_terminal_value
-from jetfall.bots.nav.path import NavPath, Waypoint, leg_after_cutting
+from jetfall.bots.nav.pathfinding import NavPath, Waypoint, leg_after_cutting
 from jetfall.bots.perception.danger import danger_at
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel

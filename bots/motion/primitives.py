@@ -10,7 +10,7 @@ from jetfall.bots.motion.climb_estimates import (
 from jetfall.bots.motion.cost import RolloutCost
 from jetfall.bots.motion.state import ControlPlan, Steering
 from jetfall.bots.motion.tracking import steer_along_trajectory
-from jetfall.bots.nav.path import NavPath, Waypoint
+from jetfall.bots.nav.pathfinding import NavPath, Waypoint
 from jetfall.bots.nav.reachability import rotated
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3

@@ -10,7 +10,7 @@ from jetfall.bots.motion.climb_estimates import (
 )
 from jetfall.bots.motion.cost import RolloutCost
 from jetfall.bots.motion.primitives import HOMING_S, drift_across
-from jetfall.bots.nav.path import Waypoint
+from jetfall.bots.nav.pathfinding import Waypoint
 from jetfall.bots.nav.reachability import is_reachable, passes_structures
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3

@@ -22,7 +22,7 @@ from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.wire.messages import ChooseLoadout
 from tests.support.recordings import Recorded
 from tests.support.scenarios import Corrections, ServerLog, Wanderer, network
-from tests.unit.shared.sim.rig import M, armed
+from tests.unit.shared.sim.helpers import M, armed
 
 NEW = (Weapon.RAIL, Weapon.FLAK)
 

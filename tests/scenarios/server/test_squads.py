@@ -33,7 +33,7 @@ HARMLESS = {"match.protection": 30}
 RUBBERBAND_M = 0.10
 
 
-def told(peer, kind):
+def received(peer, kind):
     return [message for message in peer.core.inbox if isinstance(message, kind)]
 
 
@@ -64,18 +64,18 @@ def test_nobody_has_wingmen_or_reports_without_asking():
     net = network(bots=8)
     ada = enter(net)
     net.run(2)
-    assert wingmen_of(net, ada) == told(ada, TeamReport) == []
+    assert wingmen_of(net, ada) == received(ada, TeamReport) == []
 
 
 def test_two_teammates_become_wingmen_and_are_given_back():
     net, ada = leading()
     seats, members = wingmen_of(net, ada), net.server.game.roster.members
     assert [members[seat].team for seat in seats] == [ada.on_server.team] * 2
-    assert sorted(row.seat for row in told(ada, TeamReport)[-1].mates) == seats
+    assert sorted(row.seat for row in received(ada, TeamReport)[-1].mates) == seats
     assert len(members) == 8
     ada.core.send(PlanSquad([], Stance.SHADOW, []))
     net.run(1)
-    assert wingmen_of(net, ada) == told(ada, TeamReport)[-1].mates == []
+    assert wingmen_of(net, ada) == received(ada, TeamReport)[-1].mates == []
 
 
 def test_weights_change_live_and_orders_are_obeyed():
@@ -96,7 +96,7 @@ def test_weights_change_live_and_orders_are_obeyed():
     place(net, ada, x, y + 220)
     net.run(5)
     assert max(gaps(net, ada, here)) < STATION_M
-    assert {row.doing for row in told(ada, TeamReport)[-1].mates} == {"hold_here"}
+    assert {row.doing for row in received(ada, TeamReport)[-1].mates} == {"hold_here"}
 
 
 def test_a_report_goes_only_to_its_own_team():
@@ -109,8 +109,8 @@ def test_a_report_goes_only_to_its_own_team():
     assert ada.on_server.team != rival.on_server.team
     for peer in (ada, rival):
         mine = {seat for seat, team in teams.items() if team == peer.on_server.team}
-        assert {row.seat for row in told(peer, TeamReport)[-1].mates} == mine
-    assert told(watcher, TeamReport) == []
+        assert {row.seat for row in received(peer, TeamReport)[-1].mates} == mine
+    assert received(watcher, TeamReport) == []
 
 
 def test_a_squad_is_formed_again_after_a_change_of_team_or_map_and_ends_with_its_leader():
@@ -136,7 +136,7 @@ def test_a_wingman_who_gives_up_its_seat_is_not_driven_on():
     people = [enter(net, name) for name in ("Bo", "Cy", "Di")]
     net.run(1)
     assert net.server.game.crew.seats == set()
-    assert told(ada, TeamReport)[-1].mates == []
+    assert received(ada, TeamReport)[-1].mates == []
     assert all(peer.is_playing for peer in people)
 
 
@@ -147,7 +147,7 @@ def test_a_flood_of_orders_is_refused_but_the_seat_can_still_be_taken_back():
         ada.core.send(Order(OrderKind.GO_HOME, (0, 0, 0), NOBODY))
     ada.core.send(Autopilot(False))
     net.run(1)
-    assert sum("too fast" in chat.text for chat in told(ada, Chat)) >= 30 - ORDER_RATE.burst
+    assert sum("too fast" in chat.text for chat in received(ada, Chat)) >= 30 - ORDER_RATE.burst
     assert ada.seat not in net.server.game.crew.seats
 
 
@@ -233,15 +233,15 @@ def test_only_a_spectator_sees_into_a_bot_and_only_if_the_host_allows(allowed, s
     peer.core.send(WatchBot(seat := min(net.server.game.crew.seats)))
     net.run(3)
     if allowed and spectates:
-        assert 9 <= len(told(peer, Insight)) <= 12
-        newest, here = told(peer, Insight)[-1], net.world.players[seat].pawn.body.position
+        assert 9 <= len(received(peer, Insight)) <= 12
+        newest, here = received(peer, Insight)[-1], net.world.players[seat].pawn.body.position
         assert newest.route
         assert (
             math.dist([part / messages.INSIGHT_STEPS for part in newest.rollouts[0][0]], here) < 25
         )
     else:
-        assert told(peer, Insight) == []
-        assert "does not show" in told(peer, Chat)[-1].text
+        assert received(peer, Insight) == []
+        assert "does not show" in received(peer, Chat)[-1].text
 
 
 def test_a_spectator_who_takes_a_seat_sees_no_more():
@@ -252,4 +252,4 @@ def test_a_spectator_who_takes_a_seat_sees_no_more():
     net.run(1)
     peer.core.inbox.clear()
     net.run(1)
-    assert told(peer, Insight) == []
+    assert received(peer, Insight) == []

@@ -7,7 +7,7 @@ from jetfall.bots.state import BotState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, World
-from tests.unit.bots.rig import Field, nav_of
+from tests.unit.bots.helpers import Field, nav_of
 
 
 def test_insight_is_small_plain_data_and_changes_nothing():

@@ -10,7 +10,7 @@ from jetfall.shared.sim.enums import Frame, Phase
 from jetfall.shared.sim.match import Retune, Seat, StartPhase, Vacate
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
 from jetfall.shared.sim.world import state_hash
-from tests.unit.bots.rig import Field, nav_of
+from tests.unit.bots.helpers import Field, nav_of
 
 
 def played(seed):

@@ -14,14 +14,14 @@ from jetfall.shared.builds.signed import SignedBuild, verify_archive, verify_man
 from jetfall.shared.builds.signing_key import signing_key_path
 from jetfall.shared.builds.version import build_version, read_files, version_of
 from tests.support.commands import run_here
-from tests.unit.shared.net.rig import Rig
+from tests.unit.shared.net.helpers import Harness
 
 
 def offers(warnings):
-    rig = Rig()
-    offer_updates(rig.listener, warnings.append)
-    player = rig.dial(version="update/1")
-    rig.run(1)
+    harness = Harness()
+    offer_updates(harness.listener, warnings.append)
+    player = harness.dial(version="update/1")
+    harness.run(1)
     return "refused" in player.dialer.disconnect.reason
 
 

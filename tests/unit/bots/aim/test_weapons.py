@@ -9,7 +9,7 @@ from jetfall.shared.sim.enums import Button, EventKind, Frame
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.match import Retune
 from jetfall.shared.sim.weapons.definitions import Weapon
-from tests.unit.bots.rig import Field, plain
+from tests.unit.bots.helpers import Field, plain
 
 TOUGH = {"strider.health": 20, "match.protection": 0}
 

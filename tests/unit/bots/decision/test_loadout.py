@@ -6,7 +6,7 @@ from jetfall.lab.matches.run import MatchJob, run_match, summarise
 from jetfall.shared.sim.enums import Frame
 from jetfall.shared.sim.match import Retune
 from jetfall.shared.sim.weapons.definitions import Weapon
-from tests.unit.bots.rig import Field, nav_of
+from tests.unit.bots.helpers import Field, nav_of
 
 
 def loadouts(tuning):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.unit.bots.rig import AWAY, HOME, Field, box, nav_of, plain
+from tests.unit.bots.helpers import AWAY, HOME, Field, box, nav_of, plain
 
 
 def direct_route(nav):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from jetfall import bots
-from tests.unit.bots.rig import Field, box, plain
+from tests.unit.bots.helpers import Field, box, plain
 
 SCREEN = box(500, 400, (4, 790, 200))
 

@@ -12,7 +12,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Button
 from jetfall.shared.squad import OrderKind, Side, Stance
-from tests.unit.bots.rig import HOME, Field, plain
+from tests.unit.bots.helpers import HOME, Field, plain
 
 LEADER, ENEMY, WINGMAN = 0, 1, 2
 PLAIN = plain()

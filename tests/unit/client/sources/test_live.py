@@ -14,7 +14,7 @@ from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.messages import ChooseLoadout
 
 
-class Rig:
+class LiveHarness:
     def __init__(self, brawl, live):
         self.brawl, self.live, self.now = brawl, live, time.perf_counter()
 
@@ -28,32 +28,32 @@ class Rig:
 
 
 @pytest.fixture
-def rig():
+def harness():
     with (
         closing(StagedFight(2, "highland")) as brawl,
         closing(LiveMatch(brawl.invite, "Ada")) as live,
     ):
-        rig = Rig(brawl, live)
+        harness = LiveHarness(brawl, live)
         live.send(ChooseLoadout(Frame.BULWARK.value, 0))
-        assert rig.run(3).notice == ""
-        yield rig
+        assert harness.run(3).notice == ""
+        yield harness
 
 
-def test_the_saved_frame_is_worn_from_the_first_spawn(rig):
-    own = rig.run(0.1).scene.own
+def test_the_saved_frame_is_worn_from_the_first_spawn(harness):
+    own = harness.run(0.1).scene.own
     assert own.body.frame == Frame.BULWARK
 
 
-def test_a_lost_connection_says_so_and_comes_back_by_itself(rig):
-    assert rig.run(2, is_serving=False).notice == "Connection interrupted"
-    assert rig.run(9, is_serving=False) is None
-    assert "Reconnecting" in rig.live.status
-    view = rig.run(5)
+def test_a_lost_connection_says_so_and_comes_back_by_itself(harness):
+    assert harness.run(2, is_serving=False).notice == "Connection interrupted"
+    assert harness.run(9, is_serving=False) is None
+    assert "Reconnecting" in harness.live.status
+    view = harness.run(5)
     assert (view.roster[view.scene.seat].name, view.notice) == ("Ada", "")
 
 
-def test_a_server_that_stays_silent_is_given_up_with_the_reason(rig):
+def test_a_server_that_stays_silent_is_given_up_with_the_reason(harness):
     with pytest.raises(RunFailedError, match="Timed out"):
-        rig.run(11, is_serving=False)
-        rig.now += RECONNECT_FOR_S
-        rig.run(1, is_serving=False)
+        harness.run(11, is_serving=False)
+        harness.now += RECONNECT_FOR_S
+        harness.run(1, is_serving=False)

@@ -18,7 +18,7 @@ from jetfall.shared.builds.signed import (
     sign_build,
 )
 from jetfall.shared.net.dialer import DisconnectKind
-from tests.unit.shared.net.rig import PASSWORD, SERVER, Rig
+from tests.unit.shared.net.helpers import PASSWORD, SERVER, Harness
 
 MAKER, STRANGER = (Ed25519PrivateKey.from_private_bytes(bytes([n]) * 32) for n in (1, 2))
 MAKER_KEY = MAKER.public_key().public_bytes_raw()
@@ -38,57 +38,57 @@ def build(tmp_path):
 
 
 def serving(offered, maker_key=MAKER_KEY, **link):
-    rig = Rig(**link)
-    service = UpdateService(offered, maker_key, rig.listener.public_key)
-    rig.listener.add_service(UPDATE_SERVICE, service)
-    return rig
+    harness = Harness(**link)
+    service = UpdateService(offered, maker_key, harness.listener.public_key)
+    harness.listener.add_service(UPDATE_SERVICE, service)
+    return harness
 
 
-def start(rig, current, password=PASSWORD, wants_archive=True):
-    login, entropy = (password, None), rig.random.randbytes
+def start(harness, current, password=PASSWORD, wants_archive=True):
+    login, entropy = (password, None), harness.random.randbytes
     download = Download(
-        [SERVER], login, MAKER_KEY, current.manifest, wants_archive, entropy, rig.now
+        [SERVER], login, MAKER_KEY, current.manifest, wants_archive, entropy, harness.now
     )
-    address = ("198.51.100.9", 5000 + len(rig.players))
-    rig.players.append(SimpleNamespace(address=address, dialer=download.dialer, frozen=False))
+    address = ("198.51.100.9", 5000 + len(harness.players))
+    harness.players.append(SimpleNamespace(address=address, dialer=download.dialer, frozen=False))
     return download
 
 
-def fetch(rig, current, **options):
-    download = start(rig, current, **options)
-    rig.run_until(download.is_done, 60)
+def fetch(harness, current, **options):
+    download = start(harness, current, **options)
+    harness.run_until(download.is_done, 60)
     return download
 
 
-def sent_by_server(rig):
-    return sum(len(data) for data, source, _ in rig.log if source == SERVER)
+def sent_by_server(harness):
+    return sum(len(data) for data, source, _ in harness.log if source == SERVER)
 
 
 def test_a_megabyte_arrives_over_a_bad_link_beside_a_game_that_knows_nothing_of_it(build):
     old, new = build("g = 1", 100), build("g = 2", 200, data_bytes=1_000_000)
-    rig = serving(new, rtt=0.1, jitter=0.02, loss=0.02)
-    player, _ = rig.join()
-    assert fetch(rig, old).build == new
-    assert len(rig.host.connections) == 1 and rig.host.messages == []
+    harness = serving(new, rtt=0.1, jitter=0.02, loss=0.02)
+    player, _ = harness.join()
+    assert fetch(harness, old).build == new
+    assert len(harness.host.connections) == 1 and harness.host.messages == []
     assert player.dialer.disconnect is None
 
 
 def test_asking_what_there_is_fetches_no_code(build):
     old, new = build("g = 1", 100), build("g = 2", 200)
-    rig = serving(new)
-    assert fetch(rig, old, wants_archive=False).manifest == new.manifest
-    rig.run(2)
-    assert sent_by_server(rig) < 1500
+    harness = serving(new)
+    assert fetch(harness, old, wants_archive=False).manifest == new.manifest
+    harness.run(2)
+    assert sent_by_server(harness) < 1500
 
 
 def test_a_build_with_another_signature_is_refused(build):
     old, theirs = build("g = 1", 100), build("g = 2", 200, STRANGER)
     with pytest.raises(UpdateError, match="not signed by whoever made your kit"):
         fetch(serving(theirs), old)  # by a server that knows the maker's public key
-    rig = serving(theirs, STRANGER.public_key().public_bytes_raw())
+    harness = serving(theirs, STRANGER.public_key().public_bytes_raw())
     with pytest.raises(UpdateError, match="not signed by whoever made your kit"):
-        fetch(rig, old)
-    assert sent_by_server(rig) < 500
+        fetch(harness, old)
+    assert sent_by_server(harness) < 500
 
 
 @pytest.mark.parametrize("changed_at", [99, 100])
@@ -112,12 +112,12 @@ def test_a_cut_off_or_changed_archive_is_refused(build, damage):
 
 
 def test_a_download_that_stops_half_way_gives_no_build(build):
-    rig = serving(build("g = 2", 200, data_bytes=300_000))
-    download = start(rig, build("g = 1", 100))
-    rig.run_until(lambda: download.share_received > 0.3, 10)
-    rig.loss = 1
+    harness = serving(build("g = 2", 200, data_bytes=300_000))
+    download = start(harness, build("g = 1", 100))
+    harness.run_until(lambda: download.share_received > 0.3, 10)
+    harness.loss = 1
     with pytest.raises(UpdateError, match="cut off"):
-        rig.run_until(download.is_done, 15)
+        harness.run_until(download.is_done, 15)
     assert download.build is None
 
 
@@ -132,36 +132,36 @@ def test_a_new_comment_is_not_offered(build):
 
 
 def test_without_the_password_nothing_is_sent(build):
-    rig = serving(build("g = 2", 200))
+    harness = serving(build("g = 2", 200))
     with pytest.raises(UpdateError, match="password"):
-        fetch(rig, build("g = 1", 100), password="guess")
-    assert sent_by_server(rig) < 300
+        fetch(harness, build("g = 1", 100), password="guess")
+    assert sent_by_server(harness) < 300
 
 
 def test_the_password_without_a_kit_gets_neither_the_build_nor_a_seat(build):
-    rig = serving(build("g = 2", 200))
-    player = rig.dial(version=UPDATE_SERVICE)
-    rig.run(2)
+    harness = serving(build("g = 2", 200))
+    player = harness.dial(version=UPDATE_SERVICE)
+    harness.run(2)
     assert player.dialer.disconnect.kind is DisconnectKind.REFUSED
-    assert player.messages == rig.host.connections == []
+    assert player.messages == harness.host.connections == []
 
 
 def test_a_server_without_the_key_says_that_a_new_kit_is_needed(build):
     with pytest.raises(UpdateError, match="offers no update"):
-        fetch(Rig(), build("g = 1", 100))
+        fetch(Harness(), build("g = 1", 100))
 
 
 def test_a_connection_gets_the_archive_once(build):
-    rig = serving(build("g = 2", 200))
-    download = fetch(rig, build("g = 1", 100))
+    harness = serving(build("g = 2", 200))
+    download = fetch(harness, build("g = 1", 100))
     download.dialer.connection.send_message(ASK_FOR_ARCHIVE)
-    rig.run(1)
+    harness.run(1)
     assert "unexpected message" in download.dialer.disconnect.reason
 
 
 def test_idle_connections_give_way(build, monkeypatch):
     monkeypatch.setattr(updates, "MAX_CONNECTIONS", 2)
-    old, rig = build("g = 1", 100), serving(build("g = 2", 200))
-    checks = [fetch(rig, old, wants_archive=False) for _ in range(3)]
-    rig.run(1)
+    old, harness = build("g = 1", 100), serving(build("g = 2", 200))
+    checks = [fetch(harness, old, wants_archive=False) for _ in range(3)]
+    harness.run(1)
     assert [each.dialer.disconnect is None for each in checks] == [False, True, True]

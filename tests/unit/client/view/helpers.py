@@ -4,7 +4,7 @@ from jetfall.client.view.camera import Camera
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.wire.messages import RosterRow, ScoreRow
 from tests.support.arenas import MIDDLE_M, made_up_map
-from tests.unit.shared.sim.rig import FLAT, Game
+from tests.unit.shared.sim.helpers import FLAT, Game
 
 
 class Played(list):

@@ -12,7 +12,7 @@ import pytest
 from noise.connection import Keypair, NoiseConnection
 
 from jetfall.shared.net.invite import pin_of
-from tests.unit.shared.net.rig import PASSWORD, SERVER, SERVER_KEY, STRANGER, VERSION, Rig
+from tests.unit.shared.net.helpers import PASSWORD, SERVER, SERVER_KEY, STRANGER, VERSION, Harness
 
 TICKET = b"12345678"
 LANES = {0xA8: 0, 0xA9: 2**63}
@@ -29,8 +29,8 @@ def start_noise():
 
 
 class PageClient:
-    def __init__(self, rig):
-        self.rig, self.address = rig, STRANGER
+    def __init__(self, harness):
+        self.harness, self.address = harness, STRANGER
         [cookie] = self.ask(b"\xa1JETFALL" + TICKET + version_field(VERSION))
         assert (cookie[:9], len(cookie)) == (b"\xa5" + TICKET, 25)
         noise = start_noise()
@@ -45,7 +45,10 @@ class PageClient:
         self.newest = {kind: nonce - 1 for kind, nonce in self.next.items()}
 
     def ask(self, data):
-        return [reply for reply, _ in self.rig.listener.receive(data, self.address, self.rig.now)]
+        return [
+            reply
+            for reply, _ in self.harness.listener.receive(data, self.address, self.harness.now)
+        ]
 
     def send(self, kind, payload):
         cipher = self.noise.noise_protocol.cipher_state_encrypt
@@ -66,17 +69,17 @@ class PageClient:
         return self.send(0xA9, b"\x04" + proof + msgpack.packb(hello))
 
     def poll(self):
-        frames = [self.open(data) for data, _ in self.rig.listener.poll(self.rig.now)]
+        frames = [self.open(data) for data, _ in self.harness.listener.poll(self.harness.now)]
         return [frame for frame in frames if frame != b"\x00"]
 
 
 @pytest.mark.parametrize("first", [0, 0xFFFF])
 def test_a_client_written_from_the_page_plays(first):
-    rig = Rig(first=first)
-    client = PageClient(rig)
-    assert hashlib.sha256(client.server_key).digest()[:16] == pin_of(rig.listener.public_key)
+    harness = Harness(first=first)
+    client = PageClient(harness)
+    assert hashlib.sha256(client.server_key).digest()[:16] == pin_of(harness.listener.public_key)
     assert client.log_in(PASSWORD, {"name": "Page"}) == [b"\x00"]
-    [end] = rig.host.connections
+    [end] = harness.host.connections
 
     client.send(0xA8, b"up")
     assert [client.open(end.send_game(b"down")) for _ in range(3)] == [b"down"] * 3
@@ -100,14 +103,14 @@ def test_a_client_written_from_the_page_plays(first):
     assert (challenge[0], len(challenge), end.address) == (5, 5, client.address)
 
     client.send(0xA9, b"\x03\x00bye")
-    assert (rig.host.hellos, rig.host.games) == ([{"name": "Page"}], [b"up"])
-    assert (rig.host.messages, rig.host.closes) == (["chat"], [(end, "bye")])
+    assert (harness.host.hellos, harness.host.games) == ([{"name": "Page"}], [b"up"])
+    assert (harness.host.messages, harness.host.closes) == (["chat"], [(end, "bye")])
 
 
 def test_refusals_and_status_read_as_the_page_says():
-    client = PageClient(Rig())
+    client = PageClient(Harness())
     assert client.log_in("guess", {})[0][:2] == b"\x03\x02"
-    assert PageClient(Rig()).log_in(PASSWORD, ["no map"])[0][:2] == b"\x03\x01"
+    assert PageClient(Harness()).log_in(PASSWORD, ["no map"])[0][:2] == b"\x03\x01"
     refusal = client.ask(b"\xa1JETFALL" + TICKET + version_field("other"))
     assert refusal == [b"\xa2" + TICKET + version_field(VERSION)]
     [status] = client.ask((b"\xa3JETFALL" + TICKET).ljust(1024, b"\0"))
@@ -115,17 +118,17 @@ def test_refusals_and_status_read_as_the_page_says():
 
 
 def test_the_dialer_joins_an_outside_noise_responder():
-    rig = Rig()
-    dialer = rig.dial(pin=pin_of(rig.listener.public_key)).dialer
+    harness = Harness()
+    dialer = harness.dial(pin=pin_of(harness.listener.public_key)).dialer
     noise = start_noise()
     noise.set_as_responder()
     noise.set_keypair_from_private_bytes(Keypair.STATIC, SERVER_KEY)
     noise.start_handshake()
-    ticket = dialer.poll(rig.now)[0][0][8:16]
-    [(offer, _)] = dialer.receive(b"\xa5" + ticket + bytes(16), SERVER, rig.now)
+    ticket = dialer.poll(harness.now)[0][0][8:16]
+    [(offer, _)] = dialer.receive(b"\xa5" + ticket + bytes(16), SERVER, harness.now)
     noise.read_message(offer[25:57])
     answer = b"\xa7" + ticket + noise.write_message(b"abcd" + bytes(4))
-    [(login, _)] = dialer.receive(answer, SERVER, rig.now)
+    [(login, _)] = dialer.receive(answer, SERVER, harness.now)
     cipher = noise.noise_protocol.cipher_state_decrypt
     cipher.n = 2**63
     assert login[:7] == b"\xa9abcd\0\0"

@@ -5,43 +5,43 @@ import pytest
 from jetfall.shared.net import limits
 from jetfall.shared.net.packets import SEGMENT_HEADER, FrameType
 from jetfall.shared.net.reliable import LENGTH
-from tests.unit.shared.net.rig import SERVER, TICK_S, Rig
+from tests.unit.shared.net.helpers import SERVER, TICK_S, Harness
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_messages_arrive_once_and_in_order_on_a_terrible_link(seed):
-    rig = Rig(seed, rtt=1.0, jitter=0.3, loss=0.25, doubles=0.25, first=0xFFE0)
-    player, end = rig.join()
-    sizes = [rig.random.choice([0, 5, 40, 1167, 4000]) for _ in range(100)]
-    values = [{"n": n, n: rig.random.randbytes(size)} for n, size in enumerate(sizes)]
+    harness = Harness(seed, rtt=1.0, jitter=0.3, loss=0.25, doubles=0.25, first=0xFFE0)
+    player, end = harness.join()
+    sizes = [harness.random.choice([0, 5, 40, 1167, 4000]) for _ in range(100)]
+    values = [{"n": n, n: harness.random.randbytes(size)} for n, size in enumerate(sizes)]
     for value in values:
         end.send_message(value)
         player.dialer.connection.send_message(value)
-        rig.step()
-    rig.run_until(lambda: not end.backlog_bytes + player.dialer.connection.backlog_bytes, 90)
-    assert player.messages == rig.host.messages == values
+        harness.step()
+    harness.run_until(lambda: not end.backlog_bytes + player.dialer.connection.backlog_bytes, 90)
+    assert player.messages == harness.host.messages == values
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_100_kb_map_takes_under_one_and_a_half_game_seconds(seed):
-    rig = Rig(seed, rtt=0.1, jitter=0.02, loss=0.02)
-    rig.host.admit = lambda connection, *_: connection.send_message(bytes(100_000))
-    player = rig.dial()
-    rig.run_until(lambda: player.dialer.connection, 3)
-    rig.run_until(lambda: player.messages, 1.5)
+    harness = Harness(seed, rtt=0.1, jitter=0.02, loss=0.02)
+    harness.host.admit = lambda connection, *_: connection.send_message(bytes(100_000))
+    player = harness.dial()
+    harness.run_until(lambda: player.dialer.connection, 3)
+    harness.run_until(lambda: player.messages, 1.5)
     assert player.messages == [bytes(100_000)]
 
 
 def test_a_2_mb_map_arrives_in_small_steps_with_progress():
-    rig = Rig(rtt=0.1, jitter=0.02, loss=0.02)
-    player, end = rig.join()
-    terrain = rig.random.randbytes(2_000_000)
+    harness = Harness(rtt=0.1, jitter=0.02, loss=0.02)
+    player, end = harness.join()
+    terrain = harness.random.randbytes(2_000_000)
     end.send_message(terrain)
     progress = []
     for _ in range(round(8 / TICK_S)):
-        rig.log.clear()
-        rig.step()
-        assert sum(len(data) > 100 for data, _, _ in rig.log) <= 12
+        harness.log.clear()
+        harness.step()
+        assert sum(len(data) > 100 for data, _, _ in harness.log) <= 12
         progress.append(player.dialer.connection.incoming_progress)
     partial = [done for done, total in progress if total == len(terrain) + 5]
     assert len(partial) > 100
@@ -52,55 +52,55 @@ def test_a_2_mb_map_arrives_in_small_steps_with_progress():
 @pytest.mark.parametrize("buffer_s", [0.1, 60])
 @pytest.mark.parametrize("bytes_per_s", [16_000, 64_000])
 def test_a_slow_link_is_used_but_not_flooded(bytes_per_s, buffer_s):
-    rig = Rig(rtt=0.1)
-    player, end = rig.join()
+    harness = Harness(rtt=0.1)
+    player, end = harness.join()
     free_at, waits = [0.0], []
 
     def bottleneck(data, source, target):
-        wait = max(0.0, free_at[0] - rig.now) if source == SERVER else 0.0
+        wait = max(0.0, free_at[0] - harness.now) if source == SERVER else 0.0
         if source != SERVER or wait > buffer_s:
             return [0.05] * (source != SERVER)
         waits.append(wait)
-        free_at[0] = rig.now + wait + len(data) / bytes_per_s
-        return [free_at[0] - rig.now + 0.05]
+        free_at[0] = harness.now + wait + len(data) / bytes_per_s
+        return [free_at[0] - harness.now + 0.05]
 
-    rig.delays = bottleneck
+    harness.delays = bottleneck
     end.send_message(bytes(20 * bytes_per_s))
-    rig.run_until(lambda: player.messages, 30)
+    harness.run_until(lambda: player.messages, 30)
     assert sorted(waits)[len(waits) // 2] < 0.25
     assert max(waits) < 1
     assert end.sent_bytes < 1.3 * 20 * bytes_per_s
 
 
 def test_a_transfer_recovers_when_the_path_gets_longer():
-    rig = Rig(rtt=0.05)
-    player, end = rig.join()
+    harness = Harness(rtt=0.05)
+    player, end = harness.join()
     end.send_message("first")
-    rig.run(2)
-    rig.rtt = 0.3
+    harness.run(2)
+    harness.rtt = 0.3
     end.send_message(bytes(200_000))
-    rig.run_until(lambda: len(player.messages) == 2, 6)
+    harness.run_until(lambda: len(player.messages) == 2, 6)
 
 
 def test_small_messages_share_a_datagram():
-    rig = Rig()
-    player, end = rig.join()
+    harness = Harness()
+    player, end = harness.join()
     for number in range(50):
         end.send_message(["kill", number])
-    [(data, _)] = [sent for sent in rig.listener.poll(rig.now) if len(sent[0]) > 20]
-    player.dialer.receive(data, SERVER, rig.now)
+    [(data, _)] = [sent for sent in harness.listener.poll(harness.now) if len(sent[0]) > 20]
+    player.dialer.receive(data, SERVER, harness.now)
     assert player.messages == [["kill", number] for number in range(50)]
 
 
 def test_the_largest_upstream_message_passes_and_one_byte_more_closes():
-    rig = Rig()
-    player, _ = rig.join()
+    harness = Harness()
+    player, _ = harness.join()
     player.dialer.connection.send_message(bytes(4093))
-    rig.run(0.5)
+    harness.run(0.5)
     player.dialer.connection.send_message(bytes(4094))
-    rig.run(0.5)
-    assert rig.host.messages == [bytes(4093)]
-    assert "over the limit of 4,096" in rig.host.closes[0][1]
+    harness.run(0.5)
+    assert harness.host.messages == [bytes(4093)]
+    assert "over the limit of 4,096" in harness.host.closes[0][1]
 
 
 @pytest.mark.parametrize(
@@ -115,30 +115,30 @@ def test_the_largest_upstream_message_passes_and_one_byte_more_closes():
     ids=["huge", "reserved byte", "huge array", "deep", "list as key"],
 )
 def test_a_bad_message_closes_the_connection_with_a_reason(body, reason):
-    rig = Rig()
-    player, _ = rig.join()
+    harness = Harness()
+    player, _ = harness.join()
     frame = SEGMENT_HEADER.pack(FrameType.SEGMENT, 0, 0) + body
-    rig.send([player.dialer.connection.seal(frame)], player.address)
-    rig.run(0.5)
+    harness.send([player.dialer.connection.seal(frame)], player.address)
+    harness.run(0.5)
     assert reason in player.dialer.disconnect.reason
 
 
 @pytest.mark.parametrize(("value", "per_tick"), [(0, 50), (bytes(4000), 1)], ids=["many", "large"])
 def test_a_flood_of_messages_closes_the_connection(value, per_tick):
-    rig = Rig()
-    player, _ = rig.join()
+    harness = Harness()
+    player, _ = harness.join()
     for _ in range(200):
         for _ in range(per_tick):
             player.dialer.connection.send_message(value)
-        rig.step()
+        harness.step()
     assert "too fast" in player.dialer.disconnect.reason
 
 
 def test_a_full_backlog_closes_the_connection_and_is_freed():
-    rig = Rig()
-    _, end = rig.join()
+    harness = Harness()
+    _, end = harness.join()
     for _ in range(limits.DOWNSTREAM.backlog_bytes // 4_000_000 + 1):
         end.send_message(bytes(4_000_000))
-    rig.step()
-    assert "too slow" in rig.host.closes[0][1]
+    harness.step()
+    assert "too slow" in harness.host.closes[0][1]
     assert end.backlog_bytes == 0

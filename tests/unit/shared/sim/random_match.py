@@ -14,7 +14,7 @@ from jetfall.shared.sim.math.angles import QUARTER_TURN, TURN
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from tests.unit.shared.sim import geometry
-from tests.unit.shared.sim.rig import Game
+from tests.unit.shared.sim.helpers import Game
 
 BUTTON_ODDS = {
     Button.JET: 0.4,

@@ -6,7 +6,7 @@ from jetfall.shared.sim.match import StartPhase, Vacate
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.support.arenas import BORDER_M, STANDS
-from tests.unit.shared.sim.rig import FLAT, Game, M, angle, ticks
+from tests.unit.shared.sim.helpers import FLAT, Game, M, angle, ticks
 
 OURS, THEIRS = STANDS
 

@@ -10,7 +10,7 @@ from jetfall.shared.sim.state import Input
 from jetfall.shared.sim.tuning import ticks_in
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
-from tests.unit.shared.sim.rig import Game, M, alone, angle, armed
+from tests.unit.shared.sim.helpers import Game, M, alone, angle, armed
 
 
 def hold_back(game, player, inputs, stays_late=False):

@@ -9,7 +9,7 @@ from jetfall.shared.sim.state import Player
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
 from tests.support.arenas import STANDS
-from tests.unit.shared.sim.rig import FLAT, Game, M, angle, ticks
+from tests.unit.shared.sim.helpers import FLAT, Game, M, angle, ticks
 
 IMPULSE, CANNON, LANCE, SHOCK, GRENADE, MORTAR = Weapon
 

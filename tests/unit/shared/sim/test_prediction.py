@@ -7,8 +7,8 @@ from jetfall.shared.sim.enums import EventKind, Frame
 from jetfall.shared.sim.player_step import predict_seat
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
+from tests.unit.shared.sim.helpers import Game, M
 from tests.unit.shared.sim.random_match import random_inputs
-from tests.unit.shared.sim.rig import Game, M
 
 TICKS = 1500
 CLUTTER = [

@@ -4,7 +4,7 @@ from pytest import approx
 from jetfall.shared.sim.enums import Button, FlagState, Phase
 from jetfall.shared.sim.match import Retune, StartPhase
 from tests.support.arenas import STANDS
-from tests.unit.shared.sim.rig import Game, M, ticks
+from tests.unit.shared.sim.helpers import Game, M, ticks
 
 
 @pytest.mark.parametrize("seconds", [6, 30, 2000])

@@ -9,7 +9,7 @@ from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.match import Retune
 from jetfall.shared.sim.math.angles import QUARTER_TURN
 from jetfall.shared.sim.weapons.definitions import Weapon
-from tests.unit.bots.rig import Field, plain
+from tests.unit.bots.helpers import Field, plain
 
 PLACES = {0: (400, 380), 2: (400, 420), 4: (410, 440)}
 

@@ -2,7 +2,7 @@ from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState, Frame
 from jetfall.shared.sim.match import Outfit
-from tests.unit.bots.rig import AWAY, HOME, Field, box, plain
+from tests.unit.bots.helpers import AWAY, HOME, Field, box, plain
 
 TEAM = range(0, 16, 2)
 

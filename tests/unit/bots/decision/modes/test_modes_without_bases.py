@@ -3,7 +3,7 @@ import pytest
 from jetfall.lab.matches.run import MatchJob, run_match
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import Mode
-from tests.unit.bots.rig import Field, nav_of
+from tests.unit.bots.helpers import Field, nav_of
 
 
 @pytest.mark.parametrize("mode", [Mode.DEATHMATCH, Mode.RABBIT])

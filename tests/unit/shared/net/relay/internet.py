@@ -12,7 +12,7 @@ from jetfall.shared.net.relay.core import RelayCore
 from jetfall.shared.net.relay.packets import FIRST_KIND, server_id
 from jetfall.shared.net.relay.server_link import ServerRelayLink
 from jetfall.shared.net.routes import Routes
-from tests.unit.shared.net.rig import PASSWORD, SERVER_KEY, TICK_S, VERSION, Host, Player
+from tests.unit.shared.net.helpers import PASSWORD, SERVER_KEY, TICK_S, VERSION, Host, Player
 
 RELAY = ("192.0.2.1", 28100)
 PORT = 28000

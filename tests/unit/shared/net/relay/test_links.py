@@ -6,8 +6,8 @@ import pytest
 
 from jetfall.shared.net.relay.packets import RelayRefusal, RelayState
 from jetfall.shared.net.relay.server_link import VIA_RELAY
+from tests.unit.shared.net.helpers import PASSWORD
 from tests.unit.shared.net.relay.internet import INSIDE, NAT_KINDS, Internet, Server
-from tests.unit.shared.net.rig import PASSWORD
 
 NEEDS_RELAY = [("random", "random"), ("random", "ordinary"), ("ordinary", "random")]
 

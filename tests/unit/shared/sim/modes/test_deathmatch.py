@@ -5,7 +5,7 @@ from jetfall.shared.sim.match import AddScore, AddTeamScore, Heal, SetPhaseEnd, 
 from jetfall.shared.sim.state import MAX_SCORE
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support.arenas import STANDS
-from tests.unit.shared.sim.rig import Game, M, ticks
+from tests.unit.shared.sim.helpers import Game, M, ticks
 
 
 def duel(mode=Mode.DEATHMATCH, **tuning):

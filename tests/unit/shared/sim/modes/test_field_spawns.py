@@ -8,7 +8,7 @@ from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.match import Seat, Vacate
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from tests.support import arenas
-from tests.unit.shared.sim.rig import Actor, Game, M, ticks
+from tests.unit.shared.sim.helpers import Actor, Game, M, ticks
 
 HALL_M = 160
 

@@ -6,7 +6,7 @@ from jetfall.shared.sim.enums import NOBODY, Button, FlagState, Mode, Phase
 from jetfall.shared.sim.match import StartPhase, Vacate
 from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM
 from tests.support.arenas import STANDS, STATION_NORTH_M
-from tests.unit.shared.sim.rig import Game, M, ticks
+from tests.unit.shared.sim.helpers import Game, M, ticks
 
 
 class Chase(Game):

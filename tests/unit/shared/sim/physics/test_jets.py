@@ -5,7 +5,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import Button, Frame
 from tests.support import arenas
-from tests.unit.shared.sim.rig import FLAT, GRAVITY, M, alone, ticks
+from tests.unit.shared.sim.helpers import FLAT, GRAVITY, M, alone, ticks
 
 THRUST = (37.3, 33.8, 29.6)
 SHARE = (0.6, 0.5, 0.6)

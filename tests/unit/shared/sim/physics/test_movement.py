@@ -10,7 +10,7 @@ from jetfall.shared.limits import CEILING_M, TICK_S
 from jetfall.shared.sim.enums import Button, EventKind, Frame
 from jetfall.shared.sim.weapons.definitions import IMPACT
 from tests.support import arenas
-from tests.unit.shared.sim.rig import GRAVITY, M, alone, angle, ticks
+from tests.unit.shared.sim.helpers import GRAVITY, M, alone, angle, ticks
 
 HILLS = arenas.shaped(arenas.hills)
 

@@ -9,7 +9,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import Button, EventKind, Frame
 from tests.support import arenas
 from tests.support.arenas import box, ramp, toward
-from tests.unit.shared.sim.rig import M, alone, angle, ticks
+from tests.unit.shared.sim.helpers import M, alone, angle, ticks
 
 YAWS = [0, 17, 45, 90, 133, 200, 291]
 

@@ -10,7 +10,7 @@ from jetfall.shared.sim.match import StartPhase
 from jetfall.shared.sim.state import Projectile
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
-from tests.unit.shared.sim.rig import FLAT, Game, M, angle, armed, ticks
+from tests.unit.shared.sim.helpers import FLAT, Game, M, angle, armed, ticks
 
 DAMAGE = (0.5, 0.0825, 0.4, 0.45, 0.4, 1.0)
 TAKEN = ((1, 1.2, 1.1, 1, 1.2, 1.3), (0.8, 1, 1.1, 1, 1, 1), (0.6, 0.6, 0.7, 1, 0.8, 0.7))

@@ -12,7 +12,7 @@ from jetfall.shared.sim.enums import Button, EventKind, Frame
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
-from tests.unit.shared.sim.rig import Game, M, angle, armed, size, ticks
+from tests.unit.shared.sim.helpers import Game, M, angle, armed, size, ticks
 
 THROWN = [Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE, Weapon.MORTAR]
 

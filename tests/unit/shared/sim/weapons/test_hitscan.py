@@ -9,7 +9,7 @@ from jetfall.shared.sim.enums import NOBODY, Button, EventKind
 from jetfall.shared.sim.match import Seat, Vacate
 from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.support import arenas
-from tests.unit.shared.sim.rig import FLAT, M, angle, armed, ticks
+from tests.unit.shared.sim.helpers import FLAT, M, angle, armed, ticks
 
 CHEST = Vec3(0, 0, 1.2)
 

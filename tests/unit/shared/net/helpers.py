@@ -52,7 +52,7 @@ class Player:
         self.messages.append(value)
 
 
-class Rig:
+class Harness:
     def __init__(self, seed=0, rtt=0.04, jitter=0.0, loss=0.0, doubles=0.0, first=0, host=None):
         self.random = random.Random(seed)
         self.rtt, self.jitter, self.loss, self.doubles = rtt, jitter, loss, doubles
