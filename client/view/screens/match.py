@@ -13,7 +13,7 @@ from jetfall.client.view.event_effects import EventEffects
 from jetfall.client.view.hud import prompts
 from jetfall.client.view.hud.announcer import Announcer
 from jetfall.client.view.hud.debug_draw import DebugDraw
-from jetfall.client.view.hud.feed import Feed
+from jetfall.client.view.hud.feed import Death, Feed
 from jetfall.client.view.hud.gauges import draw_gauges, draw_scope
 from jetfall.client.view.hud.labels import team_of
 from jetfall.client.view.hud.markers import draw_markers
@@ -262,6 +262,7 @@ class MatchScreen:
             controls.yaw, controls.pitch = own.spawn_yaw * RADIANS_PER_STEP, 0.0
             controls.input.weapon = own.arms.weapon
             controls.held -= controls.toggles
+            self.feed.death = Death()
         controls.keep_to_carried(own.arms)
         self.feedback.set_phase(scene.standing.phase)
         if not self.has_started:
