@@ -15,9 +15,10 @@ from tests.support.manual import ROOT, blocks_of
 PACKAGES = ("bots", "cli", "client", "lab", "netbench", "server", "shared")
 CHECKS = ("tests/e2e/new_weapon_checks.py", "tests/unit/shared/recording/test_released.py")
 # The page's weapon is hitscan. This one shares its compile, and brings a new ammo column.
+# It is strong, since bots leave a weak weapon alone.
 FLAK_DEFINITION = """FLAK = WeaponDef(
     "Flak Gun", WeaponKind.EXPLOSIVE,
-    {"damage": 0.2, "cycle": 1, "speed": 140, "lifetime": 3, "radius": 4, "self_kick": 900},
+    {"damage": 0.6, "cycle": 1, "speed": 140, "lifetime": 3, "radius": 9, "self_kick": 900},
     priority=1, ammo=(None, 30, 40),
     frames=(Frame.RANGER, Frame.BULWARK),
 )
