@@ -10,6 +10,7 @@ from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import Feed
+from jetfall.client.view.hud.labels import has_teams
 from jetfall.client.view.hud.markers import draw_marker
 from jetfall.client.view.hud.wingmen import draw_autopilot, draw_order_menu, draw_wingmen
 from jetfall.client.view.palette import GOOD
@@ -19,7 +20,6 @@ from jetfall.client.view.world.instances import first_obstacle
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import UP
-from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.squad import OrderKind
 from jetfall.shared.wire.messages import (
     Autopilot,
@@ -155,8 +155,7 @@ class SquadOrders:
 
 def may_lead(view: MatchView) -> bool:
     """Only a server has wingmen, and only for those who play on a team."""
-    has_teams = mode_definition(view.scene.standing.mode).has_teams
-    return view.link is not None and view.scene.seat != NOBODY and has_teams
+    return view.link is not None and view.scene.seat != NOBODY and has_teams(view)
 
 
 def _plan_of(settings: PlayerSettings) -> PlanSquad:

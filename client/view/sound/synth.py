@@ -1,6 +1,7 @@
 """Makes sounds from tones and noise. A weapon's own recipe is in its row of visuals."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +59,7 @@ def effect_sounds() -> dict[str, Wave]:
     }
 
 
+@cache
 def signal_sounds() -> dict[str, Wave]:
     """Of things that the game tells the player. Good news rises, and bad news falls."""
     return {
@@ -83,6 +85,7 @@ def signal_sounds() -> dict[str, Wave]:
     }
 
 
+@cache
 def loop_sounds() -> dict[str, Wave]:
     """Of movement. Each is noise whose end meets its start."""
     return {
