@@ -1,6 +1,7 @@
 """The files that go into the zip, and what is done to them on the way."""
 
 import io
+import marshal
 import py_compile
 import re
 import sys
@@ -10,6 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
+
+from jetfall.kit.bytecode_importer import BYTECODE_FILE
 
 _MODULE_FILE = re.compile(
     r"python/(?:Lib|lib/python[\d.]+)/(?:site-packages/)?(.*?)(?:/__init__)?\.py"
@@ -42,19 +45,24 @@ def with_bytecode(files: Iterable[KitFile]) -> Iterator[KitFile]:
 
     For every module, it would take too much room.
     """
+    modules = {}
     with TemporaryDirectory() as temporary:
         source, compiled = Path(temporary, "module.py"), Path(temporary, "module.pyc")
         for file in files:
             yield file
             match = _MODULE_FILE.fullmatch(file.path)
             module = match[1].replace("/", ".") if match else ""
-            if module in sys.modules or module.startswith("pyglet"):
+            if _is_imported_from_source(module) or module.startswith("pyglet"):
                 source.write_bytes(file.data)
-                mode = py_compile.PycInvalidationMode.CHECKED_HASH  # unzipping changes the times
+                mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
                 py_compile.compile(str(source), str(compiled), file.path, True, 0, mode)
-                folder, _, name = file.path.removesuffix(".py").rpartition("/")
-                path = f"{folder}/__pycache__/{name}.{sys.implementation.cache_tag}.pyc"
-                yield KitFile(path, compiled.read_bytes())
+                modules[module] = file.path.removeprefix("python/"), compiled.read_bytes()
+    yield KitFile(f"python/{BYTECODE_FILE}", marshal.dumps(modules))
+
+
+def _is_imported_from_source(module: str) -> bool:
+    """Some libraries keep a source beside the extension that was compiled from it."""
+    return str(getattr(sys.modules.get(module), "__file__", "")).endswith(".py")
 
 
 def without_debug_info(data: bytes) -> bytes:

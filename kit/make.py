@@ -6,6 +6,7 @@ import stat
 import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,11 +42,10 @@ def make_kit(system: System, invite: str, out: Path, say: Callable[[str], None])
             yield texts.launcher(system)
             yield texts.readme(system, manifest.version)
             yield texts.notices(notices)
-            yield texts.path_file(system)
+            yield from texts.start_up_files(system)
             yield from (KitFile(name, path.read_bytes()) for name, path in files_under(own))
-            for archive, notice in packages:
-                yield from with_bytecode(python_files(archive, notice))
-            yield from with_bytecode(library_files(system, libraries))
+            python = chain.from_iterable(python_files(*package) for package in packages)
+            yield from with_bytecode(chain(python, library_files(system, libraries)))
 
         say("Packing.")
         # Named after the build, so that unzipping a new kit cannot mix it with an old one.

@@ -1,11 +1,14 @@
 """The few files that are written for a kit: its launcher, and what a player reads."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Iterable, Iterator
 
+from jetfall.kit import bytecode_importer
 from jetfall.kit.contents import KitFile, Notice
 from jetfall.kit.systems import System
 from jetfall.shared.builds.installed import BUILD_VARIABLE, SHIPPED_BUILD
 
+_IMPORTER = "jetfall_bytecode_importer"
 _START = "-I -m jetfall.kit.launcher"
 _BATCH_FILE = rf"""@echo off
 if not exist "%~dp0python\python.exe" (
@@ -57,11 +60,16 @@ def launcher(system: System) -> KitFile:
     return KitFile(system.launcher, text.encode(), is_program=True)
 
 
-def path_file(system: System) -> KitFile:
+def start_up_files(system: System) -> Iterator[KitFile]:
     """Every process of the kit's Python imports the game from the build that the launcher chose."""
     shipped = f"os.path.join(os.path.dirname(sys.prefix), {SHIPPED_BUILD!r})"
-    line = f"import os, sys; sys.path.append(os.environ.get({BUILD_VARIABLE!r}) or {shipped})\n"
-    return KitFile(f"python/{system.site_packages}/jetfall.pth", line.encode())
+    lines = (
+        f"import {_IMPORTER}; {_IMPORTER}.install()\n"
+        f"import os, sys; sys.path.append(os.environ.get({BUILD_VARIABLE!r}) or {shipped})\n"
+    )
+    folder = f"python/{system.site_packages}"
+    yield KitFile(f"{folder}/jetfall.pth", lines.encode())
+    yield KitFile(f"{folder}/{_IMPORTER}.py", inspect.getsource(bytecode_importer).encode())
 
 
 def readme(system: System, version: str) -> KitFile:
