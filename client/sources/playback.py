@@ -186,7 +186,8 @@ class Playback:
                 self._seated[note.seat] = RosterRow(note.seat, note.name, note.team, note.is_bot)
                 self.pings_ms.pop(note.seat, None)
             case notes.ChatLine():
-                self.inbox.append(Chat(note.seat, note.name, note.text, note.team_only))
+                line = note.seat, note.name, note.text, note.team_only
+                self.inbox.append(validate(Chat, (*line, note.call, note.position)) or Chat(*line))
             case notes.BannerShown() if note.seat in (NOBODY, self.seat):
                 if banner := validate(ShowBanner, (note.heading, note.detail, note.colour)):
                     self.inbox.append(banner)

@@ -140,6 +140,7 @@ class ReplaySceneBuilder:
             now["phase_end_tick"][0],
         )
         match_state.score_limit = now["score_limit"][0]
+        match_state.overtime = bool(now["overtime"][0])
         for team, (captures, score) in enumerate(zip(now["captures"], now["score"], strict=True)):
             match_state.captures[team], match_state.scores[team] = captures, score
         flags["state"], flags["carrier"] = _FLAG_STATE[now["flag"]], now["carrier"]

@@ -15,7 +15,7 @@ from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.state import Event, World
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS
-from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
+from jetfall.shared.sim.weapons.definitions import CAUSE_NAMES
 
 FlagAction = Literal["taken", "dropped", "returned", "captured"]
 _FLAG_ACTIONS: dict[int, FlagAction] = {
@@ -48,7 +48,7 @@ class KillEvent:
     killer: PlayerHandle  # the victim, after a fall or a blast of their own
     victim: PlayerHandle
     is_enemy: bool
-    weapon: str  # or "impact"
+    weapon: str  # or "impact", or "respawn" for the respawn key
     distance_m: float
     air_time_s: float
 
@@ -96,7 +96,7 @@ class EventReader:
         if not actor or not (victim := self._players.in_seat(event.target)):
             return None
         world = self._world
-        weapon = "impact" if event.detail == IMPACT else Weapon(event.detail).name.lower()
+        weapon = CAUSE_NAMES[event.detail]
         distance_m = math.dist(actor.position, victim.position)
         if (air_ticks := self._counted_air_ticks[event.target]) == MAX_AIR_TICKS:
             air_ticks = world.tick - self._grounded_tick[event.target]

@@ -133,6 +133,7 @@ def _capture_team(row: TeamRow, world: World, team: int) -> None:
     match_state, flag = world.match_state, world.match_state.flags[team]
     row.tick, row.team, row.captures = world.tick - 1, team, match_state.captures[team]
     row.score, row.score_limit = match_state.scores[team], match_state.score_limit
+    row.overtime = match_state.overtime
     row.phase, row.phase_end_tick = _PHASE[match_state.phase], match_state.phase_end_tick
     row.flag, row.carrier, row.return_tick = _FLAG_STATE[flag.state], flag.carrier, flag.return_tick
     row.x, row.y, row.z = _quantise(flag.position, METRE_STEPS)

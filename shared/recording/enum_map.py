@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from jetfall.shared.recording import rows
 from jetfall.shared.sim.enums import DropReason, EventKind, FlagState, Frame, Mode, Phase
 from jetfall.shared.sim.modes.definitions import MODES
-from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
+from jetfall.shared.sim.weapons.definitions import IMPACT, RESPAWN, Weapon
 
 Lookup = NDArray[np.int64]
 
@@ -18,7 +18,7 @@ _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
     (): (0,),
     rows.FRAMES: (Frame.STRIDER, Frame.RANGER, Frame.BULWARK),
     rows.WEAPONS: tuple(Weapon),
-    rows.CAUSES: (*Weapon, IMPACT),
+    rows.CAUSES: (*Weapon, IMPACT, RESPAWN),
     rows.PHASES: (Phase.WARM_UP, Phase.PLAYING, Phase.OVER),
     rows.FLAG_STATES: (FlagState.HOME, FlagState.CARRIED, FlagState.DROPPED, FlagState.ABSENT),
     rows.DROPS: (DropReason.THROWN, DropReason.KILLED, DropReason.OUT_OF_AREA, DropReason.LEFT),

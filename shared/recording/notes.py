@@ -65,6 +65,8 @@ class ChatLine(Note):
     name: Name
     text: Line
     team_only: bool
+    call: Name = ""  # the name of a quick call
+    position: tuple[Number, Number, Number] | None = None  # of a ping
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,13 @@ _NAMES = {kind: name for name, kind in _KINDS.items()}
 
 
 def write_notes(notes: list[Note]) -> list[tuple[str, dict[str, Any]]]:
-    return [(_NAMES[type(note)], vars(note)) for note in notes]
+    return [(_NAMES[type(note)], _stored_fields(note)) for note in notes]
+
+
+def _stored_fields(note: Note) -> dict[str, Any]:
+    """Those that have their default are left out."""
+    defaults = vars(type(note))
+    return {k: v for k, v in vars(note).items() if k not in defaults or v != defaults[k]}
 
 
 def read_notes(document: object) -> list[Note]:

@@ -26,7 +26,7 @@ FRAMES = ("strider", "ranger", "bulwark")
 WEAPONS = tuple(weapon.name.lower() for weapon in Weapon)
 WEAPON_KINDS = {weapon.name.lower(): weapon.definition.kind.name.lower() for weapon in Weapon}
 WITH_AMMO = tuple(int(each) for each in Weapon if each.definition.kind != WeaponKind.HITSCAN)
-CAUSES = (*WEAPONS, "impact")
+CAUSES = (*WEAPONS, "impact", "respawn")
 PHASES = ("warm_up", "playing", "over")
 FLAG_STATES = ("home", "carried", "dropped", "absent")
 DROPS = ("thrown", "killed", "out_of_area", "left")
@@ -167,6 +167,7 @@ class TeamRow(Record):
     z: int = _METRES
     score: int = _COUNT._replace(default="captures")
     score_limit: int = _COUNT._replace(default=0)
+    overtime: int = column(0, 1, default=0)
 
 
 class EventRow(Record):

@@ -23,6 +23,7 @@ class Button(KernelEnum):
     THROW = 8
     SPOT = 16
     ZOOM = 32
+    RESPAWN = 64  # held for `match.respawn_hold`
 
 
 class Mode(KernelEnum):
@@ -66,7 +67,7 @@ class EventKind(KernelEnum):
     BEAM = 1  # actor, target or NOBODY, detail: weapon, position: start, vector: end
     BLAST = 2  # actor, target: the player struck or NOBODY, detail: weapon, position, age_ticks
     HIT = 3  # actor, target, detail: weapon or IMPACT, amount, position: where it came from
-    KILL = 4  # actor, target, detail: weapon or IMPACT, position
+    KILL = 4  # actor, target, detail: weapon, IMPACT or RESPAWN, position
     FLAG_TAKEN = 5  # actor, target: the flag's team, detail: its FlagState before, position
     FLAG_DROPPED = 6  # actor, target: the flag's team, detail: Drop, position
     FLAG_RETURNED = 7  # actor or NOBODY, target: the flag's team, position

@@ -3,14 +3,15 @@
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.limits import MAX_REWIND_TICKS, SUBTICKS
 from jetfall.shared.sim.checkpoints import update_checkpoint
-from jetfall.shared.sim.enums import Button
+from jetfall.shared.sim.enums import Button, Phase
 from jetfall.shared.sim.flags import throw_flag
 from jetfall.shared.sim.modes.registry import resupply, visit_stations
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Player, World
-from jetfall.shared.sim.weapons.damage import apply_own_damage
+from jetfall.shared.sim.tuning import ticks_in
+from jetfall.shared.sim.weapons.damage import apply_own_damage, die_to_respawn
 from jetfall.shared.sim.weapons.definitions import IMPACT
 from jetfall.shared.sim.weapons.firing import use_weapon
 from jetfall.shared.sim.weapons.projectiles import advance_projectiles
@@ -34,6 +35,21 @@ def _saw_itself_alive(world: World, player: Player, input: Input) -> bool:
 
 
 @kernel
+def _hold_respawn_key(world: World, seat: int, pressed: int) -> None:
+    """The hold gives a shot that is already in flight the time to land."""
+    player = world.players[seat]
+    is_holding = pressed & Button.RESPAWN or player.respawn_held_ticks
+    may_die = player.pawn.alive and world.match_state.phase != Phase.OVER
+    if not (may_die and is_holding and player.buttons & Button.RESPAWN):
+        player.respawn_held_ticks = 0
+    elif player.respawn_held_ticks < ticks_in(world.tuning.match.respawn_hold):
+        player.respawn_held_ticks += 1
+    else:
+        player.respawn_held_ticks = 0
+        die_to_respawn(world, seat)
+
+
+@kernel
 def apply_buttons(world: World, arena: Arena, seat: int, input: Input) -> None:
     """A repeated input only moves the player, so that a repair has nothing else to take back."""
     if input.is_repeated:
@@ -52,6 +68,7 @@ def apply_buttons(world: World, arena: Arena, seat: int, input: Input) -> None:
             visit_stations(world, arena, seat)
     elif player.seated and input.has_muzzle and _saw_itself_alive(world, player, input):
         use_weapon(world, arena, seat, input)
+    _hold_respawn_key(world, seat, pressed)
 
 
 @kernel

@@ -21,7 +21,7 @@ def _rescheduled(world: World, end_tick: int, old_s: float, new_s: float) -> int
 def retune(world: World, tuning: Tuning) -> None:
     """Weapon timers are left to run out, since clients predict them."""
     old, new, match_state = world.tuning.match, tuning.match, world.match_state
-    old_s, new_s = phase_seconds(old, match_state.phase), phase_seconds(new, match_state.phase)
+    old_s, new_s = phase_seconds(old, match_state), phase_seconds(new, match_state)
     match_state.phase_end_tick = _rescheduled(world, match_state.phase_end_tick, old_s, new_s)
     for flag in match_state.flags:
         flag.return_tick = _rescheduled(world, flag.return_tick, old.flag_return, new.flag_return)

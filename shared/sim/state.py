@@ -145,6 +145,7 @@ class RecentAttacker(Record):
 
     seat: int
     until_tick: int
+    cause: int  # of the latest damage
 
 
 class Checkpoint(Record):
@@ -164,6 +165,7 @@ class Player(Record):
     yaw: int
     pitch: int
     buttons: int  # as held in the last tick
+    respawn_held_ticks: int  # since the respawn key was pressed in this life
     last_position: Vec3  # before this tick's move
     silent_ticks: int  # since its last real input
     checkpoint: Checkpoint
@@ -209,6 +211,7 @@ class MatchState(Record):
     mode: int
     phase: int
     phase_end_tick: int
+    overtime: bool  # play went on after a tie at the time limit
     scores: Array[int] = array(TEAMS)
     score_limit: int  # that ends the match, or 0
     captures: Array[int] = array(TEAMS)

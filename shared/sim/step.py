@@ -10,6 +10,7 @@ from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.modes.registry import (
     begin_mode,
     choose_spawn,
+    is_tied,
     is_won,
     step_mode,
     team_in_play,
@@ -18,7 +19,7 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.jets import update_jets
 from jetfall.shared.sim.player_step import apply_buttons, move_player
 from jetfall.shared.sim.spawning import spawn
-from jetfall.shared.sim.state import Inputs, World
+from jetfall.shared.sim.state import Inputs, MatchState, World
 from jetfall.shared.sim.tuning import MatchTuning, ticks_in
 from jetfall.shared.sim.weapons.hitboxes import record_hitboxes
 from jetfall.shared.sim.weapons.projectiles import advance_projectiles
@@ -28,8 +29,10 @@ _SPAWN_NOTICE_TICKS = 24
 
 
 @kernel
-def phase_seconds(rules: MatchTuning, phase: int) -> float:
-    return (rules.warm_up, rules.time_limit, rules.intermission)[phase]
+def phase_seconds(rules: MatchTuning, match_state: MatchState) -> float:
+    """Overtime is a part of the phase of play."""
+    play_s = rules.time_limit * (1.0 + rules.overtime * match_state.overtime)
+    return (rules.warm_up, play_s, rules.intermission)[match_state.phase]
 
 
 @kernel
@@ -37,7 +40,9 @@ def begin_phase(world: World, arena: Arena, phase: int) -> None:
     """Warm-up and play both start afresh; the end of a match leaves everything standing."""
     match_state = world.match_state
     match_state.phase = phase
-    match_state.phase_end_tick = world.tick + ticks_in(phase_seconds(world.tuning.match, phase))
+    match_state.overtime = match_state.overtime and phase == Phase.OVER
+    seconds = phase_seconds(world.tuning.match, match_state)
+    match_state.phase_end_tick = world.tick + ticks_in(seconds)
     if phase == Phase.OVER:
         return
     begin_mode(world, arena)
@@ -51,13 +56,26 @@ def begin_phase(world: World, arena: Arena, phase: int) -> None:
 
 
 @kernel
+def _try_overtime(world: World) -> bool:
+    """Returns whether it began. A run of fixed length, which has no score limit, has none."""
+    match_state, rules = world.match_state, world.tuning.match
+    ticks = ticks_in(rules.time_limit * rules.overtime)
+    if match_state.overtime or ticks == 0 or not world.score_limit_applies or not is_tied(world):
+        return False
+    match_state.overtime, match_state.phase_end_tick = True, world.tick + ticks
+    return True
+
+
+@kernel
 def _advance_phase(world: World, arena: Arena) -> None:
     match_state = world.match_state
     timed_out = world.tick >= match_state.phase_end_tick
     if match_state.phase == Phase.WARM_UP and timed_out:
         begin_phase(world, arena, Phase.PLAYING)
-    elif match_state.phase == Phase.PLAYING and (is_won(world) or timed_out):
-        begin_phase(world, arena, Phase.OVER)
+    elif match_state.phase == Phase.PLAYING:
+        is_decided = is_won(world) or (match_state.overtime and not is_tied(world))
+        if is_decided or (timed_out and not _try_overtime(world)):
+            begin_phase(world, arena, Phase.OVER)
 
 
 @kernel

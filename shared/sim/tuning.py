@@ -92,9 +92,14 @@ class WeaponTuning(Record):
 class MatchTuning(Record):
     capture_limit: int = tunable(5, 1, 100, "", "Captures that end a match")
     time_limit: float = tunable(1200, 5, 36000, "s", "Length of a match")
+    overtime: float = tunable(
+        0.15, 0, 1, "", "Longest overtime after a tie, as a share of the time limit; 0 for none"
+    )
     warm_up: float = tunable(10, 0, 600, "s", "Before a match")
     intermission: float = tunable(12, 1, 600, "s", "Scoreboard after a match")
     respawn: float = tunable(3, 0.1, 60, "s", "Time dead")
+    respawn_hold: float = tunable(1.5, 0, 30, "s", "Time to hold the respawn key")
+    respawn_penalty: float = tunable(4, 0, 60, "s", "Extra time dead after the respawn key")
     protection: float = tunable(2, 0, 30, "s", "After a respawn, or until firing")
     friendly_fire: int = tunable(0, 0, 1, "", "1 lets teammates harm each other")
     weapon_switch: float = tunable(0.5, 0, 5, "s", "Time to change weapon")

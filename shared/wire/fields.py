@@ -18,7 +18,7 @@ from jetfall.shared.sim.state import (
     Input,
 )
 from jetfall.shared.sim.tuning import MAX_AIR_TICKS
-from jetfall.shared.sim.weapons.definitions import IMPACT, WEAPONS
+from jetfall.shared.sim.weapons.definitions import RESPAWN, WEAPONS
 from jetfall.shared.wire.records import HEALTH_LEVELS, LOSS_STEPS, LocalState, RemotePlayerState
 
 MAX_COORDINATE_M = 2**15
@@ -103,6 +103,7 @@ GROUPS: dict[FieldGroup, tuple[type[Record], list[WireField]]] = {
         WireField("standing.mode", 0, max(Mode)),
         WireField("standing.phase", 0, 2),
         WireField("standing.phase_end_tick", 0, _HUGE),
+        WireField("standing.overtime", 0, 1),
         WireField("standing.scores", 0, _HUGE),
         WireField("standing.score_limit", 0, _HUGE),
         WireField("standing.captures", 0, _HUGE),
@@ -140,7 +141,7 @@ GROUPS: dict[FieldGroup, tuple[type[Record], list[WireField]]] = {
         WireField("kind", 0, max(EventKind), 1),
         WireField("actor", NOBODY, MAX_PLAYERS - 1, 4),
         WireField("target", NOBODY, MAX_PLAYERS - 1, 1),
-        WireField("detail", 0, IMPACT, 1),
+        WireField("detail", 0, RESPAWN, 1),
     ]),
     FieldGroup.EVENT_AMOUNT: (Event, [
         WireField("amount", 0, 32, 5, 256.0),

@@ -138,6 +138,8 @@ class Chat(NamedTuple):
     name: Name
     text: Line
     team_only: bool
+    call: Identifier = ""  # the name of a quick call, whose words are in `text`
+    position: Location | None = None  # of a ping
 
 
 class Paused(NamedTuple):
@@ -260,6 +262,13 @@ class Say(NamedTuple):
     team_only: bool
 
 
+class MakeCall(NamedTuple):
+    """A quick call, by its name in `shared/calls.py`. Only a ping has a `position`."""
+
+    call: Identifier
+    position: Location | None = None
+
+
 class Bookmark(NamedTuple):
     """Something felt wrong at this tick. `figures` is how the client saw its link."""
 
@@ -334,7 +343,7 @@ FROM_SERVER = (
 )
 FROM_CLIENT = (
     *(NeedMap, Ready, ChooseLoadout, ChooseSide, Say, Bookmark, ViewPart, FrameTimes, Rating),
-    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot, SpectatorCamera, ChooseOption),
+    *(PlanSquad, Order, Autopilot, WatchTeam, WatchBot, SpectatorCamera, ChooseOption, MakeCall),
 )
 _KINDS: dict[str, type] = {kind.__name__: kind for kind in FROM_SERVER + FROM_CLIENT}
 

@@ -65,6 +65,24 @@ def is_won(world: World) -> bool:
 
 
 @kernel
+def is_tied(world: World) -> bool:
+    """Whether two rivals share the lead, so that more play could decide the match."""
+    match_state = world.match_state
+    if match_state.mode == Mode.RABBIT:
+        best, leaders = best_player_score(world), 0
+        for seat in range(world.seat_limit):
+            leaders += world.players[seat].seated and world.players[seat].tally.score == best
+        return leaders > 1
+    teams_present = 0  # one bit for each
+    for seat in range(world.seat_limit):
+        teams_present |= int(world.players[seat].seated) << world.players[seat].team
+    # A plugin's mode may not use the teams' scores at all.
+    has_scores = match_state.mode != Mode.CUSTOM or match_state.scores[0] > 0
+    is_level = match_state.scores[0] == match_state.scores[1]
+    return is_level and has_scores and teams_present == 2**TEAMS - 1
+
+
+@kernel
 def team_in_play(match_state: MatchState, seat: int, roster_team: int) -> int:
     """The team that a player fights for now."""
     return rabbit_team(match_state, seat) if match_state.mode == Mode.RABBIT else roster_team

@@ -9,7 +9,7 @@ from jetfall.shared.sim.events import emit_event
 from jetfall.shared.sim.math.vectors import clamp_length, length, nearest_int, quantise
 from jetfall.shared.sim.state import HEALTH_STEPS, MAX_SLACK_SPEED, VELOCITY_STEPS, Player, World
 from jetfall.shared.sim.tuning import ticks_in
-from jetfall.shared.sim.weapons.definitions import IMPACT
+from jetfall.shared.sim.weapons.definitions import IMPACT, RESPAWN
 
 _ASSIST_S = 8.0
 _STEERING_SPEED = 15.0  # what a player can add to a velocity while unaware of being dead
@@ -56,7 +56,7 @@ def apply_knockback(world: World, seat: int, impulse: Vec3, is_predicted: bool) 
 
 
 @kernel
-def _record_attacker(victim: Player, attacker: int, tick: int) -> None:
+def _record_attacker(victim: Player, attacker: int, cause: int, tick: int) -> None:
     chosen = victim.recent_attackers[0]
     for recent in victim.recent_attackers:
         if recent.seat == attacker and recent.until_tick > tick:
@@ -64,7 +64,7 @@ def _record_attacker(victim: Player, attacker: int, tick: int) -> None:
             break
         if recent.until_tick < chosen.until_tick:
             chosen = recent
-    chosen.seat, chosen.until_tick = attacker, tick + ticks_in(_ASSIST_S)
+    chosen.seat, chosen.cause, chosen.until_tick = attacker, cause, tick + ticks_in(_ASSIST_S)
 
 
 @kernel
@@ -89,6 +89,19 @@ def _kill(world: World, killer: int, seat: int, cause: int) -> None:
 
 
 @kernel
+def die_to_respawn(world: World, seat: int) -> None:
+    """The kill goes to the enemy who did damage last, if that would still earn an assist."""
+    player = world.players[seat]
+    killer, cause, latest_tick = seat, RESPAWN, world.tick
+    for recent in player.recent_attackers:
+        if recent.until_tick > latest_tick and world.players[recent.seat].team != player.team:
+            killer, cause, latest_tick = recent.seat, recent.cause, recent.until_tick
+    set_health(player, 0.0)
+    _kill(world, killer, seat, cause)
+    player.pawn.respawn_tick += ticks_in(world.tuning.match.respawn_penalty)
+
+
+@kernel
 def apply_damage(
     world: World, attacker: int, seat: int, cause: int, damage: float, source: Vec3, shot_tick: int
 ) -> None:
@@ -108,7 +121,7 @@ def apply_damage(
     if world.players[attacker].team != victim.team and damage > 0.0:
         world.players[attacker].tally.damage += damage
         world.players[attacker].tally.hits += 1
-        _record_attacker(victim, attacker, world.tick)
+        _record_attacker(victim, attacker, cause, world.tick)
     if pawn.health == 0.0:
         _kill(world, attacker, seat, cause)
 

@@ -116,6 +116,8 @@ class Weapon(KernelEnum):
 
 WEAPONS = len(Weapon)
 IMPACT = WEAPONS  # in place of a weapon, as the cause of damage
+RESPAWN = IMPACT + 1  # as the cause of a death: the respawn key
+CAUSE_NAMES = (*(weapon.name.lower() for weapon in Weapon), "impact", "respawn")
 DEFINITIONS = tuple(weapon.definition for weapon in Weapon)
 
 # Columns of the definitions, for kernels.

@@ -22,6 +22,7 @@ BUTTON_ODDS = {
     Button.FIRE: 0.6,
     Button.THROW: 0.2,
     Button.SPOT: 0.1,
+    Button.RESPAWN: 0.05,
 }
 CHANGE_ODDS = 0.1  # that a player's input changes in a tick
 SWITCH_ODDS = 0.15  # that such a change is of weapon too
