@@ -29,6 +29,7 @@ UNNAMED = "Player"
 SENSITIVITY_RANGE = (0.1, 5.0)
 FIELD_OF_VIEW_RANGE = (70.0, 120.0)
 SCALE_RANGE = (0.5, 2.0)
+HUD_SIZE_RANGE = (0.6, 1.25)  # any larger, and its parts overlap
 _MAX_CAUSE_CHARS = 120
 
 Share = Annotated[float, Field(ge=0.0, le=1.0)]
@@ -57,6 +58,7 @@ class PlayerSettings(BaseModel):
     invert: bool = False
     toggle_glide: bool = False
     crosshair_size: Scale = 1.0
+    hud_size: float = Field(default=1.0, ge=HUD_SIZE_RANGE[0], le=HUD_SIZE_RANGE[1])
     field_of_view: float = Field(
         default=100.0, ge=FIELD_OF_VIEW_RANGE[0], le=FIELD_OF_VIEW_RANGE[1]
     )

@@ -1,4 +1,4 @@
-"""The game's colours and names. Blue against vermilion stays apart in all colour vision."""
+"""The game's colours and names. The team and signal colours stay apart in all colour vision."""
 
 from typing import NamedTuple
 
@@ -34,8 +34,8 @@ PANEL = rgba(0x0B1322, 0.72)
 SHEET = rgba(0x0B1322, 0.96)
 WELL = rgba(0xFFFFFF, 0.09)
 ACCENT = rgba(0xFFD45A)
-ENERGY = rgba(0x62E3FF)
-GOOD = rgba(0x8DF0B4)
+ENERGY = rgba(0x10E2FF)
+GOOD = rgba(0xA3ECB0)
 DANGER = rgba(0xFF4D6D)
 
 

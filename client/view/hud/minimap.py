@@ -5,8 +5,9 @@ import math
 import numpy as np
 from PIL import Image, ImageOps
 
-from jetfall.client.core.scene import Scene
+from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.labels import team_of
 from jetfall.client.view.hud.modes.base import is_flag_shown
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import PANEL, TEAM_COLOURS, WHITE, faded
@@ -21,7 +22,6 @@ _MAX_SIZE = (190.0, 150.0)
 PANELS_BELOW = (20, 182, 196)  # the left, top and width of what stands under the largest map
 _SHADES = ("#101c33", "#3a5674")
 _CONTOUR_M, _CONTOUR_LIGHT = 14.0, 24
-_DOT_COLOURS = np.array(TEAM_COLOURS)
 
 
 class Minimap:
@@ -32,8 +32,8 @@ class Minimap:
         self._size = (east - west) * scale, (north - south) * scale
         self._origin, self._scale = np.array((west, north)), np.array((scale, -scale))
 
-    def draw(self, canvas: Canvas, scene: Scene, camera: Camera) -> None:
-        (left, top), (width, height) = _CORNER, self._size
+    def draw(self, canvas: Canvas, view: MatchView, camera: Camera) -> None:
+        (left, top), (width, height), scene = _CORNER, self._size, view.scene
         canvas.rect(left - 3, top - 3, width + 6, height + 6, PANEL)
         canvas.picture(
             self._paint, left + width / 2, top + height / 2, self._size, faded(WHITE, 0.9)
@@ -44,12 +44,16 @@ class Minimap:
         points = np.concatenate([others, players["position"][shown]])[:, :2]
         places = np.minimum(np.maximum((points - self._origin) * self._scale, 0), self._size)
         places += _CORNER
-        canvas.stamps(icons.DOT, places[3:], 8, _DOT_COLOURS[players["team"][shown]])
+        teams, own_team = players["team"][shown], max(0, team_of(view, scene.seat))
+        for team, colour in enumerate(TEAM_COLOURS):
+            icon = icons.FRIEND if team == own_team else icons.FOE
+            canvas.stamps(icon, places[3:][teams == team], 9, colour)
         eye, *flag_places = places[:3].tolist()
         for team, (x, y) in enumerate(flag_places):
             if is_flag_shown(scene, team):
-                colour = hud_of(scene).flag_colour(scene, team)
-                canvas.picture(icons.FLAG, x + 5, y - 7, (18, 18), colour)
+                hud = hud_of(scene)
+                icon, colour = hud.flag_icon(view, team), hud.flag_colour(scene, team)
+                canvas.picture(icon, x + 5, y - 7, (18, 18), colour)
         turn = math.atan2(-camera.right.y, camera.right.x)
         canvas.picture(icons.ARROW, eye[0], eye[1], (15, 15), WHITE, turn)
 

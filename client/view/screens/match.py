@@ -131,7 +131,8 @@ class MatchScreen:
             if self.is_live_match:
                 self._announcer.update(self.view)
             self._draw_world(self.view, elapsed_s)
-            self._draw_hud(self.view, now)
+            with self.context.canvas.scaled(self.context.settings.hud_size):
+                self._draw_hud(self.view, now)
             self.context.status = self.view.notice
         else:
             self.context.mixer.set_loops({})
@@ -305,7 +306,8 @@ class MatchScreen:
         if is_over or "scores" in self.controls.held:
             if not is_over:
                 self._draw_standing(view, now)
-            draw_scoreboard(canvas, view, self.feedback.stars, self._announcer.summary(view))
+            with canvas.scaled(min(1.0, canvas.zoom)):  # any larger, it would not fit
+                draw_scoreboard(canvas, view, self.feedback.stars, self._announcer.summary(view))
             self.feed.draw_chat(canvas, is_typing)
             self.plugin_ui.draw_panels(view)
             return
@@ -316,7 +318,7 @@ class MatchScreen:
         self.bot_watch.draw(self._debug_draw, view)
         self.plugin_ui.draw_places(self._debug_draw, view)
         draw_markers(canvas, view, camera, context.renderer.instances)
-        self._minimap.draw(canvas, view.scene, camera)
+        self._minimap.draw(canvas, view, camera)
         self._draw_standing(view, now)
         self.feed.draw(canvas, camera, is_typing)
         self.plugin_ui.draw_panels(view)

@@ -6,6 +6,7 @@ from typing import get_args
 from jetfall.client.actions import ACTIONS
 from jetfall.client.settings import (
     FIELD_OF_VIEW_RANGE,
+    HUD_SIZE_RANGE,
     SCALE_RANGE,
     SENSITIVITY_RANGE,
     PlayerSettings,
@@ -66,6 +67,7 @@ def _sound_and_picture_options(ui: Ui, settings: PlayerSettings, row: Callable[[
         setattr(settings, field, volume)
     settings.full_screen = ui.toggle("Full screen", row(4), settings.full_screen)
     settings.quality = ui.choice("Quality", row(5), settings.quality, _QUALITIES)
+    settings.hud_size = ui.slider("HUD size", row(6), settings.hud_size, HUD_SIZE_RANGE, "{:.0%}")
 
 
 class KeysPage:

@@ -10,7 +10,7 @@ layout(location = 1) in vec4 place;  // w: radius
 layout(location = 2) in vec4 axis;  // w: the lie
 layout(location = 3) in vec4 colour;
 layout(location = 4) in vec2 look;  // shape, and how much of it is light
-const float STREAK = 1.0, FLAT = 2.0, SHAPES = 8.0;
+const float STREAK = 1.0, FLAT = 2.0, SHAPES = 9.0;
 
 void main() {
     vec3 centre = place.xyz, across, along;

@@ -1,11 +1,13 @@
 """Flat drawing, in one call a frame. The screen is at least 1280 by 720 units, from the top left.
 
 Text is placed by the middle of its height, and by its left (align 0), middle (0.5) or right (1).
+Text and pictures that are new may show a frame or two late: see `TextureAtlas`.
 """
 
 import math
 import struct
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 
 import numpy as np
@@ -16,7 +18,7 @@ from pyglet import gl
 from jetfall.client.view.gpu import Program, quad_mesh
 from jetfall.client.view.palette import WHITE, Colour
 from jetfall.client.view.ui import fonts, stroke_font
-from jetfall.client.view.ui.texture_atlas import Region, TextureAtlas
+from jetfall.client.view.ui.texture_atlas import Corners, NotPaintedError, Region, TextureAtlas
 
 Painter = Callable[[int, int], Image.Image]  # makes an image of this many pixels
 Values = NDArray[np.float64]
@@ -45,6 +47,8 @@ def _ridge(width: int, height: int) -> Image.Image:
 class Canvas:
     def __init__(self) -> None:
         self.width, self.height, self.scale = 0.0, 0.0, 0.0  # `scale` is pixels to a unit
+        self.zoom = 1.0  # set by `scaled`
+        self._size_px, self._base_scale = (0, 0), 0.0
         self._atlas, self._program = TextureAtlas(), Program("canvas")
         self._mesh = quad_mesh(_QUAD_LAYOUT)
         self._quads: list[bytes] = []
@@ -53,21 +57,47 @@ class Canvas:
 
     def begin(self, size_px: tuple[int, int]) -> None:
         scale = max(0.1, min(size_px[0] / _LEAST_WIDTH, size_px[1] / _LEAST_HEIGHT))
-        if scale != self.scale or self._atlas.is_full:
+        if scale != self._base_scale or self._atlas.is_full:
             self._atlas.empty(2048 if scale < 1.6 else 4096)
             self._title.cache_clear()
             self._text.cache_clear()
-        self.width, self.height, self.scale = size_px[0] / scale, size_px[1] / scale, scale
+        self._size_px, self._base_scale = size_px, scale
+        self._atlas.begin_frame()
         self._quads.clear()
+        self._set_zoom(1.0)
+
+    @contextmanager
+    def scaled(self, zoom: float) -> Iterator[None]:
+        """Meanwhile, everything is drawn this much larger, on a screen of fewer units."""
+        before = self.zoom
+        self._set_zoom(zoom)
+        try:
+            yield
+        finally:
+            self._set_zoom(before)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing has been left for a later frame."""
+        return not self._atlas.has_deferred
+
+    def _set_zoom(self, zoom: float) -> None:
+        if zoom != self.zoom:
+            self.finish()  # a draw call has one scale
+        self.zoom, self.scale = zoom, self._base_scale * zoom
+        self.width, self.height = self._size_px[0] / self.scale, self._size_px[1] / self.scale
 
     def finish(self) -> None:
+        if not self._quads:
+            return
         gl.glDisable(gl.GL_DEPTH_TEST)
         gl.glDisable(gl.GL_CULL_FACE)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        gl.glViewport(0, 0, round(self.width * self.scale), round(self.height * self.scale))
+        gl.glViewport(0, 0, *self._size_px)
         self._program.use(screen=(self.width, self.height, self.scale))
         rows = b"".join(self._quads)
+        self._quads.clear()
         self._mesh.draw_instances(rows, len(rows) // _QUAD.size, gl.GL_TRIANGLE_STRIP)
 
     def rect(
@@ -87,7 +117,7 @@ class Canvas:
 
     def band(self, x: float, y: float, reach: float, height: float, colour: Colour) -> None:
         """Strongest at `x`, and gone at `reach` to either side."""
-        left, top, right, bottom = self._painted(_ridge, (64, 8)).corners
+        left, top, right, bottom = self._painted(_ridge, (64, 8))
         middle = (top + bottom) / 2
         box = x - reach, y, 2 * reach, height
         self._quads.append(_pack(*box, left, middle, right, middle, *colour, 0.0, 0.0, 1.0))
@@ -109,7 +139,10 @@ class Canvas:
         align: float = LEFT,
     ) -> float:
         """In the game's own capitals, which have only A to Z and digits. Returns the width."""
-        quads, width = self._title(text, x, y, size, colour, align)
+        try:
+            quads, width = self._title(text, x, y, size, colour, align, self.zoom)
+        except NotPaintedError:
+            return stroke_font.text_width(text, size)
         self._quads.append(quads)
         return width
 
@@ -123,7 +156,10 @@ class Canvas:
         align: float = LEFT,
     ) -> float:
         """In any script. Returns the width."""
-        quad, width = self._text(text, x, y, size, colour, align)
+        try:
+            quad, width = self._text(text, x, y, size, colour, align, self.zoom)
+        except NotPaintedError:
+            return self.text_width(text, size)
         self._quads.append(quad)
         return width
 
@@ -143,36 +179,41 @@ class Canvas:
         """Placed by its middle. A painter is run once for each size."""
         width, height = size[0] * zoom, size[1] * zoom
         box = x - width / 2, y - height / 2, width, height
-        self._quads.append(_pack(*box, *self._painted(painter, size).corners, *colour, 0, turn, 1))
+        self._quads.append(_pack(*box, *self._painted(painter, size), *colour, 0, turn, 1))
 
     def stretched(
         self, painter: Painter, x: float, y: float, size: tuple[float, float], colour: Colour
     ) -> None:
         """A picture whose size keeps changing, so it is painted only once."""
-        (width, height), corners = size, self._painted(painter, _STRETCHED_SIZE).corners
+        (width, height), corners = size, self._painted(painter, _STRETCHED_SIZE)
         box = x - width / 2, y - height / 2, width, height
         self._quads.append(_pack(*box, *corners, *colour, 0.0, 0.0, 1.0))
 
-    def stamps(self, painter: Painter, places: Values, side: float, colours: Values) -> None:
+    def stamps(
+        self, painter: Painter, places: Values, side: float, colours: Values | Colour
+    ) -> None:
         """One square picture at each of many places."""
         boxes = np.full((len(places), 4), float(side))
         boxes[:, :2] = places - side / 2
-        self._add_many(boxes, self._painted(painter, (side, side)).corners, colours)
+        self._add_many(boxes, self._painted(painter, (side, side)), colours)
 
     def bars(self, x: float, bottom: float, pitch: float, heights: Values, colours: Values) -> None:
         lefts, widths = x + np.arange(len(heights)) * pitch, np.full(len(heights), pitch - 1.0)
         boxes = np.stack([lefts, bottom - heights, widths, heights], axis=1)
         self._add_many(boxes, self._atlas.white, colours)
 
-    def _add_many(self, boxes: Values, corners: tuple[float, ...], colours: Values) -> None:
+    def _add_many(self, boxes: Values, corners: Corners, colours: Values | Colour) -> None:
         rows = np.empty(len(boxes), _QUAD_ROW)
         rows["box"], rows["region"], rows["colour"] = boxes, corners, colours
         rows["style"] = (0.0, 0.0, 1.0)
         self._quads.append(rows.tobytes())
 
-    def _painted(self, painter: Painter, size: tuple[float, float]) -> Region:
-        width_px, height_px = (max(1, round(side * self.scale)) for side in size)
-        return self._atlas.region((painter, size), lambda: painter(width_px, height_px))
+    def _painted(self, painter: Painter, size: tuple[float, float]) -> Corners:
+        size_px = round(size[0] * self.scale) or 1, round(size[1] * self.scale) or 1
+        try:
+            return self._atlas.region((painter, size_px), lambda: painter(*size_px)).corners
+        except NotPaintedError:
+            return self._atlas.blank
 
     def _lettered(self, key: Hashable, draw: Callable[[], Image.Image], colour: Colour) -> Region:
         strength = 0.0 if sum(colour[:3]) < 0.8 else 0.42
@@ -185,36 +226,33 @@ class Canvas:
         return _pack(left, top, width / scale, height / scale, *corners, *colour, 0.0, 0.0, 1.0)
 
     def _lay_out_text(
-        self, text: str, x: float, y: float, size: float, colour: Colour, align: float
+        self, text: str, x: float, y: float, size: float, colour: Colour, align: float, zoom: float
     ) -> tuple[bytes, float]:
-        size_px, width = size * self.scale, self.text_width(text, size)
+        size_px, width = size * self._base_scale * zoom, self.text_width(text, size)
         region = self._lettered(
-            ("text", text, size), lambda: fonts.draw_text(text, size_px, _TEXT_MARGIN_PX), colour
+            ("text", text, size_px),
+            partial(fonts.draw_text, text, size_px, _TEXT_MARGIN_PX),
+            colour,
         )
         left = x - width * align - _TEXT_MARGIN_PX / self.scale
         quads = self._snapped(region, left, y, colour)
         for sequence, middle_px in fonts.place_emoji(text, size_px):
             region = self._atlas.region(
-                ("emoji", sequence, size), partial(fonts.draw_emoji, sequence, size_px)
+                ("emoji", sequence, size_px), partial(fonts.draw_emoji, sequence, size_px)
             )
             left = x - width * align + (middle_px - region.width_px / 2) / self.scale
             quads += self._snapped(region, left, y, (1.0, 1.0, 1.0, colour[3]))
         return quads, width
 
     def _lay_out_title(
-        self, text: str, x: float, y: float, size: float, colour: Colour, align: float
+        self, text: str, x: float, y: float, size: float, colour: Colour, align: float, zoom: float
     ) -> tuple[bytes, float]:
-        step, quads = stroke_font.step_for(size), []
-        letters = [each if each in stroke_font.ADVANCES else " " for each in text.upper()]
-        width = (sum(stroke_font.ADVANCES[each] for each in letters) - 1) * step
+        step, width, quads = stroke_font.step_for(size), stroke_font.text_width(text, size), []
+        height_px = size * self._base_scale * zoom
         x -= width * align + (stroke_font.MARGIN - 0.55) * step
-        for letter in letters:
-            quads.append(self._snapped(self._letter(letter, size, colour), x, y, colour))
+        for letter in stroke_font.letters_of(text):
+            draw = partial(stroke_font.draw_letter, letter, height_px)
+            region = self._lettered((letter, height_px), draw, colour)
+            quads.append(self._snapped(region, x, y, colour))
             x += stroke_font.ADVANCES[letter] * step
         return b"".join(quads), width
-
-    def _letter(self, letter: str, size: float, colour: Colour) -> Region:
-        height_px = size * self.scale
-        return self._lettered(
-            (letter, size), lambda: stroke_font.draw_letter(letter, height_px), colour
-        )

@@ -70,6 +70,9 @@ DIAMOND = _shape(_circle(0.42, steps=4))
 BRACKET = _shape(_circle(0.46, steps=4) + _circle(0.36, 1, 0, steps=4))
 DOT = _shape(_circle(0.34))
 STAR = _shape(_star())
+# Shape tells the sides apart wherever colour does.
+FRIEND, FOE = DOT, _shape(_circle(0.5, steps=4))
+OWN_FLAG = _shape([(0.14, 0.1), (0.86, 0.1), (0.86, 0.55), (0.5, 0.94), (0.14, 0.55)])  # a shield
 CROSS = _shape(
     [(0.38, 0.12), (0.62, 0.12), (0.62, 0.88), (0.38, 0.88)],
     [(0.12, 0.38), (0.88, 0.38), (0.88, 0.62), (0.12, 0.62)],

@@ -52,6 +52,14 @@ def step_for(height: float) -> float:
 ADVANCES = {letter: _width(letter) + _WEIGHT + _GAP for letter in (*LETTERS, " ")}
 
 
+def letters_of(text: str) -> list[str]:
+    return [each if each in ADVANCES else " " for each in text.upper()]
+
+
+def text_width(text: str, height: float) -> float:
+    return (sum(ADVANCES[each] for each in letters_of(text)) - 1) * step_for(height)
+
+
 def draw_letter(letter: str, height_px: float) -> Image.Image:
     step = step_for(height_px)
     size = [round((span + 2 * MARGIN) * step) for span in (_width(letter), GRID_HEIGHT)]

@@ -1,5 +1,10 @@
-"""One texture for all flat drawing. When full it is emptied, and refills with what is used."""
+"""One texture for all flat drawing. When full it is emptied, and refills with what is used.
 
+A frame paints new images only for so long, and leaves the rest to the next ones. So no page stalls
+the window when it first opens, however much it shows.
+"""
+
+import time
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
@@ -7,12 +12,18 @@ from PIL import Image
 
 from jetfall.client.view.gpu import Texture
 
+Corners = tuple[float, float, float, float]
 _FULL_SHARE = 0.8
-_WHITE_SIDE = 4
+_PLAIN_SIDE = 4
+_PAINTING_S = 0.02  # of CPU time in a frame
+
+
+class NotPaintedError(Exception):
+    """This frame has no time left for the image."""
 
 
 class Region(NamedTuple):
-    corners: tuple[float, float, float, float]
+    corners: Corners
     width_px: int
     height_px: int
 
@@ -23,7 +34,9 @@ class TextureAtlas:
         self._regions: dict[Hashable, Region] = {}
         self._shelves: dict[int, tuple[int, int]] = {}  # by height: where the next image goes
         self._used_px = 0
-        self.white = (0.0, 0.0, 0.0, 0.0)
+        self._painting_s = 0.0
+        self.has_deferred = False
+        self.white = self.blank = (0.0, 0.0, 0.0, 0.0)
 
     @property
     def is_full(self) -> bool:
@@ -34,15 +47,26 @@ class TextureAtlas:
         self._regions.clear()
         self._shelves.clear()
         self._texture.reserve(side)
-        self.region("white", lambda: Image.new("RGBA", (_WHITE_SIDE,) * 2, "white"))
-        middle = _WHITE_SIDE / 2 / side
-        self.white = (middle, middle, middle, middle)
+        self.white, self.blank = self._place_plain(255), self._place_plain(0)
+
+    def begin_frame(self) -> None:
+        self._painting_s, self.has_deferred = 0.0, False
 
     def region(self, key: Hashable, draw: Callable[[], Image.Image]) -> Region:
-        """`draw` is called the first time that a key is asked for."""
+        """`draw` is called once for a key. Raises `NotPaintedError` until it has been."""
         if (region := self._regions.get(key)) is None:
+            if self._painting_s > _PAINTING_S:
+                self.has_deferred = True
+                raise NotPaintedError
+            started = time.thread_time()
             region = self._regions[key] = self._place(draw())
+            self._painting_s += time.thread_time() - started
         return region
+
+    def _place_plain(self, value: int) -> Corners:
+        image = Image.new("RGBA", (_PLAIN_SIDE,) * 2, (value,) * 4)
+        left, top, right, bottom = self._place(image).corners
+        return ((left + right) / 2, (top + bottom) / 2) * 2
 
     def _place(self, image: Image.Image) -> Region:
         width, height = min(image.width, self._side - 1), min(image.height, self._side - 1)
@@ -53,7 +77,7 @@ class TextureAtlas:
             self._used_px += shelf
         self._shelves[shelf] = (x + width + 1, y)
         if y + shelf > self._side:  # it shows from the next frame, when there is room
-            return Region(self.white, 0, 0)
+            return Region(self.blank, 0, 0)
         premultiplied = image.crop((0, 0, width, height)).convert("RGBa")
         self._texture.patch(x, y, (width, height), premultiplied.tobytes())
         side = self._side

@@ -23,7 +23,7 @@ _ARC_JOINTS = 9
 
 # fmt: off
 def _definitions(biome: BiomeColours) -> dict[int, EffectDef]:
-    glow, puff, ring, star, _, chevron, blot, column = SpriteShape
+    glow, puff, ring, star, _, chevron, blot, column, diamond = SpriteShape
     streak, flat = Orientation.STREAK, Orientation.FLAT
     white, black, soot = (rgb(0xFFFFFF),), (rgb(0x0A1020),), (rgb(0x4A4650), rgb(0x9A98A4))
     fire, plasma = (rgb(0xFFC23E), rgb(0xE8401A)), (rgb(0x8AE8FF), rgb(0x2F7BFF))
@@ -35,6 +35,7 @@ def _definitions(biome: BiomeColours) -> dict[int, EffectDef]:
         EffectKind.SPRAY: effect(puff, 46, .6, (.12, .75), dust, .5, scatter=3, lift=-5, drag=2),
         EffectKind.SHADOW: effect(blot, 1, 1, (1, 1), black, .42, orientation=flat),
         EffectKind.CHEVRON: effect(chevron, 1, 1, (1, 1), white),
+        EffectKind.FOE_DIAMOND: effect(diamond, 1, 1, (1, 1), white),
         EffectKind.BEACON: effect(column, 1, 1, (1, 1), white, .8, light=.45, orientation=streak),
         EffectKind.HALO: effect(ring, 1, 1, (1, 1), white, .9, light=.6, orientation=flat),
         EffectKind.MOTE: effect(glow, 150, .45, (.02, .02), white, .4, light=.6,

@@ -26,10 +26,11 @@ class EffectKind(KernelEnum):
     PLASMA_SPARK = 18
     MUZZLE = 19
     SCORCH = 20
-    WAKE = 21  # one for each team
-    SHOT = 23  # one for each weapon: its projectile or beam
-    TRAIL = 23 + WEAPONS  # likewise
-    MUZZLE_FLASH = 23 + 2 * WEAPONS  # likewise
+    FOE_DIAMOND = 21
+    WAKE = 22  # one for each team
+    SHOT = 24  # one for each weapon: its projectile or beam
+    TRAIL = 24 + WEAPONS  # likewise
+    MUZZLE_FLASH = 24 + 2 * WEAPONS  # likewise
 
 
 EFFECT_KINDS = EffectKind.MUZZLE_FLASH + WEAPONS

@@ -156,7 +156,7 @@ def _has_room(instances: Instances, x: float, y: float) -> bool:
 def _add_marker(
     instances: Instances, player: RenderPlayer, seat: int, arena: Arena, camera: Camera
 ) -> None:
-    """A chevron over every head; a name for near friends, and for whoever is aimed at."""
+    """A chevron over a friend, a diamond over a foe. Names near friends, and who is aimed at."""
     head = player.position + UP * 2.9
     offset = head - camera.eye
     half_view_m = dot(offset, camera.forward) * camera.half_height
@@ -164,8 +164,9 @@ def _add_marker(
         return
     radius = half_view_m * _CHEVRON_SHARE * clamp(1.15 - half_view_m / 250.0, 0.4, 1.0)
     tint = instances.team_colours[player.team]
-    chevron = instances.effects.definitions[EffectKind.CHEVRON]
-    add_sprite(instances.effects, chevron, head + UP * radius, ZERO, radius, tint, 1.0)
+    is_ours = player.team == max(0, instances.team)  # to a spectator, the first team is
+    shape = instances.effects.definitions[EffectKind.CHEVRON if is_ours else EffectKind.FOE_DIAMOND]
+    add_sprite(instances.effects, shape, head + UP * radius, ZERO, radius, tint, 1.0)
     x, y = dot(offset, camera.right) / half_view_m, dot(offset, camera.up) / half_view_m
     is_aimed_at = math.hypot(x, y - 1.5 / half_view_m) < _NAMED_NEAR_AIM + 1.0 / half_view_m
     is_friend = instances.team in (player.team, NOBODY)

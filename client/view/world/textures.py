@@ -21,6 +21,7 @@ class SpriteShape(IntEnum):
     CHEVRON = 5
     BLOT = 6
     COLUMN = 7
+    DIAMOND = 8
 
 
 def noise(seed: int, shape: tuple[int, ...], waves: float, roughness: float = 1.6) -> ScalarField:
@@ -77,7 +78,9 @@ def sprite_image() -> Pixels:
         ramp(1.25 - (np.sqrt(np.abs(x)) + np.sqrt(np.abs(y))) * 1.25) * 2 + ramp(1 - radius) ** 3
     )
     arrow = np.minimum(0.42 - np.abs(y - np.abs(x) * 0.9 + 0.42), 0.9 - np.abs(x))
+    diamond = 0.98 - np.abs(x) - np.abs(y)
     shapes = {
+        SpriteShape.DIAMOND: (ramp(diamond * 14), ramp((diamond - 0.16) * 14), none),
         SpriteShape.GLOW: (ramp(1 - radius) ** 1.6 * 1.3, full, ramp(1 - radius * 2.2) * 1.1),
         SpriteShape.PUFF: (ramp((lumps - radius) * 9), lit, ramp(0.75 - radius)),
         SpriteShape.RING: (ramp(radius) ** 9 * ramp((1 - radius) * 22) * 1.5, full, full * 0.15),

@@ -60,6 +60,9 @@ class ModeHud:
     def flag_colour(self, scene: Scene, team: int) -> Colour:
         return TEAM_COLOURS[team]
 
+    def flag_icon(self, view: MatchView, team: int) -> Painter:
+        return icons.FLAG
+
     def throw_hint(self, scene: Scene) -> str:
         """What the throw key would do for a living player, if anything."""
         return ""
@@ -132,6 +135,8 @@ def is_flag_shown(scene: Scene, team: int) -> bool:
     return scene.figures[flag.carrier].shown
 
 
-def flag_marker(scene: Scene, team: int, colour: Colour) -> list[ObjectiveMarker]:
+def flag_marker(
+    scene: Scene, team: int, colour: Colour, icon: Painter = icons.FLAG
+) -> list[ObjectiveMarker]:
     at = scene.standing.flags[team].position + UP * 7.0
-    return [ObjectiveMarker(at, icons.FLAG, colour, team)] if is_flag_shown(scene, team) else []
+    return [ObjectiveMarker(at, icon, colour, team)] if is_flag_shown(scene, team) else []

@@ -20,7 +20,7 @@ from jetfall.client.view.palette import (
     faded,
 )
 from jetfall.client.view.ui import icons
-from jetfall.client.view.ui.canvas import LEAN, LEFT, RIGHT, Canvas
+from jetfall.client.view.ui.canvas import LEAN, LEFT, RIGHT, Canvas, Painter
 from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState
@@ -42,7 +42,7 @@ class CtfHud(ModeHud):
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
         for team, score in enumerate(view.scene.standing.scores):
             edge = draw_score_box(canvas, 2 * team - 1, score, TEAM_COLOURS[team])
-            _draw_flag_state(canvas, view, team, edge, now)
+            _draw_flag_state(canvas, view, team, self.flag_icon(view, team), edge, now)
 
     def markers(self, view: MatchView) -> list[ObjectiveMarker]:
         scene, markers = view.scene, []
@@ -51,8 +51,11 @@ class CtfHud(ModeHud):
                 home = Vec3(*view.game_map.bases[1 - team].stand) + UP * 14.0
                 markers.append(ObjectiveMarker(home, icons.STAR, TEAM_COLOURS[1 - team], team))
             else:
-                markers += flag_marker(scene, team, TEAM_COLOURS[team])
+                markers += flag_marker(scene, team, TEAM_COLOURS[team], self.flag_icon(view, team))
         return markers
+
+    def flag_icon(self, view: MatchView, team: int) -> Painter:
+        return icons.OWN_FLAG if team == team_of(view, view.scene.seat) else icons.FLAG
 
     def throw_hint(self, scene: Scene) -> str:
         has_flag = any(flag.carrier == scene.seat for flag in scene.standing.flags)
@@ -76,7 +79,9 @@ class CtfHud(ModeHud):
         return Announcement(heading, name and f"by {name}", TEAM_COLOURS[team])
 
 
-def _draw_flag_state(canvas: Canvas, view: MatchView, team: int, edge: float, now: float) -> None:
+def _draw_flag_state(
+    canvas: Canvas, view: MatchView, team: int, icon: Painter, edge: float, now: float
+) -> None:
     flag, side = view.scene.standing.flags[team], 2 * team - 1
     x, colour, text = edge + side * 21, TEAM_COLOURS[team], ""
     if flag.state == FlagState.CARRIED:
@@ -86,5 +91,5 @@ def _draw_flag_state(canvas: Canvas, view: MatchView, team: int, edge: float, no
     extra = canvas.text_width(text, 14) + 10 if text else 0.0
     canvas.rect(x - 18 - extra * (1 - team), 20, 36 + extra, 34, PANEL, LEAN)
     blink = 0.65 + 0.35 * math.sin(now * 9) if text else 1.0
-    canvas.picture(icons.FLAG, x, 37, (22, 22), faded(colour, blink))
+    canvas.picture(icon, x, 37, (22, 22), faded(colour, blink))
     canvas.text(text, x + side * 16, 37, 14, WHITE, LEFT if team else RIGHT)
