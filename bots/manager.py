@@ -1,9 +1,10 @@
 """The bot manager: the server's only interface to the bots of a match."""
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from jetfall.bots.calls import BotCall, choose_helper, possible_calls
 from jetfall.bots.debug import debug_state, task_label
 from jetfall.bots.decision.zones import MIN_ZONE_RADIUS_M
 from jetfall.bots.enums import Intention, Role
@@ -25,7 +26,7 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.squad import OrderKind
 
-__all__ = ["DIFFICULTIES", "Crew"]
+__all__ = ["DIFFICULTIES", "BotCall", "Crew"]
 
 
 @entry
@@ -114,6 +115,12 @@ class Crew:
 
     def task_of(self, seat: int) -> str:
         return task_label(bot_at(self.state, seat))
+
+    def possible_calls(self, world: World, team: int, seats: Sequence[int]) -> Iterator[BotCall]:
+        return possible_calls(self.state, world, team, seats)
+
+    def choose_helper(self, world: World, caller: int, seats: Sequence[int]) -> int:
+        return choose_helper(self.state, world, caller, seats)
 
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         """Call once before each tick. Writes the bots' inputs, and returns what they ask for."""

@@ -7,12 +7,13 @@ class QuickCall(NamedTuple):
     text: str
     cue: tuple[int, ...]  # the notes of its sound, in semitones from A
     team_only: bool = True
-    is_ping: bool = False  # it comes with a place
+    is_ping: bool = False  # the caller chooses a place to mark
+    marks_caller: bool = False
 
 
 # The names are in messages and recordings, so they never change.
 CALLS = {
-    "help": QuickCall("I need help", (12, 7, 12, 7)),
+    "help": QuickCall("I need help", (12, 7, 12, 7), marks_caller=True),
     "incoming": QuickCall("Incoming", (14, 14, 8)),
     "have_flag": QuickCall("I have the flag", (0, 7, 12, 16)),
     "attacking": QuickCall("I am attacking", (0, 5, 10)),

@@ -3,18 +3,28 @@
 import math
 from dataclasses import dataclass, field
 
+from jetfall.server.core.bot_calls import BotCalls
 from jetfall.server.core.match.game import Game
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.observer import Observer
 from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.sessions.session import Session
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import TEAMS
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.match import Command
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.squad import WEIGHTS, OrderKind
-from jetfall.shared.wire.messages import Autopilot, MateRow, Order, PlanSquad, TeamReport, WatchTeam
+from jetfall.shared.wire.messages import (
+    Autopilot,
+    Chat,
+    MateRow,
+    Order,
+    PlanSquad,
+    TeamReport,
+    WatchTeam,
+)
 
 ORDER_RATE = Rate(burst=8, per_s=2)  # orders, and handing the seat over
 UPDATE_TICKS = 8
@@ -37,13 +47,18 @@ class Squads(Observer):
     def __init__(self, game: Game, session_manager: SessionManager) -> None:
         self._game = game
         self._squads: dict[Session, _Squad] = {}
+        self._sessions, self._bot_calls = session_manager.sessions, BotCalls(game, session_manager)
         session_manager.handlers |= {PlanSquad: self._on_plan, WatchTeam: self._on_watch}
         session_manager.handlers |= {Order: self._on_order, Autopilot: self._on_autopilot}
         game.observers.append(self)
 
     def on_tick(self, commands: list[Command]) -> None:
         """However often a client writes, it costs one update in `UPDATE_TICKS`."""
+        if not self._sessions:
+            return
         tick = self._game.match.world.tick
+        if (team := tick % UPDATE_TICKS) < TEAMS:
+            self._bot_calls.update(team)
         for session, squad in self._squads.items():
             if (tick + session.index) % UPDATE_TICKS == 0 and session.member and session.is_ready:
                 self._fill(squad, session.member)
@@ -56,7 +71,11 @@ class Squads(Observer):
     def on_member_left(self, member: Member) -> None:
         self._break_up(member)
 
+    def on_chat(self, chat: Chat) -> None:
+        self._bot_calls.hear(chat)
+
     def on_match_start(self) -> None:
+        self._bot_calls.reset()
         for squad in self._squads.values():
             squad.wingmen, squad.last_report = [], None
 
@@ -107,6 +126,7 @@ class Squads(Observer):
     def _break_up(self, member: Member) -> None:
         """It has left or changed team, so it neither leads nor follows until the next update."""
         crew = self._game.crew
+        self._bot_calls.release(member.seat)
         for seat in crew.seats:
             if crew.leader_of(seat) == member.seat:
                 crew.dismiss(seat)
@@ -163,5 +183,7 @@ class Squads(Observer):
         crew, seat = self._game.crew, member.seat
         if seat not in crew.seats:
             return MateRow(seat, "person", "", NOBODY)
+        if self._bot_calls.is_helping(seat):
+            return MateRow(seat, "helper", crew.task_of(seat), NOBODY)
         role = "autopilot" if crew.is_autopilot(seat) else crew.describe(seat)["role"]
         return MateRow(seat, role, crew.task_of(seat), crew.leader_of(seat))

@@ -86,6 +86,11 @@ class PluginApi:
         return _PHASES[self._game.match.world.match_state.phase]
 
     @property
+    def is_overtime(self) -> bool:
+        """Whether play went on after a tie at the time limit. It stays true to the match's end."""
+        return bool(self._game.match.world.match_state.overtime)
+
+    @property
     def time_s(self) -> float:
         """Game time. It goes on from match to match, and stands still in a pause."""
         return self._game.match.world.tick * TICK_S

@@ -49,6 +49,7 @@ class MatchSummary(NamedTuple):
     blue_score: int
     best_player: str
     best_score: int
+    overtime_s: float
 
 
 class KillRow(NamedTuple):
@@ -81,6 +82,7 @@ class MatchAnalysis:
         self.spells = find_spells(self.readings, context)
         self.kills: list[KillRow] = []
         self.played_s = no_sums()  # by variant
+        self.overtime_s = 0.0
         self.captures = self.scores = (0, 0)
         self.best_player = ("", 0)  # with the score, as the recording ends
         self.segments = [tuple(map(context.seconds, run)) for run in recording.segments()]
@@ -121,6 +123,7 @@ class MatchAnalysis:
         periods = context.period_at(batch.tick + np.flatnonzero(batch.in_play))
         for period, ticks in Counter(periods.tolist()).items():
             self.played_s[context.periods[period][1]] += ticks * context.tick_s
+        self.overtime_s += int(batch.teams["overtime"][0][batch.in_play].sum()) * context.tick_s
         self._take_routes(batch)
         self._take_kills(batch)
 
@@ -183,6 +186,7 @@ class MatchAnalysis:
             blue_score=self.scores[1],
             best_player=self.best_player[0],
             best_score=self.best_player[1],
+            overtime_s=round(self.overtime_s, 3),
         )
 
 

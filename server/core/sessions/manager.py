@@ -12,6 +12,7 @@ from jetfall.server.core.replication.client_state import ReplicationState
 from jetfall.server.core.sessions.activity import IDLE_MINUTES
 from jetfall.server.core.sessions.broadcasts import Broadcaster
 from jetfall.server.core.sessions.session import Identity, RateLimiters, Session, identity_of
+from jetfall.shared.calls import CALLS
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_SPECTATORS, TICK_S
 from jetfall.shared.net.connection import Connection
@@ -22,10 +23,12 @@ from jetfall.shared.wire.messages import Chat, Hello
 
 MAX_LOADING_TICKS = round(180 / TICK_S)  # the largest map, at 50 KB/s
 _MAX_REMEMBERED = 1024
+CALL_RATE = Rate(per_s=0.5, burst=4)  # each also counts as a line of chat
 _SIDE_CHANGE_RATE = Rate(per_s=0.2, burst=3)
 # A client sends the other kinds by itself.
 _SIGNS_OF_ACTIVITY = (
     messages.Say,
+    messages.MakeCall,
     messages.Bookmark,
     messages.Rating,
     messages.ChooseSide,
@@ -49,6 +52,7 @@ class SessionManager(Observer):
             messages.ChooseLoadout: self._on_choose_loadout,
             messages.ChooseSide: self._on_choose_side,
             messages.Say: self._on_say,
+            messages.MakeCall: self._on_call,
             messages.SpectatorCamera: self._on_spectator_camera,
         }
         self._game = game
@@ -116,7 +120,11 @@ class SessionManager(Observer):
             handler(session, message, now)
 
     def announce(self, text: str) -> None:
-        self._publish(messages.validate(Chat, (NOBODY, "", text, False)))
+        self.publish(messages.validate(Chat, (NOBODY, "", text, False)))
+
+    def publish(self, chat: Chat) -> None:
+        for observer in self._game.observers:
+            observer.on_chat(chat)
 
     def on_match_start(self) -> None:
         self._departed.clear()
@@ -271,12 +279,27 @@ class SessionManager(Observer):
         session.client.camera = Vec3(*camera.position)
 
     def _on_say(self, session: Session, say: messages.Say, now: float) -> None:
+        if self._may_say(session, say, now):
+            team_only = say.team_only and (self._game.has_teams or not session.member)
+            self.publish(Chat(session.seat, session.name, say.text, team_only))
+
+    def _on_call(self, session: Session, request: messages.MakeCall, now: float) -> None:
+        call, position = CALLS.get(request.call), request.position
+        if not session.limiter("call", CALL_RATE).take(now):
+            session.send_notice("you are making calls too fast")
+        elif call is None or call.is_ping != (position is not None):
+            session.send_notice("this server does not know that call")
+        elif call.team_only and not (session.member and self._game.has_teams):
+            session.send_notice("you have no team to call")
+        elif self._may_say(session, messages.Say(call.text, call.team_only), now):
+            if call.marks_caller:
+                pawn = self._game.match.world.players[session.seat].pawn
+                position = pawn.body.position if pawn.alive else None
+            line = session.seat, session.name, call.text, call.team_only
+            self.publish(Chat(*line, request.call, position))
+
+    def _may_say(self, session: Session, say: messages.Say, now: float) -> bool:
         if not session.chat_limiter.take(now):
             session.send_notice("you are sending messages too fast")
-        elif say.text and all(passes(session, say) for passes in self.chat_filters):
-            team_only = say.team_only and (self._game.has_teams or not session.member)
-            self._publish(Chat(session.seat, session.name, say.text, team_only))
-
-    def _publish(self, chat: Chat) -> None:
-        for observer in self._game.observers:
-            observer.on_chat(chat)
+            return False
+        return bool(say.text) and all(passes(session, say) for passes in self.chat_filters)
