@@ -96,14 +96,24 @@ class _EntryCache:
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # No `context.refresh()`: it imports all that the compiler could need, and SciPy with it.
         saved = cache.load(self._function, "entry")
         return saved and compiler.CompileResult._rebuild(context, *saved)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
             raise TypeError(f"{self._function.__name__} reads a global that is not a constant")
-        cache.save(self._function, "entry", compiled._reduce())
+        (name, kind, (machine_code, bitcode)), *rest = compiled._reduce()
+        library = name, kind, (machine_code, _symbols_only(bitcode))
+        cache.save(self._function, "entry", (library, *rest))
+
+
+def _symbols_only(bitcode: bytes) -> bytes:
+    """Numba keeps an entry's LLVM code in memory for callers, but ours link the kernel's own."""
+    module = llvm.parse_bitcode(bitcode)
+    symbols = (*module.functions, *module.global_variables)
+    lines = (f'@"{each.name}" = global i8 0' for each in symbols if not each.is_declaration)
+    return bytes(llvm.parse_assembly("\n".join(lines)).as_bitcode())
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]

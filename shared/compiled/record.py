@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import ctypes
 import inspect
+import mmap
 import struct
 import typing
 from collections.abc import Iterator
@@ -35,6 +36,7 @@ U8 = Annotated[int, "uint8"]
 I16 = Annotated[int, "int16"]
 F32 = Annotated[float, "float32"]
 SLOT_BYTES = 8
+_MAPPED_FROM_BYTES = 64 << 10
 
 
 class Array(Generic[Item]):
@@ -138,6 +140,11 @@ def _opaque_union(c_fields: list[tuple[str, Any]]) -> type:
     return type("Opaque", (ctypes.Union,), {"_anonymous_": ("_in",), "_fields_": [("_in", fields)]})
 
 
+def _new_mapped(cls: Any, **fields: Any) -> Any:
+    """Large records are sized for the limits. Mapped pages take no memory until they are used."""
+    return cls.from_buffer(mmap.mmap(-1, ctypes.sizeof(cls), access=mmap.ACCESS_COPY))
+
+
 if TYPE_CHECKING:
     from _ctypes import _PyCStructType as _StructureMeta
 else:
@@ -169,6 +176,8 @@ class _RecordMeta(_StructureMeta, type):
             size += ctypes.sizeof(layout.ctype) + padding
         cls._anonymous_ = ("_all",)
         cls._fields_ = [("_all", _opaque_union(c_fields))]
+        if size >= _MAPPED_FROM_BYTES:
+            cls.__new__ = staticmethod(_new_mapped)  # type: ignore[assignment, method-assign]
         for name in (name for name, hint in hints.items() if hint is Vec3):
             setattr(cls, name, _vec3_property(offsets[name]))
         typed = [(n, {"type": layouts[n].numba_type, "offset": offsets[n]}) for n in layouts]
