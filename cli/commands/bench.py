@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,6 +32,11 @@ def bench(
         list[int] | None,
         typer.Option(min=1, max=MAX_PLAYERS, help="For tick, server and relay. Repeatable."),
     ] = None,
+    clients: Annotated[
+        list[int] | None,
+        typer.Option(min=0, max=MAX_PLAYERS, help="For server: real UDP clients. Repeatable."),
+    ] = None,
+    matches: Annotated[int, typer.Option(min=1, help="For server: matches in the process.")] = 1,
     seconds: Annotated[int, typer.Option(min=1, max=3600, help="To watch a server or relay.")] = 15,
     peer: Annotated[
         str | None,
@@ -42,11 +48,12 @@ def bench(
     if unknown := [name for name in names or () if name not in NAMES]:
         choices = f"choose from {', '.join(NAMES)}, or client alone"
         raise BadInputError(f"there is no benchmark {unknown[0]!r:.40} here; {choices}")
+    loads = list(product(bots or (16,), clients or (0,), (matches,)))
     results = {}
     for name in dict.fromkeys(names or _USUAL_NAMES):
         say(f"Measuring {name}.")
         with tempfile.TemporaryDirectory(prefix="jetfall-bench-") as folder:
-            results[name] = list(_rows(name, Path(folder), bots, seconds, peer))
+            results[name] = list(_rows(name, Path(folder), bots, loads, seconds, peer))
         if not as_json:
             _print_table(name, results[name])
     if as_json:
@@ -54,7 +61,12 @@ def bench(
 
 
 def _rows(
-    name: str, folder: Path, bots: list[int] | None, seconds: int, peer: str | None
+    name: str,
+    folder: Path,
+    bots: list[int] | None,
+    loads: list[tuple[int, int, int]],
+    seconds: int,
+    peer: str | None,
 ) -> Iterable[dict[str, Any]]:
     from jetfall.netbench.speed import (
         commands,
@@ -69,7 +81,7 @@ def _rows(
     prepare_kernels()
     return {
         "tick": ticks.tick_cost(bots or (16, 24, 64, 128)),
-        "server": live.server_cost(folder, bots or (16,), seconds, peer),
+        "server": live.server_cost(folder, list(map(live.ServerLoad._make, loads)), seconds, peer),
         "start": live.start_times(folder),
         "compile": live.compile_time(folder),
         "commands": commands.command_costs(folder),
