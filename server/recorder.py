@@ -59,10 +59,12 @@ class Recorder(Observer):
         always: bool,
         warn: Callable[[str], None],
         retention: Retention | None = None,
+        label: str = "",
     ) -> None:
         if always:
             _make_folder(folder)
         self.is_recording = False
+        self.label = label  # ends the names of its files
         self._game, self._session_manager = core.game, core.session_manager
         self._folder, self._always, self._warn = folder, always, warn
         self._release, self._rules = build_version(), rules_digest()
@@ -209,7 +211,7 @@ class Recorder(Observer):
 
     def _begin_file(self) -> Block:
         stage = self._game.stage
-        self._output = OutputFile(self._folder, _file_stem(stage.game_map.name))
+        self._output = OutputFile(self._folder, _file_stem(f"{stage.game_map.name} {self.label}"))
         header = notes.RecordingHeader(
             release=self._release,
             rules=self._rules,

@@ -1,50 +1,80 @@
-"""Runs a server core on a UDP socket and the real clock.
+"""Runs a server core on a UDP port and the real clock.
 
-With few players, each datagram wakes the loop and is served at once. In a crowd or a flood those
-wakes would cost more than the game, so datagrams gather in the socket and are read in batches.
+While little comes in, each datagram wakes the loop and is served at once. Such a wake-up costs far
+more than the datagram, so a busier port is polled instead. On Linux that is once a tick, since the
+system tells when each datagram arrived. Elsewhere it is a few times a tick, and only in a crowd.
 """
 
 import asyncio
-import gc
 import socket
 import sys
-import time
-from collections.abc import Iterable
-from contextlib import closing
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack, closing
+from contextvars import copy_context
+from functools import lru_cache
 from typing import Any
-
-import asyncio_dgram
 
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.stats import ServerStats
+from jetfall.server.ticker import Ticker, clock, work_clock
+from jetfall.server.udp_streams import UdpStreams
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram
+from jetfall.shared.net.packet_protection.batch import NetworkPath
+from jetfall.shared.net.packet_protection.channel import contents_of
 from jetfall.shared.net.relay.packets import MAX_FORWARD_BYTES
 from jetfall.shared.net.relay.server_link import ServerRelayLink
 from jetfall.shared.util.udp_port import LocalAddress, UdpPort
 
-clock = time.perf_counter  # `monotonic` steps by 15.6 ms on Windows
-BATCHING_FROM_DATAGRAMS = 40  # in one tick
-_BATCH_DATAGRAMS = 48  # to aim at, so that a flood does not fill the socket's buffer
-_MAX_GATHER_S = 0.008
-_MAX_HELD_DATAGRAMS = 256
-_TIMER_RESOLUTION_S = 0.0007  # uvloop rounds to milliseconds, and waking early would cost two wakes
-_MAX_SEND_TRIES = 4
-# A thread's CPU time also covers the loop's own reading, but Windows counts it too coarsely.
-_HAS_FINE_CPU_TIME = sys.platform != "win32"
+HAS_BATCHED_IO = sys.platform == "linux"
+if HAS_BATCHED_IO:
+    from jetfall.server import batched_io
+
+__all__ = ["UdpServer", "clock"]
+
+# Of datagrams in one tick, with batched I/O and without.
+_POLLED_FROM_DATAGRAMS = {True: 3, False: 41}
+_POLLED_FOR_TICKS = 32  # after the last such tick
+_DATAGRAMS_PER_READ = 48  # besides the players' inputs, so that a flood does not fill the buffer
+_MAX_UNSTAMPED_WAIT_S = 0.008
+_MIN_WAIT_S = 0.001
+_MAX_UNSENT = 1024
+_MAX_CLOSING_S = 0.5
+
+
+@lru_cache(1)
+def _io_shared_on(ticker: Ticker) -> "batched_io.BatchedIo":
+    return batched_io.BatchedIo()
 
 
 class UdpServer:
-    def __init__(self, core: ServerCore, bound: socket.socket) -> None:
+    def __init__(
+        self, core: ServerCore, bound: socket.socket, ticker: Ticker | None = None
+    ) -> None:
+        """Servers that run on one event loop should share a `ticker`."""
         self.core = core
         self.stats = ServerStats(core.game)
-        self.socket_errors = 0
         self.relay_link: ServerRelayLink | None = None
+        self._ticker = ticker or Ticker()
+        self._io = None
+        if HAS_BATCHED_IO:
+            self._io = _io_shared_on(self._ticker)
+            core.slot_table.path_of = self._path_of
+        self._polled_from = _POLLED_FROM_DATAGRAMS[HAS_BATCHED_IO]
         self._port = UdpPort(bound, MAX_FORWARD_BYTES)
-        self._streams: dict[LocalAddress, Any] = {}
-        self._receivers: dict[LocalAddress, asyncio.Task[None]] = {}
+        self._streams = UdpStreams(self._on_datagram, self._fail)
+        self._unsent: deque[Datagram] = deque(maxlen=_MAX_UNSENT)
+        self._send_errors = 0
         self._stop_reason: str | None = None
+        self._polled_ticks_left = 0
+        self._polled_at = 0.0
+        self._lateness_s: float | None = None  # of a tick whose work is yet to be recorded
         self._received, self._receiving_s = 0, 0.0  # since the last tick
+
+    @property
+    def socket_errors(self) -> int:
+        return self._send_errors + self._streams.socket_errors
 
     def stop(self, reason: str) -> None:
         """Ends `run` at the next tick, and tells the players why."""
@@ -54,123 +84,171 @@ class UdpServer:
         return {**self.stats.summary(), "dropped": dict(self.core.listener.dropped)}
 
     async def run(self, ticks: int | None = None) -> None:
-        # What exists by now lives for good, so collections need not walk it during a tick.
-        gc.freeze()
-        self.core.next_tick_at = clock()
-        with closing(self._port):
-            async with asyncio.TaskGroup() as tasks:
-                self._listen(tasks)
-                try:
-                    await self._tick_until_stopped(ticks)
-                finally:
-                    reason = self._stop_reason or "the server stopped"
-                    await self._send(self.core.close(reason, clock()))
-                    for receiver in self._receivers.values():
-                        receiver.cancel()
+        """An error in serving this core ends it alone, and comes out of here."""
+        self._loop, self._context, self._ticks = asyncio.get_running_loop(), copy_context(), ticks
+        self._ended: asyncio.Future[None] = self._loop.create_future()
+        async with AsyncExitStack() as stack:
+            stack.enter_context(closing(self._port))
+            stack.push_async_callback(self._streams.wait_until_all_closed)
+            self._port.on_open, self._port.on_close = self._on_open, self._streams.close
+            self._port.open()
+            if wildcard := self._port.wildcard:
+                # A stream cannot tell which local address was dialled, so the port reads this one.
+                self._loop.add_reader(wildcard.fileno(), self._between_ticks, self._read_wildcard)
+                stack.callback(self._loop.remove_reader, wildcard.fileno())
+            stack.push_async_callback(self._close_connections)
+            self.core.next_tick_at = self._ticker.add(self)
+            stack.callback(self._ticker.remove, self)
+            await self._ended
 
-    def _listen(self, tasks: asyncio.TaskGroup) -> None:
-        def start(local: LocalAddress) -> None:
-            self._receivers[local] = tasks.create_task(self._receive(local))
-
-        def stop(local: LocalAddress) -> None:
-            self._receivers.pop(local).cancel()
-
-        self._port.on_open, self._port.on_close = start, stop
-        self._port.open()
-        if wildcard := self._port.wildcard:
-            self._receivers["*"] = tasks.create_task(self._receive_first_calls(wildcard))
-
-    async def _tick_until_stopped(self, ticks: int | None) -> None:
-        core, cpu_before, received = self.core, time.thread_time(), 0
-        while self._stop_reason is None and (ticks is None or core.ticks_run < ticks):
-            # Even when behind, both let the socket be read between two ticks.
-            if received > BATCHING_FROM_DATAGRAMS:
-                await self._gather(min(_MAX_GATHER_S, TICK_S * _BATCH_DATAGRAMS / received))
-            else:
-                await asyncio.sleep(max(0.0, core.next_tick_at - clock() + _TIMER_RESOLUTION_S))
-            now = clock()
-            if (lateness_s := now - core.next_tick_at) < 0:
-                continue
-            await self._send(core.tick(now))
-            if self.relay_link:
-                await self._send(self.relay_link.poll(now))
-            cpu = time.thread_time()
-            work_s = cpu - cpu_before if _HAS_FINE_CPU_TIME else clock() - now + self._receiving_s
-            cpu_before, received = cpu, self._received
-            self._received, self._receiving_s = 0, 0.0
-            if not core.session_manager.paused:
-                self.stats.record_tick(work_s, lateness_s)
-
-    async def _gather(self, every_s: float) -> None:
-        """Reads the socket this often until the tick is due, and then serves all that came.
-
-        Between two reads the loop gets one pass, and is held still so that nothing can wake it.
-        """
-        batches: list[tuple[list[Datagram], float]] = []
-        held, is_due = 0, False
-        while not is_due and held < _MAX_HELD_DATAGRAMS:
-            await asyncio.sleep(0)
-            began = clock()
-            time.sleep(min(every_s, max(0.0, self.core.next_tick_at - began)))
-            woke = clock()
-            batch = self._port.read()
-            batches.append((batch, (began + woke) / 2))  # the fairest guess at when they came
-            held, is_due = held + len(batch), woke >= self.core.next_tick_at
-            self._receiving_s += clock() - woke
-        for batch, arrived_at in batches:
-            await self._serve(batch, arrived_at)
-
-    async def _receive(self, local: LocalAddress) -> None:
-        # The stream closes what it is given, in its own time.
-        stream = await asyncio_dgram.from_socket(self._port.sockets[local].dup())
-        self._streams[local] = stream
+    def tick_if_due(self) -> float:
+        if self._ended.done():
+            return self.core.next_tick_at + TICK_S
         try:
-            # The stream's queue is unbounded, but this empties it in each pass of the loop.
-            while True:
-                try:
-                    data, address = await stream.recv()
-                except OSError:  # one peer's port is closed, which is nothing to the rest
-                    self.socket_errors += 1
-                    continue
-                await self._serve([(data, (*address, local))], clock())
-        finally:
-            self._streams.pop(local, None)
-            stream.close()
+            self._context.run(self._tick_if_due)
+        except Exception as error:
+            self._fail(error)
+        return self.core.next_tick_at
 
-    async def _receive_first_calls(self, wildcard: socket.socket) -> None:
-        """A stream cannot tell which local address was dialled, so the port reads this socket."""
-        loop, is_readable = asyncio.get_running_loop(), asyncio.Event()
-        loop.add_reader(wildcard.fileno(), is_readable.set)
+    def record_work(self, work_s: float) -> None:
+        if self._lateness_s is not None:
+            self.stats.record_tick(work_s + self._receiving_s, self._lateness_s)
+            self._lateness_s, self._receiving_s = None, 0.0
+
+    def _tick_if_due(self) -> None:
+        core = self.core
+        if self._stop_reason or (self._ticks is not None and core.ticks_run >= self._ticks):
+            self._ended.set_result(None)
+            return
+        if clock() < core.next_tick_at:
+            return
+        if self._polled_ticks_left:
+            self._poll()
+        now = clock()
+        lateness_s = now - core.next_tick_at
+        datagrams = core.tick_into_batch(now)
+        table = core.slot_table
+        if table.outgoing.count and (self._io is None or self._io.send(table.outgoing)):
+            self._send(table.unsent())
+        if self.relay_link:
+            datagrams += self.relay_link.poll(now)
+        if datagrams:
+            self._send(datagrams)
+        if self._received or self._polled_ticks_left:
+            self._plan_reading()
+        if core.session_manager.paused:
+            self._receiving_s = 0.0
+        else:
+            self._lateness_s = lateness_s
+
+    def _between_ticks(self, work: Callable[..., object], *arguments: object) -> None:
+        """Work that counts toward the next tick."""
+        began = work_clock()
         try:
-            while await is_readable.wait():
-                is_readable.clear()
-                await self._serve(self._port.read_wildcard(), clock())
-        finally:
-            loop.remove_reader(wildcard.fileno())
+            if not self._ended.done():
+                work(*arguments)
+        except Exception as error:
+            self._fail(error)
+        self._receiving_s += work_clock() - began
 
-    async def _serve(self, datagrams: list[Datagram], arrived_at: float) -> None:
+    def _fail(self, error: Exception) -> None:
+        if not self._ended.done():
+            self._ended.set_exception(error)
+
+    # Receiving.
+
+    def _plan_reading(self) -> None:
+        """For the time until the next tick, by how much came in the last."""
+        received, self._received = self._received, 0
+        if received >= self._polled_from:
+            if not self._polled_ticks_left:
+                self._polled_at = clock()
+                self._loop.call_soon(self._streams.close_all)  # after what they have already read
+            self._polled_ticks_left = _POLLED_FOR_TICKS
+        elif self._polled_ticks_left:
+            self._polled_ticks_left -= 1
+            if not self._polled_ticks_left:
+                for local, opened in self._port.sockets.items():
+                    self._streams.open(local, opened)
+        if self._polled_ticks_left:
+            surplus = received - len(self.core.session_manager.sessions)
+            if surplus > _DATAGRAMS_PER_READ or not self._io:
+                wait_s = max(_MIN_WAIT_S, TICK_S * _DATAGRAMS_PER_READ / max(1, surplus))
+                self._poll_after(wait_s if self._io else min(wait_s, _MAX_UNSTAMPED_WAIT_S))
+
+    def _poll_after(self, wait_s: float) -> None:
+        def poll() -> None:
+            if self.core.next_tick_at == due_at:
+                self._poll()
+                self._poll_after(wait_s)
+
+        if clock() + wait_s + _MIN_WAIT_S < (due_at := self.core.next_tick_at):
+            self._loop.call_later(wait_s, self._between_ticks, poll)
+
+    def _poll(self) -> None:
+        if self._io is None:
+            before, self._polled_at = self._polled_at, clock()
+            self._serve(self._port.read(), (before + self._polled_at) / 2)  # the fairest guess
+            return
+        batch = self._io.incoming
+        for local, opened in self._port.sockets.items():
+            if count := self._io.receive(opened):
+                left = self.core.receive_batch(batch)
+                self._received += count - len(left)
+                for packet in left:
+                    address = (*batched_io.address_in(packet.path), local)
+                    self._serve([(contents_of(packet.buffer), address)], packet.arrived_at)
+
+    def _read_wildcard(self) -> None:
+        self._serve(self._port.read_wildcard(), clock())
+
+    def _on_datagram(self, datagram: Datagram) -> None:
+        self._between_ticks(self._serve, [datagram], clock())
+
+    def _serve(self, datagrams: list[Datagram], arrived_at: float) -> None:
         self._received += len(datagrams)
-        receive, began = (self.relay_link or self.core).receive, clock()
+        receive = (self.relay_link or self.core).receive
         for data, address in datagrams:
             if replies := receive(data, address, arrived_at):
-                await self._send(replies)
-        self._receiving_s += clock() - began
+                self._send(replies)
 
-    async def _send(self, datagrams: Iterable[Datagram]) -> None:
+    def _on_open(self, local: LocalAddress) -> None:
+        if self._io:
+            batched_io.stamp_arrivals(self._port.sockets[local])
+            self.core.slot_table.update_paths()
+        if not self._polled_ticks_left:
+            self._streams.open(local, self._port.sockets[local])
+
+    def _path_of(self, address: Address) -> NetworkPath:
+        """A relay's players have none, and nor has one whose socket has been closed."""
+        opened = self._port.sockets.get(address[-1])
+        return batched_io.path_to(opened, address) if opened else NetworkPath()
+
+    # Sending.
+
+    def _send(self, datagrams: Iterable[Datagram]) -> None:
+        self._send_wrapped(self.relay_link.wrap(datagrams) if self.relay_link else datagrams)
+
+    def _send_wrapped(self, datagrams: Iterable[Datagram]) -> None:
         socket_for = self._port.socket_for
-        for data, address in self.relay_link.wrap(datagrams) if self.relay_link else datagrams:
+        for data, address in datagrams:
             try:
                 socket_for(address).sendto(data, address[:-1])
+            except BlockingIOError:  # the send buffer is full
+                if not self._unsent:
+                    self._loop.call_later(_MIN_WAIT_S, self._between_ticks, self._send_unsent)
+                self._unsent.append((data, address))
             except OSError:
-                await self._send_with_retries(data, address)
+                self._send_errors += 1
 
-    async def _send_with_retries(self, data: bytes, address: Address) -> None:
-        """The stream waits out a full buffer. It may raise an earlier datagram's error instead."""
-        for _ in range(_MAX_SEND_TRIES):
-            if not (stream := self._streams.get(address[-1])):
-                return
-            try:
-                await stream.send(data, address[:-1])
-                return
-            except OSError:
-                self.socket_errors += 1
+    def _send_unsent(self) -> None:
+        waiting = list(self._unsent)
+        self._unsent.clear()
+        self._send_wrapped(waiting)
+
+    async def _close_connections(self) -> None:
+        self._send(self.core.close(self._stop_reason or "the server stopped", clock()))
+        give_up_at = clock() + _MAX_CLOSING_S
+        while self._unsent and clock() < give_up_at:
+            await asyncio.sleep(_MIN_WAIT_S)
+            self._send_unsent()

@@ -1,6 +1,7 @@
 """A run's server in a process of its own, on loopback, with the ground truth in shared memory."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -98,6 +99,7 @@ def _serve(
         pipe.send((bound.getsockname(), {stage.hash: stage.packed for stage in settings.stages}))
         pipe.recv()
         threading.Thread(target=_stop_with_parent, args=(pipe, server), daemon=True).start()
+        gc.freeze()  # as `serve` does
         run_loop(server.run(config.ticks))
         pipe.send(server.summary() | findings())
 

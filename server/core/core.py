@@ -1,24 +1,28 @@
 """The whole server as a function of datagrams and time. A driver needs only three calls:
 
 `receive` for each datagram, `tick` whenever `next_tick_at` has come, and `close` at the end.
+One that moves many datagrams in a system call uses `receive_batch` and `tick_into_batch` too.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from jetfall.server.core.bot_debug import BotDebugFeed
-from jetfall.server.core.input.receiver import receive_inputs, take_inputs
+from jetfall.server.core.input.receiver import receive_input_batch, receive_inputs, take_inputs
 from jetfall.server.core.match.game import Game
 from jetfall.server.core.replication.client_state import ReplicationState
 from jetfall.server.core.replication.rate_control import RATE_UPDATE_TICKS
-from jetfall.server.core.replication.snapshot_writer import write_snapshots, written_snapshots
+from jetfall.server.core.replication.snapshot_writer import write_snapshots
 from jetfall.server.core.sessions.manager import SessionManager
+from jetfall.server.core.sessions.session import Session
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.squads import Squads
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import Address, Datagram, Entropy
 from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.listener import Listener
+from jetfall.shared.net.packet_protection.batch import Packet, PacketBatch, packets_left
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.wire.messages import Paused, protocol_version
 
@@ -41,14 +45,32 @@ class ServerCore:
         )
         self.next_tick_at = now
         self.ticks_run = 0
+        self.slot_table = self.listener.slot_table  # a session's slot is its index
         self._sessions = self.session_manager.sessions
+        self._sessions_by_index: dict[int, Session] = {}
 
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         return self.listener.receive(data, address, now)
 
+    def receive_batch(self, batch: PacketBatch) -> Sequence[Packet]:
+        """Takes the players' inputs. Returns the other packets, which are for `receive`."""
+        slots = self.slot_table.slots
+        if malformed := receive_input_batch(self.replication, slots, batch, self.next_tick_at):
+            self.listener.dropped["malformed_input"] += malformed
+        return packets_left(batch) if batch.left_count else ()
+
     def tick(self, now: float) -> list[Datagram]:
-        due_at = max(self.next_tick_at, now - MAX_CATCH_UP_TICKS * TICK_S)
+        datagrams = self.tick_into_batch(now)
+        return self.slot_table.unsent() + datagrams
+
+    def tick_into_batch(self, now: float) -> list[Datagram]:
+        """Leaves the snapshots in `slot_table.outgoing`, and returns the other datagrams."""
+        due_at = self.next_tick_at
+        if (lost_ticks := (now - due_at) / TICK_S - MAX_CATCH_UP_TICKS) > 0:
+            due_at += math.ceil(lost_ticks) * TICK_S  # whole ticks, so that it keeps its phase
         self.next_tick_at = due_at + TICK_S
+        outgoing = self.slot_table.outgoing
+        outgoing.count = outgoing.left_count = 0
         game, is_paused = self.game, self.session_manager.paused
         if not is_paused:
             game.between_ticks()
@@ -64,8 +86,9 @@ class ServerCore:
         game.tick()
         self.replication.next_tick += 1
         self.ticks_run += 1
-        snapshots = self._snapshots(now) if self._sessions else []
-        return snapshots + self.listener.poll(now)
+        if self._sessions:
+            self._replicate(now)
+        return self.listener.poll(now)
 
     def close(self, reason: str, now: float) -> list[Datagram]:
         return self.listener.close_all(reason, now)
@@ -75,18 +98,14 @@ class ServerCore:
             self.session_manager.paused = paused
             self.session_manager.broadcaster.broadcast(Paused(paused))
 
-    def _snapshots(self, now: float) -> list[Datagram]:
-        match, tick = self.game.match, self.replication.next_tick
-        write_snapshots(self.replication, match.world, match.arena, now)
+    def _replicate(self, now: float) -> None:
+        replication, match, table = self.replication, self.game.match, self.slot_table
+        write_snapshots(replication, match.world, match.arena, table.slots, table.outgoing, now)
+        tick = replication.next_tick
         self.session_manager.broadcaster.flush(tick)
-        datagrams, payloads = [], written_snapshots(self.replication)
-        for connection, session in self._sessions.items():
-            if session.is_ready and connection.close_reason is None:
-                if payload := payloads[session.index]:
-                    datagrams.append((connection.send_game(payload), connection.address))
-                if (tick + session.index) % RATE_UPDATE_TICKS == 0:
-                    session.rate_control.update(session.client, connection, now)
-        return datagrams
+        for index in range(-tick % RATE_UPDATE_TICKS, replication.client_limit, RATE_UPDATE_TICKS):
+            if (session := self._sessions_by_index.get(index)) and session.client.active:
+                session.rate_control.update(session.client, session.connection, now)
 
     # The listener calls the rest.
 
@@ -105,7 +124,11 @@ class ServerCore:
         }
 
     def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
-        return self.session_manager.admit(connection, hello)
+        refusal = self.session_manager.admit(connection, hello)
+        if session := self._sessions.get(connection):
+            self._sessions_by_index[session.index] = session
+            self.slot_table.add(connection, session.index)
+        return refusal
 
     def on_game(self, connection: Connection, payload: bytes, now: float) -> None:
         index = self._sessions[connection].index

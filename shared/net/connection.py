@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
-
 from jetfall.shared.net import limits
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES, Address, Datagram
 from jetfall.shared.net.handshake.noise import SessionKeys
-from jetfall.shared.net.packet_protection import Direction, PacketProtection
+from jetfall.shared.net.packet_protection.batch import Slot
+from jetfall.shared.net.packet_protection.channel import PacketProtection, new_channel
 from jetfall.shared.net.packets import (
     CONTROL,
     GAME,
@@ -24,9 +23,6 @@ from jetfall.shared.net.packets import (
 )
 from jetfall.shared.net.reliable import ReliableReceiver, ReliableSender
 from jetfall.shared.util.text import clean_text
-
-# Game and control datagrams use one key, so their nonces lie in separate halves of the 64 bits.
-_CONTROL_NONCES = 1 << 63
 
 
 class Connection:
@@ -42,7 +38,7 @@ class Connection:
         "game",
         "handshake_hash",
         "id",
-        "last_received_at",
+        "slot",
         "wake",
     )
 
@@ -61,16 +57,16 @@ class Connection:
         self.address = address
         self.handshake_hash = keys.handshake_hash
         self.close_reason: str | None = None
-        self.last_received_at = self._last_sent_at = now
+        self.slot: Slot | None = None
+        self._last_sent_at = now
         # Called when `poll` has new work, so that an owner of many can skip the idle ones.
         self.wake: Callable[[], None] = lambda: None
-        up = Direction(ChaCha20Poly1305(keys.up), connection_id)
-        down = Direction(ChaCha20Poly1305(keys.down), b"")
-        outgoing, incoming = (down, up) if is_server else (up, down)
-        self.game = PacketProtection(GAME, first, outgoing, incoming, dropped)
-        self.control = PacketProtection(
-            CONTROL, _CONTROL_NONCES + first, outgoing, incoming, dropped
+        game, control = (
+            new_channel(kind, self.id, keys, first, now, is_server=is_server)
+            for kind in (GAME, CONTROL)
         )
+        self.game = PacketProtection(game, dropped)
+        self.control = PacketProtection(control, dropped)
         self._sender = ReliableSender(limits.DOWNSTREAM if is_server else limits.UPSTREAM, first)
         self._receiver = ReliableReceiver(
             limits.UPSTREAM if is_server else limits.DOWNSTREAM, first
@@ -102,23 +98,29 @@ class Connection:
         if self.close_reason is None:
             self.close_reason = clean_text(reason, limits.MAX_REASON_CHARACTERS)
             self._close_code = code
+            self._leave_slot()
             self.wake()
 
     @property
+    def last_received_at(self) -> float:
+        return max(self.game.channel.opened_at, self.control.channel.opened_at)
+
+    @property
     def sent_bytes(self) -> int:
-        return self.game.sealed_bytes + self.control.sealed_bytes
+        return self.game.channel.sealed_bytes + self.control.channel.sealed_bytes
 
     @property
     def received_bytes(self) -> int:
-        return self.game.opened_bytes + self.control.opened_bytes
+        return self.game.channel.opened_bytes + self.control.channel.opened_bytes
 
     @property
     def game_received(self) -> int:
-        return self.game.opened
+        return self.game.channel.opened
 
     @property
     def game_expected(self) -> int:
-        return self.game.expected
+        """How many game datagrams the peer has evidently sent."""
+        return self.game.channel.newest_sequence + 1 - self.game.channel.first_sequence
 
     @property
     def backlog_bytes(self) -> int:
@@ -135,6 +137,16 @@ class Connection:
     @property
     def is_busy(self) -> bool:
         return bool(self._sender.backlog_bytes or self._receiver.acks_owed)
+
+    def enter_slot(self, slot: Slot) -> None:
+        """The game channel moves there, so that batches and single datagrams share its nonces."""
+        slot.channel, slot.is_used = self.game.channel, True
+        self.slot, self.game.channel = slot, slot.channel
+
+    def _leave_slot(self) -> None:
+        if self.slot is not None:
+            self.game.channel = self.slot.channel.clone()
+            self.slot.is_used, self.slot = False, None
 
     def seal(self, frame: bytes) -> Datagram:
         return self.control.seal(frame), self.address
@@ -162,12 +174,13 @@ class Connection:
 
     def keep_alive(self, now: float) -> list[Datagram]:
         """A ping, if nothing else has been sent for a while."""
-        is_silent = self.sent_bytes == self._last_sent_bytes
-        if is_silent and now - self._last_sent_at < limits.KEEPALIVE_S:
+        if (sent_bytes := self.sent_bytes) != self._last_sent_bytes:
+            self._last_sent_at, self._last_sent_bytes = now, sent_bytes
+        if now - self._last_sent_at < limits.KEEPALIVE_S:
             return []
-        datagrams = [self.seal(PING_FRAME)] if is_silent else []
+        ping = self.seal(PING_FRAME)
         self._last_sent_at, self._last_sent_bytes = now, self.sent_bytes
-        return datagrams
+        return [ping]
 
     def close_datagrams(self, copies: int) -> list[Datagram]:
         frame = bytes([FrameType.CLOSE, self._close_code]) + (self.close_reason or "").encode()

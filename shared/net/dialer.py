@@ -95,10 +95,9 @@ class Dialer:
         if kind != GAME and kind != CONTROL:
             self._receive_reset(connection, data, now)
             return ()
-        payload = (connection.game if kind == GAME else connection.control).open(data)
+        payload = (connection.game if kind == GAME else connection.control).open(data, now)
         if payload is None or connection.close_reason is not None:
             return ()
-        connection.last_received_at = now
         if kind == CONTROL:
             return self._receive_frame(connection, payload, now)
         self.connection = connection

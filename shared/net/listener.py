@@ -19,6 +19,7 @@ from jetfall.shared.net.connection import Connection, read_close
 from jetfall.shared.net.connection_table import ConnectionEntry, ConnectionTable
 from jetfall.shared.net.handshake import noise
 from jetfall.shared.net.handshake.admission import Admission, Offer
+from jetfall.shared.net.packet_protection.slot_table import SlotTable
 from jetfall.shared.net.packets import CONTROL, GAME, CloseCode, FrameType, ProtocolError
 from jetfall.shared.net.token_bucket import TokenBucket
 
@@ -59,6 +60,7 @@ class Listener:
     ) -> None:
         """An empty password lets anyone in. All counters start at the 32-bit `first_sequence`."""
         self.dropped: Counter[str] = Counter()
+        self.slot_table = SlotTable()
         self._key = noise.KeyPair(private_key)
         self.public_key = self._key.public
         encoded_version = packets.encode_version(version)
@@ -96,10 +98,9 @@ class Listener:
         if peer is None:
             return self._answer_unknown(data, address, now)
         connection = peer.connection
-        payload = (connection.game if kind == GAME else connection.control).open(data)
+        payload = (connection.game if kind == GAME else connection.control).open(data, now)
         if payload is None:
             return ()
-        connection.last_received_at = now
         replies: Sequence[Datagram] = ()
         if kind == GAME and peer.is_admitted and connection.close_reason is None:
             try:
@@ -119,6 +120,8 @@ class Listener:
         """
         self._status = None
         datagrams = self._sweep(now) if now >= self._next_sweep else []
+        if not self._awake:
+            return datagrams
         served = 0
         for connection_id in list(self._awake):
             if served >= most_served:
@@ -221,6 +224,7 @@ class Listener:
         peer.answer = None
         if frame_type == FrameType.RESPONSE:
             peer.confirm_path(frame[1:], address)
+            self.slot_table.update_path(connection)
         elif frame_type == FrameType.CLOSE:
             connection.close(read_close(frame)[1])
             return self._finish(peer, 0, now)

@@ -135,9 +135,9 @@ class UdpPort:
             return
         with suppress(OSError):  # the address has just gone; the wildcard answers as best it can
             self.sockets[local] = self._bind_beside(local)
-            self.on_open(local)
-        if len(self.sockets) > MAX_LOCAL_ADDRESSES:
-            self._close(next(iter(self.sockets)))
+            if len(self.sockets) > MAX_LOCAL_ADDRESSES:
+                self._close(next(iter(self.sockets)))
+            self.on_open(local)  # last, so that it sees both changes
 
     def _bind_beside(self, local: LocalAddress) -> socket.socket:
         """The port is shared only for this moment, so that another program still finds it taken."""

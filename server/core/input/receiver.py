@@ -16,7 +16,9 @@ from jetfall.server.core.replication.client_state import (
 )
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, scratch_copy
+from jetfall.shared.compiled.native import first_bytes
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
+from jetfall.shared.net.packet_protection.batch import NO_SLOT, PacketBatch, Slots, open_packet
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import nearest_int
 from jetfall.shared.sim.state import Inputs, World
@@ -113,6 +115,20 @@ def receive_inputs(
             tick = packet.newest_tick - (packet.count - 1) + place
             enqueue_input(client.queue, packet.inputs[place], tick, next_tick, now)
     return True
+
+
+@entry
+def receive_input_batch(
+    replication: ReplicationState, slots: Slots, batch: PacketBatch, due_at: float
+) -> int:
+    """Returns how many of those that it opened were malformed."""
+    malformed = batch.left_count = 0
+    for place in range(batch.count):
+        index, now = open_packet(slots, batch, place), batch.packets[place].arrived_at
+        if index != NO_SLOT:
+            payload = first_bytes(slots.payload, slots.payload.size)
+            malformed += not receive_inputs(replication, index, payload, now, due_at - now)
+    return malformed
 
 
 @entry

@@ -95,21 +95,12 @@ class PendingUpdate(Record):
     priority: float
 
 
-class Outbox(Record):
-    """A tick's snapshots, one after another. A link with no room in this tick has an empty one."""
-
-    words: Array[int] = array(MAX_CLIENTS * (MAX_GAME_PAYLOAD_BYTES // 8 + 1))  # must be first
-    starts: Array[int] = array(MAX_CLIENTS)  # in bytes
-    ends: Array[int] = array(MAX_CLIENTS)
-
-
 class ReplicationState(Record):
     client_limit: int  # above every one in use
     next_tick: int
     input_fifo: bool
     incoming: BitStream
     out: BitStream  # the snapshot being written
-    outbox: Outbox
     packet: InputPacket
     pending_count: int
     pending: Array[PendingUpdate] = array(MAX_PLAYERS)

@@ -5,7 +5,6 @@ from jetfall.server.core.replication.baselines import advance_ages
 from jetfall.server.core.replication.client_state import (
     OVERHEAD_BYTES,
     ClientState,
-    Outbox,
     ReplicationState,
     sent_at_tick,
 )
@@ -15,7 +14,9 @@ from jetfall.server.core.replication.interest_management import update_visibilit
 from jetfall.server.core.replication.priority import prioritise_updates, write_player_updates
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
+from jetfall.shared.compiled.native import first_bytes
 from jetfall.shared.limits import TICK_S
+from jetfall.shared.net.packet_protection.batch import PacketBatch, Slots, seal_packet
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.physics.arena import Arena
@@ -96,27 +97,21 @@ def _write_if_budget_allows(
         client.header.timed_age_ms += _TICK_MS
 
 
-@kernel
-def _copy_to_outbox(outbox: Outbox, index: int, bits: BitStream) -> None:
-    first_word = (outbox.ends[index - 1] + 7) >> 3 if index else 0
-    outbox.starts[index], outbox.ends[index] = first_word * 8, first_word * 8 + size_bytes(bits)
-    for word in range((bits.position + 63) >> 6):
-        outbox.words[first_word + word] = bits.words[word]
-
-
 @entry
-def write_snapshots(replication: ReplicationState, world: World, arena: Arena, now: float) -> None:
+def write_snapshots(
+    replication: ReplicationState,
+    world: World,
+    arena: Arena,
+    slots: Slots,
+    batch: PacketBatch,
+    now: float,
+) -> None:
+    """Seals them into the batch. A link with no room in this tick gets none."""
     begin_tick(replication.delta_cache, world)
+    bits = replication.out
     for index in range(replication.client_limit):
-        start_writing(replication.out)
+        start_writing(bits)
         if replication.clients[index].active:
             _write_if_budget_allows(replication, replication.clients[index], world, arena, now)
-        _copy_to_outbox(replication.outbox, index, replication.out)
-
-
-def written_snapshots(replication: ReplicationState) -> list[bytes]:
-    """By the client's index."""
-    outbox, count = replication.outbox.as_numpy(), replication.client_limit
-    starts, ends = outbox["starts"][:count].tolist(), outbox["ends"][:count].tolist()
-    written = bytes(memoryview(replication.outbox).cast("B")[: ends[-1]])
-    return [written[start:end] for start, end in zip(starts, ends, strict=True)]
+        if bits.position:
+            seal_packet(slots, index, first_bytes(bits, size_bytes(bits)), batch)

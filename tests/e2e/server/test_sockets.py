@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import threading
+import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -19,13 +20,16 @@ from jetfall.server import udp
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.settings import Settings
 from jetfall.server.invites import make_invite
+from jetfall.server.ticker import GROUPS, Ticker
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.net import limits, packets
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.net import limits
 from jetfall.shared.net.invite import Invite
+from jetfall.shared.net.packet_protection.batch import PacketBatch, packets_left
+from jetfall.shared.net.relay.packets import MAX_FORWARD_BYTES
 from jetfall.shared.util import event_loop
-from jetfall.shared.util.sockets import bind
-from jetfall.shared.util.udp_port import UdpPort
+from jetfall.shared.util.sockets import bind, read_waiting
 from tests.support.scenarios import enter, network, stage
 
 KEY = bytes(range(32))
@@ -55,6 +59,13 @@ def either_loop(request, monkeypatch):
         monkeypatch.setattr(event_loop, "new_loop", asyncio.SelectorEventLoop)
 
 
+@pytest.fixture(params=["batched", "one at a time"])
+def either_io(request, monkeypatch):
+    """The second is what Windows and macOS do."""
+    if request.param != "batched":
+        monkeypatch.setattr(udp, "HAS_BATCHED_IO", False)
+
+
 @contextmanager
 def serving(host="127.0.0.1", port=0):
     bound = bind(host, port)
@@ -68,6 +79,10 @@ def serving(host="127.0.0.1", port=0):
     finally:
         server.stop("the test is over")
         thread.join()
+
+
+def is_polled(server):
+    return server._polled_ticks_left and not server._streams._streams
 
 
 def play_on(net, peer, ticks=5):
@@ -107,14 +122,15 @@ def test_by_default_one_socket_takes_both_families(monkeypatch):
 
 
 @pytest.mark.usefixtures("either_loop")
-def test_everyone_else_plays_on_when_the_socket_reports_resets():
+def test_everyone_else_plays_on_when_the_socket_reports_resets(monkeypatch):
+    monkeypatch.setitem(udp._POLLED_FROM_DATAGRAMS, True, 1000)
     with serving() as (server, invite), UdpNetwork(invite) as net:
         stays = net.join()
         with UdpNetwork(invite) as other:
             other.enter(gone := other.join("Bo"))
             gone.vanish()
         # Only Windows reports the closed port to a socket that is not connected, so do it here.
-        [stream] = server._streams.values()
+        [stream] = server._streams._streams.values()
         for _ in range(3):
             stream._excq.put_nowait(ConnectionResetError())
             play_on(net, stays, 2)
@@ -122,37 +138,115 @@ def test_everyone_else_plays_on_when_the_socket_reports_resets():
         assert query_status(invite, PATIENCE_S)["humans"] == 2
 
 
-@pytest.mark.usefixtures("either_loop")
-def test_in_a_flood_the_socket_is_read_in_batches_and_a_newcomer_joins_and_plays(monkeypatch):
-    batches = []
-
-    read = UdpPort.read
-
-    def note_batch(port):
-        batches.append(read(port))
-        return batches[-1]
-
-    monkeypatch.setattr(UdpPort, "read", note_batch)
+@pytest.mark.usefixtures("either_loop", "either_io")
+def test_in_a_flood_the_port_is_polled_and_a_newcomer_joins_and_plays():
     with serving() as (server, invite), UdpNetwork(invite) as net:
         address = ("127.0.0.1", invite.port)
         with closing(Transport([address])) as stranger:
             send_junk(net.scheduler, 4000, 1, lambda data: stranger.send([(data, address)]))
+            net.run(PATIENCE_S, lambda: is_polled(server))
             play_on(net, net.join(), 10)
-    assert any(data[0] == packets.GAME for batch in batches for data, _ in batch)
-    assert max(map(len, batches)) > 10
-    assert server.core.listener.dropped["malformed"] > udp.BATCHING_FROM_DATAGRAMS
+            assert is_polled(server)
+    assert server.core.listener.dropped["malformed"] > 100
+
+
+@pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
+@pytest.mark.parametrize("host", ["127.0.0.1", pytest.param("::1", marks=needs_ipv6)])
+def test_a_few_players_are_served_in_batches_until_they_leave(host):
+    with serving(host) as (server, invite):
+        with UdpNetwork(invite) as net:
+            peers = [net.join(f"Player {number}") for number in range(4)]
+            for peer in peers:
+                net.enter(peer)
+            net.run(PATIENCE_S, lambda: is_polled(server))
+            alone, sent_alone = [], []
+            server.core.on_game = lambda *heard: alone.append(heard)
+            server.core.slot_table.unsent = lambda: sent_alone.append(1) or []
+            play_on(net, peers[0], 10)
+            assert (alone, sent_alone, dict(server.core.listener.dropped)) == ([], [], {})
+        while server._polled_ticks_left:
+            assert query_status(invite, PATIENCE_S)
+        assert query_status(invite, PATIENCE_S)["humans"] == 0
+
+
+@pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
+def test_a_batch_has_the_times_at_which_its_datagrams_arrived():
+    io = udp.batched_io.BatchedIo()
+    with bind("127.0.0.1", 0) as bound, bind("127.0.0.1", 0) as sender:
+        udp.batched_io.stamp_arrivals(bound)
+        times = []
+        for data in (b"first", b"", bytes(3000)):
+            time.sleep(0.02)  # the system takes a moment to start stamping
+            before = clock()
+            sender.sendto(data, bound.getsockname())
+            times.append((before - 0.005, clock() + 0.005))
+        assert io.receive(bound) == 3
+        for packet, (earliest, latest) in zip(io.incoming.packets, times, strict=False):
+            assert earliest < packet.arrived_at < latest
+            assert udp.batched_io.address_in(packet.path) == sender.getsockname()
+        sizes = [io.incoming.packets[place].buffer.size for place in range(3)]
+        assert sizes == [5, 0, MAX_FORWARD_BYTES + 1]
+        assert io.receive(bound) == 0
+
+
+@pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
+def test_a_packet_that_cannot_be_sent_holds_up_no_other():
+    with bind("127.0.0.1", 0) as one, bind("127.0.0.1", 0) as two, bind("127.0.0.1", 0) as peer:
+        there, nowhere = peer.getsockname(), ("127.0.0.1", 0)
+        ways = [(one, nowhere), (one, there), (one, nowhere), None, (two, there), (one, there)]
+        batch = PacketBatch(count=len(ways))
+        for place, way in enumerate(ways):
+            packet = batch.packets[place]
+            packet.buffer.size, packet.buffer.data[0] = 1, place
+            if way:
+                packet.path = udp.batched_io.path_to(*way)
+        assert udp.batched_io.BatchedIo().send(batch) == 3
+        assert [packet.buffer.data[0] for packet in packets_left(batch)] == [0, 2, 3]
+        sources = [each.getsockname() for each in (one, two, one)]
+        assert list(read_waiting(peer)) == list(zip((b"\1", b"\4", b"\5"), sources, strict=True))
 
 
 @pytest.mark.usefixtures("either_loop")
-def test_datagrams_that_find_the_send_buffer_full_go_out_later():
-    class Full:
-        def sendto(self, data, address):
-            raise BlockingIOError
+def test_matches_share_wake_ups_and_an_error_ends_only_its_own():
+    def fail():
+        raise RuntimeError("a fault")
 
+    async def run_all():
+        ticker, settings = Ticker(), Settings((stage("flat"),))
+        cores = [ServerCore(settings, KEY, os.urandom, 0.0) for _ in range(GROUPS + 2)]
+        servers = [UdpServer(core, bind("127.0.0.1", 0), ticker) for core in cores]
+        cores[0].before_tick.append(fail)
+        ends = await asyncio.gather(*(each.run(4) for each in servers), return_exceptions=True)
+        return cores, ends
+
+    cores, ends = event_loop.run_loop(run_all())
+    assert (str(ends[0]), ends[1:]) == ("a fault", [None] * (GROUPS + 1))
+    assert [core.ticks_run for core in cores[1:]] == [4] * (GROUPS + 1)
+    steps = [(core.next_tick_at - cores[0].next_tick_at) / TICK_S * GROUPS for core in cores]
+    assert [round(step, 3) % GROUPS for step in steps] == [*range(GROUPS), 0, 1]
+
+
+@pytest.mark.usefixtures("either_loop")
+def test_datagrams_that_find_the_send_buffer_full_go_out_later(monkeypatch):
+    class FullAtFirst:
+        def __init__(self, opened):
+            self.opened, self.refused = opened, set()
+
+        def sendto(self, data, address):
+            if data not in self.refused:
+                self.refused.add(data)
+                raise BlockingIOError
+            self.opened.sendto(data, address)
+
+    monkeypatch.setattr(udp, "HAS_BATCHED_IO", False)
     with serving() as (server, invite), UdpNetwork(invite) as net:
         play_on(net, peer := net.join())
-        server._port.socket_for = lambda _: Full()
+        full = FullAtFirst(*server._port.sockets.values())
+        server._port.socket_for = lambda _: full
         play_on(net, peer)
+        server.stop("the end")
+        net.run(PATIENCE_S, lambda: peer.core.disconnect)
+        assert "the end" in str(peer.core.disconnect)
 
 
 @pytest.mark.usefixtures("either_loop")
