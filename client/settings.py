@@ -77,6 +77,7 @@ class PlayerSettings(BaseModel):
     wing_stance: WingStance = 0
     wing_weights: WingWeights = []  # empty leaves them to each wingman's persona
     keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
+    replay_limit_gb: float = Field(default=2.0, ge=0.0, le=1e6)  # at 0, nothing is recorded
     recent: list[str] = Field(default=[], max_length=MAX_RECENT_SERVERS)  # invites, latest first
     hosting: HostSettings = Field(default_factory=HostSettings)
 

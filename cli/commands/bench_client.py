@@ -3,6 +3,7 @@
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -36,6 +37,7 @@ def client(
 
     check_outputs((screenshot, PICTURE))
     require_display()
+    from jetfall.client.recording.recorder import ClientRecorder
     from jetfall.client.settings import PlayerSettings
     from jetfall.client.sources.live import LiveMatch
     from jetfall.client.view.app import App
@@ -43,12 +45,15 @@ def client(
     from jetfall.netbench.speed.staged_fight import StagedFight
 
     prepare_kernels()
-    with closing(StagedFight(bots, map_name)) as fight:
+    with (
+        closing(StagedFight(bots, map_name)) as fight,
+        TemporaryDirectory() as folder,
+        closing(ClientRecorder(Path(folder))) as recorder,
+    ):
         window = Window((width, height), vsync=False)
         with closing(App(window, PlayerSettings(quality=quality.value))) as app:
-            benchmark = FrameBenchmark(
-                app, LiveMatch(fight.invite, "Player", stop_server=fight.close), fight.serve
-            )
+            match = LiveMatch(fight.invite, "Player", stop_server=fight.close, recorder=recorder)
+            benchmark = FrameBenchmark(app, match, fight.serve, lambda: recorder.writer.cpu_s)
             result = benchmark.measure(seconds)
             if screenshot:
                 benchmark.save_screenshot(screenshot)

@@ -4,10 +4,13 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jetfall.client.core.core import ClientCore, JoinOptions
 from jetfall.client.core.replica import SnapshotResult
+from jetfall.client.core.scene import Scene
+from jetfall.client.recording.deciding_moment import MomentKeeper
+from jetfall.client.recording.samples import Sampler
 from jetfall.client.sources.match_source import LinkMetrics, MatchView
 from jetfall.client.transport import Transport
 from jetfall.shared.errors import RunFailedError
@@ -22,6 +25,9 @@ from jetfall.shared.util.keys import known_pin, load_player_key, remember_pin
 from jetfall.shared.util.sockets import resolve_routes
 from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import ChooseLoadout, Hello, MatchStart
+
+if TYPE_CHECKING:
+    from jetfall.client.recording.recorder import ClientRecorder
 
 RECONNECT_FOR_S = 30 * 60.0
 _RECONNECT_TO_OWN_FOR_S = 5.0  # nobody would start that server again
@@ -49,6 +55,7 @@ class LiveMatch:
         name: str,
         spectate: bool = False,
         stop_server: Callable[[], None] | None = None,
+        recorder: "ClientRecorder | None" = None,
     ) -> None:
         """Looking up the host's name may block. `stop_server` is for one of the player's own."""
         self.invite = invite
@@ -71,6 +78,7 @@ class LiveMatch:
         self.core = ClientCore(join_options, MapStore(), os.urandom, now)
         self.core.on_snapshot = self._on_snapshot
         self._stop_server = stop_server
+        self._sampler, self._moments, self._recorder = Sampler(self.core), MomentKeeper(), recorder
         self._transport = Transport(routes.addresses, routes)
         self._is_admitted = False
         self._link: LinkMetrics | None = None
@@ -99,17 +107,22 @@ class LiveMatch:
         if not self._is_admitted:
             self._remember_key()
         self._read_link(connection, now)
+        self._sample(scene, controls)
         people = core.roster, core.scores, core.pings_ms
         place = core.game_map, core.match_client.arena, core.start.server_name
-        return MatchView(scene, *place, *people, self._link, self.status)
+        return MatchView(scene, *place, *people, self._link, self.status, self._moments.moment)
 
     def take_messages(self) -> list[Any]:
         inbox = self.core.inbox
-        return [inbox.popleft() for _ in range(len(inbox))]
+        messages = [inbox.popleft() for _ in range(len(inbox))]
+        for message in messages:
+            self._sampler.note(message)
+        return messages
 
     def send(self, message: tuple[Any, ...]) -> None:
         if isinstance(message, ChooseLoadout):
             self._loadout = message
+        self._sampler.note(message)
         self.core.send(message)
 
     def close(self) -> None:
@@ -117,6 +130,12 @@ class LiveMatch:
         self._transport.close()
         if self._stop_server:
             self._stop_server()
+
+    def _sample(self, scene: Scene, controls: Input) -> None:
+        if sample := self._sampler.take(scene, controls):
+            self._moments.add(sample)
+            if self._recorder:
+                self._recorder.add(sample)
 
     def _error_for(self, disconnect: Disconnect) -> RunFailedError:
         key = self.core.dialer.server_key

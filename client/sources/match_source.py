@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from jetfall.client.core.scene import Scene
+from jetfall.client.recording.deciding_moment import Moment
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input
@@ -33,6 +34,7 @@ class MatchView(NamedTuple):
     pings_ms: Mapping[int, int]
     link: LinkMetrics | None = None  # a new object with each reading
     notice: str = ""  # shown over the match, such as "Paused"
+    deciding_moment: Moment | None = None  # if the match were to end now
 
 
 class MatchSource(Protocol):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.replay_scene import ReplaySceneBuilder, TickRows
+from jetfall.client.sources.timeline import Timeline
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording
@@ -17,12 +18,14 @@ from jetfall.shared.wire.messages import Chat, Display, RosterRow, ScoreRow, Sho
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 BOOKMARK_LEAD_S = 5.0  # what felt wrong came before the key was pressed
+MARK_LEAD_S = 4.0
 _MAX_STEP_S = 0.25
 _NOTHING_SHOWN = notes.DisplayChanged(0, [], [], [])
 
 
 class Playback:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, own_name: str | None = None) -> None:
+        """In a server's recording, the person with `own_name` is the viewer's own player."""
         if not recording.ticks:
             with recording.naming_errors():
                 raise BadInputError("it holds no tick")
@@ -32,6 +35,7 @@ class Playback:
         self.speed = 1.0
         self.seat = NOBODY  # whose view it is
         self.is_first_person = True  # otherwise the scene is a spectator's
+        self.own: RosterRow | None = None  # the viewer's own player, as last seated
         self.roster: dict[int, RosterRow] = {}
         self.scores: dict[int, ScoreRow] = {}
         self.pings_ms: dict[int, int] = {}
@@ -43,6 +47,8 @@ class Playback:
         self._rows_at = lru_cache(maxsize=4)(self._read_rows)
         self._note_ticks = [note.tick for note in recording.notes]
         self._notes_taken = 0
+        self._own_name = None if recording.header.by_client else own_name
+        self._recorded_seat = NOBODY  # the one that a client's recording has in full
         self._display = self._display_given = _NOTHING_SHOWN
         self._seated: dict[int, RosterRow] = {}
         self._changes: dict[str, float] = {}
@@ -96,8 +102,12 @@ class Playback:
     def change_speed(self, steps: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
 
+    def is_known(self, seat: int) -> bool:
+        """A client's recording lacks those who are dead or out of sight, but for its own player."""
+        return self._has_all_of(seat) or (seat != NOBODY and self.scene.figures[seat].shown)
+
     def follow_next(self, step: int) -> None:
-        if seats := sorted(self.roster, reverse=step < 0):
+        if seats := sorted(filter(self.is_known, self.roster), reverse=step < 0):
             beyond = (seat for seat in seats if (seat - self.seat) * step > 0)
             self.seat = next(beyond, seats[0])
 
@@ -117,6 +127,19 @@ class Playback:
             index = self._bookmark + step
         if self.bookmarks:
             self.jump_to_bookmark(index % len(self.bookmarks))
+
+    def next_mark(self, timeline: Timeline, step: int) -> None:
+        """To a little before a capture, or a kill or death of the player who is followed.
+
+        Forward, it passes over one that is that near. Back, it goes to one that was just seen.
+        """
+        lead_ticks = MARK_LEAD_S / self.recording.header.tick_s
+        from_tick = self.tick + lead_ticks + 0.5 if step > 0 else self.tick
+        if (tick := timeline.next_mark(self.seat, from_tick, step)) is not None:
+            self.seek(tick - lead_ticks)
+
+    def _has_all_of(self, seat: int) -> bool:
+        return seat == self._recorded_seat or not self.recording.header.by_client
 
     def _recorded(self, tick: float) -> float:
         recording = self.recording
@@ -159,12 +182,14 @@ class Playback:
     def _draw(self) -> None:
         self.scene.tick = self.scene.own_tick = self.tick
         self._scene_builder.blend(self.tick % 1)
-        self.is_zooming = self._scene_builder.follow(self.seat if self.is_first_person else NOBODY)
+        is_as_player = self.is_first_person and self._has_all_of(self.seat)
+        self.is_zooming = self._scene_builder.follow(self.seat if is_as_player else NOBODY)
 
     def _take_notes(self) -> None:
         due = bisect_right(self._note_ticks, self.tick)
         if due < self._notes_taken:
             self._notes_taken, self.pings_ms, self._display = 0, {}, _NOTHING_SHOWN
+            self._recorded_seat = NOBODY
         for note in self.recording.notes[self._notes_taken : due]:
             self._take_note(note)
         self._notes_taken = due
@@ -185,6 +210,11 @@ class Playback:
             case notes.PlayerJoined():
                 self._seated[note.seat] = RosterRow(note.seat, note.name, note.team, note.is_bot)
                 self.pings_ms.pop(note.seat, None)
+                is_named = note.name == self._own_name and not note.is_bot
+                if is_named or note.seat == self._recorded_seat:
+                    self._set_own(self._seated[note.seat])
+            case notes.OwnSeat():
+                self._recorded_seat = note.seat
             case notes.ChatLine():
                 line = note.seat, note.name, note.text, note.team_only
                 self.inbox.append(validate(Chat, (*line, note.call, note.position)) or Chat(*line))
@@ -197,6 +227,12 @@ class Playback:
                 self._changes = note.changes
             case notes.VariantChanged():
                 self.variant = note.name
+
+    def _set_own(self, row: RosterRow) -> None:
+        """A view of the own player moves along to its new seat."""
+        if self.seat == (self.own.seat if self.own else NOBODY):
+            self.seat = row.seat
+        self.own = row
 
 
 def _nearest_tuning(values: dict[str, float]) -> Tuning:

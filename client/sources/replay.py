@@ -4,6 +4,7 @@ from typing import Any
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.sources.playback import Playback
+from jetfall.client.sources.timeline import Timeline
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.recording.notes import PlayerJoined
@@ -14,8 +15,15 @@ from jetfall.shared.sim.state import Input
 class ReplaySource:
     status = "Opening the recording"
 
-    def __init__(self, recording: Recording, start_s: float = 0.0, seat: int | None = None) -> None:
-        self.playback = playback = Playback(recording)
+    def __init__(
+        self,
+        recording: Recording,
+        start_s: float = 0.0,
+        seat: int | None = None,
+        own_name: str | None = None,
+    ) -> None:
+        self.playback = playback = Playback(recording, own_name)
+        self.timeline = Timeline(recording)
         self.is_held = False  # time waits while the window cannot draw
         self._place = recording.game_map, build_arena(recording.game_map), recording.header.server
         self._advanced_at: float | None = None
@@ -39,11 +47,13 @@ class ReplaySource:
         """There is no server to hear it."""
 
     def close(self) -> None:
-        """The recording belongs to the caller."""
+        self.playback.recording.close()
 
 
 def _likeliest_subject(playback: Playback) -> int:
-    """The author of the next bookmark, or else a person, or else anybody."""
+    """The viewer's own player, or the author of the next bookmark, or a person, or anybody."""
+    if playback.own:
+        return playback.own.seat
     authors = [mark.seat for mark in playback.bookmarks if mark.tick >= playback.tick]
     people = [seat for seat, row in playback.roster.items() if not row.is_bot]
     return next((seat for seat in authors + people if seat in playback.roster), 0)

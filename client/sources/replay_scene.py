@@ -7,7 +7,7 @@ import numpy as np
 from jetfall.client.core.scene import MAX_RENDER_PROJECTILES, Scene
 from jetfall.shared.limits import EVENT_RING, MAX_PLAYERS
 from jetfall.shared.recording import rows
-from jetfall.shared.recording.enum_map import mode_to_game, to_game, weapons_to_game
+from jetfall.shared.recording.enum_map import MOVE_FLAGS, mode_to_game, to_game, weapons_to_game
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.rows import PlayerStatus
 from jetfall.shared.recording.tables import Table, rows_where, vectors
@@ -19,15 +19,9 @@ from jetfall.shared.wire.records import MoveFlags
 
 _FRAME = to_game(rows.FRAMES)
 _PHASE, _FLAG_STATE, _KIND = to_game(rows.PHASES), to_game(rows.FLAG_STATES), to_game(rows.KINDS)
-_MOVE_FLAGS = {
-    PlayerStatus.GROUNDED: MoveFlags.GROUNDED,
-    PlayerStatus.JETTING: MoveFlags.JETTING,
-    PlayerStatus.GLIDING: MoveFlags.GLIDING,
-    PlayerStatus.FIRING: MoveFlags.FIRING,
-}
 _MOVE_FLAGS_OF_STATUS = np.array(
     [
-        sum(move_flags for bit, move_flags in _MOVE_FLAGS.items() if status & bit)
+        sum(move_flags for bit, move_flags in MOVE_FLAGS.items() if status & bit)
         for status in range(256)
     ]
 )

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jetfall.client.actions import ACTIONS
 from jetfall.client.local_server import LocalMatch, LocalServer
@@ -30,6 +32,10 @@ from jetfall.client.view.ui.widgets import MENU_KEYS, Box
 from jetfall.client.view.window import Window, WindowEvent
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.invite import Invite
+from jetfall.shared.util.folders import client_recordings_folder
+
+if TYPE_CHECKING:
+    from jetfall.client.recording.recorder import ClientRecorder
 
 _LONGEST_STEP_S = 0.1
 _SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
@@ -70,6 +76,7 @@ class App:
         self._held_over: set[str] = set()  # keys that were down before the page opened
         self._drawn_at = self._driver_checked_at = time.perf_counter()
         self._driver_errors: set[str] = set()
+        self._recorder: ClientRecorder | None = None  # from the first join on
         self._keep_alive = KeepAlive(self._serve_network)
         self.context.apply_settings()
 
@@ -92,6 +99,8 @@ class App:
         self.context.save()
         self.context.mixer.close()
         self.context.window.native.close()
+        if self._recorder:
+            self._recorder.close()
 
     def frame(self) -> None:
         self.draw()
@@ -111,6 +120,8 @@ class App:
         except (BadInputError, RunFailedError) as error:
             self._fail(error)
         self._updater.poll(self.screen)
+        if self._recorder and (warning := self._recorder.take_warning()):
+            context.warn(warning)
         self._draw_page(now)
         context.window.capture_mouse(isinstance(self.screen, MatchScreen) and not context.pages)
         context.canvas.finish()
@@ -136,8 +147,10 @@ class App:
     def show_menu(self) -> None:
         self._is_menu_known = True
         self._show(self._menu_scene)
+        if self._recorder:
+            self._recorder.end_file()
         play = self.play if self._start_server else None
-        self.context.set_pages(MainMenu(play, self.join, self.practise))
+        self.context.set_pages(MainMenu(play, self.join, self.practise, self.list_replays))
 
     def ask_name(self, then: Callable[[], None] = lambda: None) -> None:
         """If the player has none yet."""
@@ -167,7 +180,9 @@ class App:
         self._failure_heading = "Could not join"
         self._open(
             lambda: "Looking up the server",
-            lambda: LiveMatch(invite, name or settings.name, spectate),
+            lambda: LiveMatch(
+                invite, name or settings.name, spectate, recorder=self._own_recorder()
+            ),
             enter,
         )
 
@@ -176,6 +191,7 @@ class App:
         self.join_local(self._start_server(match))
 
     def join_local(self, server: LocalServer, name: str | None = None) -> None:
+        """That server records its matches, so the client does not."""
         name = name or self.context.settings.name
 
         def connect() -> MatchSource:
@@ -190,6 +206,38 @@ class App:
         self._open(
             lambda: "Preparing the course. The first time takes longer.", *open_practice(self.watch)
         )
+
+    def list_replays(self) -> None:
+        from jetfall.client.view.screens.menu.replays import ReplaysPage  # no join needs it
+
+        self.context.open(ReplaysPage(self.replay))
+
+    def replay(self, path: Path) -> None:
+        """Leaving it leads back to the pages that are open now."""
+        from jetfall.client.view.screens.replay import ReplayScreen, open_replay
+
+        context, pages = self.context, list(self.context.pages)
+
+        def leave() -> None:
+            self.show_menu()
+            context.set_pages(*pages)
+
+        self._failure_heading = "Could not open the replay"
+        self._open(
+            lambda: "Opening the recording",
+            lambda: open_replay(path, context.settings.name),
+            lambda source: self._show(ReplayScreen(context, source, leave)),
+        )
+
+    def _own_recorder(self) -> "ClientRecorder | None":
+        """Called in the background, since it imports the writer."""
+        if not (limit_gb := self.context.settings.replay_limit_gb):
+            return None
+        from jetfall.client.recording.recorder import ClientRecorder
+
+        self._recorder = self._recorder or ClientRecorder(client_recordings_folder())
+        self._recorder.writer.max_bytes = limit_gb * 1e9
+        return self._recorder
 
     def _open(
         self,

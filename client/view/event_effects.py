@@ -16,7 +16,7 @@ from jetfall.client.view.world.particles import ParticleSystem, burst
 from jetfall.client.view.world.weapon_visuals import VISUALS
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS
-from jetfall.shared.sim.enums import EventKind
+from jetfall.shared.sim.enums import NOBODY, EventKind
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.math.vectors import UP, ZERO
 from jetfall.shared.sim.state import Event
@@ -42,7 +42,7 @@ class EventEffects:
     ) -> None:
         self._effects, self._mixer, self._camera = effects, mixer, camera
         self._viewmodel, self._feed = viewmodel, feed
-        self._seen, self._awards = 0, Awards()
+        self._seen, self._awards, self._viewer = 0, Awards(), NOBODY
         self._handlers: dict[int, Callable[[Event, MatchView], None]] = {
             EventKind.SHOT: self._shot,
             EventKind.BEAM: self._beam,
@@ -54,9 +54,13 @@ class EventEffects:
             **dict.fromkeys(_FLAG_SOUNDS, self._flag),
         }
 
-    def update(self, view: MatchView) -> list[Event]:
-        """Returns the events that were new."""
-        events = view.scene.events
+    def pass_over(self, view: MatchView) -> None:
+        """For while something else is on the screen."""
+        self._seen = view.scene.events.count
+
+    def update(self, view: MatchView, viewer: int) -> list[Event]:
+        """Returns the events that were new. The camera is in the eyes of `viewer`, if anybody's."""
+        events, self._viewer = view.scene.events, viewer
         if events.count < self._seen:  # another match, or a replay that went back
             self._seen, self._awards = 0, Awards()
         fresh = events_since(events, max(self._seen, events.count - _MAX_EVENTS_PER_FRAME))
@@ -72,7 +76,7 @@ class EventEffects:
     def _fire(self, event: Event, view: MatchView) -> Vec3:
         """Returns where the muzzle is drawn."""
         scene, camera, sound = view.scene, self._camera, firing_sound(event.detail)
-        if event.actor != scene.seat:
+        if event.actor != self._viewer:
             self._mixer.play_at(sound, event.position, camera)
             return event.position - UP * 0.45
         self._mixer.play(sound)
@@ -83,13 +87,13 @@ class EventEffects:
             self._effects,
             (EffectKind.MUZZLE_FLASH + event.detail,),
             muzzle,
-            scene.own.body.velocity,
+            scene.figures[event.actor].velocity,
         )
         return muzzle
 
     def _shot(self, event: Event, view: MatchView) -> None:
         muzzle = self._fire(event, view)
-        if event.actor != view.scene.seat:
+        if event.actor != self._viewer:
             ahead = event.vector * (1.2 / view.scene.tuning.weapons[event.detail].speed)
             spawn_effects(self._effects, (EffectKind.MUZZLE_FLASH + event.detail,), muzzle + ahead)
 

@@ -23,8 +23,18 @@ _TURN_SHARE = 0.1  # of what is left, in each frame
 
 
 class FrameBenchmark:
-    def __init__(self, app: App, source: MatchSource, serve: Callable[[float], None]) -> None:
-        """`serve` runs between frames. It counts against the frame rate, but is not our CPU."""
+    def __init__(
+        self,
+        app: App,
+        source: MatchSource,
+        serve: Callable[[float], None],
+        recording_cpu_s: Callable[[], float] = lambda: 0.0,
+    ) -> None:
+        """`serve` runs between frames. It counts against the frame rate, but is not our CPU.
+
+        `recording_cpu_s` gives the time so far of the thread that writes the recording.
+        """
+        self._recording_cpu_s = recording_cpu_s
         self.app, self.screen, self._serve = app, app.watch(source), serve
         self._players_near: list[int] = []
 
@@ -33,11 +43,13 @@ class FrameBenchmark:
         self._frames(_WARM_UP_S)
         gc.freeze()  # as `App.run` does
         self._players_near.clear()
-        started = time.perf_counter()
+        started, recorded_s = time.perf_counter(), self._recording_cpu_s()
         whole_ms, driver_ms = np.array(self._frames(seconds)).T * 1000
+        recording_ms = (self._recording_cpu_s() - recorded_s) * 1000 / len(whole_ms)
         return {
             "fps": len(whole_ms) / (time.perf_counter() - started),
-            "frame_cpu_ms": float(np.mean(whole_ms - driver_ms)),
+            "frame_cpu_ms": float(np.mean(whole_ms - driver_ms)) + recording_ms,
+            "recording_cpu_ms": recording_ms,
             "frame_cpu_ms_p99": float(np.percentile(whole_ms - driver_ms, 99)),
             "driver_cpu_ms": float(np.mean(driver_ms)),
             "players_near_mean": float(np.mean(self._players_near)) if self._players_near else None,

@@ -11,7 +11,7 @@ from jetfall.server.reports.links import BadSpell, LinkSampleRow
 from jetfall.server.reports.match_context import NO_VARIANT, VariantLabels
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.recording.notes import RatingNote
-from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.reader import NOT_A_SERVERS, Recording, UnreadableRecordingError
 
 _MAX_TICKS_BETWEEN_FILES = 64  # of one server's consecutive matches
 
@@ -57,6 +57,11 @@ class ReportData:
     def add(self, path: Path) -> None:
         """In the order of play."""
         with Recording(path) as recording:
+            if recording.header.by_client:
+                reason = NOT_A_SERVERS.format(
+                    task="report on", lacks="what that player was not sent"
+                )
+                raise UnreadableRecordingError(path, reason)
             self.include(MatchAnalysis(recording, len(self.matches) + 1, self.variants, path))
 
     def include(self, match: MatchAnalysis) -> None:

@@ -1,7 +1,5 @@
 """The one kernel call of a recorded tick: it appends the world to a buffer of rows."""
 
-import numpy as np
-
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.record import Array, Record, array
@@ -14,7 +12,7 @@ from jetfall.shared.limits import (
     TEAMS,
 )
 from jetfall.shared.recording import rows
-from jetfall.shared.recording.enum_map import from_game
+from jetfall.shared.recording.enum_map import DETAIL_FROM_GAME, from_game
 from jetfall.shared.recording.rows import (
     DAMAGE_STEPS,
     METRE_STEPS,
@@ -43,7 +41,6 @@ _BUFFER_INPUTS = BUFFER_TICKS * MAX_PLAYERS + 2 * MAX_LATE_INPUTS
 _FRAME = from_game(rows.FRAMES)
 _PHASE, _FLAG_STATE = from_game(rows.PHASES), from_game(rows.FLAG_STATES)
 _KIND = from_game(rows.KINDS)
-_DETAIL = np.stack([from_game(words) for words in rows.EVENTS.values()])
 
 
 class SeatInput(Record):
@@ -142,7 +139,8 @@ def _capture_team(row: TeamRow, world: World, team: int) -> None:
 @kernel
 def _capture_event(row: EventRow, event: Event) -> None:
     row.tick, row.kind = event.tick, _KIND[event.kind]
-    row.actor, row.target, row.detail = event.actor, event.target, _DETAIL[row.kind, event.detail]
+    row.actor, row.target = event.actor, event.target
+    row.detail = DETAIL_FROM_GAME[row.kind, event.detail]
     row.amount = nearest_int(event.amount * DAMAGE_STEPS)
     row.age_ticks = event.tick - event.shot_tick if event.shot_tick else 0
     row.x, row.y, row.z = _quantise(event.position, METRE_STEPS)

@@ -10,6 +10,7 @@ from jetfall.shared.recording import rows
 from jetfall.shared.sim.enums import DropReason, EventKind, FlagState, Frame, Mode, Phase
 from jetfall.shared.sim.modes.definitions import MODES
 from jetfall.shared.sim.weapons.definitions import IMPACT, RESPAWN, Weapon
+from jetfall.shared.wire.records import MoveFlags
 
 Lookup = NDArray[np.int64]
 
@@ -27,6 +28,12 @@ _CODES: dict[tuple[str, ...], tuple[int, ...]] = {
         *(EventKind.FLAG_TAKEN, EventKind.FLAG_DROPPED, EventKind.FLAG_RETURNED),
         *(EventKind.FLAG_CAPTURED, EventKind.SPOT, EventKind.REFIT, EventKind.SPAWN),
     ),
+}
+MOVE_FLAGS = {
+    rows.PlayerStatus.GROUNDED: MoveFlags.GROUNDED,
+    rows.PlayerStatus.JETTING: MoveFlags.JETTING,
+    rows.PlayerStatus.GLIDING: MoveFlags.GLIDING,
+    rows.PlayerStatus.FIRING: MoveFlags.FIRING,
 }
 _LOOKUP_SIZE = 2 * rows.MAX_WORDS  # above every value, with a file's unknown weapons
 
@@ -51,6 +58,10 @@ def from_game(words: tuple[str, ...]) -> Lookup:
     lookup = np.zeros(_LOOKUP_SIZE, np.int64)
     lookup[list(_CODES[words])] = range(len(_CODES[words]))
     return lookup
+
+
+# The stored number of an event's detail, by its stored kind and the simulation's value.
+DETAIL_FROM_GAME = np.stack([from_game(words) for words in rows.EVENTS.values()])
 
 
 def mode_to_game(name: str) -> Mode:

@@ -37,6 +37,7 @@ class RecordingHeader:
     weapon_kinds: dict[Name, Name] = field(default_factory=dict)
     mode: Name = "ctf"
     seed: Name | None = None  # as text, since it may be too large for msgpack
+    by_client: bool = False  # it holds what one client was sent, and no inputs
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,13 @@ class PlayerJoined(Note):
 
 @dataclass(frozen=True)
 class PlayerLeft(Note):
+    seat: SeatOrNone
+
+
+@dataclass(frozen=True)
+class OwnSeat(Note):
+    """In a client's recording, the seat that it plays from now on. A spectator has none."""
+
     seat: SeatOrNone
 
 
@@ -122,6 +130,7 @@ class BannerShown(Note):
 _KINDS: dict[str, type[Note]] = {
     "seated": PlayerJoined,
     "left": PlayerLeft,
+    "own_seat": OwnSeat,
     "said": ChatLine,
     "tuned": TuningChanged,
     "variant": VariantChanged,

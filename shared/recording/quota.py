@@ -3,12 +3,14 @@
 import numpy as np
 
 from jetfall.shared.recording import notes
+from jetfall.shared.recording.blocks import Block, BlockKind, pack_body
 from jetfall.shared.recording.rows import CAUSES, FRAMES, KINDS, EventRow
 
 MAX_BLOCKS = 500_000  # the longest match, 10 hours, has 70,000
 MAX_NOTES = 400_000
 MAX_NOTE_BYTES = 64 * 2**20
 MAX_FACTS = 300_000  # a report's kills, carries and sums; 128 bots make 10,000 in 20 minutes
+NOTES_PER_BLOCK = 128  # which keeps a block's document under its limit
 _FULL_SHARE = 7 / 8  # the rest is more than a server can add between two checks
 _KILL, _FLAG_TAKEN = KINDS.index("kill"), KINDS.index("flag_taken")
 
@@ -31,6 +33,18 @@ class Quota:
             (self._kills_and_grabs + sums) / MAX_FACTS,
         )
         return max(shares) >= _FULL_SHARE
+
+    def note_blocks(self, written: list[notes.Note]) -> list[Block]:
+        """Packs these notes, and counts them and their blocks."""
+        starts = range(0, len(written), NOTES_PER_BLOCK)
+        batches = (written[start : start + NOTES_PER_BLOCK] for start in starts)
+        blocks = [
+            Block(BlockKind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches
+        ]
+        self.count_notes(written)
+        self.note_bytes += sum(len(pack_body(block)) for block in blocks)
+        self.blocks += len(blocks)
+        return blocks
 
     def count_notes(self, written: list[notes.Note]) -> None:
         self.notes += len(written)

@@ -25,21 +25,39 @@ from jetfall.shared.recording.documents import parse
 from jetfall.shared.recording.notes import BookmarkNote, Note, RecordingHeader, read_notes
 from jetfall.shared.recording.quota import MAX_BLOCKS, MAX_NOTE_BYTES, MAX_NOTES
 from jetfall.shared.recording.rows import MAX_TICK
-from jetfall.shared.recording.tables import MAX_BLOCK_TICKS, Chunk, Name, read_chunk
+from jetfall.shared.recording.tables import (
+    MAX_BLOCK_TICKS,
+    Chunk,
+    Name,
+    Table,
+    read_chunk,
+    read_grids,
+)
 from jetfall.shared.recording.translation import Translation
 from jetfall.shared.util.text import clean_text
 
+NOT_A_SERVERS = (
+    "it is a player's own recording, which lacks {lacks}. "
+    "`jetfall replay` plays it; to {task} this match, use the server's recording"
+)
 _MAX_PATH_CHARS = 300
 
 N = TypeVar("N", bound=Note)
 
 
+class UnreadableRecordingError(BadInputError):
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"cannot read {clean_text(str(path), _MAX_PATH_CHARS)}: {reason}")
+        self.reason = reason
+
+
 class Recording:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        """With `data`, it is read from memory, and the path only names it."""
         self.path = path
         self.locations: list[BlockLocation] = []
         with self.naming_errors():
-            self._data = _map_file(path)
+            self._data = _map_file(path) if data is None else data
             try:
                 self._index()
             except BadInputError:
@@ -53,7 +71,8 @@ class Recording:
         self.close()
 
     def close(self) -> None:
-        self._data.close()
+        if isinstance(self._data, mmap.mmap):
+            self._data.close()
 
     @property
     def first_tick(self) -> int:
@@ -155,19 +174,24 @@ class Recording:
     def chunks(self) -> Iterator[Chunk]:
         return map(self.chunk, range(len(self.state_blocks)))
 
+    def events(self, index: int) -> Table:
+        """Those of one chunk, without the cost of its other tables."""
+        with self.naming_errors():
+            grids = read_grids(self.block(self.state_blocks[index]), self.header.tables, {"events"})
+            return self._translation.table("events", grids["events"])
+
     def block(self, location: BlockLocation) -> Block:
         return unpack_block(self._data, location)
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:
         """Adds the file's name to a complaint."""
-        name = clean_text(str(self.path), _MAX_PATH_CHARS)
         try:
             yield
         except BadInputError as error:
-            raise BadInputError(f"cannot read {name}: {error}") from None
+            raise UnreadableRecordingError(self.path, str(error)) from None
         except OSError as error:
-            raise BadInputError(f"cannot read {name}: {error.strerror}") from None
+            raise UnreadableRecordingError(self.path, str(error.strerror)) from None
 
     def _index(self) -> None:
         for location in find_blocks(self._data):

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import stat
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,12 +43,17 @@ class Retention:
                     path.unlink()
 
 
-def _servers_files(folder: Path) -> list[tuple[Path, os.stat_result]]:
+def recordings_in(folder: Path) -> list[tuple[Path, os.stat_result]]:
     files = []
     for path in folder.glob(f"*{SUFFIX}"):
-        with suppress(FileNotFoundError):
-            if _SERVERS_NAME.fullmatch(path.name) and path.is_file():
-                files.append((path, path.stat()))
+        with suppress(OSError):  # it is gone, or a broken link
+            if stat.S_ISREG((status := path.stat()).st_mode):
+                files.append((path, status))
+    return files
+
+
+def _servers_files(folder: Path) -> list[tuple[Path, os.stat_result]]:
+    files = [file for file in recordings_in(folder) if _SERVERS_NAME.fullmatch(file[0].name)]
     return sorted(files, key=lambda file: file[1].st_mtime)
 
 

@@ -1,6 +1,6 @@
 """State blocks: a second or two of every table. A file's head says what its columns are."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -60,6 +60,14 @@ def current_layout() -> TableLayout:
     }
 
 
+def pack_rows(table: str, columns: Table) -> bytes:
+    """Row records, from columns in their units. A value out of its column's range is clamped."""
+    specs = COLUMNS[table]
+    steps, lows, highs = np.array([(c.steps, c.low, c.high) for c in specs.values()]).T
+    cells = np.nan_to_num(np.column_stack([columns[name] for name in specs]) * steps)
+    return bytes(np.rint(cells).clip(lows, highs).astype(np.int64).tobytes())
+
+
 def sort_rows(table: str, rows: bytes) -> Grid:
     """From row records in the order of their ticks."""
     names = list(COLUMNS[table])
@@ -78,15 +86,17 @@ def state_block(tick: int, ticks: int, tables: Mapping[str, bytes]) -> Block:
     return Block(BlockKind.STATE, tick, ticks, shapes, b"".join(parts))
 
 
-def read_grids(block: Block, layout: TableLayout) -> dict[str, Grid]:
+def read_grids(
+    block: Block, layout: TableLayout, wanted: Set[str] = TABLES.keys()
+) -> dict[str, Grid]:
     grids, at = {}, 0
     for table, fields in parse(Shapes, block.document, "a table").items():
         shape = GridShape(*fields)
-        if table in TABLES:
+        if table in wanted:
             data = block.blob[at : at + shape.size_bytes]
             grids[table] = decode_grid(shape, data, _second_order(layout[table]))
         at += shape.size_bytes
-    if missing := TABLES.keys() - grids:
+    if missing := wanted - grids.keys():
         raise BadInputError(f"the table of {min(missing)} is missing")
     return grids
 

@@ -1,7 +1,9 @@
 """Encodes, compresses and writes recordings on a thread, so that a tick never waits for a disk."""
 
+import math
 import os
 import queue
+import re
 import shutil
 import threading
 import time
@@ -15,7 +17,7 @@ from typing import BinaryIO
 import zstandard
 
 from jetfall.shared.recording.blocks import SIGNATURE, SUFFIX, Block, BlockKind, pack_block
-from jetfall.shared.recording.retention import Retention
+from jetfall.shared.recording.retention import Retention, recordings_in
 
 MAX_WAITING_JOBS = 64  # a minute or more of play
 RESERVE_BYTES = 2 * 10**9  # of the disk stay free, or a tenth of a smaller one
@@ -23,8 +25,15 @@ _RETENTION_EVERY_S = 600
 _LEVEL = 1
 _YIELD_S = 0.004
 _CLOSE_TIMEOUT_S = 10.0
+_HOSTS_REMEDY = "Move some recordings away, or serve with --keep-days or --keep-gb"
 
 Blocks = Callable[[], Iterable[Block]]
+
+
+def file_stem(map_name: str) -> str:
+    """For a match that begins now."""
+    plain = re.sub(r"[^a-z0-9]+", "-", map_name.lower()).strip("-") or "map"
+    return f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{plain}"
 
 
 class OutputFile:
@@ -62,8 +71,12 @@ class OutputFile:
 
 
 class RecordingWriter:
-    def __init__(self, folder: Path, retention: Retention) -> None:
-        self._folder, self._retention = folder, retention
+    def __init__(self, folder: Path, retention: Retention, remedy: str = _HOSTS_REMEDY) -> None:
+        """`remedy` is the advice for when there is no room."""
+        self.max_bytes = math.inf  # of all the folder's recordings; at it, recording stops
+        self.cpu_s = 0.0  # of the thread
+        self._folder, self._retention, self._remedy = folder, retention, remedy
+        self._used_bytes = 0
         self._in_use: Path | None = None
         self._retention_at = 0.0
         self._is_short_of_room = self._cannot_delete = False
@@ -113,32 +126,42 @@ class RecordingWriter:
                         self._write(output, list(blocks()))
                     except OSError as error:
                         self._give_up(output, error)
+                self.cpu_s = time.thread_time()
 
     def _write(self, output: OutputFile, blocks: list[Block]) -> None:
+        if not output.is_begun and self.max_bytes < math.inf:
+            self._used_bytes = sum(status.st_size for _, status in recordings_in(self._folder))
         if blocks[-1].kind != BlockKind.END and not self._has_room():
             output.has_failed = True
             if not output.is_begun:
                 return
             blocks = [*blocks, Block(BlockKind.END, blocks[-1].tick + blocks[-1].ticks, 0, None)]
-        output.append(b"".join(pack_block(block, self._compressor) for block in blocks))
+        output.append(data := b"".join(pack_block(block, self._compressor) for block in blocks))
+        self._used_bytes += len(data)
         output.is_begun, self._in_use = True, output.path
         if blocks[-1].kind == BlockKind.END:
             output.close()
             self._in_use, self._retention_at = None, 0.0
 
     def _has_room(self) -> bool:
-        """The host is told once, and not again at every match."""
+        """The user is told once, and not again at every match."""
+        shortage = self._shortage()
+        if shortage and not self._is_short_of_room:
+            self.errors.append(
+                f"recording has stopped, since {shortage}. "
+                f"It goes on in the first match that finds room. {self._remedy}"
+            )
+        self._is_short_of_room = bool(shortage)
+        return not shortage
+
+    def _shortage(self) -> str:
         self._folder.mkdir(parents=True, exist_ok=True)
         disk = shutil.disk_usage(self._folder)
-        is_short = disk.free < min(RESERVE_BYTES, disk.total // 10)
-        if is_short and not self._is_short_of_room:
-            self.errors.append(
-                f"recording has stopped, since the disk of {self._folder} has only "
-                f"{disk.free // 10**6:,} MB free. It goes on in the first match that finds room. "
-                "Move some recordings away, or serve with --keep-days or --keep-gb"
-            )
-        self._is_short_of_room = is_short
-        return not is_short
+        if disk.free < min(RESERVE_BYTES, disk.total // 10):
+            return f"the disk of {self._folder} has only {disk.free // 10**6:,} MB free"
+        if self._used_bytes >= self.max_bytes:
+            return f"your recordings take {self.max_bytes / 1e9:g} GB"
+        return ""
 
     def _apply_retention(self) -> None:
         if time.monotonic() >= self._retention_at:

@@ -39,10 +39,17 @@ def draw_gauges(canvas: Canvas, scene: Scene, wanted_weapon: int, crosshair_size
         canvas.picture(icons.DOT, canvas.width / 2, canvas.height / 2, (6, 6))
     bottom = canvas.height - 24
     canvas.rect(28, bottom - 68, 312, 68, PANEL, LEAN)
-    _draw_bar(canvas, icons.CROSS, 52, bottom - 46, health, GOOD if health > LOW_HEALTH else DANGER)
+    _draw_health(canvas, 52, bottom - 46, health)
     _draw_bar(canvas, icons.BOLT, 45, bottom - 20, energy, ENERGY)
     _draw_speed(canvas, math.hypot(*own.body.velocity), bottom)
     _draw_weapons(canvas, scene, wanted_weapon, bottom)
+
+
+def draw_health_and_speed(canvas: Canvas, health: float, speed: float) -> None:
+    bottom = canvas.height - 24
+    canvas.rect(28, bottom - 42, 312, 42, PANEL, LEAN)
+    _draw_health(canvas, 45, bottom - 21, health)
+    _draw_speed(canvas, speed, bottom)
 
 
 def draw_scope(canvas: Canvas, zoom: float) -> None:
@@ -50,6 +57,10 @@ def draw_scope(canvas: Canvas, zoom: float) -> None:
     canvas.picture(icons.VIGNETTE, x, y, (64, 36), INK, zoom=max(x / 31, y / 17))
     canvas.picture(icons.SCOPE, x, y, (400, 400), faded(WHITE, 0.8))
     canvas.title(f"{zoom:.0f}x", x + 165, y + 165, 12, WHITE, MIDDLE)
+
+
+def _draw_health(canvas: Canvas, x: float, y: float, share: float) -> None:
+    _draw_bar(canvas, icons.CROSS, x, y, share, GOOD if share > LOW_HEALTH else DANGER)
 
 
 def _draw_bar(

@@ -5,11 +5,9 @@ from collections.abc import Callable, Sequence
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.hud.feed import Death, ribbon
-from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.modes.registry import hud_of
-from jetfall.client.view.palette import ACCENT, DANGER, GOOD, INK, MUTED, PANEL, WHITE
+from jetfall.client.view.palette import ACCENT, DANGER, GOOD, INK, PANEL, WHITE
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
@@ -27,7 +25,9 @@ _FIRST_HINTS = {
 }
 _SPECTATOR_HINTS = {
     "fire": "Next player",
-    "jump": "Follow or fly free",
+    "jet": "First person",
+    "spot": "Carrier",
+    "jump": "Fly free",
     "bot_view": "Bot view",
     "scores": "Scores",
 }
@@ -38,7 +38,7 @@ def draw_useful_keys(
 ) -> None:
     """`is_new` is for a player's first seconds in a match."""
     if hints := [(label_for(name), text) for name, text in _useful(scene, is_new).items()]:
-        draw_hints(canvas, hints, canvas.height - (36 if scene.seat == NOBODY else 114))
+        draw_hints(canvas, hints, canvas.height - (94 if scene.seat == NOBODY else 114))
 
 
 def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
@@ -91,16 +91,6 @@ def _draw_killer(canvas: Canvas, death: Death, x: float, y: float) -> None:
     if death.killer_health:
         canvas.picture(icons.CROSS, x + half + 24, y, (15, 15), GOOD)
         canvas.title(str(math.ceil(death.killer_health * 100)), x + half + 36, y, 12)
-
-
-def draw_spectating(canvas: Canvas, view: MatchView, camera_controller: CameraController) -> None:
-    x, y = canvas.width / 2, canvas.height - 96
-    name, colour = (
-        ("", WHITE) if camera_controller.is_free else player_label(view, camera_controller.followed)
-    )
-    canvas.band(x, y - 16, 200, 54 if name else 32, PANEL)
-    canvas.title("Following" if name else "Free camera", x, y, 10, MUTED if name else WHITE, MIDDLE)
-    canvas.text(name, x, y + 21, 19, colour, MIDDLE)
 
 
 def draw_status(canvas: Canvas, status: str, y: float) -> None:

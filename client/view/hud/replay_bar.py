@@ -1,17 +1,34 @@
-"""The replay's bar: time, speed, bookmarks, and the buttons that Escape brings up."""
+"""The replay's bar: time, speed, the timeline's marks, and the buttons that Escape brings up."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import numpy as np
 
 from jetfall.client.sources.playback import BOOKMARK_LEAD_S, Playback
+from jetfall.client.sources.timeline import Ticks, Timeline
 from jetfall.client.view.hud.prompts import draw_hints
-from jetfall.client.view.palette import ACCENT, MUTED, PANEL, SHEET, WELL, WHITE, faded
-from jetfall.client.view.ui.canvas import MIDDLE, RIGHT, Canvas
+from jetfall.client.view.palette import (
+    ACCENT,
+    DANGER,
+    GOOD,
+    MUTED,
+    PANEL,
+    SHEET,
+    TEAM_COLOURS,
+    WELL,
+    WHITE,
+    Colour,
+    faded,
+)
+from jetfall.client.view.ui import icons
+from jetfall.client.view.ui.canvas import MIDDLE, RIGHT, Canvas, Painter, Values
 from jetfall.client.view.ui.widgets import Box, Ui, fitted
 from jetfall.shared.recording.timestamps import format_timestamp
 
-HEIGHT = 20
+HEIGHT = 22
 _LEFT_WIDTH, _RIGHT_WIDTH = 190, 290
-_BUTTON = (132, 34)
+_BUTTON = (116, 34)
 _BUTTON_GAP = 8
 _NOTE_LINGERS_S = 3.0
 _NOTE_WIDTH = 760
@@ -20,17 +37,19 @@ _KEYS = (
     ("SPACE", "Pause"),
     ("LEFT RIGHT", "Seek"),
     ("UP DOWN", "Speed"),
+    ("Z X", "Kills and captures"),
     ("Q E", "Player"),
     ("V", "Camera"),
-    ("B N", "Bookmarks"),
-    ("G", "Their view"),
-    ("ESC", "Pointer"),
+    ("F", "Carrier"),
 )
+_OWN_KEYS = (("R", "Your view"),)
+_BOOKMARK_KEYS = (("B N", "Bookmarks"),)
 
 
 class ReplayBar:
-    def __init__(self, playback: Playback, label: Callable[[str], str]) -> None:
-        self._playback, self._label = playback, label
+    def __init__(self, playback: Playback, timeline: Timeline, label: Callable[[str], str]) -> None:
+        self._playback, self._timeline, self._label = playback, timeline, label
+        self._marks = lru_cache(maxsize=1)(self._lay_out_marks)
         self._segments = playback.recording.segments()
         self._shown_s = 0.0
         self._is_dragged = False
@@ -50,7 +69,13 @@ class ReplayBar:
         self._draw_track(canvas, track)
         self._draw_note(canvas)
         if shows_keys and (playback.is_paused or self._shown_s < _FIRST_HINTS_S):
-            hints = [(" ".join(map(self._label, keys.split())), text) for keys, text in _KEYS]
+            useful = (
+                _KEYS + _OWN_KEYS * bool(playback.own) + _BOOKMARK_KEYS * bool(playback.bookmarks)
+            )
+            hints = [
+                (" ".join(map(self._label, keys.split())), text)
+                for keys, text in (*useful, ("ESC", "Menu"))
+            ]
             draw_hints(canvas, hints, canvas.height - 124)
 
     def draw_buttons(self, ui: Ui, buttons: Mapping[str, Callable[[], None]]) -> None:
@@ -84,9 +109,29 @@ class ReplayBar:
         for left, right in (map(x_of, segment) for segment in self._segments):
             canvas.rect(left, y - 2, right - left, 4, faded(WELL, 3.0))
             canvas.rect(left, y - 2, min(now, right) - left, 4, WHITE)
+        for stamps in self._marks(playback.seat, track):
+            canvas.stamps(*stamps)
         for mark in playback.bookmarks:
             canvas.rect(x_of(mark.tick) - 1.5, y - 8, 3, 16, ACCENT)
         canvas.rect(now - 3, y - 7, 6, 14, WHITE)
+
+    def _lay_out_marks(self, seat: int, track: Box) -> list[tuple[Painter, Values, float, Colour]]:
+        """The player's kills over the line and deaths under it, and a flag for each capture."""
+        playback, timeline = self._playback, self._timeline
+
+        def places(ticks: Ticks, down: float) -> Values:
+            seconds = (ticks - playback.recording.first_tick) * playback.recording.header.tick_s
+            across = np.unique(np.rint(seconds / max(playback.length_s, 1e-3) * track.width))
+            return np.column_stack([track.x + across, np.full(len(across), track.middle_y + down)])
+
+        return [
+            (icons.ARROW, places(timeline.kills_by(seat), -6), 11, GOOD),
+            (icons.CROSS, places(timeline.deaths_of(seat), 6), 9, DANGER),
+            *(
+                (icons.FLAG, places(timeline.captures_by(team), -1), 19, colour)
+                for team, colour in enumerate(TEAM_COLOURS)
+            ),
+        ]
 
     def _draw_note(self, canvas: Canvas) -> None:
         """The nearest bookmark's, from a little before it until a little after."""

@@ -7,7 +7,7 @@ from jetfall.client.view.hud.modes.base import ScoreTable
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import ACCENT, INK, MUTED, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
-from jetfall.client.view.ui.canvas import RIGHT, Canvas
+from jetfall.client.view.ui.canvas import LEFT, RIGHT, Canvas
 from jetfall.client.view.ui.stroke_font import LETTERS
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.sim.enums import Phase
@@ -47,21 +47,29 @@ def draw_scoreboard(
             canvas.picture(icons.STAR, middle + 36 + 34 * star, y, (30, 30), colour)
 
 
+def draw_result(
+    canvas: Canvas, view: MatchView, x: float, y: float, size: float, align: float = LEFT
+) -> None:
+    text, colour = hud_of(view.scene).result(view)
+    is_plain = set(text.upper()) <= {" ", *LETTERS}  # a winner's name may have any letters
+    (canvas.title if is_plain else canvas.text)(text, x, y, size, colour, align)
+
+
 def _shortened(view: MatchView, table: ScoreTable) -> ScoreTable:
     own = [row for row in table.rows[MAX_ROWS:] if row.seat == view.scene.seat]
     return table._replace(rows=table.rows[: MAX_ROWS - len(own)] + own)
 
 
 def _draw_heading(canvas: Canvas, view: MatchView, x: float, y: float) -> None:
-    scene, heading, colour = view.scene, "Scoreboard", WHITE
+    scene = view.scene
     detail = (
         f"{view.title}  /  {view.game_map.name}  /  {mode_definition(scene.standing.mode).title}"
     )
     if scene.standing.phase == Phase.OVER:
-        heading, colour = hud_of(scene).result(view)
+        draw_result(canvas, view, x + 22, y, 22)
         detail = f"Next match in {seconds_until(scene, scene.standing.phase_end_tick)}"
-    is_plain = set(heading.upper()) <= {" ", *LETTERS}  # a winner's name may have any letters
-    (canvas.title if is_plain else canvas.text)(heading, x + 22, y, 22, colour)
+    else:
+        canvas.title("Scoreboard", x + 22, y, 22)
     canvas.text(fitted(canvas, detail, 16, 700), x + _WIDTH - 22, y, 16, MUTED, RIGHT)
 
 

@@ -22,11 +22,13 @@ from jetfall.client.view.hud.net_graph import NetGraph
 from jetfall.client.view.hud.netcode_view import NetcodeView
 from jetfall.client.view.hud.score_bar import draw_score_bar
 from jetfall.client.view.hud.scoreboard import draw_scoreboard
+from jetfall.client.view.hud.spectating import draw_spectating
 from jetfall.client.view.screens.bot_watch import BotWatch
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
 from jetfall.client.view.screens.loading import clear_screen, draw_waiting
 from jetfall.client.view.screens.loadout import LoadoutPage
+from jetfall.client.view.screens.match_end import MatchEnd
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
 from jetfall.client.view.screens.plugin_ui import PluginUi
@@ -35,6 +37,7 @@ from jetfall.client.view.sound.movement import loop_gains
 from jetfall.client.view.sound.own_state import OwnStateSounds
 from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.window import WindowEvent
+from jetfall.client.view.world.renderer import ViewmodelPose
 from jetfall.shared.sim.enums import NOBODY, Phase
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.weapons.definitions import WEAPONS
@@ -66,6 +69,7 @@ class MatchScreen:
         self.squad_orders = SquadOrders(context, source, self.camera_controller, self.feed)
         self.bot_watch = BotWatch(source, self.camera_controller)
         self.plugin_ui = PluginUi(context, source, self.feed, lambda: self.view)
+        self.match_end = MatchEnd(context)
         self.has_started, self.shows_score_bar = False, True
         self.is_live_match = True  # not a replay or the practice course
         self.on_first_frame: Callable[[], None] = lambda: None
@@ -110,6 +114,10 @@ class MatchScreen:
         elif self.view is None:
             if is_escape:
                 self._leave()
+        elif event.kind == "press" and self.match_end.take_key(
+            event.text, self._action_of(event.text)
+        ):
+            return
         elif event.kind == "blur" or (is_escape and not self.squad_orders.close_orders()):
             self.open(partial(pause_page, self._menu(self.view)))
         elif event.kind == "press" and not is_escape:
@@ -130,9 +138,14 @@ class MatchScreen:
         if self.view:
             if self.is_live_match:
                 self._announcer.update(self.view)
-            self._draw_world(self.view, elapsed_s)
-            with self.context.canvas.scaled(self.context.settings.hud_size):
-                self._draw_hud(self.view, now)
+                self.match_end.update(self.view, now)
+            if replay := self.match_end.replay:
+                self._event_effects.pass_over(self.view)
+                replay.draw(self.view, elapsed_s)
+            else:
+                self._draw_world(self.view, elapsed_s)
+                with self.context.canvas.scaled(self.context.settings.hud_size):
+                    self._draw_hud(self.view, now)
             self.context.status = self.view.notice
         else:
             self.context.mixer.set_loops({})
@@ -221,12 +234,12 @@ class MatchScreen:
             self.extra_keys[key]()
         elif action in self.actions:
             self.actions[action](view)
-        elif view.scene.seat == NOBODY and action == "fire":
-            self.camera_controller.follow_next(view.scene, 1)
-        elif view.scene.seat == NOBODY and action == "jump":
-            self.camera_controller.toggle_free(self.controls)
-        else:
+        elif not self._take_spectator_action(action, view.scene):
             self.controls.press(action)
+
+    def _take_spectator_action(self, action: str, scene: Scene) -> bool:
+        take = self.camera_controller.take_spectator_action
+        return scene.seat == NOBODY and take(action, scene, self.controls)
 
     def _take_messages(self, view: MatchView | None) -> None:
         for message in self.source.take_messages():
@@ -272,24 +285,30 @@ class MatchScreen:
 
     def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
         context, scene, instances = self.context, view.scene, self.context.renderer.instances
-        is_alive, size = scene.seat != NOBODY and scene.own.alive, context.window.size
+        size = context.window.size
         lens = context.settings.field_of_view, size[0] / size[1]
         self.camera_controller.killer = self.feed.death.killer_seat
+        self.camera_controller.keep_to_carrier(scene, elapsed_s)
         self.camera_controller.update(view, self.controls, lens, elapsed_s)
-        self.netcode_view.update(self._event_effects.update(view), scene)
+        instances.viewer, instances.has_markers = self.camera_controller.viewer, True
+        self.netcode_view.update(self._event_effects.update(view, instances.viewer), scene)
         self.net_graph.update(view.link)
-        instances.viewer, instances.has_markers = NOBODY if scene.on_autopilot else scene.seat, True
         instances.team = NOBODY if scene.seat == NOBODY else team_of(view, scene.seat)
-        shows_viewmodel = (
-            is_alive and not scene.on_autopilot and self.camera_controller.zoom < _SCOPED_ZOOM
-        )
-        held = self._viewmodel.update(scene, self.controls, elapsed_s) if shows_viewmodel else None
+        held = self._held_weapon(scene, elapsed_s)
         context.renderer.draw(
             scene, view.arena, self.camera_controller.camera, size, elapsed_s, held
         )
         self._play_sounds(scene, elapsed_s)
         self._frame_s = eased(self._frame_s, elapsed_s, elapsed_s, 0.5)
         self._played_s += elapsed_s
+
+    def _held_weapon(self, scene: Scene, elapsed_s: float) -> ViewmodelPose | None:
+        viewer, aim = self.camera_controller.viewer, self.camera_controller.watched_aim
+        if viewer == NOBODY or self.camera_controller.zoom >= _SCOPED_ZOOM:
+            return None
+        if viewer != scene.seat:
+            return self._viewmodel.watch(scene.figures[viewer], aim, elapsed_s)
+        return self._viewmodel.update(scene, self.controls, elapsed_s) if scene.own.alive else None
 
     def _play_sounds(self, scene: Scene, elapsed_s: float) -> None:
         """A replay that stands still has no `elapsed_s`, and is silent."""
@@ -301,6 +320,10 @@ class MatchScreen:
         context, canvas, camera = self.context, self.context.canvas, self.camera_controller.camera
         is_typing = bool(context.pages) and isinstance(context.pages[-1], LinePrompt)
         if context.pages and not is_typing:
+            return
+        if self.match_end.shows_result:
+            self.feed.draw(canvas, camera, is_typing)
+            self.match_end.draw_result(canvas, view)
             return
         is_over = view.scene.standing.phase == Phase.OVER
         if is_over or "scores" in self.controls.held:
@@ -339,7 +362,7 @@ class MatchScreen:
     def _draw_own_state(self, view: MatchView) -> None:
         canvas, scene = self.context.canvas, view.scene
         if scene.seat == NOBODY:
-            prompts.draw_spectating(canvas, view, self.camera_controller)
+            draw_spectating(canvas, view, self.camera_controller)
         elif scene.own.alive:
             if scene.on_autopilot:
                 self.controls.input.weapon = scene.own.arms.weapon

@@ -1,10 +1,13 @@
 """The match screen, over a recording: its keys, and its three cameras."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchSource, MatchView
+from jetfall.client.sources.playback import Playback
 from jetfall.client.sources.player_view import PlayerViews
 from jetfall.client.sources.replay import ReplaySource
 from jetfall.client.view.camera_controller import CameraController
@@ -15,10 +18,12 @@ from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.gauges import draw_gauges
 from jetfall.client.view.hud.player_view import draw_player_view
 from jetfall.client.view.hud.replay_bar import ReplayBar
+from jetfall.client.view.hud.spectating import draw_watched_player
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.window import WindowEvent
 from jetfall.shared.limits import TICK_S
+from jetfall.shared.recording.reader import Recording
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 
@@ -26,15 +31,28 @@ SKIP_S = 5.0
 _TENTHS = 10
 
 
+def open_replay(path: Path, own_name: str) -> ReplaySource:
+    """It reads the whole file, so it belongs in the background."""
+    with ExitStack() as on_failure:
+        source = ReplaySource(on_failure.enter_context(Recording(path)), own_name=own_name)
+        on_failure.pop_all()
+    return source
+
+
 class _ReplayCameraController(CameraController):
     """The camera moves in the viewer's time, however fast or slowly the match runs."""
 
     real_elapsed_s = 0.0
 
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback = playback
+
     def update(
         self, view: MatchView, controls: Controls, lens: tuple[float, float], elapsed_s: float
     ) -> None:
-        if self.followed in view.roster:  # after a seek, even a dead one is somewhere else
+        # After a seek, even a dead one is somewhere else.
+        if self.followed in view.roster and self._playback.is_known(self.followed):
             self._subject = view.scene.figures[self.followed].position
         super().update(view, controls, lens, self.real_elapsed_s)
 
@@ -43,13 +61,14 @@ class ReplayScreen(MatchScreen):
     camera_controller: _ReplayCameraController
 
     def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
-        super().__init__(context, source, context.quit)
+        super().__init__(context, source, leave)
         assert isinstance(source, ReplaySource)
         self.playback = playback = source.playback
         self._source, self.is_live_match = source, False
-        camera, self.camera_controller = self.camera_controller.camera, _ReplayCameraController()
+        camera = self.camera_controller.camera
+        self.camera_controller = _ReplayCameraController(playback)
         self.camera_controller.camera = camera
-        self.bar = ReplayBar(playback, context.window.keyboard.label)
+        self.bar = ReplayBar(playback, source.timeline, context.window.keyboard.label)
         self.shows_player_view = True
         self._player_views = PlayerViews(playback.recording, playback.bookmarks)
         self.overlays.append(self._draw_player_view)
@@ -64,7 +83,11 @@ class ReplayScreen(MatchScreen):
             "PERIOD": partial(self._step, 1),
             "B": partial(self._bookmark, -1),
             "N": partial(self._bookmark, 1),
+            "Z": partial(self._next_mark, -1),
+            "X": partial(self._next_mark, 1),
             "V": self._next_camera,
+            "F": self._toggle_carrier,
+            "R": self._follow_own,
             "G": self._toggle_player_view,
             "Q": partial(self._next_player, -1),
             "E": partial(self._next_player, 1),
@@ -93,9 +116,11 @@ class ReplayScreen(MatchScreen):
             "Faster": keys["UP"],
             "Camera": keys["V"],
             "Player": keys["E"],
+            "Carrier": keys["F"],
+            "Next mark": keys["X"],
             "Bookmark": keys["N"],
             "Settings": lambda: context.open(options_page),
-            "Quit": context.quit,
+            "Leave": self._leave,
         }
         self.bar.draw_buttons(context.ui, buttons)
 
@@ -106,9 +131,12 @@ class ReplayScreen(MatchScreen):
     def _view_name(self) -> str:
         if self.camera_controller.is_free:
             return "Free camera"
-        row = self.playback.roster.get(self.playback.seat)
+        playback, row = self.playback, self.playback.roster.get(self.playback.seat)
         name = row.name if row else "an empty seat"
-        return f"As {name}" if self.playback.is_first_person else f"Behind {name}"
+        name += " (carrier view)" * self.camera_controller.follows_carrier
+        if row and not playback.is_known(row.seat):
+            return f"{name} is dead or out of sight"
+        return f"As {name}" if playback.is_first_person else f"Behind {name}"
 
     def _toggle_pause(self) -> None:
         self.playback.is_paused = not self._is_stopped
@@ -133,9 +161,26 @@ class ReplayScreen(MatchScreen):
     def _bookmark(self, step: int) -> None:
         self.playback.next_bookmark(step)
         self.camera_controller.is_free &= not self.playback.is_first_person
+        self.camera_controller.follows_carrier = False
+
+    def _next_mark(self, step: int) -> None:
+        self.playback.next_mark(self._source.timeline, step)
+
+    def _toggle_carrier(self) -> None:
+        self.camera_controller.toggle_carrier(self.playback.scene, self.controls)
+        self.playback.seat = self.camera_controller.followed
+
+    def _follow_own(self) -> None:
+        if own := self.playback.own:
+            self.playback.seat, self.playback.is_first_person = own.seat, True
+            self._keep_to_player()
 
     def _next_player(self, step: int) -> None:
         self.playback.follow_next(step)
+        self._keep_to_player()
+
+    def _keep_to_player(self) -> None:
+        self.camera_controller.follows_carrier = False
         if self.camera_controller.is_free:
             self.camera_controller.toggle_free(self.controls)
 
@@ -150,12 +195,17 @@ class ReplayScreen(MatchScreen):
             playback.is_first_person = camera_controller.is_free
             camera_controller.toggle_free(self.controls)
 
+    def _take_spectator_action(self, action: str, scene: Scene) -> bool:
+        """A replay has keys of its own for them."""
+        return False
+
     def _sync_with(self, scene: Scene) -> None:
         """In first person, the recorded player works the controls."""
-        self.has_started, self.camera_controller.followed = True, self.playback.seat
-        controls = self.controls
+        self.has_started, controls = True, self.controls
         controls.end_tick()
-        if scene.seat != NOBODY:
+        if scene.seat == NOBODY:
+            controls.held.discard("zoom")
+        else:
             player = scene.figures[scene.seat]
             controls.yaw, controls.pitch = (
                 RADIANS_PER_STEP * a for a in (player.yaw, player.pitch)
@@ -164,8 +214,13 @@ class ReplayScreen(MatchScreen):
             controls.held = controls.held - held.keys() | {name for name in held if held[name]}
 
     def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
-        self.camera_controller.real_elapsed_s = elapsed_s
-        super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * self.playback.speed)
+        playback, camera_controller = self.playback, self.camera_controller
+        camera_controller.real_elapsed_s = elapsed_s
+        camera_controller.followed = playback.seat
+        camera_controller.is_first_person = playback.is_first_person
+        super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * playback.speed)
+        if camera_controller.follows_carrier:
+            playback.seat = camera_controller.followed
 
     def _draw_own_state(self, view: MatchView) -> None:
         canvas, scene = self.context.canvas, view.scene
@@ -173,3 +228,5 @@ class ReplayScreen(MatchScreen):
             draw_gauges(canvas, scene, scene.own.arms.weapon, self.context.settings.crosshair_size)
         elif scene.seat != NOBODY:
             prompts.draw_death(canvas, view, self.feed.death)
+        else:
+            draw_watched_player(canvas, scene, self.camera_controller.viewer)

@@ -15,7 +15,7 @@ from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.recording.blocks import Block, BlockKind, BlockLocation
 from jetfall.shared.recording.capture import BUFFER_TICKS, RowBuffer, capture_tick, drain_buffer
 from jetfall.shared.recording.column_codec import Grid
-from jetfall.shared.recording.reader import Recording
+from jetfall.shared.recording.reader import NOT_A_SERVERS, Recording
 from jetfall.shared.recording.rows import TABLES
 from jetfall.shared.recording.tables import read_grids, sort_rows
 from jetfall.shared.recording.verification.resimulation_data import (
@@ -42,6 +42,8 @@ def verify(
 ) -> Verification:
     """Other rules get a try too, since most changes to them leave most matches as they were."""
     header = recording.header
+    if header.by_client:
+        return Verification(0, NOT_A_SERVERS.format(task="verify", lacks="the players' inputs"))
     if header.rules == rules_digest():
         return _resimulate(recording, show)
     with suppress(BadInputError):

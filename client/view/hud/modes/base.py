@@ -11,7 +11,7 @@ from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas, Painter
 from jetfall.client.view.world.boundary import is_carrier
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
-from jetfall.shared.sim.enums import NOBODY, FlagState
+from jetfall.shared.sim.enums import NOBODY, EventKind, FlagState
 from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.state import Event
 from jetfall.shared.wire.messages import RosterRow
@@ -42,6 +42,8 @@ class ScoreTable(NamedTuple):
 
 class ModeHud:
     objective = ""  # told to a player at the start
+    deciding_title = "Deciding moment"  # of the replay at a match's end
+    scoring_event: EventKind | None = None  # whose actor that replay follows
     columns: tuple[tuple[str, str], ...] = (  # headings, with the fields of `ScoreRow`
         ("Score", "score"),
         ("K", "kills"),

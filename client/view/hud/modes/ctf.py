@@ -37,6 +37,7 @@ _FLAG_VERBS: dict[int, str] = {
 
 class CtfHud(ModeHud):
     objective = "take their flag, and bring it to your own"
+    deciding_title, scoring_event = "Winning capture", EventKind.FLAG_CAPTURED
     columns = (ModeHud.columns[0], ("Caps", "captures"), ("Ret", "returns"), *ModeHud.columns[1:])
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:

@@ -14,12 +14,14 @@ from jetfall.client.view.palette import (
 from jetfall.client.view.ui import icons
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
+from jetfall.shared.sim.enums import EventKind
 
 _ASTRAY_M = 250.0  # from the middle of the map; any nearer, and the fight is in sight
 
 
 class DeathmatchHud(ModeHud):
     objective = "every enemy's death is a point for your team"
+    deciding_title, scoring_event = "Deciding kill", EventKind.KILL
 
     def markers(self, view: MatchView) -> list[ObjectiveMarker]:
         """Spawns and bots gather in the middle, so a player who has strayed is shown the way."""

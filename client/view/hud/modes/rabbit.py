@@ -31,6 +31,7 @@ def _may_redeploy(scene: Scene) -> bool:
 
 class RabbitHud(ModeHud):
     objective = "hold the flag to score. Everybody chases its carrier"
+    deciding_title = "Winning run"
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
         """The player, or for a spectator the leader; and the best of the others."""

@@ -22,6 +22,7 @@ class MainMenu:
         play: Callable[[LocalMatch], None] | None,
         join: Callable[[Invite], None],
         practise: Callable[[], None],
+        list_replays: Callable[[], None],
     ) -> None:
         self._version = f"Version {build_version()}"
         self._entries: dict[str, Callable[[AppContext], None]] = {
@@ -35,6 +36,7 @@ class MainMenu:
                 else {}
             ),
             "Practice": lambda context: practise(),
+            "Replays": lambda context: list_replays(),
             "Settings": lambda context: context.open(options_page),
             "Quit": AppContext.quit,
         }
@@ -43,10 +45,10 @@ class MainMenu:
         canvas, ui = context.canvas, context.ui
         y = canvas.height / 2
         canvas.rect(-100, 0, 590, canvas.height, faded(INK, 0.93), 0.16, fade=0.86)
-        draw_logo(canvas, 66, y - 190, 58)
-        canvas.text("Ski. Jet. Take the flag.", 62, y - 116, 19, MUTED)
+        draw_logo(canvas, 66, y - 210, 58)
+        canvas.text("Ski. Jet. Take the flag.", 62, y - 136, 19, MUTED)
         for index, (label, act) in enumerate(self._entries.items()):
-            box = Box(60 - index * 9, y - 56, 340, 48).row(index, 8)
+            box = Box(60 - index * 9, y - 76, 340, 48).row(index, 8)
             if ui.button(label, box, 16, LEFT):
                 act(context)
         canvas.text(self._version, 24, canvas.height - 26, 13, faded(MUTED, 0.7))
