@@ -26,7 +26,8 @@ def test_a_mid_air_is_a_direct_hit_on_an_enemy_high_above_the_ground(
 ):
     at = Vec3(MIDDLE_M + 40, MIDDLE_M, height_m)
     blast = Event(kind=EventKind.BLAST, actor=0, target=target, position=at)
-    assert list(Awards().earned([blast], view)) == awards
+    hit = Event(kind=EventKind.HIT, actor=0, target=target, amount=0.5)
+    assert list(Awards().earned([blast, hit], view)) == awards
 
 
 def test_a_streak_counts_enemies_in_one_life(view):
