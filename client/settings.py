@@ -32,6 +32,7 @@ SCALE_RANGE = (0.5, 2.0)
 HUD_SIZE_RANGE = (0.6, 1.25)  # any larger, and its parts overlap
 _MAX_CAUSE_CHARS = 120
 
+CallsFrom = Literal["all", "people", "none"]
 Share = Annotated[float, Field(ge=0.0, le=1.0)]
 Scale = Annotated[float, Field(ge=SCALE_RANGE[0], le=SCALE_RANGE[1])]
 
@@ -66,6 +67,7 @@ class PlayerSettings(BaseModel):
     effects_volume: Share = 1.0  # these three are shares of `volume`
     movement_volume: Share = 1.0
     signals_volume: Share = 1.0
+    calls_from: CallsFrom = "all"  # whose quick calls and pings are heard
     full_screen: bool = False
     quality: Literal["auto", "low", "medium", "high"] = "auto"
     frame: int = Field(default=0, ge=0, lt=FRAMES)

@@ -197,9 +197,14 @@ class App:
         def connect() -> MatchSource:
             return LiveMatch(server.wait_for_invite(), name, stop_server=server.stop)
 
-        kind: MakeScreen = partial(HostScreen, server) if server.match.hosting else MatchScreen
+        def enter(source: MatchSource) -> None:
+            if server.match.hosting:
+                self.watch(source, partial(HostScreen, server))
+            else:
+                self.watch(source).squad_orders.page.use_saved_count(self.context.settings)
+
         self._failure_heading = "Could not start the server"
-        self._open(lambda: server.status, connect, partial(self.watch, kind=kind), server.stop)
+        self._open(lambda: server.status, connect, enter, server.stop)
 
     def practise(self) -> None:
         self._failure_heading = "Could not start the course"

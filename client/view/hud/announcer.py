@@ -1,5 +1,6 @@
-"""Tells the player of a match's start and end, and of people who come and go."""
+"""Tells the player of a match's start, overtime and end, and of people who come and go."""
 
+import math
 from collections import Counter
 
 from jetfall.client.sources.match_source import MatchView
@@ -19,6 +20,7 @@ from jetfall.shared.sim.enums import NOBODY, Phase
 
 _COUNTDOWN_S = 3
 _PEOPLE_EVERY_S = 0.5
+_WARNING_GAP_S = 3.0
 
 
 class Announcer:
@@ -29,7 +31,8 @@ class Announcer:
         self._is_counted = False  # whether the last of them is this match's
         self._people: set[str] | None = None  # as last announced
         self._last_seen: set[str] = set()
-        self._people_checked_at = 0.0
+        self._people_checked_at = self._top_speed = 0.0
+        self._is_overtime, self._warned_at = False, -math.inf
 
     def update(self, view: MatchView) -> None:
         phase = view.scene.standing.phase
@@ -38,17 +41,19 @@ class Announcer:
         if (self._phase, phase) == (Phase.WARM_UP, Phase.PLAYING):
             self._feed.show_banner("Go", colour=ACCENT)
             self._mixer.play("match_start")
+        self._announce_overtime(view)
+        self._sound_warning(view)
+        self._keep_figures(view)
         self._keep_tally(view)
         self._phase = phase
         if self._feed.now - self._people_checked_at >= _PEOPLE_EVERY_S:
             self._people_checked_at = self._feed.now
             self._announce_people(view)
 
-    def summary(self, view: MatchView) -> tuple[str, str]:
-        """Of a match that is over: its best player, and the player's results since joining."""
-        rows = ranked(view)
-        if self._phase != Phase.OVER or not rows:
-            return "", ""
+    def summary(self, view: MatchView) -> tuple[str, str, str]:
+        """Of a match that is over: its best player, the results since joining, and own figures."""
+        if self._phase != Phase.OVER or not (rows := ranked(view)):
+            return "", "", ""
         best = score_of(view, rows[0].seat).score
         names = [row.name for row in rows if score_of(view, row.seat).score == best]
         results = Counter("won" if n > 0 else "lost" if n else "drawn" for n in self._leads)
@@ -56,7 +61,40 @@ class Announcer:
         return (
             f"Best player: {' and '.join(names)}" if best > 0 else "",
             tally and f"Your matches here: {tally}",
+            self._own_figures(view) if view.scene.seat in view.roster else "",
         )
+
+    def _own_figures(self, view: MatchView) -> str:
+        own = score_of(view, view.scene.seat).score
+        place = 1 + sum(score_of(view, seat).score > own for seat in view.roster)
+        awards = ", ".join(
+            f"{title} \N{MULTIPLICATION SIGN}{count}"
+            for title, count in self._feed.award_counts.items()
+        )
+        figures = f"You: place {place} of {len(view.roster)}, top speed {self._top_speed:.0f} m/s"
+        return f"{figures}. Awards: {awards}" if awards else figures
+
+    def _keep_figures(self, view: MatchView) -> None:
+        scene = view.scene
+        if self._phase != scene.standing.phase != Phase.OVER:
+            self._top_speed = 0.0
+            self._feed.award_counts.clear()
+        if scene.own.alive and scene.standing.phase != Phase.OVER:
+            self._top_speed = max(self._top_speed, math.hypot(*scene.own.body.velocity))
+
+    def _announce_overtime(self, view: MatchView) -> None:
+        standing = view.scene.standing
+        was, self._is_overtime = self._is_overtime, bool(standing.overtime)
+        if self._is_overtime and not was and standing.phase == Phase.PLAYING:
+            self._feed.show_banner("Overtime", hud_of(view.scene).tie_break, ACCENT)
+            self._mixer.play("overtime")
+
+    def _sound_warning(self, view: MatchView) -> None:
+        """When it appears, since a carrier may be looking elsewhere."""
+        if hud_of(view.scene).warning(view):
+            if self._feed.now - self._warned_at > _WARNING_GAP_S:
+                self._mixer.play("warning")
+            self._warned_at = self._feed.now
 
     def _announce_team(self, view: MatchView) -> None:
         team = team_of(view, view.scene.seat) if has_teams(view) else NOBODY

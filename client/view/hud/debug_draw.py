@@ -4,9 +4,10 @@ import math
 from itertools import pairwise
 
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.labels import draw_label
 from jetfall.client.view.palette import WHITE, Colour
 from jetfall.client.view.ui import icons
-from jetfall.client.view.ui.canvas import MIDDLE, Canvas
+from jetfall.client.view.ui.canvas import Canvas
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.vectors import UP
 
@@ -23,6 +24,7 @@ _OUTLINE = [
 class DebugDraw:
     def __init__(self, canvas: Canvas, camera: Camera) -> None:
         self.canvas, self.camera = canvas, camera
+        self.marker_places: list[tuple[float, float]] = []  # on the screen, in this frame
 
     def line(self, start: Vec3, end: Vec3, colour: Colour = WHITE, weight: float = 1.5) -> None:
         near, far = sorted(map(self.camera.to_view_space, (start, end)), key=lambda seen: seen[2])
@@ -43,7 +45,7 @@ class DebugDraw:
 
     def label(self, at: Vec3, text: str, colour: Colour = WHITE) -> None:
         if (seen := self.camera.to_view_space(at))[2] > _NEAR_M:
-            self.canvas.text(text, *self._on_screen(seen), 13, colour, MIDDLE)
+            draw_label(self.canvas, text, *self._on_screen(seen), 13, colour)
 
     def cylinder(self, feet: Vec3, radius: float, height: float, colour: Colour = WHITE) -> None:
         rise = UP * height

@@ -1,25 +1,34 @@
-"""What the HUD shows of a seat or a tick: names, colours, scores and seconds."""
+"""What the HUD shows of a seat or a tick: names, colours, scores and seconds; and world labels."""
 
 import math
 from typing import NamedTuple
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.palette import (
-    MUTED,
-    TEAM_COLOURS,
-    Colour,
-)
+from jetfall.client.view.palette import INK, MUTED, TEAM_COLOURS, WHITE, Colour, faded
+from jetfall.client.view.ui.canvas import MIDDLE, Canvas
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM
 from jetfall.shared.wire.messages import ScoreRow
 
+PLATE = faded(INK, 0.6)  # behind light text, which would vanish against snow or haze
+
 
 class PlayerLabel(NamedTuple):
     name: str
     colour: Colour
+
+
+def draw_label(
+    canvas: Canvas, text: str, x: float, y: float, size: float, colour: Colour = WHITE
+) -> None:
+    """Text over the world, placed by its middle."""
+    if text:
+        half = canvas.text_width(text, size) / 2 + 4
+        canvas.rect(x - half, y - size * 0.6, 2 * half, size * 1.2, faded(PLATE, colour[3]))
+        canvas.text(text, x, y, size, colour, MIDDLE)
 
 
 def has_teams(view: MatchView) -> bool:

@@ -1,12 +1,16 @@
-"""What is pinned to places in the world: objectives, names and spotted enemies."""
+"""What is pinned to places in the world: objectives, pings, names and spotted enemies."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
-from jetfall.client.view.hud.labels import player_label
+from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.client.view.hud.feed import Ping
+from jetfall.client.view.hud.labels import PLATE, draw_label, player_label
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import INK, PANEL, TEAM_COLOURS, WHITE, Colour, faded
 from jetfall.client.view.ui import icons
@@ -17,7 +21,19 @@ from jetfall.shared.sim.math.vectors import UP
 
 _RIM = (0.9, 0.6)  # of the ellipse that markers stay within, as shares of the screen
 _LANE = (0.08, 0.14)
+_PIN_LANE = 2
 _AIM_SHARE = 0.1
+_SPACING = (48.0, 62.0)  # the least between two markers, across and down
+_PIN_LIFT = 26.0
+_HEAD_M = 2.6
+
+
+class _Spot(NamedTuple):
+    x: float
+    y: float
+    range_m: float
+    turn: float | None  # the way to it, if it is out of view
+    opacity: float
 
 
 def draw_marker(
@@ -28,8 +44,75 @@ def draw_marker(
     colour: Colour,
     lane: int = 0,
     label: str = "",
+    placed: list[tuple[float, float]] | None = None,
 ) -> None:
-    """With its distance. Out of view, it waits at the rim with an arrow, in its own lane."""
+    """With its distance. Out of view, it waits at the rim with an arrow, in its own lane.
+
+    It keeps clear of the markers that are `placed` already, and joins them.
+    """
+    x, y, range_m, turn, opacity = _spot_for(canvas, camera, at, lane)
+    x, y = (x, y) if placed is None else make_room(x, y, placed)
+    colour = faded(colour, opacity)
+    _draw_arrow(canvas, x, y, 27, turn, colour)
+    canvas.picture(icons.DIAMOND, x, y, (42, 42), faded(PANEL, colour[3] ** 3))
+    canvas.picture(icons.BRACKET, x, y, (42, 42), colour)
+    canvas.picture(icon, x, y, (16, 16), colour)
+    below = 1 if turn is None or math.cos(turn) > 0 else -1
+    _draw_range(canvas, range_m, x, y + 28 * below, opacity)
+    draw_label(canvas, label, x, y - 31 * below, 14, colour)
+
+
+def draw_pin(draw: DebugDraw, at: Vec3, icon: Painter, colour: Colour, label: str = "") -> None:
+    """A small marker above a place, which leaves whoever stands there in view."""
+    canvas = draw.canvas
+    tip_x, tip_y, range_m, turn, opacity = _spot_for(
+        canvas, draw.camera, at + UP * _HEAD_M, _PIN_LANE
+    )
+    x, y = make_room(tip_x, tip_y - _PIN_LIFT * (turn is None), draw.marker_places)
+    colour = faded(colour, max(opacity, 0.8))
+    if turn is None:
+        canvas.line(x, y, tip_x, tip_y - 6, faded(INK, colour[3] / 2), 4.0)
+        canvas.line(x, y, tip_x, tip_y - 6, colour, 2.0)
+    _draw_arrow(canvas, x, y, 20, turn, colour)
+    canvas.picture(icons.DOT, x, y, (32, 32), faded(PANEL, colour[3]))
+    canvas.picture(icon, x, y, (14, 14), colour)
+    above = 1 if turn is None or math.cos(turn) < 0 else -1
+    draw_label(canvas, label, x, y - 37 * above, 13, colour)
+    _draw_range(canvas, range_m, x, y - 20 * above, colour[3])
+
+
+def make_room(x: float, y: float, placed: list[tuple[float, float]]) -> tuple[float, float]:
+    """The nearest place at or above this one that is clear of the others. It is added to them."""
+    for other_x, other_y in sorted(placed, key=lambda other: -other[1]):
+        across = abs(x - other_x) / _SPACING[0]
+        # The gap closes gradually to the side, so that a marker slides and does not jump.
+        gap = _SPACING[1] * min(1.0, (1.5 - across) * 2)
+        if abs(y - other_y) < gap:
+            y = other_y - gap
+    placed.append((x, y))
+    return x, y
+
+
+def draw_markers(
+    draw: DebugDraw, view: MatchView, instances: Instances, pings: Sequence[Ping]
+) -> None:
+    scene, canvas, camera = view.scene, draw.canvas, draw.camera
+    for marker in hud_of(scene).markers(view):
+        draw_marker(canvas, camera, *marker, placed=draw.marker_places)
+    for ping in pings:
+        if not (ping.follows_caller and ping.seat == scene.seat):
+            draw_pin(draw, ping.place(scene), ping.icon, ping.colour, ping.name)
+    _draw_spotted(canvas, view, camera, instances.team)
+    for index in range(instances.tag_count):
+        tag = instances.tags[index]
+        x, y = (1 + tag.x) * canvas.width / 2, (1 - tag.y) * canvas.height / 2 - 20
+        name, colour = player_label(view, tag.seat)
+        draw_label(canvas, name, x, y - 11, 13)
+        canvas.rect(x - 19, y - 2, 38, 5, faded(INK, 0.6))
+        canvas.rect(x - 18, y - 1, 36 * scene.figures[tag.seat].health, 3, colour)
+
+
+def _spot_for(canvas: Canvas, camera: Camera, at: Vec3, lane: int) -> _Spot:
     right, up, ahead = camera.to_view_space(at)
     range_m = math.hypot(right, up, ahead)
     up += min(ahead, 0.0) * 0.5  # what is behind goes to the bottom
@@ -38,33 +121,24 @@ def draw_marker(
     rim = _RIM[0] - lane * _LANE[0], _RIM[1] - lane * _LANE[1]
     depth = max(math.hypot(across / rim[0], above / rim[1]) if is_outside else ahead, 1e-6)
     x, y = (1 + across / depth) * canvas.width / 2, (1 - above / depth) * canvas.height / 2
-    if ahead > 0 and math.hypot(across, above) < ahead * _AIM_SHARE:
-        colour = faded(colour, 0.55)  # it must not hide a target
-    if is_outside:
-        turn = math.atan2(right, up)
-        place = x + 27 * math.sin(turn), y - 27 * math.cos(turn)
+    is_in_aim = ahead > 0 and math.hypot(across, above) < ahead * _AIM_SHARE
+    opacity = 0.55 if is_in_aim else 1.0  # it must not hide a target
+    return _Spot(x, y, range_m, math.atan2(right, up) if is_outside else None, opacity)
+
+
+def _draw_arrow(
+    canvas: Canvas, x: float, y: float, reach: float, turn: float | None, colour: Colour
+) -> None:
+    if turn is not None:
+        place = x + reach * math.sin(turn), y - reach * math.cos(turn)
         canvas.picture(icons.ARROW, *place, (16, 16), colour, turn)
-    canvas.picture(icons.DIAMOND, x, y, (42, 42), faded(PANEL, colour[3] ** 3))
-    canvas.picture(icons.BRACKET, x, y, (42, 42), colour)
-    canvas.picture(icon, x, y, (16, 16), colour)
-    label_y = y + (28 if not is_outside or up > 0 else -28)
-    canvas.title(f"{range_m:.0f}", x, label_y, 9, WHITE, MIDDLE)
-    if label:
-        canvas.text(label, x, y - 31 if label_y > y else y + 30, 14, colour, MIDDLE)
 
 
-def draw_markers(canvas: Canvas, view: MatchView, camera: Camera, instances: Instances) -> None:
-    scene = view.scene
-    for marker in hud_of(scene).markers(view):
-        draw_marker(canvas, camera, *marker)
-    _draw_spotted(canvas, view, camera, instances.team)
-    for index in range(instances.tag_count):
-        tag = instances.tags[index]
-        x, y = (1 + tag.x) * canvas.width / 2, (1 - tag.y) * canvas.height / 2 - 20
-        name, colour = player_label(view, tag.seat)
-        canvas.text(name, x, y - 11, 13, WHITE, MIDDLE)
-        canvas.rect(x - 19, y - 2, 38, 5, faded(INK, 0.6))
-        canvas.rect(x - 18, y - 1, 36 * scene.figures[tag.seat].health, 3, colour)
+def _draw_range(canvas: Canvas, range_m: float, x: float, y: float, opacity: float) -> None:
+    text = f"{range_m:.0f}"
+    half = 4.5 * len(text) + 3
+    canvas.rect(x - half, y - 7, 2 * half, 14, faded(PLATE, opacity))
+    canvas.title(text, x, y, 9, WHITE, MIDDLE)
 
 
 def _draw_spotted(canvas: Canvas, view: MatchView, camera: Camera, team: int) -> None:

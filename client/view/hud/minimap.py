@@ -1,18 +1,20 @@
 """The match's area from above, north up, with everyone who is known of."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
+from jetfall.client.view.hud.feed import Ping
 from jetfall.client.view.hud.labels import team_of
 from jetfall.client.view.hud.modes.base import is_flag_shown
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import PANEL, TEAM_COLOURS, WHITE, faded
 from jetfall.client.view.ui import icons
-from jetfall.client.view.ui.canvas import Canvas
+from jetfall.client.view.ui.canvas import Canvas, Values
 from jetfall.shared.limits import CELL_M
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.maps.preview.relief import relief_image
@@ -32,7 +34,7 @@ class Minimap:
         self._size = (east - west) * scale, (north - south) * scale
         self._origin, self._scale = np.array((west, north)), np.array((scale, -scale))
 
-    def draw(self, canvas: Canvas, view: MatchView, camera: Camera) -> None:
+    def draw(self, canvas: Canvas, view: MatchView, camera: Camera, pings: Sequence[Ping]) -> None:
         (left, top), (width, height), scene = _CORNER, self._size, view.scene
         canvas.rect(left - 3, top - 3, width + 6, height + 6, PANEL)
         canvas.picture(
@@ -41,9 +43,7 @@ class Minimap:
         players = scene.as_numpy()["figures"][: scene.seat_limit]
         shown, flags = players["shown"], scene.standing.flags
         others = np.array([camera.eye, flags[0].position, flags[1].position])
-        points = np.concatenate([others, players["position"][shown]])[:, :2]
-        places = np.minimum(np.maximum((points - self._origin) * self._scale, 0), self._size)
-        places += _CORNER
+        places = self._places(np.concatenate([others, players["position"][shown]]))
         teams, own_team = players["team"][shown], max(0, team_of(view, scene.seat))
         for team, colour in enumerate(TEAM_COLOURS):
             icon = icons.FRIEND if team == own_team else icons.FOE
@@ -54,8 +54,16 @@ class Minimap:
                 hud = hud_of(scene)
                 icon, colour = hud.flag_icon(view, team), hud.flag_colour(scene, team)
                 canvas.picture(icon, x + 5, y - 7, (18, 18), colour)
+        for ping in pings:
+            ((x, y),) = self._places(np.array([ping.place(scene)])).tolist()
+            canvas.picture(icons.BRACKET, x, y, (24, 24), ping.colour)
+            canvas.picture(ping.icon, x, y, (9, 9), ping.colour)
         turn = math.atan2(-camera.right.y, camera.right.x)
         canvas.picture(icons.ARROW, eye[0], eye[1], (15, 15), WHITE, turn)
+
+    def _places(self, points: Values) -> Values:
+        inside = np.maximum((points[:, :2] - self._origin) * self._scale, 0)
+        return np.asarray(np.minimum(inside, self._size) + _CORNER)
 
     def _paint(self, width: int, height: int) -> Image.Image:
         """Shaded relief in blues, with contour lines."""

@@ -61,7 +61,8 @@ def draw_panels(
 
 
 def _draw_labelled(draw: DebugDraw, at: Vec3, label: str, colour: str) -> None:
-    draw_marker(draw.canvas, draw.camera, at, icons.DOT, COLOURS[colour], _MARKER_LANE, label)
+    look = icons.DOT, COLOURS[colour], _MARKER_LANE, label
+    draw_marker(draw.canvas, draw.camera, at, *look, draw.marker_places)
 
 
 def _draw_zone(draw: DebugDraw, game_map: GameMap, zone: ZoneRow) -> None:

@@ -21,6 +21,7 @@ _FIRST_HINTS = {
     "jet": "Jets",
     "loadout": "Loadout",
     "team": "Wingmen",
+    "calls": "Calls",
     "scores": "Scores",
 }
 _SPECTATOR_HINTS = {
@@ -78,10 +79,13 @@ def draw_death(canvas: Canvas, view: MatchView, death: Death) -> None:
     )
     if death.killer.name:
         _draw_killer(canvas, death, x, y + 28)
-    canvas.rect(x - 110, y + 50, 220, 3, PANEL)
-    canvas.rect(
-        x - 110, y + 50, 220 * (1 - min(1.0, left_s / scene.tuning.match.respawn)), 3, WHITE
-    )
+    wait_s = 0.0 if death.tick is None else (scene.own.respawn_tick - death.tick) * TICK_S
+    draw_progress(canvas, y + 50, 1 - left_s / max(wait_s, scene.tuning.match.respawn))
+
+
+def draw_progress(canvas: Canvas, y: float, share: float) -> None:
+    canvas.rect(canvas.width / 2 - 110, y, 220, 3, PANEL)
+    canvas.rect(canvas.width / 2 - 110, y, 220 * max(0.0, min(1.0, share)), 3, WHITE)
 
 
 def _draw_killer(canvas: Canvas, death: Death, x: float, y: float) -> None:

@@ -14,9 +14,11 @@ def draw_score_bar(canvas: Canvas, view: MatchView, now: float) -> None:
     minutes, seconds = divmod(seconds_until(scene, scene.standing.phase_end_tick), 60)
     canvas.rect(x - 48, 20, 96, 34, PANEL, LEAN)
     canvas.title(f"{minutes}:{seconds:02}", x, 37, 15, WHITE, MIDDLE)
-    if scene.standing.phase == Phase.WARM_UP:
-        canvas.rect(x - 52, 57, 90, 18, ACCENT, LEAN)
-        canvas.title("Warm-up", x - 7, 66, 9, INK, MIDDLE)
+    if scene.standing.phase == Phase.WARM_UP or scene.standing.overtime:
+        canvas.rect(x - 56, 57, 98, 18, ACCENT, LEAN)
+        canvas.title(
+            "Overtime" if scene.standing.overtime else "Warm-up", x - 7, 66, 9, INK, MIDDLE
+        )
     elif scene.standing.score_limit:
         canvas.rect(x - 58, 57, 102, 18, PANEL, LEAN)
         canvas.title(f"First to {scene.standing.score_limit}", x - 7, 66, 8, MUTED, MIDDLE)

@@ -21,15 +21,15 @@ _PING_INSET, _COLUMN_INSETS = 10, (64, 100, 136, 174, 216, 266)
 
 
 def draw_scoreboard(
-    canvas: Canvas, view: MatchView, stars: int | None, summary: tuple[str, str]
+    canvas: Canvas, view: MatchView, stars: int | None, summary: tuple[str, str, str]
 ) -> None:
     """`stars` is None unless the host asks for a rating, and 0 until one is given.
 
-    `summary` goes under the tables, on the left and the right.
+    `summary` goes under the tables, on the left, on the right, and on a second line.
     """
     tables = [_shortened(view, table) for table in hud_of(view.scene).tables(view)]
     tables_end = 150 + _ROW * max(6, *(len(table.rows) for table in tables))
-    height = tables_end + 34 * any(summary) + (0 if stars is None else 56)
+    height = tables_end + 34 * any(summary) + 24 * bool(summary[2]) + (0 if stars is None else 56)
     x, y = (canvas.width - _WIDTH) / 2, (canvas.height - height) / 2
     canvas.rect(x, y, _WIDTH, height, palette.SHEET)
     _draw_heading(canvas, view, x, y + 34)
@@ -38,6 +38,7 @@ def draw_scoreboard(
         _draw_table(canvas, view, table, first.column(index, _GAP))
     canvas.text(fitted(canvas, summary[0], 18, 620), x + 22, y + tables_end + 8, 18, ACCENT)
     canvas.text(summary[1], x + _WIDTH - 22, y + tables_end + 8, 16, MUTED, RIGHT)
+    canvas.text(fitted(canvas, summary[2], 16, _WIDTH - 44), x + 22, y + tables_end + 34, 16)
     if stars is not None:
         middle, y = canvas.width / 2, y + height - 36
         text = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"
@@ -68,6 +69,7 @@ def _draw_heading(canvas: Canvas, view: MatchView, x: float, y: float) -> None:
     if scene.standing.phase == Phase.OVER:
         draw_result(canvas, view, x + 22, y, 22)
         detail = f"Next match in {seconds_until(scene, scene.standing.phase_end_tick)}"
+        detail = "After overtime. " * bool(scene.standing.overtime) + detail
     else:
         canvas.title("Scoreboard", x + 22, y, 22)
     canvas.text(fitted(canvas, detail, 16, 700), x + _WIDTH - 22, y, 16, MUTED, RIGHT)

@@ -1,4 +1,4 @@
-"""A leader's HUD: what each wingman is doing and where, the order menu, and the autopilot."""
+"""A leader's HUD: what each wingman is doing and where, and the autopilot."""
 
 import math
 
@@ -6,11 +6,10 @@ from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.minimap import PANELS_BELOW
-from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WELL, WHITE, faded
+from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas
 from jetfall.shared.sim.math.vectors import UP
-from jetfall.shared.squad import OrderKind
 from jetfall.shared.wire.messages import MateRow
 
 _TASK_LABELS = {
@@ -82,22 +81,6 @@ def _draw_pin(canvas: Canvas, camera: Camera, seen: tuple[float, float, float], 
         icons.ARROW, x + 21 * math.sin(turn), y - 21 * math.cos(turn), (14, 14), GOOD, turn
     )
     _draw_badge(canvas, x, y, index)
-
-
-def draw_order_menu(canvas: Canvas, keys: list[str], current: int) -> None:
-    """Beside the crosshair, which stays free to aim."""
-    x, y = canvas.width / 2 + 230, canvas.height / 2 - 100
-    canvas.rect(x, y, 200, 46 + 32 * len(OrderKind), PANEL)
-    canvas.rect(x, y, 200, 3, ACCENT, fade=0.0)
-    canvas.title("Orders", x + 14, y + 23, 12)
-    for call, key in zip(OrderKind, keys, strict=True):
-        middle = y + 56 + 32 * call
-        canvas.rect(x + 8, middle - 14, 184, 28, faded(ACCENT, 0.18) if call == current else WELL)
-        width = canvas.text_width(key, 12) + 14
-        canvas.rect(x + 14, middle - 10, width, 20, WHITE)
-        canvas.text(key, x + 21, middle, 12, INK)
-        label = call.label.capitalize()
-        canvas.text(label, x + 24 + width, middle, 15, ACCENT if call == current else WHITE)
 
 
 def draw_autopilot(canvas: Canvas) -> None:

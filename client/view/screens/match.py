@@ -20,6 +20,7 @@ from jetfall.client.view.hud.markers import draw_markers
 from jetfall.client.view.hud.minimap import Minimap
 from jetfall.client.view.hud.net_graph import NetGraph
 from jetfall.client.view.hud.netcode_view import NetcodeView
+from jetfall.client.view.hud.respawn_key import RespawnKey
 from jetfall.client.view.hud.score_bar import draw_score_bar
 from jetfall.client.view.hud.scoreboard import draw_scoreboard
 from jetfall.client.view.hud.spectating import draw_spectating
@@ -32,7 +33,9 @@ from jetfall.client.view.screens.match_end import MatchEnd
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
 from jetfall.client.view.screens.plugin_ui import PluginUi
-from jetfall.client.view.screens.squad_orders import SquadOrders, may_lead
+from jetfall.client.view.screens.team.calls import Calls
+from jetfall.client.view.screens.team.quick_menu import QuickMenu
+from jetfall.client.view.screens.team.squad_orders import SquadOrders, refusal_to_lead
 from jetfall.client.view.sound.movement import loop_gains
 from jetfall.client.view.sound.own_state import OwnStateSounds
 from jetfall.client.view.viewmodel import Viewmodel
@@ -66,7 +69,9 @@ class MatchScreen:
         self.controls, self.camera_controller, self.feed = Controls(), CameraController(), Feed()
         self.net_graph, self.netcode_view = NetGraph(), NetcodeView()
         self.feedback = Feedback(context, source, self.feed)
-        self.squad_orders = SquadOrders(context, source, self.camera_controller, self.feed)
+        self.quick_menu = menu = QuickMenu(self.feed)
+        self.squad_orders = SquadOrders(context, source, self.camera_controller, self.feed, menu)
+        self.calls = Calls(context, source, self.feed, menu, self.squad_orders)
         self.bot_watch = BotWatch(source, self.camera_controller)
         self.plugin_ui = PluginUi(context, source, self.feed, lambda: self.view)
         self.match_end = MatchEnd(context)
@@ -75,6 +80,7 @@ class MatchScreen:
         self.on_first_frame: Callable[[], None] = lambda: None
         self.overlays: list[Overlay] = [self.squad_orders.draw]
         self.extra_keys: dict[str, Callable[[], None]] = {}
+        self._respawn_key = RespawnKey(self.controls)
         self.actions = self._actions()
         self._leave, self._viewmodel = leave, Viewmodel()
         camera = self.camera_controller.camera
@@ -92,6 +98,11 @@ class MatchScreen:
         self._has_keys = False
         self._frame_s, self._played_s = 1 / 60, 0.0
         source.send(ChooseLoadout(context.settings.frame, context.settings.weapons))
+
+    @property
+    def is_choosing(self) -> bool:
+        """Whether a numbered menu is open."""
+        return self.quick_menu.is_open
 
     def open(self, page: Page) -> None:
         self.context.open(page)
@@ -118,7 +129,7 @@ class MatchScreen:
             event.text, self._action_of(event.text)
         ):
             return
-        elif event.kind == "blur" or (is_escape and not self.squad_orders.close_orders()):
+        elif event.kind == "blur" or (is_escape and not self.quick_menu.close()):
             self.open(partial(pause_page, self._menu(self.view)))
         elif event.kind == "press" and not is_escape:
             self._press(event.text, self.view)
@@ -146,7 +157,10 @@ class MatchScreen:
                 self._draw_world(self.view, elapsed_s)
                 with self.context.canvas.scaled(self.context.settings.hud_size):
                     self._draw_hud(self.view, now)
-            self.context.status = self.view.notice
+            if self.is_choosing:  # also over the replay and the scoreboard, for a "good game"
+                with self.context.canvas.scaled(self.context.settings.hud_size):
+                    self.quick_menu.draw(self.context.canvas, self.context.label_for)
+            self.context.status = self.view.notice or self.feed.server_line
         else:
             self.context.mixer.set_loops({})
             status = f"Building {view.game_map.name}" if view else self.source.status
@@ -161,6 +175,7 @@ class MatchScreen:
         had_keys, self._has_keys = self._has_keys, bool(self.view) and not self.context.pages
         if had_keys and not self._has_keys:
             self.controls.suspend()
+            self.quick_menu.close()
         elif self._has_keys and not had_keys:
             self.controls.resume(map(self._action_of, self.context.keys_down))
 
@@ -186,8 +201,10 @@ class MatchScreen:
             "team_chat": partial(chat, "Team", True),
             "loadout": lambda _: self._open_loadout_page(),
             "team": self._open_team_page,
-            "ping": self.squad_orders.ping,
-            "orders": self.squad_orders.toggle_orders,
+            "calls": self.calls.open_menu,
+            "ping": self.calls.ping,
+            "orders": self.squad_orders.open_orders,
+            "respawn": self._respawn_key.press,
             "autopilot": self.squad_orders.toggle_autopilot,
             "bot_view": self.bot_watch.toggle,
             "bookmark": self.feedback.bookmark,
@@ -200,7 +217,8 @@ class MatchScreen:
         }
 
     def _menu(self, view: MatchView) -> dict[str, Callable[[], None]]:
-        wingmen = {"Wingmen": partial(self._open_team_page, view)} if may_lead(view) else {}
+        wingmen = {} if refusal_to_lead(view) else {"Wingmen": partial(self._open_team_page, view)}
+        mute = {"Mute": partial(self.open, self.calls.mute_page)} if view.link else {}
         votes = {"Call a vote": self._open_vote_menu} if self.plugin_ui.menus else {}
         return {
             "Resume": self.context.back,
@@ -208,6 +226,7 @@ class MatchScreen:
             **wingmen,
             **votes,
             "Settings": partial(self.open, options_page),
+            **mute,
             "Leave match": self._leave,
             "Quit game": self.context.quit,
         }
@@ -218,9 +237,13 @@ class MatchScreen:
     def _open_vote_menu(self) -> None:
         if self.plugin_ui.menus:
             self.open(self.plugin_ui.menu_page())
+        else:
+            self.feed.show_banner("No votes here")
 
     def _open_team_page(self, view: MatchView) -> None:
-        if may_lead(view):
+        if refusal := refusal_to_lead(view):
+            self.feed.show_banner("No wingmen", refusal)
+        else:
             self.open(self.squad_orders.page)
 
     def _action_of(self, key: str) -> str:
@@ -228,8 +251,9 @@ class MatchScreen:
 
     def _press(self, key: str, view: MatchView) -> None:
         action = self._action_of(key)
-        if self.feedback.take_rating(key) or self.squad_orders.intercept(action, view):
+        if self.quick_menu.take(action, view) or self.feedback.take_rating(key):
             return
+        self.squad_orders.notice_key(action, view)
         if key in self.extra_keys:
             self.extra_keys[key]()
         elif action in self.actions:
@@ -244,8 +268,7 @@ class MatchScreen:
     def _take_messages(self, view: MatchView | None) -> None:
         for message in self.source.take_messages():
             if isinstance(message, Chat):
-                self.feed.add_chat(message, view)
-                self.context.mixer.play("chat")
+                self.calls.hear(message, view)
             elif isinstance(message, AskRating):
                 self.feedback.ask_for_rating()
             elif isinstance(message, TeamReport):
@@ -267,6 +290,7 @@ class MatchScreen:
             self._scene, self._life = scene, -1
             controls.yaw = controls.pitch = 0.0
             self.squad_orders.reset()
+            self.feed.clear_pings()
             self.bot_watch.reset()
         if int(scene.own_tick) != self._tick or scene.seat == NOBODY:
             self._tick = int(scene.own_tick)
@@ -275,7 +299,7 @@ class MatchScreen:
             self._life = own.life
             controls.yaw, controls.pitch = own.spawn_yaw * RADIANS_PER_STEP, 0.0
             controls.input.weapon = own.arms.weapon
-            controls.held -= controls.toggles
+            controls.held -= {*controls.toggles, "respawn"}
             self.feed.death = Death()
         controls.keep_to_carried(own.arms)
         self.feedback.set_phase(scene.standing.phase)
@@ -339,9 +363,11 @@ class MatchScreen:
         if self.camera_controller.zoom > _SCOPED_ZOOM:
             draw_scope(canvas, self.camera_controller.zoom)
         self.bot_watch.draw(self._debug_draw, view)
+        self._debug_draw.marker_places.clear()
+        pings = self.feed.pings
+        draw_markers(self._debug_draw, view, context.renderer.instances, pings)
         self.plugin_ui.draw_places(self._debug_draw, view)
-        draw_markers(canvas, view, camera, context.renderer.instances)
-        self._minimap.draw(canvas, view, camera)
+        self._minimap.draw(canvas, view, camera, pings)
         self._draw_standing(view, now)
         self.feed.draw(canvas, camera, is_typing)
         self.plugin_ui.draw_panels(view)
@@ -353,6 +379,7 @@ class MatchScreen:
             self.net_graph.draw(canvas, 1 / self._frame_s)
         for overlay in self.overlays:
             overlay(self._debug_draw, view)
+        self._respawn_key.draw(canvas, view.scene, context.label_for)
 
     def _draw_standing(self, view: MatchView, now: float) -> None:
         if self.shows_score_bar:

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from jetfall.shared.calls import CALLS
+
 Wave = NDArray[np.float64]
 RATE = 22050
 _PEAK = 0.9
@@ -59,6 +61,10 @@ def effect_sounds() -> dict[str, Wave]:
     }
 
 
+def call_sound(call: str) -> str:
+    return f"call_{call}"
+
+
 @cache
 def signal_sounds() -> dict[str, Wave]:
     """Of things that the game tells the player. Good news rises, and bad news falls."""
@@ -73,6 +79,8 @@ def signal_sounds() -> dict[str, Wave]:
         "click": _chime([7], 0.02, 0.25),
         "countdown": _chime([3], 0.08, 0.45),
         "match_start": _chime([15], 0.25, 0.55),
+        "overtime": _chime([3, 3, 3, 10], 0.18, 0.55),
+        "warning": _chime([6, 0, 6, 0], 0.09, 0.5),
         "success": _chime([-2, 3, 7], 0.1, 0.45),
         "flag_taken": _chime([3, 7, 10, 15], 0.09, 0.5),
         "flag_dropped": _chime([6, -1], 0.12, 0.45),
@@ -82,6 +90,7 @@ def signal_sounds() -> dict[str, Wave]:
         "own_flag_dropped": _chime([-6, 1], 0.12, 0.45),
         "own_flag_returned": _chime([-2, 3, 7, 10], 0.1, 0.45),
         "own_flag_captured": _chime([-2, -6, -9, -14], 0.2, 0.6),
+        **{call_sound(name): _chime(call.cue, 0.075, 0.35) for name, call in CALLS.items()},
     }
 
 

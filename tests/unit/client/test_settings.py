@@ -54,7 +54,8 @@ def test_a_migrated_binding_that_takes_a_default_position_leaves_that_action_its
     settings = PlayerSettings(version=1, keys={"jet": "Z"})
     for _ in range(2):
         settings.migrate(lambda symbol: azerty.get(symbol, symbol))
-        assert settings == PlayerSettings(keys={"jet": "W", "forward": "Z"})
+        # The call menu, whose default is taken in turn, gets the button that was set free.
+        assert settings == PlayerSettings(keys={"jet": "W", "forward": "Z", "calls": "MOUSE_RIGHT"})
 
 
 def test_one_bad_value_leaves_the_other_settings_as_they_were():

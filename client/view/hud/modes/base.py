@@ -44,6 +44,7 @@ class ModeHud:
     objective = ""  # told to a player at the start
     deciding_title = "Deciding moment"  # of the replay at a match's end
     scoring_event: EventKind | None = None  # whose actor that replay follows
+    tie_break = "The next point wins"  # told when overtime begins
     columns: tuple[tuple[str, str], ...] = (  # headings, with the fields of `ScoreRow`
         ("Score", "score"),
         ("K", "kills"),
@@ -119,6 +120,11 @@ class ModeHud:
 
 def ranked(view: MatchView) -> list[RosterRow]:
     return sorted(view.roster.values(), key=lambda row: -score_of(view, row.seat).score)
+
+
+def left_the_area(drop: Event, view: MatchView) -> str:
+    name = "You" if drop.actor == view.scene.seat else player_label(view, drop.actor).name
+    return f"{name or 'Its carrier'} left the play area"
 
 
 def draw_score_box(canvas: Canvas, side: int, score: int, colour: Colour) -> float:

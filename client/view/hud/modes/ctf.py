@@ -11,6 +11,7 @@ from jetfall.client.view.hud.modes.base import (
     ObjectiveMarker,
     draw_score_box,
     flag_marker,
+    left_the_area,
 )
 from jetfall.client.view.palette import (
     PANEL,
@@ -22,6 +23,7 @@ from jetfall.client.view.palette import (
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, LEFT, RIGHT, Canvas, Painter
 from jetfall.client.view.ui.widgets import fitted
+from jetfall.client.view.world.boundary import is_carrier
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState
 from jetfall.shared.sim.math.vectors import UP
@@ -38,6 +40,7 @@ _FLAG_VERBS: dict[int, str] = {
 class CtfHud(ModeHud):
     objective = "take their flag, and bring it to your own"
     deciding_title, scoring_event = "Winning capture", EventKind.FLAG_CAPTURED
+    tie_break = "The next capture wins"
     columns = (ModeHud.columns[0], ("Caps", "captures"), ("Ret", "returns"), *ModeHud.columns[1:])
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
@@ -49,9 +52,9 @@ class CtfHud(ModeHud):
         scene, markers = view.scene, []
         for team, flag in enumerate(scene.standing.flags):
             if flag.carrier != NOBODY and flag.carrier == scene.seat:
-                home = Vec3(*view.game_map.bases[1 - team].stand) + UP * 14.0
+                home = Vec3(*view.game_map.bases[1 - team].stand) + UP * 7.0
                 markers.append(ObjectiveMarker(home, icons.STAR, TEAM_COLOURS[1 - team], team))
-            else:
+            elif flag.state != FlagState.HOME or not is_carrier(scene):  # or the star marks it
                 markers += flag_marker(scene, team, TEAM_COLOURS[team], self.flag_icon(view, team))
         return markers
 
@@ -75,8 +78,7 @@ class CtfHud(ModeHud):
             who = "The enemy" if is_own else "Your team" if is_playing else TEAM_NAMES[team]
             heading = f"{who} scores"
         if event.kind == EventKind.FLAG_DROPPED and event.detail == DropReason.OUT_OF_AREA:
-            who = "You" if event.actor == view.scene.seat else name or "Its carrier"
-            return Announcement(heading, f"{who} left the play area", TEAM_COLOURS[team])
+            return Announcement(heading, left_the_area(event, view), TEAM_COLOURS[team])
         return Announcement(heading, name and f"by {name}", TEAM_COLOURS[team])
 
 

@@ -10,13 +10,14 @@ from jetfall.client.view.hud.modes.base import (
     ScoreTable,
     draw_score_box,
     flag_marker,
+    left_the_area,
     ranked,
 )
 from jetfall.client.view.palette import ACCENT, PANEL, TEAM_COLOURS, WHITE, Colour
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.client.view.ui.widgets import fitted
 from jetfall.shared.compiled.kernel import entry
-from jetfall.shared.sim.enums import NOBODY, EventKind
+from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind
 from jetfall.shared.sim.modes.rabbit import CHASER_TEAM, RABBIT_TEAM, may_redeploy
 from jetfall.shared.sim.state import Event
 
@@ -32,6 +33,7 @@ def _may_redeploy(scene: Scene) -> bool:
 class RabbitHud(ModeHud):
     objective = "hold the flag to score. Everybody chases its carrier"
     deciding_title = "Winning run"
+    tie_break = "The first to take the lead wins"
 
     def draw_scores(self, canvas: Canvas, view: MatchView, now: float) -> None:
         """The player, or for a spectator the leader; and the best of the others."""
@@ -63,6 +65,8 @@ class RabbitHud(ModeHud):
         name = player_label(view, event.actor).name
         if event.kind == EventKind.FLAG_RETURNED:
             return Announcement("Flag returned", "to the middle of the map", ACCENT)
+        if event.kind == EventKind.FLAG_DROPPED and event.detail == DropReason.OUT_OF_AREA:
+            return Announcement("Flag returned", left_the_area(event, view), ACCENT)
         if event.kind != EventKind.FLAG_TAKEN:
             return Announcement("The flag is loose", name and f"{name} lost it", ACCENT)
         if event.actor == view.scene.seat:

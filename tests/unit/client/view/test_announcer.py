@@ -1,9 +1,11 @@
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 
 from jetfall.client.view.hud.announcer import Announcer
 from jetfall.client.view.hud.modes.registry import hud_of
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY, EventKind, Mode, Phase
 from jetfall.shared.sim.state import Event
@@ -16,7 +18,8 @@ class Watched:
         self.view, self.said, self.played = view, [], Played()
         self.feed = SimpleNamespace(
             now=0.0,
-            show_banner=lambda heading, colour: self.said.append(heading),
+            award_counts=Counter(),
+            show_banner=lambda heading, detail="", colour=None: self.said.append(heading),
             add_notice=lambda who, text: self.said.append(f"{who.name} {text}"),
         )
         self.announcer = Announcer(self.feed, self.played)
@@ -43,7 +46,27 @@ def test_a_match_is_counted_in_and_its_result_is_kept():
     assert watched.announcer.summary(view) == (
         "Best player: Bo",
         "Your matches here: 2 won, 1 lost",
+        "You: place 2 of 2, top speed 0 m/s",
     )
+
+
+def test_the_players_own_figures_are_of_this_match_alone():
+    watched = Watched(view := view_of(Mode.CTF, Ada=9, Bo=7))
+    for phase, speed in ((Phase.WARM_UP, 90.0), (Phase.PLAYING, 61.0), (Phase.OVER, 80.0)):
+        view.scene.own.body.velocity = Vec3(speed, 0.0, 0.0)
+        watched.run(phase, 1)
+        watched.feed.award_counts["Mid-air"] += 1
+    figures = "You: place 1 of 2, top speed 61 m/s. Awards: Mid-air \N{MULTIPLICATION SIGN}2"
+    assert watched.announcer.summary(view)[2] == figures
+
+
+def test_overtime_and_the_edge_are_each_announced_once():
+    watched = Watched(view := view_of(Mode.CTF, Ada=0, Bo=0))
+    view.scene.standing.overtime, view.scene.standing.flags[1].carrier = True, 0
+    watched.run(Phase.PLAYING, 1)
+    view.scene.own.body.position = Vec3(*view.game_map.area[:2], 0.0)
+    watched.run(Phase.PLAYING, 5)
+    assert (watched.said[1:], watched.played) == (["Overtime"], ["overtime", "warning"])
 
 
 def test_people_are_announced_but_not_bots_or_a_reseating():

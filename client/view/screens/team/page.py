@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from jetfall.client.settings import PlayerSettings
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.hud.labels import player_label
@@ -33,10 +34,18 @@ _ROW_HEIGHT, _ROW_GAP = 24, 3
 
 
 class TeamPage:
-    """It edits the settings, which `SquadOrders` sends to the server."""
+    """It edits the settings, which `SquadOrders` sends to the server.
+
+    Wingmen are taken from a team that other people may be on. So each visit to a server starts
+    with none, and only a private match uses and changes the saved number.
+    """
 
     def __init__(self, latest: Callable[[], tuple[MatchView | None, TeamReport]]) -> None:
-        self._latest = latest
+        self.count = 0  # of wingmen
+        self._latest, self._is_private = latest, False
+
+    def use_saved_count(self, settings: PlayerSettings) -> None:
+        self.count, self._is_private = settings.wingmen, True
 
     def __call__(self, context: AppContext) -> None:
         (view, report), ui = self._latest(), context.ui
@@ -44,8 +53,11 @@ class TeamPage:
         if view:
             _draw_mates(context, view, report.mates, inside._replace(width=500, height=_ROW_HEIGHT))
         row = Box(inside.right - 552, inside.y, 552, 42).row
+        self.count = ui.choice("Wingmen", row(0), self.count, _COUNTS)
+        if self._is_private:
+            context.settings.wingmen = self.count
         helps = _choose_formation(context, row), _choose_weights(context, row)
-        advice = max(helps) or _advice(context, view, report)
+        advice = max(helps) or _advice(context, view, report, self.count)
         foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
         context.canvas.text(advice, inside.x, foot.middle_y, 15, MUTED)
         if ui.button("Reset weights", foot.column(-1)):
@@ -54,9 +66,9 @@ class TeamPage:
             context.back()
 
 
-def _advice(context: AppContext, view: MatchView | None, report: TeamReport) -> str:
+def _advice(context: AppContext, view: MatchView | None, report: TeamReport, count: int) -> str:
     following = sum(row.leader == view.scene.seat for row in report.mates) if view else 0
-    if following < context.settings.wingmen:
+    if following < count:
         return "Wingmen are drawn from your team's bots, as they become free."
     if context.settings.wing_weights:
         return "Both wingmen use these weights, from now on."
@@ -66,7 +78,6 @@ def _advice(context: AppContext, view: MatchView | None, report: TeamReport) -> 
 def _choose_formation(context: AppContext, row: Callable[[float], Box]) -> str:
     """Like `_choose_weights`, returns the help for a row of its own that has the focus."""
     ui, settings = context.ui, context.settings
-    settings.wingmen = ui.choice("Wingmen", row(0), settings.wingmen, _COUNTS)
     settings.wing_sides = [
         ui.choice(f"Side of wingman {index + 1}", row(1 + index), side, _SIDES)
         for index, side in enumerate(settings.wing_sides)

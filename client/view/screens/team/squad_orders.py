@@ -1,6 +1,7 @@
-"""The player's squad controls: pings, the order menu and the autopilot."""
+"""The player's squad controls: orders to wingmen, and the autopilot."""
 
 import math
+from functools import partial
 from typing import Any
 
 from jetfall.client.settings import PlayerSettings
@@ -10,11 +11,12 @@ from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import Feed
-from jetfall.client.view.hud.labels import has_teams
-from jetfall.client.view.hud.markers import draw_marker
-from jetfall.client.view.hud.wingmen import draw_autopilot, draw_order_menu, draw_wingmen
+from jetfall.client.view.hud.labels import PlayerLabel, has_teams
+from jetfall.client.view.hud.markers import draw_pin
+from jetfall.client.view.hud.wingmen import draw_autopilot, draw_wingmen
 from jetfall.client.view.palette import GOOD
-from jetfall.client.view.screens.team import TeamPage
+from jetfall.client.view.screens.team.page import TeamPage
+from jetfall.client.view.screens.team.quick_menu import MenuEntry, QuickMenu
 from jetfall.client.view.ui import icons
 from jetfall.client.view.world.instances import first_obstacle
 from jetfall.shared.compiled.vector import Vec3
@@ -33,9 +35,8 @@ from jetfall.shared.wire.messages import (
 # Any other key takes the seat back from the autopilot.
 _AUTOPILOT_ACTIONS = (
     *("scores", "chat", "team_chat", "loadout", "bookmark", "note", "net_graph", "debug_view"),
-    *("full_screen", "ping", "orders", "team", "autopilot"),
+    *("full_screen", "ping", "calls", "orders", "team", "autopilot"),
 )
-_ORDER_ACTIONS = [f"weapon_{call + 1}" for call in OrderKind]
 _PING_M = 1000.0
 _PING_CONE = math.tan(math.radians(3))
 _SEND_EVERY_S = 0.15  # while a slider is dragged
@@ -49,16 +50,17 @@ class SquadOrders:
         source: MatchSource,
         camera_controller: CameraController,
         feed: Feed,
+        menu: QuickMenu,
     ) -> None:
         self._context = context
         self._source = source
         self._camera_controller = camera_controller
-        self._feed = feed
-        self.page = TeamPage(lambda: (self._view, self._report))
-        self._view: MatchView | None = None
+        self._feed, self._menu = feed, menu
+        self.page = TeamPage(lambda: (self.view, self._report))
+        self.view: MatchView | None = None
         self._report = _NO_REPORT
         self._order: Order | None = None
-        self._shows_orders = self._asked_for_autopilot = False
+        self._has_offered = self._asked_for_autopilot = False
         self._sent: dict[type, tuple[Any, ...]] = {}
         self._sent_at = -math.inf
 
@@ -72,42 +74,49 @@ class SquadOrders:
 
     def update(self, view: MatchView, now: float) -> None:
         """Send each standing request that has changed."""
-        self._view = view
-        self._shows_orders &= bool(self._wingmen(view))
+        self.view = view
         if now - self._sent_at < _SEND_EVERY_S:
             return
         self._sent_at, pages = now, self._context.pages
+        if not self._has_offered and not refusal_to_lead(view):
+            self._offer_wingmen(view)
         watch_team = WatchTeam(bool(pages) and pages[-1] is self.page)
-        for request in (_plan_of(self._context.settings), watch_team):
+        for request in (_plan_of(self._context.settings, self.page.count), watch_team):
             if self._sent.get(type(request)) != request:
                 self._sent[type(request)] = request
                 self._source.send(request)
 
-    def intercept(self, action: str, view: MatchView) -> bool:
-        """Sees each key first. Returns whether it was used up."""
-        if self._shows_orders and action in _ORDER_ACTIONS:
-            self._give(OrderKind(_ORDER_ACTIONS.index(action)), view)
-            return True
-        if (
-            view.scene.on_autopilot or self._asked_for_autopilot
-        ) and action not in _AUTOPILOT_ACTIONS:
+    def notice_key(self, action: str, view: MatchView) -> None:
+        is_away = view.scene.on_autopilot or self._asked_for_autopilot
+        if is_away and action not in _AUTOPILOT_ACTIONS:
             self._request_autopilot(False)
-        return False
 
-    def ping(self, view: MatchView) -> None:
-        self._give(OrderKind.TAKE_THAT, view)
+    def aim(self, view: MatchView) -> tuple[Vec3, int] | None:
+        """The place at the crosshair, and the enemy there or NOBODY."""
+        if (aimed_at := _under_crosshair(view, self._camera_controller.camera)) is None:
+            self._feed.show_banner("Nothing there", "Aim at an enemy, a flag or the ground")
+        return aimed_at
 
-    def toggle_orders(self, view: MatchView) -> None:
-        self._shows_orders = not self._shows_orders and self._can_order(view)
+    def send_at(self, point: Vec3, target: int, view: MatchView) -> bool:
+        """Returns whether there are wingmen to send."""
+        if wingmen := self._wingmen(view):
+            self._send(OrderKind.TAKE_THAT, point, target)
+        return bool(wingmen)
+
+    def open_orders(self, view: MatchView) -> None:
+        if not self._wingmen(view):
+            advice = f"Press {self._context.label_for('team')} to call them"
+            self._feed.show_banner("No wingmen", refusal_to_lead(view) or advice)
+            return
+        entries = [
+            MenuEntry(each.label.capitalize(), partial(self._give, each), each == self._report.call)
+            for each in OrderKind
+        ]
+        self._menu.open("orders", "Orders", entries)
 
     def toggle_autopilot(self, view: MatchView) -> None:
         if view.scene.seat != NOBODY:
             self._request_autopilot(not (view.scene.on_autopilot or self._report.autopilot))
-
-    def close_orders(self) -> bool:
-        """Returns whether the menu was open."""
-        was_open, self._shows_orders = self._shows_orders, False
-        return was_open
 
     def draw(self, debug_draw: DebugDraw, view: MatchView) -> None:
         canvas, camera, order = debug_draw.canvas, debug_draw.camera, self._order
@@ -119,10 +128,8 @@ class SquadOrders:
         if order and order.call == self._report.call in (OrderKind.HOLD_HERE, OrderKind.TAKE_THAT):
             player = view.scene.figures[order.target]
             at = player.position if order.target != NOBODY and player.shown else Vec3(*order.point)
-            draw_marker(canvas, camera, at + UP * 3.0, icons.DOT, GOOD, 2)
-        if self._shows_orders:
-            keys = [self._context.label_for(name) for name in _ORDER_ACTIONS]
-            draw_order_menu(canvas, keys, self._report.call)
+            if all(ping.position != order.point for ping in self._feed.pings):
+                draw_pin(debug_draw, at, icons.DOT, GOOD)
 
     def _request_autopilot(self, engaged: bool) -> None:
         self._asked_for_autopilot = engaged
@@ -132,34 +139,35 @@ class SquadOrders:
         seat = view.scene.seat
         return [row for row in self._report.mates if row.leader == seat != NOBODY]
 
-    def _can_order(self, view: MatchView) -> bool:
-        if not self._wingmen(view) and may_lead(view):
-            key = self._context.label_for("team")
-            self._feed.show_banner("No wingmen", f"Press {key} to call them")
-        return bool(self._wingmen(view))
+    def _offer_wingmen(self, view: MatchView) -> None:
+        self._has_offered = True
+        if self._context.settings.wingmen > self.page.count:
+            text = f"Press {self._context.label_for('team')} to call yours on this server"
+            self._feed.add_notice(PlayerLabel("Wingmen", GOOD), text)
 
     def _give(self, call: OrderKind, view: MatchView) -> None:
-        self._shows_orders = False
-        if not self._can_order(view):
-            return
-        point, target = view.scene.own.body.position, NOBODY
-        if call == OrderKind.TAKE_THAT:
-            if (aimed_at := _under_crosshair(view, self._camera_controller.camera)) is None:
-                self._feed.show_banner("Nothing there", "Aim at an enemy, a flag or the ground")
-                return
-            point, target = aimed_at
+        if call != OrderKind.TAKE_THAT:
+            self._send(call, view.scene.own.body.position, NOBODY)
+        elif aimed_at := self.aim(view):
+            self._send(call, *aimed_at)
+
+    def _send(self, call: OrderKind, point: Vec3, target: int) -> None:
         self._order = Order(call.value, (point.x, point.y, point.z), target)
         self._source.send(self._order)
         self._context.mixer.play("chat")
 
 
-def may_lead(view: MatchView) -> bool:
-    """Only a server has wingmen, and only for those who play on a team."""
-    return view.link is not None and view.scene.seat != NOBODY and has_teams(view)
+def refusal_to_lead(view: MatchView) -> str:
+    """Why the player has no teammates to lead or ping. Empty if there may be some."""
+    if view.link is None:
+        return "Only a match on a server has teams"
+    if view.scene.seat == NOBODY:
+        return "You are spectating"
+    return "" if has_teams(view) else "This mode has no teams"
 
 
-def _plan_of(settings: PlayerSettings) -> PlanSquad:
-    sides = settings.wing_sides[: settings.wingmen]
+def _plan_of(settings: PlayerSettings, count: int) -> PlanSquad:
+    sides = settings.wing_sides[:count]
     return PlanSquad(sides, settings.wing_stance, list(settings.wing_weights))
 
 

@@ -1,0 +1,1 @@
+"""Playing with others: quick calls, pings, muting, and wingmen."""
