@@ -9,6 +9,7 @@ class Controller(KernelEnum):
     SCRIPTED = 0
     IDLE = 1  # presses nothing, which shows that a test can be failed
     EXTERNAL = 2  # the caller of `think_all` writes its input
+    AGENT = 3  # that caller sets its action, which is carried out within a bot's limits
 
 
 class Role(KernelEnum):

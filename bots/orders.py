@@ -41,7 +41,7 @@ def give_call(bot: Bot, call: OrderKind, point: Vec3 = ZERO, target: int = NOBOD
 
 def assign_policies(state: BotState, seat: int, policies: PolicyPair) -> None:
     policy_state = state.policy_states[seat]
-    policy_state.wingman_policy, policy_state.solo_policy = (
+    policy_state.wingman_policy, policy_state.solo_policy, policy_state.pilot_policy = (
         _policy_number(state, policy) for policy in policies
     )
 

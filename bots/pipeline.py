@@ -29,12 +29,12 @@ from jetfall.bots.perception.targets import assess_threats, track_target
 from jetfall.bots.policy.actions import (
     adjust_persona,
     override_weapon,
+    run_adjuster,
     station_adjustment,
     station_offset_from,
 )
-from jetfall.bots.policy.mlp import forward
 from jetfall.bots.policy.observations import observe
-from jetfall.bots.policy.spaces import NO_POLICY
+from jetfall.bots.policy.spaces import NO_POLICY, PolicyKind
 from jetfall.bots.state import BotState
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS, is_left_behind
@@ -46,11 +46,11 @@ from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, World
 
-_ROUTE_TICKS = 9
+ROUTE_TICKS = 9
 
 
 @kernel
-def _decide(state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int) -> None:
+def decide(state: BotState, fields: FlowFields, world: World, arena: Arena, seat: int) -> None:
     profile, perception = state.profiles.seats[seat], state.perceptions.seats[seat]
     decision, wingman = state.decisions.seats[seat], state.wingmen[seat]
     player, follows = world.players[seat], decision.intention == Intention.WING
@@ -102,6 +102,17 @@ def shoot(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
 
 
 @kernel
+def use_weapons(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> int:
+    """The aim stage: an impulse jump, or else a shot at the target. Returns the buttons to hold."""
+    blast_m = _jump_distance(state, world, seat)
+    if not blast_m:
+        return shoot(state, world, arena, seat, cmd)
+    aim, path, profile = state.aims[seat], state.paths[seat], state.profiles.seats[seat]
+    team, pawn = state.perceptions.teams[world.players[seat].team], world.players[seat].pawn
+    return impulse_jump(aim, path, profile, team, world, arena, pawn, cmd, blast_m)
+
+
+@kernel
 def _move(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> None:
     profile, schedule = state.profiles.seats[seat], state.schedules[seat]
     perception, decision = state.perceptions.seats[seat], state.decisions.seats[seat]
@@ -133,22 +144,22 @@ def _move(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
 
 @kernel
 def run_policy(state: BotState, world: World, arena: Arena, seat: int) -> None:
-    """One decision of the bot's policy, if it has one, after its station has been plotted."""
+    """One decision of the bot's adjuster, if it has one, after its station has been plotted."""
     profile, perception = state.profiles.seats[seat], state.perceptions.seats[seat]
     decision, wingman = state.decisions.seats[seat], state.wingmen[seat]
     aim, policy_state = state.aims[seat], state.policy_states[seat]
     player = world.players[seat]
     team = state.perceptions.teams[player.team]
     number = policy_state.wingman_policy if wingman.following else policy_state.solo_policy
-    policy_state.active = wingman.steered = number != NO_POLICY
-    if policy_state.active or policy_state.is_recorded:
+    adjusts = number != NO_POLICY and state.policies[number - 1].kind == PolicyKind.ADJUSTER
+    policy_state.active = wingman.steered = adjusts
+    if adjusts:
         observe(policy_state, wingman, perception, profile, team, world, arena, player.pawn)
-    if policy_state.active:
-        forward(state.policies[number - 1], policy_state.observations, policy_state.outputs)
+        run_adjuster(state.policies[number - 1], policy_state)
         wingman.steered_offset = station_offset_from(policy_state.outputs, wingman)
         progress_scale, lift_m = station_adjustment(policy_state.outputs)
         adjust_station(decision.trajectory, progress_scale, lift_m)
-        aim.weapon_tick = 0  # so that the label is never stale
+        aim.weapon_tick = 0  # adjusters were trained with the script choosing afresh each time
 
 
 @kernel
@@ -157,24 +168,19 @@ def _run_stages(
 ) -> None:
     profile, schedule = state.profiles.seats[seat], state.schedules[seat]
     perception, decision = state.perceptions.seats[seat], state.decisions.seats[seat]
-    path, aim = state.paths[seat], state.aims[seat]
-    player, tick = world.players[seat], world.tick
+    path, player, tick = state.paths[seat], world.players[seat], world.tick
     team, pawn = state.perceptions.teams[player.team], player.pawn
     is_decision_tick = (tick + seat) % DECISION_TICKS == 0
     is_due = is_decision_tick and tick >= max(schedule.plan_tick, schedule.route_tick)
     if is_due or path.count == 0:
         assess_threats(perception, team, world, pawn.body)
-        _decide(state, fields, world, arena, seat)
+        decide(state, fields, world, arena, seat)
         if not is_climbing(path, pawn.body):
             find_path(path, fields, arena, decision.goal, pawn.body.position)
-        schedule.route_tick = tick + _ROUTE_TICKS
+        schedule.route_tick = tick + ROUTE_TICKS
     if is_decision_tick and notice_incoming_shots(perception, profile, team, world, pawn.body):
         schedule.plan_tick = tick
-    blast_m = _jump_distance(state, world, seat)
-    if blast_m:
-        buttons = impulse_jump(aim, path, profile, team, world, arena, pawn, cmd, blast_m)
-    else:
-        buttons = shoot(state, world, arena, seat, cmd)
+    buttons = use_weapons(state, world, arena, seat, cmd)
     _move(state, world, arena, seat, cmd)
     cmd.buttons |= buttons | mode_buttons(decision, team, world, seat)
 

@@ -5,6 +5,7 @@ It has a table for each stage, by seat. A stage is handed its own record and tho
 
 from typing import NamedTuple
 
+from jetfall.bots.agent.spaces import AgentState, Senses
 from jetfall.bots.aim.state import AimState
 from jetfall.bots.decision.state import Decision, Decisions
 from jetfall.bots.motion.state import MotionState
@@ -34,6 +35,8 @@ class BotState(Record):
     paths: Array[NavPath] = array(MAX_PLAYERS)
     aims: Array[AimState] = array(MAX_PLAYERS)
     motions: Array[MotionState] = array(MAX_PLAYERS)
+    agents: Array[AgentState] = array(MAX_PLAYERS)
+    senses: Senses  # of whichever bot's policy ran last
     policy_states: Array[PolicyState] = array(MAX_PLAYERS)
     policy_count: int
     policies: Array[Policy] = array(MAX_POLICIES)
@@ -50,6 +53,7 @@ class Bot(NamedTuple):
     path: NavPath
     aim: AimState
     motion: MotionState
+    agent: AgentState
     policy_state: PolicyState
 
 
@@ -63,5 +67,6 @@ def bot_at(state: BotState, seat: int) -> Bot:
         state.paths[seat],
         state.aims[seat],
         state.motions[seat],
+        state.agents[seat],
         state.policy_states[seat],
     )

@@ -1,5 +1,6 @@
 """The tick of all bots: spawns, perception and team tactics, and then each bot's own pipeline."""
 
+from jetfall.bots.agent.control import key_policy_of, play_agent
 from jetfall.bots.decision.combat.attack_slots import update_attack_slots
 from jetfall.bots.decision.modes.registry import assign_role, choose_intention, plan_team
 from jetfall.bots.decision.state import reset_decision, set_intention
@@ -8,6 +9,7 @@ from jetfall.bots.nav.flow_fields import FlowFields
 from jetfall.bots.perception.state import reset_perception
 from jetfall.bots.perception.targets import keep_target, scan, update_team_memory
 from jetfall.bots.pipeline import play
+from jetfall.bots.policy.spaces import NO_POLICY
 from jetfall.bots.state import BotState
 from jetfall.bots.wingman.tasks import assign_wingman_role, choose_task, wingman_intention
 from jetfall.bots.wingman.update import watch_leader
@@ -36,6 +38,9 @@ def _begin_life(state: BotState, world: World, seat: int, cmd: Input) -> None:
     schedule.life = player.pawn.life
     aim.weapon = cmd.weapon = player.pawn.arms.weapon
     cmd.yaw = motion.steering.bearing = player.yaw
+    agent = state.agents[seat]
+    clear(agent.action)
+    agent.ahead_yaw, agent.view_yaw, agent.view_pitch = player.yaw, player.yaw, 0
 
 
 @kernel
@@ -132,7 +137,10 @@ def drive(
 ) -> None:
     """The one place where a bot's controller is chosen. Each writes the same ordinary input."""
     controller = state.profiles.seats[seat].controller
-    if controller == Controller.SCRIPTED:
+    policy_number = key_policy_of(state, seat) if controller == Controller.SCRIPTED else NO_POLICY
+    if controller == Controller.AGENT or policy_number != NO_POLICY:
+        play_agent(state, fields, world, arena, seat, cmd, policy_number)
+    elif controller == Controller.SCRIPTED:
         play(state, fields, world, arena, seat, cmd)
     elif controller == Controller.IDLE:
         cmd.forward = cmd.right = cmd.buttons = 0

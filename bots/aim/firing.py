@@ -10,7 +10,7 @@ from jetfall.bots.intercept import MID_AIR_M, NO_SOLUTION, intercept
 from jetfall.bots.nav.reachability import on_floor
 from jetfall.bots.perception.state import KnownEnemy, Perception
 from jetfall.bots.perception.targets import is_marked
-from jetfall.bots.profiles import Profile
+from jetfall.bots.profiles import Profile, Skill
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.compiled.vector import Vec3
@@ -43,6 +43,24 @@ def _aim_noise(rng_seed: int, tick: int, axis: int) -> float:
         2.0 * hash_random(rng_seed, interval + 1, axis) - 1.0,
     )
     return before * math.sqrt(1.0 - late) + after * math.sqrt(late)
+
+
+@kernel
+def aim_error(profile: Profile, tick: int) -> tuple[int, int]:
+    """In yaw and in pitch."""
+    error, rng_seed = profile.skill.aim_error_degrees * STEPS_PER_DEGREE, profile.rng_seed
+    return int(error * _aim_noise(rng_seed, tick, 1)), int(error * _aim_noise(rng_seed, tick, 2))
+
+
+@kernel
+def judged_velocity(profile: Profile, target: KnownEnemy, tick: int) -> Vec3:
+    error = profile.skill.lead_error * _aim_noise(profile.rng_seed, tick, 0)
+    return target.velocity * (1.0 + error)
+
+
+@kernel
+def has_reacted(skill: Skill, perception: Perception, tick: int) -> bool:
+    return tick >= perception.acquired_tick + ticks_in(skill.reaction_s)
 
 
 @kernel
@@ -101,23 +119,20 @@ def fire_at(
     cmd: Input,
 ) -> int:
     """Turn the view to the target, if the weapon is nearly ready. Returns FIRE or 0."""
-    skill, rng_seed, weapon, tick = profile.skill, profile.rng_seed, aim.weapon, world.tick
+    skill, weapon, tick = profile.skill, aim.weapon, world.tick
     loaded_tick = max(pawn.arms.loaded_tick[weapon], pawn.arms.drawn_tick)
     if loaded_tick > tick + _RAISE_TICKS:
         return 0
-    target.velocity = target.velocity * (1.0 + skill.lead_error * _aim_noise(rng_seed, tick, 0))
+    target.velocity = judged_velocity(profile, target, tick)
     body = scratch_copy(pawn.body)
     body.position += body.velocity * TICK_S  # a shot leaves after this tick's move
     direction, point, seconds = intercept(body, target, world.tuning, arena, weapon)
     if seconds == NO_SOLUTION:
         return 0
-    error = skill.aim_error_degrees * STEPS_PER_DEGREE
-    yaw = yaw_of(direction) + int(error * _aim_noise(rng_seed, tick, 1))
-    pitch = pitch_of(direction) + int(error * _aim_noise(rng_seed, tick, 2))
+    across, up = aim_error(profile, tick)
+    yaw, pitch = yaw_of(direction) + across, pitch_of(direction) + up
     aim.aiming, aim.view_yaw = True, yaw
-    ready = turn_view(skill, cmd, yaw, pitch) and tick >= perception.acquired_tick + ticks_in(
-        skill.reaction_s
-    )
+    ready = turn_view(skill, cmd, yaw, pitch) and has_reacted(skill, perception, tick)
     ready = ready and not _is_better_kept(arena, weapon, point, seconds)
     spins = world.tuning.weapons[weapon].spin_up > 0.0
     if ready and (spins or tick >= loaded_tick) and weapon == pawn.arms.weapon:

@@ -109,13 +109,18 @@ def steer(
 
 
 @kernel
+def keys_toward(bearing: int, view_yaw: int) -> tuple[int, int]:
+    """The forward and right keys for the nearest of their eight directions."""
+    eighth = ((bearing - view_yaw + _EIGHTH // 2) & (TURN - 1)) // _EIGHTH
+    return _FORWARD_KEYS[eighth], _RIGHT_KEYS[eighth]
+
+
+@kernel
 def press_keys(cmd: Input, steering: Steering, body: Body) -> None:
-    """The view is already set, so the keys take the nearest of their eight directions."""
+    """The view is already set."""
     primitive = steering.primitive
-    eighth = ((steering.bearing - cmd.yaw + _EIGHTH // 2) & (TURN - 1)) // _EIGHTH
     steers = primitive != Primitive.GLIDE and primitive != Primitive.LIFT and not steering.resting
-    cmd.forward = _FORWARD_KEYS[eighth] if steers else 0
-    cmd.right = _RIGHT_KEYS[eighth] if steers else 0
+    cmd.forward, cmd.right = keys_toward(steering.bearing, cmd.yaw) if steers else (0, 0)
     cmd.buttons = Button.JET if primitive >= Primitive.BURN else 0
     glides = primitive == Primitive.GLIDE or primitive == Primitive.CARVE
     if glides or (primitive != Primitive.RUN and body.grounded and not body.jump_held):

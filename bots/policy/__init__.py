@@ -1,1 +1,1 @@
-"""Neural policies that adjust the scripted bot."""
+"""Neural policies: their files, their forward pass, and those that adjust the scripted bot."""

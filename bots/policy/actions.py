@@ -1,21 +1,38 @@
-"""Decodes a policy's outputs into changes to the scripted bot's parameters and choices.
+"""Decodes an adjuster's outputs into changes to the scripted bot's parameters and choices.
 
 It presses no keys, so it has the turn rate, aim error and reaction time of any other bot.
 """
 
 from jetfall.bots.perception.state import KnownEnemy
+from jetfall.bots.policy.mlp import forward
 from jetfall.bots.policy.observations import NEAR_M, POLICY_WEAPONS, outward
-from jetfall.bots.policy.spaces import Activations, Output, PolicyState
+from jetfall.bots.policy.spaces import (
+    OBSERVATION_LIMIT,
+    OUTPUTS,
+    Activations,
+    Output,
+    Policy,
+    PolicyState,
+)
 from jetfall.bots.profiles import Persona
 from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.math.vectors import clamp
 from jetfall.shared.sim.state import Pawn, World
 from jetfall.shared.sim.weapons.firing import carries, has_ammo_or_energy
 
 _LOFT_SPEED = 10.0  # what an output of 1 is worth
 _LIFT_M = 4.0
 _HIGHEST_ENGAGE_SHARE = 0.9
+
+
+@kernel
+def run_adjuster(policy: Policy, policy_state: PolicyState) -> None:
+    outputs = policy_state.outputs
+    forward(policy, policy_state.observations, outputs)
+    for index in range(OUTPUTS):
+        outputs.values[index] = clamp(outputs.values[index], -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
 
 
 @kernel
@@ -63,17 +80,7 @@ def override_weapon(
 ) -> tuple[int, bool]:
     """Given the script's choices, returns the weapon and whether to fire. Adjusts the lead too."""
     outputs = policy_state.outputs.values
-    if not (policy_state.active or policy_state.is_recorded):
-        return weapon, useful
-    policy_state.labels.values[Output.FIRE] = 1.0 if useful else -1.0
-    known = False
-    for index in range(len(POLICY_WEAPONS)):
-        chosen = weapon == POLICY_WEAPONS[index]
-        policy_state.labels.values[Output.IMPULSE + index], known = (
-            1.0 if chosen else 0.0,
-            known or chosen,
-        )
-    if not (policy_state.active and known):  # other weapons are left to the script
+    if not (policy_state.active and weapon in POLICY_WEAPONS):  # others are left to the script
         return weapon, useful
     weapon = _preferred_weapon(policy_state.outputs, world, pawn, weapon)
     lead, velocity = 1.0 + outputs[Output.LEAD], target.velocity

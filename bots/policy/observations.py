@@ -1,4 +1,4 @@
-"""Builds the observation vector: the bot's body, its target, its leader and its persona.
+"""Builds an adjuster's observations: the bot's body, its target, its leader and its persona.
 
 Enemies come only from the team's memory, and the target with the bot's reaction delay.
 """
@@ -11,7 +11,6 @@ from jetfall.bots.policy.spaces import (
     OBSERVATIONS,
     Activations,
     Observation,
-    Output,
     PolicyState,
 )
 from jetfall.bots.profiles import Profile
@@ -168,5 +167,3 @@ def observe(
     values[Observation.MOBILITY] = profile.persona.mobility
     for index in range(OBSERVATIONS):
         values[index] = clamp(values[index], -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
-    policy_state.labels.values[Output.STATION_AHEAD] = values[Observation.ORDERED_AHEAD]
-    policy_state.labels.values[Output.STATION_OUT] = values[Observation.ORDERED_OUT]

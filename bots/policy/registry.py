@@ -5,14 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from jetfall.bots.policy.spaces import MAX_POLICIES, Policy
+from jetfall.bots.policy.spaces import MAX_POLICIES, Policy, PolicyKind
 from jetfall.bots.policy.weights_file import load_policy, untrained_policy
 from jetfall.shared.errors import BadInputError
 
 SHIPPED_POLICIES = Path(__file__).parent / "weights"
 NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
 DEFAULT_BRAIN = "scripted"  # no policy has shown a significant gain in whole matches
-MAX_POLICY_FILES = MAX_POLICIES - 3  # beside the two that are shipped, and the untrained one
+MAX_POLICY_FILES = MAX_POLICIES - 5  # beside those that are shipped, and the untrained one
 
 
 class PolicyPair(NamedTuple):
@@ -20,6 +20,7 @@ class PolicyPair(NamedTuple):
 
     wingman: Policy | None = None  # while the bot follows a leader
     solo: Policy | None = None
+    pilot: Policy | None = None  # in place of the planner
 
 
 @cache
@@ -40,7 +41,15 @@ def load_brain(spec: str) -> PolicyPair:
     if not Path(spec).suffix:
         choices = f"{', '.join(NAMED_BRAINS)} or a policy's .json file"
         raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
-    policy = load_policy(Path(spec))
+    return brain_with(load_policy(Path(spec)))
+
+
+def brain_with(policy: Policy) -> PolicyPair:
+    """The policy does all that its kind can."""
+    if policy.kind == PolicyKind.PILOT:
+        return PolicyPair(pilot=policy)
+    if policy.kind == PolicyKind.DUELLIST:
+        return PolicyPair(solo=policy)
     return PolicyPair(policy, policy)
 
 

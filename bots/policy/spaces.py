@@ -1,12 +1,20 @@
-"""The policy's observations, outputs and layer sizes, and each bot's policy state."""
+"""A policy's record, each bot's policy state, and the observations and outputs of an adjuster."""
 
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.record import F32, Array, Record, array
 
-MAX_POLICIES = 8  # in one match
+MAX_POLICIES = 10  # in one match
 NO_POLICY = 0  # in place of a policy's number, which counts from 1
-HIDDEN = 64
-OBSERVATION_LIMIT = 4.0  # every observation and output is held within this of zero
+LAYERS = 3
+MAX_INPUTS, MAX_HIDDEN, MAX_OUTPUTS = 160, 128, 64
+BLOCK = 64  # units that are summed together
+OBSERVATION_LIMIT = 4.0  # an adjuster's observations and outputs are held within this of zero
+
+
+class PolicyKind(KernelEnum):
+    ADJUSTER = 0  # changes the script's parameters and choices, and presses no key
+    PILOT = 1  # presses the movement keys, on the way to the script's goals
+    DUELLIST = 2  # in a fight, also chooses the weapon and when to fire
 
 
 class Observation(KernelEnum):
@@ -79,30 +87,28 @@ class Output(KernelEnum):
 
 OBSERVATIONS = len(Observation)
 OUTPUTS = len(Output)
-CLONED_OUTPUTS = int(Output.LEAD)
-LAYERS = (OBSERVATIONS, HIDDEN, HIDDEN, OUTPUTS)
-
-
-class Layer(Record):
-    """One row for each input. Every layer has room for the widest, so one loop serves all."""
-
-    weights: Array[F32] = array(HIDDEN * HIDDEN)
-    biases: Array[F32] = array(HIDDEN)
+ADJUSTER_WIDTHS = (OBSERVATIONS, 64, 64, OUTPUTS)
 
 
 class Policy(Record):
-    layers: Array[Layer] = array(len(LAYERS) - 1)
+    """An MLP with ReLU units. Each layer is a row of biases and then a row for each input."""
+
+    kind: int
+    widths: Array[int] = array(LAYERS + 1)
+    inputs: Array[int] = array(MAX_INPUTS)  # which of its kind's observations it reads
+    weights: Array[F32] = array(
+        (1 + MAX_INPUTS) * MAX_HIDDEN + (1 + MAX_HIDDEN) * (MAX_HIDDEN + MAX_OUTPUTS)
+    )
 
 
 class Activations(Record):
-    values: Array[F32] = array(HIDDEN)
+    values: Array[F32] = array(MAX_INPUTS)
 
 
 class PolicyState(Record):
     wingman_policy: int  # that it uses while it follows a leader
     solo_policy: int  # and otherwise
-    is_recorded: bool  # its observations are filled in even with no policy, for a recording
-    active: bool  # a policy made the last decision
+    pilot_policy: int  # that moves it in place of the planner
+    active: bool  # an adjuster made the last decision
     observations: Activations
     outputs: Activations
-    labels: Activations  # what the script would have chosen, by output

@@ -1,29 +1,60 @@
 """A policy's weights as arrays, and as a versioned JSON file."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
-from jetfall.bots.policy.spaces import HIDDEN, LAYERS, Observation, Output, Policy
+from jetfall.bots.agent.spaces import AIMED_HEADS, CHOICES, MOVEMENT_HEADS, SENSE_NAMES, Head
+from jetfall.bots.policy.spaces import (
+    ADJUSTER_WIDTHS,
+    BLOCK,
+    LAYERS,
+    MAX_HIDDEN,
+    MAX_INPUTS,
+    Observation,
+    Output,
+    Policy,
+    PolicyKind,
+)
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.util.files import check_version, errors_naming
 from jetfall.shared.util.text import clean_text
 
-POLICY_VERSION = 1
-MAX_FILE_BYTES = 1_000_000  # a policy takes about a tenth of this
+POLICY_VERSION = 2
+MAX_FILE_BYTES = 1_000_000  # a policy takes about a third of this
 MAX_WEIGHT = 1e4  # so that no sum overflows
 _MAX_MESSAGE_CHARS = 400
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_OBSERVATION_NAMES = [observation.name.lower() for observation in Observation]
-_OUTPUT_NAMES = [output.name.lower() for output in Output]
+
+
+class PolicySpaces(NamedTuple):
+    """The names of all that a kind of policy may observe, and of its outputs, in order."""
+
+    senses: Sequence[str]
+    heads: Sequence[str]
+
+
+def _choice_names(heads: int) -> list[str]:
+    return [f"{head.name.lower()}_{name}" for head in list(Head)[:heads] for name in CHOICES[head]]
+
+
+SPACES = {
+    PolicyKind.ADJUSTER: PolicySpaces(
+        [each.name.lower() for each in Observation], [each.name.lower() for each in Output]
+    ),
+    PolicyKind.PILOT: PolicySpaces(SENSE_NAMES, _choice_names(MOVEMENT_HEADS)),
+    PolicyKind.DUELLIST: PolicySpaces(SENSE_NAMES, _choice_names(AIMED_HEADS)),
+}
+_KINDS = {kind.name.lower(): kind for kind in PolicyKind}
 
 Float32Array = NDArray[np.float32]
 Number = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, strict=True)]
-Numbers = Annotated[list[Number], Field(max_length=HIDDEN * HIDDEN, fail_fast=True)]
+Numbers = Annotated[list[Number], Field(max_length=MAX_INPUTS * MAX_HIDDEN, fail_fast=True)]
 Names = Annotated[list[str], Field(fail_fast=True)]
 
 
@@ -39,6 +70,7 @@ class _LayerFile(BaseModel):
 
 class _PolicyFile(FileHeader):
     made_by: str = ""
+    kind: str = "adjuster"  # the only kind in version 1
     senses: Names
     heads: Names
     layers: Annotated[list[_LayerFile], Field(fail_fast=True)]
@@ -47,24 +79,38 @@ class _PolicyFile(FileHeader):
 Versioned = TypeVar("Versioned", bound=FileHeader)
 
 
+def new_policy(kind: PolicyKind, inputs: Sequence[int], hidden: Sequence[int]) -> Policy:
+    """All its weights are zero. `inputs` indexes the observations of its kind."""
+    policy = Policy(kind=kind)
+    view = policy.as_numpy()
+    view["widths"] = len(inputs), *hidden, len(SPACES[kind].heads)
+    view["inputs"][: len(inputs)] = inputs
+    return policy
+
+
+def blank_adjuster() -> Policy:
+    return new_policy(PolicyKind.ADJUSTER, range(len(Observation)), ADJUSTER_WIDTHS[1:-1])
+
+
 def layers_of(policy: Policy) -> list[tuple[Float32Array, Float32Array]]:
     """Views of each layer's weights, inputs by outputs, and of its biases."""
-    return [
-        (layer["weights"].reshape(HIDDEN, HIDDEN)[:inputs, :outputs], layer["biases"][:outputs])
-        for layer, (inputs, outputs) in zip(
-            policy.as_numpy()["layers"], pairwise(LAYERS), strict=True
-        )
-    ]
+    rest, layers = policy.as_numpy()["weights"], []
+    for inputs, outputs in pairwise(policy.widths):
+        size = (1 + inputs) * -(-outputs // BLOCK) * BLOCK
+        rows, rest = rest[:size].reshape(1 + inputs, -1)[:, :outputs], rest[size:]
+        layers.append((rows[1:], rows[0]))
+    return layers
 
 
 def untrained_policy(seed: int = 0) -> Policy:
-    policy, rng = Policy(), np.random.default_rng(seed)
+    policy, rng = blank_adjuster(), np.random.default_rng(seed)
     for weights, _ in layers_of(policy):
         weights[:] = rng.normal(0.0, np.sqrt(2.0 / len(weights)), weights.shape)
     return policy
 
 
 def policy_text(policy: Policy, made_by: str) -> str:
+    kind = PolicyKind(policy.kind)
     layers = [
         _LayerFile(weights=_shortest(weights), biases=_shortest(biases))
         for weights, biases in layers_of(policy)
@@ -73,8 +119,9 @@ def policy_text(policy: Policy, made_by: str) -> str:
         format="jetfall net",
         version=POLICY_VERSION,
         made_by=made_by,
-        senses=_OBSERVATION_NAMES,
-        heads=_OUTPUT_NAMES,
+        kind=kind.name.lower(),
+        senses=[SPACES[kind].senses[index] for index in list(policy.inputs)[: policy.widths[0]]],
+        heads=list(SPACES[kind].heads),
         layers=layers,
     ).model_dump_json()
 
@@ -111,18 +158,46 @@ def read_versioned(path: Path, model: type[Versioned], kind: str, version: int) 
 
 
 def load_policy(path: Path) -> Policy:
-    found, policy = read_versioned(path, _PolicyFile, "jetfall net", POLICY_VERSION), Policy()
-    _check_names(path, "sense", found.senses, _OBSERVATION_NAMES)
-    _check_names(path, "head", found.heads, _OUTPUT_NAMES)
-    sizes = [(len(layer.weights), len(layer.biases)) for layer in found.layers]
-    if sizes != [(weights.size, biases.size) for weights, biases in layers_of(policy)]:
-        raise file_error(path, f"its layers must have {', '.join(map(str, LAYERS))} units")
-    for (weights, biases), layer in zip(layers_of(policy), found.layers, strict=True):
-        weights[:], biases[:] = np.reshape(layer.weights, weights.shape), layer.biases
+    """Observations and outputs go by name, so a file still plays when the game gains a weapon."""
+    found = read_versioned(path, _PolicyFile, "jetfall net", POLICY_VERSION)
+    if found.kind not in _KINDS:
+        raise file_error(path, f"its kind must be {', '.join(_KINDS)}, not {found.kind!r:.40}")
+    kind = _KINDS[found.kind]
+    if kind == PolicyKind.ADJUSTER:
+        _check_names(path, "sense", found.senses, SPACES[kind].senses)
+        _check_names(path, "head", found.heads, SPACES[kind].heads)
+    inputs = _indexes(path, "sense", found.senses, SPACES[kind].senses)
+    outputs = _indexes(path, "head", found.heads, SPACES[kind].heads)
+    policy = new_policy(kind, inputs, _hidden_widths(path, found))
+    layers = layers_of(policy)
+    layers[-1][1][:] = -MAX_WEIGHT  # a choice that the file does not name is never made
+    for (weights, biases), layer in zip(layers, found.layers, strict=True):
+        units = outputs if layer is found.layers[-1] else list(range(len(biases)))
+        weights[:, units] = np.reshape(layer.weights, (len(weights), len(units)))
+        biases[units] = layer.biases
     return policy
 
 
-def _check_names(path: Path, kind: str, found: list[str], wanted: list[str]) -> None:
+def _indexes(path: Path, what: str, found: list[str], known: Sequence[str]) -> list[int]:
+    if not 0 < len(set(found)) == len(found) <= MAX_INPUTS:
+        raise file_error(path, f"it must name 1 to {MAX_INPUTS} {what}s, and each only once")
+    if unknown := [name for name in found if name not in known]:
+        raise file_error(path, f"this release has no {what} {unknown[0]!r:.40}; train it again")
+    return [known.index(name) for name in found]
+
+
+def _hidden_widths(path: Path, found: _PolicyFile) -> list[int]:
+    hidden = [len(layer.biases) for layer in found.layers[:-1]]
+    widths = [len(found.senses), *hidden, len(found.heads)]
+    sizes = [(len(layer.weights), len(layer.biases)) for layer in found.layers]
+    fits = len(sizes) == LAYERS and all(0 < width <= MAX_HIDDEN for width in hidden)
+    if not fits or sizes != [(inputs * outputs, outputs) for inputs, outputs in pairwise(widths)]:
+        shape = f"{widths[0]} inputs, twice 1 to {MAX_HIDDEN} hidden units, {widths[-1]} outputs"
+        raise file_error(path, f"its layers must have {shape}")
+    return hidden
+
+
+def _check_names(path: Path, kind: str, found: list[str], wanted: Sequence[str]) -> None:
     for number, (has, needs) in enumerate(zip(found, wanted, strict=False), 1):
         if has != needs:
             raise file_error(

@@ -9,18 +9,17 @@ from jetfall.bots.policy.mlp import forward
 from jetfall.bots.policy.observations import NEAR_M
 from jetfall.bots.policy.registry import SHIPPED_POLICIES, PolicyAssignment, PolicyPair, load_brain
 from jetfall.bots.policy.spaces import (
-    OBSERVATION_LIMIT,
-    OBSERVATIONS,
-    OUTPUTS,
     Activations,
     Observation,
     Output,
-    Policy,
+    PolicyKind,
 )
 from jetfall.bots.policy.weights_file import (
     MAX_FILE_BYTES,
+    blank_adjuster,
     layers_of,
     load_policy,
+    new_policy,
     policy_text,
     untrained_policy,
 )
@@ -38,7 +37,7 @@ TEXT = policy_text(untrained_policy(3), "a test")
 
 
 def constant_policy(**outputs):
-    policy = Policy()
+    policy = blank_adjuster()
     for name, value in outputs.items():
         layers_of(policy)[-1][1][Output[name.upper()]] = value
     return policy
@@ -50,19 +49,27 @@ def duel_with(policy, seed=2):
     return duel, duel.duel.world.players[0], bot_at(duel.state, 0)
 
 
-def test_a_net_gives_the_very_bits_of_sums_made_in_order():
-    policy, observations, outputs = untrained_policy(1), Activations(), Activations()
-    activations = np.random.default_rng(1).normal(size=OBSERVATIONS).astype(np.float32)
-    observations.values[:OBSERVATIONS] = activations
+def random_pilot(inputs=(5, 0, 70), hidden=(128, 70)):
+    policy, rng = new_policy(PolicyKind.PILOT, inputs, hidden), np.random.default_rng(2)
+    for weights, biases in layers_of(policy):
+        weights[:], biases[:] = rng.normal(size=weights.shape), rng.normal(size=biases.shape)
+    return policy
+
+
+@pytest.mark.parametrize(
+    "policy", [untrained_policy(1), random_pilot(range(90))], ids=["narrow", "wide"]
+)
+def test_a_net_gives_the_very_bits_of_sums_made_in_order(policy):
+    observations, outputs = Activations(), Activations()
+    activations = np.random.default_rng(1).normal(size=policy.widths[0]).astype(np.float32)
+    observations.values[: len(activations)] = activations
     forward(policy, observations, outputs)
     for depth, (weights, biases) in enumerate(layers_of(policy)):
         sums = biases.copy()
         for activation, row in zip(activations, weights, strict=True):
             sums += activation * row
-        activations = (
-            sums.clip(0, None) if depth < 2 else sums.clip(-OBSERVATION_LIMIT, OBSERVATION_LIMIT)
-        )
-    assert outputs.values[:OUTPUTS] == activations.tolist() and activations.any()
+        activations = sums.clip(0, None) if depth < 2 else sums
+    assert outputs.values[: len(activations)] == activations.tolist() and activations.any()
 
 
 def test_the_heads_choose_the_weapon_and_hold_the_trigger():
@@ -162,7 +169,7 @@ def test_a_saved_net_comes_back_bit_for_bit(tmp_path, start):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda policy: policy.update(version=2, layers=None), "newer"),
+        (lambda policy: policy.update(version=3, layers=None), "newer"),
         (lambda policy: policy.update(format="map"), "not a jetfall net"),
         (lambda policy: policy["senses"].reverse(), "sense 1 is 'mobility'"),
         (lambda policy: policy["heads"].pop(), "heads, not"),
@@ -173,6 +180,38 @@ def test_a_saved_net_comes_back_bit_for_bit(tmp_path, start):
 )
 def test_a_net_that_does_not_fit_is_refused_with_the_cause(tmp_path, change, cause):
     policy = json.loads(TEXT)
+    change(policy)
+    (path := tmp_path / "net.json").write_text(json.dumps(policy))
+    with pytest.raises(BadInputError, match=cause):
+        load_policy(path)
+
+
+def test_a_key_pressing_net_goes_by_the_names_in_its_file(tmp_path):
+    pilot, path = random_pilot(), tmp_path / "net.json"
+    path.write_text(policy_text(pilot, "a test"))
+    assert bytes(load_policy(path)) == bytes(pilot)
+    assert load_brain(str(path))[:2] == (None, None)
+    file = json.loads(path.read_text())
+    assert file["senses"][:2] == ["grounded", "alive"] and file["heads"].pop(0) == "forward_back"
+    weights, biases = layers_of(pilot)[-1]
+    file["layers"][-1] = {"weights": weights[:, 1:].ravel().tolist(), "biases": biases[1:].tolist()}
+    path.write_text(json.dumps(file))
+    loaded_weights, loaded_biases = layers_of(load_policy(path))[-1]
+    assert np.array_equal(loaded_weights[:, 1:], weights[:, 1:]) and loaded_biases[0] < -1000
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda policy: policy.update(kind="sniper"), "its kind must be"),
+        (lambda policy: policy["senses"].append("luck"), "no sense 'luck'"),
+        (lambda policy: policy["senses"].append("alive"), "only once"),
+        (lambda policy: policy["senses"].pop(), "layers must have 2 inputs"),
+        (lambda policy: policy["layers"].pop(), "layers must have"),
+    ],
+)
+def test_a_key_pressing_net_that_does_not_fit_is_refused(tmp_path, change, cause):
+    policy = json.loads(policy_text(random_pilot(), "a test"))
     change(policy)
     (path := tmp_path / "net.json").write_text(json.dumps(policy))
     with pytest.raises(BadInputError, match=cause):
