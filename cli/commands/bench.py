@@ -19,7 +19,10 @@ from jetfall.cli.output import (
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
-NAMES = ("tick", "server", "start", "compile", "commands", "recording", "plugins", "net", "relay")
+NAMES = (
+    *("tick", "server", "start", "compile", "commands"),
+    *("recording", "plugins", "net", "relay", "env"),
+)
 _USUAL_NAMES = NAMES[:3]
 
 
@@ -68,6 +71,11 @@ def _rows(
     seconds: int,
     peer: str | None,
 ) -> Iterable[dict[str, Any]]:
+    if name == "env":  # apart, since it has kernels of its own to compile
+        from jetfall.lab.env.speed import env_speeds
+
+        prepare_kernels()
+        return env_speeds()
     from jetfall.netbench.speed import (
         commands,
         live,

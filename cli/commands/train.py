@@ -1,10 +1,13 @@
 """`jetfall train`: train and evaluate the bots' neural policies."""
 
 import time
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,16 +23,13 @@ from jetfall.cli.output import (
 )
 from jetfall.shared.errors import BadInputError
 
-if TYPE_CHECKING:
-    from jetfall.lab.training.curriculum import CurriculumStep
-
 _LEAST_EFFORT, _MOST_EFFORT = 0.001, 20.0
 _MOST_JOBS = 64  # at a time, which bounds the workers
 _DUELS_PER_JOB = 50
 
 Out = Annotated[Path, typer.Option(help="The run's folder. A run that is there is resumed.")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the whole run.")]
-Effort = Annotated[float, typer.Option(help="Scales the number of rollouts, and so the time.")]
+Effort = Annotated[float, typer.Option(help="Scales the games played, and so the time.")]
 Brain = Annotated[str, typer.Option(help="A brain's name, or a policy file.")]
 
 app = typer.Typer(rich_markup_mode=None)
@@ -38,6 +38,9 @@ app = typer.Typer(rich_markup_mode=None)
 @app.callback(invoke_without_command=True)
 def train(
     context: typer.Context,
+    policy: Annotated[
+        list[str] | None, typer.Option(help="Which shipped policy. Repeatable. Default: all.")
+    ] = None,
     out: Out = Path("training"),
     seed: Seed = 1,
     effort: Effort = 1.0,
@@ -45,13 +48,29 @@ def train(
     cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train a duellist and a wingman from nothing: record, clone, evolve."""
-    if context.invoked_subcommand is None:
-        from jetfall.lab.executor import require_extra
-        from jetfall.lab.training.curriculum import POLICY_CURRICULUM
+    """Train the policies that press the keys, from nothing: imitation, and then PPO."""
+    if context.invoked_subcommand is not None:
+        return
+    from jetfall.lab.executor import open_executor, require_extra, run_jobs
 
-        require_extra("train", "sklearn")
-        print_result(_run("train", POLICY_CURRICULUM, out, seed, effort, workers, cluster), as_json)
+    _check_effort(effort)
+    require_extra("train", "torch")
+    from jetfall.lab.training.policy_run import PolicyJob, check_job, train_policy
+    from jetfall.lab.training.recipes import RECIPES
+
+    jobs = [PolicyJob(name, out, seed, effort) for name in dict.fromkeys(policy or RECIPES)]
+    for job in jobs:
+        check_job(job)
+    prepare_kernels()
+    began = time.monotonic()
+    work = partial(train_policy, partial(_say_timed, began))
+    with _saying_how_to_resume():
+        if cluster is None and 1 in (len(jobs), workers):
+            made = list(map(work, jobs))  # on this thread, where Ctrl-C reaches it
+        else:
+            with open_executor(len(jobs), workers, cluster) as pool:
+                made = run_jobs(pool, work, jobs)
+    print_result(dict(ChainMap(*made)) | {"seconds": time.monotonic() - began}, as_json)
 
 
 @app.command()
@@ -63,42 +82,37 @@ def weights(
     cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit the scripted wingman's five weights, within their ranges, by the same search."""
-    from jetfall.lab.training.curriculum import WEIGHTS_CURRICULUM
-
-    result = _run("train weights", WEIGHTS_CURRICULUM, out, seed, effort, workers, cluster)
-    print_result(result, as_json)
-
-
-def _run(
-    name: str,
-    lessons: Sequence["CurriculumStep"],
-    out: Path,
-    seed: int,
-    effort: float,
-    workers: int | None,
-    cluster: str | None,
-) -> dict[str, Any]:
+    """Fit the scripted wingman's five weights, within their ranges, by an evolution strategy."""
     from jetfall.lab.executor import open_executor
+    from jetfall.lab.training.curriculum import WEIGHTS_CURRICULUM
     from jetfall.lab.training.run import TrainingRun
 
+    _check_effort(effort)
+    began = time.monotonic()
+    run = TrainingRun(out, f"jetfall train weights --seed {seed} --effort {effort}", seed, effort)
+    prepare_kernels()
+    with open_executor(_MOST_JOBS, workers, cluster) as pool, _saying_how_to_resume():
+        result = run.train(pool, WEIGHTS_CURRICULUM, partial(_say_timed, began))
+    print_result(result | {"seconds": time.monotonic() - began}, as_json)
+
+
+def _check_effort(effort: float) -> None:
     if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
         raise BadInputError(f"the effort must be from {_LEAST_EFFORT} to {_MOST_EFFORT:g}")
-    began = time.monotonic()
-    run = TrainingRun(out, f"jetfall {name} --seed {seed} --effort {effort}", seed, effort)
-    prepare_kernels()
-    with open_executor(_MOST_JOBS, workers, cluster) as executor:
-        try:
-            result = run.train(executor, lessons, lambda line: say(_timed(line, began)))
-        except KeyboardInterrupt:
-            say("Interrupted. The same command resumes from the last generation.")
-            raise
-    return result | {"seconds": time.monotonic() - began}
 
 
-def _timed(line: str, began: float) -> str:
+@contextmanager
+def _saying_how_to_resume() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Interrupted. The same command resumes from the last checkpoint.")
+        raise
+
+
+def _say_timed(began: float, line: str) -> None:
     minutes, seconds = divmod(int(time.monotonic() - began), 60)
-    return f"{minutes:>3}:{seconds:02}  {line}"
+    say(f"{minutes:>3}:{seconds:02}  {line}")
 
 
 @app.command()

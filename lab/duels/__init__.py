@@ -28,7 +28,7 @@ MAX_DURATION_S = 3600.0
 TOUGHNESS = 10.0
 _CONTROLLERS = {"chaser": Controller.EXTERNAL, "idle": Controller.IDLE}  # brains with no script
 _ENDLESS_ROUNDS = 999
-_WEAPONS = (Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE)
+DUEL_WEAPONS = (Weapon.IMPULSE, Weapon.CANNON, Weapon.GRENADE)
 _HULL = make_tuning().frames[Frame.STRIDER].health
 
 
@@ -66,7 +66,7 @@ class Duel:
     def __init__(self, job: DuelJob) -> None:
         tuning, stage = make_tuning(without_time_limit(job.tuning)), yard()
         tuning.frames[Frame.STRIDER].health *= TOUGHNESS
-        for weapon in _WEAPONS:
+        for weapon in DUEL_WEAPONS:
             tuning.frames[Frame.STRIDER].ammo[weapon] = _ENDLESS_ROUNDS
         self.arena, self.world = stage.arena, new_world(stage.arena, tuning, job.seed)
         self.duel_state, self.crew = DuelState(), Crew(stage.nav, job.seed)
@@ -75,7 +75,7 @@ class Duel:
 
     def _seat(self, seat: int, combatant: Combatant) -> None:
         seat_player(self.world, seat, seat)
-        weapons = sum(1 << weapon for weapon in _WEAPONS)
+        weapons = sum(1 << weapon for weapon in DUEL_WEAPONS)
         self.world.players[seat].loadout = Loadout(frame=Frame.STRIDER, weapons=weapons)
         self.crew.add(seat)
         if combatant.brain in _CONTROLLERS:

@@ -1,1 +1,1 @@
-"""Training the bots' policies: record, clone, evolve and evaluate."""
+"""Training the bots' policies: imitation, reinforcement learning, evolution and evaluation."""

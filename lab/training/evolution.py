@@ -13,19 +13,19 @@ from scipy.stats import rankdata
 
 from jetfall.lab.executor import run_jobs
 from jetfall.lab.training.environments import EPISODE, Environment, environments
-from jetfall.lab.training.parameters import Params, SearchSpace
+from jetfall.lab.training.parameters import Params, WeightsSearchSpace
 
 FIRST_TRAINING_SEED = 1_000_000  # every seed below is unseen
 _LAST_TRAINING_SEED = 2**31
 _JOB_PAIRS = 48
 _PAIRS_PER_EPISODE = 4  # finding one costs about as much as playing it twice
-_DECAY = 0.03  # a parameter that nothing selects drifts back to the clone
+_DECAY = 0.03  # a parameter that nothing selects drifts back to its default
 
 
 class RolloutJob(NamedTuple):
     environment: str
     seed: int
-    space: SearchSpace
+    space: WeightsSearchSpace
     params: Params
     steps: Params  # one row for each pair
 
@@ -47,7 +47,7 @@ def roll_out(job: RolloutJob) -> Params:
     return fitness
 
 
-def _fitness(environment: Environment, space: SearchSpace, params: Params) -> float:
+def _fitness(environment: Environment, space: WeightsSearchSpace, params: Params) -> float:
     environment.reset()
     space.apply(params, environment.state, environment.seats)
     environment.play(environment.ticks)
@@ -65,7 +65,7 @@ def estimate_gradient(steps: Params, fitness: Params) -> Params:
 
 def evolve(
     executor: Executor,
-    space: SearchSpace,
+    space: WeightsSearchSpace,
     params: Params,
     pairs: Mapping[str, int],
     rate: float,

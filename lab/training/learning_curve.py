@@ -17,17 +17,17 @@ class Generation(BaseModel):
     fitness: Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
-def plot_curve(history: Sequence[Generation]) -> bytes:
+def plot_curve(history: Sequence[Generation], x_label: str, y_label: str) -> bytes:
     """As a PNG."""
     numbered = groupby(enumerate(history, 1), lambda each: each[1].lesson)
     steps = [(name, list(generations)) for name, generations in numbered]
     figure = Figure((_PANEL_INCHES * len(steps), _PANEL_INCHES), layout="constrained")
     for place, (name, generations) in enumerate(steps, 1):
-        axes = figure.add_subplot(1, len(steps), place, title=name, xlabel="generation")
+        axes = figure.add_subplot(1, len(steps), place, title=name, xlabel=x_label)
         numbers = [number for number, _ in generations]
         axes.plot(numbers, [each.fitness for _, each in generations], marker=".")
         axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True))
-    figure.supylabel("mean fitness of the rollouts", fontsize="medium")
+    figure.supylabel(y_label, fontsize="medium")
     picture = BytesIO()
     figure.savefig(picture, format="png")
     return picture.getvalue()

@@ -3,7 +3,6 @@
 Only these things are changed:
 - a command that has one of the options in `SHORTER` gets that value, and one that is judged by
   `--max` or `--min` plays for `JUDGED_S`; a script's `seconds=` becomes 1;
-- each lesson of training has one generation;
 - a server listens on loopback, on free ports;
 - an invite, the admin page's address and token, and a recording's name are real ones;
 - a file that the text says the reader has comes from `READERS_FILES`.
@@ -28,7 +27,6 @@ from PIL import Image
 
 from jetfall.bots import manager
 from jetfall.cli.main import app
-from jetfall.lab.training import curriculum
 from jetfall.shared.net.invite import format_invite
 from tests.support.commands import result_of, run_here
 from tests.support.display import display, game  # noqa: F401
@@ -46,6 +44,7 @@ NOT_RUN = {
     r"jetfall (relay|serve .*--(open-port|lan|relay))\b": "needs the networks of tests/e2e/nat",
     r"jetfall kit ": "downloads Python, and is run by tests/e2e/kits",
     r"jetfall .*--cluster ": "needs a cluster",
+    r"jetfall train --|python examples/learn": "needs PyTorch, and is run by ./run test-training",
 }
 CLI = typer.main.get_command(app)
 
@@ -236,8 +235,6 @@ def has_examples(page):
 @pytest.mark.parametrize("page", [*filter(has_examples, PAGES)])
 def test_the_examples_run(page, session, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lessons = [lesson._replace(generations=1) for lesson in curriculum.POLICY_CURRICULUM]
-    monkeypatch.setattr(curriculum, "POLICY_CURRICULUM", lessons)
     shutil.copytree(ROOT / "examples", "examples")
     reader = Reader(page, session, request)
     for block in blocks_of(page):

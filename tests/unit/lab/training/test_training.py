@@ -1,8 +1,8 @@
+import importlib.util
 import json
 import shlex
 import subprocess
 import sys
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,7 +10,6 @@ from distributed import LocalCluster
 from PIL import Image
 from typer.testing import CliRunner
 
-from jetfall.bots.policy.weights_file import layers_of, load_policy, untrained_policy
 from jetfall.cli.main import app
 from jetfall.lab import executor
 from jetfall.lab.executor import local_executor, open_executor
@@ -19,14 +18,14 @@ from jetfall.lab.training.curriculum import CurriculumStep
 from jetfall.lab.training.episodes import episodes
 from jetfall.lab.training.evaluation import compare, summarise_wins
 from jetfall.lab.training.evolution import estimate_gradient, evolve
-from jetfall.lab.training.parameters import POLICY_PARAMS, PolicySearchSpace, WeightsSearchSpace
+from jetfall.lab.training.parameters import WeightsSearchSpace
 from jetfall.lab.training.run import TrainingRun, load_weights
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.squad import WEIGHTS
 
 LESSONS = (
-    CurriculumStep("duels", "duellist", 2, {"duel": 100}, 0.3),
-    CurriculumStep("gauntlets", "wingman", 2, {"fire-in-reach": 100}, 0.3),
+    CurriculumStep("duels", 2, {"duel": 100}, 0.3),
+    CurriculumStep("gauntlets", 2, {"fire-in-reach": 100}, 0.3),
 )
 
 
@@ -42,8 +41,7 @@ def refusal_of(*words):
 
 
 def train(folder, report=lambda line: None):
-    recorded = {"duel": 100, "fire-in-reach": 100}
-    with local_executor(1) as pool, patch.dict(curriculum.RECORDED_RUNS, recorded, clear=True):
+    with local_executor(1) as pool:
         return TrainingRun(folder, "a test", seed=5, effort=0.02).train(pool, LESSONS, report)
 
 
@@ -53,12 +51,8 @@ def unbroken(tmp_path_factory):
     return folder, train(folder)
 
 
-def test_a_run_leaves_nets_that_differ_from_the_clone_and_a_curve(unbroken):
-    folder, made = unbroken
-    policies = {
-        bytes(load_policy(folder / f"{name}.json")) for name in ("clone", "duellist", "wingman")
-    }
-    assert len(policies) == 3 and made["clone_fit"] > 0.5
+def test_a_run_leaves_a_curve(unbroken):
+    _, made = unbroken
     assert Image.open(made["curve"]).width > 300
 
 
@@ -72,13 +66,13 @@ def test_a_resumed_run_equals_an_unbroken_one(unbroken, tmp_path):
     lines = []
     train(tmp_path, lines.append)
     assert len(lines) == 1 and lines[0].startswith("generation 4/4")
-    for name in ("duellist.json", "wingman.json", "checkpoint.json"):
+    for name in ("weights.json", "checkpoint.json"):
         assert (tmp_path / name).read_bytes() == (unbroken[0] / name).read_bytes()
 
 
 def test_another_run_is_not_written_over(unbroken):
     before = (unbroken[0] / "checkpoint.json").read_bytes()
-    assert "begun by `a test`" in refusal_of("train", "--out", unbroken[0])
+    assert "begun by `a test`" in refusal_of("train", "weights", "--out", unbroken[0])
     assert (unbroken[0] / "checkpoint.json").read_bytes() == before
 
 
@@ -91,14 +85,6 @@ def test_the_search_goes_uphill_through_noise_and_a_freak_result():
     assert gradient[3] > 0.9 * np.linalg.norm(gradient)
 
 
-def test_genes_move_only_the_last_layer():
-    space = PolicySearchSpace(untrained_policy())
-    pairs = zip(
-        layers_of(space.clone), layers_of(space.policy(np.ones(POLICY_PARAMS))), strict=True
-    )
-    assert [np.array_equal(old[0], new[0]) for old, new in pairs] == [True, True, False]
-
-
 def test_a_sortie_replays_the_same_each_time():
     episode, fitness = next(episodes(1, lambda state, seats: None)), []
     for _ in range(2):
@@ -109,7 +95,7 @@ def test_a_sortie_replays_the_same_each_time():
 
 
 def test_the_five_weights_are_fitted_within_their_ranges(tmp_path, monkeypatch):
-    steps = (CurriculumStep("gauntlets", "weights", 2, {"fire-in-reach": 4}, 50.0),)
+    steps = (CurriculumStep("gauntlets", 2, {"fire-in-reach": 4}, 50.0),)
     monkeypatch.setattr(curriculum, "WEIGHTS_CURRICULUM", steps)
     made = jetfall("train", "weights", "--out", tmp_path, "--workers=1")
     fitted = load_weights(tmp_path / "weights.json")
@@ -120,8 +106,9 @@ def test_the_five_weights_are_fitted_within_their_ranges(tmp_path, monkeypatch):
 def test_a_dask_cluster_gives_the_results_of_local_processes():
     def generation(cluster):
         with open_executor(1, 1, cluster) as pool:
-            space, rng = PolicySearchSpace(untrained_policy()), np.random.default_rng(1)
-            return evolve(pool, space, np.zeros(POLICY_PARAMS), {"duel": 2}, 0.3, rng)[0].tolist()
+            space, rng = WeightsSearchSpace(), np.random.default_rng(1)
+            params, fitness = evolve(pool, space, np.zeros(len(WEIGHTS)), {"duel": 2}, 0.3, rng)
+            return params.tolist(), fitness
 
     def hashes(*more):
         runs = jetfall("match", "--bots=4", "--duration=3", "--runs=2", "--workers=1", *more)[
@@ -140,14 +127,15 @@ def test_a_dask_cluster_gives_the_results_of_local_processes():
 
 @pytest.mark.parametrize(
     ("words", "library"),
-    [(["train"], "scikit-learn"), (["match", "--cluster=tcp://127.0.0.1:1"], "distributed")],
+    [(["train"], "torch"), (["match", "--cluster=tcp://127.0.0.1:1"], "distributed")],
 )
 def test_a_missing_extra_is_named_with_its_install_command(monkeypatch, words, library):
     monkeypatch.setattr(executor, "find_spec", lambda module: None)
     command = shlex.split(refusal_of(*words).partition("run: ")[2])
     assert command[:4] == [sys.executable, "-m", "pip", "install"]
     assert [wanted.partition(">")[0] for wanted in command[4:]] == [library]
-    subprocess.run([*command, "--no-index", "--dry-run"], check=True, capture_output=True)
+    if importlib.util.find_spec(library):  # the test extra leaves PyTorch out
+        subprocess.run([*command, "--no-index", "--dry-run"], check=True, capture_output=True)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,140 @@
+"""What each shipped policy is trained on: the script's play to imitate, and then phases of PPO."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jetfall.bots.agent.spaces import (
+    AIMED_HEADS,
+    FIRST_WEAPON_SENSE,
+    HEAD_SIZES,
+    MOVEMENT_HEADS,
+    SENSES,
+    Head,
+    Sense,
+)
+from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.policy.spaces import PolicyKind
+from jetfall.bots.timing import DECISION_TICKS
+from jetfall.lab.env.tasks import EnvOptions
+from jetfall.lab.env.worlds import StepResult, Worlds
+from jetfall.lab.training.evolution import FIRST_TRAINING_SEED
+from jetfall.lab.training.ppo import Players, PpoSettings
+
+_MAPS = 96
+_DEMONSTRATION_STEPS = 400
+_FULL_SIZE_EFFORT = 0.1  # a smaller run has fewer worlds and maps, as well as fewer rounds
+
+Mix = Sequence[tuple[int, EnvOptions]]  # numbers of worlds, each with its options
+
+
+class TrainingPhase(NamedTuple):
+    name: str
+    rounds: int
+    begin: Callable[[int, float], Players]  # from a seed and the effort
+    settings: PpoSettings
+
+
+class Recipe(NamedTuple):
+    kind: PolicyKind
+    inputs: Sequence[int]
+    head_sizes: Sequence[int]
+    demonstrate: Callable[[int, float], tuple[NDArray[Any], NDArray[Any]]] | None
+    phases: Sequence[TrainingPhase]
+
+
+class _ScriptedShooting:
+    """For a learner that has no heads but those for movement."""
+
+    def __init__(self, worlds: Worlds) -> None:
+        self._worlds, self._actions = worlds, worlds.blank_actions()
+        self._actions[:, Head.FIRE] = 1
+
+    def step(self, actions: NDArray[np.int64]) -> StepResult:
+        self._actions[:, : actions.shape[1]] = actions
+        return self._worlds.step(self._actions)
+
+
+def _worlds(mix: Mix, effort: float, brain: PolicyPair | None = None) -> list[Worlds]:
+    """On generated maps, unless the options name one."""
+    size = min(1.0, effort / _FULL_SIZE_EFFORT)
+    maps = [f"random:{FIRST_TRAINING_SEED + index}" for index in range(math.ceil(_MAPS * size))]
+    return [
+        Worlds(replace(options, maps=options.maps or maps), math.ceil(count * size), brain)
+        for count, options in mix
+    ]
+
+
+def _begin(mix: Mix, seed: int, effort: float) -> Players:
+    worlds = _worlds(mix, effort)
+    observations = [each.reset(seed * number) for number, each in enumerate(worlds, 1)]
+    return Players([_ScriptedShooting(each) for each in worlds], observations)
+
+
+def _demonstrate(mix: Mix, seed: int, effort: float) -> tuple[NDArray[Any], NDArray[Any]]:
+    rows = []
+    for worlds in _worlds(mix, effort, PolicyPair()):
+        observations, is_live = worlds.reset(seed), np.ones(worlds.rows, bool)
+        for _ in range(_DEMONSTRATION_STEPS):
+            actions = worlds.blank_actions()
+            after, _, terminated, truncated, _ = worlds.step(actions)
+            rows.append((observations[is_live], actions[is_live]))
+            observations, is_live = after, ~(terminated | truncated)
+    observations, actions = map(np.concatenate, zip(*rows, strict=True))
+    return observations, actions
+
+
+_options = partial(EnvOptions, assist=True, ticks_per_step=DECISION_TICKS)
+
+_CROSS, _CROSS_ANY = _options("cross", seconds=60.0), _options("cross", frame="any")
+_MATCH = _options(
+    "ctf",
+    agents=16,
+    seconds=150.0,
+    rewards={
+        "time": -0.15,
+        "progress": 0.007,
+        "damage_dealt": 0.5,
+        "damage_taken": -1.5,
+        "deaths": -1.0,
+        "grabs": 1.0,
+        "returns": 1.0,
+        "captures": 3.0,
+    },
+)
+_SETTINGS = PpoSettings(steps=32, rate=0.004, epochs=1)
+PILOT = Recipe(
+    PolicyKind.PILOT,
+    range(Sense.TARGET),
+    HEAD_SIZES[:MOVEMENT_HEADS],
+    partial(_demonstrate, [(256, _CROSS)]),
+    (
+        TrainingPhase("cross", 500, partial(_begin, [(768, _CROSS), (256, _CROSS_ANY)]), _SETTINGS),
+        TrainingPhase("matches", 1000, partial(_begin, [(512, _CROSS), (64, _MATCH)]), _SETTINGS),
+    ),
+)
+
+_DUEL = _options("duel", seconds=60.0)
+_SPARRING = [
+    (160, _DUEL),
+    (96, replace(_DUEL, maps="yard")),
+    (128, replace(_DUEL, frame="any")),
+    (64, replace(_DUEL, agents=1)),
+    (48, replace(_DUEL, agents=1, maps="yard")),
+    (48, replace(_DUEL, agents=1, frame="any", bot_difficulty="hard")),
+]
+DUELLIST = Recipe(
+    PolicyKind.DUELLIST,
+    [*range(Sense.GOAL_DISTANCE), *range(Sense.HEIGHT, Sense.PITCH)]
+    + [*range(FIRST_WEAPON_SENSE, SENSES)],
+    HEAD_SIZES[:AIMED_HEADS],
+    partial(_demonstrate, [(96, replace(_DUEL, agents=1, frame=f)) for f in ("strider", "any")]),
+    (TrainingPhase("duels", 1000, partial(_begin, _SPARRING), _SETTINGS),),
+)
+
+RECIPES = {"pilot": PILOT, "duellist": DUELLIST}
