@@ -1,6 +1,6 @@
 """The server that a `jetfall admin` command speaks to, and how its answers are printed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,8 +21,9 @@ Result = dict[str, Any]
 @dataclass(frozen=True)
 class AdminTarget:
     port: Annotated[
-        int | None, Option(min=1, max=65535, help="The game port, if several servers run here.")
+        int | None, Option(min=1, max=65535, help="The game port, if several matches run here.")
     ] = None
+    every: Annotated[bool, Option("--all", help="Do it in every match of the server.")] = False
     url: Annotated[
         str | None, Option(envvar="JETFALL_ADMIN_URL", help="The address of the admin page.")
     ] = None
@@ -35,10 +36,16 @@ class AdminTarget:
     def client(self) -> "AdminClient":
         from jetfall.server.admin.client import find_admin_client
 
-        return find_admin_client(self.port, self.url, self.token)
+        client = find_admin_client(self.port, self.url, self.token)
+        return replace(client, match="all") if self.every else client
 
-    def get(self, what: str) -> Result:
-        return self.client.get(what)
+    def get(self, what: str, **query: str) -> Result:
+        return self.client.get(what, **query)
+
+    def get_from_any(self, what: str) -> Result:
+        """For what every match has alike."""
+        ports = (str(match["port"]) for match in self.get("matches")["matches"])
+        return replace(self.client, match=next(ports, None)).get(what)
 
     def act(self, action: str, /, **arguments: object) -> None:
         self.show(self.client.act(action, **arguments))

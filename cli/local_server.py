@@ -41,7 +41,7 @@ class ChildServer:
         self._link, self._cleanup = link, ExitStack()
         command = [sys.executable, "-P", "-X", "utf8", "-m", "jetfall.cli", "serve", "--log-json"]
         command += [f"--bots={match.players}", f"--map={match.map_name}"]
-        command += [f"--difficulty={match.difficulty}", *options]
+        command += ["--matches=1", f"--difficulty={match.difficulty}", *options]
         command += [f"--mode={match.mode}"] if match.mode else []
         command += _public_options(match.hosting) if match.hosting else _PRIVATE_OPTIONS
         environment = os.environ | dict.fromkeys(_ROUTE_VARIABLES, "") | {ENDS_WITH_PARENT: "1"}

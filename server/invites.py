@@ -7,19 +7,16 @@ from dataclasses import replace
 import psutil
 
 from jetfall.shared.net.address import Address
-from jetfall.shared.net.invite import Endpoint, Invite, parse_address, pin_of
+from jetfall.shared.net.invite import Endpoint, Invite, pin_of
 
 _MAX_HOSTS = 4  # keeps the line short
 
 
-def make_invite(bound: Address, advertise: str | None, public_key: bytes, password: str) -> Invite:
+def make_invite(
+    bound: Address, advertised: Invite | None, public_key: bytes, password: str
+) -> Invite:
     host, port = bound[:2]
-    if advertise:
-        named = parse_address(advertise)
-        names_port = advertise.strip().endswith(f":{named.port}")
-        invite = Invite(named.hosts, named.port if names_port else port)
-    else:
-        invite = Invite(listening_hosts(host, with_ipv6=":" in host), port)
+    invite = advertised or Invite(listening_hosts(host, with_ipv6=":" in host), port)
     return replace(invite, key_pin=pin_of(public_key), password=password)
 
 

@@ -1,10 +1,10 @@
 """Plays a rotation of any length in the memory of a few maps, by loading each when it is next."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 
 from jetfall.server.core.match.game import Game
-from jetfall.server.core.stage import Stage, load_stage
+from jetfall.server.core.stage import Stage
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.catalog import load_map
 
@@ -16,22 +16,24 @@ def check_maps(specs: Sequence[str]) -> None:
 
 
 class MapLoader:
-    """The game is playing the first of `specs`. A thread loads the next during each match."""
+    """The game is playing the first of `specs`. It asks for the next during each match."""
 
-    def __init__(self, game: Game, specs: Sequence[str], warn: Callable[[str], None]) -> None:
-        self._game, self._specs, self._warn = game, tuple(specs), warn
+    def __init__(
+        self,
+        game: Game,
+        specs: Sequence[str],
+        load: Callable[[str], Future[Stage]],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._game, self._specs, self._load, self._warn = game, tuple(specs), load, warn
         self._index = self._failures = 0
-        self._thread = ThreadPoolExecutor(1, "maps")
         if len(specs) > 1:
             game.next_stage = self._take
             self._load_next()
 
-    def close(self) -> None:
-        self._thread.shutdown()
-
     def _load_next(self) -> None:
         self._index = (self._index + 1) % len(self._specs)
-        self._next_stage = self._thread.submit(load_stage, self._specs[self._index])
+        self._next_stage = self._load(self._specs[self._index])
 
     def _take(self) -> Stage | None:
         if not (coming := self._next_stage).done():

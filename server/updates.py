@@ -24,7 +24,20 @@ MAX_CONNECTIONS = 256  # past this, the oldest gives way
 DOWNLOADS = Rate(256, 0.2)
 
 
-def offer_updates(listener: Listener, warn: Callable[[str], None]) -> None:
+class UpdateOffer:
+    """Packed once, for all the matches of a server."""
+
+    def __init__(self, build: SignedBuild, maker_key: bytes) -> None:
+        self.manifest = pack_value([build.packed_manifest, build.signature])
+        self.archive = pack_value(build.archive)
+        self.maker_key = maker_key
+        self.downloads = TokenBucket(DOWNLOADS)
+
+    def offer_on(self, listener: Listener) -> None:
+        listener.add_service(UPDATE_SERVICE, UpdateService(self, listener.public_key))
+
+
+def find_update(warn: Callable[[str], None]) -> UpdateOffer | None:
     """A host who has made a kit signs the running build. A kit passes on the one that it has."""
     try:
         if kit := running_kit():
@@ -36,22 +49,20 @@ def offer_updates(listener: Listener, warn: Callable[[str], None]) -> None:
             build = sign_build(key, player_libraries())
             maker_key = key.public_key().public_bytes_raw()
         else:
-            return
+            return None
     except (BadInputError, OSError) as error:
         warn(f"Kits will be offered no update: {error}")
-        return
-    listener.add_service(UPDATE_SERVICE, UpdateService(build, maker_key, listener.public_key))
+        return None
+    return UpdateOffer(build, maker_key)
 
 
 class UpdateService:
     """Sends the manifest at once, and the archive if it is asked for."""
 
-    def __init__(self, build: SignedBuild, maker_key: bytes, server_key: bytes) -> None:
-        self._offer = pack_value([build.packed_manifest, build.signature])
-        self._archive = pack_value(build.archive)
-        self._proof = proof_of_kit(maker_key, server_key)
+    def __init__(self, offer: UpdateOffer, server_key: bytes) -> None:
+        self._offer = offer
+        self._proof = proof_of_kit(offer.maker_key, server_key)
         self._has_archive: dict[Connection, bool] = {}
-        self._downloads = TokenBucket(DOWNLOADS)
 
     def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
         proof = hello.get("kit")
@@ -62,17 +73,17 @@ class UpdateService:
             del self._has_archive[oldest]
             oldest.close("too many updates at once")
         self._has_archive[connection] = False
-        connection.send_packed(self._offer)
+        connection.send_packed(self._offer.manifest)
         return None
 
     def on_message(self, connection: Connection, value: Any, now: float) -> None:
         if value != ASK_FOR_ARCHIVE or self._has_archive[connection]:
             connection.close("unexpected message")
-        elif not self._downloads.take(now):
+        elif not self._offer.downloads.take(now):
             connection.close("too many updates at once")
         else:
             self._has_archive[connection] = True
-            connection.send_packed(self._archive)
+            connection.send_packed(self._offer.archive)
 
     def on_game(self, connection: Connection, payload: bytes, now: float) -> None:
         connection.close("unexpected message")

@@ -2,23 +2,28 @@
 
 import os
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 from typer import Argument, Option
 
 from jetfall.cli.admin_target import AdminTarget, Result, with_target
 from jetfall.cli.options.groups import Command
+from jetfall.cli.options.serve import Open, chosen_password
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.util.text import clean_text
 
 _MAX_NAMES_CHARS = 4000
+_COLUMNS = ("port", "name", "map", "mode", "phase", "humans", "bots", "late_ticks", "invite")
 
 Player = Annotated[str, Argument(help="A name, or an id from `jetfall admin players`.")]
 Reason = Annotated[str, Option(help="The player is shown this.")]
+AfterMatch = Annotated[
+    bool, Option("--after-match", help="Once this match and its end screen are over.")
+]
 
 app = typer.Typer(help="Run a live server.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -46,9 +51,69 @@ def status(server: AdminTarget) -> None:
 @command
 def url(server: AdminTarget) -> None:
     """Print the admin page's address, with its token."""
-    server.get("state")  # to be sure that it is right
-    address = server.client.page_url
+    has_several = len(server.get("matches")["matches"]) > 1
+    address = server.client.page_url + f"&port={server.port}" * bool(has_several and server.port)
     server.show({"message": address, "url": address})
+
+
+@command
+def matches(server: AdminTarget) -> None:
+    """List the server's matches, with their invites, and any that have failed."""
+    table = server.get("matches")
+    if server.as_json:
+        server.show(table)
+        return
+    server.show({"matches": [{key: row[key] for key in _COLUMNS} for row in table["matches"]]})
+    for failure in table["failures"]:
+        server.show({"message": f"failed: port {failure['port']}: {failure['error']}"})
+
+
+@command
+def add(
+    server: AdminTarget,
+    new_port: Annotated[
+        int | None, Argument(metavar="[PORT]", min=1, max=65535, help="Default: the next free one.")
+    ] = None,
+    config: Annotated[str | None, Option(help="A TOML file on the server's machine.")] = None,
+    name: str | None = None,
+    bots: int | None = None,
+    max_players: int | None = None,
+    maps: Annotated[list[str] | None, Option("--map", help="Repeat for a rotation.")] = None,
+    modes: Annotated[list[str] | None, Option("--mode")] = None,
+    difficulty: str | None = None,
+    variant: str | None = None,
+    seed: int | None = None,
+    password: str | None = None,
+    is_open: Open = False,
+) -> None:
+    """Start another match in the server. What you leave out is as `serve` was given it."""
+    outcome = server.client.act(
+        "add",
+        port=new_port,
+        config=config and _located(config),
+        name=name,
+        bots=bots,
+        max_players=max_players,
+        maps=maps and [_located_map(each) for each in maps],
+        modes=modes,
+        difficulty=difficulty,
+        variant=variant,
+        seed=seed,
+        password=chosen_password(password, is_open),
+    )
+    server.show(outcome)
+    if not server.as_json:
+        server.show({"message": f"A friend joins with: jetfall join {outcome['invite']}"})
+
+
+@command
+def remove(
+    server: AdminTarget,
+    old_port: Annotated[int, Argument(metavar="PORT", min=1, max=65535)],
+    after_match: AfterMatch = False,
+) -> None:
+    """End one of several matches, and free its port. Its players are told."""
+    replace(server, port=old_port, every=False).act("remove", after_match=after_match)
 
 
 @command
@@ -77,7 +142,7 @@ def ban(
     address: Annotated[bool, Option("--address", help="And all at that IP address.")] = False,
 ) -> None:
     """Disconnect a person for good. In a terminal it asks first, if others would go too."""
-    struck = server.get(f"ban?player={quote(player, errors='replace')}")
+    struck = server.get("ban", player=player)
     if others := struck["with_address" if address else "with_key"]:
         why = "the same key or address" if address else "the same key"
         names = clean_text(", ".join(others), _MAX_NAMES_CHARS)
@@ -90,7 +155,7 @@ def ban(
 @command
 def bans(server: AdminTarget) -> None:
     """List the bans."""
-    server.show({"bans": server.get("state")["bans"]})
+    server.show({"bans": server.get_from_any("state")["bans"]})
 
 
 @command
@@ -138,12 +203,10 @@ def restart(server: AdminTarget) -> None:
 @command
 def stop(
     server: AdminTarget,
-    after_match: Annotated[
-        bool, Option("--after-match", help="Once this match and its end screen are over.")
-    ] = False,
+    after_match: AfterMatch = False,
     cancel: Annotated[bool, Option("--cancel", help="Take back --after-match.")] = False,
 ) -> None:
-    """Stop the server. Players are told."""
+    """Stop the server, or with --port one of its matches. Players are told."""
     if cancel:
         server.act("cancel_stop")
     else:
@@ -153,8 +216,7 @@ def stop(
 @command
 def map_(server: AdminTarget, map: str) -> None:
     """Begin a new match on a built-in map, random:SEED or a file on the server's machine."""
-    is_file = os.path.isfile(map)  # noqa: PTH113 (Path.is_file raises for an overlong name)
-    server.act("map", map=str(Path(map).resolve()) if is_file and "." in map else map)
+    server.act("map", map=_located_map(map))
 
 
 @command
@@ -257,6 +319,16 @@ def save(
         raise BadInputError(f"{file} exists; name another file, or give --force to replace it")
     save_bytes(file, server.get("config")["toml"].encode())
     server.show({"message": f"Saved {file}", "file": str(file)})
+
+
+def _located(file: str) -> str:
+    """A file that is here is named in full, since the server may run in another folder."""
+    is_here = os.path.isfile(file)  # noqa: PTH113 (Path.is_file raises for an overlong name)
+    return str(Path(file).resolve()) if is_here else file
+
+
+def _located_map(spec: str) -> str:
+    return _located(spec) if "." in spec else spec
 
 
 def _parse_change(text: str) -> tuple[str, float]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
 _MAX_PORT = 65535
@@ -17,6 +18,9 @@ def _from_environment(name: str, meaning: str, **limits: Any) -> Any:
 
 Host = Annotated[str | None, _from_environment("host", "Listen here only. Default: everywhere.")]
 Port = Annotated[int, _from_environment("port", "UDP port; 0 picks one.", min=0, max=_MAX_PORT)]
+Matches = Annotated[
+    int, _from_environment("matches", "Run this many, on the ports from --port up.", min=1)
+]
 Advertise = Annotated[str | None, _from_environment("advertise", "HOST[:PORT] for the invite.")]
 OpenPort = Annotated[
     bool, _from_environment("open-port", "Ask the router, by UPnP, to forward the port.")
@@ -64,8 +68,11 @@ AllowSpectators = Annotated[
 AllowOverlay = Annotated[
     bool, _from_environment("allow-overlay", "Let spectators use the bot view.")
 ]
-ConfigFile = Annotated[
-    Path | None, _from_environment("config", "A TOML file of settings, tuning and variants.")
+ConfigFiles = Annotated[
+    list[Path] | None,
+    _from_environment(
+        "config", "A TOML file of settings and tuning. Matches take several in turn."
+    ),
 ]
 Variant = Annotated[str | None, Option(help="Start on this variant of the config.")]
 Record = Annotated[
@@ -90,3 +97,12 @@ AdminToken = Annotated[
     str | None, _from_environment("admin-token", "16 or more characters. Default: a made-up one.")
 ]
 LogJson = Annotated[bool, _from_environment("log-json", "Log one JSON object a line.")]
+
+
+def chosen_password(given: str | None, is_open: bool) -> str | None:
+    """None leaves it to the server, and an empty one lets anybody in."""
+    if is_open and given:
+        raise BadInputError("give --password or --open, not both")
+    if given == "" and not is_open:
+        raise BadInputError("the password is empty; to ask for none, give --open")
+    return "" if is_open else given

@@ -20,7 +20,12 @@ from jetfall.shared.net.limits import TIMEOUT_S
 from jetfall.shared.wire.messages import Chat, Say
 
 SOAK_METRICS = ("joins", "map_changes", "messages_up", "messages_down", "memory_growth")
-_USUAL_RULES = {"match.time_limit": 120, "match.warm_up": 2, "match.intermission": 2}
+_USUAL_RULES = {
+    "match.time_limit": 120,
+    "match.warm_up": 2,
+    "match.intermission": 2,
+    "match.overtime": 0,
+}
 _COUNTER_LIMIT = 2**32
 _SEQUENCES_BEFORE_WRAP = 300
 _LONGEST_BEFORE_WRAP_S = 60

@@ -5,15 +5,16 @@ import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.resources import files
+from typing import Any
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from jetfall.server.admin.auth import make_auth_middleware
 from jetfall.server.admin.commands import ACTIONS
+from jetfall.server.admin.directory import MatchDirectory
 from jetfall.server.admin.endpoint import AdminEndpoint
-from jetfall.server.admin.metrics import make_registry
 from jetfall.server.admin.overview import Overview, relief_png
 from jetfall.server.udp import clock
 from jetfall.shared.errors import BadInputError
@@ -27,11 +28,11 @@ _SILENT = logging.Logger("jetfall.http", logging.CRITICAL)
 
 
 @asynccontextmanager
-async def serving(overview: Overview, endpoint: AdminEndpoint) -> AsyncIterator[None]:
+async def serving(directory: MatchDirectory, endpoint: AdminEndpoint) -> AsyncIterator[None]:
     app = web.Application(
         middlewares=[make_auth_middleware(endpoint)], client_max_size=MAX_BODY_BYTES
     )
-    app.add_routes(_Api(overview).routes())
+    app.add_routes(_Api(directory).routes())
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -49,10 +50,10 @@ async def serving(overview: Overview, endpoint: AdminEndpoint) -> AsyncIterator[
 
 
 class _Api:
-    def __init__(self, overview: Overview) -> None:
-        self._overview = overview
-        self._admin = overview.admin
-        self._registry = make_registry(overview)
+    """A request names its match with `?port=`, which it may leave out if there is only one."""
+
+    def __init__(self, directory: MatchDirectory) -> None:
+        self._directory = directory
         page = files("jetfall.server.admin") / "page"
         self._files = {each.name: each.read_bytes() for each in page.iterdir() if each.is_file()}
 
@@ -62,6 +63,9 @@ class _Api:
             web.get(r"/page/{name:\w+\.(?:css|js|svg)}", self._file),
             web.get("/healthz", self._health),
             web.get("/metrics", self._metrics),
+            web.get("/api/matches", self._matches),
+            web.post("/api/add", self._add),
+            web.post("/api/remove", self._remove),
             web.get("/api/state", self._state),
             web.get("/api/choices", self._choices),
             web.get("/api/layout", self._layout),
@@ -79,47 +83,75 @@ class _Api:
         return web.Response(body=self._files[name], content_type=kind, charset="utf-8")
 
     async def _health(self, request: web.Request) -> web.Response:
-        is_healthy = self._overview.is_healthy(clock())
-        body = {"healthy": is_healthy, "tick": self._admin.core.game.match.world.tick}
+        """A match that has failed does not count, or the rest would be restarted with it."""
+        asked = [self._match(request)] if "port" in request.query else self._directory.overviews()
+        now = clock()
+        is_healthy = bool(asked) and all(each.is_healthy(now) for each in asked)
+        tick = asked[0].admin.core.game.match.world.tick if asked else None
+        body = {"healthy": is_healthy, "tick": tick}
         return web.json_response(body, status=200 if is_healthy else 503)
 
     async def _metrics(self, request: web.Request) -> web.Response:
-        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
-        return web.Response(body=generate_latest(self._registry), headers=headers)
+        # Only a server that is scraped loads the library, and not between two ticks.
+        await asyncio.to_thread(import_module, "jetfall.server.admin.metrics")
+        from jetfall.server.admin.metrics import CONTENT_TYPE, scrape
+
+        body = await scrape(self._directory)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE})
+
+    async def _matches(self, request: web.Request) -> web.Response:
+        return web.json_response(self._directory.table())
+
+    async def _add(self, request: web.Request) -> web.Response:
+        return web.json_response(await self._directory.add(await _arguments(request)))
+
+    async def _remove(self, request: web.Request) -> web.Response:
+        port, arguments = request.query.get("port"), await _arguments(request)
+        return web.json_response(await self._directory.remove(port, arguments))
 
     async def _state(self, request: web.Request) -> web.Response:
         try:
             after_entry = int(request.query.get("after", 0))
         except ValueError:
             raise BadInputError("after must be the number of a log entry") from None
-        return web.json_response(self._overview.state(after_entry))
+        state, count = self._match(request).state(after_entry), len(self._directory.overviews())
+        return web.json_response(state | {"running_matches": count})
 
     async def _choices(self, request: web.Request) -> web.Response:
-        return web.json_response(self._overview.choices())
+        return web.json_response(self._match(request).choices())
 
     async def _layout(self, request: web.Request) -> web.Response:
-        return web.json_response(self._overview.map_layout())
+        return web.json_response(self._match(request).map_layout())
 
     async def _relief(self, request: web.Request) -> web.Response:
-        image = await asyncio.to_thread(relief_png, self._admin.core.game.stage.game_map)
+        game_map = self._match(request).admin.core.game.stage.game_map
+        image = await asyncio.to_thread(relief_png, game_map)
         return web.Response(body=image, content_type="image/png")
 
     async def _config(self, request: web.Request) -> web.Response:
-        return web.json_response({"toml": self._admin.current_config()})
+        return web.json_response({"toml": self._match(request).admin.current_config()})
 
     async def _plugins(self, request: web.Request) -> web.Response:
-        return web.json_response({"plugins": self._admin.plugins.rows()})
+        return web.json_response({"plugins": self._match(request).admin.plugins.rows()})
 
     async def _ban(self, request: web.Request) -> web.Response:
-        player, others = request.query.get("player", ""), self._admin.banned_with
+        player, others = request.query.get("player", ""), self._match(request).admin.banned_with
         body = {"with_key": others(player, False), "with_address": others(player, True)}
         return web.json_response(body)
 
     async def _act(self, request: web.Request) -> web.Response:
-        try:
-            arguments = json.loads(await request.read() or b"{}")
-        except (ValueError, RecursionError):
-            arguments = None
-        if not isinstance(arguments, dict):
-            raise BadInputError("the body must be a JSON object")
-        return web.json_response(await self._admin.act(request.match_info["action"], arguments))
+        action, port = request.match_info["action"], request.query.get("port")
+        return web.json_response(await self._directory.act(action, port, await _arguments(request)))
+
+    def _match(self, request: web.Request) -> Overview:
+        return self._directory.find(request.query.get("port"))
+
+
+async def _arguments(request: web.Request) -> dict[str, Any]:
+    try:
+        arguments = json.loads(await request.read() or b"{}")
+    except (ValueError, RecursionError):
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise BadInputError("the body must be a JSON object")
+    return arguments

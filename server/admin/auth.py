@@ -12,6 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from jetfall.server.admin.commands import MAX_ERROR_CHARS
+from jetfall.server.admin.directory import NoSuchMatchError
 from jetfall.server.admin.endpoint import AdminEndpoint
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.util.text import clean_text
@@ -75,7 +76,7 @@ async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except BadInputError as error:
-        return _error(request, 400, str(error))
+        return _error(request, 404 if isinstance(error, NoSuchMatchError) else 400, str(error))
     except web.HTTPException as error:
         return _error(request, error.status, error.reason.lower())
     except Exception:

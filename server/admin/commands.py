@@ -2,7 +2,8 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle
 from typing import Annotated, Any, Literal
@@ -53,6 +54,20 @@ def id_of(session: Session) -> str:
     return f"#{session.connection.id:x}"
 
 
+@contextmanager
+def refusing_bad_arguments() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
+        raise BadInputError(clean_text(problem, MAX_ERROR_CHARS)) from None
+
+
+async def _load_on_thread(spec: str) -> Stage:
+    return await asyncio.to_thread(load_stage, spec)
+
+
 class AdminCommands:
     def __init__(self, core: ServerCore, playtest: Playtest, bans: Bans, maps: list[str]) -> None:
         """`maps` names the rotation as `--map` would."""
@@ -61,28 +76,34 @@ class AdminCommands:
         self.bans = bans
         self.maps = maps
         self.loading_map: str | None = None
-        self.stop_server: Callable[[], None] = lambda: None  # set by whoever drives the core
+        self.subject = "the server"  # what `stop` stops
+        # Whoever drives the core sets these two.
+        self.stop_server: Callable[[], None] = lambda: None
+        self.load_stage: Callable[[str], Awaitable[Stage]] = _load_on_thread
+        self._has_stopped = False
         self.stop_after_match = StopAfterMatch(core, lambda: self.stop_server())
         self.plugins = PluginAdmin(core, self.map)
         self._chosen_maps: dict[str, str] = {}  # what the host called each, by its hash
         self._game = core.game
         self._session_manager = core.session_manager
-        self._actions = {
-            name: validate_call(config=_STRICT)(getattr(self, name)) for name in ACTIONS
-        }
         core.session_manager.admission_checks.append(self._check_ban)
 
     async def act(self, action: str, arguments: Mapping[str, Any]) -> Outcome:
         """Checks the arguments, does it and logs it. `action` is one of `ACTIONS`."""
-        try:
-            result = self._actions[action](**arguments)
+        with refusing_bad_arguments():
+            result = validate_call(config=_STRICT)(getattr(self, action))(**arguments)
             outcome: Outcome = await result if inspect.isawaitable(result) else result
-        except ValidationError as error:
-            first = error.errors()[0]
-            problem = f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
-            raise BadInputError(clean_text(problem, MAX_ERROR_CHARS)) from None
         log_event("admin", outcome["message"], action=action)
         return outcome
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._has_stopped or self.stop_after_match.is_on
+
+    def enforce_bans(self) -> None:
+        for each in list(self._session_manager.sessions.values()):
+            if refusal := self.bans.refusal(each.connection, each.hello):
+                self._session_manager.kick(each, refusal)
 
     def current_config(self) -> str:
         maps, modes = zip(*self._rotation_from_now(), strict=True)
@@ -121,9 +142,7 @@ class AdminCommands:
         session, others = self._session(player), self.banned_with(player, address)
         host = session.connection.address[0] if address else None
         ban = self.bans.add(session.name, session.hello.token, host, reason)
-        for each in list(self._session_manager.sessions.values()):
-            if refusal := self.bans.refusal(each.connection, each.hello):
-                self._session_manager.kick(each, refusal)
+        self.enforce_bans()
         also = f", and everybody at {ban.address}" if address else ""
         banned = [ban.name, *others]
         message = f"Banned {', '.join(banned)}{also}"
@@ -169,12 +188,12 @@ class AdminCommands:
         return {"message": "Restarted the match"}
 
     async def map(self, map: str) -> Outcome:
-        """Play goes on while a thread prepares the map."""
+        """Play goes on while the map is prepared."""
         if self.loading_map is not None:
             raise BadInputError("another map is still loading")
         self.loading_map = map
         try:
-            stage = await asyncio.to_thread(load_stage, map)
+            stage = await self.load_stage(map)
         finally:
             self.loading_map = None
         self.play_on(stage, map)
@@ -212,15 +231,16 @@ class AdminCommands:
 
     def stop(self, after_match: bool = False) -> Outcome:
         if not after_match:
+            self._has_stopped = True
             self.stop_server()
-            return {"message": "Stopping the server"}
+            return {"message": f"Stopping {self.subject}"}
         self.stop_after_match.set(True)
         remark = ", which is paused" if self._session_manager.paused else ""
-        return {"message": f"The server will stop after this match{remark}"}
+        return {"message": f"{self.subject.capitalize()} will stop after this match{remark}"}
 
     def cancel_stop(self) -> Outcome:
         self.stop_after_match.set(False)
-        return {"message": "The server will go on after this match"}
+        return {"message": f"{self.subject.capitalize()} will go on after this match"}
 
     # Plugins.
 

@@ -9,7 +9,7 @@ import json
 import os
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +26,11 @@ class RunFile(NamedTuple):
     url: str
     token: str
     network: str  # where the address holds; see `this_network`
+    other_ports: Sequence[int] = ()  # of its further matches
+
+    @property
+    def game_ports(self) -> list[int]:
+        return [self.game_port, *self.other_ports]
 
     @property
     def page_url(self) -> str:
@@ -42,32 +47,42 @@ def this_network() -> str:
 
 
 @contextmanager
-def published(run_file: RunFile, warn: Callable[[str], None]) -> Iterator[None]:
-    """Only its owner can read the file. Those of servers that were killed are cleared away."""
+def published(
+    run_file: RunFile, warn: Callable[[str], None]
+) -> Iterator[Callable[[Sequence[int]], None]]:
+    """Only its owner can read the file. Those of servers that were killed are cleared away.
+
+    Yields a function that saves new game ports.
+    """
     for path, _ in _stored():
         if not is_locked(path):
             _remove(path)
     name = f"{run_file.game_port}-{os.urandom(8).hex()}.json"
-    data = json.dumps({"version": FORMAT_VERSION, **run_file._asdict()}).encode()
+
+    def save_ports(ports: Sequence[int]) -> None:
+        if ports:
+            with suppress(CannotWriteError):  # `--url` still reaches them
+                _save(path, run_file._replace(game_port=ports[0], other_ports=ports[1:]))
+
     with ExitStack() as stack:
         errors = []
         for path in (folder / name for folder in _folders()):
             try:
                 stack.callback(_remove, path)
                 stack.enter_context(locked(path))
-                save_bytes(path, data, is_private=True)
+                _save(path, run_file)
                 break
             except CannotWriteError as error:
                 errors.append(error)
         else:
             warn(f"{errors[0]}; give `jetfall admin` the admin page's address, with --url")
-        yield
+        yield save_ports
 
 
 def find_run_file(game_port: int | None) -> RunFile:
     anywhere = [run_file for path, run_file in _stored() if is_locked(path)]
     running = [run_file for run_file in anywhere if run_file.network == this_network()]
-    matching = [run_file for run_file in running if game_port in (None, run_file.game_port)]
+    matching = [run_file for run_file in running if game_port in (None, *run_file.game_ports)]
     if len(matching) == 1:
         return matching[0]
     if anywhere and not running:
@@ -76,9 +91,18 @@ def find_run_file(game_port: int | None) -> RunFile:
         )
     if not running:
         raise BadInputError("no server of yours is running here; start one, or give --url")
-    ports = ", ".join(str(run_file.game_port) for run_file in sorted(running))
+    ports = ", ".join(_span(run_file.game_ports) for run_file in sorted(running))
     option = "--url" if game_port is not None and matching else "--port"
     raise BadInputError(f"servers are running on game ports {ports}; choose one with {option}")
+
+
+def _span(ports: Sequence[int]) -> str:
+    return f"{min(ports)} ({len(ports)} matches)" if len(ports) > 1 else str(ports[0])
+
+
+def _save(path: Path, run_file: RunFile) -> None:
+    data = json.dumps({"version": FORMAT_VERSION, **run_file._asdict()}).encode()
+    save_bytes(path, data, is_private=True)
 
 
 def _folders() -> tuple[Path, Path]:

@@ -32,7 +32,7 @@ class GameEventLog(Observer):
         log_event("leave", f"{name} is gone: {reason}", name=name, reason=reason)
 
     def on_chat(self, chat: Chat) -> None:
-        if chat.seat != NOBODY or chat.name:
+        if (chat.seat != NOBODY or chat.name) and not chat.call:  # bots make calls too
             text = f"{chat.name}{' (team)' if chat.team_only else ''}: {chat.text}"
             log_event("chat", text, name=chat.name, said=chat.text, team_only=chat.team_only)
 

@@ -5,12 +5,10 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-from PIL import Image
-
 from jetfall.bots.manager import DIFFICULTIES
 from jetfall.server.admin.commands import TEAM_NAMES, AdminCommands, id_of
 from jetfall.server.admin.event_log import GameEventLog
-from jetfall.server.admin.log import LogHandler
+from jetfall.server.admin.log import LogHistory
 from jetfall.server.core.core import MAX_CATCH_UP_TICKS
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.sessions.session import Session
@@ -18,10 +16,9 @@ from jetfall.server.core.stats import ServerStats
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.maps.catalog import BUILT_IN
 from jetfall.shared.maps.model import GameMap
-from jetfall.shared.maps.preview.relief import relief_image
 from jetfall.shared.net.address import format_address
 from jetfall.shared.sim.enums import FlagState, Frame, Phase
-from jetfall.shared.sim.modes.definitions import PLAYABLE_MODE_NAMES, mode_definition
+from jetfall.shared.sim.modes.definitions import PLAYABLE_MODE_NAMES
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
 
 STALLED_AFTER_S = (MAX_CATCH_UP_TICKS - 2) * TICK_S  # by then the server is about to give up time
@@ -30,30 +27,39 @@ _VARIABLE_FIELDS = ("name", "default", "low", "high", "unit", "meaning", "whole"
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Overview:
     admin: AdminCommands
     stats: ServerStats
     event_log: GameEventLog
-    log: LogHandler
+    log: LogHistory
+    port: int
+    invite: str = field(default="", repr=False)
     run: str = field(default_factory=lambda: secrets.token_hex(8))  # tells a restart apart
 
     def is_healthy(self, now: float) -> bool:
         return now - self.admin.core.next_tick_at < STALLED_AFTER_S
 
+    @property
+    def has_people(self) -> bool:
+        return bool(self.admin.core.session_manager.sessions)
+
+    def row(self) -> Json:
+        """For the list of a server's matches."""
+        stats = self.stats
+        figures = {"late_ticks": stats.late_ticks, "tick_ms_mean": stats.mean_ms}
+        return {**self._headline(), **figures, "invite": self.invite}
+
     def state(self, after_entry: int = 0) -> Json:
-        core, game, stats = self.admin.core, self.admin.core.game, self.stats
+        game, stats = self.admin.core.game, self.stats
         match_state = game.match.world.match_state
         return {
-            **core.status(),
+            **self._headline(),
             "run": self.run,
             "match": game.match_number + 1,
             "map_hash": game.stage.hash,
             "loading_map": self.admin.loading_map,
-            "phase": Phase(match_state.phase).name.lower(),
             "seconds_left": max(0, match_state.phase_end_tick - game.match.world.tick) * TICK_S,
-            "paused": core.session_manager.paused,
-            "stops_after_match": self.admin.stop_after_match.is_on,
             "fill_to": game.wanted_players,
             "difficulty": game.difficulty,
             "brain": game.policies.brain_of(""),
@@ -61,9 +67,6 @@ class Overview:
             "tick_ms_last": 1000 * stats.last_work_s,
             "bookmarks": self.event_log.bookmarks,
             **self._playtest(),
-            "mode": mode_definition(game.mode).name,
-            "has_teams": game.has_teams,
-            "score": list(match_state.scores),
             "score_limit": match_state.score_limit or None,
             "flags": [
                 {"state": FlagState(flag.state).name.lower(), "at": _rounded(flag.position)}
@@ -103,6 +106,20 @@ class Overview:
                 {"at": each.at, "size": each.size, "yaw": each.yaw, "team": each.team}
                 for each in game_map.structures
             ],
+        }
+
+    def _headline(self) -> Json:
+        core = self.admin.core
+        match_state = core.game.match.world.match_state
+        return {
+            **core.status(),
+            "port": self.port,
+            "phase": Phase(match_state.phase).name.lower(),
+            "overtime": bool(match_state.overtime),
+            "paused": core.session_manager.paused,
+            "stops_after_match": self.admin.stop_after_match.is_on,
+            "has_teams": core.game.has_teams,
+            "score": list(match_state.scores),
         }
 
     def _playtest(self) -> Json:
@@ -160,6 +177,10 @@ class Overview:
 
 
 def relief_png(game_map: GameMap) -> bytes:
+    from PIL import Image  # a server whose page nobody opens does without it
+
+    from jetfall.shared.maps.preview.relief import relief_image
+
     buffer = io.BytesIO()
     Image.fromarray(relief_image(game_map)).save(buffer, "PNG", compress_level=1)
     return buffer.getvalue()

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import redirect_stdout
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from jetfall.server.admin.log import log_event
 from jetfall.server.core.core import ServerCore
@@ -16,6 +16,18 @@ from jetfall.server.plugins.services import named_maps
 from jetfall.shared.config import ServerSettings
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Mode
+
+Result = TypeVar("Result")
+
+_loading = asyncio.Lock()
+
+
+async def loading_plugins(load: Callable[..., Result], *arguments: object) -> Result:
+    """Calls a function that loads plugins, on a thread, and one at a time in the process."""
+    async with _loading:
+        # The thread and the hooks both redirect it, and might otherwise not put it back.
+        with redirect_stdout(sys.stderr):
+            return await asyncio.to_thread(load, *arguments)
 
 
 class PluginSetup(NamedTuple):
@@ -38,7 +50,6 @@ class PluginAdmin:
     def __init__(self, core: ServerCore, change_map: Callable[[str], Awaitable[object]]) -> None:
         self.setup = PluginSetup((), (), ServerSettings())
         self._core, self._change_map = core, change_map
-        self._reloading = asyncio.Lock()
         self._map_changes: set[asyncio.Task[None]] = set()
 
     @cached_property
@@ -60,10 +71,7 @@ class PluginAdmin:
         """If any file fails to load, all the old plugins go on. Returns the names."""
         if not self.setup.specs:
             raise BadInputError("this server was started with no --plugin")
-        async with self._reloading:
-            # The thread and the hooks both redirect it, and might otherwise not put it back.
-            with redirect_stdout(sys.stderr):
-                loaded = await asyncio.to_thread(load_plugins, self.setup.specs)
+        loaded = await loading_plugins(load_plugins, self.setup.specs)
         self.host.load(loaded, replacing=[each for each in self.host.plugins if each.file])
         for each in self.host.plugins:
             if each.file and each.failure:

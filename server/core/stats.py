@@ -14,12 +14,48 @@ LATE_S = 0.016
 _BUCKETS_PER_DOUBLING = 64  # so a percentile is right to about 1%, in bounded memory
 
 
-class ServerStats(Observer):
-    def __init__(self, game: Game) -> None:
+class RunTotals:
+    def __init__(self) -> None:
         self.ticks = self.late_ticks = self.kills = self.captures = 0
-        self.work_s = self.last_work_s = 0.0
-        self._game = game
+        self.work_s = 0.0
         self._buckets: Counter[int] = Counter()
+
+    def add(self, other: "RunTotals") -> None:
+        self.ticks += other.ticks
+        self.late_ticks += other.late_ticks
+        self.kills += other.kills
+        self.captures += other.captures
+        self.work_s += other.work_s
+        self._buckets.update(other._buckets)
+
+    @property
+    def mean_ms(self) -> float | None:
+        return 1000 * self.work_s / self.ticks if self.ticks else None
+
+    def percentile_ms(self, share: float) -> float | None:
+        counted = 0
+        for bucket in sorted(self._buckets):
+            counted += self._buckets[bucket]
+            if counted >= share * self.ticks:
+                return 1000 * math.pow(2, bucket / _BUCKETS_PER_DOUBLING)
+        return None
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "ticks": self.ticks,
+            "late_ticks": self.late_ticks,
+            "tick_ms_mean": self.mean_ms,
+            "tick_ms_p99": self.percentile_ms(0.99),
+            "kills": self.kills,
+            "captures": self.captures,
+        }
+
+
+class ServerStats(RunTotals, Observer):
+    def __init__(self, game: Game) -> None:
+        super().__init__()
+        self.last_work_s = 0.0
+        self._game = game
         self.on_match_start()
         game.observers.append(self)
 
@@ -42,21 +78,3 @@ class ServerStats(Observer):
         self.work_s += work_s
         self.last_work_s = work_s
         self._buckets[math.ceil(math.log2(max(work_s, 1e-7)) * _BUCKETS_PER_DOUBLING)] += 1
-
-    def percentile_ms(self, share: float) -> float | None:
-        counted = 0
-        for bucket in sorted(self._buckets):
-            counted += self._buckets[bucket]
-            if counted >= share * self.ticks:
-                return 1000 * math.pow(2, bucket / _BUCKETS_PER_DOUBLING)
-        return None
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "ticks": self.ticks,
-            "late_ticks": self.late_ticks,
-            "tick_ms_mean": 1000 * self.work_s / self.ticks if self.ticks else None,
-            "tick_ms_p99": self.percentile_ms(0.99),
-            "kills": self.kills,
-            "captures": self.captures,
-        }

@@ -49,9 +49,10 @@ class PluginHost(Observer):
         self.services = PluginServices(game, session_manager)
         self.plugins: list[RunningPlugin] = []
         self.on_failure = self._report_failure
+        self.watchdog: Watchdog | None = None  # several hosts on one thread may share one
         self._game, self._clock = game, clock
         self._queue, self._handles = self.services.queue, self.services.players.handles
-        self._watchdog: Watchdog | None = None
+        self._own_watchdog: Watchdog | None = None
         self._match_changes = TokenBucket(MATCH_CHANGE_RATE)
         self._follow_match()
         game.observers.append(self)
@@ -77,9 +78,9 @@ class PluginHost(Observer):
         staying = [each.plugin for each in self._active]
         self._require_mode([each.plugin for each in plugins] + staying)
         self._drain()
-        if any(each.file for each in plugins):
-            self._watchdog = self._watchdog or Watchdog(MAX_CALL_S)
-        setting = self.services, self._clock, self._watchdog, self._on_failure
+        if not self.watchdog and any(each.file for each in plugins):
+            self.watchdog = self._own_watchdog = Watchdog(MAX_CALL_S)
+        setting = self.services, self._clock, self.watchdog, self._on_failure
         self.plugins[:0] = new = [RunningPlugin(each, *setting) for each in plugins]
         self._follow_match()
         present = list(self._handles.values())
@@ -87,8 +88,8 @@ class PluginHost(Observer):
             self._introduce(running, present)
 
     def close(self) -> None:
-        if self._watchdog:
-            self._watchdog.close()
+        if self._own_watchdog:
+            self._own_watchdog.close()
 
     def update(self) -> None:
         services = self.services

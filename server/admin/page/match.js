@@ -32,23 +32,29 @@ export function offerChoices({ maps, modes, difficulties, brains }) {
   for (const [id, values] of Object.entries(lists)) setList(byId(id), values, makeOption);
 }
 
+export function phaseOf({ paused, overtime, phase, stops_after_match }) {
+  const name = paused ? "paused" : overtime && phase === "playing" ? "overtime" : PHASES[phase];
+  return stops_after_match ? `${name}, last match` : name;
+}
+
 export function showMatch(latest) {
   state = latest;
   const seconds = Math.ceil(state.seconds_left);
-  const phase = state.paused ? "paused" : PHASES[state.phase];
+  const hasOthers = state.running_matches > 1;
+  const place = hasOthers ? `Port ${state.port} · match` : "Match";
   const texts = {
     name: state.name,
-    subtitle: `Match ${state.match} on ${state.map} · ${state.mode} · tick ${state.tick}`,
+    subtitle: `${place} ${state.match} on ${state.map} · ${state.mode} · tick ${state.tick}`,
     red: state.score[0],
     blue: state.score[1],
     clock: `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`,
-    phase: state.stops_after_match ? `${phase}, last match` : phase,
+    phase: phaseOf(state),
     "tick-mean": milliseconds(state.tick_ms_mean),
     "tick-p99": milliseconds(state.tick_ms_p99),
     late: state.late_ticks,
     bookmarks: state.bookmarks,
     pause: state.paused ? "Resume" : "Pause",
-    stop: state.stops_after_match ? "Cancel stop" : "Stop…",
+    stop: state.stops_after_match ? "Cancel stop" : hasOthers ? "Remove…" : "Stop…",
     "change-map": state.loading_map === null ? "Change" : "Loading…",
   };
   for (const [id, text] of Object.entries(texts)) setText(byId(id), text);
@@ -85,7 +91,9 @@ byId("restart").onclick = async () => {
 
 byId("stop").onclick = async () => {
   if (state?.stops_after_match) return act("cancel_stop");
-  const question = (waits) => `Stop the server ${waits ? "after this match" : "now"}?`;
-  const answer = await ask(question, "Stop", { option: "Let the match finish", isTicked: true });
-  if (answer) act("stop", { after_match: answer.isTicked });
+  const hasOthers = state?.running_matches > 1;
+  const [verb, subject] = hasOthers ? ["Remove", state.name] : ["Stop", "the server"];
+  const question = (waits) => `${verb} ${subject} ${waits ? "after this match" : "now"}?`;
+  const answer = await ask(question, verb, { option: "Let the match finish", isTicked: true });
+  if (answer) act(verb.toLowerCase(), { after_match: answer.isTicked });
 };

@@ -53,7 +53,7 @@ def test_the_libraries_load_only_when_asked_for():
     script = """
 import sys, jetfall.cli.main, jetfall.server.reachability.relay_server
 assert "numba" not in sys.modules
-import jetfall.server.hosting, jetfall.client.sources.live
+import jetfall.server.hosting.server, jetfall.client.sources.live
 assert not {"zeroconf", "async_upnp_client"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=240)

@@ -7,7 +7,7 @@ import pytest
 
 from jetfall.kit.make import write_game
 from jetfall.kit.wheels import UNUSED_SCIPY
-from jetfall.server.updates import offer_updates
+from jetfall.server.updates import find_update
 from jetfall.shared.builds.installed import BUILD_VARIABLE, KIT_VARIABLE, Kit
 from jetfall.shared.builds.libraries import player_libraries
 from jetfall.shared.builds.signed import SignedBuild, verify_archive, verify_manifest
@@ -19,7 +19,8 @@ from tests.unit.shared.net.helpers import Harness
 
 def offers(warnings):
     harness = Harness()
-    offer_updates(harness.listener, warnings.append)
+    if update := find_update(warnings.append):
+        update.offer_on(harness.listener)
     player = harness.dial(version="update/1")
     harness.run(1)
     return "refused" in player.dialer.disconnect.reason

@@ -1,12 +1,12 @@
 import gc
 import threading
 import weakref
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
-from jetfall.server import map_rotation
 from jetfall.server.core.stage import prepare_stage
+from jetfall.server.hosting import stages
 from jetfall.server.map_rotation import MapLoader, check_maps
 from jetfall.shared.errors import BadInputError
 from tests.support.arenas import made_up_map
@@ -22,7 +22,7 @@ class Shelf:
         self.alive, self.threads = weakref.WeakKeyDictionary(), set()
         self.missing, self.answers = set(), threading.Event()
         self.answers.set()
-        monkeypatch.setattr(map_rotation, "load_stage", self.load)
+        monkeypatch.setattr(stages, "load_stage", self.load)
 
     def load(self, spec):
         self.answers.wait(30)
@@ -34,6 +34,14 @@ class Shelf:
         return stage
 
 
+@contextmanager
+def rotating(net, specs, warn=print):
+    with closing(stages.StageCache()) as cache:
+        MapLoader(net.server.game, list(specs), cache.load, warn)
+        yield
+        cache.check([]).result()  # after the load that is under way
+
+
 def next_map(net, shelf):
     game = net.server.game
     number = game.match_number
@@ -43,7 +51,7 @@ def next_map(net, shelf):
 
 def test_maps_come_in_order_off_the_tick_and_are_let_go(monkeypatch):
     shelf, net = Shelf(monkeypatch), network(tuning=SHORT, fixed_duration=False)
-    with closing(MapLoader(net.server.game, list("01234"), print)):
+    with rotating(net, "01234"):
         assert [next_map(net, shelf) for _ in range(6)] == list("123401")
     gc.collect()
     assert sorted(shelf.alive.values()) == ["1", "2"]
@@ -54,7 +62,7 @@ def test_maps_come_in_order_off_the_tick_and_are_let_go(monkeypatch):
 def test_a_slow_map_lengthens_the_intermission_and_stops_no_tick(monkeypatch):
     shelf, net = Shelf(monkeypatch), network(tuning=SHORT, fixed_duration=False)
     shelf.answers.clear()
-    with closing(MapLoader(net.server.game, list("01"), print)):
+    with rotating(net, "01"):
         peer = enter(net)
         net.run(10)
         assert (net.server.game.match_number, peer.is_playing) == (0, True)
@@ -66,7 +74,7 @@ def test_a_slow_map_lengthens_the_intermission_and_stops_no_tick(monkeypatch):
 def test_a_map_that_has_gone_is_left_out_and_with_none_left_the_last_is_played(monkeypatch):
     shelf, net, warnings = Shelf(monkeypatch), network(tuning=SHORT, fixed_duration=False), []
     shelf.missing = {"1"}
-    with closing(MapLoader(net.server.game, list("012"), warnings.append)):
+    with rotating(net, "012", warnings.append):
         assert next_map(net, shelf) == "2"
         assert warnings == ["a map of the rotation is left out: there is no map 1"]
         shelf.missing = set("012")

@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from jetfall.server.admin.api import MAX_BODY_BYTES, serving
 from jetfall.server.admin.commands import ACTIONS
+from jetfall.server.admin.directory import MatchDirectory
 from jetfall.server.admin.endpoint import open_endpoint
 from jetfall.server.admin.event_log import GameEventLog
 from jetfall.server.admin.log import LogHandler
@@ -21,18 +22,26 @@ from tests.support.hosted import Hosted
 async def site():
     net, endpoint = Hosted(bots=4), open_endpoint("127.0.0.1", 0)
     with closing(LogHandler(io.StringIO(), False, ())) as log:
-        overview = Overview(net.admin, ServerStats(net.game), GameEventLog(net.game), log)
-        async with serving(overview, endpoint), ClientSession(endpoint.url) as http:
-            key = {"Authorization": f"Bearer {endpoint.token}"}
-            yield SimpleNamespace(net=net, endpoint=endpoint, http=http, key=key)
+        tools = ServerStats(net.game), GameEventLog(net.game), log.history_of(None)
+        directory = MatchDirectory(log)
+        with directory.listing(Overview(net.admin, *tools, 28000)):
+            async with serving(directory, endpoint), ClientSession(endpoint.url) as http:
+                key = {"Authorization": f"Bearer {endpoint.token}"}
+                yield SimpleNamespace(net=net, endpoint=endpoint, http=http, key=key)
 
 
 @pytest.mark.parametrize("given", ["", "Bearer ", "Bearer wrong", "Bearer é"])
 async def test_nothing_is_shown_or_done_without_the_token(site, given):
     headers = {"Authorization": given}
-    for path in ("/", "/api/state", "/api/config", f"/api/state?token={site.endpoint.token}"):
+    for path in (
+        "/",
+        "/api/state",
+        "/api/config",
+        "/api/matches",
+        f"/api/state?token={site.endpoint.token}",
+    ):
         assert (await site.http.get(path, headers=headers)).status == 401
-    for action in ACTIONS:
+    for action in (*ACTIONS, "add", "remove"):
         assert (await site.http.post(f"/api/{action}", headers=headers)).status == 401
     assert not site.net.server.session_manager.paused
 

@@ -48,7 +48,7 @@ def test_a_stream_that_nobody_reads_holds_nothing_up(monkeypatch):
         for _ in range(2 * MAX_WAITING_LINES):
             log_event("chat", "spam")
         log_event("warning", "the disk is full", logging.WARNING)
-        assert [entry["text"] for entry in log.warnings] == ["the disk is full"]
+        assert [entry["text"] for entry in log.history_of(None).warnings] == ["the disk is full"]
         is_read.set()
     assert len(stream.getvalue().splitlines()) <= MAX_WAITING_LINES + 1
 

@@ -215,6 +215,8 @@ def test_a_file_cannot_lead_to_another_file_or_to_the_network(tmp_path, monkeypa
 
 
 def test_servers_and_players_do_not_load_gdal():
-    modules = "jetfall.cli.main, jetfall.server.hosting, jetfall.shared.maps.formats.map_file"
+    modules = (
+        "jetfall.cli.main, jetfall.server.hosting.server, jetfall.shared.maps.formats.map_file"
+    )
     check = f"import sys, {modules}; sys.exit('rasterio' in sys.modules)"
     assert subprocess.call([sys.executable, "-c", check]) == 0
