@@ -29,6 +29,7 @@ class MatchSummary(NamedTuple):
     map_name: str
     mode: str
     server: str
+    by_client: bool
     length_s: float
     result: str
     lead: int  # of the player's side at the end; 0 too if it is unfinished, or they did not play
@@ -52,6 +53,7 @@ def summarise(path: Path, own_name: str) -> MatchSummary:
             header.map,
             mode_definition(playback.scene.standing.mode).title,
             header.server,
+            header.by_client,
             playback.length_s,
             *_result(playback),
             recording.defect,

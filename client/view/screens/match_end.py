@@ -30,6 +30,7 @@ _RESULT_S = 1.3
 _LEAST_SCOREBOARD_S = 3.0
 _UNSKIPPABLE_S = 0.4  # a key that was meant for the match is no wish to skip
 _BAR_HEIGHT = 64
+_LOOK_UP = 0.1  # from a chase camera's usual pitch, since the top bar hides some of the way ahead
 
 
 def _make_clip(moment: Moment, scoring_event: int | None) -> "Playback | None":
@@ -97,6 +98,7 @@ class MomentReplay:
     def __init__(self, context: AppContext, playback: "Playback") -> None:
         self._context, self.playback = context, playback
         self._controls, self._camera_controller = Controls(), CameraController()
+        self._controls.pitch = _LOOK_UP
         self._camera_controller.followed = playback.seat
         self._camera_controller.follows_course = (
             hud_of(playback.scene).scoring_event != EventKind.KILL

@@ -1,7 +1,7 @@
 """The match screen, over a recording: its keys, and its three cameras."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from jetfall.client.view.hud.spectating import draw_watched_player
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.window import WindowEvent
+from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.sim.enums import NOBODY
@@ -70,6 +71,7 @@ class ReplayScreen(MatchScreen):
         self.camera_controller.camera = camera
         self.bar = ReplayBar(playback, source.timeline, context.window.keyboard.label)
         self.shows_player_view = True
+        self._fault: BadInputError | None = None
         self._player_views = PlayerViews(playback.recording, playback.bookmarks)
         self.overlays.append(self._draw_player_view)
         self.actions = {}
@@ -99,9 +101,12 @@ class ReplayScreen(MatchScreen):
         if self.view and (event.kind == "blur" or event[:2] == ("press", "ESCAPE")):
             self.open(self._page)
         else:
-            super().handle(event)
+            with self._keeping_fault():
+                super().handle(event)
 
     def draw(self, now: float, elapsed_s: float) -> None:
+        if self._fault:
+            raise self._fault
         self._source.is_held = self.view is None
         super().draw(now, elapsed_s)
         if self.view:
@@ -122,7 +127,16 @@ class ReplayScreen(MatchScreen):
             "Settings": lambda: context.open(options_page),
             "Leave": self._leave,
         }
-        self.bar.draw_buttons(context.ui, buttons)
+        with self._keeping_fault():
+            self.bar.draw_buttons(context.ui, buttons)
+
+    @contextmanager
+    def _keeping_fault(self) -> Iterator[None]:
+        """A seek may meet a damaged block. The app expects a source to fail only in `draw`."""
+        try:
+            yield
+        except BadInputError as error:
+            self._fault = error
 
     @property
     def _is_stopped(self) -> bool:

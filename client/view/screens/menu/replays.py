@@ -93,7 +93,7 @@ def _folder() -> str:
 def _choose_limit(context: AppContext, row: Box, used_bytes: int) -> None:
     settings = context.settings
     limits = sorted({*_LIMITS_GB, settings.replay_limit_gb})
-    label = f"Record my matches on other servers, up to ({used_bytes / 1e9:.2f} GB used)"
+    label = f"Space for my matches on other servers: {used_bytes / 1e9:.2f} GB used"
     options = {limit: f"{limit:g} GB" if limit else "Off" for limit in limits}
     settings.replay_limit_gb = context.ui.choice(label, row, settings.replay_limit_gb, options)
 
@@ -114,7 +114,8 @@ def _draw_row(canvas: Canvas, box: Box, path: Path, read: Future[MatchSummary] |
     match = read.result()
     date = time.strftime("%Y-%m-%d  %H:%M", time.localtime(match.started_at))
     outcome = GOOD if match.lead > 0 else DANGER if match.lead else WHITE
-    texts = date, match.map_name, match.mode, match.server, match.result
+    server = match.server if match.by_client else f"Hosted: {match.server}"
+    texts = date, match.map_name, match.mode, server, match.result
     starts = [*_COLUMNS.values(), _LAST_COLUMN_END]
     for index, colour in enumerate((WHITE, WHITE, MUTED, MUTED, outcome)):
         cell(texts[index], starts[index], starts[index + 1], colour)

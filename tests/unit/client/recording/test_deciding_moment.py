@@ -4,9 +4,10 @@ import pytest
 
 from jetfall.client.recording.clip import clip_of
 from jetfall.client.recording.deciding_moment import LEAD_S, TAIL_S
+from jetfall.client.sources.timeline import Timeline
 from jetfall.shared.sim.enums import NOBODY, EventKind, Mode, Phase
 from jetfall.shared.sim.events import events_since
-from jetfall.shared.sim.match import AddTeamScore, Teleport
+from jetfall.shared.sim.match import AddTeamScore, StartPhase, Teleport
 from tests.support.hosted import Hosted
 from tests.support.own_recordings import OwnRecording
 
@@ -48,6 +49,8 @@ def test_the_capture_that_ends_the_match_is_replayed_behind_its_carrier(tmp_path
         net.capture(peer)
     playback = clip_of(net.end(), EventKind.FLAG_CAPTURED)
     assert playback.seat == net.eve.seat and playback.advance(0).seat == NOBODY
+    assert len(Timeline(playback.recording).captures_by(net.eve.on_server.team)) == 1
+    assert not len(Timeline(playback.recording).captures_by(net.ada.on_server.team))
     assert playback.length_s == pytest.approx(LEAD_S + TAIL_S, abs=0.15)
     assert list(playback.scene.standing.scores) == [1, 1]
     assert played_events(playback).count((EventKind.FLAG_CAPTURED, net.eve.seat)) == 1
@@ -95,7 +98,9 @@ def test_in_rabbit_it_is_the_winners_run(tmp_path):
 
 
 def test_in_deathmatch_it_follows_the_killer_or_the_victim(tmp_path):
-    net = Match(tmp_path, Mode.DEATHMATCH, bots=8, time_limit=40)
+    net = Match(tmp_path, Mode.DEATHMATCH, bots=8, time_limit=600)
+    net.run_until(lambda: net.own.moments.moment, 120)
+    net.game.match.apply(StartPhase(Phase.OVER))
     moment = net.end()
     playback = clip_of(moment, EventKind.KILL)
     played_events(playback)

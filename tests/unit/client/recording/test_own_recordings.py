@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from jetfall.client.sources.playback import Playback
+from jetfall.client.sources.playback import MARK_LEAD_S, Playback
 from jetfall.client.sources.replay import ReplaySource
 from jetfall.netbench.clients.fighter import Fighter
 from jetfall.netbench.links import Link
@@ -91,6 +91,22 @@ def test_the_timeline_has_the_servers_kills(fight):
     for tick, killer, victim in zip(kills["tick"], kills["actor"], kills["target"], strict=True):
         assert np.abs(source.timeline.deaths_of(victim) - tick).min() <= 6
         assert killer == victim or np.abs(source.timeline.kills_by(killer) - tick).min() <= 6
+
+
+def test_each_kill_and_death_of_the_followed_player_can_be_gone_to(fight):
+    source, events = ReplaySource(fight[3]), table(fight[3], "events")
+    playback, lead_ticks, visited = source.playback, MARK_LEAD_S / TICK_S, []
+    is_later = events["tick"] > playback.tick + lead_ticks + 1
+    kills = rows_where(events, (events["kind"] == KINDS.index("kill")) & is_later)
+    playback.seat = seat = int(kills["target"][0])
+    expected = sorted(set(kills["tick"][(kills["actor"] == seat) | (kills["target"] == seat)]))
+    for _ in range(len(expected) + 1):
+        playback.next_mark(source.timeline, 1)
+        visited.append(round(playback.tick + lead_ticks))
+    assert visited == [*expected, expected[-1]]
+    playback.skip(MARK_LEAD_S + 0.01)
+    playback.next_mark(source.timeline, -1)
+    assert round(playback.tick + lead_ticks) == expected[-1]
 
 
 def test_another_player_is_watched_as_a_spectator_would(fight):
