@@ -8,6 +8,7 @@ import asyncio
 import math
 import sys
 import time
+from contextvars import Context
 from typing import Protocol
 
 from jetfall.shared.limits import TICK_S
@@ -32,11 +33,16 @@ class _TickGroup:
         self.offset_s = offset_s
         self.members: tuple[Ticked, ...] = ()
         self.timer: asyncio.Handle | None = None
+        self._context = Context()
 
-    def wake_at(self, due_at: float) -> None:
+    def start(self, due_at: float) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._wake_at(due_at)
+
+    def _wake_at(self, due_at: float) -> None:
         """Even when it is overdue, the loop first gets a pass, in which it reads its sockets."""
         delay_s = max(0.0, due_at - clock() + _TIMER_RESOLUTION_S)
-        self.timer = asyncio.get_running_loop().call_later(delay_s, self._tick)
+        self.timer = self._loop.call_later(delay_s, self._tick, context=self._context)
 
     def _tick(self) -> None:
         due_at, began = math.inf, work_clock()
@@ -45,7 +51,7 @@ class _TickGroup:
             ended = work_clock()
             member.record_work(ended - began)
             began = ended
-        self.wake_at(due_at)
+        self._wake_at(due_at)
 
 
 class Ticker:
@@ -59,7 +65,7 @@ class Ticker:
         self._began_at = self._began_at or now
         due_at = now + (self._began_at + group.offset_s - now) % TICK_S
         if not group.members:
-            group.wake_at(due_at)
+            group.start(due_at)
         group.members += (member,)
         return due_at
 

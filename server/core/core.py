@@ -28,6 +28,7 @@ from jetfall.shared.wire.messages import Paused, protocol_version
 
 MAX_CATCH_UP_TICKS = 8  # any further behind, and the lost time is given up
 _LOAD_TIMEOUT_CHECK_TICKS = 32
+_RATE_UPDATES_PER_TICK = 16  # together, since the first in a tick costs as much as several more
 
 
 class ServerCore:
@@ -103,7 +104,8 @@ class ServerCore:
         write_snapshots(replication, match.world, match.arena, table.slots, table.outgoing, now)
         tick = replication.next_tick
         self.session_manager.broadcaster.flush(tick)
-        for index in range(-tick % RATE_UPDATE_TICKS, replication.client_limit, RATE_UPDATE_TICKS):
+        first = tick % RATE_UPDATE_TICKS * _RATE_UPDATES_PER_TICK
+        for index in range(first, min(first + _RATE_UPDATES_PER_TICK, replication.client_limit)):
             if (session := self._sessions_by_index.get(index)) and session.client.active:
                 session.rate_control.update(session.client, session.connection, now)
 

@@ -6,6 +6,7 @@ off the end sets `failed` and reads zeros, so callers check once, when they fini
 
 from jetfall.shared.compiled.enum import KernelEnum
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.processor import bit_length, shift_right, trailing_zeros
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES
 
@@ -78,23 +79,35 @@ def end_section(bits: BitStream, section: int) -> None:
 
 
 @kernel
+def _peek(bits: BitStream) -> int:
+    """The next 64 bits, which mean nothing past the limit."""
+    index, shift = bits.position >> 6, bits.position & 63
+    return shift_right(bits.words[index], shift) | bits.words[index + 1] << 1 << 63 - shift
+
+
+@kernel
+def write_word(bits: BitStream, word: int, width: int) -> None:
+    """Up to 64 bits. Those of `word` above `width` must be zero."""
+    bits.failed |= bits.position + width > bits.limit
+    if not bits.failed:
+        index, shift = bits.position >> 6, bits.position & 63
+        bits.words[index] |= word << shift
+        bits.words[index + 1] = shift_right(shift_right(word, 1), 63 - shift)
+        bits.position += width
+
+
+@kernel
 def serialise_bits(bits: BitStream, value: int, width: int) -> int:
     if width > MAX_WIDTH or bits.position + width > bits.limit:
         bits.failed = True
     if bits.failed:
         return 0
-    index, shift = bits.position >> 6, bits.position & 63
-    room, mask = 64 - shift, (1 << width) - 1
-    bits.position += width
-    if not bits.reading:
-        value &= mask
-        bits.words[index] |= value << shift
-        if width >= room:
-            bits.words[index + 1] = value >> room
-        return value
-    if width <= room:
-        return bits.words[index] >> shift & mask
-    return (bits.words[index] >> shift & (1 << room) - 1 | bits.words[index + 1] << room) & mask
+    value = (_peek(bits) if bits.reading else value) & (1 << width) - 1
+    if bits.reading:
+        bits.position += width
+    else:
+        write_word(bits, value, width)
+    return value
 
 
 @kernel
@@ -105,15 +118,12 @@ def serialise_bool(bits: BitStream, value: bool) -> bool:
 @kernel
 def serialise_unsigned(bits: BitStream, value: int, order: int) -> int:
     """Exponential Golomb: values under 2**order take order + 1 bits, and each doubling two more."""
-    shifted, width = value + (1 << order), order
+    shifted = value + (1 << order)
     if bits.reading:
-        while not serialise_bool(bits, False) and not bits.failed:
-            width += 1
-            bits.failed = width > MAX_WIDTH
+        width = order + trailing_zeros(_peek(bits) | 1 << MAX_WIDTH)
     else:
-        while shifted >> width > 1:
-            width += 1
-        serialise_bits(bits, 1 << width - order, width - order + 1)
+        width = bit_length(max(shifted, 1 << order)) - 1
+    serialise_bits(bits, 1 << width - order, width - order + 1)
     low_bits = serialise_bits(bits, shifted, width)
     return 0 if bits.failed else (1 << width | low_bits) - (1 << order)
 

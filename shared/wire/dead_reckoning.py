@@ -18,13 +18,23 @@ class Motion(NamedTuple):
 
 
 @kernel
-def extrapolate(state: RemotePlayerState, tuning: Tuning, tick: float) -> Motion:
-    rise = 0.0
-    if not state.move_flags & MoveFlags.GROUNDED:
-        rise = -tuning.movement.gravity
-        if state.move_flags & MoveFlags.JETTING:
-            rise += tuning.frames[state.frame].jet_acceleration * _USUAL_LIFT_SHARE
-    seconds = (tick - state.tick) * TICK_S
+def rise_of(state: RemotePlayerState, tuning: Tuning) -> float:
+    """The upward acceleration that it is taken to keep."""
+    if state.move_flags & MoveFlags.GROUNDED:
+        return 0.0
+    is_jetting = state.move_flags & MoveFlags.JETTING != 0
+    thrust = tuning.frames[state.frame].jet_acceleration if is_jetting else 0.0
+    return thrust * _USUAL_LIFT_SHARE - tuning.movement.gravity
+
+
+@kernel
+def coast(start: Motion, rise: float, ticks: float) -> Motion:
+    seconds = ticks * TICK_S
     gained = UP * (rise * seconds)
-    position = state.position + (state.velocity + gained * 0.5) * seconds
-    return Motion(position, state.velocity + gained)
+    position = start.position + (start.velocity + gained * 0.5) * seconds
+    return Motion(position, start.velocity + gained)
+
+
+@kernel
+def extrapolate(state: RemotePlayerState, tuning: Tuning, tick: float) -> Motion:
+    return coast(Motion(state.position, state.velocity), rise_of(state, tuning), tick - state.tick)

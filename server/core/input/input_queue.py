@@ -3,6 +3,7 @@
 from jetfall.server.core.replication.client_state import INPUT_RING, InputQueue, InputSlot
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
+from jetfall.shared.compiled.processor import prefetch
 from jetfall.shared.limits import (
     INPUT_QUEUE_TICKS,
     MAX_INTERPOLATION_DELAY_TICKS,
@@ -28,6 +29,13 @@ def _slot(queue: InputQueue, tick: int) -> InputSlot:
 @kernel
 def _holds(queue: InputQueue, tick: int) -> bool:
     return _slot(queue, tick).tick == tick and _slot(queue, tick).is_real
+
+
+@kernel
+def prefetch_inputs(queue: InputQueue, next_tick: int) -> None:
+    """Those that the next packet is likely to repeat or bring."""
+    for tick in range(next_tick - 3, next_tick + 2):
+        prefetch(_slot(queue, tick))
 
 
 @kernel

@@ -3,6 +3,7 @@
 from jetfall.server.core.input.input_queue import (
     dequeue_input,
     enqueue_input,
+    prefetch_inputs,
     take_late_inputs,
     take_newest_input,
 )
@@ -17,8 +18,15 @@ from jetfall.server.core.replication.client_state import (
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, scratch_copy
 from jetfall.shared.compiled.native import first_bytes
+from jetfall.shared.compiled.processor import prefetch, trailing_zeros
 from jetfall.shared.limits import INPUT_QUEUE_TICKS, TICK_S
-from jetfall.shared.net.packet_protection.batch import NO_SLOT, PacketBatch, Slots, open_packet
+from jetfall.shared.net.packet_protection.batch import (
+    NO_SLOT,
+    PacketBatch,
+    Slots,
+    open_packet,
+    slot_named_by,
+)
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import nearest_int
 from jetfall.shared.sim.state import Inputs, World
@@ -38,18 +46,18 @@ def reset_client_state(client: ClientState, seat: int, tick: int) -> None:
     client.acked_tick = client.visibility_tick = NO_TICK
     advance_ages(client.baselines, MAX_AGE)
     for place in range(SNAPSHOT_RING):
-        client.sent[place].local_state.tick = client.unacked_ticks[place] = NO_TICK
+        client.sent[place].local_state.tick = NO_TICK
 
 
 @kernel
-def _is_awaited(client: ClientState, tick: int) -> bool:
-    return client.unacked_ticks[tick & (SNAPSHOT_RING - 1)] == tick
+def _has_age(age_bits: int, age: int) -> bool:
+    return age < SNAPSHOT_RING and age_bits >> age & 1 == 1
 
 
 @kernel
 def _acknowledge(client: ClientState, tick: int, age: int) -> None:
     sent = sent_at_tick(client, tick)
-    client.unacked_ticks[tick & (SNAPSHOT_RING - 1)] = NO_TICK
+    client.unacked_bits &= ~(1 << age)
     client.link.acked_bytes += sent.size_bytes
     for place in range(sent.seat_count):
         seat = sent.seats[place]
@@ -57,7 +65,7 @@ def _acknowledge(client: ClientState, tick: int, age: int) -> None:
 
 
 @kernel
-def _measure_link(client: ClientState, packet: InputPacket, rtt_s: float) -> None:
+def _measure_link(client: ClientState, packet: InputPacket, last_tick: int, rtt_s: float) -> None:
     link, queue, newest = client.link, client.queue, packet.snapshot_tick
     link.min_rtt_s = min(link.min_rtt_s, rtt_s) if link.rtt_samples else rtt_s
     link.total_rtt_s += rtt_s
@@ -67,23 +75,25 @@ def _measure_link(client: ClientState, packet: InputPacket, rtt_s: float) -> Non
     delay = min(packet.newest_tick - newest, (rtt_s / TICK_S) + 2 + INPUT_QUEUE_TICKS)
     queue.delay_ticks += (max(0.0, delay) - queue.delay_ticks) * weight
     for tick in range(max(client.acked_tick, newest - ACK_BITS), newest):
-        judged = tick + 1 - LOST_AFTER_TICKS
-        if sent_at_tick(client, judged).local_state.tick == judged:
-            link.downlink_loss += (_is_awaited(client, judged) - link.downlink_loss) * _LOSS_WEIGHT
+        age = last_tick - (tick + 1 - LOST_AFTER_TICKS)
+        if _has_age(client.sent_bits, age):
+            is_lost = _has_age(client.unacked_bits, age)
+            link.downlink_loss += (is_lost - link.downlink_loss) * _LOSS_WEIGHT
 
 
 @kernel
 def _process_acks(client: ClientState, packet: InputPacket, next_tick: int, now: float) -> None:
-    newest, decoded = packet.snapshot_tick, packet.earlier_snapshots << 1 | 1
-    for age in range(ACK_BITS + 1):
-        if decoded >> age & 1 and _is_awaited(client, newest - age):
-            _acknowledge(client, newest - age, next_tick - 1 - (newest - age))
+    newest, last_tick = packet.snapshot_tick, next_tick - 1
+    newest_age, decoded = last_tick - newest, packet.earlier_snapshots << 1 | 1
+    acked_bits = decoded << newest_age if newest_age < SNAPSHOT_RING else 0
+    while client.unacked_bits & acked_bits:
+        age = trailing_zeros(client.unacked_bits & acked_bits)
+        _acknowledge(client, last_tick - age, age)
     if newest > client.acked_tick:
-        sent = sent_at_tick(client, newest)
-        age_s = (
-            now - sent.sent_at if sent.local_state.tick == newest else (next_tick - newest) * TICK_S
-        )
-        _measure_link(client, packet, max(0.0, age_s - packet.held_ms / 1000))
+        age_s = (next_tick - newest) * TICK_S
+        if _has_age(client.sent_bits, newest_age):
+            age_s = now - sent_at_tick(client, newest).sent_at
+        _measure_link(client, packet, last_tick, max(0.0, age_s - packet.held_ms / 1000))
         client.acked_tick = newest
 
 
@@ -117,6 +127,13 @@ def receive_inputs(
     return True
 
 
+@kernel
+def _prefetch_for_input(client: ClientState, next_tick: int) -> None:
+    prefetch(client.baselines)
+    prefetch_inputs(client.queue, next_tick)
+    prefetch(sent_at_tick(client, client.acked_tick + 1))
+
+
 @entry
 def receive_input_batch(
     replication: ReplicationState, slots: Slots, batch: PacketBatch, due_at: float
@@ -124,8 +141,10 @@ def receive_input_batch(
     """Returns how many of those that it opened were malformed."""
     malformed = batch.left_count = 0
     for place in range(batch.count):
-        index, now = open_packet(slots, batch, place), batch.packets[place].arrived_at
-        if index != NO_SLOT:
+        index, now = slot_named_by(slots, batch.packets[place]), batch.packets[place].arrived_at
+        if index != NO_SLOT:  # the memory arrives while the cipher runs
+            _prefetch_for_input(replication.clients[index], replication.next_tick)
+        if open_packet(slots, index, batch, place):
             payload = first_bytes(slots.payload, slots.payload.size)
             malformed += not receive_inputs(replication, index, payload, now, due_at - now)
     return malformed

@@ -3,7 +3,7 @@
 from jetfall.server.core.replication.baselines import MAX_COPIES, Baselines
 from jetfall.server.core.replication.delta_cache import DeltaCache
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.record import U8, Array, Record, array
+from jetfall.shared.compiled.record import F32, I16, U8, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
 from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, MAX_GAME_PAYLOAD_BYTES
@@ -16,6 +16,7 @@ OVERHEAD_BYTES = DOWN_OVERHEAD_BYTES + 28  # with the UDP and IP headers
 FULL_RATE_BYTES = MAX_GAME_PAYLOAD_BYTES + OVERHEAD_BYTES
 INPUT_RING = 32  # from the latest that an input may be to the earliest
 LOST_AFTER_TICKS = 3  # a snapshot is lost once one this much newer is acknowledged
+_RANKS = 4
 _LOSS_FOR_COPIES = (0.002, 0.05)
 _UNMEASURED_TICKS = 96  # after a join, when the link's loss is not known yet
 
@@ -77,22 +78,26 @@ class ClientState(Record):
     budget_bytes: int  # earned at that rate, and not yet spent
     uplink_loss: int
     acked_tick: int
+    sent_bits: int  # bit n: it was sent a snapshot n ticks before the tick last run
+    unacked_bits: int  # and has not acknowledged it
     visibility_tick: int  # when it was last asked whom this player could see
     camera: Vec3  # of a spectator
     header: SnapshotHeader  # of the next snapshot
     link: LinkCounts
     queue: InputQueue
     baselines: Baselines  # as of the tick last run
-    unacked_ticks: Array[int] = array(SNAPSHOT_RING)  # of each `sent`, until it is acknowledged
     sent: Array[SentSnapshot] = array(SNAPSHOT_RING)
 
 
-class PendingUpdate(Record):
-    """A player who needs an update in the snapshot being written."""
+class PendingUpdates(Record):
+    """The players who need an update in the snapshot being written."""
 
-    seat: int
-    age: int  # of the update that the client extrapolates from
-    priority: float
+    held_ages: Array[U8] = array(MAX_PLAYERS)  # of the update that the client extrapolates from
+    errors_m: Array[F32] = array(MAX_PLAYERS)  # of that extrapolation
+    aim_steps: Array[I16] = array(MAX_PLAYERS)
+    ranks: Array[U8] = array(MAX_PLAYERS)  # 0 for no update; the highest go first
+    counts: Array[int] = array(_RANKS)
+    seats: Array[U8] = array(_RANKS * MAX_PLAYERS)  # a list for each rank; that of 0 has them all
 
 
 class ReplicationState(Record):
@@ -102,8 +107,7 @@ class ReplicationState(Record):
     incoming: BitStream
     out: BitStream  # the snapshot being written
     packet: InputPacket
-    pending_count: int
-    pending: Array[PendingUpdate] = array(MAX_PLAYERS)
+    pending: PendingUpdates
     delta_cache: DeltaCache
     clients: Array[ClientState] = array(MAX_CLIENTS)
 

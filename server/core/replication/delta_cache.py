@@ -4,22 +4,21 @@ Many clients hold the same baseline of a player. So its dead-reckoning error is 
 the delta from it is encoded for the first client that needs it, and then cached.
 """
 
+from jetfall.server.core.replication.extrapolation_error import (
+    ExtrapolationErrors,
+    columns_at,
+    measure_errors,
+    put_in_columns,
+)
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, scratch_copy
-from jetfall.shared.compiled.record import Array, Record, array
+from jetfall.shared.compiled.record import I16, Array, Record, array
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import World
-from jetfall.shared.sim.tuning import Tuning
-from jetfall.shared.wire.bit_stream import BitStream, serialise_bits, serialise_bool, start_writing
-from jetfall.shared.wire.dead_reckoning import extrapolate
+from jetfall.shared.wire.bit_stream import BitStream, serialise_bool, start_writing, write_word
 from jetfall.shared.wire.player_state import capture_player_state, player_state_at
-from jetfall.shared.wire.records import (
-    MAX_BASELINE_AGE,
-    MoveFlags,
-    PlayerStateRing,
-    RemotePlayerState,
-)
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, PlayerStateRing, RemotePlayerState
 from jetfall.shared.wire.snapshots import (
     MAX_PART_BYTES,
     serialise_player_state,
@@ -28,37 +27,28 @@ from jetfall.shared.wire.snapshots import (
 
 NOT_SHOWN = MAX_BASELINE_AGE + 1  # in place of a baseline's age, for a player who is not shown
 _DISCONTINUITY_SPEED = 8.0  # more than a tick of any force but a kick or a landing
-_STALE_TICKS = 32
-_AIM_STEPS = 256
-_PIECE_BITS = 32
-
-
-class ExtrapolationError(Record):
-    """How wrong the extrapolation from one earlier update has become."""
-
-    position_m: float
-    aim_steps: float
-    staleness: float  # 1 or more if it is too old, or looks wrong from any distance
+_AGES = NOT_SHOWN + 1
 
 
 class EncodedDelta(Record):
     """A player update, encoded against one baseline."""
 
-    generation: int
     size_bits: int
     words: Array[int] = array(MAX_PART_BYTES // 8)
 
 
 class DeltaCache(Record):
-    generation: int  # counts ticks from 1, so that what an earlier one left behind is not used
     tick: int
     seat_limit: int
     seat_bits: int
     discontinuity_count: int
     discontinuity_seats: Array[int] = array(MAX_PLAYERS)
     scratch: BitStream
-    errors: Array[ExtrapolationError] = array((_STALE_TICKS + 1) * MAX_PLAYERS)  # by age, then seat
-    deltas: Array[EncodedDelta] = array((NOT_SHOWN + 1) * MAX_PLAYERS)
+    errors: ExtrapolationErrors
+    delta_count: int
+    # By seat, then age. A number counts from 1 in `deltas`, and 0 means none yet.
+    delta_numbers: Array[I16] = array(MAX_PLAYERS * _AGES)
+    deltas: Array[EncodedDelta] = array(MAX_PLAYERS * _AGES)  # packed, to stay in the cache
     player_states: PlayerStateRing
 
 
@@ -75,64 +65,22 @@ def has_discontinuity(delta_cache: DeltaCache, seat: int) -> bool:
 
 
 @kernel
-def _appearance_differs(now: RemotePlayerState, then: RemotePlayerState) -> bool:
-    return (
-        (now.life != then.life)
-        | (now.frame != then.frame)
-        | (now.weapon != then.weapon)
-        | (now.health != then.health)
-        | (now.protected != then.protected)
-        | (now.marked != then.marked)
-        | ((now.move_flags ^ then.move_flags) & MoveFlags.FIRING != 0)
-    )
-
-
-@kernel
-def _measure_error(
-    error: ExtrapolationError, now: RemotePlayerState, then: RemotePlayerState, tuning: Tuning
-) -> None:
-    half = _AIM_STEPS // 2
-    sideways = ((now.yaw - then.yaw + half) & (_AIM_STEPS - 1)) - half
-    error.position_m = length(extrapolate(then, tuning, now.tick).position - now.position)
-    error.aim_steps = abs(sideways) + abs(now.pitch - then.pitch)
-    error.staleness = max(
-        (now.tick - then.tick) / _STALE_TICKS, 1.0 * _appearance_differs(now, then)
-    )
-
-
-@kernel
-def error_of(delta_cache: DeltaCache, seat: int, age: int) -> ExtrapolationError:
-    return delta_cache.errors[min(age, _STALE_TICKS) * MAX_PLAYERS + seat]
-
-
-@kernel
 def begin_tick(delta_cache: DeltaCache, world: World) -> None:
     """For the tick that has just run."""
-    delta_cache.generation += 1
-    delta_cache.tick, delta_cache.seat_limit, delta_cache.seat_bits = (
-        world.tick - 1,
-        world.seat_limit,
-        0,
-    )
-    while 1 << delta_cache.seat_bits < world.seat_limit:
+    tick, seats = world.tick - 1, world.seat_limit
+    delta_cache.tick, delta_cache.seat_limit, delta_cache.seat_bits = tick, seats, 0
+    while 1 << delta_cache.seat_bits < seats:
         delta_cache.seat_bits += 1
-    delta_cache.discontinuity_count = 0
-    for seat in range(world.seat_limit):
-        capture_player_state(
-            player_state_of(delta_cache, seat, 0),
-            world.players[seat],
-            world.tuning,
-            delta_cache.tick,
-        )
+    delta_cache.discontinuity_count = delta_cache.delta_count = 0
+    for place in range(seats * _AGES):
+        delta_cache.delta_numbers[place] = 0
+    for seat in range(seats):
+        state = player_state_of(delta_cache, seat, 0)
+        capture_player_state(state, world.players[seat], world.tuning, tick)
+        put_in_columns(columns_at(delta_cache.errors, tick), seat, state, world.tuning)
         delta_cache.discontinuity_seats[delta_cache.discontinuity_count] = seat
         delta_cache.discontinuity_count += has_discontinuity(delta_cache, seat)
-    for age in range(1, _STALE_TICKS + 1):
-        for seat in range(world.seat_limit):
-            now, then = (
-                player_state_of(delta_cache, seat, 0),
-                player_state_of(delta_cache, seat, age),
-            )
-            _measure_error(error_of(delta_cache, seat, age), now, then, world.tuning)
+    measure_errors(delta_cache.errors, tick, seats)
 
 
 @kernel
@@ -147,7 +95,7 @@ def _encode_delta(delta_cache: DeltaCache, delta: EncodedDelta, seat: int, age: 
     serialise_player_state(
         bits, state, player_state_of(delta_cache, seat, age) if age else blank, age
     )
-    delta.generation, delta.size_bits = delta_cache.generation, bits.position
+    delta.size_bits = bits.position
     for word in range(len(delta.words)):
         delta.words[word] = bits.words[word]
 
@@ -155,9 +103,11 @@ def _encode_delta(delta_cache: DeltaCache, delta: EncodedDelta, seat: int, age: 
 @kernel
 def write_cached_delta(delta_cache: DeltaCache, bits: BitStream, seat: int, age: int) -> None:
     """`age` is its baseline's, 0 for none, or `NOT_SHOWN`."""
-    delta = delta_cache.deltas[age * MAX_PLAYERS + seat]
-    if delta.generation != delta_cache.generation:
-        _encode_delta(delta_cache, delta, seat, age)
-    for start in range(0, delta.size_bits, _PIECE_BITS):
-        piece = delta.words[start >> 6] >> (start & 63)
-        serialise_bits(bits, piece, min(_PIECE_BITS, delta.size_bits - start))
+    key = seat * _AGES + age
+    if delta_cache.delta_numbers[key] == 0:
+        _encode_delta(delta_cache, delta_cache.deltas[delta_cache.delta_count], seat, age)
+        delta_cache.delta_count += 1
+        delta_cache.delta_numbers[key] = delta_cache.delta_count
+    delta = delta_cache.deltas[delta_cache.delta_numbers[key] - 1]
+    for word in range((delta.size_bits + 63) >> 6):
+        write_word(bits, delta.words[word], min(64, delta.size_bits - 64 * word))

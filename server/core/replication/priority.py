@@ -4,6 +4,7 @@ from jetfall.server.core.replication.baselines import MAX_AGE, Baselines, record
 from jetfall.server.core.replication.client_state import (
     LOST_AFTER_TICKS,
     ClientState,
+    PendingUpdates,
     ReplicationState,
     SentSnapshot,
     budget_bits,
@@ -12,25 +13,25 @@ from jetfall.server.core.replication.client_state import (
 from jetfall.server.core.replication.delta_cache import (
     NOT_SHOWN,
     DeltaCache,
-    ExtrapolationError,
-    error_of,
-    player_state_of,
     write_cached_delta,
 )
+from jetfall.server.core.replication.extrapolation_error import columns_at, error_place, position_in
 from jetfall.server.core.replication.interest_management import LINGER_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import World
 from jetfall.shared.sim.weapons.hitboxes import extrapolation_tolerance
 from jetfall.shared.wire.bit_stream import Section, end_section, serialise_bool
-from jetfall.shared.wire.records import MAX_BASELINE_AGE, MoveFlags, RemotePlayerState
+from jetfall.shared.wire.records import MAX_BASELINE_AGE
 from jetfall.shared.wire.snapshots import MAX_PART_BYTES
 
+# A priority says how wrong the client's picture is, where 1 is the most that we allow.
 _MUST_SEND = 8.0
+_URGENT = 3.0
 _TOLERABLE = 1.0
-_PRIORITY_PASSES = (_MUST_SEND, 3.0, _TOLERABLE)
 _MAX_AIM_PRIORITY = 1.5
 _ZOOM_TOLERANCE_SHARE = 0.5
 _AIM_STEPS_PER_M = 0.3  # the turn that goes unnoticed grows with distance
@@ -39,37 +40,34 @@ _FIRING_AIM_STEPS = 3.0
 
 @kernel
 def _priority(
-    error: ExtrapolationError, now: RemotePlayerState, distance_m: float, zoom: bool
+    error_m: float, aim_steps: float, is_firing: bool, distance_m: float, zoom: bool
 ) -> float:
-    """How wrong the client's picture is, where 1 is the most that we allow."""
     tolerance_m = extrapolation_tolerance(distance_m) * (_ZOOM_TOLERANCE_SHARE if zoom else 1.0)
-    unnoticed = 2.0 + distance_m * _AIM_STEPS_PER_M
-    if now.move_flags & MoveFlags.FIRING:
-        unnoticed = min(unnoticed, _FIRING_AIM_STEPS + distance_m * (_AIM_STEPS_PER_M / 10))
-    turned = min(error.aim_steps / unnoticed, _MAX_AIM_PRIORITY)
-    return max(max(error.position_m / tolerance_m, turned), error.staleness)
+    usual = 2.0 + distance_m * _AIM_STEPS_PER_M
+    of_a_shooter = min(usual, _FIRING_AIM_STEPS + distance_m * (_AIM_STEPS_PER_M / 10))
+    turned = min(aim_steps / (of_a_shooter if is_firing else usual), _MAX_AIM_PRIORITY)
+    return max(error_m / tolerance_m, turned)
 
 
 @kernel
 def _update_shown(delta_cache: DeltaCache, client: ClientState, world: World) -> None:
-    """`&` and `|` keep the loop free of branches that no processor could guess."""
+    """The loops over seats in this file have no branches, so that they can be vectorised."""
     baselines, viewer = client.baselines, client.seat
     team = 0 if viewer == NOBODY else world.players[viewer].team
-    carrier, unseen = (
-        world.match_state.flags[team].carrier,
-        NOBODY if client.on_autopilot else viewer,
-    )
+    carrier = world.match_state.flags[team].carrier
+    unseen = NOBODY if client.on_autopilot else viewer
+    now = columns_at(delta_cache.errors, delta_cache.tick)
     for seat in range(delta_cache.seat_limit):
-        now, is_visible = (
-            player_state_of(delta_cache, seat, 0),
-            baselines.visible_age[seat] < LINGER_TICKS,
-        )
+        is_visible = baselines.visible_age[seat] < LINGER_TICKS
         is_always_relevant = (
-            (viewer == NOBODY) | (now.team == team) | now.marked | (seat == carrier)
+            (viewer == NOBODY)
+            | (now.team[seat] == team)
+            | (now.marked[seat] != 0)
+            | (seat == carrier)
         )
-        shown = now.shown & (seat != unseen) & (is_always_relevant | is_visible)
-        if shown != baselines.shown[seat]:
-            baselines.shown[seat], baselines.changed_age[seat] = shown, 0
+        shown = (now.shown[seat] != 0) & (seat != unseen) & (is_always_relevant | is_visible)
+        baselines.changed_age[seat] *= shown == baselines.shown[seat]
+        baselines.shown[seat] = shown
 
 
 @kernel
@@ -79,23 +77,35 @@ def _held_age(baselines: Baselines, seat: int, lost_age: int, copies: int) -> in
     `NOT_SHOWN` if it lacks one, and 0 if it needs none.
     """
     shown, acked = baselines.shown[seat] != 0, baselines.acked_age[seat] + 0
-    newest_is_lost = sent_age(baselines, seat, 0) >= lost_age
-    held = min(acked, MAX_AGE if newest_is_lost else sent_age(baselines, seat, copies - 1))
+    last_copy = sent_age(baselines, seat, max(copies - 1, 0))
+    held = min(acked, MAX_AGE if sent_age(baselines, seat, 0) >= lost_age else last_copy)
     # Without its first update a player is not drawn at all, so that one goes until it lands.
     is_behind = (acked if shown & (copies > 1) else held) > baselines.changed_age[seat]
     return NOT_SHOWN if is_behind else min(held, NOT_SHOWN) * shown
 
 
 @kernel
-def _list_candidates(replication: ReplicationState, client: ClientState) -> None:
-    """Those who are shown, or whose removal must be sent."""
-    count, copies = 0, redundancy_for(client)
-    lost_age = replication.delta_cache.tick - client.acked_tick + LOST_AFTER_TICKS
-    for seat in range(replication.delta_cache.seat_limit):
-        age = _held_age(client.baselines, seat, lost_age, copies)
-        replication.pending[count].seat, replication.pending[count].age = seat, age
-        count += age > 0
-    replication.pending_count = count
+def _rate_seats(
+    pending: PendingUpdates, delta_cache: DeltaCache, client: ClientState, feet: Vec3
+) -> None:
+    errors, copies = delta_cache.errors, redundancy_for(client)
+    lost_age = delta_cache.tick - client.acked_tick + LOST_AFTER_TICKS
+    for seat in range(delta_cache.seat_limit):
+        pending.held_ages[seat] = _held_age(client.baselines, seat, lost_age, copies)
+    now, zoom = columns_at(errors, delta_cache.tick), client.queue.last_real.buttons & Button.ZOOM
+    for seat in range(delta_cache.seat_limit):
+        place = error_place(seat, pending.held_ages[seat])
+        pending.errors_m[seat] = errors.position_m[place]
+        pending.aim_steps[seat] = errors.aim_steps[place]
+    for seat in range(delta_cache.seat_limit):
+        distance_m, is_firing = length(position_in(now, seat) - feet), now.firing[seat] != 0
+        priority = _priority(
+            pending.errors_m[seat], pending.aim_steps[seat], is_firing, distance_m, zoom != 0
+        )
+        priority = _MUST_SEND if pending.held_ages[seat] == NOT_SHOWN else priority
+        pending.ranks[seat] = (
+            (priority >= _TOLERABLE) + (priority >= _URGENT) + (priority >= _MUST_SEND)
+        )
 
 
 @kernel
@@ -103,24 +113,20 @@ def prioritise_updates(
     replication: ReplicationState, client: ClientState, world: World, feet: Vec3
 ) -> None:
     """Lists in `replication.pending` the seats that need a player update."""
-    _update_shown(replication.delta_cache, client, world)
-    _list_candidates(replication, client)
-    count, zoom = 0, client.queue.last_real.buttons & Button.ZOOM != 0
-    for place in range(replication.pending_count):
-        seat, age, priority = (
-            replication.pending[place].seat,
-            replication.pending[place].age,
-            _MUST_SEND,
-        )
-        if age != NOT_SHOWN:
-            now, error = (
-                player_state_of(replication.delta_cache, seat, 0),
-                error_of(replication.delta_cache, seat, age),
-            )
-            priority = _priority(error, now, length(now.position - feet), zoom)
-        replication.pending[count].seat, replication.pending[count].priority = seat, priority
-        count += priority >= _TOLERABLE
-    replication.pending_count = count
+    delta_cache, pending = replication.delta_cache, replication.pending
+    _update_shown(delta_cache, client, world)
+    _rate_seats(pending, delta_cache, client, feet)
+    count = 0
+    for seat in range(delta_cache.seat_limit):
+        pending.seats[count] = seat
+        count += pending.ranks[seat] > 0
+    for rank in range(len(pending.counts)):
+        pending.counts[rank] = 0
+    for place in range(count):
+        seat = pending.seats[place]
+        rank = pending.ranks[seat]
+        pending.seats[rank * MAX_PLAYERS + pending.counts[rank]] = seat
+        pending.counts[rank] += 1
 
 
 @kernel
@@ -145,17 +151,13 @@ def write_player_updates(
 ) -> None:
     bits = replication.out
     room_bits = min(budget_bits(client), bits.limit - MAX_PART_BYTES * 8)
-    # So that a tight budget starves no seat.
-    first = replication.delta_cache.tick % max(1, replication.pending_count)
-    for least_priority in _PRIORITY_PASSES:
-        for turn in range(first, first + replication.pending_count):
-            update = replication.pending[
-                turn if turn < replication.pending_count else turn - replication.pending_count
-            ]
-            if update.priority >= least_priority and (
-                bits.position < room_bits or not sent.seat_count
-            ):
-                _write_update(replication, client, sent, update.seat)
-                update.priority = 0.0
+    pending = replication.pending
+    for rank in range(len(pending.counts) - 1, 0, -1):
+        count = pending.counts[rank]
+        first = replication.delta_cache.tick % max(1, count)  # so a tight budget starves no seat
+        for turn in range(first, first + count):
+            if bits.position < room_bits or not sent.seat_count:
+                place = rank * MAX_PLAYERS + (turn if turn < count else turn - count)
+                _write_update(replication, client, sent, pending.seats[place])
     serialise_bool(bits, False)
     end_section(bits, Section.OTHERS)

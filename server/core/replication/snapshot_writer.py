@@ -15,6 +15,7 @@ from jetfall.server.core.replication.priority import prioritise_updates, write_p
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.native import first_bytes
+from jetfall.shared.compiled.processor import prefetch
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.packet_protection.batch import PacketBatch, Slots, seal_packet
 from jetfall.shared.sim.enums import NOBODY, FlagState
@@ -22,7 +23,7 @@ from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import World
 from jetfall.shared.wire.bit_stream import BitStream, size_bytes, start_writing
-from jetfall.shared.wire.records import MAX_BASELINE_AGE, SNAPSHOT_RING, LocalState
+from jetfall.shared.wire.records import MAX_BASELINE_AGE, LocalState
 from jetfall.shared.wire.snapshots import serialise_header, serialise_local_state
 
 _WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the local state, and a few player updates
@@ -80,7 +81,8 @@ def _write_snapshot(
     write_events(replication.out, client, world, feet, tick)
     write_player_updates(replication, client, sent)
     sent.sent_at, sent.size_bytes = now, size_bytes(replication.out) + OVERHEAD_BYTES
-    client.unacked_ticks[tick & (SNAPSHOT_RING - 1)] = tick
+    client.sent_bits |= 1
+    client.unacked_bits |= 1
     client.budget_bytes -= sent.size_bytes
 
 
@@ -89,12 +91,22 @@ def _write_if_budget_allows(
     replication: ReplicationState, client: ClientState, world: World, arena: Arena, now: float
 ) -> None:
     advance_ages(client.baselines, 1)
+    client.sent_bits <<= 1
+    client.unacked_bits <<= 1
     earned = client.budget_bytes + client.rate_bytes
     client.budget_bytes = min(earned, client.rate_bytes + 2 * _WORTH_SENDING_BYTES)
     if client.budget_bytes >= _WORTH_SENDING_BYTES:
         _write_snapshot(replication, client, world, arena, now)
     else:
         client.header.timed_age_ms += _TICK_MS
+
+
+@kernel
+def _prefetch_for(client: ClientState, tick: int) -> None:
+    """This memory has left the processor's cache since the last tick."""
+    prefetch(client.baselines)
+    prefetch(sent_at_tick(client, tick))
+    prefetch(sent_at_tick(client, client.acked_tick))
 
 
 @entry
@@ -110,6 +122,8 @@ def write_snapshots(
     begin_tick(replication.delta_cache, world)
     bits = replication.out
     for index in range(replication.client_limit):
+        if index + 1 < replication.client_limit:
+            _prefetch_for(replication.clients[index + 1], world.tick - 1)
         start_writing(bits)
         if replication.clients[index].active:
             _write_if_budget_allows(replication, replication.clients[index], world, arena, now)

@@ -33,10 +33,11 @@ class Broadcaster(Observer):
         self._changed_seats: set[int] = set()
         self._scores: dict[int, ScoreRow] = {}  # as the clients have them
         self._scores_are_due = False
-        self._phase = game.match.world.match_state.phase
+        self._match_state = game.match.world.match_state
+        self._phase = self._match_state.phase
 
     def on_match_start(self) -> None:
-        self._scores_are_due = True
+        self._match_state, self._scores_are_due = self._game.match.world.match_state, True
 
     def on_member(self, member: Member) -> None:
         self._changed_seats.add(member.seat)
@@ -72,11 +73,13 @@ class Broadcaster(Observer):
 
     def flush(self, tick: int) -> None:
         """Called after each tick while anyone is connected."""
-        every = _SCORES_EVERY_TICKS if self._game.has_teams else _SOLO_SCORES_EVERY_TICKS
-        was, self._phase = self._phase, self._game.match.world.match_state.phase
-        self._scores_are_due |= tick % every == 0 or self._phase != was
+        if self._match_state.phase != self._phase:
+            self._phase, self._scores_are_due = self._match_state.phase, True
+        if tick % _SOLO_SCORES_EVERY_TICKS == 0:
+            self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0 or not self._game.has_teams
         # With many clients, changes wait as long as the listener takes to serve them all.
-        if tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
+        has_changes = self._scores_are_due or self._changed_seats
+        if has_changes and tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
             self.send_changes()
         if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
             self._send_pings()

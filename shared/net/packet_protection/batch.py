@@ -78,8 +78,10 @@ def _is_same_path(one: NetworkPath, other: NetworkPath) -> bool:
 
 
 @kernel
-def _slot_of(slots: Slots, data: bytes) -> int:
-    if len(data) <= ID_BYTES or data[0] != GAME:
+def slot_named_by(slots: Slots, packet: Packet) -> int:
+    """Only its header says so, until it is opened."""
+    data = packet.buffer.data
+    if packet.buffer.size <= ID_BYTES or data[0] != GAME:
         return NO_SLOT
     connection_id = 0
     for place in range(ID_BYTES):
@@ -91,22 +93,18 @@ def _slot_of(slots: Slots, data: bytes) -> int:
 
 
 @kernel
-def open_packet(slots: Slots, batch: PacketBatch, place: int) -> int:
-    """Returns its connection's slot, with the payload in `slots.payload`.
-
-    Or else it leaves the packet, and returns `NO_SLOT`.
-    """
+def open_packet(slots: Slots, index: int, batch: PacketBatch, place: int) -> bool:
+    """With the slot that it names, into `slots.payload`. A packet that fails is left."""
     packet = batch.packets[place]
     data = first_bytes(packet.buffer, packet.buffer.size)
-    index = _slot_of(slots, data)
     if (
         index != NO_SLOT
         and _is_same_path(packet.path, slots.items[index].path)
         and open_datagram(slots.items[index].channel, data, slots.payload, packet.arrived_at) >= 0
     ):
-        return index
+        return True
     leave_packet(batch, place)
-    return NO_SLOT
+    return False
 
 
 @kernel

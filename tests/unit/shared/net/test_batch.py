@@ -6,12 +6,12 @@ import random
 import pytest
 
 from jetfall.shared.net.packet_protection.batch import (
-    NO_SLOT,
     NetworkPath,
     PacketBatch,
     open_packet,
     packets_left,
     seal_packet,
+    slot_named_by,
 )
 from jetfall.shared.net.packet_protection.channel import REPLAY_WINDOW, contents_of
 from tests.unit.shared.net.helpers import SERVER, STRANGER, Harness
@@ -41,9 +41,10 @@ class Batched:
         packet.path, packet.arrived_at = path_of(address or self.player.address), self.harness.now
         packet.buffer.size = len(data)
         ctypes.memmove(packet.buffer.data, data, len(data))
-        slot = open_packet(self.table.slots, self.batch, 0)
+        slot = slot_named_by(self.table.slots, packet)
+        is_open = open_packet(self.table.slots, slot, self.batch, 0)
         left = [contents_of(each.buffer) for each in packets_left(self.batch)]
-        assert (slot, left) in ((SLOT, []), (NO_SLOT, [data]))
+        assert (slot, left) == (SLOT, []) if is_open else left == [data]
         return None if left else contents_of(self.table.slots.payload)
 
     def open_alone(self, data):
