@@ -15,8 +15,9 @@ LEAST_SHARE = 0.02  # of the damage for a weapon, or of the time for a frame
 MOST_REPEATED_SHARE = 0.5  # of paired runs
 _OVERRIDDEN = (
     *("match.time_limit", "match.capture_limit", "match.warm_up", "match.intermission"),
-    *("deathmatch.limit_per_player", "rabbit.score_limit"),
+    *("deathmatch.limit_per_player", "rabbit.score_limit", "match.overtime"),
 )
+_OF_RESPAWN_KEY = ("match.respawn_hold", "match.respawn_penalty")
 
 
 def coverage_cautions(report: ReportData, variants: Sequence[Variant]) -> dict[str, list[str]]:
@@ -51,6 +52,8 @@ def _reasons(name: str, both: tuple[GroupSums, GroupSums]) -> Iterator[str]:
     section, _, key = name.partition(".")
     if name in _OVERRIDDEN:
         yield "every match here starts at once and runs for the same time"
+    if name in _OF_RESPAWN_KEY:
+        yield "they never use the respawn key"
     if section in PLAYABLE_MODE_NAMES and not any(section in s.kinds_of("mode") for s in both):
         yield f"no match was played in {section}"
     if section in FRAMES and (share := _share("alive_s", section, both)) < LEAST_SHARE:

@@ -67,10 +67,8 @@ class Announcer:
     def _own_figures(self, view: MatchView) -> str:
         own = score_of(view, view.scene.seat).score
         place = 1 + sum(score_of(view, seat).score > own for seat in view.roster)
-        awards = ", ".join(
-            f"{title} \N{MULTIPLICATION SIGN}{count}"
-            for title, count in self._feed.award_counts.items()
-        )
+        counts = self._feed.award_counts
+        awards = ", ".join(f"{title} ({count})" for title, count in counts.items())
         figures = f"You: place {place} of {len(view.roster)}, top speed {self._top_speed:.0f} m/s"
         return f"{figures}. Awards: {awards}" if awards else figures
 

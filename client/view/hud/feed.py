@@ -106,7 +106,8 @@ class Feed:
         colour = player_label(view, chat.seat).colour if view and chat.name else palette.ACCENT
         name = f"{'[team] ' * chat.team_only}{chat.name or 'Server'}"
         is_enemy = view is not None and _is_enemy(view, chat.seat)
-        self._chat.append((self.now, PlayerLabel(name, colour), chat.text, is_enemy))
+        until = self.now + (PING_S if chat.call else _CHAT_S)
+        self._chat.append((until, PlayerLabel(name, colour), chat.text, is_enemy))
         if not chat.name:
             self._server_line = self.now, chat.text
 
@@ -121,7 +122,7 @@ class Feed:
         self._pings = []
 
     def add_notice(self, name: PlayerLabel, text: str) -> None:
-        self._chat.append((self.now, name, text, False))
+        self._chat.append((self.now + _CHAT_S, name, text, False))
 
     def add_award(self, award: Award) -> None:
         self._awards.append((self.now, award))
@@ -172,15 +173,15 @@ class Feed:
 
     def draw_chat(self, canvas: Canvas, is_chatting: bool) -> None:
         y = canvas.height - 170
-        for at, speaker, text, is_enemy in reversed(self._chat):
-            if y > canvas.height - 360 and (is_chatting or self.now - at < _CHAT_S):
+        for until, speaker, text, is_enemy in reversed(self._chat):
+            if y > canvas.height - 360 and (is_chatting or self.now < until):
                 y = _draw_chat(canvas, speaker, text, is_enemy, y)
 
     def _draw_banner(self, canvas: Canvas) -> None:
         at, heading, detail, colour = self._banner
         if (opacity := min(1.0, (at + _BANNER_S - self.now) * 3)) > 0:
             x, reach = canvas.width / 2, 40 + max(len(heading) * 15, len(detail) * 6)
-            canvas.band(x, 136, reach, 54 if detail else 32, faded(PANEL, opacity * 0.8))
+            canvas.band(x, 136, reach, 54 if detail else 32, faded(PANEL, opacity))
             canvas.title(heading, x, 152, 17, faded(colour, opacity), MIDDLE)
             canvas.text(detail, x, 176, 15, faded(WHITE, opacity), MIDDLE)
 

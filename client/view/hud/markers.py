@@ -19,9 +19,9 @@ from jetfall.client.view.world.instances import Instances
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.vectors import UP
 
+Place = tuple[float, float]  # on the screen
 _RIM = (0.9, 0.6)  # of the ellipse that markers stay within, as shares of the screen
 _LANE = (0.08, 0.14)
-_PIN_LANE = 2
 _AIM_SHARE = 0.1
 _SPACING = (48.0, 62.0)  # the least between two markers, across and down
 _PIN_LIFT = 26.0
@@ -44,14 +44,14 @@ def draw_marker(
     colour: Colour,
     lane: int = 0,
     label: str = "",
-    placed: list[tuple[float, float]] | None = None,
+    placed: list[Place] | None = None,
 ) -> None:
     """With its distance. Out of view, it waits at the rim with an arrow, in its own lane.
 
     It keeps clear of the markers that are `placed` already, and joins them.
     """
     x, y, range_m, turn, opacity = _spot_for(canvas, camera, at, lane)
-    x, y = (x, y) if placed is None else make_room(x, y, placed)
+    x, y = (x, y) if placed is None else make_room((x, y), _way_aside(turn), placed)
     colour = faded(colour, opacity)
     _draw_arrow(canvas, x, y, 27, turn, colour)
     canvas.picture(icons.DIAMOND, x, y, (42, 42), faded(PANEL, colour[3] ** 3))
@@ -65,32 +65,34 @@ def draw_marker(
 def draw_pin(draw: DebugDraw, at: Vec3, icon: Painter, colour: Colour, label: str = "") -> None:
     """A small marker above a place, which leaves whoever stands there in view."""
     canvas = draw.canvas
-    tip_x, tip_y, range_m, turn, opacity = _spot_for(
-        canvas, draw.camera, at + UP * _HEAD_M, _PIN_LANE
+    tip_x, tip_y, range_m, turn, opacity = _spot_for(canvas, draw.camera, at + UP * _HEAD_M, 0)
+    x, y = make_room(
+        (tip_x, tip_y - _PIN_LIFT * (turn is None)), _way_aside(turn), draw.marker_places
     )
-    x, y = make_room(tip_x, tip_y - _PIN_LIFT * (turn is None), draw.marker_places)
     colour = faded(colour, max(opacity, 0.8))
     if turn is None:
-        canvas.line(x, y, tip_x, tip_y - 6, faded(INK, colour[3] / 2), 4.0)
-        canvas.line(x, y, tip_x, tip_y - 6, colour, 2.0)
+        canvas.line(x, y, x, y + _PIN_LIFT - 6, faded(INK, colour[3] / 2), 4.0)
+        canvas.line(x, y, x, y + _PIN_LIFT - 6, colour, 2.0)
+        draw_label(canvas, label, x, y - 37, 13, faded(WHITE, colour[3]))
     _draw_arrow(canvas, x, y, 20, turn, colour)
     canvas.picture(icons.DOT, x, y, (32, 32), faded(PANEL, colour[3]))
     canvas.picture(icon, x, y, (14, 14), colour)
     above = 1 if turn is None or math.cos(turn) < 0 else -1
-    draw_label(canvas, label, x, y - 37 * above, 13, colour)
     _draw_range(canvas, range_m, x, y - 20 * above, colour[3])
 
 
-def make_room(x: float, y: float, placed: list[tuple[float, float]]) -> tuple[float, float]:
-    """The nearest place at or above this one that is clear of the others. It is added to them."""
-    for other_x, other_y in sorted(placed, key=lambda other: -other[1]):
-        across = abs(x - other_x) / _SPACING[0]
+def make_room(place: Place, way: Place, placed: list[Place]) -> Place:
+    """Moves a marker along one axis until it is clear of the others, and adds it to them."""
+    along = int(way[1] != 0)
+    spot, across, sign = list(place), 1 - along, way[along]
+    for other in sorted(placed, key=lambda other: other[along] * sign):
+        aside = abs(spot[across] - other[across]) / _SPACING[across]
         # The gap closes gradually to the side, so that a marker slides and does not jump.
-        gap = _SPACING[1] * min(1.0, (1.5 - across) * 2)
-        if abs(y - other_y) < gap:
-            y = other_y - gap
-    placed.append((x, y))
-    return x, y
+        gap = _SPACING[along] * min(1.0, (1.5 - aside) * 2)
+        if abs(spot[along] - other[along]) < gap:
+            spot[along] = other[along] + gap * sign
+    placed.append((spot[0], spot[1]))
+    return placed[-1]
 
 
 def draw_markers(
@@ -124,6 +126,11 @@ def _spot_for(canvas: Canvas, camera: Camera, at: Vec3, lane: int) -> _Spot:
     is_in_aim = ahead > 0 and math.hypot(across, above) < ahead * _AIM_SHARE
     opacity = 0.55 if is_in_aim else 1.0  # it must not hide a target
     return _Spot(x, y, range_m, math.atan2(right, up) if is_outside else None, opacity)
+
+
+def _way_aside(turn: float | None) -> Place:
+    """Upward. At the rim that could lead into the player's aim, so there it is sideways."""
+    return (0.0, -1.0) if turn is None else (-math.copysign(1.0, turn), 0.0)
 
 
 def _draw_arrow(

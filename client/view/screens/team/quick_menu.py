@@ -67,7 +67,7 @@ class QuickMenu:
             return
         height = 40 + _ROW * len(self._entries)
         x, y = canvas.width - 20 - _WIDTH, canvas.height - _ABOVE_GAUGES - height
-        canvas.rect(x, y, _WIDTH, height, PANEL)
+        canvas.rect(x, y, _WIDTH, height, faded(PANEL, 1.2))
         canvas.rect(x, y, _WIDTH, 3, ACCENT, fade=0.0)
         canvas.title(self._heading, x + 14, y + 20, 11)
         keys = map(label_for, self._number_actions())

@@ -56,7 +56,7 @@ def test_the_players_own_figures_are_of_this_match_alone():
         view.scene.own.body.velocity = Vec3(speed, 0.0, 0.0)
         watched.run(phase, 1)
         watched.feed.award_counts["Mid-air"] += 1
-    figures = "You: place 1 of 2, top speed 61 m/s. Awards: Mid-air \N{MULTIPLICATION SIGN}2"
+    figures = "You: place 1 of 2, top speed 61 m/s. Awards: Mid-air (2)"
     assert watched.announcer.summary(view)[2] == figures
 
 

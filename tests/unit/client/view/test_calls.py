@@ -139,8 +139,11 @@ def test_saved_wingmen_are_called_only_in_a_private_match(is_private, count):
 def test_markers_never_overlap(seed):
     rng, placed = Random(seed), []
     for _ in range(8):
-        make_room(rng.uniform(0, 120), rng.uniform(0, 120), placed)
-    assert all(abs(a - c) >= 48 or abs(b - d) >= 61.9 for (a, b), (c, d) in combinations(placed, 2))
+        way = rng.choice([(0, -1), (1, 0), (-1, 0)])
+        make_room((rng.uniform(0, 120), rng.uniform(0, 120)), way, placed)
+    assert all(
+        abs(a - c) >= 47.9 or abs(b - d) >= 61.9 for (a, b), (c, d) in combinations(placed, 2)
+    )
 
 
 def test_a_carrier_has_one_marker_for_home():

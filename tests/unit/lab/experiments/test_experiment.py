@@ -54,6 +54,8 @@ def test_it_plays_the_matches_that_match_plays_and_keeps_them_whole(tmp_path):
         ("bulwark.health=2", "of their time as Bulwark"),
         ("rabbit.head_start=3", "no match was played in rabbit"),
         ("match.time_limit=60", "runs for the same time"),
+        ("match.overtime=0.5", "runs for the same time"),
+        ("match.respawn_penalty=9", "never use the respawn key"),
         ("match.flag_return=30", "2 of 2 paired matches went exactly the same way"),
     ],
 )
