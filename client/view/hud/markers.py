@@ -17,6 +17,7 @@ from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas, Painter
 from jetfall.client.view.world.instances import Instances
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import UP
 
 Place = tuple[float, float]  # on the screen
@@ -99,8 +100,10 @@ def draw_markers(
     draw: DebugDraw, view: MatchView, instances: Instances, pings: Sequence[Ping]
 ) -> None:
     scene, canvas, camera = view.scene, draw.canvas, draw.camera
+    viewer_at = None if instances.viewer == NOBODY else scene.figures[instances.viewer].position[:2]
     for marker in hud_of(scene).markers(view):
-        draw_marker(canvas, camera, *marker, placed=draw.marker_places)
+        if marker.at[:2] != viewer_at:  # as is the flag of a carrier whose eyes a spectator has
+            draw_marker(canvas, camera, *marker, placed=draw.marker_places)
     for ping in pings:
         if not (ping.follows_caller and ping.seat == scene.seat):
             draw_pin(draw, ping.place(scene), ping.icon, ping.colour, ping.name)
