@@ -49,6 +49,7 @@ app = typer.Typer(
 # `--help` keeps this order, with the groups last.
 app.command(short_help="Play against bots, on this machine alone.")(play.play)
 app.command()(play.join)
+app.command(short_help="Take lessons, or race a ghost for the flag.")(play.practice)
 app.command(short_help="Host a match, and print its invite.")(serve.serve)
 app.command()(serve.status)
 app.command(short_help="Connect players to hosts that cannot open a port.")(relay.relay)

@@ -2,21 +2,20 @@
 
 import json
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from jetfall.client.actions import ACTIONS
+from jetfall.client.actions import ACTIONS, BUTTON_LABELS, PRESET_COUNT
 from jetfall.shared.config import MAX_SERVER_NAME_CHARS
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT
 from jetfall.shared.net.invite import MAX_PORT
-from jetfall.shared.sim.enums import FRAMES
+from jetfall.shared.sim.enums import FRAMES, Frame
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
-from jetfall.shared.util.files import check_version, errors_naming, save_bytes
+from jetfall.shared.util.files import check_version, errors_naming, keep_aside, save_bytes
 from jetfall.shared.util.folders import home_folder
 from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import Name, WingSide, WingStance, WingWeights
@@ -29,12 +28,26 @@ UNNAMED = "Player"
 SENSITIVITY_RANGE = (0.1, 5.0)
 FIELD_OF_VIEW_RANGE = (70.0, 120.0)
 SCALE_RANGE = (0.5, 2.0)
+DEAD_ZONE_RANGE = (0.0, 0.5)
 HUD_SIZE_RANGE = (0.6, 1.25)  # any larger, and its parts overlap
 _MAX_CAUSE_CHARS = 120
 
 CallsFrom = Literal["all", "people", "none"]
 Share = Annotated[float, Field(ge=0.0, le=1.0)]
 Scale = Annotated[float, Field(ge=SCALE_RANGE[0], le=SCALE_RANGE[1])]
+FrameNumber = Annotated[int, Field(ge=0, lt=FRAMES)]
+WeaponBits = Annotated[int, Field(ge=0, lt=2**WEAPONS)]  # 0 takes the frame's usual set
+ShortName = Annotated[str, Field(max_length=32)]
+
+
+class LoadoutPreset(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    frame: FrameNumber
+    weapons: WeaponBits = 0
+
+
+_USUAL_PRESETS = [LoadoutPreset(frame=frame) for frame in Frame]
 
 
 class HostSettings(BaseModel):
@@ -70,15 +83,24 @@ class PlayerSettings(BaseModel):
     calls_from: CallsFrom = "all"  # whose quick calls and pings are heard
     full_screen: bool = False
     quality: Literal["auto", "low", "medium", "high"] = "auto"
-    frame: int = Field(default=0, ge=0, lt=FRAMES)
-    weapons: int = Field(default=0, ge=0, lt=2**WEAPONS)
+    frame: FrameNumber = 0
+    weapons: WeaponBits = 0
+    presets: list[LoadoutPreset] = Field(
+        default=_USUAL_PRESETS[:PRESET_COUNT], min_length=PRESET_COUNT, max_length=PRESET_COUNT
+    )
     wingmen: int = Field(default=0, ge=0, le=MAX_WINGMEN)
     wing_sides: list[WingSide] = Field(
         default=[side.value for side in USUAL_SIDES], min_length=MAX_WINGMEN, max_length=MAX_WINGMEN
     )
     wing_stance: WingStance = 0
     wing_weights: WingWeights = []  # empty leaves them to each wingman's persona
-    keys: dict[str, Annotated[str, Field(max_length=32)]] = {}  # those that were changed
+    keys: dict[str, ShortName] = {}  # those that were changed
+    buttons: dict[str, ShortName] = {}  # likewise, on a gamepad
+    gamepad: bool = True
+    stick_sensitivity: Scale = 1.0
+    stick_dead_zone: float = Field(default=0.15, ge=DEAD_ZONE_RANGE[0], le=DEAD_ZONE_RANGE[1])
+    lessons_passed: list[ShortName] = []
+    hints_shown: dict[str, int] = {}  # how often, by name
     replay_limit_gb: float = Field(default=2.0, ge=0.0, le=1e6)  # at 0, nothing is recorded
     recent: list[str] = Field(default=[], max_length=MAX_RECENT_SERVERS)  # invites, latest first
     hosting: HostSettings = Field(default_factory=HostSettings)
@@ -86,10 +108,21 @@ class PlayerSettings(BaseModel):
     def key_for(self, action: str) -> str:
         return self.keys.get(action, ACTIONS[action].key)
 
+    def button_for(self, action: str) -> str:
+        return self.buttons.get(action, ACTIONS[action].button)
+
+    def action_of(self, key: str) -> str:
+        """Of a key or a gamepad's button. Empty if it has none."""
+        bound_to = self.button_for if key in BUTTON_LABELS else self.key_for
+        return next((action for action in ACTIONS if bound_to(action) == key), "")
+
     def bind(self, action: str, key: str) -> list[str]:
         """Other actions that had this key get the one that is set free. Returns them."""
-        others = [other for other in ACTIONS if other != action and self.key_for(other) == key]
-        self.keys |= dict.fromkeys(others, self.key_for(action)) | {action: key}
+        is_button = key in BUTTON_LABELS
+        bound_to = self.button_for if is_button else self.key_for
+        others = [other for other in ACTIONS if other != action and bound_to(other) == key]
+        changed = self.buttons if is_button else self.keys
+        changed |= dict.fromkeys(others, bound_to(action)) | {action: key}
         return others
 
     def migrate(self, position_of: Callable[[str], str]) -> None:
@@ -154,10 +187,5 @@ def _salvage(path: Path, stored: object, error: ValidationError) -> tuple[Player
 
 
 def _keep_aside(path: Path, cause: str) -> str:
-    names = (path.with_name(f"settings.damaged-{number}.json") for number in count(1))
-    aside = next(name for name in names if not name.exists())
-    try:
-        path.rename(aside)
-    except OSError as error:
-        raise BadInputError(f"{path} is damaged, and cannot be moved: {error.strerror}") from error
+    aside = keep_aside(path)
     return f"Your settings were damaged ({clean_text(cause, _MAX_CAUSE_CHARS)}). Kept as {aside}"

@@ -76,6 +76,19 @@ def join(
     app.run()
 
 
+@with_config_options
+def practice(setup: MatchSetup, map_name: ConfigMap = None) -> None:
+    """Open the practice menu, or with a map or a config, start a timed capture run."""
+    app = open_app()
+    if map_name or setup.path:
+        from jetfall.client.view.screens.practice.opening import RunChoice
+
+        app.practise(RunChoice(setup.map(map_name), setup.tuning))
+    else:
+        app.show_practice_menu()
+    app.run()
+
+
 def menu() -> None:
     app = open_app()
     app.show_menu()

@@ -9,25 +9,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jetfall.client.actions import ACTIONS
+from jetfall.client.actions import ACTIONS, BUTTON_LABELS
 from jetfall.client.local_server import LocalMatch, LocalServer
 from jetfall.client.recent_servers import record_joined
 from jetfall.client.settings import UNNAMED, PlayerSettings
 from jetfall.client.sources.live import KeyChangedError, LiveMatch, WrongPasswordError
 from jetfall.client.sources.match_source import MatchSource
 from jetfall.client.view import gpu
-from jetfall.client.view.context import AppContext, Screen
+from jetfall.client.view.context import AppContext, Page, Screen
 from jetfall.client.view.hud.prompts import draw_status
 from jetfall.client.view.keep_alive import KeepAlive
 from jetfall.client.view.palette import DANGER, PANEL, WHITE
 from jetfall.client.view.screens import dialogs
-from jetfall.client.view.screens.lessons import open_practice
 from jetfall.client.view.screens.loading import LoadingScreen
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.menu.local_match import HostScreen
 from jetfall.client.view.screens.menu.main_menu import MainMenu
 from jetfall.client.view.screens.menu.menu_scene import MenuScene
 from jetfall.client.view.screens.update import OutdatedKitError, Updater
+from jetfall.client.view.ui.canvas import MIDDLE
 from jetfall.client.view.ui.widgets import MENU_KEYS, Box
 from jetfall.client.view.window import Window, WindowEvent
 from jetfall.shared.errors import BadInputError, RunFailedError
@@ -36,11 +36,13 @@ from jetfall.shared.util.folders import client_recordings_folder
 
 if TYPE_CHECKING:
     from jetfall.client.recording.recorder import ClientRecorder
+    from jetfall.client.view.screens.practice.opening import PracticeChoice
 
 _LONGEST_STEP_S = 0.1
 _SHORTEST_FRAME_S = 1 / 300  # where the driver ignores vertical sync
 _WAITING_FRAME_S = 1 / 20  # leaves the processor to whatever is being waited for
 _WARNING_S, _WARNING_HEIGHT = 12.0, 54
+_NEWS_S = 3.0
 _CHECK_DRIVER_EVERY_S = 1.0  # an error is kept until it is asked for, and asking can stall a frame
 _DRIVER_FAILED = (
     "The graphics driver failed to draw part of a frame (OpenGL: {}). "
@@ -52,7 +54,9 @@ MakeScreen = Callable[[AppContext, MatchSource, Callable[[], None]], MatchScreen
 
 
 def _is_menu_press(event: WindowEvent) -> bool:
-    return event.kind == "press" and (event.text in MENU_KEYS or event.text.startswith("MOUSE_"))
+    return event.kind == "press" and (
+        event.text in MENU_KEYS or event.text.startswith(("MOUSE_", "PAD_"))
+    )
 
 
 class App:
@@ -76,7 +80,9 @@ class App:
         self._held_over: set[str] = set()  # keys that were down before the page opened
         self._drawn_at = self._driver_checked_at = time.perf_counter()
         self._driver_errors: set[str] = set()
+        self._news, self._news_at = "", 0.0  # of gamepads
         self._recorder: ClientRecorder | None = None  # from the first join on
+        self._practice_page: Page | None = None  # it keeps the choice of map
         self._keep_alive = KeepAlive(self._serve_network)
         self.context.apply_settings()
 
@@ -87,11 +93,13 @@ class App:
             while not self.context.window.is_closing:
                 started = time.perf_counter()
                 self.frame()
-                is_waiting = isinstance(self.screen, LoadingScreen)
-                frame_s = _WAITING_FRAME_S if is_waiting else _SHORTEST_FRAME_S
-                time.sleep(max(0.0, started + frame_s - time.perf_counter()))
+                self.rest(started)
         finally:
             self.close()
+
+    def rest(self, frame_started_at: float) -> None:
+        frame_s = _WAITING_FRAME_S if isinstance(self.screen, LoadingScreen) else _SHORTEST_FRAME_S
+        time.sleep(max(0.0, frame_started_at + frame_s - time.perf_counter()))
 
     def close(self) -> None:
         self._keep_alive.close()
@@ -113,6 +121,7 @@ class App:
         context, now = self.context, time.perf_counter()
         elapsed_s, self._drawn_at = min(now - self._drawn_at, _LONGEST_STEP_S), now
         context.canvas.begin(context.window.size)
+        self._read_gamepads(now, elapsed_s)
         self._route_events()
         context.status = ""
         try:
@@ -150,7 +159,7 @@ class App:
         if self._recorder:
             self._recorder.end_file()
         play = self.play if self._start_server else None
-        self.context.set_pages(MainMenu(play, self.join, self.practise, self.list_replays))
+        self.context.set_pages(MainMenu(play, self.join, self.list_practice, self.list_replays))
 
     def ask_name(self, then: Callable[[], None] = lambda: None) -> None:
         """If the player has none yet."""
@@ -206,11 +215,24 @@ class App:
         self._failure_heading = "Could not start the server"
         self._open(lambda: server.status, connect, enter, server.stop)
 
-    def practise(self) -> None:
-        self._failure_heading = "Could not start the course"
-        self._open(
-            lambda: "Preparing the course. The first time takes longer.", *open_practice(self.watch)
-        )
+    def list_practice(self) -> None:
+        from jetfall.client.view.screens.practice.menu import PracticePage  # no join needs it
+
+        self._practice_page = self._practice_page or PracticePage(self.practise)
+        self.context.open(self._practice_page)
+
+    def show_practice_menu(self) -> None:
+        self.show_menu()
+        self.list_practice()
+
+    def practise(self, choice: "PracticeChoice") -> None:
+        from jetfall.client.view.screens.practice.opening import PracticeLoader
+
+        def enter(source: MatchSource) -> None:
+            self._show(loader.screen_kind(self.context, source, self.show_practice_menu))
+
+        loader, self._failure_heading = PracticeLoader(choice), "Could not start"
+        self._open(lambda: loader.status, loader.load, enter)
 
     def list_replays(self) -> None:
         from jetfall.client.view.screens.menu.replays import ReplaysPage  # no join needs it
@@ -278,6 +300,15 @@ class App:
 
     # Input.
 
+    def _read_gamepads(self, now: float, elapsed_s: float) -> None:
+        """The search for them waits until there is something on the screen."""
+        context, gamepads = self.context, self.context.gamepads
+        if context.renderer.map_meshes:
+            gamepads.search()
+        gamepads.update(elapsed_s, context.window.has_focus, is_in_menu=bool(context.pages))
+        if gamepads.news:
+            self._news, self._news_at, gamepads.news = gamepads.news, now, ""
+
     def _route_events(self) -> None:
         """A page takes one click or menu key a frame. The rest wait, and keep their order."""
         context, events = self.context, self.context.window.events
@@ -302,15 +333,17 @@ class App:
     def _track_keys(self, event: WindowEvent) -> None:
         if event.kind == "press":
             self.context.keys_down.add(event.text)
+            if event.text != "ESCAPE":  # which both have
+                self.context.gamepads.is_in_use = event.text in BUTTON_LABELS
         elif event.kind == "release":
             self.context.keys_down.discard(event.text)
             self._held_over.discard(event.text)
 
     def _is_full_screen_key(self, event: WindowEvent) -> bool:
         """On a page, any key but the usual one may be needed for typing or clicking."""
-        key = self.context.settings.key_for("full_screen")
-        is_free = not self.context.pages or key == ACTIONS["full_screen"].key
-        return is_free and event[:2] == ("press", key)
+        is_free = not self.context.pages or event.text == ACTIONS["full_screen"].key
+        is_press = is_free and event.kind == "press"
+        return is_press and self.context.settings.action_of(event.text) == "full_screen"
 
     def _give_to_page(self, event: WindowEvent) -> None:
         ui, scale = self.context.ui, self.context.canvas.scale
@@ -320,7 +353,7 @@ class App:
         elif event.kind == "text" and event.key not in self._held_over:
             ui.typed += event.text
         elif event.kind == "press":
-            ui.key = ui.key or event.text
+            ui.press(event.text)
             ui.is_pointer_down |= event.text == "MOUSE_LEFT"
         elif event.kind in ("release", "blur"):
             ui.is_pointer_down = False
@@ -337,6 +370,8 @@ class App:
                 draw_status(
                     context.canvas, context.status, _WARNING_HEIGHT if context.warning else 0
                 )
+        if self._news and now - self._news_at < _NEWS_S:
+            context.canvas.text(self._news, context.canvas.width / 2, 10, 14, WHITE, MIDDLE)
         ui.end_frame()
         if context.warning and (context.pages or now - context.warned_at < _WARNING_S):
             box = Box(context.canvas.width / 2 - 400, 0, 800, _WARNING_HEIGHT)

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Protocol, runtime_checkable
 
+from jetfall.client.actions import ACTIONS, CHOICE_BUTTONS, key_label
 from jetfall.client.settings import PlayerSettings, save_settings
 from jetfall.client.view.background import in_background
+from jetfall.client.view.gamepad import Gamepads
 from jetfall.client.view.quality import choose_quality
 from jetfall.client.view.sound.mixer import Mixer, Volumes
 from jetfall.client.view.ui.canvas import Canvas
@@ -42,6 +44,7 @@ class AppContext:
         self.ui = Ui(self.canvas)
         self.renderer = Renderer(choose_quality(settings.quality, window.renderer_name))
         self.mixer = Mixer()
+        self.gamepads = Gamepads(window.events, settings)
         self.pages: list[Page] = []  # only the last is drawn
         self.warning, self.warned_at = "", 0.0
         self.status = ""  # what the screen must tell in this frame, even over a page
@@ -51,8 +54,15 @@ class AppContext:
         settings.migrate(window.keyboard.position_of)
 
     def label_for(self, action: str) -> str:
-        """What is printed on the action's key."""
+        """What is printed on the action's key, or on its button while a gamepad is in use."""
+        if self.gamepads.is_in_use:
+            choices = (button for button, each in CHOICE_BUTTONS.items() if each == action)
+            if button := next(choices, self.settings.button_for(action)):
+                return key_label(button)
         return self.window.keyboard.label(self.settings.key_for(action))
+
+    def labels(self) -> dict[str, str]:
+        return {action: self.label_for(action) for action in ACTIONS}
 
     def open(self, page: Page) -> None:
         self.pages.append(page)
@@ -112,6 +122,6 @@ class AppContext:
 
     def _start_page(self) -> None:
         """The key that changed the page is spent, and a click does not go on to fire."""
-        self.keys_down.discard(self.ui.key)
+        self.keys_down.discard(self.ui.pressed)
         self.ui.focus, self.ui.key, self.ui.typed = 0, "", ""
         self.ui.is_pointer_down = False

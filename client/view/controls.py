@@ -9,7 +9,7 @@ from jetfall.shared.sim.loadout import DEFAULT_WEAPONS
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.state import Input, WeaponState
 
-_RADIANS_PER_COUNT = math.radians(0.1)
+_DEGREES_PER_COUNT = 0.1
 _STEEPEST = math.radians(89)
 _CONTINUOUS = {"forward", "back", "left", "right", "jump", "jet", "fire", "zoom", "scores"}
 _BUTTONS = {button.name.lower(): int(button) for button in Button}
@@ -28,6 +28,11 @@ class Controls:
         self.input = Input()
         self._tapped: set[str] = set()  # pressed since the last tick, even if let go again
         self._last_weapon = 0
+
+    def set_toggles(self, actions: set[str]) -> None:
+        """One that is no longer a toggle is let go, since no release of its key will come."""
+        self.held -= self.toggles - actions
+        self.toggles = actions
 
     def press(self, action: str) -> None:
         if action in self.toggles & self.held:
@@ -57,7 +62,13 @@ class Controls:
         self._tapped.clear()
 
     def look(self, right: float, up: float, settings: PlayerSettings, zoom: float) -> None:
-        pace = _RADIANS_PER_COUNT * settings.sensitivity / zoom
+        """By a mouse's counts."""
+        pace = _DEGREES_PER_COUNT * settings.sensitivity
+        self.turn(right * pace, up * pace, settings, zoom)
+
+    def turn(self, right: float, up: float, settings: PlayerSettings, zoom: float) -> None:
+        """In degrees, as they would be without zoom."""
+        pace = math.radians(1) / zoom
         if "zoom" in self.held:
             pace *= settings.zoom_sensitivity
         self.yaw -= right * pace

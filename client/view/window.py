@@ -25,11 +25,11 @@ _OLD_GL = "the window needs OpenGL 3.3, which this graphics driver lacks; update
 
 
 class WindowEvent(NamedTuple):
-    kind: str  # press, release, text, move or blur
+    kind: str  # press, release, text, move, turn or blur
     text: str = ""  # a key's name, or what was typed
     x: float = 0.0  # in pixels from the top left
     y: float = 0.0
-    right: float = 0.0  # how far the mouse moved
+    right: float = 0.0  # how far the mouse moved, or in degrees how far a stick turns the view
     up: float = 0.0
     key: str = ""  # the key that typed the text
 
@@ -98,6 +98,10 @@ class Window:
         return max(1, width), max(1, height)
 
     @property
+    def has_focus(self) -> bool:
+        return self._has_focus
+
+    @property
     def renderer_name(self) -> str:
         return str(self.native.context.get_info().get_renderer())
 
@@ -107,12 +111,21 @@ class Window:
 
     def poll(self) -> None:
         self.native.dispatch_events()
+        self._step_event_loop()
         self.clipboard.answer_requests()
         if not self._has_focus:  # under X11, pyglet may hand on earlier presses after the blur
             self._release(*self._down)
         self._settling_polls = max(0, self._settling_polls - 1)
         pyglet.clock.tick()
-        pyglet.app.platform_event_loop.dispatch_posted_events()  # sounds that have ended
+
+    def _step_event_loop(self) -> None:
+        """Reads gamepads, and learns of sounds that have ended.
+
+        It may meet an event of the window too. pyglet would queue that, and lose the key's code.
+        """
+        self.native._allow_dispatch_event = True
+        pyglet.app.platform_event_loop.step(0)
+        self.native._allow_dispatch_event = False
 
     def capture_mouse(self, is_captured: bool) -> None:
         if is_captured != self._is_captured:

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,16 @@ def save_bytes(path: Path, data: bytes, is_private: bool = False) -> None:
         with suppress(OSError):
             partial.unlink()
         raise
+
+
+def keep_aside(path: Path) -> Path:
+    """Renames a damaged file, so that a new one does not replace it. Returns where it now is."""
+    names = (path.with_stem(f"{path.stem}.damaged-{number}") for number in count(1))
+    aside = next(name for name in names if not name.exists())
+    try:
+        return path.rename(aside)
+    except OSError as error:
+        raise BadInputError(f"{path} is damaged, and cannot be moved: {error.strerror}") from error
 
 
 def lock_of(path: Path) -> Path:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
+from jetfall.client.actions import PRESET_COUNT
+from jetfall.client.settings import LoadoutPreset, PlayerSettings
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view import palette
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.controls import weapons_in
+from jetfall.client.view.help.descriptions import describe_station, describe_weapon
 from jetfall.client.view.hud.labels import has_teams, team_of
 from jetfall.client.view.palette import ACCENT, MUTED, TEAM_COLOURS, WELL, WHITE, faded
 from jetfall.client.view.ui import icons
@@ -19,6 +22,8 @@ from jetfall.shared.sim.tuning import Tuning
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.messages import SPECTATORS, ChooseLoadout, ChooseSide
 
+_TAKES_EFFECT = "A new loadout takes effect when you next spawn, or at a station."
+_SAVE_WIDTH = 64
 _ROLES = ("Fast and fragile", "Good at everything", "Slow, and hard to kill")
 _WEAPON_CARD_WIDTH = 146  # in a narrower one, the icon and the title shrink
 _TRAITS = {"Armour": "health", "Speed": "run_speed", "Jets": "jet_acceleration", "Energy": "energy"}
@@ -33,31 +38,50 @@ def _weapon_masks(loadout: Loadout, tuning: Tuning) -> tuple[int, int]:
     return weapons_for(loadout, tuning), allowed
 
 
+def carried_in(loadout: LoadoutPreset | PlayerSettings, tuning: Tuning) -> list[int]:
+    carried, _ = _weapon_masks(Loadout(frame=loadout.frame, weapons=loadout.weapons), tuning)
+    return weapons_in(carried)
+
+
+def take_preset(settings: PlayerSettings, number: int, tuning: Tuning) -> tuple[str, str]:
+    """Makes it the player's choice. Returns the names of its frame and of its weapons."""
+    preset = settings.presets[number]
+    settings.frame, settings.weapons = preset.frame, preset.weapons
+    names = (palette.WEAPON_NAMES[weapon] for weapon in carried_in(preset, tuning))
+    return palette.FRAME_NAMES[preset.frame], ", ".join(names)
+
+
 class LoadoutPage:
     def __init__(self, source: MatchSource, latest: Callable[[], MatchView | None]) -> None:
         self._source, self._latest = source, latest
         self._picked: list[int] = []  # the latest first; the last makes room
+        self._described = DEFAULT_WEAPONS[0]  # the last weapon to have had the focus
 
     def __call__(self, context: AppContext) -> None:
         view, ui, settings = self._latest(), context.ui, context.settings
         if view is None:
             return
-        inside, before = ui.sheet("Team and loadout", 1040, 620), (settings.frame, settings.weapons)
+        inside, before = ui.sheet("Team and loadout", 1040, 660), (settings.frame, settings.weapons)
         own = view.roster.get(view.scene.seat)
         third = inside._replace(width=(inside.width - 24) / FRAMES)
-        self._draw_sides(context, view, third._replace(height=44), own.team if own else SPECTATORS)
+        self._draw_sides(context, view, third._replace(height=40), own.team if own else SPECTATORS)
         for frame in range(FRAMES):
-            box = third._replace(y=inside.y + 60, height=260).column(frame)
+            box = third._replace(y=inside.y + 50, height=232).column(frame)
             self._draw_frame(
                 context, view.scene.tuning, box, frame, max(0, team_of(view, view.scene.seat))
             )
-        first = Box(inside.x, inside.y + 336, (inside.width + 12) / WEAPONS - 12, 104)
+        first = Box(inside.x, inside.y + 292, (inside.width + 12) / WEAPONS - 12, 92)
         self._draw_weapons(context, view.scene.tuning, first)
+        text = describe_weapon(view.scene.tuning, self._described, settings.frame)
+        ui.paragraph(text, inside._replace(y=inside.y + 392), 15, WHITE)
+        for number in range(PRESET_COUNT):
+            box = third._replace(y=inside.y + 444, height=52).column(number)
+            self._draw_preset(context, view.scene.tuning, box, number)
         if (settings.frame, settings.weapons) != before:
             self._source.send(ChooseLoadout(settings.frame, settings.weapons))
-        foot = Box(inside.right - 200, inside.y + inside.height - 42, 200, 42)
-        text = "A new loadout takes effect when you next spawn, or at a station."
-        context.canvas.text(text, inside.x, foot.middle_y, 15, MUTED)
+        foot = inside.foot(200)
+        text = f"{_TAKES_EFFECT} {describe_station(view.scene.tuning, settings.frame)}"
+        ui.paragraph(text, Box(inside.x, foot.y, inside.width - 220, 0), 15)
         if ui.button("Done", foot) or ui.key == settings.key_for("loadout"):
             context.back()
 
@@ -86,14 +110,14 @@ class LoadoutPage:
             context.settings.frame, self._picked = frame, []
         canvas.picture(icons.PORTRAITS[team][frame], box.x + 84, box.middle_y, (164, 226))
         x = box.x + 168
-        canvas.title(palette.FRAME_NAMES[frame], x, box.y + 34, 16, ACCENT if is_current else WHITE)
-        canvas.text(_ROLES[frame], x, box.y + 58, 13, MUTED)
+        canvas.title(palette.FRAME_NAMES[frame], x, box.y + 28, 16, ACCENT if is_current else WHITE)
+        canvas.text(_ROLES[frame], x, box.y + 50, 13, MUTED)
         for index, (label, field) in enumerate(_TRAITS.items()):
-            values, y = [getattr(each, field) for each in tuning.frames], box.y + 96 + index * 36
+            values, y = [getattr(each, field) for each in tuning.frames], box.y + 80 + index * 32
             canvas.title(label, x, y, 8, MUTED)
             canvas.rect(x, y + 10, 130, 6, faded(WELL, 2), LEAN)
             canvas.rect(x, y + 10, 130 * values[frame] / (max(values) or 1), 6, WHITE, LEAN)
-        canvas.text(f"{tuning.frames[frame].weapon_slots} weapons", x, box.y + 238, 13, MUTED)
+        canvas.text(f"{tuning.frames[frame].weapon_slots} weapons", x, box.y + 210, 13, MUTED)
 
     def _draw_weapons(self, context: AppContext, tuning: Tuning, first: Box) -> None:
         canvas, settings = context.canvas, context.settings
@@ -110,9 +134,32 @@ class LoadoutPage:
                 kept = [each for each in self._picked if each != weapon]
                 self._picked = [weapon, *kept][: len(slots)]
                 settings.weapons = sum(1 << each for each in self._picked)
+            if context.ui.had_focus:
+                self._described = weapon
             colour = faded(WHITE, 1.0 if weapon in slots else 0.55 if is_allowed else 0.16)
             middle = box.x + box.width / 2
-            canvas.picture(icons.WEAPON_ICONS[weapon], middle, box.y + 44, icon_size, colour)
-            canvas.text(palette.WEAPON_NAMES[weapon], middle, box.y + 84, text_size, colour, MIDDLE)
+            canvas.picture(icons.WEAPON_ICONS[weapon], middle, box.y + 38, icon_size, colour)
+            canvas.text(palette.WEAPON_NAMES[weapon], middle, box.y + 74, text_size, colour, MIDDLE)
             if weapon in slots:
                 canvas.title(str(slots.index(weapon) + 1), box.x + 8, box.y + 14, 10, ACCENT)
+
+    def _draw_preset(self, context: AppContext, tuning: Tuning, box: Box, number: int) -> None:
+        canvas, settings, preset = (
+            context.canvas,
+            context.settings,
+            context.settings.presets[number],
+        )
+        card, weapons = box._replace(width=box.width - _SAVE_WIDTH - 10), carried_in(preset, tuning)
+        is_current = (preset.frame, weapons) == (settings.frame, carried_in(settings, tuning))
+        if context.ui.card(card, is_current):
+            take_preset(settings, number, tuning)
+            self._picked = []
+        name, key = palette.FRAME_NAMES[preset.frame], context.label_for(f"preset_{number + 1}")
+        canvas.title(name, card.x + 10, card.y + 13, 9, ACCENT if is_current else WHITE)
+        canvas.text(f"Preset {number + 1}: {key}", card.right - 8, card.y + 13, 13, MUTED, RIGHT)
+        pitch = min(48.0, (card.width - 8) / len(weapons))
+        for index, weapon in enumerate(weapons):
+            x = card.x + 4 + (index + 0.5) * pitch
+            canvas.picture(icons.WEAPON_ICONS[weapon], x, card.y + 36, (48, 18))
+        if context.ui.button("Save", Box(box.right - _SAVE_WIDTH, box.y + 10, _SAVE_WIDTH, 32), 9):
+            settings.presets[number] = LoadoutPreset(frame=settings.frame, weapons=settings.weapons)

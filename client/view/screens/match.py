@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from jetfall.client.actions import ACTIONS
+from jetfall.client.actions import CHOICE_BUTTONS, PRESET_COUNT
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.camera_controller import CameraController, eased
 from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.event_effects import EventEffects
+from jetfall.client.view.help.hints import Hints
 from jetfall.client.view.hud import prompts
 from jetfall.client.view.hud.announcer import Announcer
 from jetfall.client.view.hud.debug_draw import DebugDraw
@@ -28,7 +29,7 @@ from jetfall.client.view.screens.bot_watch import BotWatch
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
 from jetfall.client.view.screens.loading import clear_screen, draw_waiting
-from jetfall.client.view.screens.loadout import LoadoutPage
+from jetfall.client.view.screens.loadout import LoadoutPage, take_preset
 from jetfall.client.view.screens.match_end import MatchEnd
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
@@ -90,6 +91,7 @@ class MatchScreen:
             effects, context.mixer, camera, self._viewmodel, self.feed
         )
         self._announcer = Announcer(self.feed, context.mixer)
+        self._hints = Hints(context.settings)
         self._own_sounds = OwnStateSounds(context.mixer)
         self._minimap: Minimap | None = None
         self._scene: Scene | None = None
@@ -118,6 +120,10 @@ class MatchScreen:
             self.controls.release_all()
         if event.kind == "move":
             self.controls.look(
+                event.right, event.up, self.context.settings, self.camera_controller.zoom
+            )
+        elif event.kind == "turn":
+            self.controls.turn(
                 event.right, event.up, self.context.settings, self.camera_controller.zoom
             )
         elif event.kind == "release":
@@ -200,6 +206,7 @@ class MatchScreen:
             "chat": partial(chat, "All", False),
             "team_chat": partial(chat, "Team", True),
             "loadout": lambda _: self._open_loadout_page(),
+            **{f"preset_{n + 1}": partial(self._take_preset, n) for n in range(PRESET_COUNT)},
             "team": self._open_team_page,
             "calls": self.calls.open_menu,
             "ping": self.calls.ping,
@@ -234,6 +241,12 @@ class MatchScreen:
     def _open_loadout_page(self) -> None:
         self.open(LoadoutPage(self.source, lambda: self.view))
 
+    def _take_preset(self, number: int, view: MatchView) -> None:
+        settings = self.context.settings
+        frame, weapons = take_preset(settings, number, view.scene.tuning)
+        self.source.send(ChooseLoadout(settings.frame, settings.weapons))
+        self.feed.show_banner(f"Next spawn or station: {frame}", weapons)
+
     def _open_vote_menu(self) -> None:
         if self.plugin_ui.menus:
             self.open(self.plugin_ui.menu_page())
@@ -247,10 +260,10 @@ class MatchScreen:
             self.open(self.squad_orders.page)
 
     def _action_of(self, key: str) -> str:
-        return next((name for name in ACTIONS if self.context.settings.key_for(name) == key), "")
+        return self.context.settings.action_of(key)
 
     def _press(self, key: str, view: MatchView) -> None:
-        action = self._action_of(key)
+        action = (self.is_choosing and CHOICE_BUTTONS.get(key)) or self._action_of(key)
         if self.quick_menu.take(action, view) or self.feedback.take_rating(key):
             return
         self.squad_orders.notice_key(action, view)
@@ -285,7 +298,12 @@ class MatchScreen:
 
     def _sync_with(self, scene: Scene) -> None:
         controls, own = self.controls, scene.own
-        controls.toggles = {"jump"} if self.context.settings.toggle_glide else set()
+        # A stick cannot be held in and aimed well.
+        toggles = {
+            "jump": self.context.settings.toggle_glide,
+            "zoom": self.context.gamepads.is_in_use,
+        }
+        controls.set_toggles({action for action, is_toggle in toggles.items() if is_toggle})
         if scene is not self._scene:  # a new match, a new seat or a new connection
             self._scene, self._life = scene, -1
             controls.yaw = controls.pitch = 0.0
@@ -377,6 +395,9 @@ class MatchScreen:
             self.netcode_view.draw(self._debug_draw, view.scene)
         if self.net_graph.is_shown:
             self.net_graph.draw(canvas, 1 / self._frame_s)
+        if self.is_live_match:
+            self._hints.update(view, self.controls.held, now)
+            self._hints.draw(self._debug_draw, context.labels)
         for overlay in self.overlays:
             overlay(self._debug_draw, view)
         self._respawn_key.draw(canvas, view.scene, context.label_for)

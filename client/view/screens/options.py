@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import get_args
 
-from jetfall.client.actions import ACTIONS
+from jetfall.client.actions import ACTIONS, BUTTON_LABELS, key_label
 from jetfall.client.settings import (
+    DEAD_ZONE_RANGE,
     FIELD_OF_VIEW_RANGE,
     HUD_SIZE_RANGE,
     SCALE_RANGE,
@@ -14,7 +15,7 @@ from jetfall.client.settings import (
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.palette import ACCENT, MUTED, WHITE
 from jetfall.client.view.ui.canvas import RIGHT
-from jetfall.client.view.ui.widgets import Box, Ui
+from jetfall.client.view.ui.widgets import Box, Ui, fitted
 from jetfall.shared.limits import MAX_NAME_CHARS
 
 _QUALITIES = {name: name for name in get_args(PlayerSettings.model_fields["quality"].annotation)}
@@ -24,7 +25,12 @@ _VOLUMES = {
     "movement_volume": "Jets and wind",
     "signals_volume": "Signals",
 }
-_KEY_COLUMNS = 3
+_KEY_COLUMNS, _KEYS_HEIGHT = 3, 500
+_BINDING_HELP = (
+    "Choose an action, then press its new key or button, or turn the wheel.",
+    "Choose an action, then press its new button. Start cancels.",
+)
+_NO_GAMEPAD = "None is connected. You can plug one in at any time."
 
 
 def options_page(context: AppContext) -> None:
@@ -37,6 +43,8 @@ def options_page(context: AppContext) -> None:
     foot = inside.foot(200)
     if ui.button("Key bindings", foot.column(-1)):
         context.open(KeysPage())
+    elif ui.button("Gamepad", foot.column(-2)):
+        context.open(gamepad_page)
     elif ui.button("Done", foot):
         context.back()
 
@@ -51,7 +59,7 @@ def _control_options(ui: Ui, settings: PlayerSettings, row: Callable[[int], Box]
     settings.zoom_sensitivity = ui.slider(
         "Zoom sensitivity", row(2), settings.zoom_sensitivity, SCALE_RANGE, "{:.0%}"
     )
-    settings.invert = ui.toggle("Invert mouse", row(3), settings.invert)
+    settings.invert = ui.toggle("Invert look", row(3), settings.invert)
     settings.toggle_glide = ui.toggle("Jump toggles Glide", row(4), settings.toggle_glide)
     settings.field_of_view = ui.slider(
         "Field of view", row(5), settings.field_of_view, FIELD_OF_VIEW_RANGE, "{:.0f}"
@@ -70,44 +78,72 @@ def _sound_and_picture_options(ui: Ui, settings: PlayerSettings, row: Callable[[
     settings.hud_size = ui.slider("HUD size", row(6), settings.hud_size, HUD_SIZE_RANGE, "{:.0%}")
 
 
+def gamepad_page(context: AppContext) -> None:
+    ui, settings = context.ui, context.settings
+    inside = ui.sheet("Gamepad", 700, 380)
+    row, foot = inside._replace(height=44).row, inside.foot(200)
+    settings.stick_sensitivity = ui.slider(
+        "Look sensitivity", row(0), settings.stick_sensitivity, SCALE_RANGE, "{:.0%}"
+    )
+    settings.stick_dead_zone = ui.slider(
+        "Dead zone", row(1), settings.stick_dead_zone, DEAD_ZONE_RANGE, "{:.0%}"
+    )
+    settings.gamepad = ui.toggle("Use gamepads", row(2), settings.gamepad)
+    found = f"Connected: {', '.join(names)}" if (names := context.gamepads.names) else _NO_GAMEPAD
+    found = fitted(context.canvas, found, 15, inside.width)
+    context.canvas.text(found, inside.x, row(3).middle_y, 15, MUTED)
+    if ui.button("Buttons", foot.column(-1)):
+        context.open(KeysPage(is_for_gamepad=True))
+    elif ui.button("Done", foot):
+        context.back()
+
+
 class KeysPage:
-    def __init__(self) -> None:
+    def __init__(self, is_for_gamepad: bool = False) -> None:
+        self._is_for_gamepad = is_for_gamepad
+        self._kind = "button" if is_for_gamepad else "key"
         self._waiting = ""  # the action whose new key comes next
         self._swapped: list[str] = []  # the actions that lost their key to the last change
 
     def __call__(self, context: AppContext) -> None:
         ui, canvas, rows = context.ui, context.canvas, -(-len(ACTIONS) // _KEY_COLUMNS)
         self._take_key(context)
-        inside = ui.sheet("Key bindings", 1080, 170 + rows * 42)
-        cell = inside._replace(width=(inside.width - 24) / _KEY_COLUMNS, height=38)
+        pitch = min(42, _KEYS_HEIGHT // rows)
+        heading = "Gamepad buttons" if self._is_for_gamepad else "Key bindings"
+        inside = ui.sheet(heading, 1140, 170 + rows * pitch)
+        cell = inside._replace(width=(inside.width - 24) / _KEY_COLUMNS, height=pitch - 4)
         for index, (name, action) in enumerate(ACTIONS.items()):
             space, _, is_chosen = ui.labelled(
                 action.label, cell.column(index // rows).row(index % rows, 4)
             )
-            label, colour = context.label_for(name), WHITE
+            label, colour = self._label(context, name), WHITE
             if name == self._waiting:
-                label, colour = "Press a key", ACCENT
+                label, colour = f"Press a {self._kind}", ACCENT
             canvas.text(label, space.right, space.middle_y, 16, colour, RIGHT)
             if is_chosen:
                 self._waiting = name
-        foot = inside.foot(200)
-        text, colour = (
-            "Choose an action, then press its new key or button, or turn the wheel.",
-            MUTED,
-        )
+        foot, text, colour = inside.foot(200), _BINDING_HELP[self._is_for_gamepad], MUTED
         for name in self._swapped:
-            text = f"{ACTIONS[name].label} had that key, and is now on {context.label_for(name)}."
+            label = self._label(context, name)
+            text = f"{ACTIONS[name].label} had that {self._kind}, and is now on {label}."
             colour = ACCENT
         canvas.text(text, inside.x, foot.middle_y, 15, colour)
         if ui.button("Reset all", foot.column(-1)):
-            context.settings.keys, self._swapped = {}, []
+            (context.settings.buttons if self._is_for_gamepad else context.settings.keys).clear()
+            self._swapped = []
         elif ui.button("Done", foot):
             context.back()
 
+    def _label(self, context: AppContext, action: str) -> str:
+        if self._is_for_gamepad:
+            return key_label(context.settings.button_for(action))
+        return context.window.keyboard.label(context.settings.key_for(action))
+
     def _take_key(self, context: AppContext) -> None:
+        """Escape, or anything on the other device, cancels."""
         ui = context.ui
         if self._waiting and ui.key:
-            if ui.key != "ESCAPE":
-                self._swapped = context.settings.bind(self._waiting, ui.key)
+            if ui.pressed != "ESCAPE" and (ui.pressed in BUTTON_LABELS) == self._is_for_gamepad:
+                self._swapped = context.settings.bind(self._waiting, ui.pressed)
                 context.save()
             self._waiting, ui.key = "", ""

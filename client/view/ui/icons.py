@@ -20,6 +20,7 @@ _OVERSAMPLING = 3
 _PORTRAIT_LIGHT = np.array((0.62, 0.25, 0.74))
 _PORTRAIT_TURN = 0.45
 _PORTRAIT_HEIGHT_M = 2.75
+_MAX_PORTRAIT_PX = 680  # with its oversampling; any more would stall a frame
 
 
 def _shape(*outlines: Outline) -> Painter:
@@ -114,11 +115,12 @@ def _picture(rows: Vertices, team: int, turn: float, frame: tuple[float, float, 
         colours = paints[:, :3] * np.where(paints[:, 3:] % 2, TEAM_COLOURS[team][:3], 1.0)
         light = np.where(paints[:, 3] > 1.5, 1.25, 0.62 + 0.55 * normals @ _PORTRAIT_LIGHT)
         colours = (np.clip(colours * light[:, None] + 0.06, 0, 1) * 255).astype(np.uint8)
-        size = np.array((width, height)) * 2
+        size = np.array((width, height)) * min(2.0, _MAX_PORTRAIT_PX / height)
+        size = size.astype(int)
         spots = (corners[..., 1:] - frame[:2]) * (1, -1) * size[1] / frame[2] + size / 2
         facing = np.flatnonzero(normals[:, 0] > 0.02)
         pixels = _rasterise(spots[facing], corners[facing, :, 0], colours[facing], size)
-        return Image.fromarray(pixels).reduce(2)
+        return Image.fromarray(pixels).resize((width, height), Image.Resampling.BILINEAR)
 
     return paint
 
@@ -127,18 +129,23 @@ def _rasterise(
     spots: np.ndarray, depths: np.ndarray, colours: np.ndarray, size: np.ndarray
 ) -> np.ndarray:
     """Fills triangles, the nearest winning each pixel."""
-    pixels, nearest = np.zeros((*size[::-1], 4), np.uint8), np.full(size[::-1], -np.inf)
-    weights = np.linalg.pinv(np.concatenate([spots, np.ones((len(spots), 3, 1))], axis=2))
-    lows = np.clip(spots.min(axis=1), 0, size).astype(int).tolist()
-    highs = np.clip(spots.max(axis=1) + 1, 0, size).astype(int).tolist()
-    for weight, depth, colour, low, high in zip(weights, depths, colours, lows, highs, strict=True):
+    owners, nearest = np.full(size[::-1], -1), np.full(size[::-1], -np.inf, np.float32)
+    corners = np.concatenate([spots, np.ones((len(spots), 3, 1))], axis=2)
+    is_seen = np.flatnonzero(np.abs(np.linalg.det(corners)) > 1e-3)
+    # Each triangle's three barycentric shares and its depth, as linear functions of x and y.
+    shares = np.linalg.inv(corners[is_seen])
+    planes = np.concatenate([shares, shares @ depths[is_seen, :, None]], axis=2).astype(np.float32)
+    lows = np.clip(spots[is_seen].min(axis=1), 0, size).astype(int).tolist()
+    highs = np.clip(spots[is_seen].max(axis=1) + 1, 0, size).astype(int).tolist()
+    line = np.arange(size.max(), dtype=np.float32)
+    for index, plane, low, high in zip(is_seen, planes[..., None, None], lows, highs, strict=True):
         box = np.s_[low[1] : high[1], low[0] : high[0]]
-        y, x = np.arange(low[1], high[1])[:, None, None], np.arange(low[0], high[0])[:, None]
-        shares = x * weight[0] + y * weight[1] + weight[2]
-        here = shares @ depth
-        wins = (shares.min(axis=2) >= -1e-6) & (here > nearest[box])
-        nearest[box][wins], pixels[box][wins] = here[wins], (*colour, 255)
-    return pixels
+        values = plane[0] * line[box[1]] + (plane[1] * line[box[0], None] + plane[2])
+        wins = (values[:3].min(axis=0) >= -1e-4) & (values[3] > nearest[box])
+        np.copyto(nearest[box], values[3], where=wins)
+        np.copyto(owners[box], index, where=wins)
+    opaque = np.c_[colours, np.full(len(colours), 255, np.uint8)]
+    return np.take(np.concatenate([opaque, np.zeros((1, 4), np.uint8)]), owners, axis=0)
 
 
 def _silhouette(weapon: int) -> Painter:
@@ -159,7 +166,7 @@ def _silhouette(weapon: int) -> Painter:
 def _portrait(frame: int, team: int) -> Painter:
     def paint(width: int, height: int) -> Image.Image:
         weapon = (Weapon.IMPULSE, Weapon.CANNON, Weapon.MORTAR)[frame]
-        rows = np.concatenate([frame_model(frame), gun_on_player(weapon)])
+        rows = np.concatenate([frame_model(frame, False), gun_on_player(weapon)])
         view = (0.0, 1.28, _PORTRAIT_HEIGHT_M)
         return _picture(rows, team, _PORTRAIT_TURN, view)(width, height)
 

@@ -15,6 +15,11 @@ _FOCUS_KEYS = {"UP": -1, "DOWN": 1, "TAB": 1}
 _ADJUST_KEYS = {"LEFT": -1, "RIGHT": 1}
 _CONFIRM_KEYS = ("ENTER", "NUM_ENTER")
 MENU_KEYS = (*_FOCUS_KEYS, *_ADJUST_KEYS, *_CONFIRM_KEYS, "ESCAPE")
+_KEYS_OF_BUTTONS = {"PAD_A": "ENTER", "PAD_B": "ESCAPE"} | {
+    f"PAD_{part}_{way}": way
+    for part in ("DPAD", "STICK")
+    for way in ("UP", "DOWN", "LEFT", "RIGHT")
+}
 _SLIDER_STEPS = 50
 _LINE_SPACING = 1.4
 _MESSAGE_SIZES, _MESSAGE_GAP = (17, 15, 13), 12
@@ -51,11 +56,13 @@ class Ui:
         self.canvas = canvas
         self.pointer = (-1.0, -1.0)
         self.is_pointer_down = self.has_pointer_moved = False
-        self.key = ""  # pressed in this frame; a click is MOUSE_LEFT
+        self.pressed = ""  # the key or button of this frame; a click is MOUSE_LEFT
+        self.key = ""  # the same, but a gamepad's button is the key that it stands for
         self.typed = ""
         self.focus = 0
         self.was_activated = False
-        self._count = 0
+        self._boxes: list[Box] = []  # of this frame's widgets
+        self._is_adjusting = False  # the focus is on one that Left and Right change
 
     @property
     def is_confirmed(self) -> bool:
@@ -64,13 +71,29 @@ class Ui:
     @property
     def had_focus(self) -> bool:
         """Whether the widget that was just drawn has the focus."""
-        return self.focus == self._count - 1
+        return self.focus == len(self._boxes) - 1
+
+    def press(self, key: str) -> None:
+        """Only a frame's first counts."""
+        if not self.key:
+            self.pressed, self.key = key, _KEYS_OF_BUTTONS.get(key, key)
 
     def end_frame(self) -> None:
-        if self._count and self.key in _FOCUS_KEYS:
-            self.focus = (self.focus + _FOCUS_KEYS[self.key]) % self._count
-        self.key, self.typed, self._count = "", "", 0
-        self.has_pointer_moved = self.was_activated = False
+        if self._boxes and self.key in _FOCUS_KEYS:
+            self.focus = (self.focus + _FOCUS_KEYS[self.key]) % len(self._boxes)
+        elif self.key in _ADJUST_KEYS and self.focus < len(self._boxes) and not self._is_adjusting:
+            self._move_along_row(_ADJUST_KEYS[self.key])
+        self.pressed, self.key, self.typed, self._boxes = "", "", "", []
+        self.has_pointer_moved = self.was_activated = self._is_adjusting = False
+
+    def _move_along_row(self, way: int) -> None:
+        here = self._boxes[self.focus]
+        beside = [
+            (ahead, index)
+            for index, box in enumerate(self._boxes)
+            if (ahead := (box.x - here.x) * way) > 0 and box.y <= here.middle_y < box.y + box.height
+        ]
+        self.focus = min(beside, default=(0.0, self.focus))[1]
 
     def sheet(self, heading: str, width: float, height: float) -> Box:
         """A panel in the middle of the screen. Returns the space inside it."""
@@ -103,8 +126,8 @@ class Ui:
 
     def area(self, box: Box) -> tuple[bool, bool]:
         """Whether a new widget here has the focus, and whether it was just chosen."""
-        (x, y), index = self.pointer, self._count
-        self._count += 1
+        (x, y), index = self.pointer, len(self._boxes)
+        self._boxes.append(box)
         is_under = box.x <= x < box.right and box.y <= y < box.y + box.height
         is_clicked = is_under and self.key == "MOUSE_LEFT"
         if is_clicked or (is_under and self.has_pointer_moved and not self.is_pointer_down):
@@ -138,8 +161,11 @@ class Ui:
         width = box.width * share
         return Box(box.right - width - 14, box.y, width, box.height), has_focus, is_chosen
 
-    def choice(self, label: str, box: Box, value: Choice, options: dict[Choice, str]) -> Choice:
-        space, has_focus, is_chosen = self.labelled(label, box)
+    def choice(
+        self, label: str, box: Box, value: Choice, options: dict[Choice, str], share: float = 0.55
+    ) -> Choice:
+        space, has_focus, is_chosen = self.labelled(label, box, share)
+        self._is_adjusting |= has_focus
         values, width = list(options), space.width / len(options)
         index = values.index(value) + has_focus * _ADJUST_KEYS.get(self.key, self.is_confirmed)
         if is_chosen and not self.is_confirmed:
@@ -160,6 +186,7 @@ class Ui:
 
     def slider(self, label: str, box: Box, value: float, span: Sequence[float], form: str) -> float:
         space, has_focus, is_chosen = self.labelled(label, box)
+        self._is_adjusting |= has_focus
         (low, high), length, canvas = span, space.width - 64, self.canvas
         share = (value - low) / (high - low)
         canvas.rect(space.x, box.middle_y - 2, length, 4, faded(WELL, 2))
@@ -194,6 +221,7 @@ class Ui:
     ) -> tuple[str, bool]:
         """The text as it now is, and whether Enter was pressed in it."""
         space, has_focus, is_chosen = self.labelled(label, box, share)
+        self._is_adjusting |= has_focus
         if has_focus:
             text = edited(text, self.typed if keeps_lines else self.typed.replace("\n", " "), limit)
         shown = tail(self.canvas, text.replace("\n", " "), 16, space.width - 6)

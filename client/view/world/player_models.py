@@ -1,5 +1,7 @@
 """The three frames. They share one skeleton, 2.3 m tall, and differ in silhouette."""
 
+from functools import cache
+
 from jetfall.client.view.world.mesh_builder import (
     DARK,
     SHELL,
@@ -121,7 +123,8 @@ def _bulwark(model: MeshBuilder) -> None:
 # fmt: on
 
 
-def frame_model(frame: int, is_coarse: bool = False) -> Vertices:
+@cache
+def frame_model(frame: int, is_coarse: bool) -> Vertices:
     model = MeshBuilder(is_coarse)
     (_strider, _ranger, _bulwark)[frame](model)
     return model.rows()

@@ -1,5 +1,7 @@
 """Weapon models: one receiver, and each weapon's barrel. The origin is at the top of the grip."""
 
+from functools import cache
+
 from jetfall.client.view.palette import Colour, rgb
 from jetfall.client.view.world.mesh_builder import (
     BONE,
@@ -57,6 +59,7 @@ def _build(weapon: int, is_coarse: bool = False) -> MeshBuilder:
     return model
 
 
+@cache
 def gun_model(weapon: int) -> Vertices:
     return _build(weapon).rows()
 
@@ -68,7 +71,7 @@ def gun_viewmodel(weapon: int) -> Vertices:
 
 
 def gun_on_player(weapon: int) -> Vertices:
-    rows = gun_model(weapon)
+    rows = gun_model(weapon).copy()
     rows[:, POSITION] += _CARRIED_AT
     rows[:, BONE] = Bone.AIM
     return rows

@@ -1,0 +1,98 @@
+"""The player's best capture runs: a file for each map and tuning. See docs/practice.md."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import TICK_S
+from jetfall.shared.maps.formats.packing import map_hash, pack_map
+from jetfall.shared.maps.model import GameMap
+from jetfall.shared.sim.enums import FRAMES
+from jetfall.shared.sim.tuning_vars import TUNING_VARS, make_tuning
+from jetfall.shared.util.files import check_version, errors_naming, keep_aside, locked, save_bytes
+from jetfall.shared.util.folders import home_folder
+
+FORMAT_VERSION = 1
+MAX_RUN_S = 600
+MAX_RUN_TICKS = round(MAX_RUN_S / TICK_S)
+MAX_FILE_BYTES = 4 << 20  # the longest run takes 1 MB
+# Scoring and the rules of a match cannot change a run's time, but for these.
+_OTHER_SECTIONS = ("match.", "points.", "deathmatch.", "rabbit.")
+_MATCH_VALUES = ("match.flag_", "match.station_", "match.splash_edge", "match.weapon_switch")
+
+Number = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class Run(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    version: int = FORMAT_VERSION
+    map: str
+    frame: int = Field(ge=0, lt=FRAMES)
+    grab_tick: int = Field(ge=0)
+    # A `Pose` for the start, and for the end of each tick.
+    poses: list[tuple[Number, Number, Number, Number, bool, bool, bool]] = Field(
+        min_length=2, max_length=MAX_RUN_TICKS + 1
+    )
+
+    @property
+    def ticks(self) -> int:
+        return len(self.poses) - 1
+
+    @model_validator(mode="after")
+    def _check_grab(self) -> Self:
+        if self.grab_tick > self.ticks:
+            raise ValueError("the grab is after the capture")
+        return self
+
+
+def format_time(ticks: int) -> str:
+    minutes, hundredths = divmod(round(ticks * TICK_S * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+def format_gap(ticks_behind: int) -> str:
+    if not ticks_behind:
+        return "level"
+    return f"{abs(ticks_behind) * TICK_S:.2f} s {'behind' if ticks_behind > 0 else 'ahead'}"
+
+
+def best_run_path(game_map: GameMap, changes: Mapping[str, float]) -> Path:
+    """Named after the map's contents and every value in force that bears on a run."""
+    tuning = make_tuning(changes)
+    values = {
+        name: variable.read(tuning)
+        for name, variable in TUNING_VARS.items()
+        if name.startswith(_MATCH_VALUES) or not name.startswith(_OTHER_SECTIONS)
+    }
+    conditions = json.dumps([map_hash(pack_map(game_map)), values], sort_keys=True)
+    return home_folder() / "runs" / f"{hashlib.sha256(conditions.encode()).hexdigest()[:24]}.json"
+
+
+def load_run(path: Path) -> Run | None:
+    """Raises `BadInputError` for a file that cannot be used. A damaged one is first kept aside."""
+    try:
+        with path.open("rb") as file:
+            stored = json.loads(file.read(MAX_FILE_BYTES))
+        if isinstance(stored, dict) and isinstance(stored.get("version"), int):
+            with errors_naming(path):
+                check_version(stored["version"], FORMAT_VERSION)
+        return Run.model_validate(stored)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise BadInputError(f"cannot read {path}: {error.strerror}") from error
+    except (ValidationError, ValueError, RecursionError) as error:
+        raise BadInputError(f"a best run was damaged. Kept as {keep_aside(path)}") from error
+
+
+def save_if_best(path: Path, run: Run) -> None:
+    """Another window may have saved a faster one meanwhile."""
+    with locked(path):
+        if (saved := load_run(path)) is None or run.ticks < saved.ticks:
+            save_bytes(path, run.model_dump_json().encode())

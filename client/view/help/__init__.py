@@ -1,0 +1,1 @@
+"""Explanations for the player, with their numbers taken from the tuning in force."""

@@ -1,0 +1,1 @@
+"""The practice menu, and the screens of lessons and capture runs."""
