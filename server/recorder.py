@@ -115,6 +115,8 @@ class Recorder(Observer):
     def on_tick(self, commands: list[Command]) -> None:
         if self._is_output_outdated:
             self._end_file()
+        if self.is_recording and self._world.tick == self._buffer_tick:
+            return  # an earlier observer's words began the segment, after this tick
         if commands and self.is_recording:
             self._keep_commands(commands)
         if not self.is_recording:
