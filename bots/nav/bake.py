@@ -1,18 +1,14 @@
 """Bakes a map's navigation data: Dijkstra flow fields, lanes and rally points."""
 
-import ctypes
-import mmap
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import map_coordinates
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from jetfall.bots.nav.flow_fields import LATTICE_M, NO_NODE, FlowFields
 from jetfall.bots.nav.graph import NavGraph, build_graph, compute_edge_costs
-from jetfall.shared.limits import CELL_M
+from jetfall.bots.nav.search import shortest_paths
+from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.physics.arena import Arena
 
@@ -60,9 +56,15 @@ class NavData:
 
 
 @dataclass(frozen=True)
+class _WeightedGraph:
+    graph: NavGraph
+    rates: Floats  # for each node, what the cost of an edge that ends there is multiplied by
+
+
+@dataclass(frozen=True)
 class _FlowField:
     costs: Floats
-    next_nodes: NDArray[np.int32]  # negative at the destination, and where there is no way
+    next_nodes: NDArray[np.int64]  # negative at the destination, and where there is no way
 
     def way_from(self, node: int) -> list[int]:
         way = [node]
@@ -77,8 +79,8 @@ def bake_navigation(game_map: GameMap, arena: Arena) -> NavData:
     graph = build_graph(game_map, arena, np.array(places, dtype=np.float64))
     first = len(graph.nodes) - len(places)
     stands = (first, first + 1 + len(bases[0].stations))
-    backward = [_backward(graph, stands, side) for side in _LANE_SIDES]
-    lanes = [[_search(matrix, [stand]) for matrix in backward] for stand in stands]
+    weighted = [_in_lane(graph, stands, side) for side in _LANE_SIDES]
+    lanes = [[_search(each, [stand]) for each in weighted] for stand in stands]
     fields, rallies, ways = [], [], []
     for team, (home, away) in enumerate((stands, stands[::-1])):
         own_ways = [graph.nodes[lane.way_from(home)] for lane in lanes[1 - team]]
@@ -87,7 +89,7 @@ def bake_navigation(game_map: GameMap, arena: Arena) -> NavData:
         fields += lanes[team]
         avoiding = _avoiding_stand(graph, away)
         fields += [_search(avoiding, [rally]) for rally in own_rallies]
-        fields.append(_search(backward[0], stations))
+        fields.append(_search(weighted[0], stations))
         rallies += own_rallies
         ways += [(team, np.vstack([way[:-1], graph.nodes[[away]]])) for way in own_ways]
     return NavData(arena, _pack_fields(graph, fields, rallies), tuple(ways))
@@ -100,18 +102,17 @@ def _along_and_across(points: Floats, start: Floats, end: Floats) -> tuple[Float
     return (x * east + y * north) / span_m**2, (y * east - x * north) / span_m
 
 
-def _backward(graph: NavGraph, stands: tuple[int, int], side: int) -> csr_array:
-    """The edges reversed, and weighted to favour a lane that bows out to one side, if any."""
+def _in_lane(graph: NavGraph, stands: tuple[int, int], side: int) -> _WeightedGraph:
+    """Weighted to favour a lane that bows out to one side, if any."""
     start, end = graph.nodes[list(stands)]
     along, across_m = _along_and_across(graph.nodes, start, end)
     bow_m = side * _LANE_BOW * np.linalg.norm(end - start) * np.sin(np.pi * along.clip(0, 1))
     astray = np.minimum(1.0, np.abs(across_m - bow_m) / _LANE_WIDTH_M)
-    return _reversed(graph, 1.0 + abs(side) * _LANE_PULL * astray)
+    return _WeightedGraph(graph, 1.0 + abs(side) * _LANE_PULL * astray)
 
 
-def _search(backward: csr_array, destinations: list[int]) -> _FlowField:
-    found = dijkstra(backward, indices=destinations, return_predecessors=True, min_only=True)
-    return _FlowField(found[0], found[1])
+def _search(weighted: _WeightedGraph, destinations: list[int]) -> _FlowField:
+    return _FlowField(*shortest_paths(weighted.graph.edges, weighted.rates, destinations))
 
 
 def _rallies(
@@ -157,21 +158,14 @@ def _is_walled(arena: Arena, points: Floats, stand: Floats) -> Floats:
     return np.asarray(np.isinf(costs).reshape(3, -1).mean(axis=0))
 
 
-def _avoiding_stand(graph: NavGraph, stand: int) -> csr_array:
-    """The edges reversed, and weighted to keep clear of a stand's guards."""
+def _avoiding_stand(graph: NavGraph, stand: int) -> _WeightedGraph:
+    """Weighted to keep clear of a stand's guards."""
     range_m = np.linalg.norm((graph.nodes - graph.nodes[stand])[:, :2], axis=1)
-    return _reversed(graph, 1.0 + _GUARDED_COST * (range_m < _GUARDED_M))
-
-
-def _reversed(graph: NavGraph, rates: Floats) -> csr_array:
-    costs = graph.costs * rates[graph.ends]
-    return csr_array((costs, (graph.ends, graph.starts)), shape=(len(graph.nodes),) * 2)
+    return _WeightedGraph(graph, 1.0 + _GUARDED_COST * (range_m < _GUARDED_M))
 
 
 def _heights(game_map: GameMap, points: Floats) -> Floats:
-    cells = np.stack([points[..., 1], points[..., 0]]) / CELL_M
-    heights: Floats = map_coordinates(game_map.heights, cells, order=1, mode="nearest")
-    return heights
+    return ground_at(game_map.heights, points[..., 0], points[..., 1])
 
 
 def _in_sight(game_map: GameMap, points: Floats, watcher: Floats) -> NDArray[np.bool_]:
@@ -190,8 +184,7 @@ def _pack_fields(graph: NavGraph, fields: list[_FlowField], rallies: list[int]) 
     squares = row * graph.columns + column
     order = np.argsort(squares, kind="stable")
     renumbered = np.argsort(order)
-    # Sized for the largest map. Mapped pages take no memory until they are written.
-    flow_fields = FlowFields.from_buffer(mmap.mmap(-1, ctypes.sizeof(FlowFields)))
+    flow_fields = FlowFields()
     flow_fields.columns, flow_fields.rows, flow_fields.node_count = graph.columns, graph.rows, count
     view = flow_fields.as_numpy()
     view["rallies"][:] = graph.nodes[rallies]

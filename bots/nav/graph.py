@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from jetfall.bots.nav.flow_fields import LATTICE_M, MAX_STRUCTURE_NODES
 from jetfall.bots.nav.reachability import flat_distance, is_reachable, on_floor, passes_structures
+from jetfall.bots.nav.search import Costs, EdgesByEnd, Indexes, Points, nearest_neighbours
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.arena_builder import axes_of
@@ -21,10 +21,6 @@ from jetfall.shared.sim.flags import is_in_area
 from jetfall.shared.sim.math.vectors import UP, length, lerp
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import normal_at
-
-Points = np.ndarray[tuple[int, int], np.dtype[np.float64]]
-Indexes = np.ndarray[tuple[int], np.dtype[np.int64]]
-Costs = np.ndarray[tuple[int], np.dtype[np.float64]]
 
 _STEPS = [(x, y) for x, y in product(range(-2, 3), repeat=2) if np.gcd(x, y) == 1]
 _FOOT_MARGIN_M = 2.5
@@ -49,9 +45,7 @@ _FLOORLESS_M = 3.0
 
 class NavGraph(NamedTuple):
     nodes: NDArray[np.float64]  # the lattice row by row, then the structure nodes, then the places
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    costs: NDArray[np.float64]
+    edges: EdgesByEnd
     columns: int
     rows: int
 
@@ -73,8 +67,10 @@ def build_graph(game_map: GameMap, arena: Arena, places: NDArray[np.float64]) ->
     for first in range(0, len(starts), _EDGES_PER_CALL):
         part = slice(first, first + _EDGES_PER_CALL)
         compute_edge_costs(arena, nodes, starts[part], ends[part], costs[part])
-    kept = np.isfinite(costs)
-    return NavGraph(nodes, starts[kept], ends[kept], costs[kept], columns, rows)
+    kept = np.flatnonzero(np.isfinite(costs))
+    kept = kept[np.argsort(ends[kept], kind="stable")]
+    firsts = np.searchsorted(ends[kept], np.arange(len(nodes) + 1))
+    return NavGraph(nodes, EdgesByEnd(firsts, starts[kept], costs[kept]), columns, rows)
 
 
 def _lattice_edges(columns: int, rows: int) -> NDArray[np.int64]:
@@ -118,14 +114,12 @@ def _structure_edges(
 ) -> NDArray[np.int64]:
     own = np.arange(len(structure_nodes)) + len(lattice)
     pairs = []
-    for others, first, wanted in (
+    for others, first, count in (
         (structure_nodes, len(lattice), _STRUCTURE_NEIGHBOURS),
         (lattice, 0, _LATTICE_NEIGHBOURS),
     ):
-        count = min(wanted, len(others))
-        distances, nearest = KDTree(others, balanced_tree=False).query(structure_nodes, count)
-        short = distances.ravel() < _LONGEST_EDGE_M
-        pairs.append(np.stack([own.repeat(count), nearest.ravel() + first])[:, short])
+        nearest = nearest_neighbours(others, structure_nodes, count, _LONGEST_EDGE_M)
+        pairs.append(np.stack([own.repeat(count), nearest + first])[:, nearest >= 0])
     one_way, total = np.hstack(pairs), len(lattice) + len(structure_nodes)
     starts, ends = np.hstack([one_way, one_way[::-1]])
     return np.stack(np.divmod(np.unique((starts * total + ends)[starts != ends]), total))

@@ -8,6 +8,7 @@ from jetfall.shared.maps.catalog import load_map
 from jetfall.shared.maps.formats.packing import map_hash, pack_map
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.util.heap import trim_heap
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,4 +26,6 @@ def prepare_stage(game_map: GameMap) -> Stage:
 
 
 def load_stage(spec: str) -> Stage:
-    return prepare_stage(load_map(spec))
+    stage = prepare_stage(load_map(spec))
+    trim_heap()
+    return stage
