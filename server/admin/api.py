@@ -22,9 +22,16 @@ from jetfall.shared.errors import BadInputError
 MAX_BODY_BYTES = 32 * 1024  # every tuning value at once takes 8 KB
 _IDLE_CONNECTION_S = 30.0
 _SHUTDOWN_S = 0.5
+_METRICS = "jetfall.server.admin.metrics"
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 # aiohttp would quote a malformed request in full, token and all.
 _SILENT = logging.Logger("jetfall.http", logging.CRITICAL)
+
+
+def load_libraries() -> None:
+    """Those that only some requests need. An import in play would delay a crowd of matches."""
+    for name in ("PIL.PngImagePlugin", "jetfall.shared.maps.preview.relief", _METRICS):
+        import_module(name)
 
 
 @asynccontextmanager
@@ -93,7 +100,7 @@ class _Api:
 
     async def _metrics(self, request: web.Request) -> web.Response:
         # Only a server that is scraped loads the library, and not between two ticks.
-        await asyncio.to_thread(import_module, "jetfall.server.admin.metrics")
+        await asyncio.to_thread(import_module, _METRICS)
         from jetfall.server.admin.metrics import CONTENT_TYPE, scrape
 
         body = await scrape(self._directory)

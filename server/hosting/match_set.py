@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from jetfall.server.admin.api import load_libraries
 from jetfall.server.admin.directory import MATCH_GAP_S, MatchDirectory
 from jetfall.server.admin.overview import Overview
 from jetfall.server.admin.plugins import loading_plugins
@@ -56,7 +57,7 @@ class MatchSet:
             # No tick can be late yet, so these need no worker.
             first = {plan.maps[0]: stages.load(plan.maps[0]).result() for plan, _ in planned}
             if len(planned) > 1:
-                self._expect_several()
+                await self._prepare_for_several()
             while planned and not self._is_stopping:
                 plan, bound = planned.pop(0)
                 starts.append(self._launch(plan, first[plan.maps[0]], bound))
@@ -91,14 +92,15 @@ class MatchSet:
                 plan = await loading_plugins(planner.another_match, request, self._started)
                 await asyncio.wrap_future(stages.check(plan.maps[1:]))
                 stage = await asyncio.shield(asyncio.wrap_future(stages.load(plan.maps[0])))
+                await self._prepare_for_several()
                 if self._is_stopping:
                     raise BadInputError("the server is stopping")
-                self._expect_several()
                 started = self._launch(plan, stage, bound)
                 unless_started.pop_all()
         return await asyncio.shield(started)
 
-    def _expect_several(self) -> None:
+    async def _prepare_for_several(self) -> None:
+        await asyncio.to_thread(load_libraries)
         self.directory.has_several = self._resources.stages.uses_worker = True
         self._resources.log.shows_ports = True
 

@@ -13,7 +13,7 @@ from jetfall.shared.errors import BadInputError
 Result = TypeVar("Result")
 
 TIMEOUT_S = 100
-_NICENESS = 10
+_NICENESS = 3  # leaves the server two thirds of a shared core; more starves it on a busy machine
 
 
 def call_in_worker(function: Callable[..., Result], *arguments: object) -> Result:
