@@ -161,7 +161,13 @@ def soak(
     bots: Bots = None,
     duration: Duration = 600,
     seed: Seed = 1,
-    virtual: Virtual = True,
+    virtual: Annotated[
+        bool | None, Option("--virtual/--udp", help="A virtual clock (default), or real sockets.")
+    ] = None,
+    matches: Annotated[
+        int | None,
+        Option(min=1, help="Load a real `serve` of this many, and spread the clients over them."),
+    ] = None,
     maps: Annotated[
         list[str] | None,
         Option("--map", help="Repeat for a rotation. Default: the config's, or all."),
@@ -178,11 +184,14 @@ def soak(
     from jetfall.netbench.soak.run import SOAK_METRICS, Churn, run_soak
     from jetfall.shared.maps.catalog import BUILT_IN
 
+    if matches and virtual:
+        raise BadInputError("--matches needs real sockets, so it cannot go with --virtual")
+    virtual = not matches and virtual is not False
     config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk, fps=fps)
     config = _configured(config, setup, maps or setup.server.maps or list(BUILT_IN), bots)
     churn, reporter = Churn(leave_every, match_length), ResultReporter(output, seed, SOAK_METRICS)
     with _running([config], seed) as show:
-        result = run_soak(config, churn, show)
+        result = run_soak(config, churn, show, matches)
     reporter.conclude(result, result["violations"] + reporter.complaints(result))
 
 

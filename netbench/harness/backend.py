@@ -55,7 +55,7 @@ class _TimedNetwork(VirtualNetwork):
 
 @contextmanager
 def open_backend(config: RunConfig, inspection: Inspection = inspect_nothing) -> Iterator[Backend]:
-    with _frozen_heap(), ExitStack() as held:
+    with frozen_heap(), ExitStack() as held:
         yield (
             _virtual_backend(config, inspection)
             if config.virtual
@@ -64,7 +64,7 @@ def open_backend(config: RunConfig, inspection: Inspection = inspect_nothing) ->
 
 
 @contextmanager
-def _frozen_heap() -> Iterator[None]:
+def frozen_heap() -> Iterator[None]:
     """Spare the collector the compiler's objects, which take it a tenth of a second to walk."""
     gc.collect()
     gc.freeze()

@@ -11,7 +11,9 @@ import psutil
 
 from jetfall.netbench.harness.server_process import Findings
 from jetfall.server.core.core import ServerCore
+from jetfall.server.core.match.game import Game
 from jetfall.server.core.observer import Observer
+from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.sessions.session import Session
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.match import Command
@@ -19,8 +21,8 @@ from jetfall.shared.sim.state import Player, World
 from jetfall.shared.wire.messages import Say
 
 SEQUENCE_CHECK = "Roll call "  # and a number, which each client checks
+MEMORY_POINTS = 100
 _CHECK_TICKS = 32
-_MEMORY_POINTS = 100
 _MAX_KINDS_OF_VIOLATION = 50
 _ROUNDING = 0.01
 
@@ -43,54 +45,62 @@ class Violations:
 
 
 class InvariantChecker(Observer):
-    def __init__(self, core: ServerCore, ticks: int) -> None:
-        self._core = core
+    def __init__(self, game: Game, session_manager: SessionManager) -> None:
+        self._game, self._session_manager = game, session_manager
         self._violations = Violations()
-        self._sequence_checks = self._messages = 0
+        self._ticks = self._messages = 0
         self._next_said: WeakKeyDictionary[Session, int] = WeakKeyDictionary()
-        self._memory_ticks = max(_CHECK_TICKS, ticks // _MEMORY_POINTS)
-        self._memory_mb: list[float] = []
-        core.session_manager.handlers[Say] = self._on_say
-        core.game.observers.append(self)
+        session_manager.handlers[Say] = self._on_say
+        game.observers.append(self)
 
     def on_tick(self, commands: list[Command]) -> None:
-        core = self._core
-        if core.ticks_run % _CHECK_TICKS == 0:
-            for what in broken_invariants(core):
-                self._violations.add(what, core.ticks_run)
-            core.session_manager.announce(f"{SEQUENCE_CHECK}{self._sequence_checks}")
-            self._sequence_checks += 1
-        if core.ticks_run % self._memory_ticks == 0:
-            gc.collect()
-            self._memory_mb.append(round(psutil.Process().memory_info().rss / 1e6, 2))
+        if self._ticks % _CHECK_TICKS == 0:
+            for what in broken_invariants(self._game, self._session_manager):
+                self._violations.add(what, self._ticks)
+            self._session_manager.announce(f"{SEQUENCE_CHECK}{self._ticks // _CHECK_TICKS}")
+        self._ticks += 1
 
     def findings(self) -> dict[str, Any]:
         return {
             "violations": self._violations.lines(),
             "messages_up": self._messages,
-            "map_changes": self._core.game.match_number,
-            "memory_mb": self._memory_mb,
+            "map_changes": self._game.match_number,
         }
 
     def _on_say(self, session: Session, say: Say, now: float) -> None:
         if say.text != str(self._next_said.get(session, 0)):
-            self._violations.add(
-                "a client's message came twice or out of order", self._core.ticks_run
-            )
+            self._violations.add("a client's message came twice or out of order", self._ticks)
         self._next_said[session] = int(say.text) + 1
         self._messages += 1
 
 
+class _MemorySampler(Observer):
+    def __init__(self, core: ServerCore, ticks: int) -> None:
+        self.samples_mb: list[float] = []
+        self._core, self._every_ticks = core, max(_CHECK_TICKS, ticks // MEMORY_POINTS)
+        core.game.observers.append(self)
+
+    def on_tick(self, commands: list[Command]) -> None:
+        if self._core.ticks_run % self._every_ticks == 0:
+            gc.collect()
+            self.samples_mb.append(memory_mb(psutil.Process()))
+
+
+def memory_mb(process: psutil.Process) -> float:
+    return float(round(process.memory_info().rss / 1e6, 2))
+
+
 def attach_invariant_checker(ticks: int, core: ServerCore) -> Findings:
-    return InvariantChecker(core, ticks).findings
+    checker, memory = InvariantChecker(core.game, core.session_manager), _MemorySampler(core, ticks)
+    return lambda: checker.findings() | {"memory_mb": memory.samples_mb}
 
 
-def broken_invariants(core: ServerCore) -> Iterator[str]:
-    game, world = core.game, core.game.match.world
+def broken_invariants(game: Game, session_manager: SessionManager) -> Iterator[str]:
+    world = game.match.world
     seated = [seat for seat in range(world.seat_limit) if world.players[seat].seated]
     if seated != sorted(seat for seat, member in game.roster.members.items() if member.is_in_world):
         yield "the bodies in the world are not those of the roster"
-    connected = sorted(each.seat for each in core.session_manager.sessions.values() if each.member)
+    connected = sorted(each.seat for each in session_manager.sessions.values() if each.member)
     if connected != sorted(person.seat for person in game.roster.people):
         yield "people and connections do not pair up"
     if game.bot_errors:

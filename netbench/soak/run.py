@@ -13,6 +13,7 @@ from jetfall.netbench.metrics.collector import MetricsCollector
 from jetfall.netbench.metrics.summary import Metrics
 from jetfall.netbench.results.coverage import MAX_MEMORY_GROWTH, MEMORY_JUDGED_FROM_S
 from jetfall.netbench.soak.invariants import SEQUENCE_CHECK, Violations, attach_invariant_checker
+from jetfall.netbench.soak.many_matches import serving_many
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS, TICK_S
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES
@@ -58,7 +59,8 @@ class _Soak:
         self.swarm = Swarm(config, backend.network, self.collector)
         self.violations = Violations()
         self.messages_down = 0
-        self._truth, self._scheduler = backend.truth, backend.network.scheduler
+        self._scheduler = backend.network.scheduler
+        self._began_at = self._scheduler.now
         self._rng = Random(f"{config.seed} churn")
         self._checks: dict[Peer, _MessageCheck] = {}
         self._spare_seats = config.settings().seats - config.clients
@@ -104,16 +106,29 @@ class _Soak:
             self.messages_down += 1
 
     def _report(self, what: str) -> None:
-        self.violations.add(what, self._truth.ticks_run)
+        self.violations.add(what, round((self._scheduler.now - self._began_at) / TICK_S))
 
 
-def run_soak(config: RunConfig, churn: Churn, progress: Progress = no_progress) -> Metrics:
-    """`violations` lists all that went wrong, and is empty after a good run."""
+def run_soak(
+    config: RunConfig, churn: Churn, progress: Progress = no_progress, matches: int | None = None
+) -> Metrics:
+    """`violations` lists all that went wrong, and is empty after a good run.
+
+    With `matches`, the server is a `jetfall serve` of that many, whose counters start at 0.
+    """
     config = _near_the_limits(config, churn)
-    with open_backend(config, partial(attach_invariant_checker, config.ticks)) as backend:
+    with (
+        open_backend(config, partial(attach_invariant_checker, config.ticks))
+        if matches is None
+        else serving_many(config, matches, churn.leave_every_s)
+    ) as backend:
         soak = _Soak(config, churn, backend)
         metrics = measure(config, backend, soak.collector, progress)
     metrics["joins"], metrics["messages_down"] = soak.swarm.joins, soak.messages_down
+    if matches is not None:
+        metrics["trial"]["matches"] = matches
+        metrics["picture_age_ms"] = None  # it pairs clients by seat, as if they were in one match
+        del metrics["series"]["picture_age_ms"], metrics["tails"]["picture_age_ms"]
     metrics["memory_growth"] = memory_growth(metrics["memory_mb"])
     metrics["violations"] += soak.violations.lines() + _violations_in(metrics, config)
     return metrics

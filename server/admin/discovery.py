@@ -79,8 +79,8 @@ def published(
         yield save_ports
 
 
-def find_run_file(game_port: int | None) -> RunFile:
-    anywhere = [run_file for path, run_file in _stored() if is_locked(path)]
+def find_run_file(game_port: int | None, home: Path | None = None) -> RunFile:
+    anywhere = [run_file for path, run_file in _stored(home) if is_locked(path)]
     running = [run_file for run_file in anywhere if run_file.network == this_network()]
     matching = [run_file for run_file in running if game_port in (None, *run_file.game_ports)]
     if len(matching) == 1:
@@ -105,9 +105,9 @@ def _save(path: Path, run_file: RunFile) -> None:
     save_bytes(path, data, is_private=True)
 
 
-def _folders() -> tuple[Path, Path]:
+def _folders(home: Path | None = None) -> tuple[Path, Path]:
     """The second is for when the home folder cannot be written."""
-    home = home_folder()
+    home = home or home_folder()
     digest = hashlib.sha256(os.fsencode(home.resolve())).hexdigest()[:16]
     return home / "servers", cache_folder() / "servers" / digest
 
@@ -118,8 +118,8 @@ def _remove(path: Path) -> None:
             each.unlink()
 
 
-def _stored() -> Iterator[tuple[Path, RunFile]]:
-    for path in [path for folder in _folders() for path in folder.glob("*.json")]:
+def _stored(home: Path | None = None) -> Iterator[tuple[Path, RunFile]]:
+    for path in [path for folder in _folders(home) for path in folder.glob("*.json")]:
         try:
             stored = json.loads(path.read_bytes())
             if stored.pop("version") == FORMAT_VERSION:

@@ -9,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from jetfall.client.status_query import query_status
 from jetfall.netbench.harness.udp_network import UdpNetwork
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.invite import parse_address
 from jetfall.shared.wire.messages import Say
 from tests.support.commands import result_of, run_here
@@ -184,3 +185,11 @@ def test_an_error_ends_one_match_by_name_and_the_rest_play_on(folder):
     assert [by_port[port]["seed"] for port in (broken, sound)] == [7, 1_000_007]
     assert [bool(by_port[port]["error"]) for port in (broken, sound)] == [True, False]
     assert result["ticks"] == sum(each["ticks"] for each in by_port.values())
+
+
+def test_a_soak_spreads_its_clients_over_the_matches_and_adds_one():
+    options = ["--matches", 2, "--clients", 2, "--duration", 4, "--leave-every", 1.5]
+    result = result_of("netbench", "soak", *options, "--map", "cinder")
+    assert (result["violations"], result["trial"]["matches"]) == ([], 2)
+    assert min(result["messages_up"], result["messages_down"], result["matches_added"]) > 0
+    assert result["ticks"] > 2 * 4 / TICK_S

@@ -57,9 +57,9 @@ def test_a_doubled_message_is_a_violation(monkeypatch, method, kind, said):
 def test_a_damaged_world_breaks_an_invariant(damage, said):
     net = network()
     enter(net)
-    assert list(broken_invariants(net.server)) == []
+    assert list(broken_invariants(net.server.game, net.server.session_manager)) == []
     damage(net.world)
-    [broken] = broken_invariants(net.server)
+    [broken] = broken_invariants(net.server.game, net.server.session_manager)
     assert said in broken
 
 
