@@ -243,6 +243,8 @@ class PluginHost(Observer):
     def _on_choice(self, session: Session, choice: ChooseOption, now: float) -> None:
         if session.limiter("choice", CHOICE_RATE).take(now):
             self._queue.append(partial(self._choose, self._handles[session], choice))
+        else:
+            session.send_notice("you are choosing too fast")
 
     def _choose(self, player: PlayerHandle, choice: ChooseOption) -> None:
         for (owner, _), item in list(self.services.display.items.items()):

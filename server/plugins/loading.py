@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterable, Sequence
 from contextlib import closing, redirect_stdout
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from pathlib import Path
 from types import ModuleType
@@ -23,6 +23,7 @@ from jetfall.shared.util.text import clean_text
 ENTRY_POINT_GROUP = "jetfall.plugins"
 MAX_PLUGINS = 32
 MAX_LOAD_S = 60.0
+_SHIPPED = EntryPoint("agones", "jetfall.server.plugins.built_in.agones:Agones", ENTRY_POINT_GROUP)
 _MAX_PROBLEM_CHARS = 300
 _MISSPELLING_LIKENESS = 0.88
 
@@ -90,9 +91,9 @@ def _file_spec(path: Path) -> ModuleSpec:
 
 
 def _entry_point(name: str) -> tuple[ModuleSpec, str | None]:
-    installed = entry_points(group=ENTRY_POINT_GROUP)
+    installed = EntryPoints([*entry_points(group=ENTRY_POINT_GROUP), _SHIPPED])
     if name not in installed.names:
-        known = ", ".join(sorted(installed.names)) or "none"
+        known = ", ".join(sorted(installed.names))
         raise BadInputError(f"name a .py file, or an installed plugin (installed: {known})")
     if (spec := find_spec(installed[name].module)) is None:
         raise BadInputError(f"its module, {installed[name].module}, is missing")
