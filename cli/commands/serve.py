@@ -152,10 +152,10 @@ def _check_duration(duration: float | None) -> None:
 
 
 def _recordings_folder(record: Path | None, no_record: bool) -> Path | None:
-    from jetfall.shared.util.folders import home_folder
+    from jetfall.shared.util.folders import server_recordings_folder
 
     if record is None:
-        return None if no_record else home_folder() / "recordings"
+        return None if no_record else server_recordings_folder()
     if no_record:
         raise BadInputError("give --record or --no-record, not both")
     try:

@@ -73,10 +73,10 @@ class ReplayBar:
                 _KEYS + _OWN_KEYS * bool(playback.own) + _BOOKMARK_KEYS * bool(playback.bookmarks)
             )
             hints = [
-                (" ".join(map(self._label, keys.split())), text)
+                (" ".join(map(self._label, keys.split())).strip(), text)
                 for keys, text in (*useful, ("ESC", "Menu"))
             ]
-            draw_hints(canvas, hints, canvas.height - 124)
+            draw_hints(canvas, [hint for hint in hints if hint[0]], canvas.height - 124)
 
     def draw_buttons(self, ui: Ui, buttons: Mapping[str, Callable[[], None]]) -> None:
         canvas, track, (width, height) = ui.canvas, _track(ui.canvas), _BUTTON

@@ -40,12 +40,16 @@ def draw_scoreboard(
     canvas.text(summary[1], x + _WIDTH - 22, y + tables_end + 8, 16, MUTED, RIGHT)
     canvas.text(fitted(canvas, summary[2], 16, _WIDTH - 44), x + 22, y + tables_end + 34, 16)
     if stars is not None:
-        middle, y = canvas.width / 2, y + height - 36
-        text = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"
-        canvas.text(text, middle, y, 17, WHITE, RIGHT)
-        for star in range(MAX_STARS):
-            colour = ACCENT if star < stars else faded(WHITE, 0.3)
-            canvas.picture(icons.STAR, middle + 36 + 34 * star, y, (30, 30), colour)
+        draw_rating(canvas, stars, canvas.width / 2, y + height - 36)
+
+
+def draw_rating(canvas: Canvas, stars: int, x: float, y: float) -> None:
+    """The question is left of `x`, and the stars right of it."""
+    text = "Thank you" if stars else f"How did that match feel? Press 1 to {MAX_STARS}"
+    canvas.text(text, x, y, 17, WHITE, RIGHT)
+    for star in range(MAX_STARS):
+        colour = ACCENT if star < stars else faded(WHITE, 0.3)
+        canvas.picture(icons.STAR, x + 36 + 34 * star, y, (30, 30), colour)
 
 
 def draw_result(

@@ -131,10 +131,8 @@ class MatchScreen:
         elif self.view is None:
             if is_escape:
                 self._leave()
-        elif event.kind == "press" and self.match_end.take_key(
-            event.text, self._action_of(event.text)
-        ):
-            return
+        elif event.kind == "press" and self._skips_replay(event.text):
+            self.match_end.skip()
         elif event.kind == "blur" or (is_escape and not self.quick_menu.close()):
             self.open(partial(pause_page, self._menu(self.view)))
         elif event.kind == "press" and not is_escape:
@@ -158,7 +156,7 @@ class MatchScreen:
                 self.match_end.update(self.view, now)
             if replay := self.match_end.replay:
                 self._event_effects.pass_over(self.view)
-                replay.draw(self.view, elapsed_s)
+                replay.draw(self.view, self.feedback.stars, elapsed_s)
             else:
                 self._draw_world(self.view, elapsed_s)
                 with self.context.canvas.scaled(self.context.settings.hud_size):
@@ -262,6 +260,10 @@ class MatchScreen:
     def _action_of(self, key: str) -> str:
         return self.context.settings.action_of(key)
 
+    def _skips_replay(self, key: str) -> bool:
+        is_skip = key == "ESCAPE" or self._action_of(key) in ("jump", "scores")
+        return is_skip and self.match_end.may_be_skipped and not self.is_choosing
+
     def _press(self, key: str, view: MatchView) -> None:
         action = (self.is_choosing and CHOICE_BUTTONS.get(key)) or self._action_of(key)
         if self.quick_menu.take(action, view) or self.feedback.take_rating(key):
@@ -363,7 +365,7 @@ class MatchScreen:
         is_typing = bool(context.pages) and isinstance(context.pages[-1], LinePrompt)
         if context.pages and not is_typing:
             return
-        if self.match_end.shows_result:
+        if self._shows_result(view.scene):
             self.feed.draw(canvas, camera, is_typing)
             self.match_end.draw_result(canvas, view)
             return
@@ -401,6 +403,10 @@ class MatchScreen:
         for overlay in self.overlays:
             overlay(self._debug_draw, view)
         self._respawn_key.draw(canvas, view.scene, context.label_for)
+
+    def _shows_result(self, scene: Scene) -> bool:
+        """Over the world, before the scoreboard covers it."""
+        return self.match_end.shows_result
 
     def _draw_standing(self, view: MatchView, now: float) -> None:
         if self.shows_score_bar:

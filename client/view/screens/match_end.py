@@ -15,7 +15,7 @@ from jetfall.client.view.hud.feed import Feed, ribbon
 from jetfall.client.view.hud.labels import player_label
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.hud.prompts import draw_hints
-from jetfall.client.view.hud.scoreboard import draw_result
+from jetfall.client.view.hud.scoreboard import draw_rating, draw_result
 from jetfall.client.view.palette import ACCENT, INK, MUTED
 from jetfall.client.view.sound.movement import loop_gains
 from jetfall.client.view.ui.canvas import LEFT, MIDDLE, RIGHT, Canvas
@@ -51,6 +51,10 @@ class MatchEnd:
     def shows_result(self) -> bool:
         return self._ended_at is not None
 
+    @property
+    def may_be_skipped(self) -> bool:
+        return self.replay is not None and self.replay.playback.time_s > _UNSKIPPABLE_S
+
     def update(self, view: MatchView, now: float) -> None:
         """The replay is left out if the scoreboard would have too little time after it."""
         scene, was_playing = view.scene, self._phase == Phase.PLAYING
@@ -64,13 +68,6 @@ class MatchEnd:
                 self.skip()
             else:
                 self._await_clip(view, now)
-
-    def take_key(self, key: str, action: str) -> bool:
-        """Returns whether it skipped the replay."""
-        is_meant = self.replay is not None and self.replay.playback.time_s > _UNSKIPPABLE_S
-        if is_skipped := is_meant and (key == "ESCAPE" or action in ("jump", "scores")):
-            self.skip()
-        return is_skipped
 
     def skip(self) -> None:
         self.replay = self._ended_at = self._clip = None
@@ -112,7 +109,8 @@ class MomentReplay:
             self._feed,
         )
 
-    def draw(self, live: MatchView, elapsed_s: float) -> None:
+    def draw(self, live: MatchView, stars: int | None, elapsed_s: float) -> None:
+        """`stars` is as for the scoreboard, since the time to rate a match is short."""
         context, playback, camera = self._context, self.playback, self._camera_controller.camera
         scene, size = playback.advance(elapsed_s), context.window.size
         view = live._replace(scene=scene, roster=playback.roster, scores=playback.scores)
@@ -123,9 +121,11 @@ class MomentReplay:
         context.renderer.draw(scene, view.arena, camera, size, elapsed_s)
         context.mixer.set_loops(loop_gains(scene, camera, False))
         if not context.pages:
-            self._draw_bars(context.canvas, view, live)
+            self._draw_bars(context.canvas, view, live, stars)
 
-    def _draw_bars(self, canvas: Canvas, view: MatchView, live: MatchView) -> None:
+    def _draw_bars(
+        self, canvas: Canvas, view: MatchView, live: MatchView, stars: int | None
+    ) -> None:
         playback, top, bottom = self.playback, _BAR_HEIGHT / 2, canvas.height - _BAR_HEIGHT / 2
         for y in (0, canvas.height - _BAR_HEIGHT):
             canvas.rect(0, y, canvas.width, _BAR_HEIGHT, INK)
@@ -138,3 +138,5 @@ class MomentReplay:
         draw_result(canvas, live, canvas.width - 36, top, 20, RIGHT)
         canvas.title("Replay", 36, bottom, 12, MUTED, LEFT)
         draw_hints(canvas, [(self._context.label_for("jump"), "Skip")], bottom)
+        if stars is not None:
+            draw_rating(canvas, stars, canvas.width - 220, bottom)

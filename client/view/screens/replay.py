@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from jetfall.client.actions import key_label
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.sources.playback import Playback
@@ -25,11 +26,17 @@ from jetfall.client.view.window import WindowEvent
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.recording.reader import Recording
-from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.enums import NOBODY, Phase
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 
 SKIP_S = 5.0
 _TENTHS = 10
+_RESULT_S = 3.0
+_BUTTONS = {  # of a gamepad, by the key that each stands for
+    **{way: f"PAD_DPAD_{way}" for way in ("LEFT", "RIGHT", "UP", "DOWN")},
+    **{"SPACE": "PAD_A", "V": "PAD_X", "F": "PAD_Y", "R": "PAD_B", "X": "PAD_RIGHTTRIGGER"},
+    **{"Q": "PAD_LEFTSHOULDER", "E": "PAD_RIGHTSHOULDER"},
+}
 
 
 def open_replay(path: Path, own_name: str) -> ReplaySource:
@@ -69,7 +76,7 @@ class ReplayScreen(MatchScreen):
         camera = self.camera_controller.camera
         self.camera_controller = _ReplayCameraController(playback)
         self.camera_controller.camera = camera
-        self.bar = ReplayBar(playback, source.timeline, context.window.keyboard.label)
+        self.bar = ReplayBar(playback, source.timeline, self._label)
         self.shows_player_view = True
         self._fault: BadInputError | None = None
         self._player_views = PlayerViews(playback.recording, playback.bookmarks)
@@ -96,6 +103,7 @@ class ReplayScreen(MatchScreen):
             "MOUSE_LEFT": partial(self._next_player, 1),
             **{f"_{n}": partial(self._seek_share, n / _TENTHS) for n in range(_TENTHS)},
         }
+        self.extra_keys |= {button: self.extra_keys[key] for key, button in _BUTTONS.items()}
 
     def handle(self, event: WindowEvent) -> None:
         if self.view and (event.kind == "blur" or event[:2] == ("press", "ESCAPE")):
@@ -141,6 +149,13 @@ class ReplayScreen(MatchScreen):
     @property
     def _is_stopped(self) -> bool:
         return self.playback.is_paused or self.playback.has_ended
+
+    def _label(self, key: str) -> str:
+        """Empty for a key that has no button, while a gamepad is in use."""
+        if not self.context.gamepads.is_in_use:
+            return self.context.window.keyboard.label(key)
+        button = "PAD_START" if key == "ESC" else _BUTTONS.get(key)
+        return key_label(button).removeprefix("D-PAD ") if button else ""
 
     def _view_name(self) -> str:
         if self.camera_controller.is_free:
@@ -235,6 +250,11 @@ class ReplayScreen(MatchScreen):
         super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * playback.speed)
         if camera_controller.follows_carrier:
             playback.seat = camera_controller.followed
+
+    def _shows_result(self, scene: Scene) -> bool:
+        left_s = (scene.standing.phase_end_tick - scene.tick) * TICK_S
+        is_over = scene.standing.phase == Phase.OVER and not self.playback.has_ended
+        return is_over and scene.tuning.match.intermission - left_s < _RESULT_S
 
     def _draw_own_state(self, view: MatchView) -> None:
         canvas, scene = self.context.canvas, view.scene

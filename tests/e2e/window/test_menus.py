@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from jetfall.client.recording.library import read_library, summarise
 from jetfall.client.settings import load_settings
 from jetfall.client.status_query import query_status
 from jetfall.shared.errors import RunFailedError
@@ -69,6 +70,8 @@ def host_from_the_menu():
         query_status(invite, 0.2)
     saved = load_settings()[0]
     assert (saved.name, saved.hosting.port) == ("Ada", port)
+    [path] = read_library().paths  # the server's recording, and none by the client
+    assert summarise(path, "Ada").map_name == "tallow"
 
 
 def test_a_new_player_hosts_from_the_menu_and_copies_the_invite():
