@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from jetfall.client.view.palette import ACCENT, GOOD
 from jetfall.netbench.harness.udp_network import UdpNetwork
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.net.invite import format_invite
@@ -16,7 +17,7 @@ from tests.support.plugins import plugin_file
 from tests.support.served import Served
 
 pytestmark = pytest.mark.usefixtures("display")
-GREEN, YELLOW = (0x8D, 0xF0, 0xB4), (0xFF, 0xD4, 0x5A)
+GREEN, YELLOW = (np.array(colour[:3]) * 255 for colour in (GOOD, ACCENT))
 PANELS = (980, 185, 1265, 300)
 
 
