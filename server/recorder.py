@@ -1,6 +1,5 @@
 """Records a server's matches, one file each, while a person is active or always."""
 
-import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,28 +17,24 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.net.token_bucket import TokenBucket
 from jetfall.shared.recording import notes
-from jetfall.shared.recording.blocks import Block, BlockKind, pack_body
+from jetfall.shared.recording.blocks import Block, BlockKind
 from jetfall.shared.recording.capture import RowBuffer, SeatInput, capture_tick, drain_buffer
+from jetfall.shared.recording.head import head_block
 from jetfall.shared.recording.quota import Quota
 from jetfall.shared.recording.retention import Retention
-from jetfall.shared.recording.rows import EVENTS, WEAPON_KINDS
-from jetfall.shared.recording.tables import current_layout, state_block
+from jetfall.shared.recording.tables import state_block
 from jetfall.shared.recording.verification.resimulation_data import (
     ResimulationData,
     live_hash,
     resimulation_block,
 )
-from jetfall.shared.recording.writer import Blocks, OutputFile, RecordingWriter
+from jetfall.shared.recording.writer import Blocks, OutputFile, RecordingWriter, file_stem
 from jetfall.shared.sim.match import Command, Retune
-from jetfall.shared.sim.modes.definitions import mode_definition
-from jetfall.shared.sim.tuning_vars import TUNING_VARS
 from jetfall.shared.wire.messages import Chat, Display, ShowBanner
 
 LINK_NOTE_TICKS = 144
 LINK_NOTES_PER_DOUBLING = 50_000  # of the time between them, so that the longest match is one file
-# These two keep a block's document under its limit.
-NOTES_PER_BLOCK = 128
-COMMANDS_PER_BLOCK = 2048
+COMMANDS_PER_BLOCK = 2048  # which keeps a block's document under its limit
 _MAX_WAITING_ANNOTATIONS = 4096
 _MAX_WAITING_VIEWS = 256
 _GAP_RATE = Rate(burst=3, per_s=1 / 60)  # each costs a keyframe, as much as seconds of play
@@ -67,7 +62,7 @@ class Recorder(Observer):
         self.label = label  # ends the names of its files
         self._game, self._session_manager = core.game, core.session_manager
         self._folder, self._always, self._warn = folder, always, warn
-        self._release, self._rules = build_version(), rules_digest()
+        build_version(), rules_digest()  # both are cached, and too slow for a tick
         self._writer = RecordingWriter(folder, retention or Retention())
         self._row_buffer = RowBuffer()
         self._output: OutputFile | None = None
@@ -213,22 +208,16 @@ class Recorder(Observer):
 
     def _begin_file(self) -> Block:
         stage = self._game.stage
-        self._output = OutputFile(self._folder, _file_stem(f"{stage.game_map.name} {self.label}"))
-        header = notes.RecordingHeader(
-            release=self._release,
-            rules=self._rules,
+        self._output = OutputFile(self._folder, file_stem(f"{stage.game_map.name} {self.label}"))
+        return head_block(
+            self._buffer_tick,
+            stage.packed,
+            self._world.match_state.mode,
             started_at=time.time() - self._row_buffer.ticks * TICK_S,
             server=self._game.settings.name,
             map=stage.game_map.name,
-            mode=mode_definition(self._world.match_state.mode).name,
             seed=str(self._game.settings.seed + self._game.match_number),
-            tick_s=TICK_S,
-            default_tuning={name: variable.default for name, variable in TUNING_VARS.items()},
-            tables=current_layout(),
-            event_details={kind: list(words) for kind, words in EVENTS.items()},
-            weapon_kinds=WEAPON_KINDS,
         )
-        return Block(BlockKind.HEAD, self._buffer_tick, 0, vars(header), stage.packed)
 
     def _end_file(self) -> None:
         if self._output:
@@ -318,16 +307,9 @@ class Recorder(Observer):
     def _note_blocks(self, about_ticks: list[notes.Note]) -> list[Block]:
         """They take the waiting remarks and views along."""
         written, self._annotations = about_ticks + self._annotations, []
-        starts = range(0, len(written), NOTES_PER_BLOCK)
-        batches = (written[start : start + NOTES_PER_BLOCK] for start in starts)
-        blocks = [
-            Block(BlockKind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches
-        ]
-        self._quota.count_notes(written)
-        self._quota.note_bytes += sum(len(pack_body(block)) for block in blocks)
-        blocks, self._views = blocks + self._views, []
-        self._quota.blocks += len(blocks)
-        return blocks
+        views, self._views = self._views, []
+        self._quota.blocks += len(views)
+        return self._quota.note_blocks(written) + views
 
     def _submit(self, blocks: Blocks) -> bool:
         assert self._output
@@ -357,11 +339,6 @@ def _buffer_blocks(
         resimulation_block(tick, ticks, resimulation),
         state_block(tick, ticks, tables),
     ]
-
-
-def _file_stem(map_name: str) -> str:
-    plain = re.sub(r"[^a-z0-9]+", "-", map_name.lower()).strip("-") or "map"
-    return f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{plain}"
 
 
 def _make_folder(folder: Path) -> None:

@@ -41,12 +41,12 @@ class Quota:
         blocks = [
             Block(BlockKind.NOTES, each[0].tick, 0, notes.write_notes(each)) for each in batches
         ]
-        self.count_notes(written)
+        self._count_notes(written)
         self.note_bytes += sum(len(pack_body(block)) for block in blocks)
         self.blocks += len(blocks)
         return blocks
 
-    def count_notes(self, written: list[notes.Note]) -> None:
+    def _count_notes(self, written: list[notes.Note]) -> None:
         self.notes += len(written)
         self._players.update(
             (n.name, n.is_bot) for n in written if isinstance(n, notes.PlayerJoined)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from jetfall.server import recorder
+from jetfall.server.core.observer import Observer
 from jetfall.server.reports import analysis
 from jetfall.server.reports.report_data import ReportData
 from jetfall.shared.errors import BadInputError
@@ -94,6 +95,21 @@ def test_words_from_before_the_first_tick_go_into_the_first_file(tmp_path):
     net.server.set_paused(False)
     net.run(0.5)
     assert texts(opened(net.finish()), notes.ChatLine) == ["early"]
+
+
+def test_words_from_inside_a_tick_may_begin_a_recording(tmp_path):
+    class Greeter(Observer):
+        def on_tick(self, commands):
+            if net.server.session_manager.has_active_person and not net.recorder.is_recording:
+                net.admin.say("welcome")
+
+    net = Recorded(tmp_path, always=False, bots=2)
+    net.game.observers.insert(0, Greeter())
+    net.enter("Ada")
+    net.run(2)
+    [recording] = opened(net.finish())
+    assert texts([recording], notes.ChatLine) == ["welcome"]
+    assert verify(recording) == (recording.ticks, None)
 
 
 def test_a_server_that_runs_no_tick_leaves_no_file(tmp_path):
@@ -209,7 +225,7 @@ def test_the_fullest_blocks_are_within_the_readers_limits():
     assert max(sum(cells) * 8, World.dtype.itemsize) < blocks.MAX_BLOCK_BYTES
     figures = {f"{number:40}": 0.1 for number in range(MAX_BOOKMARK_METRICS + 8)}
     marks = [notes.BookmarkNote(2**40, 0, wide * 24, wide * MAX_CHAT_CHARS, figures)]
-    written = marks * recorder.NOTES_PER_BLOCK + [notes.TuningChanged(2**40, tuning)] * (
+    written = marks * quota.NOTES_PER_BLOCK + [notes.TuningChanged(2**40, tuning)] * (
         BUFFER_TICKS + 1
     )
     assert size(notes.write_notes(written)) < blocks.MAX_DOCUMENT_BYTES
