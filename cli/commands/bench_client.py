@@ -1,6 +1,7 @@
 """`jetfall bench client`."""
 
-from contextlib import closing
+import os
+from contextlib import ExitStack, closing
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,7 +33,7 @@ def client(
     seconds: Annotated[int, Option(min=1, max=3600)] = 10,
     as_json: JsonOption = False,
 ) -> None:
-    """Time the real window, as a player in the middle of a fight."""
+    """Time the real window in the middle of a fight, and each screen's first opening."""
     from jetfall.client.view.window import Window, require_display
 
     check_outputs((screenshot, PICTURE))
@@ -41,20 +42,28 @@ def client(
     from jetfall.client.settings import PlayerSettings
     from jetfall.client.sources.live import LiveMatch
     from jetfall.client.view.app import App
+    from jetfall.client.view.first_openings import FirstOpenings
     from jetfall.client.view.frame_benchmark import FrameBenchmark
     from jetfall.netbench.speed.staged_fight import StagedFight
+    from jetfall.shared.util.folders import client_recordings_folder
 
     prepare_kernels()
-    with (
-        closing(StagedFight(bots, map_name)) as fight,
-        TemporaryDirectory() as folder,
-        closing(ClientRecorder(Path(folder))) as recorder,
-    ):
+    with ExitStack() as stack:
+        # The screens read and write the home folder, and the player's own must stay as it is.
+        os.environ["JETFALL_HOME"] = stack.enter_context(TemporaryDirectory())
+        fight = stack.enter_context(closing(StagedFight(bots, map_name)))
+        recorder = stack.enter_context(closing(ClientRecorder(client_recordings_folder())))
         window = Window((width, height), vsync=False)
-        with closing(App(window, PlayerSettings(quality=quality.value))) as app:
-            match = LiveMatch(fight.invite, "Player", stop_server=fight.close, recorder=recorder)
-            benchmark = FrameBenchmark(app, match, fight.serve, lambda: recorder.writer.cpu_s)
-            result = benchmark.measure(seconds)
-            if screenshot:
-                benchmark.save_screenshot(screenshot)
-    print_result(result | {"quality": quality.value, "width": width, "height": height}, as_json)
+        app = stack.enter_context(closing(App(window, PlayerSettings(quality=quality.value))))
+        match = LiveMatch(fight.invite, "Player", stop_server=fight.close, recorder=recorder)
+        benchmark = FrameBenchmark(app, match, fight.serve, lambda: recorder.writer.cpu_s)
+        openings = FirstOpenings(app, fight.serve)
+        openings.enter_match(benchmark.screen)
+        result = benchmark.measure(seconds)
+        if screenshot:
+            benchmark.save_screenshot(screenshot)
+        openings.open_in_match(fight.end_with_capture)
+        recorder.end_file()
+        openings.open_from_menu(lambda: next(client_recordings_folder().glob("*.jfr")))
+    size = {"quality": quality.value, "width": width, "height": height}
+    print_result(result | openings.result | size, as_json)

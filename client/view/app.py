@@ -303,7 +303,7 @@ class App:
     def _read_gamepads(self, now: float, elapsed_s: float) -> None:
         """The search for them waits until there is something on the screen."""
         context, gamepads = self.context, self.context.gamepads
-        if context.renderer.map_meshes:
+        if context.renderer.map_meshes and not context.renderer.is_compiling:
             gamepads.search()
         gamepads.update(elapsed_s, context.window.has_focus, is_in_menu=bool(context.pages))
         if gamepads.news:

@@ -3,6 +3,7 @@
 import ctypes
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
@@ -73,6 +74,7 @@ class Program:
             stages.append(Shader(f"#version 330 core\n{lines}{text}", kind))
             gl.glAttachShader(self._name, stages[-1].id)
         self._link(name)
+        self._locate = cache(self._look_up)
         self.use()
         for unit, sampler in enumerate(_TEXTURE_UNITS):
             gl.glUniform1i(self._locate(sampler), unit)
@@ -84,7 +86,7 @@ class Program:
         for name, values in uniforms.items():
             _SET_UNIFORM[len(values)](self._locate(name), *values)
 
-    def _locate(self, uniform: str) -> int:
+    def _look_up(self, uniform: str) -> int:
         return int(gl.glGetUniformLocation(self._name, uniform.encode()))
 
     def _link(self, name: str) -> None:

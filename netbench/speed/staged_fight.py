@@ -10,6 +10,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.heightfield import ground_at
 from jetfall.shared.net.address import Datagram
 from jetfall.shared.net.invite import Invite, pin_of
+from jetfall.shared.sim.enums import Phase
 from jetfall.shared.sim.match import Teleport
 from jetfall.shared.util.sockets import bind, read_waiting, send_or_drop
 
@@ -28,6 +29,7 @@ class StagedFight:
         near, far = (Vec3(*base.stand) for base in stage.game_map.bases)
         self.middle = near + (far - near) * (_FROM_STAND_M / math.dist(near, far))
         self._heights = stage.game_map.heights
+        self._is_ending = False
 
     def serve(self, now: float) -> None:
         """Does all that has come due."""
@@ -35,8 +37,12 @@ class StagedFight:
         for data, address in read_waiting(self._bound):
             self._send(core.receive(data, address, now))
         while core.next_tick_at <= now:
-            self._gather()
+            (self._carry_flag if self._is_ending else self._gather)()
             self._send(core.tick(now))
+
+    def end_with_capture(self) -> None:
+        """The person's team wins within a few ticks."""
+        self._is_ending = True
 
     def close(self) -> None:
         self._bound.close()
@@ -44,6 +50,17 @@ class StagedFight:
     def _send(self, datagrams: Iterable[Datagram]) -> None:
         for datagram in datagrams:
             send_or_drop(self._bound, *datagram)
+
+    def _carry_flag(self) -> None:
+        match, (person,) = self.core.game.match, self.core.game.roster.people
+        world, standing = match.world, match.world.match_state
+        if standing.phase == Phase.PLAYING and not any(standing.captures):
+            team = world.players[person.seat].team
+            world.score_limit_applies, standing.scores[team] = True, standing.score_limit - 1
+            has_flag = standing.flags[1 - team].carrier == person.seat
+            match.apply(
+                Teleport(person.seat, standing.flags[team if has_flag else 1 - team].position)
+            )
 
     def _gather(self) -> None:
         match = self.core.game.match

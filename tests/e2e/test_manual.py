@@ -171,7 +171,9 @@ class Reader:
 
     def run_jetfall(self, words):
         name = words[0] if words else "menu"
-        if name in ("menu", "play", "join") or (name == "replay" and "--verify" not in words):
+        if name in ("menu", "play", "join", "practice") or (
+            name == "replay" and "--verify" not in words
+        ):
             self.open_window(name, words)
         elif name == "serve":
             done = jetfall(*words, *ON_LOOPBACK, "--duration", 0.5)

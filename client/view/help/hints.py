@@ -9,13 +9,12 @@ from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.help.descriptions import describe_station
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.labels import has_teams, team_of
-from jetfall.client.view.hud.markers import draw_marker
+from jetfall.client.view.hud.markers import draw_pin
 from jetfall.client.view.palette import ACCENT, GOOD, PANEL
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import MIDDLE
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
 MAX_SHOWINGS = 3
@@ -55,7 +54,7 @@ def _station(view: MatchView, held: Collection[str]) -> Hint | None:
     stations = view.game_map.bases[team_of(view, scene.seat)].stations
     nearest = min(stations, key=lambda at: math.dist(at, own.body.position), default=None)
     if nearest and math.dist(nearest, own.body.position) < _STATION_NEAR_M:
-        return Hint(describe_station(scene.tuning, own.body.frame), Vec3(*nearest) + UP * 3)
+        return Hint(describe_station(scene.tuning, own.body.frame), Vec3(*nearest))
     return None
 
 
@@ -94,4 +93,4 @@ class Hints:
         canvas.band(x, y - 16, canvas.text_width(text, 16) * 0.9, 32, PANEL)
         canvas.text(text, x, y, 16, ACCENT, MIDDLE)
         if self.shown.place:
-            draw_marker(canvas, debug_draw.camera, self.shown.place, icons.CROSS, GOOD, 2)
+            draw_pin(debug_draw, self.shown.place, icons.CROSS, GOOD, "Station")

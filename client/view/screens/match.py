@@ -151,21 +151,8 @@ class MatchScreen:
             self.squad_orders.update(view, now)
             self.bot_watch.update(view)
         if self.view:
-            if self.is_live_match:
-                self._announcer.update(self.view)
-                self.match_end.update(self.view, now)
-            if replay := self.match_end.replay:
-                self._event_effects.pass_over(self.view)
-                replay.draw(self.view, self.feedback.stars, elapsed_s)
-            else:
-                self._draw_world(self.view, elapsed_s)
-                with self.context.canvas.scaled(self.context.settings.hud_size):
-                    self._draw_hud(self.view, now)
-            if self.is_choosing:  # also over the replay and the scoreboard, for a "good game"
-                with self.context.canvas.scaled(self.context.settings.hud_size):
-                    self.quick_menu.draw(self.context.canvas, self.context.label_for)
-            self.context.status = self.view.notice or self.feed.server_line
-        else:
+            self._draw_match(self.view, now, elapsed_s)
+        if not self.view:
             self.context.mixer.set_loops({})
             status = f"Building {view.game_map.name}" if view else self.source.status
             if self.context.pages:
@@ -173,6 +160,26 @@ class MatchScreen:
                 self.context.status = status
             else:
                 draw_waiting(self.context.canvas, status, 2 if view else 1, now)
+
+    def _draw_match(self, view: MatchView, now: float, elapsed_s: float) -> None:
+        context = self.context
+        if self.is_live_match:
+            self._announcer.update(view)
+            self.match_end.update(view, now)
+        if replay := self.match_end.replay:
+            self._event_effects.pass_over(view)
+            replay.draw(view, self.feedback.stars, elapsed_s)
+        else:
+            self._draw_world(view, elapsed_s)
+        if context.renderer.is_compiling:
+            self.view = None
+            return
+        with context.canvas.scaled(context.settings.hud_size):
+            if not replay:
+                self._draw_hud(view, now)
+            if self.is_choosing:  # also over the replay and the scoreboard, for a "good game"
+                self.quick_menu.draw(context.canvas, context.label_for)
+        context.status = view.notice or self.feed.server_line
 
     def _share_keys(self) -> None:
         """A page takes the keys, as does a wait. Those that are down afterwards count at once."""

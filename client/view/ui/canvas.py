@@ -8,7 +8,7 @@ import math
 import struct
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,10 +33,19 @@ _TEXT_MARGIN_PX = 3
 _STRETCHED_SIZE = (48, 48)
 
 
+@cache
+def _halo_table(strength: float) -> list[int]:
+    return [round(min(255, cover * 2) * strength) for cover in range(256)]
+
+
 def shadowed(mask: Image.Image, strength: float = 0.55) -> Image.Image:
     """White over a soft dark edge, so that it reads against both snow and shade."""
-    halo = mask.filter(ImageFilter.BoxBlur(1.2)).point(lambda cover: min(255, cover * 2) * strength)
+    halo = mask.filter(ImageFilter.BoxBlur(1.2)).point(_halo_table(strength))
     return Image.merge("RGBa", (mask, mask, mask, ImageChops.screen(mask, halo)))
+
+
+def _is_dark(colour: Colour) -> bool:
+    return colour[0] + colour[1] + colour[2] < 0.8
 
 
 def _ridge(width: int, height: int) -> Image.Image:
@@ -53,14 +62,16 @@ class Canvas:
         self._mesh = quad_mesh(_QUAD_LAYOUT)
         self._quads: list[bytes] = []
         self._title = lru_cache(maxsize=1024)(self._lay_out_title)
+        self._letter = cache(self._paint_letter)
+        self._picture = lru_cache(maxsize=1024)(self._paint)
         self._text = lru_cache(maxsize=1024)(self._lay_out_text)
 
     def begin(self, size_px: tuple[int, int]) -> None:
         scale = max(0.1, min(size_px[0] / _LEAST_WIDTH, size_px[1] / _LEAST_HEIGHT))
         if scale != self._base_scale or self._atlas.is_full:
             self._atlas.empty(2048 if scale < 1.6 else 4096)
-            self._title.cache_clear()
-            self._text.cache_clear()
+            for cached in (self._title, self._text, self._picture, self._letter):
+                cached.cache_clear()
         self._size_px, self._base_scale = size_px, scale
         self._atlas.begin_frame()
         self._quads.clear()
@@ -209,15 +220,22 @@ class Canvas:
         self._quads.append(rows.tobytes())
 
     def _painted(self, painter: Painter, size: tuple[float, float]) -> Corners:
-        size_px = round(size[0] * self.scale) or 1, round(size[1] * self.scale) or 1
         try:
-            return self._atlas.region((painter, size_px), lambda: painter(*size_px)).corners
+            return self._picture(painter, size, self.scale)
         except NotPaintedError:
             return self._atlas.blank
 
-    def _lettered(self, key: Hashable, draw: Callable[[], Image.Image], colour: Colour) -> Region:
-        strength = 0.0 if sum(colour[:3]) < 0.8 else 0.42
+    def _paint(self, painter: Painter, size: tuple[float, float], scale: float) -> Corners:
+        size_px = round(size[0] * scale) or 1, round(size[1] * scale) or 1
+        return self._atlas.region((painter, size_px), lambda: painter(*size_px)).corners
+
+    def _lettered(self, key: Hashable, draw: Callable[[], Image.Image], is_dark: bool) -> Region:
+        strength = 0.0 if is_dark else 0.42
         return self._atlas.region((key, strength), lambda: shadowed(draw(), strength))
+
+    def _paint_letter(self, letter: str, height_px: float, is_dark: bool) -> Region:
+        draw = partial(stroke_font.draw_letter, letter, height_px)
+        return self._lettered((letter, height_px), draw, is_dark)
 
     def _snapped(self, region: Region, x: float, y: float, colour: Colour) -> bytes:
         """On whole pixels, from its left and its middle."""
@@ -229,11 +247,8 @@ class Canvas:
         self, text: str, x: float, y: float, size: float, colour: Colour, align: float, zoom: float
     ) -> tuple[bytes, float]:
         size_px, width = size * self._base_scale * zoom, self.text_width(text, size)
-        region = self._lettered(
-            ("text", text, size_px),
-            partial(fonts.draw_text, text, size_px, _TEXT_MARGIN_PX),
-            colour,
-        )
+        draw = partial(fonts.draw_text, text, size_px, _TEXT_MARGIN_PX)
+        region = self._lettered(("text", text, size_px), draw, _is_dark(colour))
         left = x - width * align - _TEXT_MARGIN_PX / self.scale
         quads = self._snapped(region, left, y, colour)
         for sequence, middle_px in fonts.place_emoji(text, size_px):
@@ -248,11 +263,10 @@ class Canvas:
         self, text: str, x: float, y: float, size: float, colour: Colour, align: float, zoom: float
     ) -> tuple[bytes, float]:
         step, width, quads = stroke_font.step_for(size), stroke_font.text_width(text, size), []
-        height_px = size * self._base_scale * zoom
+        height_px, is_dark = size * self._base_scale * zoom, _is_dark(colour)
         x -= width * align + (stroke_font.MARGIN - 0.55) * step
         for letter in stroke_font.letters_of(text):
-            draw = partial(stroke_font.draw_letter, letter, height_px)
-            region = self._lettered((letter, height_px), draw, colour)
+            region = self._letter(letter, height_px, is_dark)
             quads.append(self._snapped(region, x, y, colour))
             x += stroke_font.ADVANCES[letter] * step
         return b"".join(quads), width

@@ -1,5 +1,7 @@
 """The game's own stroke font, on a grid 4 wide and 6 high, from the top left."""
 
+from functools import lru_cache
+
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -52,10 +54,12 @@ def step_for(height: float) -> float:
 ADVANCES = {letter: _width(letter) + _WEIGHT + _GAP for letter in (*LETTERS, " ")}
 
 
-def letters_of(text: str) -> list[str]:
-    return [each if each in ADVANCES else " " for each in text.upper()]
+@lru_cache(maxsize=1024)
+def letters_of(text: str) -> str:
+    return "".join(each if each in ADVANCES else " " for each in text.upper())
 
 
+@lru_cache(maxsize=1024)
 def text_width(text: str, height: float) -> float:
     return (sum(ADVANCES[each] for each in letters_of(text)) - 1) * step_for(height)
 

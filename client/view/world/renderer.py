@@ -1,7 +1,8 @@
 """Draws the world, pass by pass."""
 
 import math
-from functools import cache, cached_property
+import time
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from jetfall.client.core.scene import Scene
 from jetfall.client.view import gpu
 from jetfall.client.view.camera import Camera
 from jetfall.client.view.gpu import Mesh, Texture
-from jetfall.client.view.palette import ATMOSPHERES, BIOMES, TEAM_COLOURS
+from jetfall.client.view.palette import ATMOSPHERES, BIOMES, INK, TEAM_COLOURS
 from jetfall.client.view.quality import Quality
 from jetfall.client.view.world import instances as casting
 from jetfall.client.view.world.boundary import walls_near
@@ -34,6 +35,11 @@ from jetfall.shared.sim.weapons.definitions import WEAPONS
 _SHADOW_SIDE = 3072
 _SHADOW_REACH_M = 130.0
 _TUFTS_PER_M2 = 0.11
+_COMPILING_S = 0.025  # of CPU time in a frame; until a driver has cached a shader, it takes more
+
+
+class _OutOfTimeError(Exception):
+    """The other shaders are left for the next frames."""
 
 
 class ViewmodelPose(NamedTuple):
@@ -54,7 +60,9 @@ class Renderer:
         self._sprite_rows = self.instances.as_numpy()["effects"]["sprites"]
         self._view = gpu.Buffer(gl.GL_UNIFORM_BUFFER)
         self._gpu_meshes: dict[str, Mesh] = {}
-        self._program = cache(gpu.Program)
+        self._programs: dict[tuple[str, ...], gpu.Program] = {}
+        self._compiling_since: float | None = None  # in this frame
+        self.is_compiling = False  # so the last frame is not fit to show
         self._map_values: list[float] = []
         self._sun_axes = np.eye(3)
         self._build_models()
@@ -79,6 +87,7 @@ class Renderer:
             self._detail.set(gl.GL_TEXTURE_MAX_ANISOTROPY, quality.anisotropy)
 
     def set_map_meshes(self, map_meshes: MapMeshes) -> None:
+        self._compiling_since = time.thread_time()
         for mesh in self._gpu_meshes.values():
             mesh.delete()
         self.map_meshes, game_map = map_meshes, map_meshes.game_map
@@ -98,9 +107,7 @@ class Renderer:
         self._sun_axes = np.array((across, np.cross(sun, across), sun))
         vectors = [(*sun, haze_per_m), extent, *TEAM_COLOURS, *((*colour, 1.0) for colour in biome)]
         self._map_values = [value for vector in vectors for value in vector]
-        self._program("model", "TUFTS").use(
-            tile=[math.sqrt(len(map_meshes.tufts) / 9 / _TUFTS_PER_M2)]
-        )
+        self._tuft_tile_m = math.sqrt(len(map_meshes.tufts) / 9 / _TUFTS_PER_M2)
         reset_effects(self.instances.effects, biome, self.quality.effect_density)
 
     def draw(
@@ -114,6 +121,33 @@ class Renderer:
     ) -> None:
         casting.build_instances(self.instances, scene, arena, camera, elapsed_s)
         self._set_view(camera)
+        try:
+            self._draw_passes(scene, camera, size, viewmodel)
+            self.is_compiling &= self._is_out_of_time()  # none is left for a HUD's first frame
+        except _OutOfTimeError:
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+            gl.glDepthMask(True)
+            gl.glClearColor(*INK)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+            self.is_compiling = True
+        self._compiling_since = None
+
+    def _program(self, *name_and_defines: str) -> gpu.Program:
+        """Each is compiled when first needed. All in one frame would stall it for half a second."""
+        if name_and_defines not in self._programs:
+            self._compiling_since = self._compiling_since or time.thread_time()
+            if self._is_out_of_time():
+                raise _OutOfTimeError
+            self._programs[name_and_defines] = gpu.Program(*name_and_defines)
+        return self._programs[name_and_defines]
+
+    def _is_out_of_time(self) -> bool:
+        since = self._compiling_since
+        return since is not None and time.thread_time() - since > _COMPILING_S
+
+    def _draw_passes(
+        self, scene: Scene, camera: Camera, size: tuple[int, int], viewmodel: ViewmodelPose | None
+    ) -> None:
         gl.glEnable(gl.GL_DEPTH_TEST)
         gl.glDepthFunc(gl.GL_LEQUAL)
         gl.glDisable(gl.GL_BLEND)
@@ -211,7 +245,7 @@ class Renderer:
         self._program("model").use()
         meshes["scenery"].draw()
         gl.glDisable(gl.GL_CULL_FACE)
-        self._program("model", "TUFTS").use()
+        self._program("model", "TUFTS").use(tile=[self._tuft_tile_m])
         meshes["tufts"].draw()
 
     def _draw_sky_and_effects(self, scene: Scene, camera: Camera) -> None:

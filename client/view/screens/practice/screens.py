@@ -11,7 +11,7 @@ from jetfall.client.practice.solo_match import SoloMatch
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.hud.debug_draw import DebugDraw
-from jetfall.client.view.hud.markers import draw_marker
+from jetfall.client.view.hud.markers import draw_marker, draw_pin
 from jetfall.client.view.hud.prompts import draw_hints
 from jetfall.client.view.palette import (
     ACCENT,
@@ -122,7 +122,7 @@ class RunScreen(_PracticeScreen):
             canvas.band(x, y - 12, canvas.text_width(text, 16) * 0.9, 24, PANEL)
             canvas.text(text, x, y, 16, colour, MIDDLE)
         if (ghost := view.scene.figures[OTHER_SEAT]).shown:
-            draw_marker(canvas, debug_draw.camera, ghost.position + UP * 7, icons.FRIEND, WHITE, 2)
+            draw_pin(debug_draw, ghost.position + UP * 2, icons.FRIEND, WHITE)
         if run.result or not run.ticks:
             label = self.context.label_for
             hints = [(label("respawn"), "Start again"), (label("loadout"), "Loadout")]
