@@ -39,18 +39,17 @@ class MatchDirectory:
         # Set by whoever runs the matches.
         self.add_match: Callable[[Mapping[str, Any]], Awaitable[Overview]] = _cannot_add
         self.stop_server: Callable[[], None] = lambda: None
+        self.wait_for_end: Callable[[int], Awaitable[object]] = lambda port: asyncio.sleep(0)
         self.during_all: Callable[[], AbstractContextManager[None]] = nullcontext
         self._overviews: dict[int, Overview] = {}
-        self._ends: dict[int, asyncio.Event] = {}
 
     @contextmanager
     def listing(self, overview: Overview) -> Iterator[None]:
-        self._overviews[overview.port], self._ends[overview.port] = overview, asyncio.Event()
+        self._overviews[overview.port] = overview
         try:
             yield
         finally:
             del self._overviews[overview.port]
-            self._ends.pop(overview.port).set()
 
     def note_failure(self, port: int, name: str, error: str) -> None:
         self.failures.append(MatchFailure(port, name, self.log.clean(error)))
@@ -108,11 +107,10 @@ class MatchDirectory:
         overview = self.find(port)
         if all(each is overview or each.admin.is_stopping for each in self.overviews()):
             raise BadInputError("no other match would be left; stop the server instead")
-        ended = self._ends[overview.port]
         await self._act_on(overview, "stop", arguments)
         if arguments.get("after_match"):
             return {"message": f"The match on port {overview.port} will be removed when it ends"}
-        await ended.wait()
+        await self.wait_for_end(overview.port)
         return {"message": f"Removed the match on port {overview.port}"}
 
     async def _act_on(

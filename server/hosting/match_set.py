@@ -39,12 +39,13 @@ class MatchSet:
     def __init__(self, resources: Resources) -> None:
         self.directory = MatchDirectory(resources.log)
         self.directory.add_match, self.directory.stop_server = self._add, self.stop
+        self.directory.wait_for_end = lambda port: asyncio.wait([self._tasks[port]])
         self.directory.during_all = resources.stages.reading_files_once
         self.on_ports_change: Callable[[list[int]], object] = lambda ports: None
         self._resources, self._ports = resources, resources.options.ports
         self._stdout = sys.stdout
         self._matches: dict[int, HostedMatch] = {}  # also those that are opening or closing
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[int, asyncio.Task[None]] = {}
         self._adding = asyncio.Lock()
         self._started, self._is_stopping = 0, False
         self._totals, self._dropped = RunTotals(), Counter[str]()
@@ -73,7 +74,7 @@ class MatchSet:
     async def wait(self) -> None:
         """Until the last match has ended."""
         while self._tasks:
-            await asyncio.wait(self._tasks)
+            await asyncio.wait(self._tasks.values())
         self._is_stopping = True
 
     def summary(self) -> dict[str, Any]:
@@ -111,9 +112,8 @@ class MatchSet:
         self._matches[match.port] = match
         self._started += 1
         started: asyncio.Future[Overview] = asyncio.get_running_loop().create_future()
-        task = asyncio.create_task(self._run(match, bound, started), context=contextvars.Context())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        run = self._run(match, bound, started)
+        self._tasks[match.port] = asyncio.create_task(run, context=contextvars.Context())
         return started
 
     async def _run(
@@ -137,7 +137,7 @@ class MatchSet:
             extra = {"fields": {"port": match.port}}
             _log.exception("The match on port %d has failed: %s", match.port, failure, extra=extra)
         finally:
-            del self._matches[match.port]
+            del self._matches[match.port], self._tasks[match.port]
             self.on_ports_change(list(self._matches))
         self._count(match, failure)
 

@@ -23,6 +23,7 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.util.text import clean_text
 
+MAX_PASSWORD_CHARS = 256  # so that any fits in an invite
 SEED_STRIDE = 1_000_000  # between two ports, since each later match on a port adds 1
 
 
@@ -94,6 +95,8 @@ class MatchPlanner:
         return self.options.model_copy(update={"seed": seed, **changes})
 
     def _plan(self, options: MatchOptions, config: Config) -> MatchPlan:
+        if len(options.password or "") > MAX_PASSWORD_CHARS:
+            raise BadInputError(f"a password has at most {MAX_PASSWORD_CHARS} characters")
         read = config.server
         maps, modes = pair_rotation(
             options.maps or read.maps or ["highland"], config.modes(options.modes, options.variant)

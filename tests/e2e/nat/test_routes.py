@@ -169,6 +169,24 @@ def test_the_local_network_lists_only_servers_that_ask_for_it(internet):
     eventually(lambda: browser.latest() == open_one, 5)
 
 
+def test_each_of_several_matches_is_forwarded_announced_and_relayed(internet, tmp_path):
+    public, home = internet.machine(), internet.home()
+    home.start_upnp(tmp_path)
+    start_relay(public)
+    routes = "--open-port", "--lan", "--relay", public.address
+    served = (machine := home.machine()).serve("--matches", 3, *routes)
+    browser = home.machine().script("browse.py")
+    eventually(lambda: said(served, "notice").count("has accepted this server") == 3)
+    eventually(lambda: sorted(browser.latest()) == ["Jetfall 1", "Jetfall 2", "Jetfall 3"])
+    assert home.forwarded_ports() == 3
+    assert machine.jetfall("admin", "remove", 28001).returncode == 0
+    eventually(lambda: sorted(browser.latest()) == ["Jetfall 1", "Jetfall 3"])
+    assert home.forwarded_ports() == 2
+    assert public.jetfall("status", f"{home.router.address}:28002").returncode == 0
+    served.stop()
+    assert home.forwarded_ports() == 0
+
+
 def test_the_relay_benchmark_carries_every_datagram(internet):
     done = internet.machine().jetfall("bench", "relay", "--seconds", 2, "--json")
     [row] = json.loads(done.stdout)["relay"]

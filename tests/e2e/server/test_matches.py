@@ -1,7 +1,6 @@
 """One server with several matches, under `jetfall admin` and real clients."""
 
 import json
-import socket
 from contextlib import ExitStack
 
 import pytest
@@ -147,11 +146,34 @@ def test_a_match_is_added_with_its_own_config_and_removed_with_its_players_told(
         peer.core.send(Say("it is just for us", False))
         net.run(10, lambda: any(each["said"] == "it is ***" for each in server.events("chat")))
         admin("remove", port)
+        assert admin("add", port)["port"] == port
+        admin("remove", port)
         net.run(5, lambda: peer.core.disconnect)
     assert "stopped" in peer.core.disconnect.reason
     assert server.events("chat")[-1]["said"] == "it is ***"
-    with socket.socket(type=socket.SOCK_DGRAM) as freed:
-        freed.bind(("127.0.0.1", port))
+    assert len(admin("matches")["matches"]) == 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"port": 0},
+        {"bots": "4"},
+        {"bots": -1},
+        {"plugins": ["anything.py"]},
+        {"config": "no\0where"},
+        {"config": "."},
+        {"config": "x" * 5000},
+        {"name": " "},
+        {"password": "x" * 5000},
+        {"modes": ["tag"]},
+        {"variant": "Z"},
+    ],
+    ids=lambda body: f"{body!r:.20}",
+)
+def test_a_bad_request_for_a_match_is_refused_and_starts_none(server, body):
+    status, reply = server.fetch("/api/add", json.dumps(body).encode())
+    assert status == 400, reply
     assert len(admin("matches")["matches"]) == 3
 
 
