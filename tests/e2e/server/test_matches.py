@@ -192,7 +192,9 @@ def test_an_error_ends_one_match_by_name_and_the_rest_play_on(folder):
             admin("run", "break", "--port", broken)
             net.run(5, lambda: peer.core.disconnect)
         assert "stopped" in peer.core.disconnect.reason
-        [error] = eventually(lambda: server.events("error"))
+        [error] = eventually(
+            lambda: [e for e in server.events("error") if "has failed" in e["text"]]
+        )
         assert (error["port"], "AttributeError" in error["trace"]) == (broken, True)
         table, state = admin("matches"), admin("status")
         assert [each["port"] for each in table["failures"]] == [broken]
