@@ -86,10 +86,9 @@ class MatchSet:
         stages, planner = self._resources.stages, self._resources.options.planner
         async with self._adding:
             self._ports.check_count(len(self._matches) + 1)
-            if request.port in self._matches:
-                raise BadInputError(f"there is already a match on port {request.port}")
             with ExitStack() as unless_started:
-                bound = unless_started.enter_context(self._ports.bind_another(request.port))
+                bound = self._ports.bind_another(request.port, self._matches)
+                unless_started.enter_context(bound)
                 plan = await loading_plugins(planner.another_match, request, self._started)
                 await asyncio.wrap_future(stages.check(plan.maps[1:]))
                 stage = await asyncio.shield(asyncio.wrap_future(stages.load(plan.maps[0])))

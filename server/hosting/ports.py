@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from collections.abc import Container
 from contextlib import ExitStack, suppress
 
 from jetfall.shared.errors import BadInputError
@@ -37,15 +38,21 @@ class MatchPorts:
         _allow_open_files()
         return [stack.enter_context(bind(self._host, port)) for port in ports]
 
-    def bind_another(self, port: int | None) -> socket.socket:
-        """With no port, the lowest free one from the first up."""
+    def bind_another(self, port: int | None, in_use: Container[int]) -> socket.socket:
+        """With no port, the lowest free one. A match that is closing still has its port in use."""
         if port is None and self._first:
             for candidate in range(self._first, MAX_PORT + 1)[: 2 * MAX_MATCHES]:
                 with suppress(BadInputError):
-                    return self.bind_another(candidate)
+                    return self.bind_another(candidate, in_use)
             raise BadInputError(f"found no free port from {self._first} up; name one")
+        if port in in_use:
+            raise BadInputError(f"there is already a match on port {port}")
         self._advertised_port(port or 0)
-        return bind(self._host, port or 0)
+        bound = bind(self._host, port or 0)
+        if port is None and bound.getsockname()[1] in in_use:
+            with bound:  # held meanwhile, so that the system picks another
+                return self.bind_another(None, in_use)
+        return bound
 
     def check_count(self, count: int) -> None:
         if count > MAX_MATCHES:

@@ -26,7 +26,9 @@ def test_matches_take_the_ports_from_the_first_up_and_a_new_one_the_lowest_free(
     match_ports = MatchPorts(None, 5000, None, False)
     assert match_ports.bind_first(3, ExitStack()) == [5000, 5001, 5002]
     taken ^= {5001, 5003}
-    assert [match_ports.bind_another(None).enter_result for _ in "ab"] == [5001, 5004]
+    assert [match_ports.bind_another(None, ()).enter_result for _ in "ab"] == [5001, 5004]
+    closing_match = 5005
+    assert match_ports.bind_another(None, [closing_match]).enter_result == 5006
 
 
 @pytest.mark.parametrize(("advertise", "port"), [("play.example", 5002), ("play.example:70", 72)])
