@@ -31,7 +31,7 @@ from jetfall.shared.sim.weapons.firing import carries
 
 # A path to the same goal is kept until the bot has moved this far, or for this long.
 _REROUTE_M = 15.0
-_REROUTE_TICKS = 45
+_REROUTE_TICKS = 90
 _SAME_GOAL_M = 1.0
 
 

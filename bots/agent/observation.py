@@ -46,7 +46,7 @@ from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.sim.weapons.firing import carries
 
 _MAP_M = 500.0
-_SAME_PLACE_M = 1.0
+_GOAL_RISE_M = 50.0
 _ARRIVAL_S = 3.0  # any later, and where a body would pass a waypoint says little
 _SLOWEST_APPROACH = 5.0
 _MISS_UNIT_M = 8.0
@@ -57,18 +57,6 @@ _DANGER_SCALE = 3.0
 _FEW_ROUNDS = 5.0
 _WEAPON_SENSES = len(WEAPON_SENSES)
 _LIMIT = cast(float, np.float32(SENSE_LIMIT))  # in single precision, the clamp is twice as fast
-
-
-@kernel
-def route_length(path: NavPath, goal: MoveGoal, position: Vec3) -> float:
-    """Along the waypoints that are known, and from there straight to the goal."""
-    total_m = 0.0
-    for leg in range(path.leg, path.count):
-        corner = path.waypoints[leg].position
-        if length(corner - goal.position) < _SAME_PLACE_M:
-            break
-        total_m, position = total_m + length(corner - position), corner
-    return total_m + length(goal.position - position)
 
 
 @kernel
@@ -113,7 +101,8 @@ def _observe_route(
 ) -> None:
     values, waypoint = senses.values, path.waypoints[path.leg]
     offset = waypoint.position - body.position
-    values[Sense.GOAL_DISTANCE] = route_length(path, goal, body.position) / _MAP_M
+    values[Sense.GOAL_DISTANCE] = length(horizontal(goal.position - body.position)) / _MAP_M
+    values[Sense.GOAL_UP] = (goal.position.z - body.position.z) / _GOAL_RISE_M
     distance_m = _observe_bearing(senses, Sense.WAYPOINT_AHEAD, ahead, offset)
     values[Sense.WAYPOINT_NEARNESS] = _nearness(distance_m)
     values[Sense.WAYPOINT_TO_TOUCH] = waypoint.touch_m > 0.0

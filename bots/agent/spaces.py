@@ -38,6 +38,7 @@ class Sense(KernelEnum):
     CARRYING = auto()
 
     GOAL_DISTANCE = auto()
+    GOAL_UP = auto()
     WAYPOINT_AHEAD = auto()
     WAYPOINT_LEFT = auto()
     WAYPOINT_UP = auto()
@@ -73,6 +74,7 @@ class Sense(KernelEnum):
     AHEAD_RISE_1 = auto()
     AHEAD_RISE_2 = auto()
     AHEAD_RISE_3 = auto()
+    AHEAD_RISE_4 = auto()
     LANDING_TIME = auto()
     LANDING_SLOPE_ALONG = auto()
     LANDING_SLOPE_ACROSS = auto()

@@ -16,7 +16,7 @@ from jetfall.shared.sim.tuning import Tuning
 _COURSE_S = (0.25, 0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 4.0)
 _SIDES_S = (1.2, 3.0)
 _SIDE_SHARE = 0.3  # of the distance along the course
-_AHEAD_M = (20.0, 60.0, 140.0)
+_AHEAD_M = (20.0, 60.0, 140.0, 240.0)
 _SLOWEST = 12.0  # a slower body looks as far as one at this speed
 _STILL_SPEED = 2.0  # below about this, the course is straight ahead
 _SLOPE_SCALE = 3.0

@@ -2,12 +2,12 @@
 
 import time
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,14 +23,24 @@ from jetfall.cli.output import (
 )
 from jetfall.shared.errors import BadInputError
 
+if TYPE_CHECKING:
+    from jetfall.lab.env.tasks import EnvOptions
+    from jetfall.lab.training.contests import EpisodeResult
+
 _LEAST_EFFORT, _MOST_EFFORT = 0.001, 20.0
 _MOST_JOBS = 64  # at a time, which bounds the workers
-_DUELS_PER_JOB = 50
+_SEEDS_PER_JOB = 20
+_CROSSING_LIMIT_S = 60.0
+_UNSEEN_MAPS = tuple(f"random:{seed}" for seed in range(1, 41))
 
 Out = Annotated[Path, typer.Option(help="The run's folder. A run that is there is resumed.")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the whole run.")]
 Effort = Annotated[float, typer.Option(help="Scales the games played, and so the time.")]
 Brain = Annotated[str, typer.Option(help="A brain's name, or a policy file.")]
+Maps = Annotated[
+    list[str] | None,
+    typer.Option("--map", help="Repeatable. `generated` is 40 maps that training never sees."),
+]
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -155,18 +165,46 @@ def evaluate(
 
 
 def _lines(result: dict[str, Any]) -> dict[str, str]:
-    from jetfall.lab.training.evaluation import METRICS
-
+    names = [name for name in result["change"] if not name.endswith("_ci")]
     sides = ("scripted", "trained", "change")
     rows = {"": sides} | {
-        name: [_with_interval(result[side], name) for side in sides] for name in METRICS
+        name: [_with_interval(result[side], name) for side in sides] for name in names
     }
-    return {name: "".join(f"{cell:<28}" for cell in cells).rstrip() for name, cells in rows.items()}
+    return {name: _row(cells) for name, cells in rows.items()}
+
+
+def _row(cells: Iterable[str]) -> str:
+    return "".join(f"{cell:<28}" for cell in cells).rstrip()
 
 
 def _with_interval(metrics: dict[str, Any], name: str) -> str:
     ends = " to ".join(map(format_value, metrics[f"{name}_ci"] or ()))
     return format_value(metrics[name]) + (f" ({ends})" if ends else "")
+
+
+def _contest(
+    brain: str,
+    seeds: range,
+    options: "EnvOptions",
+    workers: int | None,
+    cluster: str | None,
+) -> list["EpisodeResult"]:
+    from jetfall.bots.policy.registry import load_brain
+    from jetfall.lab.env.worlds import Worlds
+    from jetfall.lab.executor import open_executor, run_jobs
+    from jetfall.lab.training.contests import ContestJob, play_contest
+
+    starts = range(0, len(seeds), _SEEDS_PER_JOB)
+    jobs = [ContestJob(brain, seeds[first : first + _SEEDS_PER_JOB], options) for first in starts]
+    prepare_kernels()
+    Worlds(options, 1, load_brain(brain))  # a bad option is refused before any worker starts
+    with open_executor(len(jobs), workers, cluster) as pool, progress("Playing", len(jobs)) as show:
+        return [each for batch in run_jobs(pool, play_contest, jobs, show) for each in batch]
+
+
+def _maps(given: list[str] | None, usual: str) -> list[str]:
+    expanded = (_UNSEEN_MAPS if name == "generated" else [name] for name in given or [usual])
+    return [name for names in expanded for name in names]
 
 
 @app.command()
@@ -176,30 +214,85 @@ def duels(
     seed: FirstSeed = 1,
     runs: Runs = 400,
     brain: Brain = "trained",
+    maps: Maps = None,
+    frame: Annotated[str, typer.Option(help="Of both; `any` draws loadouts.")] = "strider",
     difficulty: Annotated[str, typer.Option(help="Of both: easy, normal or hard.")] = "normal",
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fight the scripted brain to the first death, and count the wins."""
-    from jetfall.bots.policy.registry import load_brain
-    from jetfall.lab.executor import open_executor, run_jobs
-    from jetfall.lab.training.evaluation import DuelsJob, play_duels, summarise_wins
+    """Fight the scripted brain to the first death, in the yard or on maps, and count the wins."""
+    from jetfall.lab.training.contests import contest_options, duel_outcome, summarise_wins
 
-    load_brain(brain)
-    seeds = range(seed, seed + runs)
-    starts = range(0, runs, _DUELS_PER_JOB)
-    jobs = [
-        DuelsJob(brain, seeds[first : first + _DUELS_PER_JOB], difficulty, setup.tuning)
-        for first in starts
-    ]
-    prepare_kernels()
-    with (
-        open_executor(len(jobs), workers, cluster) as pool,
-        progress("Duelling", len(jobs)) as show,
-    ):
-        batches = run_jobs(pool, play_duels, jobs, show)
-    result = summarise_wins([outcome for batch in batches for outcome in batch])
+    options = contest_options(
+        "duel",
+        agents=1,
+        maps=_maps(maps, "yard"),
+        frame=frame,
+        difficulty=difficulty,
+        tuning=setup.tuning,
+    )
+    played = _contest(brain, range(seed, seed + runs), options, workers, cluster)
+    result = summarise_wins(list(map(duel_outcome, played)))
     print_result(
         result if as_json else result | {"win_share": _with_interval(result, "win_share")}, as_json
     )
+
+
+@app.command()
+@with_config_options
+def crossings(
+    setup: MatchSetup,
+    seed: FirstSeed = 1,
+    runs: Runs = 400,
+    brain: Brain = "trained",
+    maps: Maps = None,
+    frame: Annotated[str, typer.Option(help="strider, ranger, bulwark or any.")] = "strider",
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Time a bot from its spawn to the enemy's flag: with the planner, and with a brain."""
+    from jetfall.lab.training.contests import contest_options, summarise_crossings
+
+    options = contest_options(
+        "cross",
+        maps=_maps(maps, "generated"),
+        frame=frame,
+        seconds=_CROSSING_LIMIT_S,
+        tuning=setup.tuning,
+    )
+    scripted, trained = (
+        _contest(each, range(seed, seed + runs), options, workers, cluster)
+        for each in ("scripted", brain)
+    )
+    result = summarise_crossings(scripted, trained, _CROSSING_LIMIT_S)
+    shares = (format_value(result[side]["arrival_share"]) for side in ("scripted", "trained"))
+    print_result(result if as_json else _lines(result) | {"arrival_share": _row(shares)}, as_json)
+
+
+@app.command()
+@with_config_options
+def teams(
+    setup: MatchSetup,
+    seed: FirstSeed = 1,
+    runs: Runs = 40,
+    brain: Brain = "trained",
+    maps: Maps = None,
+    duration: Annotated[float, typer.Option(help="Game seconds of each match.")] = 240.0,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play capture the flag, eight bots with a brain against eight scripted ones."""
+    from jetfall.lab.training.contests import contest_options, summarise_teams
+
+    options = contest_options(
+        "ctf",
+        maps=_maps(maps, "generated"),
+        seconds=duration,
+        difficulty=setup.difficulty(),
+        tuning=setup.tuning,
+    )
+    result = summarise_teams(_contest(brain, range(seed, seed + runs), options, workers, cluster))
+    print_result(result if as_json else _lines(result), as_json)

@@ -11,7 +11,7 @@ from jetfall.bots.aim.firing import holds_fire
 from jetfall.bots.enums import Controller
 from jetfall.bots.motion.primitives import keys_toward
 from jetfall.bots.nav.flow_fields import FlowFields
-from jetfall.bots.think import think_all
+from jetfall.bots.think import drive, think_all
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.lab.env.reset import begin_episode
 from jetfall.lab.env.rewards import Table, measure_rewards
@@ -31,6 +31,7 @@ Endings = np.ndarray[tuple[int, int], np.dtype[np.bool_]]
 
 ALL_VALID = -1
 _WARM_UP_TICKS = DECISION_TICKS  # in which everybody spawns and finds a path
+_SETTLED_TICKS = 16  # by which a bot's team has given it an intention
 
 
 class StepArrays(NamedTuple):
@@ -67,7 +68,9 @@ def _write_actions(episode: EpisodeState, plan: EpisodePlan, actions: Integers, 
 @kernel
 def _tick(episode: EpisodeState, plan: EpisodePlan, fields: FlowFields, arena: Arena) -> None:
     world, bots = episode.world, episode.bots
-    if think_all(bots, fields, world, arena, episode.inputs) and plan.frame == OWN_LOADOUT:
+    if plan.is_race and world.tick >= _SETTLED_TICKS:  # with nobody to perceive or plan for
+        drive(bots, fields, world, arena, 0, episode.inputs.seats[0])
+    elif think_all(bots, fields, world, arena, episode.inputs) and plan.frame == OWN_LOADOUT:
         for seat in range(plan.players):
             copy_into(world.players[seat].loadout, bots.decisions.seats[seat].loadout)
     step_world(world, arena, episode.inputs)
@@ -86,7 +89,7 @@ def _is_over(episode: EpisodeState, plan: EpisodePlan) -> bool:
 def _report(
     episode: EpisodeState, plan: EpisodePlan, arena: Arena, out: StepArrays, first_row: int
 ) -> None:
-    senses, is_over = episode.bots.senses, _is_over(episode, plan)
+    senses, is_over = plan.bots.senses, _is_over(episode, plan)
     for seat in range(plan.agents):
         row, reward = first_row + seat, 0.0
         observe_agent(episode.bots, episode.world, arena, seat, senses)

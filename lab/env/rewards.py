@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from jetfall.bots.agent.observation import route_length
 from jetfall.bots.state import BotState
 from jetfall.lab.env.state import AgentProgress, EpisodeState, RewardPart
 from jetfall.shared.compiled.kernel import kernel
@@ -14,26 +13,17 @@ from jetfall.shared.squad import STATION_M
 
 Table = np.ndarray[tuple[int, int], np.dtype[np.float32]]
 
-_SAME_GOAL_M = 1.0
-
 
 @kernel
 def _progress_m(before: AgentProgress, bots: BotState, world: World, seat: int) -> float:
-    """By how much its route got shorter, which no detour can add to.
-
-    When the goal itself has moved, it is the way made toward the last waypoint.
-    """
-    pawn, path, goal = world.players[seat].pawn, bots.paths[seat], bots.decisions.seats[seat].goal
+    """The way made toward the waypoint that it had before the step."""
+    pawn, path = world.players[seat].pawn, bots.paths[seat]
     here, was_routed = pawn.body.position, before.is_routed
     before.is_routed = pawn.alive and bots.schedules[seat].life == pawn.life and path.count > 0
     if not before.is_routed:
         return 0.0
-    route_m = route_length(path, goal, here)
-    progress_m = before.route_m - route_m
-    if length(goal.position - before.goal) > _SAME_GOAL_M:
-        progress_m = length(before.waypoint - before.position) - length(before.waypoint - here)
+    progress_m = length(before.waypoint - before.position) - length(before.waypoint - here)
     before.position, before.waypoint = here, path.waypoints[path.leg].position
-    before.goal, before.route_m = goal.position, route_m
     return progress_m if was_routed else 0.0
 
 

@@ -65,8 +65,6 @@ class AgentProgress(Record):
     is_routed: bool
     position: Vec3
     waypoint: Vec3
-    goal: Vec3
-    route_m: float
 
 
 class EpisodeState(Record):

@@ -53,7 +53,7 @@ class TaskSpec(NamedTuple):
 
 
 _FIGHTING = {"damage_dealt": 1.0, "damage_taken": -1.0, "kills": 0.5, "deaths": -0.5}
-_RACING = {"time": -0.2, "progress": 0.01, "grabs": 1.0, "damage_taken": -1.0, "deaths": -2.0}
+_RACING = {"time": -0.3, "progress": 0.01, "grabs": 1.0, "damage_taken": -1.0, "deaths": -3.0}
 _ESCORTING = {**_FIGHTING, "station": 0.2, "leader_damage": -1.0, "progress": 0.002}
 _FLAGS = {"progress": 0.005, "grabs": 1.0, "returns": 1.0, "captures": 3.0, "team_lead": 0.5}
 TASKS = {

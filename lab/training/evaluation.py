@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binomtest, bootstrap
+from scipy.stats import bootstrap
 
 from jetfall.bots.orders import assign_policies
 from jetfall.bots.policy.registry import load_brain
@@ -14,10 +14,8 @@ from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.wingman.weights import weights_from
 from jetfall.lab.escorts import run_escort_match
 from jetfall.lab.matches.run import MatchJob, Metrics
-from jetfall.lab.training.environments import DuelEnvironment
 
 METRICS = ("station_share", "leader_deaths", "leader_score")
-DUEL_LIMIT_S = 120.0
 _RESAMPLES = 4000
 _BATCH = 200  # of resamples, to bound the memory
 
@@ -26,13 +24,6 @@ class EscortJob(NamedTuple):
     match: MatchJob
     brain: str  # of the two wingmen alone
     weights: Mapping[str, float] = {}
-
-
-class DuelsJob(NamedTuple):
-    brain: str
-    seeds: range
-    difficulty: str = "normal"
-    tuning: Mapping[str, float] = {}
 
 
 def play_escort(job: EscortJob) -> Metrics:
@@ -47,30 +38,6 @@ def play_escort(job: EscortJob) -> Metrics:
     return {name: figures[name] for name in ("seed", *METRICS)}
 
 
-def play_duels(job: DuelsJob) -> list[int]:
-    """Each is 1 for a win, -1 for a loss and 0 for a draw."""
-    policies, outcomes = load_brain(job.brain), []
-    for seed in job.seeds:
-        duel = DuelEnvironment(seed, job.difficulty, job.tuning)
-        assign_policies(duel.state, duel.seats[0], policies)
-        outcomes.append(duel.first_kill(DUEL_LIMIT_S))
-    return outcomes
-
-
-def summarise_wins(outcomes: Sequence[int]) -> dict[str, Any]:
-    """A draw is not a win."""
-    wins = outcomes.count(1)
-    interval = binomtest(wins, len(outcomes)).proportion_ci(method="wilson")
-    return {
-        "duels": len(outcomes),
-        "wins": wins,
-        "losses": outcomes.count(-1),
-        "draws": outcomes.count(0),
-        "win_share": wins / len(outcomes),
-        "win_share_ci": [float(interval.low), float(interval.high)],
-    }
-
-
 def compare(scripted: Sequence[Metrics], trained: Sequence[Metrics]) -> dict[str, Any]:
     """`change` is trained over scripted, less 1. Its interval resamples the seeds in pairs."""
     result: dict[str, Any] = {"runs": len(scripted), "scripted": {}, "trained": {}, "change": {}}
@@ -79,17 +46,17 @@ def compare(scripted: Sequence[Metrics], trained: Sequence[Metrics]) -> dict[str
         before, after = (
             np.array([pair for pair in both if None not in pair], float).reshape(-1, 2).T
         )
-        result["scripted"] |= _estimate(name, np.mean, before)
-        result["trained"] |= _estimate(name, np.mean, after)
-        result["change"] |= _estimate(name, _change, before, after)
+        result["scripted"] |= estimate(name, np.mean, before)
+        result["trained"] |= estimate(name, np.mean, after)
+        result["change"] |= estimate(name, relative_change, before, after)
     return result
 
 
-def _change(before: NDArray[Any], after: NDArray[Any], axis: int = -1) -> Any:
+def relative_change(before: NDArray[Any], after: NDArray[Any], axis: int = -1) -> Any:
     return after.sum(axis) / before.sum(axis) - 1.0
 
 
-def _estimate(name: str, statistic: Any, *samples: NDArray[Any]) -> dict[str, Any]:
+def estimate(name: str, statistic: Any, *samples: NDArray[Any]) -> dict[str, Any]:
     """Whatever the runs are too few to tell is None."""
     value, interval = np.nan, [np.nan, np.nan]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):

@@ -13,12 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from jetfall.bots.policy.weights_file import file_error, policy_text
+from jetfall.bots.agent.spaces import SENSE_NAMES
+from jetfall.bots.policy.weights_file import SPACES, file_error, policy_text
 from jetfall.lab.training.evolution import training_seed
 from jetfall.lab.training.learning_curve import Generation, plot_curve
 from jetfall.lab.training.ppo import Learner, Players
 from jetfall.lab.training.recipes import RECIPES, Recipe
 from jetfall.lab.training.run import ProgressCallback, check_same_command
+from jetfall.lab.training.symmetry import tie_mirrored_weights
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.util.files import check_version, errors_naming, save_bytes
 
@@ -53,7 +55,7 @@ def check_job(job: PolicyJob) -> None:
 def train_policy(report: ProgressCallback, job: PolicyJob) -> dict[str, str]:
     """Do whatever is left. Returns the paths of what was made."""
     recipe, saved = RECIPES[job.name], _read_checkpoint(job)
-    learner = Learner(recipe.inputs, recipe.head_sizes, job.seed % 2**63)
+    learner = _new_learner(recipe, job.seed)
     history = [Generation(**each) for each in saved["history"]] if saved else []
     rng = np.random.default_rng([job.seed, len(history)])
     if saved:
@@ -78,6 +80,14 @@ def train_policy(report: ProgressCallback, job: PolicyJob) -> dict[str, str]:
             report(f"{job.name}: round {len(history)}/{len(plan)}, {phase.name}: {reward:.4f}")
     save_bytes(job.path(".png"), plot_curve(history, "round", "mean reward of a step"))
     return {job.name: str(job.path(".json")), f"{job.name}_curve": str(job.path(".png"))}
+
+
+def _new_learner(recipe: Recipe, seed: int) -> Learner:
+    learner, names = Learner(recipe.inputs, recipe.head_sizes, seed % 2**63), SPACES[recipe.kind]
+    if names.senses == SENSE_NAMES:  # whose names say which are to the left
+        senses = [SENSE_NAMES[index] for index in recipe.inputs]
+        tie_mirrored_weights(learner.layers, senses, names.heads)
+    return learner
 
 
 def _read_checkpoint(job: PolicyJob) -> dict[str, Any] | None:

@@ -97,8 +97,8 @@ _MATCH = _options(
     agents=16,
     seconds=150.0,
     rewards={
-        "time": -0.15,
-        "progress": 0.007,
+        "time": -0.2,
+        "progress": 0.01,
         "damage_dealt": 0.5,
         "damage_taken": -1.5,
         "deaths": -1.0,
@@ -107,15 +107,15 @@ _MATCH = _options(
         "captures": 3.0,
     },
 )
-_SETTINGS = PpoSettings(steps=32, rate=0.004, epochs=1)
+_SETTINGS = PpoSettings(steps=32, rate=0.004, entropy_weight=0.01, discount=0.992, value_weight=2.0)
 PILOT = Recipe(
     PolicyKind.PILOT,
     range(Sense.TARGET),
     HEAD_SIZES[:MOVEMENT_HEADS],
     partial(_demonstrate, [(256, _CROSS)]),
     (
-        TrainingPhase("cross", 500, partial(_begin, [(768, _CROSS), (256, _CROSS_ANY)]), _SETTINGS),
-        TrainingPhase("matches", 1000, partial(_begin, [(512, _CROSS), (64, _MATCH)]), _SETTINGS),
+        TrainingPhase("cross", 700, partial(_begin, [(768, _CROSS), (256, _CROSS_ANY)]), _SETTINGS),
+        TrainingPhase("matches", 700, partial(_begin, [(640, _CROSS), (48, _MATCH)]), _SETTINGS),
     ),
 )
 

@@ -24,10 +24,10 @@ from jetfall.bots.policy.weights_file import (
     untrained_policy,
 )
 from jetfall.bots.state import BotState, bot_at
+from jetfall.lab.duels import Combatant, Duel, DuelJob
 from jetfall.lab.gauntlets.gauntlet import Gauntlet
 from jetfall.lab.gauntlets.scene import load_scene
 from jetfall.lab.gauntlets.script import SUBJECT
-from jetfall.lab.training.environments import DuelEnvironment
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
@@ -44,9 +44,9 @@ def constant_policy(**outputs):
 
 
 def duel_with(policy, seed=2):
-    duel = DuelEnvironment(seed)
-    assign_policies(duel.state, 0, PolicyPair(solo=policy))
-    return duel, duel.duel.world.players[0], bot_at(duel.state, 0)
+    duel = Duel(DuelJob(opponent=Combatant(), seed=seed))
+    assign_policies(duel.crew.state, 0, PolicyPair(solo=policy))
+    return duel, duel.world.players[0], bot_at(duel.crew.state, 0)
 
 
 def random_pilot(inputs=(5, 0, 70), hidden=(128, 70)):
@@ -76,8 +76,8 @@ def test_the_heads_choose_the_weapon_and_hold_the_trigger():
     (eager, shooter, _), (shy, holder, _) = (
         duel_with(constant_policy(grenade=1, fire=fire)) for fire in (1, -1)
     )
-    eager.play(120)
-    shy.play(120)
+    eager.run(120)
+    shy.run(120)
     assert shooter.pawn.arms.weapon == holder.pawn.arms.weapon == Weapon.GRENADE
     assert shooter.tally.shots > 0 == holder.tally.shots
 
@@ -86,7 +86,7 @@ def test_an_eager_net_still_waits_out_the_reaction_time_and_keeps_its_persona():
     duel, player, bot = duel_with(constant_policy(impulse=1, fire=4, caution=2, nerve=2))
     persona, seen_ticks = bytes(bot.profile.persona), 0
     for _ in range(600):
-        duel.play(1)
+        duel.run(1)
         seen_ticks = seen_ticks + 1 if bot.perception.target != NOBODY else 0
         if player.tally.shots:
             break
@@ -98,10 +98,10 @@ def test_a_net_senses_nothing_of_an_enemy_that_it_has_not_seen():
     perceived = []
     for east_m in (900.0, 1200.0):
         duel, _, bot = duel_with(untrained_policy())
-        duel.play(1)
-        enemy = duel.duel.world.players[1].pawn.body
+        duel.run(1)
+        enemy = duel.world.players[1].pawn.body
         enemy.position = enemy.position._replace(x=east_m)
-        duel.play(9)
+        duel.run(9)
         perceived.append(bot.policy_state.observations.values[:])
     assert perceived[0] == perceived[1] and perceived[0][Observation.HEALTH] == pytest.approx(
         1, abs=0.01

@@ -14,9 +14,10 @@ from jetfall.cli.main import app
 from jetfall.lab import executor
 from jetfall.lab.executor import local_executor, open_executor
 from jetfall.lab.training import curriculum
+from jetfall.lab.training.contests import summarise_wins
 from jetfall.lab.training.curriculum import CurriculumStep
 from jetfall.lab.training.episodes import episodes
-from jetfall.lab.training.evaluation import compare, summarise_wins
+from jetfall.lab.training.evaluation import compare
 from jetfall.lab.training.evolution import estimate_gradient, evolve
 from jetfall.lab.training.parameters import WeightsSearchSpace
 from jetfall.lab.training.run import TrainingRun, load_weights
@@ -24,7 +25,7 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.squad import WEIGHTS
 
 LESSONS = (
-    CurriculumStep("duels", 2, {"duel": 100}, 0.3),
+    CurriculumStep("standing", 2, {"enemy-behind": 100}, 0.3),
     CurriculumStep("gauntlets", 2, {"fire-in-reach": 100}, 0.3),
 )
 
@@ -107,7 +108,9 @@ def test_a_dask_cluster_gives_the_results_of_local_processes():
     def generation(cluster):
         with open_executor(1, 1, cluster) as pool:
             space, rng = WeightsSearchSpace(), np.random.default_rng(1)
-            params, fitness = evolve(pool, space, np.zeros(len(WEIGHTS)), {"duel": 2}, 0.3, rng)
+            params, fitness = evolve(
+                pool, space, np.zeros(len(WEIGHTS)), {"come-back": 2}, 0.3, rng
+            )
             return params.tolist(), fitness
 
     def hashes(*more):
