@@ -93,6 +93,8 @@ def server_cost(
             "cpu_ms_per_tick": cpu_ms,
             "memory_mb": after.memory_mb,
             "late_ticks_percent": None if late_share is None else 100 * late_share,
+            # Clients that lack CPU time send fewer and longer packets than real ones.
+            "clients_late_percent": 100 * network.late_share if load.clients else None,
             "peer_bots": peer_bots if peer else None,
             "peer_cpu_ms_per_tick": peer_ms.get(peer_bots),
             "ratio_to_peer": cpu_ms / peer_ms[peer_bots] if peer else None,
