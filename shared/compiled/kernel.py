@@ -9,7 +9,7 @@ import inspect
 import typing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -22,7 +22,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import make_concrete_template
 
 from jetfall.shared.compiled import cache
-from jetfall.shared.compiled.record import Array
+from jetfall.shared.compiled.record import Array, RecordType
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,6 +37,8 @@ _PLAIN_TYPES = {
     Array[int]: types.CPointer(types.int64),
     Array[float]: types.CPointer(types.float64),
 }
+# A call with only these is safe without the dispatcher's type check, which is most of its cost.
+_SELF_CHECKING_TYPES = (RecordType, types.Integer, types.Float, types.Boolean)
 
 
 def _numba_type(annotation: Any) -> Any:
@@ -119,9 +121,12 @@ def _symbols_only(bitcode: bytes) -> bytes:
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     """A function that is compiled, or read from the cache, when it is first needed."""
 
+    __slots__ = ("__call__",)  # so that each kernel has its own, with no Python in between
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function, targetoptions=dict(_OPTIONS))
-        self._cache = _EntryCache(function)
+        self.__call__ = partial(CPUDispatcher.__call__, self)
+        self._cache = _EntryCache(function)  # type: ignore[misc]
         cache.sources_of(function)  # read now, or an upgrade mid-run would file old code as new
 
     @cached_property
@@ -138,8 +143,10 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         """Make it callable from Python."""
         with global_compiler_lock, _naming_failure(self.py_func):
             if not self.overloads:
-                self.compile(self._signature)
+                compiled = self.compile(self._signature)
                 self.disable_compile()
+                if all(isinstance(each, _SELF_CHECKING_TYPES) for each in self._signature.args):
+                    self.__call__ = compiled
 
     def _compile_for_args(self, *arguments: Any) -> Any:
         self.prepare()

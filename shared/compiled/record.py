@@ -23,6 +23,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
+from llvmlite import binding as llvm
 from numba import types
 from numba.core import cgutils
 from numba.core.datamodel import models, register_default
@@ -37,6 +38,7 @@ I16 = Annotated[int, "int16"]
 F32 = Annotated[float, "float32"]
 SLOT_BYTES = 8
 _MAPPED_FROM_BYTES = 64 << 10
+_classes: list[type] = []  # kept for good, since compiled code holds their addresses
 
 
 class Array(Generic[Item]):
@@ -80,12 +82,27 @@ register_default(RecordType)(models.RecordModel)
 
 @unbox(RecordType)  # type: ignore[untyped-decorator]
 def _unbox(record_type: RecordType, record: Any, call: Any) -> Any:
-    view = call.pyapi.alloca_buffer()
-    failed = cgutils.is_not_null(call.builder, call.pyapi.get_buffer(record, view))
+    """It checks the class, since a call may skip the dispatcher."""
+    builder, api = call.builder, call.pyapi
+    wanted = call.context.get_c_value(builder, api.pyobj.pointee, _class_symbol(record_type))
+    view, failed = api.alloca_buffer(), cgutils.alloca_once_value(builder, cgutils.true_bit)
+    with builder.if_else(builder.icmp_unsigned("==", api.get_type(record), wanted)) as (
+        same,
+        other,
+    ):
+        with same:
+            builder.store(cgutils.is_not_null(builder, api.get_buffer(record, view)), failed)
+        with other:
+            api.err_set_string("PyExc_TypeError", f"the kernel needs a {record_type.name}")
     # A Py_buffer starts with the address of its data.
     pointer_type = call.context.get_value_type(record_type).as_pointer()
-    address = call.builder.load(call.builder.bitcast(view, pointer_type))
-    return NativeValue(address, failed, lambda: call.pyapi.release_buffer(view))
+    address = builder.load(builder.bitcast(view, pointer_type))
+    return NativeValue(address, builder.load(failed), lambda: api.release_buffer(view))
+
+
+def _class_symbol(record_type: RecordType) -> str:
+    """The name by which cached code finds the address of the record's class."""
+    return f"jetfall_class_{record_type.name}"
 
 
 class _Vec3Storage(ctypes.Structure):
@@ -182,6 +199,8 @@ class _RecordMeta(_StructureMeta, type):
             setattr(cls, name, _vec3_property(offsets[name]))
         typed = [(n, {"type": layouts[n].numba_type, "offset": offsets[n]}) for n in layouts]
         cls._numba_type_ = RecordType(f"{cls.__module__}.{cls.__name__}", typed, size)
+        llvm.add_symbol(_class_symbol(cls._numba_type_), id(cls))
+        _classes.append(cls)
         formats = [layout.dtype for layout in layouts.values()]
         described = {"names": list(layouts), "formats": formats, "offsets": list(offsets.values())}
         cls.dtype = np.dtype({**described, "itemsize": size})  # type: ignore[call-overload]

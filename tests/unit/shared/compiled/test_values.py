@@ -130,8 +130,23 @@ def test_a_misspelt_field_is_an_error():
 
 
 def test_a_kernel_refuses_a_record_of_another_class():
-    with pytest.raises(TypeError):
-        paint(Lookalike(), 1)
+    paint(Part(), 1)
+    for wrong in (Lookalike(), bytearray(Part()), None):
+        with pytest.raises(TypeError, match=r"needs a .*Part"):
+            paint(wrong, 1)
+    for arguments in ((), (None,), (1, 1)):
+        with pytest.raises(TypeError):
+            paint(Part(), *arguments)
+
+
+def test_a_large_record_starts_as_zeros_and_shares_nothing():
+    class Large(Record):
+        first: int
+        rest: Array[int] = array(1 << 16)
+
+    one, other = Large(first=7), Large()
+    one.rest[65535] = 3
+    assert (one.clone().first, one.clone().rest[65535], any(bytes(other))) == (7, 3, False)
 
 
 def test_vector_arithmetic_gives_the_same_bits():
