@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jetfall.bots.calls import BotCall, choose_helper, possible_calls
 from jetfall.bots.debug import debug_state, task_label
@@ -12,7 +12,7 @@ from jetfall.bots.nav.bake import NavData
 from jetfall.bots.nav.flow_fields import FlowFields
 from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.orders import assign_policies, dismiss, follow, give_call
-from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.policy.registry import Brain, PolicyPair
 from jetfall.bots.profiles import DIFFICULTIES, PERSONAS, HeldZone, Profile, persona_for, skill_for
 from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.think import think_all
@@ -25,6 +25,9 @@ from jetfall.shared.sim.match import Outfit
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Inputs, World
 from jetfall.shared.squad import OrderKind
+
+if TYPE_CHECKING:
+    from jetfall.bots.agent.python_agents import PythonAgents
 
 __all__ = ["DIFFICULTIES", "BotCall", "Crew"]
 
@@ -42,6 +45,7 @@ class Crew:
         self.state = BotState(seed=seed % 2**32)
         self.seats: set[int] = set()
         self._world: World | None = None  # as last thought about
+        self._python_agents: PythonAgents | None = None
         self.set_difficulty(difficulty)
 
     def add(self, seat: int, autopilot: bool = False) -> None:
@@ -82,8 +86,28 @@ class Crew:
             zone = HeldZone(centre=position, radius_m=max(radius_m, MIN_ZONE_RADIUS_M))
         self.state.profiles.seats[seat].zone = zone
 
-    def set_policies(self, seat: int, policies: PolicyPair) -> None:
-        assign_policies(self.state, seat, policies)
+    def set_brain(self, seat: int, brain: Brain) -> None:
+        self._remove_python_agent(seat)
+        if isinstance(brain, PolicyPair):
+            assign_policies(self.state, seat, brain)
+        else:
+            self.prepare_python_agents().add(seat, brain)
+
+    def prepare_python_agents(self) -> "PythonAgents":
+        """It may compile, so call it before play if one may be needed in it."""
+        from jetfall.bots.agent.python_agents import PythonAgents
+
+        self._python_agents = self._python_agents or PythonAgents(self.state)
+        return self._python_agents
+
+    def tick_batches(self, world: World, arena: Arena, ticks: int) -> Iterator[int]:
+        """For a compiled loop in place of `think`: how many ticks it may run before it returns."""
+        if self._python_agents is None:
+            yield ticks
+            return
+        for _ in range(ticks):
+            self._python_agents.act(world, arena)
+            yield 1
 
     def follow(self, seat: int, leader: int) -> None:
         follow(bot_at(self.state, seat), leader)
@@ -125,6 +149,8 @@ class Crew:
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         """Call once before each tick. Writes the bots' inputs, and returns what they ask for."""
         self._world = world
+        if self._python_agents:
+            self._python_agents.act(world, self.nav.arena)
         if not self.seats or not _think(
             self.state, self.nav.flow_fields, world, self.nav.arena, inputs
         ):
@@ -148,6 +174,11 @@ class Crew:
         world, bot = self._world or World(), bot_at(self.state, seat)
         return self.describe(seat) | debug_state(bot, world, self.nav.arena, seat)
 
+    def _remove_python_agent(self, seat: int) -> None:
+        if self._python_agents:
+            self._python_agents.remove(seat)
+
     def _clear(self, seat: int) -> None:
+        self._remove_python_agent(seat)
         for record in bot_at(self.state, seat):
             record.load(bytes(ctypes.sizeof(record)))

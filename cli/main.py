@@ -11,6 +11,7 @@ from jetfall.cli.commands import (
     admin,
     bench,
     bench_client,
+    bot,
     duel,
     experiment,
     gauntlet,
@@ -52,6 +53,7 @@ app.command()(play.join)
 app.command(short_help="Take lessons, or race a ghost for the flag.")(play.practice)
 app.command(short_help="Host a match, and print its invite.")(serve.serve)
 app.command()(serve.status)
+app.command(short_help="Join a server with a bot, such as your own.")(bot.bot)
 app.command(short_help="Connect players to hosts that cannot open a port.")(relay.relay)
 app.command(short_help="Make a zip that a friend unzips and plays.")(kit.kit)
 app.command(short_help="Watch or verify a recording.")(replay.replay)

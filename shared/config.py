@@ -21,6 +21,7 @@ from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.modes.definitions import mode_definition, playable_mode
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, find_tuning_var
+from jetfall.shared.user_code.loading import is_python_file
 from jetfall.shared.util.files import check_version, errors_naming, read_toml
 from jetfall.shared.util.spelling import nearest_name
 from jetfall.shared.util.text import clean_text
@@ -110,7 +111,10 @@ class ServerSettings(_Model):
     def _locate_nets(cls, choices: list[str], info: ValidationInfo) -> list[str]:
         folder = info.context or Path()
         split = map(_split_brain, choices)
-        return [bot + locate_map(brain, folder, "server.brains") for bot, brain in split]
+        located = [bot + locate_map(brain, folder, "server.brains") for bot, brain in split]
+        if any(map(is_python_file, located)):
+            raise BadInputError("a config never loads code; give a Python bot with --brain")
+        return located
 
 
 class Config(_Model):

@@ -5,9 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from jetfall.bots.agent.python_file import AgentFile, load_agent_file
 from jetfall.bots.policy.spaces import MAX_POLICIES, Policy, PolicyKind
 from jetfall.bots.policy.weights_file import load_policy, untrained_policy
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.user_code.loading import is_python_file
 
 SHIPPED_POLICIES = Path(__file__).parent / "weights"
 NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
@@ -21,6 +23,9 @@ class PolicyPair(NamedTuple):
     wingman: Policy | None = None  # while the bot follows a leader
     solo: Policy | None = None
     pilot: Policy | None = None  # in place of the planner
+
+
+Brain = PolicyPair | AgentFile
 
 
 @cache
@@ -38,10 +43,16 @@ def load_brain(spec: str) -> PolicyPair:
         wingman = {"trained": "wingman", "wingman": spec, "untrained": spec}.get(spec)
         solo = {"trained": "duellist", "duellist": spec, "untrained": spec}.get(spec)
         return PolicyPair(*(_named_policy(name) if name else None for name in (wingman, solo)))
+    if is_python_file(spec):
+        raise BadInputError("a Python bot runs only in match, duel, gauntlet, serve and bot")
     if not Path(spec).suffix:
-        choices = f"{', '.join(NAMED_BRAINS)} or a policy's .json file"
+        choices = f"{', '.join(NAMED_BRAINS)}, a policy's .json file or a bot's .py file"
         raise BadInputError(f"there is no brain {spec!r:.40}; choose {choices}")
     return brain_with(load_policy(Path(spec)))
+
+
+def load_brain_or_agent(spec: str) -> Brain:
+    return load_agent_file(spec) if is_python_file(spec) else load_brain(spec)
 
 
 def brain_with(policy: Policy) -> PolicyPair:
@@ -60,14 +71,15 @@ class PolicyAssignment:
         self._usual, self._by_bot, self._files = (
             DEFAULT_BRAIN,
             dict[str, str](),
-            dict[str, PolicyPair](),
+            dict[str, Brain](),
         )
         for choice in sorted(choices, key=lambda choice: "=" in choice):
             bot, _, spec = choice.partition("=") if "=" in choice else ("", "", choice)
             if spec not in NAMED_BRAINS:
-                self._files[spec] = load_brain(spec)
+                self._files[spec] = load_brain_or_agent(spec)
             if len(self._files) > MAX_POLICY_FILES:
-                raise BadInputError(f"a server takes at most {MAX_POLICY_FILES} policy files")
+                kinds = "policy files and Python bots"
+                raise BadInputError(f"a server takes at most {MAX_POLICY_FILES} {kinds}")
             self.choose(spec, bot or None)
 
     @property
@@ -78,6 +90,10 @@ class PolicyAssignment:
     def brains(self) -> list[str]:
         """Those that `choose` takes."""
         return [*NAMED_BRAINS, *self._files]
+
+    @property
+    def has_python_bots(self) -> bool:
+        return any(isinstance(brain, AgentFile) for brain in self._files.values())
 
     def choose(self, spec: str, bot: str | None = None) -> None:
         """With no bot, for all. It opens no file of the host's, so it is safe in play."""
@@ -92,6 +108,6 @@ class PolicyAssignment:
     def brain_of(self, bot: str) -> str:
         return self._by_bot.get(bot.casefold(), self._usual)
 
-    def policies_of(self, bot: str) -> PolicyPair:
+    def policies_of(self, bot: str) -> Brain:
         spec = self.brain_of(bot)
         return self._files.get(spec) or load_brain(spec)

@@ -8,7 +8,7 @@ from jetfall.cli.options.common import FirstSeed, Runs
 from jetfall.cli.options.config import MatchSetup, with_config_options
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress
 
-_BRAINS = "scripted, trained, untrained, a policy file, chaser or idle."
+_BRAINS = "scripted, trained, untrained, a policy file, a Python bot, chaser or idle."
 _PERSONAS = "steady, aggressive, cautious or restless."
 _Difficulty = Annotated[
     str | None, typer.Option(help="easy, normal or hard. Default: the config's, or normal.")

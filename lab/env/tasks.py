@@ -13,6 +13,7 @@ from jetfall.bots.orders import assign_policies, follow
 from jetfall.bots.policy.registry import PolicyPair, load_brain
 from jetfall.bots.profiles import PERSONAS, persona_for, skill_for
 from jetfall.bots.state import bot_at
+from jetfall.bots.timing import MAX_TICKS_PER_STEP
 from jetfall.lab.duels import DUEL_WEAPONS
 from jetfall.lab.duels.arena import yard
 from jetfall.lab.env.state import (
@@ -31,7 +32,6 @@ from jetfall.shared.sim.tuning_vars import make_tuning
 from jetfall.shared.squad import USUAL_SIDES
 
 MAX_MAPS = 256
-MAX_TICKS_PER_STEP = 32
 MAX_EPISODE_S = 1200.0
 PART_NAMES = tuple(part.name.lower() for part in RewardPart)
 _FRAMES = {frame.name.lower(): int(frame) for frame in Frame} | {

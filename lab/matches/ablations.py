@@ -13,8 +13,8 @@ class CrewWithIdleDefence(Crew):
     """That team's defenders and chasers stand where they spawn, and hold their fire."""
 
     def __init__(self, crew: Crew, team: int) -> None:
-        super().__init__(crew.nav, crew.state.seed, crew.difficulty)
-        self._team, self.state, self.seats = team, crew.state, crew.seats
+        vars(self).update(vars(crew))
+        self._team = team
 
     def think(self, world: World, inputs: Inputs) -> Sequence[Outfit]:
         outfits = super().think(world, inputs)

@@ -107,6 +107,8 @@ def play(
         first_tick, started = world.tick, time.process_time()
         for _ in range(max(1, round(job.duration_s / TICK_S))):
             game.tick()
+            if game.bot_errors:
+                raise RunFailedError(game.last_bot_error)
             update_match_stats(stats, state, world, arena)
             after_tick()
             if plugins:
@@ -115,8 +117,6 @@ def play(
                     plugins.update()  # for `on_match_end`
                     break
     spent_s = time.process_time() - started
-    if game.bot_errors:
-        raise RunFailedError(f"the bots failed to think in {game.bot_errors} ticks")
     return {
         "seed": job.seed,
         **metrics_of(stats),

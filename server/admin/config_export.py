@@ -11,6 +11,7 @@ from jetfall.shared.maps.catalog import BUILT_IN
 from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.sim.tuning_vars import TUNING_VARS
+from jetfall.shared.user_code.loading import is_python_file
 
 
 def current_config(
@@ -64,13 +65,17 @@ def _whole_path(spec: str) -> str:
 
 
 def _brain_choices(assignment: PolicyAssignment) -> list[str]:
-    """As `--brain` takes them. A net that no bot has goes first, so that it stays on offer."""
-    usual, own = (
-        assignment.brain_of(""),
-        {bot: assignment.brain_of(bot) for bot in assignment.named_bots},
-    )
-    spare = [
-        each for each in assignment.brains if each not in (*NAMED_BRAINS, usual, *own.values())
-    ]
+    """As `--brain` takes them. A net that no bot has goes first, so that it stays on offer.
+
+    A config never loads code, so the script stands in for a Python bot.
+    """
+
+    def saved(brain: str) -> str:
+        return DEFAULT_BRAIN if is_python_file(brain) else brain
+
+    usual = saved(assignment.brain_of(""))
+    own = {bot: saved(assignment.brain_of(bot)) for bot in assignment.named_bots}
+    in_use = (*NAMED_BRAINS, usual, *own.values())
+    spare = [each for each in assignment.brains if saved(each) not in in_use]
     for_all = [*spare, usual] if spare or usual != DEFAULT_BRAIN else []
     return [*for_all, *(f"{bot.capitalize()}={brain}" for bot, brain in own.items())]

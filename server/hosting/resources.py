@@ -14,11 +14,11 @@ from jetfall.server.admin.log import LogHandler
 from jetfall.server.hosting.plan import MatchPlanner
 from jetfall.server.hosting.ports import MatchPorts
 from jetfall.server.hosting.stages import StageCache
-from jetfall.server.plugins.watchdog import Watchdog
 from jetfall.server.reachability.options import RouteOptions
 from jetfall.server.ticker import Ticker
 from jetfall.server.updates import UpdateOffer
 from jetfall.shared.recording.retention import Retention
+from jetfall.shared.user_code.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from jetfall.server.reachability.lan_announcement import LanAnnouncer

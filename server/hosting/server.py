@@ -16,10 +16,10 @@ from jetfall.server.hosting.match_set import MatchSet, PlannedMatch
 from jetfall.server.hosting.resources import HostOptions, Resources, SharedRetention
 from jetfall.server.hosting.stages import StageCache
 from jetfall.server.plugins.isolation import MAX_CALL_S
-from jetfall.server.plugins.watchdog import Watchdog
 from jetfall.server.stderr_log import logging_to_stderr
 from jetfall.server.ticker import Ticker
 from jetfall.server.updates import find_update
+from jetfall.shared.user_code.watchdog import Watchdog
 
 _THREAD_TURN_S = 0.001  # how long another thread may keep a tick waiting
 _WATCH_BANS_S = 1.0

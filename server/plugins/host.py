@@ -19,7 +19,6 @@ from jetfall.server.plugins.loading import NamedPlugin, required_mode
 from jetfall.server.plugins.players import TEAMS, PlayerHandle, key_of, member_of, seat_of
 from jetfall.server.plugins.plugin import Plugin
 from jetfall.server.plugins.services import PluginServices
-from jetfall.server.plugins.watchdog import Watchdog
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS
 from jetfall.shared.net.connection import Connection
@@ -27,6 +26,7 @@ from jetfall.shared.net.limits import Rate
 from jetfall.shared.net.token_bucket import TokenBucket
 from jetfall.shared.sim.enums import Phase
 from jetfall.shared.sim.match import Command
+from jetfall.shared.user_code.watchdog import Watchdog
 from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import ChooseOption, Hello, MarkerRow, Say, ZoneRow
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from jetfall.server.admin.log import MAX_TEXT_CHARS
 from jetfall.server.plugins.api import PluginApi
-from jetfall.server.plugins.loading import NamedPlugin, describe_error
+from jetfall.server.plugins.loading import NamedPlugin
 from jetfall.server.plugins.plugin import hooks_of
 from jetfall.server.plugins.services import PluginServices, Registrations
-from jetfall.server.plugins.watchdog import Watchdog
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.net.token_bucket import TokenBucket
+from jetfall.shared.user_code.loading import describe_error
+from jetfall.shared.user_code.watchdog import Watchdog
 
 Clock = Callable[[], float]
 

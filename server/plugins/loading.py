@@ -2,29 +2,31 @@
 
 import difflib
 import inspect
-import sys
-import traceback
 from collections.abc import Iterable, Sequence
-from contextlib import closing, redirect_stdout
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
-from importlib.util import find_spec, module_from_spec, spec_from_loader
+from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 
 from jetfall.server.plugins.plugin import HOOKS, Plugin
-from jetfall.server.plugins.watchdog import PluginTimeout, Watchdog
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.modes.definitions import MODES, mode_named
+from jetfall.shared.user_code.loading import (
+    defined_in,
+    describe_error,
+    file_spec,
+    is_python_file,
+    only_subclass,
+    running_module,
+)
 from jetfall.shared.util.text import clean_text
 
 ENTRY_POINT_GROUP = "jetfall.plugins"
 MAX_PLUGINS = 32
-MAX_LOAD_S = 60.0
+_PREFIX = "jetfall_plugin"  # of the name of a file's module
 _SHIPPED = EntryPoint("agones", "jetfall.server.plugins.built_in.agones:Agones", ENTRY_POINT_GROUP)
-_MAX_PROBLEM_CHARS = 300
 _MISSPELLING_LIKENESS = 0.88
 
 
@@ -52,42 +54,17 @@ def required_mode(plugins: Iterable[Plugin]) -> Mode | None:
     return next((mode_named(plugin.mode) for plugin in plugins if plugin.mode), None)
 
 
-def describe_error(error: BaseException, file: str) -> str:
-    """With the last line of the plugin's own file that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == file]
-    where = f"line {lines[-1]}: " if lines else ""
-    what = traceback.format_exception_only(error)[-1].strip()
-    if isinstance(error, SyntaxError) and error.filename == file:
-        where = f"line {error.lineno}: "
-    what = what.removeprefix(f"{type(error).__module__}.")
-    return clean_text(where + what, _MAX_PROBLEM_CHARS)
-
-
 def _load(spec: str) -> NamedPlugin:
-    is_file = spec.lower().endswith(".py") or Path(spec).name != spec
-    name, file = clean_text(Path(spec).stem if is_file else spec, 40), ""
+    is_file = is_python_file(spec) or Path(spec).name != spec
+    name = clean_text(Path(spec).stem if is_file else spec, 40)
     try:
-        module_spec, attribute = (_file_spec(Path(spec)), None) if is_file else _entry_point(spec)
-        file = module_spec.origin or ""
-        # Standard output is for results and invites.
-        with redirect_stdout(sys.stderr), closing(Watchdog(MAX_LOAD_S)) as watchdog:
-            watchdog.arm()
-            return NamedPlugin(name, _plugin_class(_run(module_spec), attribute)(), file)
+        found, attribute = (file_spec(Path(spec), _PREFIX), None) if is_file else _entry_point(spec)
+        with running_module(found) as module:
+            candidates = [getattr(module, attribute)] if attribute else defined_in(module)
+            plugin = _checked(only_subclass(candidates, Plugin))()
     except BadInputError as error:
-        problem = str(error)
-    except (Exception, SystemExit, PluginTimeout) as error:
-        problem = describe_error(error, file)
-    raise BadInputError(f"cannot load the plugin {clean_text(spec, 200)}: {problem}")
-
-
-def _file_spec(path: Path) -> ModuleSpec:
-    if not path.is_file():
-        raise BadInputError("there is no such file")
-    name = f"jetfall_plugin_{path.stem.replace('.', '_')}"
-    spec = spec_from_loader(name, SourceFileLoader(name, str(path.resolve())))
-    assert spec
-    return spec
+        raise BadInputError(f"cannot load the plugin {clean_text(spec, 200)}: {error}") from None
+    return NamedPlugin(name, plugin, found.origin or "")
 
 
 def _entry_point(name: str) -> tuple[ModuleSpec, str | None]:
@@ -95,36 +72,13 @@ def _entry_point(name: str) -> tuple[ModuleSpec, str | None]:
     if name not in installed.names:
         known = ", ".join(sorted(installed.names))
         raise BadInputError(f"name a .py file, or an installed plugin (installed: {known})")
-    if (spec := find_spec(installed[name].module)) is None:
+    try:
+        spec = find_spec(installed[name].module)
+    except Exception as error:  # which imports the packages above it
+        raise BadInputError(describe_error(error, "")) from None
+    if spec is None:
         raise BadInputError(f"its module, {installed[name].module}, is missing")
     return spec, installed[name].attr
-
-
-def _run(spec: ModuleSpec) -> ModuleType:
-    """From the source: cached bytecode misses an edit of the same size in the same second."""
-    file = Path(spec.origin or "")
-    source = file.read_bytes()
-    # Windows PowerShell saves UTF-16, which Python does not read by itself.
-    is_utf16 = source[:2] in (b"\xff\xfe", b"\xfe\xff")
-    code = compile(source.decode("utf-16") if is_utf16 else source, file, "exec")
-    sys.modules[spec.name] = module = module_from_spec(spec)
-    exec(code, vars(module))
-    return module
-
-
-def _plugin_class(module: ModuleType, attribute: str | None) -> type[Plugin]:
-    if attribute:
-        candidates = [getattr(module, attribute)]
-    else:
-        members = vars(module).values()
-        candidates = [
-            each for each in members if getattr(each, "__module__", "") == module.__name__
-        ]
-    classes = {each for each in candidates if isinstance(each, type) and issubclass(each, Plugin)}
-    leaves = classes - {base for each in classes for base in each.__mro__[1:]}
-    if len(leaves) != 1:
-        raise BadInputError(f"it must define one subclass of Plugin, and has {len(leaves)}")
-    return _checked(leaves.pop())
 
 
 def _checked(kind: type[Plugin]) -> type[Plugin]:

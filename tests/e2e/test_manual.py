@@ -79,6 +79,7 @@ READERS_FILES = {
     "training/wingman.json": copy_net,
     "bonus.py": copy_plugin,
     "race.py": copy_plugin,
+    "hopper.py": copy_plugin,
     "mine.toml": copy_toml_example,
 }
 

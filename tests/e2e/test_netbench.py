@@ -96,6 +96,14 @@ def test_the_example_bot_plays_through_the_proxy(served):
     assert proxy.counts["relayed"] > 100
 
 
+def test_the_bot_command_joins_with_a_python_bot(served, tmp_path):
+    head = "from jetfall.bots.api import *\nclass Mine(Agent):\n    def act(self, seen): "
+    (tmp_path / "mine.py").write_text(head + "print('acted'); return Action(forward=1)")
+    options = ["--brain", tmp_path / "mine.py", "--duration=1", "--json"]
+    done = jetfall("bot", format_invite(served.invite), *options)
+    assert "acted" in done.stderr and json.loads(done.stdout)["captures"] == 0, done.stderr
+
+
 def test_a_run_that_is_worse_than_its_baseline_fails_only_if_asked_to(tmp_path):
     run, baseline = ["run", "--virtual", "--clients", 2, "--duration", 15], tmp_path / "a.json"
     figures(*run, "--rtt", 40, "--out", baseline)

@@ -40,7 +40,7 @@ class Game:
         self.variant_mode: Mode | None = None  # of the variant in force, which wins over that
         self.forced_mode = settings.forced_mode  # a plugin's, which wins over every other choice
         self.match_number = 0
-        self.bot_errors = 0
+        self.bot_errors, self.last_bot_error = 0, ""
         # A driver may load maps as they are needed. While it has none ready, the next match waits.
         self.next_stage: Callable[[], Stage | None] = self._next_of_settings
         self.rotation_index = 0  # of the rotation's map that was played last
@@ -120,7 +120,7 @@ class Game:
         """For one bot, or for all."""
         self.policies.choose(brain, bot.name if bot else None)
         for each in self.roster.bots:
-            self.crew.set_policies(each.seat, self.policies.policies_of(each.name))
+            self.crew.set_brain(each.seat, self.policies.policies_of(each.name))
 
     def spare_bot(self, team: int) -> Member | None:
         """The last bot that carries no flag, from `team` if it has one."""
@@ -166,7 +166,7 @@ class Game:
                 self.match.apply(loadout)
             if member.is_bot:
                 self.crew.add(member.seat)
-                self.crew.set_policies(member.seat, self.policies.policies_of(member.name))
+                self.crew.set_brain(member.seat, self.policies.policies_of(member.name))
 
     def set_loadout(self, member: Member, frame: int, weapons: int) -> None:
         """Only the last choice before a tick becomes a command, so none pile up in a pause."""
@@ -204,6 +204,8 @@ class Game:
         self.match = Match(world, stage.arena)
         self._pending_loadouts.clear()
         self.crew = Crew(stage.nav, seed, self.difficulty)
+        if self.policies.has_python_bots:
+            self.crew.prepare_python_agents()
         if not settings.fixed_duration:
             self.match.apply(StartPhase(Phase.WARM_UP))
         for member in self.roster.members.values():
@@ -231,11 +233,11 @@ class Game:
             for outfit in self.crew.think(self.match.world, self.match.inputs):
                 if not self.roster.members[outfit.seat].forced_loadout:
                     self.match.apply(outfit)
-        except Exception:
+        except Exception as error:
             # The bots keep their last inputs for this tick, and the people play on.
-            self.bot_errors += 1
+            self.bot_errors, self.last_bot_error = self.bot_errors + 1, str(error)
             if self.bot_errors <= _MAX_LOGGED_BOT_ERRORS:
-                _log.exception("The bots failed to think")
+                _log.exception("The bots failed to think: %s", error)
 
     def _balance_teams(self) -> None:
         roster = self.roster

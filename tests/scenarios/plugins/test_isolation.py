@@ -3,12 +3,13 @@
 import pytest
 
 from jetfall.server.admin.plugins import PluginSetup
-from jetfall.server.plugins import Plugin, loading
+from jetfall.server.plugins import Plugin
 from jetfall.server.plugins.host import PluginHost
 from jetfall.server.plugins.loading import NamedPlugin, load_plugins
 from jetfall.shared.config import ServerSettings
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Mode
+from jetfall.shared.user_code import loading
 from jetfall.shared.wire.messages import Chat, Display, Say
 from tests.support.hosted import Hosted
 from tests.support.plugins import plugin_file
@@ -35,7 +36,7 @@ def states(net):
         ("1 / 0", "line 9: ZeroDivisionError: division by zero"),
         ("raise SystemExit(3)", "line 9: SystemExit: 3"),
         ("self.on_chat(player, text)", "line 9: RecursionError"),
-        ("while True: pass", "line 9: PluginTimeout: it did not return"),
+        ("while True: pass", "line 9: CallTimeout: it did not return"),
     ],
 )
 def test_a_plugin_that_fails_is_switched_off_and_named(
@@ -131,7 +132,7 @@ async def test_a_reload_revives_a_plugin_that_failed(tmp_path):
         ("import no_such_module", "line 3: ModuleNotFoundError"),
         ("def __init__(self, needed): ...", "missing 1 required"),
         ("def on_kil(self, kill): ...", "no hook on_kil; did you mean on_kill"),
-        ("while True: pass", "line 3: PluginTimeout"),
+        ("while True: pass", "line 3: CallTimeout"),
         ("mode = 'koth'", "its mode must be one of"),
         ("async def on_kill(self, kill): ...", "on_kill must be a plain method"),
     ],

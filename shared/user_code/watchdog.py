@@ -1,4 +1,4 @@
-"""Interrupts a plugin that does not return, so that an endless loop does not stop the server."""
+"""Interrupts a call that does not return, so that an endless loop does not stop the server."""
 
 import ctypes
 import threading
@@ -6,26 +6,26 @@ import threading
 _POLLS_ALLOWED = 4  # counting polls, not time, spares a call during which the machine slept
 
 
-class PluginTimeout(BaseException):
-    """Not an `Exception`, which the plugin's own loop might catch."""
+class CallTimeout(BaseException):
+    """Not an `Exception`, which the user's own loop might catch."""
 
     def __str__(self) -> str:
         return "it did not return in time"
 
 
 class Watchdog:
-    """Make it on the thread that runs the plugins. Python code can be interrupted, C code not."""
+    """It watches the thread that arms it. Python code can be interrupted, C code not."""
 
     def __init__(self, limit_s: float) -> None:
         self._poll_s = limit_s / _POLLS_ALLOWED
-        self._thread_id = ctypes.c_ulong(threading.get_ident())
+        self._thread_id = ctypes.c_ulong()
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._polls: int | None = None  # during the call in progress
         self._has_fired = False
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
 
     def arm(self) -> None:
-        self._polls = 0
+        self._thread_id.value, self._polls = threading.get_ident(), 0
 
     def disarm(self) -> None:
         with self._lock:
@@ -45,5 +45,5 @@ class Watchdog:
                     self._polls += 1
                     if self._polls > _POLLS_ALLOWED:
                         self._polls, self._has_fired = 0, True
-                        kind = ctypes.py_object(PluginTimeout)
+                        kind = ctypes.py_object(CallTimeout)
                         ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread_id, kind)

@@ -1,0 +1,1 @@
+"""Runs the Python files that a user names: plugins, and agents."""
