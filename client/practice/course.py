@@ -27,14 +27,19 @@ FIRST_CREST = Vec3(_START_M, _HILLS_M, 60.0)
 LAST_CREST = FIRST_CREST + Vec3(_HILL_LENGTH_M, 0.0, _HILL_RISE_M) * HILL_COUNT
 PLATFORM = Vec3(330.0, _YARD_M, _LEVEL_M)
 OPEN_GROUND = Vec3(480.0, _YARD_M, _LEVEL_M)
-FIRING_POINT = Vec3(700.0, _YARD_M, _LEVEL_M)
+# From the ground, a shot at somebody's feet would have to be aimed to a tenth of a degree.
+_TOWER_HEIGHT_M, _TOWER_SIDE_M = 30.0, 10.0
+TOWER_FOOT = Vec3(700.0, _YARD_M, _LEVEL_M)
+TOWER_EDGE = TOWER_FOOT + Vec3(_TOWER_SIDE_M / 2 - 1.0, 0.0, _TOWER_HEIGHT_M)
 STATION = Vec3(1000.0, _YARD_M, _LEVEL_M)
 
 
 def course_map() -> GameMap:
     heights = _terrain().astype(np.float32)
     platform = Placement(heights, PLATFORM.x, PLATFORM.y)
+    tower = Placement(heights, TOWER_FOOT.x, TOWER_FOOT.y, team=0)
     structures = [
+        tower.grounded_box("deck", _TOWER_SIDE_M, _TOWER_SIDE_M, _TOWER_HEIGHT_M),
         platform.grounded_box("deck", PLATFORM_SIDE_M, PLATFORM_SIDE_M, PLATFORM_HEIGHT_M),
         *station_marker(Placement(heights, STATION.x, STATION.y, 180.0, team=0)),
     ]

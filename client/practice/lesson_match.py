@@ -8,8 +8,9 @@ from jetfall.client.practice.lessons import LESSONS
 from jetfall.client.practice.seats import OTHER_SEAT, SEAT
 from jetfall.client.practice.solo_match import Pose, SoloMatch, pose_of
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.sim.enums import Frame
+from jetfall.shared.sim.enums import FlagState, Frame
 from jetfall.shared.sim.match import Outfit, Seat, Vacate
+from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.physics.arena import Spawn
 from jetfall.shared.sim.state import Event, Input
 from jetfall.shared.wire.messages import ChooseLoadout, RosterRow
@@ -75,5 +76,8 @@ class LessonMatch(SoloMatch):
             self.roster[OTHER_SEAT] = RosterRow(OTHER_SEAT, "Runner", 1, True)
             spawns[OTHER_SEAT] = Spawn(position=kind.target_start)
         self.respawn(spawns)
+        for team, flag in enumerate(self.world.match_state.flags):
+            if not (kind.has_flag and team != self.player.team):
+                flag.state, flag.position = FlagState.ABSENT, ZERO  # where nobody comes
         self.lesson, self._waited_ticks = kind(self.world, self.match.inputs.seats[SEAT]), 0
         self._target_poses = (pose_of(self.world.players[OTHER_SEAT]),) * 2

@@ -27,6 +27,7 @@ class Lesson:
     start: ClassVar[Vec3]  # facing east
     target_start: ClassVar[Vec3 | None] = None  # of an enemy, whom `target_input` moves
     keeps_loadout = False  # or else the player is a Strider with the usual weapons
+    has_flag = False
     goal: Vec3 | None = None
 
     def __init__(self, world: World, controls: Input) -> None:
@@ -41,7 +42,7 @@ class Lesson:
 
     @property
     def advice(self) -> str:
-        """For a mistake that is being made. It is shown in place of the progress."""
+        """What to do just now, shown near the crosshair."""
         body = self.pawn.body
         if body.grounded and body.jump_held and self.speed < _SLOW:
             return "A Glide has no push. Let go of {jump}, and run first."
@@ -103,16 +104,20 @@ class HillsLesson(Lesson):
         "{lesson.limit_s:g} s."
     )
     limit_s = 25.0
-    _ticks = 0
+    _ticks, _is_time_to_jet = 0, False
+
+    @property
+    def advice(self) -> str:
+        cue = "Jets now: add {jet}" if self._is_time_to_jet else "Glide: hold only {jump}"
+        return super().advice or (cue if self.speed > _SLOW else "")
 
     def update(self, events: Sequence[Event]) -> None:
         body = self.pawn.body
         self._ticks += bool(self._ticks or math.dist(body.position[:2], self.start[:2]) > 1.0)
         left_s, along = self.limit_s - self._ticks * TICK_S, body.position.x - self.start.x
         hills = along / (course.LAST_CREST.x - self.start.x) * course.HILL_COUNT
-        is_climbing = hills > 0 and 0.55 < hills % 1 < 0.85
-        cue = "Jets now: add {jet}" if is_climbing else "Glide: hold only {jump}"
-        self.progress = f"{math.ceil(left_s)} s left. {cue}" if self._ticks else ""
+        self._is_time_to_jet = hills > 0 and 0.55 < hills % 1 < 0.85
+        self.progress = f"{math.ceil(left_s)} s left"
         self.is_passed = hills >= course.HILL_COUNT
         if left_s <= 0 and not self.is_passed:
             self.failure = "Too slow. Feet on the ground brake you unless {jump} is held."
@@ -134,27 +139,24 @@ class ImpulseJumpLesson(Lesson):
 class LeadLesson(Lesson):
     """From far enough that a shot at the runner itself bursts out of reach."""
 
-    heading, start = "Lead a shot", course.FIRING_POINT
+    heading, start = "Lead a shot", course.TOWER_EDGE
     instructions = (
         "An Impulse round flies at {tuning.weapons[0].speed:g} m/s, and hurts within "
         "{tuning.weapons[0].radius:g} m. Fire with {fire} at the ground where the runner will be "
         "when it arrives. The star shows you where, until the last hit."
     )
-    _RANGE_M, _LEAST_RANGE_M, _HALF_RUN_M = 80.0, 70.0, 75.0
-    _HITS = 3
-    target_start = start + _EAST * _RANGE_M + _NORTH * _HALF_RUN_M
-    _hits, _is_too_near = 0, False
-
-    @property
-    def advice(self) -> str:
-        return "Go back. Hits from this near do not count." if self._is_too_near else ""
+    _HALF_RUN_M = 70.0
+    _HITS, _STRAY_M = 3, 8.0
+    target_start = course.TOWER_FOOT + _EAST * 70 + _NORTH * _HALF_RUN_M
+    _hits = 0
 
     def update(self, events: Sequence[Event]) -> None:
         target = self.world.players[OTHER_SEAT].pawn
         target.health = self.world.tuning.frames[target.body.frame].health
-        self._is_too_near = self.pawn.body.position.x > self.target_start.x - self._LEAST_RANGE_M
+        if math.dist(self.pawn.body.position[:2], self.start[:2]) > self._STRAY_M:
+            self.failure = "Stay on the tower."
         hit = (EventKind.HIT, OTHER_SEAT, Weapon.IMPULSE)
-        if not self._is_too_near and any((e.kind, e.target, e.detail) == hit for e in events):
+        if any((e.kind, e.target, e.detail) == hit for e in events):
             self._hits += 1
         if target.body.position.y < self.start.y - self._HALF_RUN_M:
             target.body.position = self.target_start  # turning round would make it an easy target
@@ -171,7 +173,7 @@ class LeadLesson(Lesson):
         tuning, own = self.world.tuning, self.pawn.body
         gun, target = tuning.weapons[Weapon.IMPULSE], self.world.players[OTHER_SEAT].pawn.body
         eye = own.position + UP * (tuning.frames[own.frame].height * EYE_SHARE)
-        point = feet = target.position._replace(z=self.start.z)
+        point = feet = target.position._replace(z=self.target_start.z)
         drift = target.velocity._replace(z=0.0) - own.velocity * gun.inherit
         for _ in range(3):
             point = feet + drift * (math.dist(eye, point) / gun.speed)
@@ -207,7 +209,7 @@ class GrabLesson(Lesson):
         "A Glide cannot turn: steer with {jet} and {left} or {right}. In a match, you then carry "
         "it to your own flag."
     )
-    wanted_speed = 20.0
+    has_flag, wanted_speed = True, 20.0
 
     def update(self, events: Sequence[Event]) -> None:
         if any(event.kind == EventKind.FLAG_TAKEN for event in events):

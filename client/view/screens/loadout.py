@@ -52,8 +52,10 @@ def take_preset(settings: PlayerSettings, number: int, tuning: Tuning) -> tuple[
 
 
 class LoadoutPage:
-    def __init__(self, source: MatchSource, latest: Callable[[], MatchView | None]) -> None:
-        self._source, self._latest = source, latest
+    def __init__(
+        self, source: MatchSource, latest: Callable[[], MatchView | None], has_sides: bool = True
+    ) -> None:
+        self._source, self._latest, self._has_sides = source, latest, has_sides
         self._picked: list[int] = []  # the latest first; the last makes room
         self._described = DEFAULT_WEAPONS[0]  # the last weapon to have had the focus
 
@@ -61,21 +63,27 @@ class LoadoutPage:
         view, ui, settings = self._latest(), context.ui, context.settings
         if view is None:
             return
-        inside, before = ui.sheet("Team and loadout", 1040, 660), (settings.frame, settings.weapons)
-        own = view.roster.get(view.scene.seat)
+        heading, sides_height = ("Team and loadout", 50) if self._has_sides else ("Loadout", 0)
+        whole, before = (
+            ui.sheet(heading, 1040, 610 + sides_height),
+            (settings.frame, settings.weapons),
+        )
+        inside = whole._replace(y=whole.y + sides_height, height=whole.height - sides_height)
         third = inside._replace(width=(inside.width - 24) / FRAMES)
-        self._draw_sides(context, view, third._replace(height=40), own.team if own else SPECTATORS)
+        if self._has_sides:
+            own, first = view.roster.get(view.scene.seat), third._replace(y=whole.y, height=40)
+            self._draw_sides(context, view, first, own.team if own else SPECTATORS)
         for frame in range(FRAMES):
-            box = third._replace(y=inside.y + 50, height=232).column(frame)
+            box = third._replace(height=232).column(frame)
             self._draw_frame(
                 context, view.scene.tuning, box, frame, max(0, team_of(view, view.scene.seat))
             )
-        first = Box(inside.x, inside.y + 292, (inside.width + 12) / WEAPONS - 12, 92)
+        first = Box(inside.x, inside.y + 242, (inside.width + 12) / WEAPONS - 12, 92)
         self._draw_weapons(context, view.scene.tuning, first)
         text = describe_weapon(view.scene.tuning, self._described, settings.frame)
-        ui.paragraph(text, inside._replace(y=inside.y + 392), 15, WHITE)
+        ui.paragraph(text, inside._replace(y=inside.y + 342), 15, WHITE)
         for number in range(PRESET_COUNT):
-            box = third._replace(y=inside.y + 444, height=52).column(number)
+            box = third._replace(y=inside.y + 394, height=52).column(number)
             self._draw_preset(context, view.scene.tuning, box, number)
         if (settings.frame, settings.weapons) != before:
             self._source.send(ChooseLoadout(settings.frame, settings.weapons))

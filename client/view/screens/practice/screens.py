@@ -11,6 +11,7 @@ from jetfall.client.practice.solo_match import SoloMatch
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.client.view.hud.labels import draw_label
 from jetfall.client.view.hud.markers import draw_marker, draw_pin
 from jetfall.client.view.hud.prompts import draw_hints
 from jetfall.client.view.palette import (
@@ -25,6 +26,7 @@ from jetfall.client.view.palette import (
     Colour,
     faded,
 )
+from jetfall.client.view.screens.loadout import LoadoutPage
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT
@@ -56,7 +58,11 @@ class _PracticeScreen(MatchScreen):
 
         resume, *others = super()._menu(view).items()
         entries = (resume, ("Start again", restart), *others)
-        return {name.replace("match", "practice"): act for name, act in entries}
+        names = {"Team and loadout": "Loadout", "Leave match": "Leave practice"}
+        return {names.get(name, name): act for name, act in entries}
+
+    def _open_loadout_page(self) -> None:
+        self.open(LoadoutPage(self.source, lambda: self.view, has_sides=False))
 
     def _draw_practice(self, debug_draw: DebugDraw, view: MatchView) -> None:
         raise NotImplementedError
@@ -85,6 +91,8 @@ class LessonScreen(_PracticeScreen):
         canvas.text(state.format(**names), box.x + 20, y, 15, colour)
         if not (lesson.is_passed or lesson.failure):
             canvas.text(f"{names['respawn']} starts again", box.right - 20, y, 13, MUTED, RIGHT)
+            advice = lesson.advice.format(**names)
+            draw_label(canvas, advice, canvas.width / 2, canvas.height / 2 + 72, 19, ACCENT)
             if lesson.goal:
                 draw_marker(canvas, debug_draw.camera, lesson.goal, icons.STAR, ACCENT, 2)
 
@@ -92,11 +100,7 @@ class LessonScreen(_PracticeScreen):
         lesson, coming = self._solo.lesson, self._solo.next_name
         if lesson.is_passed:
             return f"Well done. Next: {LESSONS[coming].heading}" if coming else _LAST_PASSED, GOOD
-        return (
-            (lesson.failure, DANGER)
-            if lesson.failure
-            else (lesson.advice or lesson.progress, ACCENT)
-        )
+        return (lesson.failure, DANGER) if lesson.failure else (lesson.progress, ACCENT)
 
     def _note_passes(self) -> None:
         if fresh := self._solo.passed[self._passed_count :]:
@@ -122,7 +126,7 @@ class RunScreen(_PracticeScreen):
             canvas.band(x, y - 12, canvas.text_width(text, 16) * 0.9, 24, PANEL)
             canvas.text(text, x, y, 16, colour, MIDDLE)
         if (ghost := view.scene.figures[OTHER_SEAT]).shown:
-            draw_pin(debug_draw, ghost.position + UP * 2, icons.FRIEND, WHITE)
+            draw_pin(debug_draw, ghost.position + UP * 2, icons.FRIEND, WHITE, run.ghost_name)
         if run.result or not run.ticks:
             label = self.context.label_for
             hints = [(label("respawn"), "Start again"), (label("loadout"), "Loadout")]

@@ -51,7 +51,7 @@ def jets_up(lesson, body):
 
 def follows_the_cues(lesson, body):
     controls = glides(lesson, body)
-    controls.buttons |= Button.JET * lesson.progress.count("{jet}")
+    controls.buttons |= Button.JET * lesson.advice.count("{jet}")
     return controls
 
 
@@ -83,7 +83,7 @@ AS_TAUGHT = {
     "jets": jets_up,
     "hills": follows_the_cues,
     "impulse_jump": impulse_jumps,
-    "lead": shoots(ahead_m=13),
+    "lead": shoots(ahead_m=12),
     "station": runs,
     "grab": glides,
 }
@@ -141,9 +141,12 @@ def test_a_slow_reaction_to_the_cues_still_chains_the_hills(late_s):
     assert passes(LessonMatch("hills"), follows_the_cues, late_s=late_s)
 
 
-def test_shots_at_the_star_hit_and_the_last_hit_has_no_star():
+@pytest.mark.parametrize("degrees_off", [-1, 0, 1])
+def test_shots_near_the_star_hit_and_the_last_hit_has_no_star(degrees_off):
     def at_the_star(lesson, body):
-        return aimed(body, lesson.goal, buttons=Button.FIRE) if lesson.goal else Input()
+        controls = aimed(body, lesson.goal, buttons=Button.FIRE) if lesson.goal else Input()
+        controls.pitch += round(degrees_off * TURN / 360)
+        return controls
 
     match = LessonMatch("lead")
     assert not passes(match, at_the_star, seconds=8)
