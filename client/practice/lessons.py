@@ -25,6 +25,7 @@ class Lesson:
     # Formatted with the label of each action's key, with `tuning`, and with itself as `lesson`.
     instructions: ClassVar[str]
     start: ClassVar[Vec3]  # facing east
+    start_pitch_degrees = 0.0
     target_start: ClassVar[Vec3 | None] = None  # of an enemy, whom `target_input` moves
     keeps_loadout = False  # or else the player is a Strider with the usual weapons
     has_flag = False
@@ -140,6 +141,7 @@ class LeadLesson(Lesson):
     """From far enough that a shot at the runner itself bursts out of reach."""
 
     heading, start = "Lead a shot", course.TOWER_EDGE
+    start_pitch_degrees = -22.0
     instructions = (
         "An Impulse round flies at {tuning.weapons[0].speed:g} m/s, and hurts within "
         "{tuning.weapons[0].radius:g} m. Fire with {fire} at the ground where the runner will be "

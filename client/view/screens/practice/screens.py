@@ -1,11 +1,13 @@
 """The match screen over a lesson, and over a capture run."""
 
+import math
 from collections.abc import Callable
 
+from jetfall.client.core.scene import Scene
 from jetfall.client.practice.best_runs import format_gap, format_time
 from jetfall.client.practice.capture_run import CaptureRun
 from jetfall.client.practice.lesson_match import LessonMatch
-from jetfall.client.practice.lessons import LESSONS
+from jetfall.client.practice.lessons import LESSONS, Lesson
 from jetfall.client.practice.seats import OTHER_SEAT
 from jetfall.client.practice.solo_match import SoloMatch
 from jetfall.client.sources.match_source import MatchSource, MatchView
@@ -34,6 +36,7 @@ from jetfall.client.view.ui.widgets import Box, wrap
 from jetfall.shared.sim.math.vectors import UP
 
 _LESSON_WIDTH = 590
+_GHOST_FAR_M = 45.0  # any nearer, it has a name tag
 _LAST_PASSED = "That was the last lesson. Try a capture run, or a match against bots."
 
 
@@ -71,6 +74,13 @@ class _PracticeScreen(MatchScreen):
 class LessonScreen(_PracticeScreen):
     _solo: LessonMatch
     _passed_count = 0
+    _attempt: Lesson | None = None
+
+    def _sync_with(self, scene: Scene) -> None:
+        super()._sync_with(scene)
+        if self._attempt is not self._solo.lesson:
+            self._attempt = self._solo.lesson
+            self.controls.pitch = math.radians(self._attempt.start_pitch_degrees)
 
     def _draw_practice(self, debug_draw: DebugDraw, view: MatchView) -> None:
         match, context, canvas = self._solo, self.context, debug_draw.canvas
@@ -125,7 +135,8 @@ class RunScreen(_PracticeScreen):
             y = 82 + 26 * index
             canvas.band(x, y - 12, canvas.text_width(text, 16) * 0.9, 24, PANEL)
             canvas.text(text, x, y, 16, colour, MIDDLE)
-        if (ghost := view.scene.figures[OTHER_SEAT]).shown:
+        ghost = view.scene.figures[OTHER_SEAT]
+        if ghost.shown and math.dist(ghost.position, view.scene.own.body.position) > _GHOST_FAR_M:
             draw_pin(debug_draw, ghost.position + UP * 2, icons.FRIEND, WHITE, run.ghost_name)
         if run.result or not run.ticks:
             label = self.context.label_for
