@@ -125,8 +125,8 @@ class ReplayBar:
             return np.column_stack([track.x + across, np.full(len(across), track.middle_y + down)])
 
         return [
-            (icons.ARROW, places(timeline.kills_by(seat), -6), 11, GOOD),
-            (icons.CROSS, places(timeline.deaths_of(seat), 6), 9, DANGER),
+            (icons.ARROW, places(timeline.kills_by(seat), -6), 13, GOOD),
+            (icons.CROSS, places(timeline.deaths_of(seat), 6), 11, DANGER),
             *(
                 (icons.FLAG, places(timeline.captures_by(team), -1), 19, colour)
                 for team, colour in enumerate(TEAM_COLOURS)
