@@ -62,7 +62,7 @@ def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
     widths = [(canvas.text_width(key, 12) + 14, canvas.text_width(text, 14)) for key, text in hints]
     total = sum(cap + words + 28 for cap, words in widths) - 20
     x = (canvas.width - total) / 2
-    canvas.band(canvas.width / 2, y - 16, total * 0.85, 32, PANEL)
+    canvas.rect(x - 14, y - 16, total + 28, 32, PANEL, LEAN)
     for (key, text), (cap_width, text_width) in zip(hints, widths, strict=True):
         canvas.rect(x, y - 10, cap_width, 20, WHITE)
         canvas.text(key, x + 7, y, 12, INK)

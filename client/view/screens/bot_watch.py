@@ -2,8 +2,8 @@
 
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.camera_controller import CameraController
-from jetfall.client.view.hud.bot_view import draw_bot_view
 from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.client.view.hud.spectator.bot_view import draw_bot_view
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.wire.messages import Insight, WatchBot
 

@@ -24,7 +24,7 @@ from jetfall.client.view.hud.netcode_view import NetcodeView
 from jetfall.client.view.hud.respawn_key import RespawnKey
 from jetfall.client.view.hud.score_bar import draw_score_bar
 from jetfall.client.view.hud.scoreboard import draw_scoreboard
-from jetfall.client.view.hud.spectating import draw_spectating
+from jetfall.client.view.hud.spectator.spectating import draw_spectating
 from jetfall.client.view.screens.bot_watch import BotWatch
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback

@@ -17,9 +17,9 @@ from jetfall.client.view.controls import Controls
 from jetfall.client.view.hud import prompts
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.gauges import draw_gauges
-from jetfall.client.view.hud.player_view import draw_player_view
-from jetfall.client.view.hud.replay_bar import ReplayBar
-from jetfall.client.view.hud.spectating import draw_watched_player
+from jetfall.client.view.hud.spectator.player_view import draw_player_view
+from jetfall.client.view.hud.spectator.replay_bar import ReplayBar
+from jetfall.client.view.hud.spectator.spectating import draw_watched_player
 from jetfall.client.view.screens.match import MatchScreen
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.window import WindowEvent
