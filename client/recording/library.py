@@ -76,9 +76,7 @@ def _result(playback: Playback) -> tuple[str, int]:
     scores = side_scores(standing, playback.scores)
     leader = leader_of(scores)
     own_side = (own.team if has_teams else own.seat) if own else NOBODY
-    side = (
-        own_side if own_side in scores else leader if leader != NOBODY else min(scores, default=0)
-    )
+    side = own_side if own_side in scores else max(scores, key=scores.__getitem__, default=0)
     first = scores.pop(side, 0)
     second = max(scores.values(), default=0)
     if standing.phase != Phase.OVER:

@@ -59,7 +59,7 @@ class ReportData:
         with Recording(path) as recording:
             if recording.header.by_client:
                 reason = NOT_A_SERVERS.format(
-                    task="report on", lacks="what that player was not sent"
+                    task="report on", lacks="the parts of the match that they missed"
                 )
                 raise UnreadableRecordingError(path, reason)
             self.include(MatchAnalysis(recording, len(self.matches) + 1, self.variants, path))

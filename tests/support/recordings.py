@@ -13,6 +13,7 @@ from jetfall.shared.wire.messages import Bookmark, Rating, Say
 from tests.support.hosted import Hosted
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1.jfr"
+BY_CLIENT = VERSION_1.with_name("version-1-by-client.jfr")
 MARKUP_NAME = "<img src=x onerror=f()>"
 FORMULA_NAME = "=cmd|'/c calc'!A0"
 MARKUP_NOTE = '</title></svg><script>document.title="owned"</script> sticky'

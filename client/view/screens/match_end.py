@@ -45,6 +45,7 @@ class MatchEnd:
         self._context = context
         self._phase = NOBODY
         self._ended_at: float | None = None  # until the replay or the scoreboard begins
+        self._moment: Moment | None = None
         self._clip: Future[Playback | None] | None = None
 
     @property
@@ -78,6 +79,8 @@ class MatchEnd:
 
     def _await_clip(self, view: MatchView, now: float) -> None:
         moment = view.deciding_moment
+        if moment is not self._moment:  # the last score may be sampled after the end is seen
+            self._moment, self._clip = moment, None
         if moment and moment.is_complete and not self._clip:
             self._clip = in_background(
                 partial(_make_clip, moment, hud_of(view.scene).scoring_event)

@@ -4,12 +4,13 @@ import shutil
 import pytest
 
 from jetfall.client.recording.library import read_library, summarise
-from jetfall.shared.recording.reader import UnreadableRecordingError
+from jetfall.client.sources.replay import ReplaySource
+from jetfall.shared.recording.reader import Recording, UnreadableRecordingError
 from jetfall.shared.sim.enums import Mode
 from jetfall.shared.sim.match import AddScore, AddTeamScore
 from jetfall.shared.util.folders import client_recordings_folder, server_recordings_folder
 from tests.support.own_recordings import OwnRecording
-from tests.support.recordings import VERSION_1, Recorded
+from tests.support.recordings import BY_CLIENT, VERSION_1, Recorded
 
 
 def played(mode, points, seconds):
@@ -62,6 +63,16 @@ def test_both_folders_are_listed_newest_first_even_if_copied_or_renamed():
     (own / "folder.jfr").mkdir()
     (own / "link.jfr").symlink_to("nowhere")
     assert read_library() == (newest_first, 15)
+
+
+def test_a_clients_file_of_version_1_plays_to_its_end():
+    """Never make the fixture again: it stands for the files that players have kept."""
+    assert summarise(BY_CLIENT, "").result == "Lost 0-1"
+    playback = ReplaySource(Recording(BY_CLIENT)).playback
+    playback.speed = 8.0
+    while not playback.has_ended:
+        assert playback.roster[playback.advance(0.25).seat].name == "Wren"
+    assert playback.scene.events.count > 100
 
 
 def test_an_earlier_releases_file_is_listed_and_damage_is_named(tmp_path):
