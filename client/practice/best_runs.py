@@ -58,8 +58,8 @@ def format_time(ticks: int) -> str:
 
 def format_gap(ticks_behind: int) -> str:
     if not ticks_behind:
-        return "level"
-    return f"{abs(ticks_behind) * TICK_S:.2f} s {'behind' if ticks_behind > 0 else 'ahead'}"
+        return "level with"
+    return f"{abs(ticks_behind) * TICK_S:.2f} s {'behind' if ticks_behind > 0 else 'ahead of'}"
 
 
 def best_run_path(game_map: GameMap, changes: Mapping[str, float]) -> Path:

@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +21,7 @@ _MOVE_AT = (0.25, 0.15)  # of the tilt that is past the dead zone
 _EIGHT_WAYS, _FOUR_WAYS = (0.42, 0.34), (0.75, 0.6)  # cosines of the angle to a direction
 _WAYS = {"UP": (0, 1), "DOWN": (0, -1), "LEFT": (-1, 0), "RIGHT": (1, 0)}
 _REPEAT_AFTER_S, _REPEAT_EVERY_S = 0.4, 0.08
-_MAX_NAME_CHARS = 40
+_MAX_NAME_CHARS, _MAX_CAUSE_CHARS = 40, 100
 
 
 def past_dead_zone(tilt: Tilt, dead_zone: float) -> float:
@@ -74,11 +73,15 @@ class Gamepads:
         if self._has_searched or not self._settings.gamepad:
             return
         self._has_searched = True
-        # A machine may have no /dev/input or no libXi. pyglet warns of each model it does not know.
-        with suppress(OSError, ImportError), warnings.catch_warnings(action="ignore"):
-            from pyglet.input import ControllerManager
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of each model that it does not know
+                from pyglet.input import ControllerManager
 
-            self.follow(ControllerManager())
+                self.follow(ControllerManager())
+        except FileNotFoundError:
+            pass  # Linux has no /dev/input until there is a device
+        except Exception as error:  # each system has its own, and none is worth a player's match
+            self.news = f"Gamepads are not available: {clean_text(str(error), _MAX_CAUSE_CHARS)}"
 
     def follow(self, manager: Any) -> None:
         self._manager = manager  # nothing else keeps it

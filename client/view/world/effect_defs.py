@@ -47,7 +47,7 @@ def _definitions(biome: BiomeColours) -> dict[int, EffectDef]:
                                drag=6, shrinks=True),
         EffectKind.SPARK: effect(glow, 22, .8, (.16, .06), fire, light=.7, scatter=36, lift=-24,
                             drag=1.6, orientation=streak, stretch_s=.03),
-        EffectKind.SHARD: effect(chevron, 22, 1.2, (.26, .18), (rgb(0xE4E8F0), rgb(0x5F6A7E)),
+        EffectKind.SHARD: effect(puff, 22, 1.2, (.26, .18), (rgb(0xE4E8F0), rgb(0x5F6A7E)),
                             scatter=11, lift=-20, drag=.6),
         EffectKind.FLASH: effect(star, 1, .2, (5, 11), fire, light=1),
         EffectKind.SHOCKWAVE: effect(ring, 1, .42, (1, 14), fire, .7, light=.7, orientation=flat),

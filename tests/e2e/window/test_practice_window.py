@@ -1,8 +1,11 @@
 """Practice, the comforts and a stand-in gamepad, in a real window."""
 
+import json
 import math
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from jetfall.client.settings import load_settings
 from jetfall.client.sources.live import LiveMatch
@@ -13,6 +16,7 @@ from tests.e2e.window.test_menus import press
 from tests.e2e.window.test_window import HOST, PASSWORD, InputLog, serving
 from tests.support.display import display, in_process, xdotool  # noqa: F401
 from tests.support.gamepads import Pad, Ports
+from tests.support.served import jetfall
 
 pytestmark = pytest.mark.usefixtures("display")
 
@@ -24,7 +28,13 @@ def take_a_lesson_and_start_a_run():
     xdotool("key", *["Down"] * 5, "Return")  # Stations
     seat.until(lambda: seat.is_playing, 180)  # it may compile
     lessons = seat.app.screen.source
-    xdotool("key", "F9", "keydown", "w")  # the third preset
+    controls, settings = seat.app.screen.controls, seat.context.settings
+    seat.until(lambda: xdotool("mousemove_relative", 0, 10) or controls.pitch < -0.05)
+    # Save a Bulwark as the first preset, choose the second, and then the first by its key.
+    press(seat, "l", "Right", "Right", "Return", *["Down"] * 8, "Return", until="LoadoutPage")
+    press(seat, "Right", "Return", "Escape", until=None)
+    assert (settings.frame, load_settings()[0].presets[0].frame) == (Frame.RANGER, Frame.BULWARK)
+    xdotool("key", "F7", "keydown", "w")
     seat.until(lambda: load_settings()[0].lessons_passed == ["station"])
     assert lessons.player.pawn.body.frame == Frame.BULWARK
     xdotool("keyup", "w", "key", "r")
@@ -97,13 +107,13 @@ def test_a_gamepad_works_the_menus_and_plays_and_can_be_unplugged():
 def draw_much_at_once():
     from pyglet.app import platform_event_loop
 
+    from jetfall.client.view.frame_benchmark import capture_frame
+
     seat, painted = Seat(), []
     canvas = seat.context.canvas
 
     def slow_painter(number):
         def paint(width, height):
-            from PIL import Image
-
             painted.append(number)
             sum(range(2_000_000))
             return Image.new("RGBA", (width, height))
@@ -118,11 +128,28 @@ def draw_much_at_once():
     seat.until(lambda: canvas.is_complete)
     assert painted == list(range(12))
 
+    def square(_):
+        with canvas.scaled(1.25):
+            canvas.rect(canvas.width - 80, canvas.height - 80, 80, 80, (1.0, 0.0, 1.0, 1.0))
+        canvas.rect(0, 0, 80, 80, (1.0, 0.0, 1.0, 1.0))
+
+    seat.context.set_pages(square)
+    is_square = (np.asarray(capture_frame(seat.app)) == (255, 0, 255)).all(axis=2)
+    assert (is_square[-200:, -200:].sum(), is_square[:200, :200].sum()) == (100 * 100, 80 * 80)
+
     # Each sound that ends writes to this pipe, which would block the audio once it was full.
     platform_event_loop.notify()
     seat.until(lambda: not platform_event_loop._notification_device.poll(), within_s=5)
     seat.app.close()
 
 
-def test_a_page_with_much_to_paint_is_spread_over_frames():
+def test_the_canvas_spreads_its_painting_over_frames_and_scales_the_hud():
     in_process(draw_much_at_once)
+
+
+@pytest.mark.screens
+def test_the_benchmark_opens_every_screen_and_leaves_the_home_alone(home):
+    result = json.loads(jetfall("bench", "client", "--bots=4", "--seconds=1", "--json").stdout)
+    assert result["screens_opened"] > 30
+    assert result["first_open_ms"] >= result["first_open_cpu_ms"] > 0
+    assert not home.exists()

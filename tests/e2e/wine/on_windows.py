@@ -31,6 +31,19 @@ def the_clipboard_keeps_text():
     assert clipboard.read() == "Zoé's server"
 
 
+def the_search_for_gamepads_works():
+    from jetfall.client.settings import PlayerSettings
+    from jetfall.client.view.gamepad import Gamepads
+    from jetfall.client.view.window import Window
+
+    window = Window()
+    gamepads, started = Gamepads(window.events, PlayerSettings()), time.perf_counter()
+    gamepads.search()
+    print(f"The search took {time.perf_counter() - started:.2f} s", file=sys.stderr)
+    window.poll()
+    assert (gamepads.news, gamepads.names) == ("", [])
+
+
 def a_taken_port_is_named():
     from jetfall.server.admin.endpoint import open_endpoint
     from jetfall.shared.errors import BadInputError

@@ -27,6 +27,7 @@ def check(wine_python, display):  # noqa: F811
     [
         "full_screen_keeps_the_focus_and_vertical_sync",
         "the_clipboard_keeps_text",
+        "the_search_for_gamepads_works",
         "a_taken_port_is_named",
         "the_event_loop_has_a_fine_timer",
     ],

@@ -8,7 +8,7 @@ from jetfall.client.practice.best_runs import format_gap, format_time
 from jetfall.client.practice.capture_run import CaptureRun
 from jetfall.client.practice.lesson_match import LessonMatch
 from jetfall.client.practice.lessons import LESSONS, Lesson
-from jetfall.client.practice.seats import OTHER_SEAT
+from jetfall.client.practice.seats import OTHER_SEAT, SEAT
 from jetfall.client.practice.solo_match import SoloMatch
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.context import AppContext
@@ -48,6 +48,7 @@ class _PracticeScreen(MatchScreen):
         assert isinstance(source, SoloMatch)
         self._solo, self.shows_score_bar, self.is_live_match = source, False, False
         self.actions["respawn"] = lambda _: source.restart()
+        source.roster[SEAT] = source.roster[SEAT]._replace(name=context.settings.name)
         self.overlays.append(self._draw_practice)
 
     def draw(self, now: float, elapsed_s: float) -> None:
@@ -152,9 +153,11 @@ class RunScreen(_PracticeScreen):
         if not run.ticks:
             lines.append(("Bring their flag to yours. The clock starts when you move.", WHITE))
         elif run.result:
-            gap = f", {format_gap(run.ticks - ghost.ticks)}" if ghost else ""
+            gap = f": {format_gap(run.ticks - ghost.ticks)} the ghost" if ghost else ""
             lines.append((f"A new best{gap}", GOOD) if is_best else (f"Captured{gap}", WHITE))
         elif run.grab_tick is not None and ghost:
             behind = run.grab_tick - ghost.grab_tick
-            lines.append((f"At their flag: {format_gap(behind)}", ACCENT if behind > 0 else GOOD))
+            lines.append(
+                (f"At their flag: {format_gap(behind)} the ghost", ACCENT if behind > 0 else GOOD)
+            )
         return lines

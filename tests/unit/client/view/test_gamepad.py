@@ -102,6 +102,20 @@ def test_a_gamepad_that_cannot_be_opened_is_named_and_left_out():
     assert len(player.gamepads.names) == 1
 
 
+@pytest.mark.parametrize(
+    ("error", "news"),
+    [(FileNotFoundError(), ""), (ValueError("no WMI"), "Gamepads are not available: no WMI")],
+)
+def test_a_search_that_fails_does_not_end_the_game(monkeypatch, error, news):
+    def fail():
+        raise error
+
+    monkeypatch.setattr("pyglet.input.ControllerManager", fail)
+    gamepads = Gamepads(deque(), PlayerSettings())
+    gamepads.search()
+    assert gamepads.news == news
+
+
 def test_nothing_is_heard_from_behind_another_window_or_when_turned_off():
     player = Player()
     player.pad.set(b=True, rightx=1.0)

@@ -1,4 +1,4 @@
-"""Colours that carry meaning stay apart in every kind of colour vision."""
+"""Colours that carry meaning stay apart in all colour vision, and shapes back them up."""
 
 from itertools import combinations
 
@@ -6,6 +6,14 @@ import numpy as np
 import pytest
 
 from jetfall.client.view import palette
+from jetfall.client.view.hud.modes.registry import hud_of
+from jetfall.client.view.world.effect_defs import reset_effects
+from jetfall.client.view.world.instances import Instances, build_instances
+from jetfall.client.view.world.particles import SPRITE_FLOATS
+from jetfall.client.view.world.textures import SpriteShape
+from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.enums import Mode
+from tests.unit.client.view.helpers import facing_east, view_of
 
 # Machado, Oliveira and Fernandes (2009), at severity 1, on linear RGB.
 VISIONS = {
@@ -67,3 +75,18 @@ def test_no_two_signal_colours_look_alike(vision):
 def test_every_signal_colour_is_much_lighter_than_the_panels(vision):
     lightness = {name: as_seen(colour, vision)[0] for name, colour in SIGNALS.items()}
     assert min(lightness.values()) > as_seen(palette.INK, vision)[0] + 40
+
+
+@pytest.mark.parametrize("own_team", [0, 1])
+def test_shape_tells_a_foe_and_their_flag_from_ours(own_team):
+    view = view_of(Mode.CTF, Ada=0, Bo=0, Cy=0)
+    scene, instances = view.scene, Instances(viewer=own_team, team=own_team, has_markers=True)
+    scene.seat, scene.seat_limit = own_team, 3
+    reset_effects(instances.effects, palette.BIOMES["alpine"], 1.0)
+    other = scene.figures[2]  # on the first team
+    other.shown, other.position = True, Vec3(140.0, 100.0, 0.0)
+    build_instances(instances, scene, view.arena, facing_east((100.0, 100.0, 2.0)), 0.0)
+    shapes = instances.as_numpy()["effects"]["sprites"].reshape(-1, SPRITE_FLOATS)[:, -2]
+    marks = {SpriteShape.CHEVRON, SpriteShape.DIAMOND} & set(shapes)
+    assert marks == {SpriteShape.DIAMOND if own_team else SpriteShape.CHEVRON}
+    assert len({marker.icon for marker in hud_of(scene).markers(view)}) == 2
