@@ -8,8 +8,9 @@ import numpy as np
 from scipy.stats import binomtest
 
 from jetfall.bots.policy.registry import load_brain
+from jetfall.bots.timing import MAX_TICKS_PER_STEP
 from jetfall.lab.env.state import REWARD_PARTS, RewardPart
-from jetfall.lab.env.tasks import MAX_TICKS_PER_STEP, EnvOptions
+from jetfall.lab.env.tasks import EnvOptions
 from jetfall.lab.env.worlds import Worlds
 from jetfall.lab.training.evaluation import estimate, relative_change
 from jetfall.shared.limits import TICK_S
