@@ -12,7 +12,7 @@ from jetfall.shared.sim.enums import DropReason, EventKind, FlagState
 from jetfall.shared.sim.math.vectors import dot, length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Event, Pawn, World
-from jetfall.shared.sim.weapons.definitions import IMPACT
+from jetfall.shared.sim.weapons.definitions import CAUSE_NAMES
 
 COMBAT_M = 60.0
 STUCK_M = 5.0
@@ -49,7 +49,7 @@ class MatchStats(Record):
     combat_speed_sum: float
     gather_ticks: Array[int] = array(TEAMS)  # 0 until it has happened
     events_read: int
-    kills: Array[int] = array(IMPACT + 1)  # by cause
+    kills: Array[int] = array(len(CAUSE_NAMES))  # by cause
     grabs: int  # from the stand
     handovers: int  # a flag was taken by another player than its last carrier
     captures: Array[int] = array(TEAMS)

@@ -12,7 +12,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import EventKind
 from jetfall.shared.sim.events import events_since
 from jetfall.shared.sim.state import Event
-from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
+from jetfall.shared.sim.weapons.definitions import CAUSE_NAMES
 
 Row = dict[str, Any]
 FORMAT_VERSION = 1
@@ -68,9 +68,8 @@ class Telemetry:
         }
 
     def _write_death(self, event: Event) -> None:
-        cause = "impact" if event.detail == IMPACT else Weapon(event.detail).name.lower()
         row = self._about("death", event.target, event.position)
-        killer = {"killer": event.actor, "cause": cause}
+        killer = {"killer": event.actor, "cause": CAUSE_NAMES[event.detail]}
         self._write(row | killer | self._game.crew.describe(event.target))
 
     def _write_carry(self, carry: FlagCarry, ending: str, position: Vec3) -> None:
