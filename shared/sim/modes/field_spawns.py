@@ -1,4 +1,4 @@
-"""Spawns near the action, for modes that are not played from the bases.
+"""Spawns in the field: near the action in modes without bases, and beside a crowded base.
 
 They come from the terrain and the players alone, so every map has them.
 """
@@ -27,6 +27,10 @@ _SEARCH_POINTS = 400
 _SEARCH_STEP_M = 1.5
 _GOLDEN_ANGLE = 25033
 _FAR = 1e30
+_LARGEST_TEAM_AT_BASE = 12
+_FLANK_M_PER_PLAYER, _FARTHEST_FLANK_M = 6.0, 200.0
+_FARTHEST_FLANK_SHARE = 0.3  # of the distance between the stands
+_RIGHT_SHARE, _BEHIND_SHARE = 0.4, 0.12  # of the same, to where the team gathers
 
 
 @kernel
@@ -93,12 +97,14 @@ def _nearest_enemy_m(world: World, seat: int, point: Vec3) -> float:
 
 
 @kernel
-def choose_field_spawn(world: World, arena: Arena, seat: int, action: Vec3, side: Vec3) -> None:
+def choose_field_spawn(
+    world: World, arena: Arena, seat: int, action: Vec3, side: Vec3, distance_m: float
+) -> None:
     """The best of some places around `action`, facing it and toward `side`.
 
     If none is open ground, the player's `has_next_spawn` stays false.
     """
-    player, distance_m = world.players[seat], world.tuning.match.spawn_distance
+    player = world.players[seat]
     action, least = _on_terrain(arena, action), _FAR
     for candidate in range(_CANDIDATES):
         seed, draw = world.seed + seat, 3 * candidate
@@ -117,3 +123,19 @@ def choose_field_spawn(world: World, arena: Arena, seat: int, action: Vec3, side
         if cost < least:
             least, player.has_next_spawn = cost, True
             player.next_spawn.position, player.next_spawn.yaw = point, (yaw + HALF_TURN) % TURN
+
+
+@kernel
+def choose_flank_spawn(world: World, arena: Arena, seat: int) -> None:
+    """A large team respawns out to the right of its stand, or nobody could ever clear that."""
+    player, size = world.players[seat], 0
+    for other in range(world.seat_limit):
+        size += world.players[other].seated and world.players[other].team == player.team
+    if size <= _LARGEST_TEAM_AT_BASE or player.tally.deaths == 0:
+        return
+    home, away = arena.bases[player.team].stand, arena.bases[1 - player.team].stand
+    ahead = horizontal(away - home)
+    flank = home + Vec3(ahead.y, -ahead.x, 0.0) * _RIGHT_SHARE - ahead * _BEHIND_SHARE
+    farthest_m = min(_FARTHEST_FLANK_M, _FARTHEST_FLANK_SHARE * length(ahead))
+    choose_field_spawn(world, arena, seat, home, flank, min(farthest_m, _FLANK_M_PER_PLAYER * size))
+    player.next_spawn.yaw = arena.bases[player.team].spawns[0].yaw

@@ -43,7 +43,8 @@ def choose_chaser_spawn(world: World, arena: Arena, seat: int) -> None:
     lead = ZERO
     if flag.carrier != NOBODY:
         lead = horizontal(world.players[flag.carrier].pawn.body.velocity) * _SPAWN_LEAD_S
-    choose_field_spawn(world, arena, seat, flag.position + lead, flag.position + lead * 2.0)
+    ahead, distance_m = flag.position + lead, world.tuning.match.spawn_distance
+    choose_field_spawn(world, arena, seat, ahead, flag.position + lead * 2.0, distance_m)
 
 
 @kernel

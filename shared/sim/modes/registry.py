@@ -7,7 +7,12 @@ from jetfall.shared.sim.flags import reset_flag
 from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.modes.ctf import begin_ctf, step_ctf
 from jetfall.shared.sim.modes.deathmatch import deathmatch_kill, step_deathmatch
-from jetfall.shared.sim.modes.field_spawns import choose_field_spawn, enemy_or_centre, field_centre
+from jetfall.shared.sim.modes.field_spawns import (
+    choose_field_spawn,
+    choose_flank_spawn,
+    enemy_or_centre,
+    field_centre,
+)
 from jetfall.shared.sim.modes.rabbit import (
     CHASER_TEAM,
     begin_rabbit,
@@ -93,9 +98,11 @@ def choose_spawn(world: World, arena: Arena, seat: int) -> None:
     mode = world.match_state.mode
     if mode == Mode.RABBIT:
         choose_chaser_spawn(world, arena, seat)
-    elif mode != Mode.CTF:
-        home = arena.bases[world.players[seat].team].stand
-        choose_field_spawn(world, arena, seat, enemy_or_centre(world, seat), home)
+    elif mode == Mode.CTF:
+        choose_flank_spawn(world, arena, seat)
+    else:
+        home, enemy = arena.bases[world.players[seat].team].stand, enemy_or_centre(world, seat)
+        choose_field_spawn(world, arena, seat, enemy, home, world.tuning.match.spawn_distance)
 
 
 @kernel

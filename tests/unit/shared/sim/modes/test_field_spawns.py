@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from jetfall.shared.sim.enums import Mode
+from jetfall.shared.sim.enums import Button, Mode
 from jetfall.shared.sim.match import Seat, Vacate
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from tests.support import arenas
@@ -60,3 +60,23 @@ def test_a_spawn_is_known_ahead_so_that_its_view_can_be_sent():
     planned = player.next_spawn.position
     game.run_until(lambda: player.alive)
     assert math.dist(player.position, planned) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("size", "least_m", "most_m"), [(12, 31, 33), (16, 75, 126), (64, 159, 261)]
+)
+def test_a_large_team_starts_at_its_base_and_respawns_out_to_the_right(size, least_m, most_m):
+    game = Game()
+    for seat in range(size):
+        game.apply(Seat(seat, 1))
+    game.run(1)
+    players, stand = [Actor(game, seat) for seat in range(size)], arenas.STANDS[1]
+    assert all(math.dist(player.position[:2], stand) < 33 for player in players)
+    for player in players:
+        player.hold(Button.RESPAWN)
+    game.run_until(lambda: not players[0].alive)
+    game.run_until(lambda: players[0].alive)
+    places = [player.position[:2] for player in players]
+    assert all(least_m < math.dist(place, stand) < most_m for place in places)
+    if size > 12:
+        assert len(set(places)) == size and sum(y > x for x, y in places) > 0.9 * size
