@@ -67,7 +67,8 @@ def intercept(
     for _ in range(_REFINEMENTS):
         if not 0.0 < seconds < gun.lifetime:
             return point - eye, point, NO_SOLUTION
-        point = _aim_point(target, tuning, arena, weapon, seconds)
+        # A shell that lands before it is armed bounces on, and bursts later.
+        point = _aim_point(target, tuning, arena, weapon, max(seconds, gun.arming))
         direction = point - eye - inherited * seconds + UP * (0.5 * gun.gravity * seconds * seconds)
         seconds = length(direction) / gun.speed
     return direction, point, seconds
