@@ -20,6 +20,15 @@ class Role(KernelEnum):
     CHASER = 2
     WINGMAN = 3
     FIGHTER = 4  # in a mode that has no roles
+    SWEEPER = 5  # in a large team: meets the enemy's waves where they gather
+
+
+class WaveStage(KernelEnum):
+    """An attacker's progress toward the enemy's stand."""
+
+    COMING = 0
+    WAITING = 1  # at the rally
+    LAUNCHED = 2
 
 
 class Intention(KernelEnum):
@@ -27,7 +36,7 @@ class Intention(KernelEnum):
 
     RESPAWN = 0
     RALLY = 1
-    GRAB = 2  # the runner of a wave
+    GRAB = 2  # a raider, or the runner of a wave
     BREAK = 3  # shell the defence
     ESCORT = 4
     CARRY = 5

@@ -5,8 +5,8 @@ Aim runs before move, because movement keys are relative to the view.
 
 from jetfall.bots.aim.firing import fire_at, holds_fire, spot_button
 from jetfall.bots.aim.impulse_jump import (
-    CARRIER_LIMITS,
     blast_distance,
+    carrier_blast_distance,
     carrier_is_slow,
     impulse_jump,
 )
@@ -45,6 +45,7 @@ from jetfall.shared.compiled.memory import copy_into, scratch_copy
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, World
+from jetfall.shared.sim.weapons.definitions import Weapon
 
 ROUTE_TICKS = 9
 
@@ -54,14 +55,13 @@ def decide(state: BotState, fields: FlowFields, world: World, arena: Arena, seat
     profile, perception = state.profiles.seats[seat], state.perceptions.seats[seat]
     decision, wingman = state.decisions.seats[seat], state.wingmen[seat]
     player, follows = world.players[seat], decision.intention == Intention.WING
-    team, team_plan = state.perceptions.teams[player.team], state.decisions.teams[player.team]
-    body = player.pawn.body
+    team, body = state.perceptions.teams[player.team], player.pawn.body
     update_engagement(decision, perception, profile, team, world, body)
     decision.combat.active = False
     if follows:
         choose_wingman_goal(wingman, decision, team, world, arena, player)
     else:
-        choose_goal(decision, team_plan, perception, profile, team, fields, world, arena, seat)
+        choose_goal(decision, perception, profile, team, fields, world, arena, seat)
     unstick(decision, profile, world, arena, body)
     choose_style(decision, profile, perception, body)
     if follows:
@@ -75,7 +75,7 @@ def _jump_distance(state: BotState, world: World, seat: int) -> float:
     wingman, path = state.wingmen[seat], state.paths[seat]
     player, pawn, intention = world.players[seat], world.players[seat].pawn, decision.intention
     if intention == Intention.CARRY and carrier_is_slow(decision, path, world, player):
-        return blast_distance(pawn, world, CARRIER_LIMITS)
+        return carrier_blast_distance(perception, pawn, world)
     if intention == Intention.WING and is_left_behind(wingman, perception, world, pawn.body):
         return blast_distance(pawn, world, CATCH_UP_LIMITS)
     return 0.0
@@ -88,6 +88,9 @@ def shoot(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
     decision, aim = state.decisions.seats[seat], state.aims[seat]
     policy_state = state.policy_states[seat]
     aim.aiming = False
+    if decision.style.runs_flag:
+        cmd.weapon = aim.weapon = Weapon.IMPULSE
+        return 0
     if perception.target == NOBODY:
         return 0
     pawn, team = world.players[seat].pawn, state.perceptions.teams[world.players[seat].team]

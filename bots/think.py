@@ -85,7 +85,7 @@ def _perceive(state: BotState, world: World, arena: Arena) -> None:
 @kernel
 def _coordinate(state: BotState, fields: FlowFields, world: World, arena: Arena, side: int) -> None:
     decisions, profiles, team = state.decisions, state.profiles, state.perceptions.teams[side]
-    plan_team(decisions, profiles, state.perceptions, fields, world, arena, side, state.seed)
+    plan_team(decisions, profiles, fields, world, arena, side)
     for seat in range(world.seat_limit):
         schedule, decision = state.schedules[seat], state.decisions.seats[seat]
         wingman, player = state.wingmen[seat], world.players[seat]

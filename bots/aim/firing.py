@@ -84,9 +84,9 @@ def _is_better_kept(arena: Arena, weapon: int, point: Vec3, seconds: float) -> b
 
 @kernel
 def holds_fire(decision: Decision, pawn: Pawn) -> bool:
-    """A carrier, or a bot about to touch a flag at speed, needs its view for steering."""
+    """A bot that travels, or is about to touch a flag at speed, needs its view for steering."""
     if (
-        decision.intention == Intention.CARRY
+        decision.style.in_transit
         or decision.goal.direct
         or decision.combat.engagement != Engagement.ENGAGE
     ):

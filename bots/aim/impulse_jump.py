@@ -11,7 +11,7 @@ from jetfall.bots.aim.view import turn_view
 from jetfall.bots.decision.state import Decision
 from jetfall.bots.nav.pathfinding import NavPath
 from jetfall.bots.nav.reachability import flat_distance, on_floor, rotated
-from jetfall.bots.perception.state import TeamMemory
+from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import estimated_position, is_known
 from jetfall.bots.profiles import Profile
 from jetfall.bots.timing import DECISION_TICKS
@@ -38,7 +38,9 @@ class JumpLimits(NamedTuple):
 
 
 # Any nearer throws a body up, not on; and that health outlasts two bullets.
-CARRIER_LIMITS = JumpLimits(2.9, 0.22)
+_CARRIER_LIMITS = JumpLimits(2.9, 0.22)
+_DESPERATE_LIMITS = JumpLimits(2.9, 0.03)
+_DOOMED_SPEED = 30.0  # among enemies, a wounded carrier that is slower seldom gets away
 _SLOW_SPEED = 50.0  # toward the waypoint; any faster, and the health is worth more
 _WANTED_SPEED = 90.0
 _WORTHWHILE_M = 90.0  # still to go
@@ -75,6 +77,14 @@ def blast_distance(pawn: Pawn, world: World, limits: JumpLimits) -> float:
     nearness = (share - tuning.match.splash_edge) / (1.0 - tuning.match.splash_edge)
     blast_m = max(limits.nearest_m, gun.radius * (1.0 - nearness) + 0.5 * frame.width)
     return blast_m if blast_m < _FARTHEST_M else 0.0
+
+
+@kernel
+def carrier_blast_distance(perception: Perception, pawn: Pawn, world: World) -> float:
+    blast_m = blast_distance(pawn, world, _CARRIER_LIMITS)
+    if blast_m == 0.0 and perception.fighting and length(pawn.body.velocity) < _DOOMED_SPEED:
+        return blast_distance(pawn, world, _DESPERATE_LIMITS)
+    return blast_m
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Movement goals that every mode uses: circling, patrolling, duelling and refitting."""
+"""Movement goals that every mode uses: circling, patrolling, fighting and refitting."""
 
 from jetfall.bots.decision.combat.positioning import choose_combat_goal
 from jetfall.bots.decision.state import Decision
@@ -27,7 +27,7 @@ from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Body, Player, World
 
 LOOKAHEAD_M = 60.0
-_PATROL_RADIUS_M = 45.0
+_SEARCH_RADIUS_M = 45.0
 _SIDLING_SPEED = 3.0
 _CURVE = 0.4  # how far a chord of the circle points inward
 _MOST_CLOSING = 3.0
@@ -78,7 +78,7 @@ def patrol(
 
 
 @kernel
-def duel(
+def fight_or_search(
     decision: Decision,
     perception: Perception,
     profile: Profile,
@@ -86,14 +86,14 @@ def duel(
     world: World,
     arena: Arena,
     body: Body,
+    place: Vec3,
 ) -> None:
-    """Fight the nearest enemy, or look for one in the middle of the map."""
+    """Fight the nearest enemy, or look for one around a place."""
     enemy = nearest_enemy(team, world, body.position, SIGHT_M)
     if enemy != NOBODY:
         choose_combat_goal(decision, perception, profile, world, arena, body, team.enemies[enemy])
     else:
-        middle = on_ground(arena, (arena.area.low + arena.area.high) * 0.5)
-        patrol(decision, arena, body, NO_FIELD, middle, _PATROL_RADIUS_M)
+        patrol(decision, arena, body, NO_FIELD, on_ground(arena, place), _SEARCH_RADIUS_M)
 
 
 @kernel

@@ -17,7 +17,7 @@ from jetfall.shared.sim.weapons.firing import carries
 
 # The fights that a loadout is judged by.
 _RANGES_M = (8.0, 12.4, 19.0, 30.0, 46.0, 72.0, 110.0, 170.0)
-_TARGET_SPEED = 20.0
+_TARGET_SPEED, _CARRIER_SPEED = 20.0, 50.0
 
 _LEAST_PREFERENCE = 0.1  # so a weapon worth under a tenth of another never takes its slot
 _LEAST_JUMP_SPEED = 10.0  # that an impulse jump must add, to earn its weapon a slot
@@ -28,17 +28,18 @@ _RNG_OFFSET = 48  # keeps this file's random numbers apart from others'
 
 
 @kernel
-def weapon_worth(tuning: Tuning, skill: Skill, frame: int, weapon: int) -> float:
+def _weapon_worth(tuning: Tuning, skill: Skill, frame: int, role: int, weapon: int) -> float:
     """Its mean damage rate in this frame's hands, when it has to be drawn or is half reloaded."""
     if not may_carry(frame, weapon):
         return 0.0
     gun, own, total = tuning.weapons[weapon], tuning.frames[frame], 0.0
     supply = Supply(own.ammo[weapon], own.energy, own.energy)
     wait_s = max(tuning.match.weapon_switch + gun.spin_up, 0.5 * gun.cycle)
+    speed = _CARRIER_SPEED if role == Role.CHASER else _TARGET_SPEED
     for distance_m in _RANGES_M:
         for target_frame in range(FRAMES):
             for in_mid_air in (False, True):
-                target = TargetView(target_frame, distance_m, _TARGET_SPEED, in_mid_air)
+                target = TargetView(target_frame, distance_m, speed, in_mid_air)
                 total += damage_rate(tuning, skill, weapon, target, supply, wait_s)
     return total / (len(_RANGES_M) * FRAMES * 2)
 
@@ -48,7 +49,7 @@ def _frame_worth(tuning: Tuning, skill: Skill, frame: int, role: int) -> float:
     """Firepower times the time that it lasts under fire, times a power of its mobility."""
     own, firepower, dealt, taken = tuning.frames[frame], 0.0, 0.0, 1e-9
     for weapon in range(WEAPONS):
-        worth = weapon_worth(tuning, skill, frame, weapon)
+        worth = _weapon_worth(tuning, skill, frame, role, weapon)
         firepower = max(firepower, worth)
         dealt, taken = dealt + worth, taken + worth * own.damage_taken[weapon]
     jetting_share = 1.0 if own.recharge >= own.jet_drain else own.recharge / own.jet_drain
@@ -93,7 +94,7 @@ def choose_loadout(
         for weapon in range(WEAPONS):
             if chosen >> weapon & 1 == 0:
                 draw = hash_random(profile.rng_seed, life, _RNG_OFFSET + weapon)
-                worth = weapon_worth(tuning, profile.skill, frame, weapon)
+                worth = _weapon_worth(tuning, profile.skill, frame, decision.role, weapon)
                 worth *= _LEAST_PREFERENCE + (1.0 - _LEAST_PREFERENCE) * draw
                 if worth > best:
                     best, best_bit = worth, 1 << weapon

@@ -1,8 +1,7 @@
 """The decide stage's records."""
 
 from jetfall.bots.decision.trajectory import Trajectory
-from jetfall.bots.enums import Intention, Role
-from jetfall.bots.nav.flow_fields import RALLIES
+from jetfall.bots.enums import Intention, Role, WaveStage
 from jetfall.bots.nav.goal import MoveGoal
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
@@ -56,6 +55,8 @@ class MoveStyle(Record):
 
     may_jet: bool
     in_combat: bool  # so it avoids walls, and keeps energy in reserve
+    in_transit: bool  # so it does not turn to shoot
+    runs_flag: bool  # so it keeps the Impulse Launcher drawn and loaded, for a jump
     expects_shot: bool  # from the threat that it perceives
     energy_scale: float  # scales the value of energy
     rollouts: int  # for a plan at every decision tick, or 0 for the usual budget
@@ -68,7 +69,8 @@ class Decision(Record):
     intention: int
     escortee: int  # the seat that it escorts
     side: int  # 1 or -1: its flank as an escort, and the way that it circles
-    staged: bool  # it has been to the rally for this wave
+    raids: bool  # it makes straight for the flag, without a wave
+    wave: int  # its WaveStage
     carrier: CarrierState
     slot: AttackSlot
     combat: CombatState
@@ -79,11 +81,8 @@ class Decision(Record):
 
 
 class TeamPlan(Record):
-    rally: int
-    encounters: Array[float] = array(RALLIES)  # fights on the way to each, lately
-    waiting_since: int  # when the first attacker reached the rally, or 0
-    wave_until: int  # a wave is under way before this tick
-    waves: int
+    wave_size: int  # that the attackers at the rally wait for
+    waiting_since: int  # when the first of them got there
     runner: int
     breaker: int
 
@@ -103,7 +102,7 @@ def reset_decision(decision: Decision, tick: int) -> None:
     decision.intention = Intention.RALLY if decision.role == Role.ATTACKER else Intention.GUARD
     if decision.role == Role.FIGHTER:
         decision.intention = Intention.HUNT
-    decision.side, decision.staged, decision.stuck.anchor_tick = 1, False, tick
+    decision.side, decision.wave, decision.stuck.anchor_tick = 1, WaveStage.COMING, tick
 
 
 @kernel

@@ -36,7 +36,9 @@ _RALLY_CANDIDATES = 200
 _PASS_HEIGHT_M = 8.0
 _PASS_REACH_M = 60.0
 _PASS_WIDTH_M = 4.0
-_GUARDED_M = 140.0
+_FLANK_M = 100.0  # from the line between the stands
+_FLANK_PULL = 0.6  # added to the cost of a way along that line
+_GUARDED_M = 180.0
 _GUARDED_COST = 2.0
 _EYE_M = 2.5
 _SIGHT_SAMPLES = 24
@@ -84,13 +86,12 @@ def bake_navigation(game_map: GameMap, arena: Arena) -> NavData:
     fields, rallies, ways = [], [], []
     for team, (home, away) in enumerate((stands, stands[::-1])):
         own_ways = [graph.nodes[lane.way_from(home)] for lane in lanes[1 - team]]
-        own_rallies = _rallies(game_map, arena, graph, team, own_ways[0], lanes[team][0].costs)
+        rally = _rally(game_map, arena, graph, team, own_ways[0], lanes[team][0].costs)
         stations = [home + 1 + index for index in range(len(bases[team].stations))] or [home]
         fields += lanes[team]
-        avoiding = _avoiding_stand(graph, away)
-        fields += [_search(avoiding, [rally]) for rally in own_rallies]
+        fields.append(_search(_flanking(graph, home, away), [rally]))
         fields.append(_search(weighted[0], stations))
-        rallies += own_rallies
+        rallies.append(rally)
         ways += [(team, np.vstack([way[:-1], graph.nodes[[away]]])) for way in own_ways]
     return NavData(arena, _pack_fields(graph, fields, rallies), tuple(ways))
 
@@ -115,10 +116,10 @@ def _search(weighted: _WeightedGraph, destinations: list[int]) -> _FlowField:
     return _FlowField(*shortest_paths(weighted.graph.edges, weighted.rates, destinations))
 
 
-def _rallies(
+def _rally(
     game_map: GameMap, arena: Arena, graph: NavGraph, team: int, route: Floats, costs: Floats
-) -> list[int]:
-    """A node on each side of the route: short of the enemy's stand, level, and hidden from it."""
+) -> int:
+    """A node behind the enemy's stand, on the attackers' right, level, and hidden from it."""
     home, away = (np.array(game_map.bases[each].stand) for each in (team, 1 - team))
     lattice = graph.nodes[: graph.columns * graph.rows]
     range_m = min(_RALLY_RANGE_M, float(np.linalg.norm(away - home)) / 2)
@@ -138,11 +139,10 @@ def _rallies(
         + _RALLY_ON_ROUTE_COST * np.maximum(0.0, _RALLY_OFF_ROUTE_M - off_route_m)
         + _RALLY_EXPOSED_COST * _in_sight(game_map, points, away)
         + _RALLY_SLOPE_COST * _slopes(game_map, points)
-        + _RALLY_BARRED_COST * ~inside
+        + _RALLY_BARRED_COST * (~inside | (across_m < -LATTICE_M / 2))
         - _RALLY_HEIGHT_REWARD * np.minimum(points[:, 2] - away[2], _RALLY_HEIGHT_M)
     )
-    wrong_sides = (side * across_m < 0 for side in (1, -1))
-    return [int(near[np.argmin(costs + _RALLY_BARRED_COST * wrong)]) for wrong in wrong_sides]
+    return int(near[np.argmin(costs)])
 
 
 def _is_walled(arena: Arena, points: Floats, stand: Floats) -> Floats:
@@ -158,10 +158,17 @@ def _is_walled(arena: Arena, points: Floats, stand: Floats) -> Floats:
     return np.asarray(np.isinf(costs).reshape(3, -1).mean(axis=0))
 
 
-def _avoiding_stand(graph: NavGraph, stand: int) -> _WeightedGraph:
-    """Weighted to keep clear of a stand's guards."""
-    range_m = np.linalg.norm((graph.nodes - graph.nodes[stand])[:, :2], axis=1)
-    return _WeightedGraph(graph, 1.0 + _GUARDED_COST * (range_m < _GUARDED_M))
+def _flanking(graph: NavGraph, home: int, away: int) -> _WeightedGraph:
+    """Weighted to keep to the right, and clear of the enemy stand's guards.
+
+    Both teams keep right, so their waves meet neither each other nor the carriers in the middle.
+    """
+    start, end = graph.nodes[[home, away]]
+    along, across_m = _along_and_across(graph.nodes, start, end)
+    range_m = np.linalg.norm((graph.nodes - end)[:, :2], axis=1)
+    astray = (1.0 + across_m / _FLANK_M).clip(0.0, 2.0) * (along > 0.0) * (along < 1.0)
+    guarded = range_m < _GUARDED_M
+    return _WeightedGraph(graph, 1.0 + _GUARDED_COST * guarded + _FLANK_PULL * astray)
 
 
 def _heights(game_map: GameMap, points: Floats) -> Floats:

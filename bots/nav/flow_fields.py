@@ -17,8 +17,7 @@ MAX_STRUCTURE_NODES = 32768
 MAX_NODES = MAX_SQUARES + MAX_STRUCTURE_NODES
 
 LANES = 3  # ways to a stand: the direct one, and one to either side
-RALLIES = 2
-FIELDS_PER_TEAM = LANES + RALLIES + 1
+FIELDS_PER_TEAM = LANES + 2  # with those to its rally and its stations
 FIELDS = TEAMS * FIELDS_PER_TEAM
 NO_FIELD = -1
 NO_NODE = -1
@@ -31,7 +30,7 @@ class FlowFields(Record):
     columns: int  # of lattice squares
     rows: int
     node_count: int
-    rallies: Array[Vec3] = array(TEAMS * RALLIES)
+    rallies: Array[Vec3] = array(TEAMS)
     first_node: Array[int] = array(MAX_SQUARES + 1)  # nodes are sorted by their square
     nodes: Array[Vec3] = array(MAX_NODES)
     costs: Array[F32] = array(FIELDS * MAX_NODES)  # at field * node_count + node
@@ -45,14 +44,14 @@ def stand_field(team: int, lane: int) -> int:
 
 
 @kernel
-def rally_field(team: int, rally: int) -> int:
+def rally_field(team: int) -> int:
     """Leads to where this team gathers for an attack."""
-    return team * FIELDS_PER_TEAM + LANES + rally
+    return team * FIELDS_PER_TEAM + LANES
 
 
 @kernel
 def station_field(team: int) -> int:
-    return team * FIELDS_PER_TEAM + LANES + RALLIES
+    return team * FIELDS_PER_TEAM + LANES + 1
 
 
 @kernel

@@ -10,7 +10,7 @@ from jetfall.shared.sim.state import Input, Inputs, World
 
 
 class CrewWithIdleDefence(Crew):
-    """That team's defenders and chasers stand where they spawn, and hold their fire."""
+    """That team's defenders, chasers and sweepers stand where they spawn, and hold their fire."""
 
     def __init__(self, crew: Crew, team: int) -> None:
         vars(self).update(vars(crew))

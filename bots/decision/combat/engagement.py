@@ -1,7 +1,7 @@
 """The engage, panic and disengage state machine, driven by energy and position."""
 
 from jetfall.bots.decision.state import Decision
-from jetfall.bots.enums import Engagement
+from jetfall.bots.enums import Engagement, Intention, Role
 from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import FIGHT_M, enemies_near
 from jetfall.bots.profiles import Profile
@@ -27,6 +27,9 @@ def update_engagement(
 ) -> None:
     combat, persona = decision.combat, profile.persona
     share = body.energy / world.tuning.frames[body.frame].energy
+    if decision.role == Role.ATTACKER and decision.intention == Intention.CHASE:
+        combat.engagement = Engagement.ENGAGE  # it came to end a stand-off, not to survive
+        return
     if (
         combat.engagement == Engagement.PANIC
         and share < persona.engage_share

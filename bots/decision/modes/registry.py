@@ -1,22 +1,22 @@
 """The one place where bots ask which mode they play. Goals given from outside come first."""
 
-from jetfall.bots.decision.goals import duel, refit
+from jetfall.bots.decision.goals import fight_or_search, refit
 from jetfall.bots.decision.loadout import choose_frame, choose_loadout
 from jetfall.bots.decision.modes.ctf.coordinator import choose_ctf_intention
 from jetfall.bots.decision.modes.ctf.goals import choose_ctf_goal
 from jetfall.bots.decision.modes.ctf.roles import assign_ctf_role
 from jetfall.bots.decision.modes.ctf.waves import run_waves
-from jetfall.bots.decision.modes.deathmatch import assign_fighter_role, hunt
+from jetfall.bots.decision.modes.deathmatch import assign_fighter_role, last_sighting
 from jetfall.bots.decision.modes.rabbit import (
     choose_rabbit_goal,
     choose_rabbit_intention,
     redeploy_button,
 )
-from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
+from jetfall.bots.decision.state import Decision, Decisions
 from jetfall.bots.decision.zones import hold_zone
 from jetfall.bots.enums import Intention
 from jetfall.bots.nav.flow_fields import FlowFields
-from jetfall.bots.perception.state import Perception, Perceptions, TeamMemory
+from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.profiles import Profile, Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into
@@ -43,15 +43,13 @@ def assign_role(
 def plan_team(
     decisions: Decisions,
     profiles: Profiles,
-    perceptions: Perceptions,
     fields: FlowFields,
     world: World,
     arena: Arena,
     side: int,
-    seed: int,
 ) -> None:
     if world.match_state.mode == Mode.CTF:
-        run_waves(decisions, profiles, perceptions, fields, world, arena, side, seed)
+        run_waves(decisions, profiles, fields, world, arena, side)
 
 
 @kernel
@@ -76,7 +74,6 @@ def choose_intention(
 @kernel
 def choose_goal(
     decision: Decision,
-    team_plan: TeamPlan,
     perception: Perception,
     profile: Profile,
     team: TeamMemory,
@@ -85,21 +82,23 @@ def choose_goal(
     arena: Arena,
     seat: int,
 ) -> None:
-    player, intention = world.players[seat], decision.intention
+    player, body, intention = world.players[seat], world.players[seat].pawn.body, decision.intention
     if profile.ordered:
         copy_into(decision.goal, profile.ordered_goal)
     elif intention == Intention.CONTEST and profile.zone.radius_m > 0.0:
-        hold_zone(decision, profile, arena, player.pawn.body)
+        hold_zone(decision, profile, arena, body)
     elif intention == Intention.DUEL:
-        duel(decision, perception, profile, team, world, arena, player.pawn.body)
+        middle = (arena.area.low + arena.area.high) * 0.5
+        fight_or_search(decision, perception, profile, team, world, arena, body, middle)
     elif intention == Intention.REFIT:
         refit(decision, world, arena, player)
     elif world.match_state.mode == Mode.RABBIT:
         choose_rabbit_goal(decision, perception, profile, team, world, arena, seat)
     elif intention == Intention.HUNT or intention == Intention.CONTEST:
-        hunt(decision, perception, profile, team, world, arena, player.pawn.body)
+        place = last_sighting(team, world)
+        fight_or_search(decision, perception, profile, team, world, arena, body, place)
     else:  # without flags, that leaves a wingman that was sent home
-        choose_ctf_goal(decision, team_plan, perception, profile, team, fields, world, arena, seat)
+        choose_ctf_goal(decision, perception, profile, team, fields, world, arena, seat)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from jetfall.bots.decision.loadout import OUT_OF_AMMO_SHARE, ammo_share
 from jetfall.bots.decision.modes.ctf.waves import health_share
 from jetfall.bots.decision.state import Decision, Decisions, TeamPlan
-from jetfall.bots.enums import Intention, Role
+from jetfall.bots.enums import Intention, Role, WaveStage
 from jetfall.bots.nav.reachability import flat_distance
 from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import enemies_near
@@ -11,11 +11,17 @@ from jetfall.bots.profiles import Profile, Profiles
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState
+from jetfall.shared.sim.math.vectors import dot, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Flag, Player, World
 
 _ESCORTS = 2
 _ESCORT_FROM_M = 250.0
+_LEFT_BEHIND_M = 120.0
+_OUTBOUND_SPEED = 20.0  # any faster, and turning back would cost it half a minute
+_AMBUSH_M = 350.0  # from its stand, the enemy's carrier is met
+_PASSING_M = 120.0
+_PUSH_SIZE = 3  # a wave of so many stays to fight once the flag is taken
 _HUNTERS = 2  # of the attackers; the rest make ready the next wave
 _HOLD_M = 120.0
 _AT_HAND_M = 40.0
@@ -70,7 +76,7 @@ def _wants_refit(
 def _defend(decision: Decision, world: World, arena: Arena, seat: int) -> int:
     player = world.players[seat]
     ours, home = world.match_state.flags[player.team], arena.bases[player.team].stand
-    if ours.state == FlagState.HOME:
+    if ours.state == FlagState.HOME or decision.role == Role.SWEEPER:
         return Intention.GUARD
     if decision.role == Role.DEFENDER and flat_distance(ours.position, home) > _PURSUIT_M:
         return Intention.GUARD
@@ -81,16 +87,34 @@ def _defend(decision: Decision, world: World, arena: Arena, seat: int) -> int:
 def _joins_escort(
     decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
 ) -> bool:
-    """Those nearest a carrier screen it, until it is home among the defenders."""
+    """Those nearest a carrier screen it, if they can keep up, until it is among the defenders."""
     player, decision = world.players[seat], decisions.seats[seat]
-    flag = world.match_state.flags[1 - player.team]
-    if flat_distance(player.pawn.body.position, flag.position) > _ESCORT_FROM_M:
+    flag, home = world.match_state.flags[1 - player.team], arena.bases[player.team].stand
+    body, homeward_m = player.pawn.body, flat_distance(flag.position, home)
+    if flat_distance(body.position, flag.position) > _ESCORT_FROM_M or homeward_m < _HOLD_M:
+        return False
+    is_outbound = dot(body.velocity, normalise(flag.position - home)) > _OUTBOUND_SPEED
+    if is_outbound or flat_distance(body.position, home) > homeward_m + _LEFT_BEHIND_M:
         return False
     rank = _rank(decisions, profiles, world, seat, flag.position, False)
-    if rank >= _ESCORTS or flat_distance(flag.position, arena.bases[player.team].stand) < _HOLD_M:
+    if rank >= _ESCORTS:
         return False
     decision.escortee, decision.side = flag.carrier, 1 if rank == 0 else -1
     return True
+
+
+@kernel
+def _joins_hunt(
+    decisions: Decisions, profiles: Profiles, world: World, arena: Arena, seat: int
+) -> bool:
+    """Those nearest the enemy's stand meet its carrier there. Any behind it would be late."""
+    player = world.players[seat]
+    flag, stand = world.match_state.flags[player.team], arena.bases[1 - player.team].stand
+    is_passing = flat_distance(player.pawn.body.position, flag.position) < _PASSING_M
+    is_due = is_passing or flat_distance(flag.position, stand) < _AMBUSH_M
+    if flag.state != FlagState.CARRIED or not is_due:
+        return False
+    return _rank(decisions, profiles, world, seat, stand, False) < _HUNTERS
 
 
 @kernel
@@ -125,7 +149,7 @@ def _has_chance(decision: Decision, profile: Profile, world: World, seat: int, f
     """A fit attacker who finds itself near the flag does not go back to the rally first."""
     distance = flat_distance(world.players[seat].pawn.body.position, flag.position)
     at_hand = flag.state == FlagState.HOME and distance < profile.persona.solo_grab_m
-    return at_hand and not decision.staged and _is_fit(profile, world, seat)
+    return at_hand and decision.wave == WaveStage.COMING and _is_fit(profile, world, seat)
 
 
 @kernel
@@ -139,14 +163,12 @@ def _support_carrier(
     if _joins_escort(decisions, profiles, world, arena, seat):
         return Intention.ESCORT
     # With both flags out, neither team can capture until a carrier falls.
-    if (
-        ours.state == FlagState.CARRIED
-        and _rank(decisions, profiles, world, seat, ours.position, False) < _HUNTERS
-    ):
+    if _joins_hunt(decisions, profiles, world, arena, seat):
         return Intention.CHASE
     if ours.state == FlagState.HOME and flat_distance(here, ours.position) < _STAY_M:
         return Intention.GUARD  # the capture needs our flag to stay where it is
-    if decision.staged and not _is_fit(profile, world, seat):
+    is_push = decisions.teams[side].wave_size >= _PUSH_SIZE
+    if decision.wave == WaveStage.LAUNCHED and (is_push or not _is_fit(profile, world, seat)):
         return Intention.BREAK
     # The next wave waits, so as to reach the stand just as the flag comes back to it.
     homing = flat_distance(theirs.position, arena.bases[side].stand) < _NEXT_WAVE_M
@@ -168,9 +190,11 @@ def _attack(
         support = _support_carrier(decisions, profiles, world, arena, seat)
         if support != _NEXT_WAVE:
             return support
+    if decision.raids and theirs.state == FlagState.HOME:
+        return Intention.GRAB if _is_fit(profile, world, seat) else Intention.BREAK
     if _has_chance(decision, profile, world, seat, theirs):
         return Intention.GRAB
-    if not (team_plan.wave_until and decision.staged):
+    if decision.wave != WaveStage.LAUNCHED:
         return Intention.RALLY
     if theirs.state == FlagState.DROPPED:
         return Intention.BREAK

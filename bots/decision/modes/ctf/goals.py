@@ -1,17 +1,13 @@
 """Turns a bot's intention in CTF into a movement goal."""
 
+from typing import NamedTuple
+
 from jetfall.bots.decision.combat.positioning import choose_combat_goal
 from jetfall.bots.decision.goals import LOOKAHEAD_M, circle, patrol
 from jetfall.bots.decision.modes.ctf.carrier import carry, go_for_flag
-from jetfall.bots.decision.state import Decision, TeamPlan
-from jetfall.bots.enums import Intention, Role
-from jetfall.bots.nav.flow_fields import (
-    NO_FIELD,
-    RALLIES,
-    FlowFields,
-    rally_field,
-    stand_field,
-)
+from jetfall.bots.decision.state import Decision
+from jetfall.bots.enums import Intention, Role, WaveStage
+from jetfall.bots.nav.flow_fields import NO_FIELD, FlowFields, rally_field, stand_field
 from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import (
     flat_distance,
@@ -24,6 +20,7 @@ from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import is_known, nearest_enemy
 from jetfall.bots.profiles import Profile
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
@@ -34,6 +31,7 @@ _GUARD_RADIUS_M = 45.0
 _GUARD_REACH_M = 110.0  # an enemy this near the stand is met
 _BREAK_RADIUS_M = 60.0
 _PICKET_RADIUS_M = 90.0
+_SWEEP_RADIUS_M = 60.0
 _RALLY_SLOWING_M = 150.0
 _RALLY_SPEED = 42.0  # from which it can still turn in
 _HUNT_RANGE_M = 20.0
@@ -47,6 +45,24 @@ _LONGEST_LEAD_S = 8.0
 _CHASE_ASIDE_M = 12.0
 
 
+class Post(NamedTuple):
+    """A place to patrol and fight for."""
+
+    field: int  # that leads there
+    centre: Vec3
+    radius_m: float
+
+
+@kernel
+def _post_of(decision: Decision, fields: FlowFields, arena: Arena, side: int) -> Post:
+    if decision.intention == Intention.BREAK:
+        return Post(stand_field(1 - side, 0), arena.bases[1 - side].stand, _BREAK_RADIUS_M)
+    if decision.role == Role.SWEEPER:
+        return Post(NO_FIELD, fields.rallies[1 - side], _SWEEP_RADIUS_M)
+    radius_m = _PICKET_RADIUS_M if decision.role == Role.CHASER else _GUARD_RADIUS_M
+    return Post(stand_field(side, 0), arena.bases[side].stand, radius_m)
+
+
 @kernel
 def _contest(
     decision: Decision,
@@ -56,16 +72,14 @@ def _contest(
     world: World,
     arena: Arena,
     body: Body,
-    owner: int,
-    radius_m: float,
+    post: Post,
 ) -> None:
-    """Fight whoever is near a team's stand, or else circle it."""
-    stand = arena.bases[owner].stand
-    enemy = nearest_enemy(team, world, stand, _GUARD_REACH_M)
-    if enemy != NOBODY and flat_distance(body.position, stand) < _GUARD_REACH_M:
+    """Fight whoever is near a post, or else circle it."""
+    enemy = nearest_enemy(team, world, post.centre, _GUARD_REACH_M)
+    if enemy != NOBODY and flat_distance(body.position, post.centre) < _GUARD_REACH_M:
         choose_combat_goal(decision, perception, profile, world, arena, body, team.enemies[enemy])
     else:
-        patrol(decision, arena, body, stand_field(owner, 0), stand, radius_m)
+        patrol(decision, arena, body, post.field, post.centre, post.radius_m)
 
 
 @kernel
@@ -116,14 +130,12 @@ def _chase(
 
 
 @kernel
-def _rally(
-    decision: Decision, team_plan: TeamPlan, fields: FlowFields, arena: Arena, player: Player
-) -> None:
-    body, rally = player.pawn.body, fields.rallies[player.team * RALLIES + team_plan.rally]
-    if decision.staged:
+def _rally(decision: Decision, fields: FlowFields, arena: Arena, player: Player) -> None:
+    body, rally = player.pawn.body, fields.rallies[player.team]
+    if decision.wave != WaveStage.COMING:
         circle(decision, arena, body, rally, _RALLY_RADIUS_M)
         return
-    set_goal(decision.goal, rally_field(player.team, team_plan.rally), rally, 0.0)
+    set_goal(decision.goal, rally_field(player.team), rally, 0.0)
     if flat_distance(rally, body.position) < _RALLY_SLOWING_M:
         decision.goal.pace = _RALLY_SPEED
 
@@ -147,7 +159,6 @@ def _hold(decision: Decision, profile: Profile, world: World, arena: Arena, play
 @kernel
 def choose_ctf_goal(
     decision: Decision,
-    team_plan: TeamPlan,
     perception: Perception,
     profile: Profile,
     team: TeamMemory,
@@ -159,18 +170,18 @@ def choose_ctf_goal(
     player, intention = world.players[seat], decision.intention
     side, body, flags = player.team, player.pawn.body, world.match_state.flags
     if intention == Intention.RALLY:
-        _rally(decision, team_plan, fields, arena, player)
-    elif intention == Intention.BREAK:
-        _contest(decision, perception, profile, team, world, arena, body, 1 - side, _BREAK_RADIUS_M)
+        _rally(decision, fields, arena, player)
     elif intention == Intention.ESCORT and decision.escortee != NOBODY:
         _escort(decision, team, world, arena)
     elif intention == Intention.HOLD:
         _hold(decision, profile, world, arena, player)
     elif intention == Intention.CHASE and flags[side].carrier != NOBODY:
         _chase(decision, perception, team, world, arena, player)
-    elif intention == Intention.GUARD or intention == Intention.CHASE:
-        radius_m = _PICKET_RADIUS_M if decision.role == Role.CHASER else _GUARD_RADIUS_M
-        _contest(decision, perception, profile, team, world, arena, body, side, radius_m)
+    elif (
+        intention == Intention.GUARD or intention == Intention.CHASE or intention == Intention.BREAK
+    ):
+        post = _post_of(decision, fields, arena, side)
+        _contest(decision, perception, profile, team, world, arena, body, post)
     elif intention == Intention.CARRY:
         carry(decision, profile, team, fields, world, arena, player)
     else:  # the escorts of a runner go in behind it, and take the flag if it fails

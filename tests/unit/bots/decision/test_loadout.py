@@ -55,7 +55,7 @@ def test_a_role_leaves_its_usual_frame_only_for_a_much_better_one():
     def frames(tuning):
         return Counter(loadout.frame for loadout in loadouts(tuning))
 
-    assert frames({}) == {Frame.STRIDER: 48, Frame.RANGER: 8, Frame.BULWARK: 8}
+    assert frames({}) == {Frame.STRIDER: 56, Frame.RANGER: 4, Frame.BULWARK: 4}
     assert frames({"strider.jet_acceleration": 32}) == frames({})
     assert frames({"strider.health": 0.1})[Frame.STRIDER] == 0
     assert frames({"bulwark.health": 0.2})[Frame.BULWARK] == 0

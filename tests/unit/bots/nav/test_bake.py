@@ -37,13 +37,22 @@ def test_a_route_goes_round_a_mountain():
 
 
 @pytest.mark.parametrize("name", ["highland", "tallow"])
-def test_rallies_lie_on_both_sides_of_the_enemy_stand_and_off_the_route(name):
+def test_each_rally_lies_behind_the_enemy_stand_and_off_the_route(name):
     nav = nav_of(name)
-    rallies, route = nav.flow_fields.as_numpy()["rallies"][:2, :2], direct_route(nav)[:, :2]
-    for rally in rallies:
-        assert 175 < np.linalg.norm(rally - route[-1]) < 260
-        assert np.linalg.norm(route - rally, axis=1).min() > 60
-    assert np.linalg.norm(rallies[0] - rallies[1]) > 60
+    route = direct_route(nav)[:, :2]
+    rallies = nav.flow_fields.as_numpy()["rallies"][:, :2]
+    for rally, stand in zip(rallies, route[[-1, 0]], strict=True):
+        assert 175 < np.linalg.norm(rally - stand) < 260
+        assert np.linalg.norm(route - rally, axis=1).min() > 150
+
+
+def test_both_teams_keep_right_on_the_way_to_their_rallies():
+    field = Field(plain(), [0, 1])
+    field.tick()
+    for seat in (0, 1):
+        field.crew.state.decisions.seats[seat].raids = False
+    assert field.run(30, lambda: field.pawn(0).body.position.x > field.pawn(1).body.position.x)
+    assert field.pawn(0).body.position.y < 340 and field.pawn(1).body.position.y > 460
 
 
 def test_a_flag_on_a_roof_is_fetched():

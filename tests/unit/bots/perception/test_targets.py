@@ -61,7 +61,7 @@ def test_what_a_person_sees_the_team_knows_and_then_forgets():
 def test_bots_mark_whom_they_fight():
     field = Field(plain(), [0], people=[1])
     field.tick()
-    field.put(1, 220, 430)
+    field.put(1, 210, 430)
     assert field.run(4, lambda: field.world.players[1].marked_until > field.world.tick)
 
 

@@ -17,10 +17,10 @@ from jetfall.shared.sim.state import Input
 
 
 def test_bots_play_a_real_game():
-    """Twelve matches average 4.3 captures, with a standard error of 0.35."""
+    """Twelve matches average 5.2 captures, with a standard error of 0.35."""
     jobs = [MatchJob(name, seed=seed) for name in ("highland", "tallow") for seed in range(1, 7)]
     figures = summarise([run_match(job) for job in jobs])
-    assert figures["captures"] >= 3.25 and figures["kills"] >= 30
+    assert figures["captures"] >= 4 and figures["kills"] >= 30
     assert figures["combat_speed"] >= 18 and figures["stuck_share"] < 0.01
     assert figures["gather_s"] <= 40 and figures["carrier_death_share"] >= 0.3
 

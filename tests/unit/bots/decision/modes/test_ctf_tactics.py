@@ -1,7 +1,11 @@
+import pytest
+
+from jetfall.bots.enums import WaveStage
 from jetfall.bots.state import bot_at
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, FlagState, Frame
 from jetfall.shared.sim.match import Outfit
+from jetfall.shared.sim.weapons.definitions import Weapon
 from tests.unit.bots.helpers import AWAY, HOME, Field, box, plain
 
 TEAM = range(0, 16, 2)
@@ -13,8 +17,22 @@ def drop_our_flag(field, position):
     return flag
 
 
+def decision_of(field, seat):
+    return bot_at(field.crew.state, seat).decision
+
+
+def lone_attacker(raids, people=()):
+    field = Field(plain(), [0], people)
+    field.tick()
+    decision_of(field, 0).raids = raids
+    return field
+
+
 def test_a_wave_has_a_runner_a_breaker_and_escorts():
     field = Field(plain(), TEAM)
+    field.tick()
+    for seat in TEAM:
+        decision_of(field, seat).raids = False
     assert field.run(60, lambda: {"grab", "break", "escort"} <= set(field.described("intention")))
     assert field.described("intention").count("grab") == 1
 
@@ -66,7 +84,7 @@ def test_a_carrier_keeps_out_of_a_lane_that_is_known_to_be_held():
             field.world.players[seat].marked_until = 10**6
         field.put(0, *AWAY)
         field.run(6)
-        return bot_at(field.crew.state, 0).decision.carrier.lane
+        return decision_of(field, 0).carrier.lane
 
     assert lane_home((500, 30)) == 0
     assert lane_home((500, 400)) != 0
@@ -130,9 +148,84 @@ def test_a_carrier_jumps_for_speed_but_keeps_some_health():
     assert 0.2 < field.pawn(0).health < 0.45
 
 
-def test_only_two_attackers_join_the_hunt_when_both_flags_are_out():
-    field = standoff(range(2, 16, 2), [0, 1], (900, 750), (700, 50))
-    field.run(1)
-    parts = list(zip(field.described("role"), field.described("intention"), strict=True))
-    assert parts.count(("attacker", "chase")) == 2
-    assert ("attacker", "rally") in parts
+def test_the_two_attackers_nearest_the_enemy_stand_meet_its_carrier_there():
+    def hunters(carrier_at):
+        field = standoff(range(2, 16, 2), [0, 1], (200, 750), carrier_at)
+        for seat, x in ((12, 700), (14, 900)):
+            field.put(seat, x, 250)
+        field.run(1)
+        hunt = {"role": "attacker", "intention": "chase"}
+        return {seat for seat in field.crew.seats if field.crew.describe(seat) == hunt}
+
+    assert hunters((400, 700)) == set()
+    assert hunters((700, 600)) == {12, 14}
+
+
+def test_an_attacker_at_speed_does_not_turn_back_to_escort():
+    def intention(speed):
+        field = Field(plain(), [2], people=[0])
+        field.tick()
+        field.put(0, *AWAY)
+        field.tick()
+        field.put(0, 600, 400)
+        field.put(2, 500, 400)
+        field.pawn(2).body.velocity = Vec3(speed, 0, 0)
+        field.run(0.3)
+        return field.described("intention")
+
+    assert (intention(0), intention(45)) == (["escort"], ["rally"])
+
+
+def test_some_attackers_raid_from_the_front_and_the_rest_come_from_behind():
+    field = Field(plain(), TEAM)
+    field.tick()
+    attackers = [seat for seat in TEAM if field.crew.describe(seat)["role"] == "attacker"]
+    assert {decision_of(field, seat).raids for seat in attackers} == {False, True}
+    for raids in (False, True):
+        field = lone_attacker(raids)
+        assert field.run(80, lambda field=field: field.world.players[0].tally.grabs)
+        assert (field.pawn(0).body.velocity.x > 0) == raids
+
+
+def test_a_runner_comes_in_with_its_launcher_drawn_and_unfired():
+    field = lone_attacker(True, people=[1])
+    field.put(0, 650, 400)
+    field.put(1, 780, 430)
+    assert field.run(20, lambda: field.world.players[0].tally.grabs)
+    assert field.pawn(0).arms.weapon == Weapon.IMPULSE and field.world.players[0].tally.shots == 0
+
+
+@pytest.mark.parametrize("enemy_y", [440, 750])
+def test_a_wounded_carrier_spends_its_last_health_on_a_jump_only_among_enemies(enemy_y):
+    field = lone_attacker(True, people=[1])
+    field.put(0, *AWAY)
+    field.put(1, 830, enemy_y)
+    field.pawn(0).health = 0.35
+    field.run(3)
+    assert field.pawn(0).alive and (field.pawn(0).health < 0.2) == (enemy_y == 440)
+
+
+@pytest.mark.parametrize(
+    ("size", "defence"), [(8, (2, 1, 0)), (16, (3, 1, 2)), (32, (4, 2, 6)), (64, (6, 2, 14))]
+)
+def test_a_large_team_defends_in_depth(size, defence):
+    field = Field(plain(), range(0, 2 * size, 2))
+    field.tick()
+    roles = field.described("role")
+    assert tuple(map(roles.count, ("defender", "chaser", "sweeper"))) == defence
+
+
+def test_a_large_team_attacks_in_a_mass_and_sweeps_the_enemy_rally():
+    seats = range(0, 64, 2)
+    field = Field(plain(), seats)
+    field.tick()
+    for seat in seats:
+        decision_of(field, seat).raids = False
+
+    def launched():
+        return sum(decision_of(field, seat).wave == WaveStage.LAUNCHED for seat in seats)
+
+    assert field.run(70, launched) and launched() >= 6
+    sweepers = [seat for seat in seats if field.crew.describe(seat)["role"] == "sweeper"]
+    rally = field.crew.nav.flow_fields.as_numpy()["rallies"][1]
+    assert max(field.distance(seat, rally) for seat in sweepers) < 120
