@@ -1,12 +1,16 @@
 """Turns gamepads into the window's events: presses and releases, and turns of the view."""
 
+import ctypes
 import math
+import sys
 import warnings
 from collections import deque
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
 from jetfall.client.settings import PlayerSettings
+from jetfall.client.view.background import in_background
 from jetfall.client.view.window import WindowEvent
 from jetfall.shared.util.text import clean_text
 
@@ -38,6 +42,16 @@ def turn_rate(tilt: Tilt, settings: PlayerSettings) -> Tilt:
     return tilt[0] * rate, tilt[1] * rate * _PITCH_SHARE
 
 
+def _open_manager() -> Any:
+    """On Linux and macOS it joins the event loop, and so needs the window's thread."""
+    if sys.platform == "win32":
+        ctypes.windll.ole32.CoInitializeEx(None, 0)  # each thread needs its own
+    warnings.filterwarnings("ignore", module="pyglet.input")  # of each model that it does not know
+    from pyglet.input import ControllerManager
+
+    return ControllerManager()
+
+
 @dataclass
 class _PadState:
     down: set[str] = field(default_factory=set)
@@ -58,6 +72,7 @@ class Gamepads:
         self.news = ""  # for the player, of the last one to come or go
         self._events, self._settings = events, settings
         self._manager: Any = None
+        self._finding: Future[Any] | None = None
         self._pads: dict[Any, _PadState] = {}
         self._down: set[str] = set()  # as the window has been told
         self._has_searched = self._is_in_menu = False
@@ -69,15 +84,16 @@ class Gamepads:
         return [clean_text(str(controller.name), _MAX_NAME_CHARS) for controller in self._pads]
 
     def search(self) -> None:
-        """Once. It opens every input device, and Windows and macOS want the window's thread."""
+        """Call it every frame. It starts one search, and takes up what that finds."""
         if self._has_searched or not self._settings.gamepad:
             return
+        if sys.platform == "win32":  # there it asks WMI for every device, which can take seconds
+            self._finding = self._finding or in_background(_open_manager)
+            if not self._finding.done():
+                return
         self._has_searched = True
         try:
-            with warnings.catch_warnings(action="ignore"):  # of each model that it does not know
-                from pyglet.input import ControllerManager
-
-                self.follow(ControllerManager())
+            self.follow(self._finding.result() if self._finding else _open_manager())
         except FileNotFoundError:
             pass  # Linux has no /dev/input until there is a device
         except Exception as error:  # each system has its own, and none is worth a player's match

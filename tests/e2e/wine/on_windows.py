@@ -36,12 +36,17 @@ def the_search_for_gamepads_works():
     from jetfall.client.view.gamepad import Gamepads
     from jetfall.client.view.window import Window
 
-    window = Window()
-    gamepads, started = Gamepads(window.events, PlayerSettings()), time.perf_counter()
-    gamepads.search()
-    print(f"The search took {time.perf_counter() - started:.2f} s", file=sys.stderr)
-    window.poll()
-    assert (gamepads.news, gamepads.names) == ("", [])
+    # Wine 8 lacks XInput's function 108, which pyglet looks up and never calls.
+    look_up = ctypes.CDLL.__getitem__
+    ctypes.CDLL.__getitem__ = lambda library, name: look_up(library, 100 if name == 108 else name)
+    window, give_up_at = Window(), time.monotonic() + 30
+    gamepads = Gamepads(window.events, PlayerSettings())
+    while not (gamepads._manager or gamepads.news) and time.monotonic() < give_up_at:
+        gamepads.search()
+        window.poll()
+        time.sleep(0.01)
+    assert gamepads._manager, gamepads.news
+    assert gamepads.names == []
 
 
 def a_taken_port_is_named():
