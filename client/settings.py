@@ -1,6 +1,5 @@
 """A player's saved choices. A file that cannot be used is kept aside, and never overwritten."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,13 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from jetfall.client.actions import ACTIONS, BUTTON_LABELS, PRESET_COUNT
 from jetfall.shared.config import MAX_SERVER_NAME_CHARS
-from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.address import DEFAULT_PORT
 from jetfall.shared.net.invite import MAX_PORT
 from jetfall.shared.sim.enums import FRAMES, Frame
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.squad import MAX_WINGMEN, USUAL_SIDES
-from jetfall.shared.util.files import check_version, errors_naming, keep_aside, save_bytes
+from jetfall.shared.util.files import keep_aside, read_json, save_bytes
 from jetfall.shared.util.folders import home_folder
 from jetfall.shared.util.text import clean_text
 from jetfall.shared.wire.messages import Name, WingSide, WingStance, WingWeights
@@ -154,19 +152,13 @@ def load_settings() -> tuple[PlayerSettings, str]:
     """The settings, and what to tell the player if the file was damaged."""
     path = settings_path()
     try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(MAX_FILE_BYTES))
-        if isinstance(stored, dict) and isinstance(stored.get("version"), int):
-            with errors_naming(path):
-                check_version(stored["version"], FORMAT_VERSION)
+        stored = read_json(path, MAX_FILE_BYTES, FORMAT_VERSION)
         return PlayerSettings.model_validate(stored), ""
     except FileNotFoundError:
         return PlayerSettings(), ""
-    except OSError as error:
-        raise BadInputError(f"cannot read {path}: {error.strerror}") from error
     except ValidationError as error:
         return _salvage(path, stored, error)
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError) as error:
         return PlayerSettings(), _keep_aside(path, str(error))
 
 

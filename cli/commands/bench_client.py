@@ -42,8 +42,8 @@ def client(
     from jetfall.client.settings import PlayerSettings
     from jetfall.client.sources.live import LiveMatch
     from jetfall.client.view.app import App
-    from jetfall.client.view.first_openings import FirstOpenings
-    from jetfall.client.view.frame_benchmark import FrameBenchmark
+    from jetfall.client.view.benchmarks.first_openings import FirstOpenings
+    from jetfall.client.view.benchmarks.frames import FrameBenchmark
     from jetfall.netbench.speed.staged_fight import StagedFight
     from jetfall.shared.util.folders import client_recordings_folder
 

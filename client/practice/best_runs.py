@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
@@ -14,7 +14,7 @@ from jetfall.shared.maps.formats.packing import map_hash, pack_map
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, make_tuning
-from jetfall.shared.util.files import check_version, errors_naming, keep_aside, locked, save_bytes
+from jetfall.shared.util.files import keep_aside, locked, read_json, save_bytes
 from jetfall.shared.util.folders import home_folder
 
 FORMAT_VERSION = 1
@@ -77,17 +77,11 @@ def best_run_path(game_map: GameMap, changes: Mapping[str, float]) -> Path:
 def load_run(path: Path) -> Run | None:
     """Raises `BadInputError` for a file that cannot be used. A damaged one is first kept aside."""
     try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(MAX_FILE_BYTES))
-        if isinstance(stored, dict) and isinstance(stored.get("version"), int):
-            with errors_naming(path):
-                check_version(stored["version"], FORMAT_VERSION)
+        stored = read_json(path, MAX_FILE_BYTES, FORMAT_VERSION)
         return Run.model_validate(stored)
     except FileNotFoundError:
         return None
-    except OSError as error:
-        raise BadInputError(f"cannot read {path}: {error.strerror}") from error
-    except (ValidationError, ValueError, RecursionError) as error:
+    except ValueError as error:
         raise BadInputError(f"a best run was damaged. Kept as {keep_aside(path)}") from error
 
 

@@ -45,6 +45,23 @@ def check_version(version: object, newest: int) -> None:
         )
 
 
+def read_json(path: Path, max_bytes: int, newest_version: int) -> Any:
+    """A missing file raises `FileNotFoundError`, and a damaged or overlong one `ValueError`."""
+    try:
+        with path.open("rb") as file:
+            stored = json.loads(file.read(max_bytes))
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise BadInputError(f"cannot read {path}: {error.strerror}") from error
+    except RecursionError as error:
+        raise ValueError(str(error)) from None
+    if isinstance(stored, dict) and isinstance(stored.get("version"), int):
+        with errors_naming(path):
+            check_version(stored["version"], newest_version)
+    return stored
+
+
 def read_toml(path: Path, max_bytes: int, advice: str = "save it as UTF-8") -> dict[str, Any]:
     """However an editor saved it. `advice` is for a file that is not text."""
     try:

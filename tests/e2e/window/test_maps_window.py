@@ -11,7 +11,7 @@ PREVIEW = (960, 255, 1220, 420)
 
 
 def choose_each_map():
-    from jetfall.client.view.frame_benchmark import capture_frame
+    from jetfall.client.view.benchmarks.frames import capture_frame
     from jetfall.client.view.screens.menu.local_match import BotsPage
 
     def shows_a_new_picture():

@@ -107,7 +107,7 @@ def test_a_gamepad_works_the_menus_and_plays_and_can_be_unplugged():
 def draw_much_at_once():
     from pyglet.app import platform_event_loop
 
-    from jetfall.client.view.frame_benchmark import capture_frame
+    from jetfall.client.view.benchmarks.frames import capture_frame
 
     seat, painted = Seat(), []
     canvas = seat.context.canvas

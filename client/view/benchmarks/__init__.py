@@ -1,0 +1,1 @@
+"""What `jetfall bench client` measures."""
