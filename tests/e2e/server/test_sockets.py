@@ -151,9 +151,17 @@ def test_in_a_flood_the_port_is_polled_and_a_newcomer_joins_and_plays():
 
 
 @pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
-@pytest.mark.parametrize("host", ["127.0.0.1", pytest.param("::1", marks=needs_ipv6)])
-def test_a_few_players_are_served_in_batches_until_they_leave(host):
-    with serving(host) as (server, invite):
+@pytest.mark.parametrize(
+    ("listens_on", "dials"),
+    [
+        ("127.0.0.1", "127.0.0.1"),
+        pytest.param("::1", "::1", marks=needs_ipv6),
+        pytest.param("::ffff:127.0.0.1", "127.0.0.1", marks=needs_ipv6),  # as a dual stack has it
+    ],
+)
+def test_a_few_players_are_served_in_batches_until_they_leave(listens_on, dials):
+    with serving(listens_on) as (server, invite):
+        invite = replace(invite, hosts=(dials,))
         with UdpNetwork(invite) as net:
             peers = [net.join(f"Player {number}") for number in range(4)]
             for peer in peers:
