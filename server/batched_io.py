@@ -63,7 +63,7 @@ class MessageHeader(Record):
 class Messages(Record):
     """What the system is told of each packet of a batch."""
 
-    ready: int  # this many headers, counted from the end, need not be filled in again to receive
+    ready: int  # how many headers at the end the last `recvmmsg` left as they were
     headers: Array[MessageHeader] = array(MAX_BATCH_PACKETS)
     vectors: Array[IoVector] = array(MAX_BATCH_PACKETS)
     stamps: Array[ArrivalStamp] = array(MAX_BATCH_PACKETS)

@@ -37,6 +37,7 @@ __all__ = ["UdpServer", "clock"]
 _POLLED_FROM_DATAGRAMS = {True: 3, False: 41}
 _POLLED_FOR_TICKS = 32  # after the last such tick
 _DATAGRAMS_PER_READ = 48  # besides the players' inputs, so that a flood does not fill the buffer
+_SURPLUS_DECAY = 0.97  # a tick, so that a flood that comes in pulses is still read in time
 _MAX_UNSTAMPED_WAIT_S = 0.008
 _MIN_WAIT_S = 0.001
 _MAX_UNSENT = 1024
@@ -69,6 +70,7 @@ class UdpServer:
         self._stop_reason: str | None = None
         self._polled_ticks_left = 0
         self._polled_at = 0.0
+        self._surplus = 0.0  # datagrams in a tick besides the players' inputs, at their recent most
         self._lateness_s: float | None = None  # of a tick whose work is yet to be recorded
         self._received, self._receiving_s = 0, 0.0  # since the last tick
 
@@ -171,7 +173,8 @@ class UdpServer:
                 for local, opened in self._port.sockets.items():
                     self._streams.open(local, opened)
         if self._polled_ticks_left:
-            surplus = received - len(self.core.session_manager.sessions)
+            latest = received - len(self.core.session_manager.sessions)
+            surplus = self._surplus = max(latest, self._surplus * _SURPLUS_DECAY)
             if surplus > _DATAGRAMS_PER_READ or not self._io:
                 wait_s = max(_MIN_WAIT_S, TICK_S * _DATAGRAMS_PER_READ / max(1, surplus))
                 self._poll_after(wait_s if self._io else min(wait_s, _MAX_UNSTAMPED_WAIT_S))

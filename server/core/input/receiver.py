@@ -45,8 +45,6 @@ def reset_client_state(client: ClientState, seat: int, tick: int) -> None:
     client.rate_bytes = FULL_RATE_BYTES
     client.acked_tick = client.visibility_tick = NO_TICK
     advance_ages(client.baselines, MAX_AGE)
-    for place in range(SNAPSHOT_RING):
-        client.sent[place].local_state.tick = NO_TICK
 
 
 @kernel

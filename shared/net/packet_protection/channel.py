@@ -12,13 +12,14 @@ from jetfall.shared.compiled.record import U8, Array, Record, array
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES
 from jetfall.shared.net.handshake.noise import KEY_BYTES, TAG_BYTES, SessionKeys
 from jetfall.shared.net.packet_protection import aead
-from jetfall.shared.net.packets import CONTROL, ID_BYTES
+from jetfall.shared.net.packets import CONTROL, ID_BYTES, wrapped_difference
 
 REPLAY_WINDOW = 256
 BUFFER_BYTES = 1280  # more than a datagram, even with a relay's header
 _SEQUENCE_BYTES = 2
 # Game and control datagrams use one key, so their nonces lie in separate halves of the 64 bits.
 _CONTROL_NONCE_BIT = -(1 << 63)
+_wrapped_difference = kernel(wrapped_difference)
 
 
 class DropCause(KernelEnum):
@@ -117,7 +118,7 @@ def open_datagram(channel: Channel, data: bytes, out: DatagramBuffer, now: float
     if not start + TAG_BYTES <= len(data) <= MAX_DATAGRAM_BYTES:
         return DropCause.MALFORMED
     low_bits = data[start - 2] + 256 * data[start - 1]
-    sequence = newest + ((low_bits - newest + 0x8000) & 0xFFFF) - 0x8000
+    sequence = newest + _wrapped_difference(low_bits, newest)
     if not _is_fresh(channel, sequence):
         return DropCause.REPLAYED
     header, nonce = address_of(data), _nonce_address(channel, sequence)

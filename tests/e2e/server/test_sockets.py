@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import time
+from collections import Counter
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -45,6 +46,7 @@ def has_ipv6():
 
 
 needs_ipv6 = pytest.mark.skipif(not has_ipv6(), reason="this machine has no IPv6 loopback")
+needs_batched_io = pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has it")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -150,7 +152,7 @@ def test_in_a_flood_the_port_is_polled_and_a_newcomer_joins_and_plays():
     assert server.core.listener.dropped["malformed"] > 100
 
 
-@pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
+@needs_batched_io
 @pytest.mark.parametrize(
     ("listens_on", "dials"),
     [
@@ -177,7 +179,19 @@ def test_a_few_players_are_served_in_batches_until_they_leave(listens_on, dials)
         assert query_status(invite, PATIENCE_S)["humans"] == 0
 
 
-@pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
+def test_after_a_burst_the_port_is_read_between_ticks_for_a_while():
+    polls = Counter()
+    with serving() as (server, invite), bind("127.0.0.1", 0) as stranger:
+        poll = server._poll
+        server._poll = lambda: (polls.update([server.core.ticks_run]), poll())
+        for _ in range(400):
+            stranger.sendto(b"junk", ("127.0.0.1", invite.port))
+        while server.core.ticks_run < 16:
+            time.sleep(TICK_S)
+    assert max(polls[tick] for tick in range(6, 16)) > 1
+
+
+@needs_batched_io
 def test_a_batch_has_the_times_at_which_its_datagrams_arrived():
     io = udp.batched_io.BatchedIo()
     with bind("127.0.0.1", 0) as bound, bind("127.0.0.1", 0) as sender:
@@ -197,7 +211,7 @@ def test_a_batch_has_the_times_at_which_its_datagrams_arrived():
         assert io.receive(bound) == 0
 
 
-@pytest.mark.skipif(not udp.HAS_BATCHED_IO, reason="only Linux has batched I/O")
+@needs_batched_io
 def test_a_packet_that_cannot_be_sent_holds_up_no_other():
     with bind("127.0.0.1", 0) as one, bind("127.0.0.1", 0) as two, bind("127.0.0.1", 0) as peer:
         there, nowhere = peer.getsockname(), ("127.0.0.1", 0)
