@@ -166,7 +166,7 @@ def test_spectators_need_the_hosts_permission():
 
 
 def test_on_a_slow_link_the_server_sends_less_instead_of_building_a_queue():
-    net = network("highland", bots=64)
+    net = network("highland", bots=80)
     net.run(20)
     peer = enter(net, link=Link.of(60), player=Wanderer())
     net.run(3)
@@ -182,7 +182,7 @@ def test_on_a_slow_link_the_server_sends_less_instead_of_building_a_queue():
         assert queue_over(net, peer, 1)[1] == 0
         trips.append(peer.core.match_client.round_trip_s)
     assert sum(trips) / len(trips) < 0.25
-    assert peer.scene.seat_limit == 64
+    assert peer.scene.seat_limit == 80
 
 
 def test_jitter_is_not_taken_for_a_queue():
