@@ -4,6 +4,7 @@ Each message is a length and a msgpack value. The bytes are cut into numbered se
 are sent, so small messages share a segment and large ones span many.
 """
 
+import math
 from collections import deque
 from struct import Struct
 from typing import Any
@@ -37,6 +38,7 @@ class ReliableSender:
         self._flight_bytes = 0
         self._waiting_since = 0.0
         self._last_echo = -1
+        self._overdue_at = -math.inf  # no segment is lost before then, unless an ack says more
 
     def queue(self, packed: bytes) -> None:
         if len(packed) > self._limits.message_bytes:
@@ -48,6 +50,8 @@ class ReliableSender:
 
     def poll(self, now: float) -> list[bytes]:
         """The segments to send now: lost ones first, as far as the window allows."""
+        if now < self._overdue_at and not (self._unsent or self._lost):
+            return []
         if not self._unacked:
             self._waiting_since = now
         self._find_lost(now)
@@ -71,7 +75,7 @@ class ReliableSender:
         _, low_bits, echo = ACK_HEADER.unpack_from(frame)
         missing = self._next + wrapped_difference(low_bits, self._next)
         held = int.from_bytes(frame[ACK_HEADER.size :], "little")
-        self._waiting_since = now
+        self._waiting_since, self._overdue_at = now, -math.inf
         rtt_s = ((_stamp(now) - echo) & 0xFFFF) / _STAMPS_PER_S
         if echo != self._last_echo and rtt_s < TIMEOUT_S:
             self._last_echo = echo
@@ -99,6 +103,7 @@ class ReliableSender:
         while self._sent_at:
             number = next(iter(self._sent_at))
             if self._sent_at[number] > overdue:
+                self._overdue_at = self._sent_at[number] + wait_s
                 return
             del self._sent_at[number]
             self._flight_bytes -= len(self._unacked[number])
