@@ -26,6 +26,7 @@ _GRAZING_SLOPE = 0.2  # at which a straight shot usually meets the ground
 _LANDING_CHANCE = 0.2  # that a target in mid-air comes down in time for a splash
 _BONUS_CHANCE = (0.0, 0.2, 0.33)  # of a hit, by `BonusFor`
 _LEAST_HITS = 1.7  # from the rounds that are left; at worse odds, they are kept
+_LEAST_KILLS = 1.3  # the same in targets' healths, so that a heavy shell is fired at longer odds
 _FEW_ROUNDS = 6  # with fewer it is no more sparing, so that the last are fired too
 _TANK_WORTH = 0.008  # the damage for which a bot gives up a full tank
 _BURST_S = 2.0
@@ -122,7 +123,8 @@ def shot_worth(
     )
     if is_hitscan(weapon):
         return max(0.0, expected - _TANK_WORTH * energy / supply.tank)
-    least_chance = _LEAST_HITS / max(supply.rounds, _FEW_ROUNDS)
+    least_hits = min(_LEAST_HITS, _LEAST_KILLS * body.health / max(damage, 1e-9))
+    least_chance = least_hits / max(supply.rounds, _FEW_ROUNDS)
     return expected if direct + splash > least_chance else 0.0
 
 
