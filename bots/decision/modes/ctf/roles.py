@@ -15,9 +15,10 @@ from jetfall.shared.sim.state import World
 _HOME_M = 150.0
 _PLAYERS_PER_DEFENDER = 4
 _PLAYERS_PER_CHASER = 8
-_PLAYERS_PER_SWEEPER = 4
+_PLAYERS_PER_SWEEPER = 3.5  # beyond the usual team
 _USUAL_TEAM = 8  # above this size, the guards of a stand grow only with the square root
 _RAID_SHARE = 0.5  # of a small team's attackers
+_NO_RAIDS_SWEEPERS = 7  # the share falls to nothing in a team with so many
 _RNG_OFFSET = 60  # keeps this file's random numbers apart from others'
 
 
@@ -39,7 +40,7 @@ def _wanted_roles(size: int) -> tuple[int, int, int]:
     return (
         (guarded + 1) // _PLAYERS_PER_DEFENDER,
         min((size + 3) // _PLAYERS_PER_CHASER, max(1, guarded // _PLAYERS_PER_CHASER)),
-        max(0, size - _USUAL_TEAM) // _PLAYERS_PER_SWEEPER,
+        int(max(0, size - _USUAL_TEAM) / _PLAYERS_PER_SWEEPER),
     )
 
 
@@ -78,5 +79,5 @@ def assign_ctf_role(
     else:
         # A raid draws the guards into the way home, which a large team's waves cannot afford.
         draw = hash_random(profiles.seats[seat].rng_seed, world.tick, _RNG_OFFSET)
-        decision.raids = draw < _RAID_SHARE / (1 + wanted_sweepers)
+        decision.raids = draw < _RAID_SHARE * (1.0 - wanted_sweepers / _NO_RAIDS_SWEEPERS)
     return Frame.STRIDER

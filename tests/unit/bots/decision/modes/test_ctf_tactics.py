@@ -206,7 +206,7 @@ def test_a_wounded_carrier_spends_its_last_health_on_a_jump_only_among_enemies(e
 
 
 @pytest.mark.parametrize(
-    ("size", "defence"), [(8, (2, 1, 0)), (16, (3, 1, 2)), (32, (4, 2, 6)), (64, (6, 2, 14))]
+    ("size", "defence"), [(8, (2, 1, 0)), (16, (3, 1, 2)), (32, (4, 2, 6)), (64, (6, 2, 16))]
 )
 def test_a_large_team_defends_in_depth(size, defence):
     field = Field(plain(), range(0, 2 * size, 2))
