@@ -1,6 +1,5 @@
 """The system's clipboard, through pyglet, and what that leaves undone under X11."""
 
-import ctypes
 import sys
 from typing import Any
 
@@ -15,14 +14,9 @@ class Clipboard:
     def write(self, text: str) -> None:
         self._native.set_clipboard_text(text)
 
-    def answer_requests(self) -> None:
-        """Called every frame."""
-
 
 class _X11Clipboard(Clipboard):
     """Here the text stays with the window that copied it, which hands it to each that pastes."""
-
-    _has_written = False
 
     def read(self) -> str:
         from pyglet.libs.x11 import xlib
@@ -33,19 +27,8 @@ class _X11Clipboard(Clipboard):
         return super().read()
 
     def write(self, text: str) -> None:
-        self._has_written = True
         # pyglet hands over as many bytes as the text has characters.
         super().write(text.ljust(len(text.encode())))
-
-    def answer_requests(self) -> None:
-        """Only pyglet's own event loop takes these events; `dispatch_events` does not."""
-        if not self._has_written:
-            return
-        from pyglet.libs.x11 import xlib
-
-        native, event = self._native, xlib.XEvent()
-        while xlib.XCheckTypedEvent(native._x_display, xlib.SelectionRequest, ctypes.byref(event)):
-            native.dispatch_platform_event(event)
 
 
 def open_clipboard(native: Any) -> Clipboard:

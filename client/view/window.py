@@ -112,14 +112,13 @@ class Window:
     def poll(self) -> None:
         self.native.dispatch_events()
         self._step_event_loop()
-        self.clipboard.answer_requests()
         if not self._has_focus:  # under X11, pyglet may hand on earlier presses after the blur
             self._release(*self._down)
         self._settling_polls = max(0, self._settling_polls - 1)
         pyglet.clock.tick()
 
     def _step_event_loop(self) -> None:
-        """Reads gamepads, and learns of sounds that have ended.
+        """Reads gamepads, learns of sounds that have ended, and under X11 serves the clipboard.
 
         It may meet an event of the window too. pyglet would queue that, and lose the key's code.
         """

@@ -28,11 +28,21 @@ def take_a_lesson_and_start_a_run():
     xdotool("key", *["Down"] * 5, "Return")  # Stations
     seat.until(lambda: seat.is_playing, 180)  # it may compile
     lessons = seat.app.screen.source
-    controls, settings = seat.app.screen.controls, seat.context.settings
-    seat.until(lambda: xdotool("mousemove_relative", 0, 10) or controls.pitch < -0.05)
+    settings = seat.context.settings
     # Save a Bulwark as the first preset, choose the second, and then the first by its key.
-    press(seat, "l", "Right", "Right", "Return", *["Down"] * 8, "Return", until="LoadoutPage")
-    press(seat, "Right", "Return", "Escape", until=None)
+    press(seat, "l", until="LoadoutPage")
+    press(
+        seat,
+        "Right",
+        "Right",
+        "Return",
+        *["Down"] * 8,
+        "Return",
+        "Right",
+        "Return",
+        "Escape",
+        until=None,
+    )
     assert (settings.frame, load_settings()[0].presets[0].frame) == (Frame.RANGER, Frame.BULWARK)
     xdotool("key", "F7", "keydown", "w")
     seat.until(lambda: load_settings()[0].lessons_passed == ["station"])
@@ -51,6 +61,8 @@ def take_a_lesson_and_start_a_run():
     seat.until(lambda: ghost.shown and math.dist(ghost.position, view.scene.own.body.position) > 3)
     xdotool("key", "r")
     seat.until(lambda: run.ticks == 0)
+    controls = seat.app.screen.controls
+    seat.until(lambda: xdotool("mousemove_relative", 0, 10) or controls.pitch < -0.05)
     seat.app.close()
 
 
