@@ -78,7 +78,7 @@ def serve(
         endpoint = stack.enter_context(closing(open_endpoint(admin_host, admin_port, admin_token)))
         routes = check_routes(sockets[0], open_port, lan, relay)
         from jetfall.server.admin.bans import Bans
-        from jetfall.server.hosting.plan import MatchOptions, MatchPlanner
+        from jetfall.server.hosting.plan import MatchPlanner, ServeOptions
         from jetfall.server.hosting.resources import HostOptions
         from jetfall.server.hosting.server import host as host_matches
         from jetfall.server.map_rotation import check_maps
@@ -88,7 +88,7 @@ def serve(
         from jetfall.shared.util.folders import home_folder
         from jetfall.shared.util.keys import load_server_key, renew_password
 
-        for_every_match = MatchOptions(
+        for_every_match = ServeOptions(
             name=name,
             bots=bots,
             max_players=max_players,

@@ -39,10 +39,15 @@ class MatchOptions(BaseModel):
     maps: list[str] | None = None
     modes: list[str] | None = None
     difficulty: str | None = None
-    brains: list[str] | None = None
     variant: str | None = None
     seed: int | None = None
     password: str | None = Field(None, repr=False)  # an empty one lets anybody in
+
+
+class ServeOptions(MatchOptions):
+    """With those that only the command line may give. A brain can be a file of code."""
+
+    brains: list[str] | None = None
     allow_spectators: bool | None = None
     allow_overlay: bool | None = None
 
@@ -63,7 +68,7 @@ class MatchPlan:
 class MatchPlanner:
     """What the command line says of every match. Its methods raise `BadInputError`."""
 
-    options: MatchOptions
+    options: ServeOptions
     configs: Sequence[str]  # which the first matches take in turn
     plugins: Sequence[str]
     duration_s: float | None
@@ -89,12 +94,12 @@ class MatchPlanner:
         plan = self._plan(self._inherited(index, overridden | given), config)
         return plan if "name" in given.keys() | in_config else _numbered(plan, index)
 
-    def _inherited(self, index: int, changes: Mapping[str, Any] = {}) -> MatchOptions:
+    def _inherited(self, index: int, changes: Mapping[str, Any] = {}) -> ServeOptions:
         first = self.options.seed
         seed = int.from_bytes(os.urandom(4)) if first is None else first + index * SEED_STRIDE
         return self.options.model_copy(update={"seed": seed, **changes})
 
-    def _plan(self, options: MatchOptions, config: Config) -> MatchPlan:
+    def _plan(self, options: ServeOptions, config: Config) -> MatchPlan:
         if len(options.password or "") > MAX_PASSWORD_CHARS:
             raise BadInputError(f"a password has at most {MAX_PASSWORD_CHARS} characters")
         read = config.server

@@ -161,6 +161,7 @@ def test_a_match_is_added_with_its_own_config_and_removed_with_its_players_told(
         {"bots": "4"},
         {"bots": -1},
         {"plugins": ["anything.py"]},
+        {"brains": ["scripted"]},  # since one may be a file of code
         {"config": "no\0where"},
         {"config": "."},
         {"config": "x" * 5000},

@@ -1,12 +1,12 @@
 import pytest
 
-from jetfall.server.hosting.plan import MatchOptions, MatchPlanner
+from jetfall.server.hosting.plan import MatchOptions, MatchPlanner, ServeOptions
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Mode
 
 
 def planner(configs=(), **options):
-    return MatchPlanner(MatchOptions(**options), configs, (), None)
+    return MatchPlanner(ServeOptions(**options), configs, (), None)
 
 
 def test_a_lone_match_keeps_its_name_and_seed_and_many_get_their_own():
