@@ -25,7 +25,7 @@ class Shelf:
         monkeypatch.setattr(stages, "load_stage", self.load)
 
     def load(self, spec):
-        self.answers.wait(30)
+        self.answers.wait(300)
         self.threads.add(threading.current_thread())
         if spec in self.missing:
             raise BadInputError(f"there is no map {spec}")
@@ -35,24 +35,32 @@ class Shelf:
 
 
 @contextmanager
-def rotating(net, specs, warn=print):
-    with closing(stages.StageCache()) as cache:
-        MapLoader(net.server.game, list(specs), cache.load, warn)
-        yield
+def rotating(net, shelf, specs, warn=print):
+    """Yields a function that plays until the next match, and returns its map."""
+    game = net.server.game
+
+    def finish_loading():
         cache.check([]).result()  # after the load that is under way
 
+    def next_map():
+        def has_begun():
+            finish_loading()  # or virtual time would race the loader's thread
+            return game.match_number > number
 
-def next_map(net, shelf):
-    game = net.server.game
-    number = game.match_number
-    net.run_until(lambda: game.match_number > number, timeout_s=3600)
-    return shelf.alive[game.stage]
+        number = game.match_number
+        net.run_until(has_begun)
+        return shelf.alive[game.stage]
+
+    with closing(stages.StageCache()) as cache:
+        MapLoader(game, list(specs), cache.load, warn)
+        yield next_map
+        finish_loading()
 
 
 def test_maps_come_in_order_off_the_tick_and_are_let_go(monkeypatch):
     shelf, net = Shelf(monkeypatch), network(tuning=SHORT, fixed_duration=False)
-    with rotating(net, "01234"):
-        assert [next_map(net, shelf) for _ in range(6)] == list("123401")
+    with rotating(net, shelf, "01234") as next_map:
+        assert [next_map() for _ in range(6)] == list("123401")
     gc.collect()
     assert sorted(shelf.alive.values()) == ["1", "2"]
     assert net.server.game.rotation_index == 1
@@ -62,24 +70,23 @@ def test_maps_come_in_order_off_the_tick_and_are_let_go(monkeypatch):
 def test_a_slow_map_lengthens_the_intermission_and_stops_no_tick(monkeypatch):
     shelf, net = Shelf(monkeypatch), network(tuning=SHORT, fixed_duration=False)
     shelf.answers.clear()
-    with rotating(net, "01"):
+    with rotating(net, shelf, "01") as next_map:
         peer = enter(net)
         net.run(10)
         assert (net.server.game.match_number, peer.is_playing) == (0, True)
         shelf.answers.set()
-        assert next_map(net, shelf) == "1"
+        assert next_map() == "1"
         net.run_until(lambda: peer.is_playing)
 
 
 def test_a_map_that_has_gone_is_left_out_and_with_none_left_the_last_is_played(monkeypatch):
     shelf, net, warnings = Shelf(monkeypatch), network(tuning=SHORT, fixed_duration=False), []
     shelf.missing = {"1"}
-    with rotating(net, "012", warnings.append):
-        assert next_map(net, shelf) == "2"
+    with rotating(net, shelf, "012", warnings.append) as next_map:
+        assert next_map() == "2"
         assert warnings == ["a map of the rotation is left out: there is no map 1"]
         shelf.missing = set("012")
-        last = next_map(net, shelf)  # it may have been loaded already
-        assert next_map(net, shelf) == last
+        assert [next_map(), next_map()] == ["0", "0"]  # which was loaded already
 
 
 def test_a_bad_map_anywhere_in_the_rotation_is_refused_at_the_start():
