@@ -85,8 +85,11 @@ class PythonAgents:
         self._state, self._senses = state, Senses()
         self._observation = self._senses.as_numpy()["values"]
         self._seats: dict[int, _SeatedAgent] = {}
+        self._failed: set[AgentFile] = set()
 
     def add(self, seat: int, file: AgentFile) -> None:
+        if file in self._failed:  # or each bot that fills a seat could stall the match again
+            return
         self._seats[seat] = _SeatedAgent(file)
         self._state.profiles.seats[seat].controller = Controller.AGENT
         self._state.agents[seat].facing = file.agent_class.facing
@@ -116,6 +119,7 @@ class PythonAgents:
                 file.watchdog.disarm()
         except (Exception, SystemExit, CallTimeout) as error:
             file.watchdog.disarm()  # the first may itself have been interrupted
+            self._failed.add(file)
             for each in [each for each, other in self._seats.items() if other.file is file]:
                 self.remove(each)
             problem = describe_error(error, str(file.path))

@@ -1,5 +1,6 @@
 """Loads the file of a user's Python bot."""
 
+import pkgutil
 import sys
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from jetfall.shared.user_code.watchdog import Watchdog
 from jetfall.shared.util.text import clean_text
 
 MAX_CALL_S = 5.0  # room for a model's first call, and half of what a connection survives
+_folders: list[str] = []  # of the bots' files, as added to `sys.path`
 
 
 class AgentFile(NamedTuple):
@@ -32,11 +34,28 @@ def load_agent_file(spec: str) -> AgentFile:
 @cache  # it may load a large model, which every match of a process can share
 def _load(path: Path) -> AgentFile:
     spec = file_spec(path, "jetfall_agent")
-    sys.path.append(str(path.parent))  # for the modules beside it
+    _offer_modules_in(str(path.parent))
     with running_module(spec) as module:
         agent_class = only_subclass(defined_in(module), Agent)
         _check(agent_class)
     return AgentFile(path, agent_class, Watchdog(MAX_CALL_S))
+
+
+def _offer_modules_in(folder: str) -> None:
+    """They replace namesakes beside another bot, so two versions of one each get their own."""
+    others = set(_folders) - {folder}
+    own = (module.name for module in pkgutil.iter_modules([folder]))
+    replaced = {name for name in own if _folder_of(name) in others}
+    for name in [name for name in list(sys.modules) if name.partition(".")[0] in replaced]:
+        del sys.modules[name]
+    places = (place for place, each in enumerate(sys.path) if each in others)
+    sys.path.insert(next(places, len(sys.path)), folder)
+    _folders.append(folder)
+
+
+def _folder_of(module_name: str) -> str:
+    file = Path(getattr(sys.modules.get(module_name), "__file__", None) or "")
+    return str((file.parent if file.stem == "__init__" else file).parent)
 
 
 def _check(agent_class: type[Agent]) -> None:

@@ -134,6 +134,15 @@ def test_in_a_server_the_script_takes_over_from_a_bot_that_fails(bot_file, caplo
     assert capsys.readouterr()[:2] == ("", "hello\n")
 
 
+def test_a_bot_that_has_failed_gets_no_new_seat_until_the_next_match(bot_file):
+    game = play([bot_file("def act(self, seen): 1 / 0")], 5, bots=2)
+    game.wanted_players = 4
+    for _ in range(50):
+        game.between_ticks()
+        game.tick()
+    assert (len(game.roster.bots), game.bot_errors) == (4, 1)
+
+
 def test_the_host_can_swap_it_for_the_script_and_back(bot_file):
     file = bot_file("def act(self, seen): return Action(right=1)")
     game = play([file], 5)
@@ -162,6 +171,18 @@ def test_it_imports_a_module_beside_it(bot_file, tmp_path):
     (tmp_path / "beside_mine.py").write_text("TICKS = 7")
     file = bot_file("act = 0\nticks_per_step = __import__('beside_mine').TICKS")
     assert load_brain_or_agent(file).agent_class.ticks_per_step == 7
+
+
+@pytest.mark.parametrize("module", ["two_versions.py", "versions/__init__.py", "versions/inner.py"])
+def test_two_versions_of_one_each_get_their_own_modules(bot_file, tmp_path, module):
+    name = module.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    for ticks in (2, 3):
+        (beside := tmp_path / f"v{ticks}" / module).parent.mkdir(parents=True)
+        if "/" in module:
+            beside.with_name("__init__.py").touch()
+        beside.write_text(f"ticks_per_step = {ticks}")
+        file = bot_file(f"act = 0\nfrom {name} import ticks_per_step", f"v{ticks}/mine.py")
+        assert load_brain_or_agent(file).agent_class.ticks_per_step == ticks
 
 
 def test_neither_a_config_nor_a_compiled_loop_takes_one(tmp_path):
