@@ -281,7 +281,9 @@ class App:
         self.context.set_pages()
 
     def _fail(self, error: Exception) -> None:
-        has_played = isinstance(self.screen, MatchScreen) and self.screen.has_started
+        heading, has_played = self._failure_heading, False
+        if isinstance(self.screen, MatchScreen) and self.screen.has_started:
+            heading, has_played = self.screen.failure_heading, True
         is_fatal = not (self._is_menu_known or has_played)
         error = self._updater.explain(self.screen, error, is_fatal)
         if is_fatal and not isinstance(error, KeyChangedError):
@@ -295,7 +297,6 @@ class App:
         elif isinstance(error, WrongPasswordError):
             self.context.open(dialogs.AskPassword(error.invite, self._rejoin))
         else:
-            heading = "Disconnected" if has_played else self._failure_heading
             self.context.open(dialogs.notice(heading, str(error)))
 
     # Input.

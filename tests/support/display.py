@@ -58,6 +58,19 @@ def in_process(function, **environment):
     subprocess.run([sys.executable, "-c", program], check=True, timeout=240, **place)
 
 
+def texts_drawn_on(canvas):
+    """Gets every text and title from now on, with its latest y."""
+    texts = {}
+    for name in ("title", "text"):
+
+        def noted(text, x, y, *rest, draw=getattr(canvas, name), **named):  # noqa: B008
+            texts[text] = y
+            return draw(text, x, y, *rest, **named)
+
+        setattr(canvas, name, noted)
+    return texts
+
+
 class Game:
     def __init__(self, process):
         self.process = process

@@ -32,6 +32,8 @@ _PING_LOOKS = {
     "enemy_here": _ENEMY_PING,
 }
 _CHAT_WIDTH, _CHAT_LINES = 420, 7
+UNDER_KILL_FEED = 190.0  # where the column at the right edge goes on
+_AWARD_HEIGHT, _GAUGES_HEIGHT = 50, 100
 
 
 class KillEntry(NamedTuple):
@@ -165,7 +167,6 @@ class Feed:
     def draw(self, canvas: Canvas, camera: Camera, is_chatting: bool) -> None:
         self._draw_combat(canvas, camera)
         self._draw_banner(canvas)
-        self._draw_awards(canvas)
         self.draw_chat(canvas, is_chatting)
         fresh = [kill for kill in self._kills if self.now - kill.at < _KILL_S]
         for index, kill in enumerate(fresh):
@@ -185,20 +186,20 @@ class Feed:
             canvas.title(heading, x, 152, 17, faded(colour, opacity), MIDDLE)
             canvas.text(detail, x, 176, 15, faded(WHITE, opacity), MIDDLE)
 
-    def _draw_awards(self, canvas: Canvas) -> None:
-        """Under the kill feed and translucent, so that no target is hidden."""
-        right, y = canvas.width - 20, 190
+    def draw_awards(self, canvas: Canvas, y: float = UNDER_KILL_FEED) -> None:
+        """At the right edge and translucent, so that no target is hidden. The newest is first."""
+        right, lowest = canvas.width - 20, canvas.height - _GAUGES_HEIGHT - _AWARD_HEIGHT
         for at, award in reversed(self._awards):
-            if (opacity := min(1.0, (at + _AWARD_S - self.now) * 3)) > 0:
+            if y <= lowest and (opacity := min(1.0, (at + _AWARD_S - self.now) * 3)) > 0:
                 colour, detail = (
                     faded(palette.ACCENT, opacity),
                     fitted(canvas, award.detail, 16, 150),
                 )
-                canvas.rect(right - 220, y, 220, 50, faded(PANEL, opacity / 2), LEAN)
+                canvas.rect(right - 220, y, 220, _AWARD_HEIGHT, faded(PANEL, opacity / 2), LEAN)
                 canvas.picture(icons.STAR, right - 194, y + 25, (30, 30), colour)
                 canvas.title(award.title, right - 168, y + 16, 12, colour)
                 canvas.text(detail, right - 168, y + 36, 16, faded(WHITE, opacity))
-                y += 56
+                y += _AWARD_HEIGHT + 6
 
     def _draw_combat(self, canvas: Canvas, camera: Camera) -> None:
         x, y = canvas.width / 2, canvas.height / 2

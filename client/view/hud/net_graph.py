@@ -32,13 +32,17 @@ class NetGraph:
         if link and not (self._history and self._history[-1] is link):
             self._history.append(link)
 
-    def draw(self, canvas: Canvas, frames_per_s: float) -> None:
-        x, y = canvas.width - _WIDTH - 20, 190.0
-        canvas.rect(x, y, _WIDTH, 42 + _ROW * len(_ROWS) * bool(self._history), faded(SHEET, 0.88))
+    def draw(self, canvas: Canvas, y: float, frames_per_s: float) -> float:
+        """At the right edge. Returns where it ends."""
+        x, height = canvas.width - _WIDTH - 20, 42 + _ROW * len(_ROWS) * bool(self._history)
+        canvas.rect(x, y, _WIDTH, height, faded(SHEET, 0.88))
         canvas.title("Network", x + 12, y + 19, 11)
         canvas.title(f"{frames_per_s:.0f} fps", x + _WIDTH - 12, y + 19, 10, MUTED, RIGHT)
-        if not self._history:
-            return
+        if self._history:
+            self._draw_rows(canvas, x, y)
+        return y + height + 8
+
+    def _draw_rows(self, canvas: Canvas, x: float, y: float) -> None:
         for (label, form, worst), values in zip(_ROWS, np.array(self._history).T, strict=True):
             y += _ROW
             colour = DANGER if values[-1] >= worst else WHITE

@@ -8,6 +8,7 @@ import numpy as np
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.debug_draw import DebugDraw
+from jetfall.client.view.hud.feed import UNDER_KILL_FEED
 from jetfall.client.view.hud.labels import seconds_until
 from jetfall.client.view.hud.markers import draw_marker
 from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, TEAM_COLOURS, WHITE, faded
@@ -34,7 +35,7 @@ _PICTURE_WIDTH = 180  # of the map that a question names
 _ZONE_SIDES = 24
 _MARKER_LANE = 2  # the flags have the outer two
 _ABOVE_HEAD_M = 4.0
-_PANEL_WIDTH, _PANEL_TOP, _LINE_HEIGHT = 280, 190, 21
+_PANEL_WIDTH, _LINE_HEIGHT = 280, 21
 
 
 def draw_places(draw: DebugDraw, view: MatchView, display: Display) -> None:
@@ -53,11 +54,12 @@ def draw_panels(
     panels: list[PanelRow],
     question: PanelRow | None,
     keys: tuple[str, str],
-) -> None:
-    """Down the right side, with the one that the keys answer first."""
-    y: float = _PANEL_TOP
+) -> float:
+    """Down the right side, with the one that the keys answer first. Returns where they end."""
+    y = UNDER_KILL_FEED
     for panel in sorted(panels, key=lambda each: each is not question):
         y = _draw_panel(canvas, view, panel, keys if panel is question else None, y) + 8
+    return y
 
 
 def _draw_labelled(draw: DebugDraw, at: Vec3, label: str, colour: str) -> None:

@@ -64,6 +64,8 @@ _REPORT_CAMERA_EVERY_S = 0.2
 class MatchScreen:
     """Tools add to `actions` (see `ACTIONS`), `extra_keys` (by key name) and `overlays`."""
 
+    failure_heading = "Disconnected"  # over the cause, if its source fails in play
+
     def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
         self.context, self.source = context, source
         self.view: MatchView | None = None  # None while there is nothing to draw
@@ -374,6 +376,7 @@ class MatchScreen:
             return
         if self._shows_result(view.scene):
             self.feed.draw(canvas, camera, is_typing)
+            self.feed.draw_awards(canvas)
             self.match_end.draw_result(canvas, view)
             return
         is_over = view.scene.standing.phase == Phase.OVER
@@ -397,19 +400,24 @@ class MatchScreen:
         self._minimap.draw(canvas, view, camera, pings)
         self._draw_standing(view, now)
         self.feed.draw(canvas, camera, is_typing)
-        self.plugin_ui.draw_panels(view)
         if view.notice and not is_typing:
             prompts.draw_notice(canvas, view.notice)
         if self.netcode_view.is_shown:
             self.netcode_view.draw(self._debug_draw, view.scene)
-        if self.net_graph.is_shown:
-            self.net_graph.draw(canvas, 1 / self._frame_s)
+        self._draw_right_column(view)
         if self.is_live_match:
             self._hints.update(view, self.controls.held, now)
             self._hints.draw(self._debug_draw, context.labels)
         for overlay in self.overlays:
             overlay(self._debug_draw, view)
         self._respawn_key.draw(canvas, view.scene, context.label_for)
+
+    def _draw_right_column(self, view: MatchView) -> None:
+        """One under another, so that none covers the next. A vote comes first."""
+        y = self.plugin_ui.draw_panels(view)
+        if self.net_graph.is_shown:
+            y = self.net_graph.draw(self.context.canvas, y, 1 / self._frame_s)
+        self.feed.draw_awards(self.context.canvas, y)
 
     def _shows_result(self, scene: Scene) -> bool:
         """Over the world, before the scoreboard covers it."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.hud.debug_draw import DebugDraw
-from jetfall.client.view.hud.feed import Feed
+from jetfall.client.view.hud.feed import UNDER_KILL_FEED, Feed
 from jetfall.client.view.hud.plugin_display import COLOURS, draw_panels, draw_places
 from jetfall.client.view.palette import INK, WHITE
 from jetfall.client.view.ui.map_preview import draw_map_card
@@ -60,10 +60,12 @@ class PluginUi:
     def draw_places(self, draw: DebugDraw, view: MatchView) -> None:
         draw_places(draw, view, self.display)
 
-    def draw_panels(self, view: MatchView) -> None:
-        if self.display.panels:
-            keys = self._context.label_for("vote_yes"), self._context.label_for("vote_no")
-            draw_panels(self._context.canvas, view, self.display.panels, self.question, keys)
+    def draw_panels(self, view: MatchView) -> float:
+        """Returns where they end."""
+        if not self.display.panels:
+            return UNDER_KILL_FEED
+        keys = self._context.label_for("vote_yes"), self._context.label_for("vote_no")
+        return draw_panels(self._context.canvas, view, self.display.panels, self.question, keys)
 
     def _open(self, menu: MenuRow) -> None:
         options = list(menu.options)

@@ -67,6 +67,7 @@ class _ReplayCameraController(CameraController):
 
 class ReplayScreen(MatchScreen):
     camera_controller: _ReplayCameraController
+    failure_heading = "The replay cannot go on"
 
     def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
         super().__init__(context, source, leave)

@@ -10,7 +10,7 @@ from jetfall.shared.sim.match import Teleport
 from tests.e2e.window.test_join_window import Seat
 from tests.e2e.window.test_menus import press
 from tests.e2e.window.test_window import HOST, PASSWORD, InputLog, serving
-from tests.support.display import display, in_process, xdotool  # noqa: F401
+from tests.support.display import display, in_process, texts_drawn_on, xdotool  # noqa: F401
 
 
 class Newcomer(Seat):
@@ -19,22 +19,14 @@ class Newcomer(Seat):
     def __init__(self):
         super().__init__(name="")
         self.context.window.native.set_size(640, 360)
-        self.texts = set()
-        for name in ("title", "text"):
-            draw = getattr(self.context.canvas, name)
-
-            def noted(text, *rest, draw=draw):
-                self.texts.add(text)
-                return draw(text, *rest)
-
-            setattr(self.context.canvas, name, noted)
+        self.texts = texts_drawn_on(self.context.canvas)
 
     def until(self, is_true, within_s=30):
         super().until(lambda: is_true() or time.sleep(0.04), within_s)
 
     def reads(self, *texts):
         self.texts.clear()
-        self.until(lambda: self.texts >= set(texts))
+        self.until(lambda: self.texts.keys() >= set(texts))
 
 
 def practise(seat):

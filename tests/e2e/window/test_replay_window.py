@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.display import display, in_process  # noqa: F401
+from tests.e2e.window.test_join_window import Seat
+from tests.support.display import display, in_process, texts_drawn_on  # noqa: F401
 
 
 def watch():
@@ -49,3 +50,45 @@ def watch():
 @pytest.mark.usefixtures("display")
 def test_keys_and_the_bar_steer_a_replay():
     in_process(watch)
+
+
+def seek_into_damage():
+    from jetfall.client.view.window import WindowEvent
+    from jetfall.shared.recording.reader import Recording
+    from jetfall.shared.util.folders import home_folder
+    from tests.support.recordings import VERSION_1, rewrite
+
+    with Recording(VERSION_1) as recording:
+        last = recording.state_blocks[-1]
+
+    def damage(block):
+        is_last = (block.kind, block.tick) == (last.kind, last.tick)
+        return block._replace(blob=block.blob[:9]) if is_last else block
+
+    home_folder().mkdir(parents=True, exist_ok=True)
+    path = rewrite(VERSION_1, home_folder() / "damaged.jfr", damage)
+    seat = Seat()
+    app, texts = seat.app, texts_drawn_on(seat.context.canvas)
+    width, height = app.context.window.size
+    by_keys = [WindowEvent("press", key) for key in ["SPACE", "_9", "RIGHT"]]
+    by_the_bar = [
+        WindowEvent("press", "ESCAPE"),
+        WindowEvent("move", x=width - 5, y=height - 5),
+        WindowEvent("press", "MOUSE_LEFT"),
+    ]
+    for events in (by_keys, by_the_bar):
+        app.show_menu()
+        app.replay(path)
+        seat.until(lambda: getattr(app.screen, "has_started", False) and app.screen.view)
+        texts.clear()
+        app.context.window.events.extend(events)
+        for _ in range(len(events) + 2):
+            app.frame()
+        assert "The replay cannot go on" in texts, texts
+        assert "damaged.jfr" in "".join(texts)
+    app.close()
+
+
+@pytest.mark.usefixtures("display")
+def test_a_seek_into_a_damaged_block_names_the_file_and_leaves_the_game_running():
+    in_process(seek_into_damage)
