@@ -14,12 +14,7 @@ from jetfall.shared.squad import OrderKind, Side, Stance
 
 def follow(bot: Bot, leader: int, side: int = Side.LEFT, stance: int = Stance.SHADOW) -> None:
     """Make a bot a wingman. It takes its leader's frame at the next spawn or station."""
-    nobody = {
-        "call_target": NOBODY,
-        "target_enemy": NOBODY,
-        "target_flag": NOBODY,
-        "watched": NOBODY,
-    }
+    nobody = {"call_target": NOBODY, "target_enemy": NOBODY, "target_flag": NOBODY}
     bot.wingman.load(
         WingmanState(following=True, leader=leader, side=side, stance=stance, **nobody)
     )

@@ -33,16 +33,18 @@ from jetfall.bots.policy.actions import (
     station_adjustment,
     station_offset_from,
 )
+from jetfall.bots.policy.formation import run_formation_pilot
 from jetfall.bots.policy.observations import observe
 from jetfall.bots.policy.spaces import NO_POLICY, PolicyKind
 from jetfall.bots.state import BotState
 from jetfall.bots.timing import DECISION_TICKS
-from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS, is_left_behind
+from jetfall.bots.wingman.actions import aim_jump
+from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS, wants_jump
 from jetfall.bots.wingman.formation import adjust_station
 from jetfall.bots.wingman.update import adjust_wingman_style, choose_wingman_goal
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
-from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.enums import NOBODY, Button
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input, World
 from jetfall.shared.sim.weapons.definitions import Weapon
@@ -65,7 +67,7 @@ def decide(state: BotState, fields: FlowFields, world: World, arena: Arena, seat
     unstick(decision, profile, world, arena, body)
     choose_style(decision, profile, perception, body)
     if follows:
-        adjust_wingman_style(decision, profile, perception)
+        adjust_wingman_style(wingman, decision, profile, perception)
 
 
 @kernel
@@ -76,8 +78,8 @@ def _jump_distance(state: BotState, world: World, seat: int) -> float:
     player, pawn, intention = world.players[seat], world.players[seat].pawn, decision.intention
     if intention == Intention.CARRY and carrier_is_slow(decision, path, world, player):
         return carrier_blast_distance(perception, pawn, world)
-    if intention == Intention.WING and is_left_behind(wingman, perception, world, pawn.body):
-        return blast_distance(pawn, world, CATCH_UP_LIMITS)
+    if intention == Intention.WING and wants_jump(wingman, perception, world, pawn.body):
+        return blast_distance(pawn, world.tuning, world.tick, CATCH_UP_LIMITS)
     return 0.0
 
 
@@ -112,6 +114,10 @@ def use_weapons(state: BotState, world: World, arena: Arena, seat: int, cmd: Inp
         return shoot(state, world, arena, seat, cmd)
     aim, path, profile = state.aims[seat], state.paths[seat], state.profiles.seats[seat]
     team, pawn = state.perceptions.teams[world.players[seat].team], world.players[seat].pawn
+    pilot = state.wingmen[seat].pilot
+    if pilot.active:
+        ready = aim_jump(aim, pilot, profile.skill, world.tuning, arena, pawn.body, cmd, blast_m)
+        return Button.FIRE if ready and pawn.arms.weapon == cmd.weapon else 0
     return impulse_jump(aim, path, profile, team, world, arena, pawn, cmd, blast_m)
 
 
@@ -143,6 +149,20 @@ def _move(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) ->
     if not aim.aiming:
         turn_view(profile.skill, cmd, travel_yaw(motion.steering, path, body), 0)
     press_keys(cmd, motion.steering, body)
+
+
+@kernel
+def move_in_formation(state: BotState, world: World, arena: Arena, seat: int, cmd: Input) -> None:
+    """The move stage of a wingman whose policy presses the keys."""
+    profile, wingman = state.profiles.seats[seat], state.wingmen[seat]
+    policy_state, steering = state.policy_states[seat], state.motions[seat].steering
+    pawn, outputs = world.players[seat].pawn, policy_state.outputs
+    if (world.tick + seat) % DECISION_TICKS == 0:
+        policy, rng_seed = state.policies[policy_state.wingman_policy - 1], profile.rng_seed
+        run_formation_pilot(policy, outputs, wingman, steering, world, arena, pawn, rng_seed)
+    if not state.aims[seat].aiming:
+        turn_view(profile.skill, cmd, wingman.pilot.view_yaw, 0)
+    press_keys(cmd, steering, pawn.body)
 
 
 @kernel
@@ -184,7 +204,11 @@ def _run_stages(
     if is_decision_tick and notice_incoming_shots(perception, profile, team, world, pawn.body):
         schedule.plan_tick = tick
     buttons = use_weapons(state, world, arena, seat, cmd)
-    _move(state, world, arena, seat, cmd)
+    if state.wingmen[seat].pilot.active:
+        move_in_formation(state, world, arena, seat, cmd)
+    else:
+        _move(state, world, arena, seat, cmd)
+    cmd.buttons |= Button.RESPAWN if state.wingmen[seat].redeploys else 0
     cmd.buttons |= buttons | mode_buttons(decision, team, world, seat)
 
 

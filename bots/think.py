@@ -9,10 +9,10 @@ from jetfall.bots.nav.flow_fields import FlowFields
 from jetfall.bots.perception.state import reset_perception
 from jetfall.bots.perception.targets import keep_target, scan, update_team_memory
 from jetfall.bots.pipeline import play
-from jetfall.bots.policy.spaces import NO_POLICY
+from jetfall.bots.policy.spaces import NO_POLICY, PolicyKind
 from jetfall.bots.state import BotState
 from jetfall.bots.wingman.tasks import assign_wingman_role, choose_task, wingman_intention
-from jetfall.bots.wingman.update import watch_leader
+from jetfall.bots.wingman.update import offer_pilot, watch_leader
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear, copy_into
 from jetfall.shared.limits import MAX_PLAYERS, TEAMS
@@ -106,6 +106,9 @@ def _update_formation(
     profile, schedule = state.profiles.seats[seat], state.schedules[seat]
     perception, decision = state.perceptions.seats[seat], state.decisions.seats[seat]
     wingman, team = state.wingmen[seat], state.perceptions.teams[world.players[seat].team]
+    number = state.policy_states[seat].wingman_policy
+    has_pilot = number != NO_POLICY and state.policies[number - 1].kind == PolicyKind.FORMATION
+    offer_pilot(wingman.pilot, has_pilot, world)
     if watch_leader(wingman, decision, perception, profile, team, world, arena, seat, inputs):
         schedule.route_tick = schedule.plan_tick = 0
 

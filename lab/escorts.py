@@ -1,13 +1,34 @@
 """A whole match with a leader on autopilot and two wingmen, judged by how the leader fares."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 
 from jetfall.bots.orders import follow
 from jetfall.bots.state import BotState, bot_at
 from jetfall.lab.matches.run import MatchJob, Metrics, new_game, play
+from jetfall.shared.compiled.kernel import entry
+from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.math.vectors import length
+from jetfall.shared.sim.state import World
 from jetfall.shared.squad import MAX_WINGMEN, STATION_M, USUAL_SIDES
+
+
+class EscortStats(Record):
+    leader: int
+    wingmen: Array[int] = array(MAX_WINGMEN)
+    ticks: int  # in which the leader and a wingman both lived, for each wingman
+    station_ticks: int
+
+
+@entry
+def _count_station_ticks(stats: EscortStats, world: World) -> None:
+    leader = world.players[stats.leader].pawn
+    for seat in stats.wingmen:
+        pawn = world.players[seat].pawn
+        if leader.alive and pawn.alive:
+            stats.ticks += 1
+            stats.station_ticks += length(pawn.body.position - leader.body.position) <= STATION_M
 
 
 def run_escort_match(
@@ -18,22 +39,15 @@ def run_escort_match(
     team = [bot.seat for bot in game.roster.bots if bot.team == job.seed % 2]
     if len(team) <= MAX_WINGMEN:
         raise BadInputError(f"an escort match needs {2 * (MAX_WINGMEN + 1)} players or more")
-    state, players = game.crew.state, game.match.world.players
-    bot_at(state, team[0]).profile.autopilot = True
-    for seat, side in zip(team[1:], USUAL_SIDES, strict=False):
-        follow(bot_at(state, seat), team[0], side)
+    state, world, stats = game.crew.state, game.match.world, EscortStats(leader=team[0])
+    bot_at(state, stats.leader).profile.autopilot = True
+    for index, (seat, side) in enumerate(zip(team[1:], USUAL_SIDES, strict=False)):
+        follow(bot_at(state, seat), stats.leader, side)
         prepare(state, seat)
-    leader, wingmen = players[team[0]], [players[seat].pawn for seat in team[1 : 1 + MAX_WINGMEN]]
-    on_station: list[bool] = []
-
-    def look() -> None:
-        if leader.pawn.alive:
-            here = leader.pawn.body.position
-            gaps_m = (math.dist(here, pawn.body.position) for pawn in wingmen if pawn.alive)
-            on_station.extend(gap_m <= STATION_M for gap_m in gaps_m)
-
-    return play(job, game, look) | {
-        "station_share": sum(on_station) / len(on_station) if on_station else None,
-        "leader_deaths": leader.tally.deaths,
-        "leader_score": leader.tally.score,
+        stats.wingmen[index] = seat
+    tally = world.players[stats.leader].tally
+    return play(job, game, partial(_count_station_ticks, stats, world)) | {
+        "station_share": stats.station_ticks / stats.ticks if stats.ticks else None,
+        "leader_deaths": tally.deaths,
+        "leader_score": tally.score,
     }

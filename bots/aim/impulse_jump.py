@@ -13,7 +13,7 @@ from jetfall.bots.nav.pathfinding import NavPath
 from jetfall.bots.nav.reachability import flat_distance, on_floor, rotated
 from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import estimated_position, is_known
-from jetfall.bots.profiles import Profile
+from jetfall.bots.profiles import Profile, Skill
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
@@ -63,13 +63,13 @@ _CRASH = -1e5
 
 
 @kernel
-def blast_distance(pawn: Pawn, world: World, limits: JumpLimits) -> float:
+def blast_distance(pawn: Pawn, tuning: Tuning, tick: int, limits: JumpLimits) -> float:
     """The nearest blast that the body can afford, or 0 if it cannot jump now."""
-    tuning, arms = world.tuning, pawn.arms
+    arms = pawn.arms
     if (
         not carries(arms, Weapon.IMPULSE)
         or arms.ammo[Weapon.IMPULSE] == 0
-        or arms.loaded_tick[Weapon.IMPULSE] > world.tick + _RAISE_TICKS
+        or arms.loaded_tick[Weapon.IMPULSE] > tick + _RAISE_TICKS
     ):
         return 0.0
     gun, frame = tuning.weapons[Weapon.IMPULSE], tuning.frames[pawn.body.frame]
@@ -81,9 +81,9 @@ def blast_distance(pawn: Pawn, world: World, limits: JumpLimits) -> float:
 
 @kernel
 def carrier_blast_distance(perception: Perception, pawn: Pawn, world: World) -> float:
-    blast_m = blast_distance(pawn, world, _CARRIER_LIMITS)
+    blast_m = blast_distance(pawn, world.tuning, world.tick, _CARRIER_LIMITS)
     if blast_m == 0.0 and perception.fighting and length(pawn.body.velocity) < _DOOMED_SPEED:
-        return blast_distance(pawn, world, _DESPERATE_LIMITS)
+        return blast_distance(pawn, world.tuning, world.tick, _DESPERATE_LIMITS)
     return blast_m
 
 
@@ -179,6 +179,21 @@ def _plan_jump(
 
 
 @kernel
+def aim_at_blast(
+    aim: AimState, skill: Skill, tuning: Tuning, arena: Arena, body: Body, cmd: Input, point: Vec3
+) -> bool:
+    """Draw the launcher, and look at a point. Returns whether a shot now would make a jump."""
+    gun, stride = tuning.weapons[Weapon.IMPULSE], body.velocity * TICK_S
+    feet, eye = body.position + stride, eye_of(body, tuning) + stride
+    direction = point - eye - body.velocity * (gun.inherit * length(point - eye) / gun.speed)
+    cmd.weapon = aim.weapon = Weapon.IMPULSE
+    aim.aiming, aim.view_yaw = True, yaw_of(direction)
+    ready = turn_view(skill, cmd, aim.view_yaw, pitch_of(direction))
+    ready = ready and _LOWEST_M < feet.z - point.z < _HIGHEST_M
+    return ready and trace(arena, eye, point).fraction > _CLEAR_SHARE
+
+
+@kernel
 def impulse_jump(
     aim: AimState,
     path: NavPath,
@@ -191,23 +206,11 @@ def impulse_jump(
     blast_m: float,
 ) -> int:
     """Look back, and fire when the ground is near enough. Returns the buttons to hold."""
-    body, gun = pawn.body, world.tuning.weapons[Weapon.IMPULSE]
     if world.tick >= aim.jump.plan_tick:
         _plan_jump(aim, path, team, world, arena, pawn, cmd, blast_m)
-    stride, point = (
-        body.velocity * TICK_S,
-        _blast_point(blast_m, pawn, world.tuning, arena, aim.jump.way),
-    )
-    feet, eye = body.position + stride, eye_of(body, world.tuning) + stride
-    direction = point - eye - body.velocity * (gun.inherit * length(point - eye) / gun.speed)
-    cmd.weapon = aim.weapon = Weapon.IMPULSE
-    aim.aiming, aim.view_yaw = True, yaw_of(direction)
-    ready = (
-        turn_view(profile.skill, cmd, yaw_of(direction), pitch_of(direction))
-        and pawn.arms.weapon == Weapon.IMPULSE
-    )
+    point = _blast_point(blast_m, pawn, world.tuning, arena, aim.jump.way)
+    ready = aim_at_blast(aim, profile.skill, world.tuning, arena, pawn.body, cmd, point)
     # A short run first is worth half as much again as the jump.
-    ready = ready and dot(body.velocity, aim.jump.way) > _RUN_UP_SPEED
-    if ready and aim.jump.is_worthwhile and _LOWEST_M < feet.z - point.z < _HIGHEST_M:
-        return Button.FIRE if trace(arena, eye, point).fraction > _CLEAR_SHARE else 0
-    return 0
+    ready = ready and dot(pawn.body.velocity, aim.jump.way) > _RUN_UP_SPEED
+    is_drawn = pawn.arms.weapon == Weapon.IMPULSE
+    return Button.FIRE if ready and is_drawn and aim.jump.is_worthwhile else 0

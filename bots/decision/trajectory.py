@@ -18,9 +18,7 @@ class Trajectory(Record):
     active: bool
     first_tick: int
     energy_share: float  # of the tank, that the reference has at the last point
-    wary_from: int  # between these ticks an enemy's shot may land, so the ground is unsafe
-    wary_until: int
-    calm: bool  # no enemy is near, and no shot
+    dodging: bool  # a shot is coming
     rollouts: int  # for each plan
     extra_ticks: int  # for which each rollout goes on past the usual horizon
     tracking_weight: float  # scales the cost of being off the trajectory; it is small under fire

@@ -87,7 +87,7 @@ def _rollout(
                 DECISION_TICKS,
             )
             value -= cost.weights.caution * danger
-            value -= tracking_cost(trajectory, body, arena, tick)
+            value -= tracking_cost(trajectory, cost.perception.incoming, body, tuning, tick)
             _record_point(trace, body, step)
         press_keys(cmd, steering, body)
         before, step = body.position, step + 1

@@ -1,6 +1,6 @@
 """Trajectory tracking: steering for a moving reference point, and the cost of missing it.
 
-Costs are in metres of progress. They were fitted on the three escort gauntlets.
+Costs are in metres of progress.
 """
 
 import math
@@ -9,14 +9,13 @@ from jetfall.bots.decision.trajectory import TRAJECTORY_POINTS, Trajectory, Traj
 from jetfall.bots.enums import Primitive
 from jetfall.bots.motion.state import ControlPlan, Steering
 from jetfall.bots.nav.reachability import rotated
+from jetfall.bots.perception.state import IncomingShots
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.math.angles import heading, yaw_of
 from jetfall.shared.sim.math.vectors import clamp_length, dot, horizontal, length, normalise
-from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.terrain import clearance
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.tuning import Tuning
 
@@ -28,12 +27,8 @@ _BRAKING_SPEED = 7.8  # above the wanted one
 _STEERING_ERROR = 5.5  # m/s; less than this is not worth lift to correct
 _COASTING_ERROR = 4.3  # the same, when the reference does not jet
 _TURN_GAIN = 2
-_DODGE_GAINS = (
-    97,
-    61,
-)  # spread a plan's turn angle over the whole compass, for each of its primitives
+_DODGE_GAIN = 97  # spreads a plan's turn angle over the whole compass
 _CRUISING_RESERVE = 18.0  # of energy
-_COASTING_TICKS = 12  # the end of a wary spell needs no more lift
 
 _HEIGHT_SHARE = 0.45  # a gap in height matters less than one over the ground
 _SOFT_GAP_M = 22.0  # below this, the cost of a gap falls with its square
@@ -46,8 +41,7 @@ _OWED_ENERGY_COST = 1.26
 _TANK_REWARD = 5.1
 _DODGING_RESERVE = 27.0  # an empty tank cannot dodge
 _RESERVE_COST = 4.0  # for each unit short of that, each second
-_LOW_COST = 2500.0  # for each second on the ground when a shot is expected
-_SAFE_HEIGHT_M = 11.0
+_GRAZE_MARGIN_M, _GRAZE_COST = 4.0, 25.0  # for each metre inside the margin
 
 
 @kernel
@@ -62,8 +56,6 @@ def _cruise(trajectory: Trajectory, body: Body, tuning: Tuning, wanted: Vec3, ti
     """Jet when the reference does, and otherwise only with energy to spare over it."""
     point, frame = point_at(trajectory, tick), tuning.frames[body.frame]
     along, error = dot(body.velocity, normalise(wanted)), length(wanted - horizontal(body.velocity))
-    if tick < trajectory.wary_until - _COASTING_TICKS:
-        return Primitive.LIFT
     if along < frame.run_speed * _SKID_SHARE or along > length(wanted) + _BRAKING_SPEED:
         return Primitive.RUN
     if length(point.velocity) < frame.run_speed and length(wanted) < frame.run_speed:
@@ -98,10 +90,8 @@ def steer_along_trajectory(
     toward = wanted - horizontal(body.velocity) if steering.primitive >= Primitive.BURN else wanted
     if tick < controls.switch_tick and not cruising:
         toward = rotated(toward, _TURN_GAIN * controls.turn_angle)
-        if trajectory.tracking_weight < 1.0 or trajectory.wary_until:
-            toward = heading(_DODGE_GAINS[0] * controls.turn_angle)
-    elif not cruising and steering.primitive >= Primitive.BURN and trajectory.wary_until:
-        toward = heading(_DODGE_GAINS[1] * controls.turn_angle)
+        if trajectory.dodging:
+            toward = heading(_DODGE_GAIN * controls.turn_angle)
     steering.bearing = yaw_of(toward)
     fast_enough = length(wanted) < max(_STILL_SPEED, dot(body.velocity, normalise(wanted)))
     steering.resting = cruising and steering.primitive == Primitive.RUN and fast_enough
@@ -114,7 +104,22 @@ def _gap(offset: Vec3) -> float:
 
 
 @kernel
-def tracking_cost(trajectory: Trajectory, body: Body, arena: Arena, tick: int) -> float:
+def _graze_cost(incoming: IncomingShots, body: Body, tuning: Tuning, tick: int) -> float:
+    """The trajectory would pull a dodge to the very edge of a blast, where any error is a hit."""
+    cost = 0.0
+    for index in range(incoming.count):
+        impact = incoming.impacts[index]
+        if tick <= impact.tick < tick + DECISION_TICKS:
+            then = body.position + body.velocity * ((impact.tick - tick) * TICK_S)
+            clear_m = tuning.weapons[impact.weapon].radius + _GRAZE_MARGIN_M
+            cost += _GRAZE_COST * max(0.0, clear_m - length(then - impact.position))
+    return cost
+
+
+@kernel
+def tracking_cost(
+    trajectory: Trajectory, incoming: IncomingShots, body: Body, tuning: Tuning, tick: int
+) -> float:
     """The cost of one decision interval spent where the body is."""
     if not trajectory.active:
         return 0.0
@@ -123,11 +128,9 @@ def tracking_cost(trajectory: Trajectory, body: Body, arena: Arena, tick: int) -
         * _GAP_COST
         * _gap(point_at(trajectory, tick).position - body.position)
     )
-    if trajectory.calm:
+    if not trajectory.dodging:
         cost += _RESERVE_COST * max(0.0, _DODGING_RESERVE - body.energy)
-    if trajectory.wary_from <= tick < trajectory.wary_until:
-        cost += _LOW_COST * max(0.0, 1.0 - clearance(arena, body.position) / _SAFE_HEIGHT_M)
-    return cost * (DECISION_TICKS * TICK_S)
+    return cost * (DECISION_TICKS * TICK_S) + _graze_cost(incoming, body, tuning, tick)
 
 
 @kernel

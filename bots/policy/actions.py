@@ -91,7 +91,7 @@ def override_weapon(
 
 @kernel
 def station_offset_from(outputs: Activations, wingman: WingmanState) -> Vec3:
-    ahead = wingman.heading * (outputs.values[Output.STATION_AHEAD] * NEAR_M)
+    ahead = wingman.sight.heading * (outputs.values[Output.STATION_AHEAD] * NEAR_M)
     return ahead + outward(wingman) * (outputs.values[Output.STATION_OUT] * NEAR_M)
 
 

@@ -40,14 +40,14 @@ _RELOAD_S = 0.8  # any longer is simply not loaded
 
 @kernel
 def outward(wingman: WingmanState) -> Vec3:
-    return left_of(wingman.heading) * (-1.0 if wingman.side == Side.RIGHT else 1.0)
+    return left_of(wingman.sight.heading) * (-1.0 if wingman.side == Side.RIGHT else 1.0)
 
 
 @kernel
 def _observe_direction(
     observations: Activations, ahead_observation: int, wingman: WingmanState, way: Vec3
 ) -> None:
-    observations.values[ahead_observation] = dot(way, wingman.heading)
+    observations.values[ahead_observation] = dot(way, wingman.sight.heading)
     observations.values[ahead_observation + 1] = dot(way, outward(wingman))
 
 

@@ -12,8 +12,8 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.user_code.loading import is_python_file
 
 SHIPPED_POLICIES = Path(__file__).parent / "weights"
-NAMED_BRAINS = ("scripted", "trained", "wingman", "duellist", "untrained")
-DEFAULT_BRAIN = "scripted"  # no policy has shown a significant gain in whole matches
+NAMED_BRAINS = ("auto", "scripted", "trained", "wingman", "duellist", "untrained")
+DEFAULT_BRAIN = "auto"  # each policy, wherever it measures better than the script
 MAX_POLICY_FILES = MAX_POLICIES - 5  # beside those that are shipped, and the untrained one
 
 
@@ -40,7 +40,8 @@ def _named_policy(name: str) -> Policy:
 def load_brain(spec: str) -> PolicyPair:
     """`spec` is a brain's name, or the path of a policy."""
     if spec in NAMED_BRAINS:
-        wingman = {"trained": "wingman", "wingman": spec, "untrained": spec}.get(spec)
+        has_wingman = spec in ("auto", "trained", "wingman")
+        wingman = "wingman" if has_wingman else {"untrained": spec}.get(spec)
         solo = {"trained": "duellist", "duellist": spec, "untrained": spec}.get(spec)
         return PolicyPair(*(_named_policy(name) if name else None for name in (wingman, solo)))
     if is_python_file(spec):
@@ -61,6 +62,8 @@ def brain_with(policy: Policy) -> PolicyPair:
         return PolicyPair(pilot=policy)
     if policy.kind == PolicyKind.DUELLIST:
         return PolicyPair(solo=policy)
+    if policy.kind == PolicyKind.FORMATION:
+        return PolicyPair(wingman=policy)
     return PolicyPair(policy, policy)
 
 

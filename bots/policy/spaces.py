@@ -15,6 +15,7 @@ class PolicyKind(KernelEnum):
     ADJUSTER = 0  # changes the script's parameters and choices, and presses no key
     PILOT = 1  # presses the movement keys, on the way to the script's goals
     DUELLIST = 2  # in a fight, also chooses the weapon and when to fire
+    FORMATION = 3  # presses a wingman's movement keys, behind a moving leader
 
 
 class Observation(KernelEnum):

@@ -21,6 +21,8 @@ from jetfall.bots.policy.spaces import (
     Policy,
     PolicyKind,
 )
+from jetfall.bots.wingman.actions import JUMP_NAMES, MOVE_NAMES
+from jetfall.bots.wingman.observations import OBSERVATION_NAMES
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.util.files import check_version, errors_naming
 from jetfall.shared.util.text import clean_text
@@ -49,6 +51,7 @@ SPACES = {
     ),
     PolicyKind.PILOT: PolicySpaces(SENSE_NAMES, _choice_names(MOVEMENT_HEADS)),
     PolicyKind.DUELLIST: PolicySpaces(SENSE_NAMES, _choice_names(AIMED_HEADS)),
+    PolicyKind.FORMATION: PolicySpaces(OBSERVATION_NAMES, (*MOVE_NAMES, *JUMP_NAMES)),
 }
 _KINDS = {kind.name.lower(): kind for kind in PolicyKind}
 

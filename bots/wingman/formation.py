@@ -3,7 +3,7 @@
 The prediction uses only what a teammate can see: the leader's body and the keys that it holds.
 """
 
-from jetfall.bots.decision.trajectory import TRAJECTORY_POINTS, Trajectory, TrajectoryPoint
+from jetfall.bots.decision.trajectory import TRAJECTORY_POINTS, Trajectory
 from jetfall.bots.nav.reachability import (
     flat_distance,
     is_reachable,
@@ -11,10 +11,10 @@ from jetfall.bots.nav.reachability import (
     side_toward,
 )
 from jetfall.bots.perception.state import Perception, TeamMemory
-from jetfall.bots.perception.targets import estimated_position
+from jetfall.bots.perception.targets import estimated_position, nearest_enemy
 from jetfall.bots.profiles import Profile
 from jetfall.bots.timing import DECISION_TICKS
-from jetfall.bots.wingman.evasion import expect_shot
+from jetfall.bots.wingman.leader import MOVING_SPEED
 from jetfall.bots.wingman.state import Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
@@ -27,7 +27,7 @@ from jetfall.shared.sim.math.vectors import UP, ZERO, dot, horizontal, length, n
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
 from jetfall.shared.sim.physics.terrain import above_ground, clearance, height_at
-from jetfall.shared.sim.state import Body, Input, Player, World
+from jetfall.shared.sim.state import Body, Input, World
 from jetfall.shared.sim.tuning import Tuning, ticks_in
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.squad import OrderKind, Side, Stance
@@ -36,8 +36,6 @@ from jetfall.shared.squad import OrderKind, Side, Stance
 _AHEAD = (-0.7, 0.0, 2.0, -0.7)
 _ASIDE = (0.7, 1.6, 0.9, 0.7)
 _LEFTWARD = (1.0, -1.0, 0.0)  # by side
-_MOVING_SPEED = 4.0  # any slower, and the leader's frame stays as it was
-_TURNING_SHARE = 0.25  # of the leader's change of heading, taken up in each point's time
 _BURN_POINTS = 4  # how long a leader's burn is expected to last
 _STALLED_SHARE = 0.61  # of its running speed
 _STEADY_SHARE = 0.26
@@ -47,31 +45,23 @@ _LEAD_S, _LEAD_IN_FIGHT_S = 0.48, 0.28
 _TUCK_PER_M = 0.04
 _PROGRESS_WEIGHT, _PROGRESS_WEIGHT_PER_M = 0.25, 0.014  # and more for each metre behind
 _TRACKING_WEIGHT_UNDER_FIRE = 0.3
-_IDLE_ROLLOUTS, _BUSY_ROLLOUTS, _DODGING_ROLLOUTS = 8, 44, 64
+_IDLE_ROLLOUTS, _SKIING_ROLLOUTS, _FIGHTING_ROLLOUTS, _DODGING_ROLLOUTS = 8, 18, 32, 48
 _EXTRA_TICKS = 9  # a longer rollout picks a better line, and a shorter one a better dodge
+_WARY_M = 150.0
 _WIDEST_SPREAD_M = 30.0  # from any farther, it loses its leader
 _SPREAD_AHEAD_S = 0.5
 _SPREAD_AWAY_SHARE = 0.5  # how much the side away from the enemy is preferred to the nearer one
 _PASSED_M = 20.0
+_PILOT_WARY_M, _PILOT_MARGIN_M, _PILOT_WIDEST_M = 200.0, 3.0, 19.0
+_PILOT_FORWARD = 0.9  # brings a station that is a little behind abreast
 
-_RESTING_SPEED = 6.5
+RESTING_SPEED = 6.5
 _WEAVE_M = 9.0
 _WEAVE_TICKS = 150  # for one circle
-_INTERPOSE_M, _STAND_OFF_M = 14.0, 22.0  # from the leader at most, and from the threat at least
+_INTERPOSE_M, _STAND_OFF_M = 14.0, 30.0  # from the leader at most, and from the threat at least
 _COVERING_SHARE = 0.3  # of the usual offset, which keeps two wingmen apart
 _BLAST_MARGIN_M = 10.0
 _RUN_ON_S = 0.3
-
-
-@kernel
-def turn_with(wingman: WingmanState, leader: Player) -> None:
-    velocity = horizontal(leader.pawn.body.velocity)
-    if length(wingman.heading) == 0.0:
-        wingman.heading = heading(leader.yaw)
-    if length(velocity) > _MOVING_SPEED:
-        wingman.heading = normalise(
-            wingman.heading + (normalise(velocity) - wingman.heading) * _TURNING_SHARE
-        )
 
 
 @kernel
@@ -81,12 +71,9 @@ def ordered_offset(wingman: WingmanState) -> Vec3:
     ahead, aside = _AHEAD[stance], _ASIDE[stance] * _LEFTWARD[wingman.side]
     if wingman.side == Side.BEHIND and stance != Stance.SCREEN:
         ahead = -max(1.0, _ASIDE[stance])
-    return (wingman.heading * ahead + left_of(wingman.heading) * aside) * wingman.weights.station_m
-
-
-@kernel
-def station_offset(wingman: WingmanState) -> Vec3:
-    return wingman.steered_offset if wingman.steered else ordered_offset(wingman)
+    return (
+        wingman.sight.heading * ahead + left_of(wingman.sight.heading) * aside
+    ) * wingman.weights.station_m
 
 
 @kernel
@@ -98,7 +85,7 @@ def _guess_keys(keys: Input, body: Body, world: World, point: int) -> None:
         length(horizontal(body.velocity))
         < world.tuning.frames[body.frame].run_speed * _STALLED_SHARE
     )
-    if point > 0 and slow and keys.buttons == Button.JUMP and length(body.velocity) > _MOVING_SPEED:
+    if point > 0 and slow and keys.buttons == Button.JUMP and length(body.velocity) > MOVING_SPEED:
         keys.buttons, keys.forward, keys.right, keys.yaw = 0, 1, 0, yaw_of(body.velocity)
 
 
@@ -129,6 +116,14 @@ def _stand_at(trajectory: Trajectory, position: Vec3) -> None:
 
 
 @kernel
+def moved_over_ground(arena: Arena, point: Vec3, shift: Vec3) -> Vec3:
+    """It keeps its height above the terrain."""
+    moved = point + shift
+    height_m = clearance(arena, point) + height_at(arena, moved.x, moved.y)
+    return above_ground(arena, Vec3(moved.x, moved.y, height_m))
+
+
+@kernel
 def _displace(trajectory: Trajectory, arena: Arena, offset: Vec3, weave: int) -> None:
     """Move each point over the ground. With `weave` 1 or -1 it circles too, to spoil an aim."""
     for index in range(TRAJECTORY_POINTS):
@@ -138,9 +133,7 @@ def _displace(trajectory: Trajectory, arena: Arena, offset: Vec3, weave: int) ->
             now, later = heading(angle), heading(angle + weave * TURN // _WEAVE_TICKS)
             shift += now * _WEAVE_M
             point.velocity += (later - now) * (_WEAVE_M / TICK_S)
-        moved = point.position + shift
-        height_m = clearance(arena, point.position) + height_at(arena, moved.x, moved.y)
-        point.position = above_ground(arena, Vec3(moved.x, moved.y, height_m))
+        point.position = moved_over_ground(arena, point.position, shift)
 
 
 @kernel
@@ -162,33 +155,29 @@ def _clear_of_impacts(
 
 
 @kernel
-def _set_effort(
-    trajectory: Trajectory,
-    wingman: WingmanState,
-    perception: Perception,
-    skiing: bool,
-    lag_m: float,
-) -> None:
+def _set_effort(trajectory: Trajectory, perception: Perception, skiing: bool, lag_m: float) -> None:
     trajectory.tracking_weight = _TRACKING_WEIGHT_UNDER_FIRE if perception.incoming.count else 1.0
     trajectory.progress_weight = (
         trajectory.tracking_weight * max(0.0, _PROGRESS_WEIGHT + _PROGRESS_WEIGHT_PER_M * lag_m)
         if skiing
         else 0.0
     )
-    trajectory.calm = wingman.watched == NOBODY and perception.incoming.count == 0
-    trajectory.rollouts = _BUSY_ROLLOUTS if skiing or perception.fighting else _IDLE_ROLLOUTS
+    trajectory.dodging = perception.incoming.count > 0
+    calm_rollouts = _SKIING_ROLLOUTS if skiing else _IDLE_ROLLOUTS
+    trajectory.rollouts = _FIGHTING_ROLLOUTS if perception.fighting else calm_rollouts
     trajectory.extra_ticks = _EXTRA_TICKS
-    if perception.incoming.count or trajectory.wary_until:
+    if trajectory.dodging:
         trajectory.rollouts, trajectory.extra_ticks = _DODGING_ROLLOUTS, 0
 
 
 @kernel
-def _at_speed(wingman: WingmanState, offset: Vec3, velocity: Vec3, lag_m: float) -> Vec3:
+def _at_speed(
+    wingman: WingmanState, offset: Vec3, velocity: Vec3, lag_m: float, in_fight: bool
+) -> Vec3:
     """Ground is easily lost and hard to regain: aim ahead, and tuck into the line when behind."""
-    along = wingman.heading * dot(offset, wingman.heading)
+    along = wingman.sight.heading * dot(offset, wingman.sight.heading)
     aside = (offset - along) * (1.0 / (1.0 + max(0.0, lag_m) * _TUCK_PER_M))
-    lead_s = _LEAD_S if wingman.watched == NOBODY else _LEAD_IN_FIGHT_S
-    return along + aside + horizontal(velocity) * lead_s
+    return along + aside + horizontal(velocity) * (_LEAD_IN_FIGHT_S if in_fight else _LEAD_S)
 
 
 @kernel
@@ -202,19 +191,29 @@ def _widest_blast_m(tuning: Tuning, frame: int) -> float:
 
 
 @kernel
-def _spread(
-    wingman: WingmanState, team: TeamMemory, world: World, body: Body, leader: TrajectoryPoint
-) -> Vec3:
+def _spread(wingman: WingmanState, team: TeamMemory, world: World, body: Body, enemy: int) -> Vec3:
     """Pass an enemy well to one side of the leader, out of the way of the shots meant for it."""
-    if wingman.watched == NOBODY:
-        return ZERO
-    enemy = team.enemies[wingman.watched]
-    to_enemy = estimated_position(enemy, world.tick) - leader.position
-    if dot(to_enemy, wingman.heading) <= -_PASSED_M:
+    leader, ahead, known = wingman.sight.body, wingman.sight.heading, team.enemies[enemy]
+    to_enemy = estimated_position(known, world.tick) - leader.position
+    if dot(to_enemy, ahead) <= -_PASSED_M:
         return ZERO
     soon = body.position - leader.position + (body.velocity - leader.velocity) * _SPREAD_AHEAD_S
-    spread_m = min(_widest_blast_m(world.tuning, enemy.frame) + _BLAST_MARGIN_M, _WIDEST_SPREAD_M)
-    return side_toward(wingman.heading, soon - to_enemy * _SPREAD_AWAY_SHARE) * spread_m
+    spread_m = min(_widest_blast_m(world.tuning, known.frame) + _BLAST_MARGIN_M, _WIDEST_SPREAD_M)
+    return side_toward(ahead, soon - to_enemy * _SPREAD_AWAY_SHARE) * spread_m
+
+
+@kernel
+def pilot_station(wingman: WingmanState, team: TeamMemory, world: World) -> Vec3:
+    """From the leader. Near an enemy it is just wide enough that one blast does not hit both."""
+    offset, leader = ordered_offset(wingman), wingman.sight
+    enemy = nearest_enemy(team, world, leader.body.position, _PILOT_WARY_M)
+    if enemy == NOBODY:
+        return offset
+    blast_m = _widest_blast_m(world.tuning, team.enemies[enemy].frame)
+    spread_m = min(blast_m + _PILOT_MARGIN_M, _PILOT_WIDEST_M)
+    if length(offset) >= spread_m:
+        return offset
+    return normalise(normalise(offset) + leader.heading * _PILOT_FORWARD) * spread_m
 
 
 @kernel
@@ -255,15 +254,17 @@ def plot_station(
     else:
         _forecast(trajectory, world, arena, world.players[wingman.leader].pawn.body, leader_keys)
     centre, velocity = trajectory.points[0].position, trajectory.points[0].velocity
-    skiing, slow = length(horizontal(velocity)) > _SKIING_SPEED, length(velocity) < _RESTING_SPEED
+    skiing, slow = length(horizontal(velocity)) > _SKIING_SPEED, length(velocity) < RESTING_SPEED
     # A policy learns its station at speed. At rest, the same offset would crowd the leader.
-    offset = station_offset(wingman) if skiing else ordered_offset(wingman)
-    lag_m = dot(centre + offset - body.position, wingman.heading)
-    expect_shot(wingman, trajectory, team, world, arena, body)
-    _set_effort(trajectory, wingman, perception, skiing, lag_m)
-    if skiing:
-        offset = _at_speed(wingman, offset, velocity, lag_m)
-        offset += _spread(wingman, team, world, body, trajectory.points[0])
+    offset = wingman.steered_offset if skiing and wingman.steered else ordered_offset(wingman)
+    lag_m = dot(centre + offset - body.position, wingman.sight.heading)
+    _set_effort(trajectory, perception, skiing, lag_m)
+    if skiing and wingman.pilot.available:  # the pilot takes over again after a dodge
+        offset = pilot_station(wingman, team, world)
+    elif skiing:
+        enemy = nearest_enemy(team, world, body.position, _WARY_M)
+        offset = _at_speed(wingman, offset, velocity, lag_m, enemy != NOBODY)
+        offset += ZERO if enemy == NOBODY else _spread(wingman, team, world, body, enemy)
     elif slow:
         offset = _at_rest(wingman, profile, team, world, body, centre, offset)
     weave = (-1 if wingman.side == Side.RIGHT else 1) if slow and perception.fighting else 0

@@ -1,8 +1,11 @@
 """A wingman's state: its leader, its settings, its order and its task."""
 
+from jetfall.bots.wingman.leader import LeaderView
 from jetfall.shared.compiled.enum import KernelEnum
-from jetfall.shared.compiled.record import Record
+from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
+
+MAX_OBSERVATIONS = 96
 
 
 class Task(KernelEnum):
@@ -28,6 +31,23 @@ class WingmanWeights(Record):
     ahead_s: float
 
 
+class FormationObservations(Record):
+    count: int  # of those written so far
+    values: Array[F32] = array(MAX_OBSERVATIONS)
+
+
+class PilotState(Record):
+    """Of the formation pilot: the policy that presses a wingman's movement keys."""
+
+    available: bool  # its brain has one, which suits the tuning
+    active: bool  # in place of the planner
+    station: Vec3  # from the leader
+    view_yaw: int  # where it looks when it has nothing to aim at
+    jump_until: int  # it is trying to make an impulse jump
+    jump_way: Vec3
+    observations: FormationObservations
+
+
 class WingmanState(Record):
     following: bool  # this bot is a wingman
     leader: int
@@ -43,6 +63,6 @@ class WingmanState(Record):
     task_tick: int  # when a lesser task may replace it
     target_enemy: int  # the enemy that the task is about, or NOBODY
     target_flag: int  # the team whose flag the task is about, or NOBODY
-    watched: int  # the nearest enemy who could shoot at it, or NOBODY
-    watched_tick: int  # since when
-    heading: Vec3  # the leader's, smoothed: the axis of its frame
+    sight: LeaderView
+    pilot: PilotState
+    redeploys: bool  # it holds the respawn key

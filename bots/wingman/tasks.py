@@ -3,6 +3,7 @@
 from jetfall.bots.decision.loadout import OUT_OF_AMMO_SHARE, ammo_share, choose_loadout
 from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Intention, Role
+from jetfall.bots.nav.reachability import on_ground
 from jetfall.bots.perception.state import TeamMemory
 from jetfall.bots.perception.targets import is_known, nearest_enemy
 from jetfall.bots.profiles import Profile
@@ -21,7 +22,7 @@ TASK_HOLD_S = 3.0
 _REGROUPED_SHARE = 0.5  # of the leash
 _PINGED_M = 25.0  # a flag or an enemy this near a ping is what was meant
 _TAKEN_M = 15.0  # a pinged place with nothing in it is taken from this near
-_CLAIMING_SPEED = 5.0  # a leader who closes on a flag this fast wants it
+_LEAVING_SPEED = 5.0  # a leader who moves away from the enemy's flag this fast does not want it
 _LINGERING_SPEED = 10.0  # from any faster leader, a wingman that stops is left behind
 _FIGHT_M = 90.0
 _HURT_SHARE = 0.5
@@ -56,16 +57,14 @@ def _flag_near(world: World, side: int, point: Vec3, range_m: float) -> int:
 
 @kernel
 def _wanted_flag(wingman: WingmanState, world: World, player: Player) -> int:
-    """One within its greed and its leash, that the leader is not making for."""
+    """One within its greed and its leash, and the enemy's only if the leader is leaving it."""
     target_flag = _flag_near(world, player.team, player.pawn.body.position, wingman.weights.greed_m)
     leader = world.players[wingman.leader].pawn
     if target_flag == NOBODY or not leader.alive:
         return target_flag
     offset = world.match_state.flags[target_flag].position - leader.body.position
-    claimed = (
-        target_flag != player.team
-        and dot(leader.body.velocity, normalise(offset)) > _CLAIMING_SPEED
-    )
+    is_left = dot(leader.body.velocity, normalise(offset)) < -_LEAVING_SPEED
+    claimed = target_flag != player.team and not is_left
     return NOBODY if claimed or length(offset) > wingman.weights.leash_m else target_flag
 
 
@@ -94,7 +93,7 @@ def _needs_station(wingman: WingmanState, world: World, arena: Arena, player: Pl
 
 @kernel
 def _take_that(
-    wingman: WingmanState, team: TeamMemory, world: World, player: Player
+    wingman: WingmanState, team: TeamMemory, world: World, arena: Arena, player: Player
 ) -> tuple[int, int]:
     """The enemy or the flag that a ping meant. The call ends when nothing is left to take."""
     if wingman.call_target != NOBODY:
@@ -104,6 +103,9 @@ def _take_that(
         if not world.players[wingman.call_target].pawn.alive:
             wingman.call = OrderKind.FORM_UP
     target_flag = _flag_near(world, player.team, wingman.call_point, _PINGED_M)
+    if target_flag == NOBODY:  # a ping on a building means a flag that is inside it
+        below = on_ground(arena, wingman.call_point)
+        target_flag = _flag_near(world, player.team, below, _PINGED_M)
     if target_flag != NOBODY:
         return NOBODY, target_flag
     enemy = nearest_enemy(team, world, wingman.call_point, _PINGED_M)
@@ -147,7 +149,7 @@ def _best_task(
             wingman.call = OrderKind.FORM_UP
         return Task.CARRY, NOBODY, NOBODY
     if wingman.call == OrderKind.TAKE_THAT:
-        target_enemy, target_flag = _take_that(wingman, team, world, player)
+        target_enemy, target_flag = _take_that(wingman, team, world, arena, player)
         if wingman.call == OrderKind.TAKE_THAT:
             return Task.OBEY, target_enemy, target_flag
     if wingman.call == OrderKind.HOLD_HERE or wingman.call == OrderKind.GO_HOME:

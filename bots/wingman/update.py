@@ -1,19 +1,27 @@
 """From a wingman's task to its movement: in formation when it can be, or else along a path."""
 
+from jetfall.bots.decision.goals import patrol
 from jetfall.bots.decision.state import Decision
 from jetfall.bots.enums import Engagement, Intention
-from jetfall.bots.nav.flow_fields import NO_FIELD, stand_field
+from jetfall.bots.nav.flow_fields import NO_FIELD
 from jetfall.bots.nav.goal import set_goal
 from jetfall.bots.nav.reachability import flat_distance, is_reachable, on_floor
+from jetfall.bots.perception.danger import notice_incoming_shots
 from jetfall.bots.perception.state import Perception, TeamMemory
 from jetfall.bots.perception.targets import estimated_position
 from jetfall.bots.profiles import Profile
 from jetfall.bots.timing import DECISION_TICKS
-from jetfall.bots.wingman.formation import plot_station, station_offset, turn_with
-from jetfall.bots.wingman.state import Task, WingmanState
+from jetfall.bots.wingman.formation import (
+    RESTING_SPEED,
+    ordered_offset,
+    pilot_station,
+    plot_station,
+)
+from jetfall.bots.wingman.leader import look_at_leader, waiting_post
+from jetfall.bots.wingman.state import PilotState, Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.enums import NOBODY, Mode
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance
@@ -28,6 +36,11 @@ _ONWARD_M = 150.0
 _PERCHED_M = 3.0
 _PERCH_REACH_M = 3.0
 _REJOINING_ROLLOUTS = 16  # it must ski better than its leader
+_LEAST_PILOT_GRAVITY = 20.0  # it learnt at the default; in low gravity the planner does better
+_PASSING_SPEED = 18.0  # a faster leader is not going to stay behind a wall
+_WAITING_RADIUS_M = 25.0
+_TRAVEL_SPEED = 30.0
+_REDEPLOY_MARGIN_S = 5.0  # what a respawn must save
 
 
 @kernel
@@ -40,6 +53,46 @@ def _can_form(arena: Arena, body: Body, centre: Vec3, velocity: Vec3) -> bool:
     if clearance(arena, floor) > _PERCHED_M and floor.z > body.position.z + _PERCHED_M:
         return length(velocity) > _CLOSING_SPEED * 0.5
     return is_reachable(arena, body.position, centre)
+
+
+@kernel
+def offer_pilot(pilot: PilotState, has_policy: bool, world: World) -> None:
+    """Call at every tick, since the host may change the brain or the tuning at any."""
+    pilot.available = has_policy and world.tuning.movement.gravity >= _LEAST_PILOT_GRAVITY
+    pilot.active = pilot.active and pilot.available
+
+
+@kernel
+def _suits_pilot(
+    wingman: WingmanState,
+    decision: Decision,
+    perception: Perception,
+    world: World,
+    arena: Arena,
+    body: Body,
+) -> bool:
+    """Dodging, standing guard and finding a way round a wall are left to the planner."""
+    leader = wingman.sight
+    if perception.incoming.count or world.tick < decision.stuck.detour_until:
+        return False
+    speed = length(horizontal(leader.recent_velocity))
+    if speed > _PASSING_SPEED or flat_distance(body.position, leader.body.position) > _FORMING_M:
+        return True
+    return speed > RESTING_SPEED and _can_form(
+        arena, body, leader.body.position, leader.body.velocity
+    )
+
+
+@kernel
+def _should_redeploy(wingman: WingmanState, world: World, arena: Arena, player: Player) -> bool:
+    """Whether the respawn key would bring it to its leader much sooner."""
+    if wingman.task != Task.REGROUP or world.match_state.mode != Mode.CTF:
+        return False  # in other modes a death scores for the enemy, and spawns are scattered
+    rules, home = world.tuning.match, arena.bases[player.team].stand
+    meeting = wingman.sight.body.position if wingman.sight.alive else home
+    saved_m = flat_distance(player.pawn.body.position, meeting) - flat_distance(home, meeting)
+    wait_s = rules.respawn + rules.respawn_penalty + rules.respawn_hold
+    return saved_m > _TRAVEL_SPEED * (wait_s + _REDEPLOY_MARGIN_S)
 
 
 @kernel
@@ -58,18 +111,23 @@ def watch_leader(
     trajectory, body = decision.trajectory, world.players[seat].pawn.body
     if (world.tick + seat) % DECISION_TICKS:
         return False
-    leader, was_active = world.players[wingman.leader], trajectory.active
-    turn_with(wingman, leader)
+    leader, pilot, was_active = wingman.sight, wingman.pilot, trajectory.active
+    notice_incoming_shots(perception, profile, team, world, body)  # or a dodge would begin late
+    was_piloted, pilot.active = pilot.active, False
+    look_at_leader(leader, world, wingman.leader, keys.seats[wingman.leader])
+    wingman.redeploys = _should_redeploy(wingman, world, arena, world.players[seat])
     if decision.intention != Intention.WING or wingman.task == Task.HUNT:
         trajectory.active = False
     elif wingman.task == Task.OBEY:
         holds = wingman.call == OrderKind.HOLD_HERE
         trajectory.active = holds and _can_form(arena, body, wingman.call_point, UP)
+    elif not leader.alive:
+        trajectory.active = False
+    elif pilot.available and _suits_pilot(wingman, decision, perception, world, arena, body):
+        pilot.active, trajectory.active = True, False
+        pilot.station = pilot_station(wingman, team, world)
     else:
-        ahead = leader.pawn.body
-        trajectory.active = leader.pawn.alive and _can_form(
-            arena, body, ahead.position, ahead.velocity
-        )
+        trajectory.active = _can_form(arena, body, leader.body.position, leader.body.velocity)
     if trajectory.active:
         plot_station(
             trajectory,
@@ -82,7 +140,7 @@ def watch_leader(
             body,
             keys.seats[wingman.leader],
         )
-    return trajectory.active != was_active
+    return trajectory.active != was_active or pilot.active != was_piloted
 
 
 @kernel
@@ -100,17 +158,17 @@ def _make_for(decision: Decision, arena: Arena, point: Vec3) -> None:
 def _rejoin(
     wingman: WingmanState, decision: Decision, world: World, arena: Arena, player: Player
 ) -> None:
-    """Make for where the leader will be, or for home, where a dead one comes back."""
+    """Make for where the leader will be, or wait before the base, where a dead one comes back."""
     leader, body = world.players[wingman.leader].pawn, player.pawn.body
     if not leader.alive:
-        set_goal(decision.goal, stand_field(player.team, 0), arena.bases[player.team].stand, 0.0)
+        patrol(decision, arena, body, NO_FIELD, waiting_post(arena, player.team), _WAITING_RADIUS_M)
         return
     velocity, offset = horizontal(leader.body.velocity), body.position - leader.body.position
     closing = _CLOSING_SPEED + max(0.0, dot(velocity, normalise(offset)))
     lead_s = min(length(offset) / closing + wingman.weights.ahead_s, _LONGEST_LEAD_S)
-    meeting = leader.body.position + velocity * lead_s + station_offset(wingman)
+    meeting = leader.body.position + velocity * lead_s + ordered_offset(wingman)
     if decision.trajectory.active and decision.trajectory.progress_weight > 0.0:
-        meeting = leader.body.position + wingman.heading * _ONWARD_M + station_offset(wingman)
+        meeting = leader.body.position + wingman.sight.heading * _ONWARD_M + ordered_offset(wingman)
     reachable = is_reachable(arena, leader.body.position, meeting)
     _make_for(decision, arena, meeting if reachable else leader.body.position)
 
@@ -134,13 +192,15 @@ def choose_wingman_goal(
         _make_for(decision, arena, wingman.call_point)
     else:
         _rejoin(wingman, decision, world, arena, player)
-    if decision.trajectory.active:  # the path then only turns the view
+    if decision.trajectory.active or wingman.pilot.active:  # the path is not followed
         decision.goal.touch_m = 0.0
 
 
 @kernel
-def adjust_wingman_style(decision: Decision, profile: Profile, perception: Perception) -> None:
+def adjust_wingman_style(
+    wingman: WingmanState, decision: Decision, profile: Profile, perception: Perception
+) -> None:
     """Out of formation it dodges by the danger field, and plans often."""
     is_wary = profile.skill.dodges and not decision.trajectory.active
     decision.style.expects_shot = perception.has_threat and is_wary
-    decision.style.rollouts = _REJOINING_ROLLOUTS
+    decision.style.rollouts = _REJOINING_ROLLOUTS if wingman.sight.alive else 0

@@ -240,7 +240,7 @@ def difficulty(server: AdminTarget, difficulty: str) -> None:
 @command
 def brain(
     server: AdminTarget,
-    brain: Annotated[str, Argument(help="scripted, trained, wingman, duellist or untrained.")],
+    brain: Annotated[str, Argument(help="A brain's name, such as auto, scripted or trained.")],
     bot: Annotated[str | None, Argument(help="A bot's name. Default: every bot.")] = None,
 ) -> None:
     """Give bots another brain."""

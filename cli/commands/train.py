@@ -144,6 +144,7 @@ def evaluate(
     """Play matches of 16 with a leader on autopilot: with scripted wingmen, and trained ones."""
     from jetfall.bots.policy.registry import load_brain
     from jetfall.lab.executor import open_executor, run_jobs
+    from jetfall.lab.maps import map_for_seed
     from jetfall.lab.matches.run import MatchJob
     from jetfall.lab.training.evaluation import EscortJob, compare, play_escort
     from jetfall.lab.training.run import load_weights
@@ -153,7 +154,10 @@ def evaluate(
     first = MatchJob(
         setup.map(map_name), duration_s=duration, difficulty=setup.difficulty(), tuning=setup.tuning
     )
-    matches = [replace(first, seed=seed + run) for run in range(runs)]
+    matches = [
+        replace(first, seed=each, map=map_for_seed(first.map, each), brains=("scripted",))
+        for each in range(seed, seed + runs)
+    ]
     sides = (("scripted", dict[str, float]()), (brain, fitted))
     jobs = [EscortJob(match, *side) for match in matches for side in sides]
     prepare_kernels()

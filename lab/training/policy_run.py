@@ -58,6 +58,7 @@ def train_policy(report: ProgressCallback, job: PolicyJob) -> dict[str, str]:
     learner = _new_learner(recipe, job.seed)
     history = [Generation(**each) for each in saved["history"]] if saved else []
     rng = np.random.default_rng([job.seed, len(history)])
+    learner.favour(recipe.first_logits)
     if saved:
         _restore(job, learner, saved)
     elif recipe.demonstrate:

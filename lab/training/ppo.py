@@ -4,7 +4,7 @@ The policy and the value function share their hidden layers. Logits are kept wit
 their last axis, where a softmax over a few choices is many times faster on a CPU.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -17,6 +17,7 @@ from jetfall.bots.policy.weights_file import layers_of, new_policy
 
 _LOGIT_LIMIT = 30.0  # so that no exponential overflows
 _CLIP = 0.2
+_RARE_CHOICE_WEIGHT = 0.15  # beside the entropy
 _LARGEST_GRADIENT = 1.0
 _CLONING_ROWS = 1024
 _CLONING_RATE = 0.004
@@ -39,6 +40,7 @@ class PpoSettings(NamedTuple):
     value_weight: float = 0.5
     epochs: int = 1
     batch_rows: int = 4096
+    rare_choices: tuple[int, ...] = ()  # logits that entropy alone would not keep from dying out
 
 
 class Experience(NamedTuple):
@@ -99,6 +101,11 @@ class Learner:
             ),
             torch.optim.Adam(rest, fused=True),
         )
+
+    def favour(self, logits: Mapping[int, float]) -> None:
+        """Make some choices more or less likely, before any learning."""
+        for choice, logit in logits.items():
+            self.layers[-1].get_parameter("bias").data[choice] = logit
 
     def _forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """The log probability of each choice of each head, and the value."""
@@ -167,6 +174,8 @@ class Learner:
                 gains = advantages[rows]
                 gain = torch.minimum(ratio * gains, ratio.clamp(1 - _CLIP, 1 + _CLIP) * gains)
                 entropy = -(logs.exp() * logs).sum(0).mean()
+                for choice in settings.rare_choices:
+                    entropy = entropy + _RARE_CHOICE_WEIGHT * logs[choice].mean()
                 error = (values - returns[rows]).square().mean()
                 loss = settings.value_weight * error - settings.entropy_weight * entropy
                 self._descend(loss - gain.mean(), settings.rate)

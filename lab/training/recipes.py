@@ -1,7 +1,7 @@
 """What each shipped policy is trained on: the script's play to imitate, and then phases of PPO."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,9 +21,12 @@ from jetfall.bots.agent.spaces import (
 from jetfall.bots.policy.registry import PolicyPair
 from jetfall.bots.policy.spaces import PolicyKind
 from jetfall.bots.timing import DECISION_TICKS
+from jetfall.bots.wingman.actions import JUMP_NAMES, MOVE_NAMES, MOVES
+from jetfall.bots.wingman.observations import OBSERVATION_NAMES
 from jetfall.lab.env.tasks import EnvOptions
 from jetfall.lab.env.worlds import StepResult, Worlds
 from jetfall.lab.training.evolution import FIRST_TRAINING_SEED
+from jetfall.lab.training.formation.environment import MAX_MATCHES, FormationEnvironment
 from jetfall.lab.training.ppo import Players, PpoSettings
 
 _MAPS = 96
@@ -46,6 +49,7 @@ class Recipe(NamedTuple):
     head_sizes: Sequence[int]
     demonstrate: Callable[[int, float], tuple[NDArray[Any], NDArray[Any]]] | None
     phases: Sequence[TrainingPhase]
+    first_logits: Mapping[int, float] = {}  # by choice, for a policy that imitates nothing
 
 
 class _ScriptedShooting:
@@ -137,4 +141,26 @@ DUELLIST = Recipe(
     (TrainingPhase("duels", 1000, partial(_begin, _SPARRING), _SETTINGS),),
 )
 
-RECIPES = {"pilot": PILOT, "duellist": DUELLIST}
+
+def _follow_leaders(seed: int, effort: float) -> Players:
+    matches = math.ceil(MAX_MATCHES * min(1.0, effort / _FULL_SIZE_EFFORT))
+    environment = FormationEnvironment(seed, matches)
+    return Players([environment], [environment.reset()])
+
+
+_IMPULSE_JUMP = MOVES + JUMP_NAMES.index("impulse_jump")
+_FOLLOWING = PpoSettings(32, 0.004, 0.01, value_weight=8.0, rare_choices=(_IMPULSE_JUMP,))
+_REFINING = _FOLLOWING._replace(rate=0.002, entropy_weight=0.003)
+WINGMAN = Recipe(
+    PolicyKind.FORMATION,
+    range(len(OBSERVATION_NAMES)),
+    (MOVES, len(JUMP_NAMES)),
+    None,
+    (
+        TrainingPhase("leaders", 150, _follow_leaders, _FOLLOWING),
+        TrainingPhase("new leaders", 750, _follow_leaders, _REFINING),
+    ),
+    {MOVE_NAMES.index("glide"): 2.5, _IMPULSE_JUMP: -5.0},
+)
+
+RECIPES = {"pilot": PILOT, "duellist": DUELLIST, "wingman": WINGMAN}

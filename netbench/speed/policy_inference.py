@@ -4,15 +4,16 @@ import time
 from collections.abc import Iterator
 
 from jetfall.bots.orders import follow
-from jetfall.bots.pipeline import run_policy
+from jetfall.bots.pipeline import move_in_formation, run_policy
 from jetfall.bots.state import BotState, bot_at
+from jetfall.bots.timing import DECISION_TICKS
 from jetfall.netbench.speed.processes import Row
 from jetfall.server.core.match.game import Game
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.state import World
+from jetfall.shared.sim.state import Input, World
 
 _BOTS = 16
 _MOMENTS = 60
@@ -22,9 +23,14 @@ _FOLLOWERS = (2, 4)  # of seat 0
 
 
 @kernel
-def _decide(state: BotState, world: World, arena: Arena, seat: int, times: int) -> None:
+def _decide(
+    state: BotState, world: World, arena: Arena, seat: int, keys: Input, times: int
+) -> None:
     for _ in range(times):
-        run_policy(state, world, arena, seat)
+        if state.wingmen[seat].following:
+            move_in_formation(state, world, arena, seat, keys)
+        else:
+            run_policy(state, world, arena, seat)
 
 
 def policy_cost() -> Iterator[Row]:
@@ -34,13 +40,15 @@ def policy_cost() -> Iterator[Row]:
     state, world, arena = game.crew.state, game.match.world, game.match.arena
     for seat in _FOLLOWERS:
         follow(bot_at(state, seat), 0)
-    _decide(state, world, arena, 0, 0)
+    _decide(state, world, arena, 0, Input(), 0)
     for case, seat in (("wingman", _FOLLOWERS[0]), ("duellist", 1)):
         spent_s = 0.0
         for _ in range(_MOMENTS):
             for _ in range(_TICKS_APART):
                 game.tick()
+            while (world.tick + seat) % DECISION_TICKS:
+                game.tick()
             copy, began = state.clone(), time.process_time()
-            _decide(copy, world, arena, seat, _DECISIONS)
+            _decide(copy, world, arena, seat, Input(), _DECISIONS)
             spent_s += time.process_time() - began
         yield {"case": case, "decision_us": 1e6 * spent_s / (_MOMENTS * _DECISIONS)}

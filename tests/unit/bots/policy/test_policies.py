@@ -129,7 +129,7 @@ def test_a_head_moves_the_station_along_a_skiing_leaders_course():
             gauntlet.play_until(tick)
             bot, leader = bot_at(gauntlet.state, SUBJECT), gauntlet.world.players[1].pawn.body
             station = bot.decision.trajectory.points[0].position
-            leads_m.append(np.dot(np.subtract(station, leader.position), bot.wingman.heading))
+            leads_m.append(np.dot(np.subtract(station, leader.position), bot.wingman.sight.heading))
         return np.median(leads_m)
 
     assert median_lead_m(30) - median_lead_m(0) == pytest.approx(30, abs=8)
@@ -142,8 +142,8 @@ def test_bots_with_the_same_net_share_one_copy():
     assert state.policy_count == 2
 
 
-def test_by_default_no_bot_has_a_policy():
-    assert PolicyAssignment().policies_of("Alder") == PolicyPair()
+def test_by_default_only_a_wingman_has_a_policy():
+    assert PolicyAssignment().policies_of("Alder") == load_brain("wingman")
 
 
 def test_one_bot_may_have_another_brain_than_the_rest(tmp_path):
@@ -157,7 +157,7 @@ def test_one_bot_may_have_another_brain_than_the_rest(tmp_path):
 @pytest.mark.parametrize("name", ["wingman", "duellist"])
 def test_a_shipped_net_names_the_command_that_made_it(name):
     made_by = json.loads((SHIPPED_POLICIES / f"{name}.json").read_text())["made_by"]
-    assert made_by.startswith("jetfall train --seed")
+    assert made_by.startswith("jetfall train --")
 
 
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])

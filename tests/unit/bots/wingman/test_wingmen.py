@@ -6,6 +6,7 @@ from jetfall.bots.orders import assign_policies, follow, give_call
 from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.profiles import persona_for
 from jetfall.bots.state import bot_at
+from jetfall.bots.wingman.observations import OBSERVATION_NAMES
 from jetfall.bots.wingman.state import Task
 from jetfall.bots.wingman.weights import weights_from, weights_of
 from jetfall.shared.compiled.vector import Vec3
@@ -112,35 +113,54 @@ def test_a_wingman_who_is_left_behind_jumps_to_catch_up():
     assert 0.08 < field.pawn(WINGMAN).health < 0.6
 
 
-def skiing_pair():
-    field, bot = pair()
+def skiing_pair(brain, side=Side.LEFT, stance=Stance.SHADOW):
+    field, bot = pair(side, stance)
+    assign_policies(field.crew.state, WINGMAN, load_brain(brain))
     field.run(2)
-    field.match.inputs.seats[LEADER].buttons = Button.JUMP
-    field.match.inputs.seats[WINGMAN].buttons = Button.JUMP
     for seat in (LEADER, WINGMAN):
-        field.pawn(seat).body.velocity = Vec3(25.0, 0.0, 0.0)
+        field.match.inputs.seats[seat].buttons = Button.JUMP
+        field.pawn(seat).body.velocity = Vec3(20.0, 0.0, 0.0)
     field.run(2)
     return field, bot
 
 
-def put_enemy_ahead(field, ahead_m, left_m=0.0, up_m=0.0):
-    here = field.pawn(LEADER).body.position
-    field.put(ENEMY, here.x + ahead_m, here.y + left_m, up_m)
+@pytest.mark.parametrize(("side", "leftward"), [(Side.LEFT, 1), (Side.RIGHT, -1)])
+def test_the_pilot_keeps_its_side_of_a_skiing_leader_without_rollouts(side, leftward):
+    field, bot = skiing_pair("wingman", side, Stance.FLANK)
+    steps = bot.motion.steps
+    field.run(6)
+    assert bot.motion.steps == steps
+    assert offset(field).y * leftward > 3 and math.hypot(*offset(field)) < 25
+
+
+@pytest.mark.parametrize(("brain", "gravity"), [("scripted", 26.9), ("wingman", 12)])
+def test_the_planner_takes_over_when_the_host_changes_the_brain_or_lowers_gravity(brain, gravity):
+    field, bot = skiing_pair("wingman")
+    steps = bot.motion.steps
+    assign_policies(field.crew.state, WINGMAN, load_brain(brain))
+    field.match.world.tuning.movement.gravity = gravity
+    field.run(0.2)
+    assert bot.motion.steps > steps
+
+
+@pytest.mark.parametrize("brain", ["scripted", "wingman"])
+def test_it_moves_out_of_one_blast_s_reach_when_an_enemy_is_near(brain):
+    field, _ = skiing_pair(brain)
+    here, before_m = field.pawn(LEADER).body.position, abs(offset(field).y)
+    field.put(ENEMY, here.x + 190, here.y)
     field.pawn(ENEMY).protected_until = 10_000
+    field.run(6)
+    assert abs(offset(field).y) > before_m + 3
 
 
-@pytest.mark.parametrize(("up_m", "is_wary"), [(50, True), (0, False)])
-def test_only_an_enemy_who_looks_down_on_it_makes_it_wary(up_m, is_wary):
-    field, bot = skiing_pair()
-    put_enemy_ahead(field, 120, up_m=up_m)
-    assert field.run(0.6, lambda: bot.decision.trajectory.wary_until > 0) == is_wary
-    assert field.run(1, lambda: field.pawn(WINGMAN).body.position.z > 4) == is_wary
+@pytest.mark.parametrize(("from_home_m", "respawns"), [(200, False), (600, True)])
+def test_it_uses_the_respawn_key_only_to_save_a_long_way_home(from_home_m, respawns):
+    field, _ = pair()
+    field.put(WINGMAN, HOME[0] + from_home_m, HOME[1] + 100)
+    field.pawn(LEADER).alive, field.pawn(LEADER).respawn_tick = False, 10_000
+    assert field.run(2.5, lambda: not field.pawn(WINGMAN).alive) == respawns
 
 
-@pytest.mark.parametrize("left_m", [25, -25])
-def test_it_passes_an_enemy_wide_on_the_far_side_of_its_leader(left_m):
-    field, _ = skiing_pair()
-    put_enemy_ahead(field, 140, left_m)
-    enemy, wingman = field.pawn(ENEMY).body, field.pawn(WINGMAN).body
-    assert field.run(8, lambda: wingman.position.x > enemy.position.x)
-    assert offset(field).y * math.copysign(1, left_m) < -7
+def test_each_observation_has_a_name():
+    _, bot = skiing_pair("wingman")
+    assert bot.wingman.pilot.observations.count == len(set(OBSERVATION_NAMES))

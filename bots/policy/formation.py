@@ -1,0 +1,47 @@
+"""Runs the formation pilot: the policy that presses a wingman's movement keys."""
+
+import math
+
+from jetfall.bots.aim.impulse_jump import blast_distance
+from jetfall.bots.motion.state import Steering
+from jetfall.bots.policy.mlp import best_choice, forward
+from jetfall.bots.policy.spaces import Activations, Policy
+from jetfall.bots.wingman.actions import MOVES, take_action
+from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS
+from jetfall.bots.wingman.formation import moved_over_ground
+from jetfall.bots.wingman.observations import observe_formation
+from jetfall.bots.wingman.state import WingmanState
+from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.memory import scratch_copy
+from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.state import Pawn, World
+
+_RNG_OFFSET = 40  # keeps this file's random numbers apart from others'
+
+
+@kernel
+def run_formation_pilot(
+    policy: Policy,
+    outputs: Activations,
+    wingman: WingmanState,
+    steering: Steering,
+    world: World,
+    arena: Arena,
+    pawn: Pawn,
+    rng_seed: int,
+) -> None:
+    """It takes the likeliest move. A jump is drawn by its odds, which are seldom even."""
+    pilot, tick = wingman.pilot, world.tick
+    can_jump = blast_distance(pawn, world.tuning, tick, CATCH_UP_LIMITS) > 0.0
+    # The policy tends to crowd its leader, so it is shown one that is halfway to its station.
+    leader, half = scratch_copy(wingman.sight), pilot.station * 0.5
+    leader.body.position = moved_over_ground(arena, leader.body.position, half)
+    observe_formation(pilot, leader, half, pawn, can_jump, world.tuning, arena, tick)
+    for index in range(policy.widths[0]):
+        outputs.values[index] = pilot.observations.values[policy.inputs[index]]
+    forward(policy, outputs, outputs)
+    odds_against = math.exp(outputs.values[MOVES] - outputs.values[MOVES + 1])
+    jumps = can_jump and hash_random(rng_seed, tick, _RNG_OFFSET) * (1.0 + odds_against) < 1.0
+    move = best_choice(outputs, 0, MOVES)
+    take_action(pilot, steering, leader, pawn.body, world.tuning, tick, move, jumps)
