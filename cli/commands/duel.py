@@ -41,7 +41,7 @@ def duel(
         return
     from jetfall.lab.duels import Combatant, DuelJob, run_duel, summarise_duels
 
-    bot = Combatant(brain or setup.brain, persona, setup.difficulty(difficulty), dodge)
+    bot = Combatant(brain or setup.brain("scripted"), persona, setup.difficulty(difficulty), dodge)
     other = Combatant(opponent, opponent_persona, setup.difficulty(opponent_difficulty))
     jobs = [DuelJob(bot, other, duration, seed + run, setup.tuning) for run in range(runs)]
     prepare_kernels()

@@ -12,9 +12,9 @@ from jetfall.shared.errors import RunFailedError
 
 _ALL_BRAINS = ("scripted", "untrained", "trained")
 _BRAIN_HELP = (
-    "scripted, trained, untrained, a policy file, or idle, which does nothing."
+    "scripted, trained, untrained, a policy file, a Python bot, or idle, which does nothing."
     " Repeat it to compare; only the first is held to the floors. all: the first three."
-    "  [default: the config's, or scripted]"
+    "  [default: the config's, or auto]"
 )
 
 
@@ -32,15 +32,14 @@ def gauntlet(
 ) -> None:
     """Run a wingman through gauntlets, and fail if one is passed less often than its floor."""
     from jetfall.bots.enums import Controller
-    from jetfall.bots.orders import assign_policies
-    from jetfall.bots.policy.registry import PolicyPair, load_brain
+    from jetfall.bots.policy.registry import DEFAULT_BRAIN, PolicyPair, load_brain_or_agent
     from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
     from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
-    from jetfall.lab.gauntlets.script import SUBJECT
 
-    groups = (_ALL_BRAINS if each == "all" else [each] for each in brains or [setup.brain])
+    brains = brains or [setup.brain(DEFAULT_BRAIN)]
+    groups = (_ALL_BRAINS if each == "all" else [each] for each in brains)
     policies = {
-        each: PolicyPair() if each == "idle" else load_brain(each)
+        each: PolicyPair() if each == "idle" else load_brain_or_agent(each)
         for group in groups
         for each in group
     }
@@ -52,7 +51,7 @@ def gauntlet(
             ready = Gauntlet(
                 scene, Controller.IDLE if brain == "idle" else Controller.SCRIPTED, setup.tuning
             )
-            assign_policies(ready.first_state, SUBJECT, policies[brain])
+            ready.brain = policies[brain]
             by_brain[brain].append(summarise(scene, [ready.run(seed + run) for run in range(runs)]))
             show(done)
     brain, results = next(iter(by_brain.items()))

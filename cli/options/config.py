@@ -69,10 +69,9 @@ class MatchSetup:
     def brains(self, flag: list[str] | None = None) -> tuple[str, ...]:
         return tuple(flag or self.server.brains)
 
-    @property
-    def brain(self) -> str:
+    def brain(self, default: str) -> str:
         """Of a bot that the config does not name."""
-        return ["scripted", *(each for each in self.server.brains if "=" not in each)][-1]
+        return [default, *(each for each in self.server.brains if "=" not in each)][-1]
 
 
 with_config_options = option_group("setup", ConfigOptions, MatchSetup)

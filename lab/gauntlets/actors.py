@@ -3,10 +3,11 @@
 from jetfall.bots.intercept import intercept
 from jetfall.bots.nav.flow_fields import NO_FIELD
 from jetfall.bots.nav.goal import set_goal
-from jetfall.bots.nav.reachability import flat_distance, left_of, on_floor, on_ground
+from jetfall.bots.nav.reachability import flat_distance, left_of, on_floor, on_ground, rotated
 from jetfall.bots.profiles import Profile
 from jetfall.bots.state import BotState
 from jetfall.lab.gauntlets.script import (
+    FIRST_ENEMY,
     LEADER,
     NEVER,
     SUBJECT,
@@ -44,25 +45,27 @@ def _scattered(world: World, number: int, most_m: float) -> Vec3:
 
 
 @kernel
-def _frame_of(script: Script, world: World, arena: Arena, anchor: int) -> tuple[Vec3, Vec3]:
-    """An anchor's origin, and the direction that is ahead of it."""
-    home, away = arena.bases[0].stand, arena.bases[1].stand
-    if anchor == Anchor.LEADER or anchor == Anchor.WINGMAN:
-        player = world.players[LEADER if anchor == Anchor.LEADER else SUBJECT]
+def _frame_of(script: Script, world: World, arena: Arena, place: ScriptPlace) -> tuple[Vec3, Vec3]:
+    """A place's origin, and the direction that is ahead of it."""
+    home, away, anchor = arena.bases[0].stand, arena.bases[1].stand, place.anchor
+    if anchor == Anchor.LEADER or anchor == Anchor.WINGMAN or anchor == Anchor.ENEMY:
+        seat = LEADER if anchor == Anchor.LEADER else SUBJECT
+        player = world.players[FIRST_ENEMY if anchor == Anchor.ENEMY else seat]
         velocity = horizontal(player.pawn.body.velocity)
         ahead = normalise(velocity) if length(velocity) > _MOVING_SPEED else heading(player.yaw)
-        return player.pawn.body.position, ahead
+        return player.pawn.body.position, rotated(ahead, place.bearing)
     origin = away if anchor == Anchor.AWAY else home
-    if anchor == Anchor.STATION and arena.bases[0].station_count:
+    if anchor == Anchor.MIDDLE:
+        origin = (home + away) * 0.5
+    elif anchor == Anchor.STATION and arena.bases[0].station_count:
         origin = arena.bases[0].stations[0]
-    return origin + _scattered(world, _SHIFT_DRAW, script.shift_m), normalise(
-        horizontal(away - home)
-    )
+    ahead = rotated(normalise(horizontal(away - home)), script.bearing + place.bearing)
+    return origin + _scattered(world, _SHIFT_DRAW, script.shift_m), ahead
 
 
 @kernel
 def _locate(script: Script, world: World, arena: Arena, place: ScriptPlace, number: int) -> Vec3:
-    origin, ahead = _frame_of(script, world, arena, place.anchor)
+    origin, ahead = _frame_of(script, world, arena, place)
     point = origin + ahead * place.offset.x + left_of(ahead) * place.offset.y
     point = on_ground(arena, point + _scattered(world, number, place.scatter_m))
     return on_floor(arena, point + UP * _ABOVE_ALL_M) + UP * place.offset.z
@@ -73,7 +76,7 @@ def _enter(script: Script, world: World, arena: Arena, seat: int) -> None:
     actor, player = script.actors[seat], world.players[seat]
     pawn, frame = player.pawn, world.tuning.frames[player.loadout.frame]
     feet = _locate(script, world, arena, actor.place, seat)
-    ahead = _frame_of(script, world, arena, actor.place.anchor)[1]
+    ahead = _frame_of(script, world, arena, actor.place)[1]
     player.seated = True
     spawn(world, arena, seat)
     player.yaw = pawn.spawn_yaw = (yaw_of(ahead) + actor.facing) & (TURN - 1)
@@ -99,7 +102,7 @@ def _follow_route(
 
 @kernel
 def _apply_flag_and_order(script: Script, state: BotState, world: World, arena: Arena) -> None:
-    if world.tick == 0 and script.drops_flag:
+    if world.tick == script.flag_tick:
         flag = world.match_state.flags[0]
         flag.state, flag.velocity, flag.return_tick = FlagState.DROPPED, ZERO, NEVER
         flag.position = _locate(script, world, arena, script.flag_place, _FLAG_DRAW)

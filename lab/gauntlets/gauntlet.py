@@ -1,6 +1,7 @@
 """A scene made ready to run many times, and the measures of each run."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any, get_args
 
@@ -9,6 +10,7 @@ import numpy as np
 from jetfall.bots.enums import Controller, Role
 from jetfall.bots.manager import Crew
 from jetfall.bots.orders import follow
+from jetfall.bots.policy.registry import Brain
 from jetfall.bots.state import Bot, bot_at
 from jetfall.lab.gauntlets.loop import play_script
 from jetfall.lab.gauntlets.scene import (
@@ -18,6 +20,7 @@ from jetfall.lab.gauntlets.scene import (
     Measure,
     PlaceSpec,
     PlayerSpec,
+    WingmanSpec,
 )
 from jetfall.lab.gauntlets.script import (
     GAP_BIN_M,
@@ -31,7 +34,8 @@ from jetfall.lab.gauntlets.script import (
     Script,
     ScriptPlace,
 )
-from jetfall.lab.matches.run import stage_for, without_time_limit
+from jetfall.lab.matches.run import without_time_limit
+from jetfall.server.core.stage import load_stage
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import Frame
@@ -44,6 +48,7 @@ from jetfall.shared.squad import OrderKind, Side, Stance
 
 Measures = dict[str, float | None]
 _WEAPONS = 1 << Weapon.IMPULSE | 1 << Weapon.CANNON | 1 << Weapon.GRENADE
+_stage_for = lru_cache(maxsize=12)(load_stage)  # the shipped scenes share a few maps
 
 
 class Gauntlet:
@@ -55,15 +60,14 @@ class Gauntlet:
         controller: Controller = Controller.SCRIPTED,
         tuning: Mapping[str, float] | None = None,
     ) -> None:
-        self.scene, self.stage, self.script = scene, stage_for(scene.map), _script_of(scene)
-        self.first_world = new_world(self.stage.arena, make_tuning(without_time_limit(tuning)))
-        crew = Crew(self.stage.nav, 0, scene.difficulty)
-        self.first_state = crew.state
-        for seat, spec in enumerate(_players_of(scene)):
-            self._seat(crew, seat, spec)
+        self.scene, self._tuning = scene, make_tuning(without_time_limit(tuning))
+        self._crew = Crew(_stage_for(scene.for_seed(0).map).nav, 0, scene.difficulty)
+        self._crew.add(SUBJECT)
+        self.state, self.first_state = self._crew.state, self._crew.state.clone()
+        follow(self.subject, LEADER)
         self.subject.profile.controller = controller
-        self.world, self.state = self.first_world.clone(), self.first_state.clone()
-        self.inputs, self.stats = Inputs(), GauntletStats()
+        self.brain: Brain | None = None  # in place of any policies in `first_state`
+        self.begin(0)
 
     @property
     def subject(self) -> Bot:
@@ -75,16 +79,23 @@ class Gauntlet:
         return self.measures()
 
     def begin(self, seed: int) -> None:
-        self.world.load(self.first_world)
+        scene = self.scene.for_seed(seed)
+        self.stage, self.script = _stage_for(scene.map), _script_of(scene)
+        self.world = new_world(self.stage.arena, self._tuning)
         self.state.load(self.first_state)
         self.world.seed = self.state.seed = seed % 2**32
+        self._crew.seats = {SUBJECT}
+        for seat, spec in enumerate(_players_of(scene)):
+            self._seat(seat, spec)
+        if self.brain is not None:
+            self._crew.set_brain(SUBJECT, self.brain)
         self.inputs, self.stats = Inputs(), GauntletStats(enemy_gap_m=-1.0)
 
     def play_until(self, tick: int) -> None:
-        flow_fields, arena = self.stage.nav.flow_fields, self.stage.arena
-        play_script(
-            self.script, self.stats, self.state, flow_fields, self.world, arena, self.inputs, tick
-        )
+        world, fields, arena = self.world, self.stage.nav.flow_fields, self.stage.arena
+        for ticks in self._crew.tick_batches(world, arena, tick - world.tick):
+            end = world.tick + ticks
+            play_script(self.script, self.stats, self.state, fields, world, arena, self.inputs, end)
 
     def measures(self) -> Measures:
         stats, wingman, ticks = self.stats, self.world.players[SUBJECT], max(1, self.stats.ticks)
@@ -104,18 +115,18 @@ class Gauntlet:
             "enemy_gap_m": stats.enemy_gap_m if stats.enemy_gap_m >= 0 else None,
         }
 
-    def _seat(self, crew: Crew, seat: int, spec: PlayerSpec) -> None:
-        world, actor = self.first_world, self.script.actors[seat]
+    def _seat(self, seat: int, spec: PlayerSpec) -> None:
+        world, actor, bot = self.world, self.script.actors[seat], bot_at(self.state, seat)
         loadout = Loadout(frame=Frame[spec.frame.upper()], weapons=_WEAPONS)
         world.players[seat].team, world.players[seat].loadout = actor.team, loadout
         world.seat_limit = seat + 1
         if actor.behaviour == Behaviour.STILL:
             return
-        crew.add(seat)
-        bot = bot_at(crew.state, seat)
-        if seat == SUBJECT:
-            wingman = self.scene.wingman
-            follow(bot, LEADER, Side[wingman.side.upper()], Stance[wingman.stance.upper()])
+        if isinstance(spec, WingmanSpec):
+            bot.wingman.side = Side[spec.side.upper()]
+            bot.wingman.stance = Stance[spec.stance.upper()]
+        else:
+            self._crew.add(seat)
         bot.decision.role = Role.WINGMAN if seat == SUBJECT else Role.ATTACKER
         bot.decision.has_role, bot.decision.loadout = True, loadout
 
@@ -145,18 +156,23 @@ def _players_of(scene: GauntletScene) -> list[PlayerSpec]:
     return [scene.wingman, scene.leader, *scene.enemies]
 
 
-def _tick_at(seconds: float | None) -> int:
-    return NEVER if seconds is None else round(seconds / TICK_S)
+def _tick_at(seconds: float | None, delay_s: float) -> int:
+    return NEVER if seconds is None else round((delay_s + seconds) / TICK_S)
+
+
+def _angle(degrees: float) -> int:
+    return round(degrees * TURN / 360)
 
 
 def _place_of(spot: PlaceSpec) -> ScriptPlace:
-    offset = Vec3(*(*spot.at, 0.0)[:3])
-    return ScriptPlace(anchor=Anchor[spot.anchor.upper()], offset=offset, scatter_m=spot.scatter)
+    place = ScriptPlace(anchor=Anchor[spot.anchor.upper()], bearing=_angle(spot.bearing))
+    place.offset, place.scatter_m = Vec3(*(*spot.at, 0.0)[:3]), spot.scatter
+    return place
 
 
-def _actor_of(spec: PlayerSpec) -> Actor:
+def _actor_of(spec: PlayerSpec, delay_s: float) -> Actor:
     actor = Actor(behaviour=Behaviour.BOT, place=_place_of(spec), leave_tick=NEVER, shot_tick=NEVER)
-    actor.facing, actor.speed = round(spec.facing * TURN / 360), spec.speed
+    actor.facing, actor.speed = _angle(spec.facing), spec.speed
     actor.health_share, actor.energy_share = spec.health, spec.energy
     actor.only_weapon = Weapon[spec.weapon.upper()] if spec.weapon else -1
     if isinstance(spec, ActorSpec):
@@ -164,18 +180,20 @@ def _actor_of(spec: PlayerSpec) -> Actor:
         for index, spot in enumerate(spec.route):
             actor.route[index] = _place_of(spot)
     if isinstance(spec, EnemySpec):
-        actor.team, actor.enter_tick = 1, _tick_at(spec.enters)
-        actor.leave_tick, actor.shot_tick = _tick_at(spec.leaves), _tick_at(spec.shoots)
+        actor.team, actor.enter_tick = 1, _tick_at(spec.enters, delay_s)
+        actor.leave_tick = _tick_at(spec.leaves, delay_s)
+        actor.shot_tick = _tick_at(spec.shoots, delay_s)
     return actor
 
 
 def _script_of(scene: GauntletScene) -> Script:
-    script = Script(ticks=_tick_at(scene.duration), shift_m=scene.shift, call_tick=NEVER)
+    script = Script(ticks=_tick_at(scene.duration, scene.delay), call_tick=NEVER, flag_tick=NEVER)
+    script.shift_m, script.bearing = scene.shift, _angle(scene.bearing)
     for seat, spec in enumerate(_players_of(scene)):
-        script.actors[seat], script.actor_count = _actor_of(spec), seat + 1
-    if scene.dropped_flag:
-        script.drops_flag, script.flag_place = True, _place_of(scene.dropped_flag)
+        script.actors[seat], script.actor_count = _actor_of(spec, scene.delay), seat + 1
+    if flag := scene.dropped_flag:
+        script.flag_tick, script.flag_place = _tick_at(0.0, scene.delay), _place_of(flag)
     if order := scene.order:
-        script.call, script.call_tick = OrderKind[order.call.upper()], _tick_at(order.time)
-        script.call_place = _place_of(order)
+        script.call, script.call_place = OrderKind[order.call.upper()], _place_of(order)
+        script.call_tick = _tick_at(order.time, scene.delay)
     return script

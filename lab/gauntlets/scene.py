@@ -1,11 +1,14 @@
 """A gauntlet's TOML file, checked. docs/gauntlets.md describes each key."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from jetfall.lab.gauntlets.script import MAX_ACTORS, MAX_DURATION_S, MAX_ROUTE_POINTS
+from jetfall.lab.gauntlets.variation import MAX_CHOICES, Draw, resolve, seeded_draw
+from jetfall.lab.maps import map_for_seed
 from jetfall.shared.config import MAX_CONFIG_BYTES, locate_map
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.weapons.definitions import Weapon
@@ -13,16 +16,19 @@ from jetfall.shared.util.files import check_version, errors_naming, read_toml
 from jetfall.shared.util.spelling import nearest_name
 from jetfall.shared.util.text import clean_text
 
-SCENE_VERSION = 1
+SCENE_VERSION = 2
 _WEAPON_NAMES = tuple(weapon.name.lower() for weapon in Weapon)
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "scenes").glob("*.toml"))}
 _MAX_NAME_CHARS = 64
 _MAX_OFFSET_M = 4000.0
+_FIXED_KEYS = ("version", "name", "about", "floor", "difficulty", "expect")
 
 Metres = Annotated[float, Field(ge=-_MAX_OFFSET_M, le=_MAX_OFFSET_M)]
 Spread = Annotated[float, Field(ge=0, le=500)]
+Degrees = Annotated[float, Field(ge=-360, le=360)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_DURATION_S)]
+AnchorName = Literal["home", "away", "middle", "station", "leader", "wingman", "enemy"]
 Measure = Literal[
     "station_share", "leash_share", "median_gap_m", "hits", "kills", "deaths", "grabs", "returns",
     "health_share", "damage_taken", "attacker_damage", "leader_damage", "leader_deaths",
@@ -46,12 +52,13 @@ class _Table(BaseModel):
 
 class PlaceSpec(_Table):
     at: Annotated[list[Metres], Field(min_length=2, max_length=3)]
-    anchor: Literal["home", "away", "station", "leader", "wingman"] = Field("home", alias="from")
+    anchor: AnchorName = Field("home", alias="from")
+    bearing: Degrees = 0.0
     scatter: Spread = 0.0
 
 
 class PlayerSpec(PlaceSpec):
-    facing: Annotated[float, Field(ge=-360, le=360)] = 0.0
+    facing: Degrees = 0.0
     speed: Annotated[float, Field(ge=0, le=100)] = 0.0
     frame: Literal["strider", "ranger", "bulwark"] = "strider"
     health: Annotated[float, Field(ge=0.01, le=1)] = 1.0
@@ -104,13 +111,17 @@ class Expectation(_Table):
 
 
 class GauntletScene(_Table):
+    """As loaded, whatever varies has its first value. `for_seed` gives the scene of one run."""
+
     version: int = SCENE_VERSION
     name: str
     about: str = ""
     floor: Share
     map: str = "highland"
     duration: Annotated[float, Field(ge=0.1, le=MAX_DURATION_S)]
+    delay: Seconds = 0.0
     shift: Spread = 0.0
+    bearing: Degrees = 0.0
     difficulty: Literal["easy", "normal", "hard"] = "normal"
     leader: ActorSpec
     wingman: WingmanSpec
@@ -118,13 +129,29 @@ class GauntletScene(_Table):
     dropped_flag: PlaceSpec | None = None
     order: OrderSpec | None = None
     expect: Annotated[list[Expectation], Field(min_length=1, max_length=len(get_args(Measure)))]
+    _source: tuple[dict[str, Any], Path] | None = PrivateAttr(None)
+
+    def for_seed(self, seed: int) -> "GauntletScene":
+        scene = self
+        if self._source:
+            with errors_naming(self.name):
+                scene = _drawn_scene(*self._source, seeded_draw(seed))
+        return scene.model_copy(update={"map": map_for_seed(scene.map, seed)})
 
     @model_validator(mode="after")
     def _check_anchors(self) -> Self:
-        if self.leader.anchor in ("leader", "wingman") or self.wingman.anchor == "wingman":
+        players = ("leader", "wingman", "enemy")
+        if self.leader.anchor in players or self.wingman.anchor in players[1:]:
             raise ValueError(
                 "the leader is placed from the map, and the wingman from it or the map"
             )
+        routes = (actor.route for actor in (self.leader, *self.enemies))
+        places = (*self.enemies[:1], self.order, self.dropped_flag, *chain(*routes))
+        from_enemy = [place for place in places if place and place.anchor == "enemy"]
+        if from_enemy and (not self.enemies or from_enemy[0] is self.enemies[0]):
+            raise ValueError('from = "enemy" needs a first enemy that is placed from elsewhere')
+        if self.delay + self.duration > MAX_DURATION_S:
+            raise ValueError(f"delay and duration add up to at most {MAX_DURATION_S:g} s")
         return self
 
 
@@ -140,8 +167,22 @@ def load_scene(spec: str) -> GauntletScene:
 
 def _scene_from(tables: dict[str, Any], path: Path) -> GauntletScene:
     check_version(tables.get("version", SCENE_VERSION), SCENE_VERSION)
+    scene = _drawn_scene(tables, path, lambda key: 0.0)
+    if resolve(tables, lambda key: 0.0) != tables:
+        for step in range(1, MAX_CHOICES + 1):  # so every choice, and both ends of every range
+            _drawn_scene(tables, path, lambda key, share=step / MAX_CHOICES: share)  # type: ignore[misc]
+        scene._source = tables, path
+    return scene
+
+
+def _drawn_scene(tables: dict[str, Any], path: Path, draw: Draw) -> GauntletScene:
+    def checked_draw(key: str) -> float:
+        if (table := key.partition(".")[0]) in _FIXED_KEYS:
+            raise BadInputError(f"{table} cannot vary")
+        return draw(key)
+
     try:
-        scene = GauntletScene.model_validate({"name": path.stem, **tables})
+        scene = GauntletScene.model_validate({"name": path.stem, **resolve(tables, checked_draw)})
     except ValidationError as error:
         raise BadInputError(_described(error.errors()[0])) from None
     name = clean_text(scene.name, _MAX_NAME_CHARS)

@@ -11,6 +11,7 @@ GAP_BINS = 1024
 GAP_BIN_M = 0.25
 SUBJECT = 0  # the seat of the wingman under test
 LEADER = 1
+FIRST_ENEMY = 2
 NEVER = 1 << 40  # in place of a tick
 
 
@@ -29,10 +30,13 @@ class Anchor(KernelEnum):
     LEADER = 2
     WINGMAN = 3
     STATION = 4
+    MIDDLE = 5  # halfway between the stands
+    ENEMY = 6  # the first
 
 
 class ScriptPlace(Record):
     anchor: int
+    bearing: int  # an angle by which "ahead" is turned to the left
     offset: Vec3  # ahead, to the left, and above the floor
     scatter_m: float
 
@@ -56,9 +60,10 @@ class Actor(Record):
 class Script(Record):
     ticks: int
     shift_m: float  # each run moves the whole scene by up to this much
+    bearing: int  # the same as a place's, for all that are measured from the map
     actor_count: int
     actors: Array[Actor] = array(MAX_ACTORS)
-    drops_flag: bool  # the wingman's own, at `flag_place`
+    flag_tick: int  # when the wingman's own is dropped at `flag_place`, or NEVER
     flag_place: ScriptPlace
     call: int
     call_tick: int

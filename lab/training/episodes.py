@@ -42,7 +42,10 @@ class MatchEpisode:
         crew, self.inputs, self.stats = Crew(self.stage.nav, seed), Inputs(), GauntletStats()
         self.state, self.ticks = crew.state, _EPISODE_TICKS
         self.seats: tuple[int, ...] = _WINGMEN
-        self._script, self._start = Script(ticks=NEVER, call_tick=NEVER), list[bytes]()
+        self._script, self._start = (
+            Script(ticks=NEVER, call_tick=NEVER, flag_tick=NEVER),
+            list[bytes](),
+        )
         for seat in range(MatchJob.bots):
             seat_player(self.world, seat, 2 * seat // MatchJob.bots)
             crew.add(seat)
