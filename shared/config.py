@@ -175,11 +175,6 @@ class StartConfig(NamedTuple):
     tuning: dict[str, float]  # all changes from the defaults
 
 
-def tuning_of(config: Config, variant: str | None = None) -> dict[str, float]:
-    """The values that a match begins with, as changes from the defaults."""
-    return config.start_on(variant).tuning
-
-
 def check_variant(name: str, variants: Collection[str]) -> str:
     if name not in variants:
         known = f"choose {', '.join(variants)}" if variants else "--config names none"

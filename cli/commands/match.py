@@ -39,7 +39,7 @@ def match(
     telemetry: Annotated[Path | None, typer.Option(help="Log the first run as JSON lines.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the first run as a PNG.")] = None,
     idle_defence: Annotated[
-        int | None, typer.Option(min=0, max=1, help="This team's defenders and chasers stand idle.")
+        int | None, typer.Option(min=0, max=1, help="This team's whole defence stands idle.")
     ] = None,
     brains: Brains = None,
     plugins: Plugins = None,

@@ -40,7 +40,7 @@ DANGER = rgba(0xFF4D6D)
 
 
 class BiomeColours(NamedTuple):
-    """The shaders' `LocalState` block lists these in the same order."""
+    """The shaders' `View` block lists these in the same order."""
 
     sun_colour: Rgb
     shade_colour: Rgb

@@ -15,7 +15,7 @@ class LinkEmulator:
     def __init__(self, path: Path, rng: Random, now: float) -> None:
         self.path = path  # may be replaced at any time
         self.is_cut = False
-        self.datagrams = self.bytes = self.largest_bytes = 0  # offered, whatever became of them
+        self.bytes = self.largest_bytes = 0  # offered, whatever became of them
         self.outages: deque[tuple[float, float]] = deque(maxlen=_KEPT_OUTAGES)  # start and end
         self._random = rng.random
         self._opened_at = now
@@ -34,7 +34,6 @@ class LinkEmulator:
     def arrivals(self, size_bytes: int, now: float) -> tuple[float, ...]:
         """None for a lost datagram, and two for a doubled one."""
         path = self.path
-        self.datagrams += 1
         self.bytes += size_bytes
         if size_bytes > self.largest_bytes:
             self.largest_bytes = size_bytes

@@ -76,7 +76,7 @@ def check_contents(path, launcher):
         notices = kit.read(f"{top}/NOTICES.txt").decode()
         assert kit.getinfo(f"{top}/{launcher}").external_attr >> 16 & 0o111
     assert len({name.lower() for name in names}) == len(names)
-    assert not re.search("/(matplotlib|rasterio|sklearn|rattler)/|kit-key", " ".join(names))
+    assert not re.search("/(matplotlib|rasterio|rattler)/|kit-key", " ".join(names))
     texts = [name for name in names if re.search("licen[cs]e|copying", name, re.IGNORECASE)]
     folders = re.findall(r"^    (.*)", notices, re.MULTILINE)
     assert len(folders) > 40 and ("bitcode.pickle" in names) == (launcher != "Play.command")

@@ -6,7 +6,7 @@ import pytest
 
 from jetfall.netbench.harness.udp_network import UdpNetwork
 from jetfall.netbench.links import Link
-from jetfall.shared.config import load_config, tuning_of
+from jetfall.shared.config import load_config
 from jetfall.shared.wire.messages import Bookmark, Chat, Say
 from tests.support.browser import chromium, hosting
 from tests.support.hosted import strafe_jets
@@ -69,7 +69,7 @@ def tunes_and_saves(host, folder):
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(folder / "saved.toml")
-    assert tuning_of(load_config(folder / "saved.toml")) == host.server.state()["tuning"]
+    assert load_config(folder / "saved.toml").start_on().tuning == host.server.state()["tuning"]
 
 
 def moves_a_player(host, ada):

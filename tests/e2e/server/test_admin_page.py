@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from jetfall.netbench.harness.udp_network import UdpNetwork
-from jetfall.shared.config import load_config, tuning_of
+from jetfall.shared.config import load_config
 from tests.support.browser import chromium, hosting
 from tests.support.served import Served, jetfall
 
@@ -179,7 +179,7 @@ def test_focus_outlasts_redraws(host):
 
 def test_a_value_typed_just_before_save_is_in_the_file(host, tmp_path):
     type_in(host.page, GRAVITY, "12")
-    assert tuning_of(load_config(saved_by(host, tmp_path)))["movement.gravity"] == 12
+    assert load_config(saved_by(host, tmp_path)).start_on().tuning["movement.gravity"] == 12
 
 
 @pytest.mark.parametrize(

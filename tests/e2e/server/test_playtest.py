@@ -7,7 +7,7 @@ import pytest
 
 from jetfall.netbench.harness.udp_network import UdpNetwork
 from jetfall.netbench.links import Link
-from jetfall.shared.config import load_config, tuning_of
+from jetfall.shared.config import load_config
 from jetfall.shared.diagnosis.disturbances import RUBBERBAND_M
 from jetfall.shared.recording import notes
 from jetfall.shared.recording.reader import Recording, find_recordings
@@ -80,7 +80,7 @@ def switch_to_b(playtest, ada):
 
 def save_twice(playtest, path):
     playtest.admin("save", path)
-    assert tuning_of(load_config(path))["strider.lateral_jet_control"] == 1.0
+    assert load_config(path).start_on().tuning["strider.lateral_jet_control"] == 1.0
     path.write_text("# mine")
     refused = playtest.meanwhile(jetfall, "admin", "save", path)
     assert (refused.returncode, path.read_text()) == (2, "# mine")

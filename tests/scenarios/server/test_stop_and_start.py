@@ -5,7 +5,7 @@ import pytest
 from jetfall.netbench.virtual import VirtualNetwork
 from jetfall.server.core.playtest import Playtest
 from jetfall.server.core.settings import Settings
-from jetfall.shared.config import load_config, tuning_of
+from jetfall.shared.config import load_config
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Phase
 from jetfall.shared.sim.tuning_vars import make_tuning
@@ -62,15 +62,15 @@ def test_play_begins_on_the_named_variant_and_rotates_from_there(asked, first, s
     playtest = Playtest(net.server, config.variants, True, config.start_on(asked))
     net.run(0.1)
     assert playtest.variant == first
-    assert tuning_of(config, asked) == config.tuning | config.variants[first]
-    assert bytes(net.world.tuning) == bytes(make_tuning(tuning_of(config, asked)))
+    assert config.start_on(asked).tuning == config.tuning | config.variants[first]
+    assert bytes(net.world.tuning) == bytes(make_tuning(config.start_on(asked).tuning))
     net.server.game.start_match(stage("highland"))
     assert playtest.variant == second
 
 
 def test_an_unknown_variant_is_refused_with_the_choices():
     with pytest.raises(BadInputError, match="no variant 'C'; choose A, B"):
-        tuning_of(load_config(EXAMPLE_CONFIG), "C")
+        load_config(EXAMPLE_CONFIG).start_on("C")
 
 
 @pytest.mark.parametrize("wait_s", [0, 3])

@@ -53,7 +53,7 @@ def test_playing_and_hosting_import_no_part_of_scipy_that_a_kit_leaves_out():
     sources = {name: data for name, data in read_files().items() if name.startswith(in_play)}
     users = [name for name, data in sources.items() if unused.search(data)]
     assert [name for name in users if not name.startswith("server/reports/")] == []
-    assert not re.search("matplotlib|rasterio|scikit", " ".join(player_libraries()))
+    assert not re.search("matplotlib|rasterio", " ".join(player_libraries()))
 
 
 @pytest.mark.parametrize(

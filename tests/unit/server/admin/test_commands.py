@@ -4,7 +4,7 @@ import pytest
 
 from jetfall.server.admin.bans import Bans, network_of
 from jetfall.server.admin.commands import id_of
-from jetfall.shared.config import load_config, tuning_of
+from jetfall.shared.config import load_config
 from jetfall.shared.errors import BadInputError
 from tests.support.hosted import Hosted
 
@@ -116,8 +116,8 @@ def test_the_saved_config_starts_a_server_with_the_present_values(tmp_path):
     net.run(2)
     (tmp_path / "saved.toml").write_text(net.admin.current_config())
     saved = load_config(tmp_path / "saved.toml")
-    assert tuning_of(saved) == net.game.tuning
-    assert tuning_of(saved)["strider.lateral_energy_discount"] == 0.1
+    assert saved.start_on().tuning == net.game.tuning
+    assert saved.start_on().tuning["strider.lateral_energy_discount"] == 0.1
     assert (saved.server.bots, saved.server.maps) == (4, ["highland"])
 
 
