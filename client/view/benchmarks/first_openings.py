@@ -1,5 +1,6 @@
 """Opens every screen and page for the first time, and notes the longest frame of each."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -48,6 +49,7 @@ class FirstOpenings:
 
     def enter_match(self, screen: MatchScreen) -> None:
         self._match = screen
+        gc.freeze()  # as `App.run` does
         self._time("match", lambda: None, self._is_playing)
 
     def open_in_match(self, win: Callable[[], None]) -> None:
