@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.maps.formats.packing import map_hash, pack_map
 from jetfall.shared.maps.model import GameMap
 from jetfall.shared.sim.enums import FRAMES
 from jetfall.shared.sim.tuning_vars import TUNING_VARS, make_tuning
@@ -21,6 +20,7 @@ FORMAT_VERSION = 1
 MAX_RUN_S = 600
 MAX_RUN_TICKS = round(MAX_RUN_S / TICK_S)
 MAX_FILE_BYTES = 4 << 20  # the longest run takes 1 MB
+_DIGEST_CHARS = 16
 # Scoring and the rules of a match cannot change a run's time, but for these.
 _OTHER_SECTIONS = ("match.", "points.", "deathmatch.", "rabbit.")
 _MATCH_VALUES = ("match.flag_", "match.station_", "match.splash_edge", "match.weapon_switch")
@@ -33,6 +33,7 @@ class Run(BaseModel):
 
     version: int = FORMAT_VERSION
     map: str
+    tuning: dict[str, float]
     frame: int = Field(ge=0, lt=FRAMES)
     grab_tick: int = Field(ge=0)
     # A `Pose` for the start, and for the end of each tick.
@@ -62,16 +63,47 @@ def format_gap(ticks_behind: int) -> str:
     return f"{abs(ticks_behind) * TICK_S:.2f} s {'behind' if ticks_behind > 0 else 'ahead of'}"
 
 
-def best_run_path(game_map: GameMap, changes: Mapping[str, float]) -> Path:
-    """Named after the map's contents and every value in force that bears on a run."""
+def values_for_runs(changes: Mapping[str, float]) -> dict[str, float]:
+    """Every tuning value in force that bears on a run."""
     tuning = make_tuning(changes)
-    values = {
+    return {
         name: variable.read(tuning)
         for name, variable in TUNING_VARS.items()
         if name.startswith(_MATCH_VALUES) or not name.startswith(_OTHER_SECTIONS)
     }
-    conditions = json.dumps([map_hash(pack_map(game_map)), values], sort_keys=True)
-    return home_folder() / "runs" / f"{hashlib.sha256(conditions.encode()).hexdigest()[:24]}.json"
+
+
+def best_run_path(game_map: GameMap, changes: Mapping[str, float]) -> Path:
+    """Named after the map and the tuning, unless a release with other values has made one."""
+    values, folder, ground = values_for_runs(changes), home_folder() / "runs", _map_digest(game_map)
+    path = folder / f"{ground}-{_digest(values)}.json"
+    others = () if path.exists() else sorted(folder.glob(f"{ground}-{'?' * _DIGEST_CHARS}.json"))
+    return next((each for each in others if _was_run_with(each, values)), path)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:_DIGEST_CHARS]
+
+
+def _map_digest(game_map: GameMap) -> str:
+    """Of its shapes and places alone, so that a new map format or a new look changes nothing."""
+    solids = [
+        (*each.at, *each.size, each.yaw, each.shape == "ramp") for each in game_map.structures
+    ]
+    start = game_map.bases[0].spawns[0]
+    places = [point for base in game_map.bases for point in (base.stand, *base.stations)]
+    rows = (game_map.area, (*start.at, start.yaw), *places, *solids)
+    ground = hashlib.sha256(game_map.heights.astype("<f4").tobytes()).hexdigest()
+    return _digest([ground, game_map.heights.shape, [list(map(float, row)) for row in rows]])
+
+
+def _was_run_with(path: Path, values: Mapping[str, float]) -> bool:
+    """A value that the run's release did not have counts as its default."""
+    try:
+        stored = Run.model_validate(read_json(path, MAX_FILE_BYTES, FORMAT_VERSION)).tuning
+    except (BadInputError, OSError, ValueError):
+        return False
+    return all(stored.get(name, TUNING_VARS[name].default) == values[name] for name in values)
 
 
 def load_run(path: Path) -> Run | None:

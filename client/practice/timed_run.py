@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from jetfall.client.practice.best_runs import MAX_RUN_TICKS, Run
+from jetfall.client.practice.best_runs import MAX_RUN_TICKS, Run, values_for_runs
 from jetfall.client.practice.seats import SEAT
 from jetfall.client.practice.solo_match import SoloMatch, pose_of
 from jetfall.shared.maps.model import GameMap
@@ -15,7 +15,7 @@ _STARTING_BUTTONS = Button.JUMP | Button.JET | Button.FIRE
 class TimedRun(SoloMatch):
     def __init__(self, game_map: GameMap, tuning: Mapping[str, float]) -> None:
         super().__init__(game_map, "Capture run", tuning)
-        self._map_name = game_map.name
+        self._map_name, self._values = game_map.name, values_for_runs(tuning)
         self.restart()
 
     @property
@@ -44,7 +44,11 @@ class TimedRun(SoloMatch):
         if EventKind.FLAG_CAPTURED in kinds:
             frame, grab_tick = self.player.pawn.body.frame, self.grab_tick or 0
             self.result = Run(
-                map=self._map_name, frame=frame, grab_tick=grab_tick, poses=list(self._poses)
+                map=self._map_name,
+                tuning=self._values,
+                frame=frame,
+                grab_tick=grab_tick,
+                poses=list(self._poses),
             )
         elif self.ticks >= MAX_RUN_TICKS:
             self.restart()

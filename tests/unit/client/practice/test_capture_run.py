@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from jetfall.client.practice import capture_run
+from jetfall.client.practice import best_runs, capture_run
 from jetfall.client.practice.best_runs import best_run_path, format_time, load_run
 from jetfall.client.practice.bot_run import run_bot
 from jetfall.client.practice.capture_run import BotRunProcess, CaptureRun
@@ -18,6 +18,7 @@ from jetfall.shared.maps.catalog import BUILT_IN, load_map
 from jetfall.shared.maps.model import GameMap, SpawnPoint, TeamBase
 from jetfall.shared.sim.math.angles import TURN
 from jetfall.shared.sim.state import Input
+from jetfall.shared.sim.tuning_vars import TUNING_VARS
 
 FIELD = GameMap(
     "field",
@@ -98,6 +99,21 @@ def test_another_map_or_tuning_has_its_own_best_but_another_score_limit_does_not
     assert best_run_path(FIELD, same) == paths[1]
 
 
+def test_a_best_outlives_a_release_that_adds_a_value_but_not_one_that_changes_it(
+    no_bot, monkeypatch
+):
+    added, earlier = "strider.jump_speed", dict(TUNING_VARS)
+    del earlier[added]
+    with monkeypatch.context() as patch:
+        patch.setattr(best_runs, "TUNING_VARS", earlier)
+        ticks = capture(CaptureRun(FIELD, {}), dawdle_ticks=20)
+    run = CaptureRun(replace(FIELD, biome="desert"), {})
+    assert (run.best.ticks, added in run.best.tuning) == (ticks, False)
+    assert CaptureRun(FIELD, {added: 12}).best is None
+    assert CaptureRun(FIELD, {"movement.gravity": 20}).best is None
+    assert ticks > capture(run) == CaptureRun(FIELD, {}).best.ticks
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -140,7 +156,14 @@ def test_a_best_that_cannot_be_saved_is_still_raced(no_bot, home):
 
 def test_a_file_of_version_1_opens(tmp_path):
     poses = [[1, 2, 3.5, 90, True, False, False]] * 2001
-    stored = {"version": 1, "map": "field", "frame": 1, "grab_tick": 900, "poses": poses}
+    stored = {
+        "version": 1,
+        "map": "field",
+        "tuning": {},
+        "frame": 1,
+        "grab_tick": 900,
+        "poses": poses,
+    }
     (tmp_path / "run.json").write_text(json.dumps(stored))
     assert format_time(load_run(tmp_path / "run.json").ticks) == "1:04.00"
 
