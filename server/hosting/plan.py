@@ -136,7 +136,11 @@ class MatchPlanner:
 
 
 def _read(path: str) -> Config:
-    if "\0" in path:
+    try:
+        is_path = b"\0" not in os.fsencode(path)
+    except UnicodeEncodeError:  # JSON can carry half of a surrogate pair
+        is_path = False
+    if not is_path:
         raise BadInputError(f"there is no config {path!r:.80}")
     return load_config(Path(path))
 

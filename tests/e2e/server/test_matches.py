@@ -163,6 +163,9 @@ def test_a_match_is_added_with_its_own_config_and_removed_with_its_players_told(
         {"plugins": ["anything.py"]},
         {"brains": ["scripted"]},  # since one may be a file of code
         {"config": "no\0where"},
+        *({key: "\ud800"} for key in ("config", "difficulty", "variant", "name")),
+        {"modes": ["\ud800"]},
+        {"\ud800": 1},
         {"config": "."},
         {"config": "x" * 5000},
         {"name": " "},

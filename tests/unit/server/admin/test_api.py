@@ -1,3 +1,4 @@
+import inspect
 import io
 from contextlib import closing
 from types import SimpleNamespace
@@ -85,6 +86,15 @@ async def test_a_bad_body_gets_one_line(site, body, status):
     reply = await site.http.post("/api/pause", data=body, headers=site.key)
     assert (reply.status, list(await reply.json())) == (status, ["error"])
     assert not site.net.server.session_manager.paused
+
+
+@pytest.mark.parametrize("odd", ["\ud800", "a.py\udfff", "\0"], ids=ascii)
+async def test_text_that_no_file_or_log_could_hold_is_never_a_server_error(site, odd):
+    for action in ACTIONS:
+        names = inspect.signature(getattr(site.net.admin, action)).parameters
+        for body in ({odd: 1}, dict.fromkeys(names, odd), {name: {odd: 1} for name in names}):
+            reply = await site.http.post(f"/api/{action}", json=body, headers=site.key)
+            assert reply.status in (200, 400), (action, body)
 
 
 async def test_health_fails_while_ticks_are_overdue(site):
