@@ -249,6 +249,8 @@ class Game:
             if (spare := self.spare_bot(1 - roster.smaller_team())) is None:
                 break
             self._remove(spare)
+        if roster.is_even():
+            return
         smaller = roster.smaller_team()
         for _ in range((roster.size(1 - smaller) - roster.size(smaller)) // 2):
             if mover := self._member_to_move(smaller):

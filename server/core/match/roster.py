@@ -64,10 +64,13 @@ class SeatRoster:
         return self.members[seat]
 
     def size(self, team: int) -> int:
-        return sum(member.team == team for member in self.members.values())
+        return self._teams().count(team)
 
     def smaller_team(self) -> int:
-        return min(range(TEAMS), key=self.size)
+        return min(range(TEAMS), key=self._teams().count)
+
+    def is_even(self) -> bool:
+        return len(self.members) // TEAMS <= self.size(0) <= (len(self.members) + 1) // TEAMS
 
     def team_for_person(self) -> int:
         """People are split evenly, and bots make up the numbers."""
@@ -77,6 +80,9 @@ class SeatRoster:
     def people_on(self, team: int) -> list[Member]:
         """In the order of their coming."""
         return [person for person in self.people if person.team == team]
+
+    def _teams(self) -> list[int]:
+        return [member.team for member in self.members.values()]
 
     def unique_name(self, wanted: str) -> str:
         """Numbered, if it looks like anybody else's."""

@@ -65,7 +65,9 @@ class SessionManager(Observer):
 
     @property
     def has_active_person(self) -> bool:
-        return any(not session.activity.is_idle for session in self.sessions.values())
+        return bool(self.sessions) and any(
+            not session.activity.is_idle for session in self.sessions.values()
+        )
 
     def admit(self, connection: Connection, hello_fields: dict[str, Any]) -> str | None:
         hello: Hello | None = messages.validate(Hello, hello_fields)
