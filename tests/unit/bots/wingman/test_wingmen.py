@@ -1,4 +1,5 @@
 import math
+from statistics import median
 
 import pytest
 
@@ -9,6 +10,9 @@ from jetfall.bots.state import bot_at
 from jetfall.bots.wingman.observations import OBSERVATION_NAMES
 from jetfall.bots.wingman.state import Task
 from jetfall.bots.wingman.weights import weights_from, weights_of
+from jetfall.lab.gauntlets.gauntlet import Gauntlet
+from jetfall.lab.gauntlets.scene import load_scene
+from jetfall.lab.gauntlets.script import SUBJECT
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.sim.enums import Button
@@ -113,8 +117,8 @@ def test_a_wingman_who_is_left_behind_jumps_to_catch_up():
     assert 0.08 < field.pawn(WINGMAN).health < 0.6
 
 
-def skiing_pair(brain, side=Side.LEFT, stance=Stance.SHADOW):
-    field, bot = pair(side, stance)
+def skiing_pair(brain):
+    field, bot = pair()
     assign_policies(field.crew.state, WINGMAN, load_brain(brain))
     field.run(2)
     for seat in (LEADER, WINGMAN):
@@ -125,12 +129,26 @@ def skiing_pair(brain, side=Side.LEFT, stance=Stance.SHADOW):
 
 
 @pytest.mark.parametrize(("side", "leftward"), [(Side.LEFT, 1), (Side.RIGHT, -1)])
-def test_the_pilot_keeps_its_side_of_a_skiing_leader_without_rollouts(side, leftward):
-    field, bot = skiing_pair("wingman", side, Stance.FLANK)
+def test_the_pilot_keeps_its_side_of_a_leader_who_skis_over_hills(side, leftward):
+    gauntlet, lefts_m = Gauntlet(load_scene("keep-station")), []
+    gauntlet.brain = load_brain("wingman")
+    for seed in range(4):
+        gauntlet.begin(seed)
+        wingman = gauntlet.state.wingmen[SUBJECT]
+        wingman.side, wingman.stance = side, Stance.FLANK
+        for tick in range(200, 1000, 20):
+            gauntlet.play_until(tick)
+            here = gauntlet.world.players[SUBJECT].pawn.body.position
+            away, ahead = here - wingman.sight.body.position, wingman.sight.heading
+            lefts_m.append(away.y * ahead.x - away.x * ahead.y)
+    assert median(lefts_m) == pytest.approx(11 * leftward, abs=5)
+
+
+def test_the_pilot_needs_no_rollouts():
+    field, bot = skiing_pair("wingman")
     steps = bot.motion.steps
     field.run(6)
-    assert bot.motion.steps == steps
-    assert offset(field).y * leftward > 3 and math.hypot(*offset(field)) < 25
+    assert bot.motion.steps == steps and math.hypot(*offset(field)) < 25
 
 
 @pytest.mark.parametrize(("brain", "gravity"), [("scripted", 26.9), ("wingman", 12)])

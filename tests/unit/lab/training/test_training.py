@@ -187,7 +187,7 @@ def test_the_shipped_duellist_beats_the_script_and_an_untrained_net_does_not():
 
 
 def test_gauntlets_and_duels_take_nets():
-    brains = jetfall("gauntlet", "fire-in-reach", "--runs=3", "--brain=all")["brains"]
+    brains = jetfall("gauntlet", "keep-station", "--runs=1", "--brain=all")["brains"]
     assert list(brains) == ["scripted", "untrained", "trained"]
     assert len({str(results[0]["means"]) for results in brains.values()}) == 3
     words = ("duel", "--runs=1", "--duration=10", "--opponent=scripted")
