@@ -45,7 +45,7 @@ _LEAD_S, _LEAD_IN_FIGHT_S = 0.48, 0.28
 _TUCK_PER_M = 0.04
 _PROGRESS_WEIGHT, _PROGRESS_WEIGHT_PER_M = 0.25, 0.014  # and more for each metre behind
 _TRACKING_WEIGHT_UNDER_FIRE = 0.3
-_IDLE_ROLLOUTS, _SKIING_ROLLOUTS, _FIGHTING_ROLLOUTS, _DODGING_ROLLOUTS = 8, 18, 32, 48
+_IDLE_ROLLOUTS, _BUSY_ROLLOUTS, _DODGING_ROLLOUTS = 8, 32, 48
 _EXTRA_TICKS = 9  # a longer rollout picks a better line, and a shorter one a better dodge
 _WARY_M = 150.0
 _WIDEST_SPREAD_M = 30.0  # from any farther, it loses its leader
@@ -163,8 +163,7 @@ def _set_effort(trajectory: Trajectory, perception: Perception, skiing: bool, la
         else 0.0
     )
     trajectory.dodging = perception.incoming.count > 0
-    calm_rollouts = _SKIING_ROLLOUTS if skiing else _IDLE_ROLLOUTS
-    trajectory.rollouts = _FIGHTING_ROLLOUTS if perception.fighting else calm_rollouts
+    trajectory.rollouts = _BUSY_ROLLOUTS if skiing or perception.fighting else _IDLE_ROLLOUTS
     trajectory.extra_ticks = _EXTRA_TICKS
     if trajectory.dodging:
         trajectory.rollouts, trajectory.extra_ticks = _DODGING_ROLLOUTS, 0

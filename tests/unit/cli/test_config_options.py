@@ -19,7 +19,7 @@ COMMANDS = {  # and something in the result that tuning changes
     "duel --runs 1 --duration 5": lambda result: result,
     "drill --runs 1": lambda result: result,
     "gauntlet keep-station --runs 1": lambda result: result["gauntlets"],
-    "train evaluate --runs 1 --duration 10 --workers 1": lambda result: result["scripted"],
+    "train evaluate --runs 1 --duration 20 --workers 1": lambda result: result,
     "train duels --runs 8 --workers 1": lambda result: result,
     "netbench run --virtual --clients 1 --duration 4": lambda run: run["client_speed_mean"],
     "netbench soak --clients 1 --duration 6": lambda run: run["client_speed_mean"],
