@@ -49,7 +49,8 @@ def test_the_page_lists_twelve_with_their_floors():
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_both_wingmen_meet_the_floor_and_an_idle_brain_does_not(name):
-    runs = 80 if name == "keep-station" else 40  # the script is too near that floor for 40 to tell
+    # The script is too near these floors for 40 runs to tell.
+    runs = 80 if name in ("keep-station", "cover-the-leader") else 40
     idle, scripted = result_of(name, 12, Controller.IDLE), result_of(name, runs)
     assert idle["pass_rate"] < scripted["floor"] <= scripted["pass_rate"]
     assert scripted["floor"] <= result_of(name, 40, brain="wingman")["pass_rate"]
