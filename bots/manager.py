@@ -12,7 +12,7 @@ from jetfall.bots.nav.bake import NavData
 from jetfall.bots.nav.flow_fields import FlowFields
 from jetfall.bots.nav.goal import MoveGoal
 from jetfall.bots.orders import assign_policies, dismiss, follow, give_call
-from jetfall.bots.policy.registry import Brain, PolicyPair
+from jetfall.bots.policy.registry import Brain, PolicySet
 from jetfall.bots.profiles import DIFFICULTIES, PERSONAS, HeldZone, Profile, persona_for, skill_for
 from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.think import think_all
@@ -88,7 +88,7 @@ class Crew:
 
     def set_brain(self, seat: int, brain: Brain) -> None:
         self._remove_python_agent(seat)
-        if isinstance(brain, PolicyPair):
+        if isinstance(brain, PolicySet):
             assign_policies(self.state, seat, brain)
         else:
             self.prepare_python_agents().add(seat, brain)

@@ -1,6 +1,6 @@
 """Changes to a bot from outside the tick: wingmen, their orders, and policies."""
 
-from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.policy.registry import PolicySet
 from jetfall.bots.policy.spaces import MAX_POLICIES, NO_POLICY, Policy
 from jetfall.bots.state import Bot, BotState
 from jetfall.bots.wingman.state import WingmanState
@@ -34,7 +34,7 @@ def give_call(bot: Bot, call: OrderKind, point: Vec3 = ZERO, target: int = NOBOD
     wingman.task_tick = bot.schedule.route_tick = 0
 
 
-def assign_policies(state: BotState, seat: int, policies: PolicyPair) -> None:
+def assign_policies(state: BotState, seat: int, policies: PolicySet) -> None:
     policy_state = state.policy_states[seat]
     policy_state.wingman_policy, policy_state.solo_policy, policy_state.pilot_policy = (
         _policy_number(state, policy) for policy in policies

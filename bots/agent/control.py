@@ -120,7 +120,8 @@ def key_policy_of(state: BotState, seat: int) -> int:
     if state.wingmen[seat].following:
         return NO_POLICY
     solo = policy_state.solo_policy
-    fights = decision.combat.active or decision.intention == Intention.DUEL
+    is_close = decision.combat.active and state.perceptions.seats[seat].fighting
+    fights = is_close or decision.intention == Intention.DUEL
     if fights and solo != NO_POLICY and state.policies[solo - 1].kind == PolicyKind.DUELLIST:
         return solo
     return policy_state.pilot_policy

@@ -12,20 +12,30 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.user_code.loading import is_python_file
 
 SHIPPED_POLICIES = Path(__file__).parent / "weights"
-NAMED_BRAINS = ("auto", "scripted", "trained", "wingman", "duellist", "untrained")
+# The policies of each brain, in the order of `PolicySet`.
+_NAMED = {
+    "auto": ("wingman", None, None),
+    "scripted": (None, None, None),
+    "trained": ("wingman", "duellist", "pilot"),
+    "wingman": ("wingman", None, None),
+    "duellist": (None, "duellist", None),
+    "pilot": (None, None, "pilot"),
+    "untrained": ("untrained", "untrained", None),
+}
+NAMED_BRAINS = tuple(_NAMED)
 DEFAULT_BRAIN = "auto"  # each policy, wherever it measures better than the script
 MAX_POLICY_FILES = MAX_POLICIES - 5  # beside those that are shipped, and the untrained one
 
 
-class PolicyPair(NamedTuple):
+class PolicySet(NamedTuple):
     """A brain. Where it has no policy, the script decides."""
 
     wingman: Policy | None = None  # while the bot follows a leader
-    solo: Policy | None = None
+    solo: Policy | None = None  # otherwise; a duellist only in a fight
     pilot: Policy | None = None  # in place of the planner
 
 
-Brain = PolicyPair | AgentFile
+Brain = PolicySet | AgentFile
 
 
 @cache
@@ -37,13 +47,10 @@ def _named_policy(name: str) -> Policy:
     )
 
 
-def load_brain(spec: str) -> PolicyPair:
+def load_brain(spec: str) -> PolicySet:
     """`spec` is a brain's name, or the path of a policy."""
     if spec in NAMED_BRAINS:
-        has_wingman = spec in ("auto", "trained", "wingman")
-        wingman = "wingman" if has_wingman else {"untrained": spec}.get(spec)
-        solo = {"trained": "duellist", "duellist": spec, "untrained": spec}.get(spec)
-        return PolicyPair(*(_named_policy(name) if name else None for name in (wingman, solo)))
+        return PolicySet(*(_named_policy(name) if name else None for name in _NAMED[spec]))
     if is_python_file(spec):
         raise BadInputError("a Python bot runs only in match, duel, gauntlet, serve and bot")
     if not Path(spec).suffix:
@@ -56,15 +63,15 @@ def load_brain_or_agent(spec: str) -> Brain:
     return load_agent_file(spec) if is_python_file(spec) else load_brain(spec)
 
 
-def brain_with(policy: Policy) -> PolicyPair:
+def brain_with(policy: Policy) -> PolicySet:
     """The policy does all that its kind can."""
     if policy.kind == PolicyKind.PILOT:
-        return PolicyPair(pilot=policy)
+        return PolicySet(pilot=policy)
     if policy.kind == PolicyKind.DUELLIST:
-        return PolicyPair(solo=policy)
+        return PolicySet(solo=policy)
     if policy.kind == PolicyKind.FORMATION:
-        return PolicyPair(wingman=policy)
-    return PolicyPair(policy, policy)
+        return PolicySet(wingman=policy)
+    return PolicySet(policy, policy)
 
 
 class PolicyAssignment:

@@ -39,7 +39,7 @@ Effort = Annotated[float, typer.Option(help="Scales the games played, and so the
 Brain = Annotated[str, typer.Option(help="A brain's name, or a policy file.")]
 Maps = Annotated[
     list[str] | None,
-    typer.Option("--map", help="Repeatable. `generated` is 40 maps that training never sees."),
+    typer.Option("--map", help="Repeatable. `random` is 40 maps that training never sees."),
 ]
 
 app = typer.Typer(rich_markup_mode=None)
@@ -207,7 +207,7 @@ def _contest(
 
 
 def _maps(given: list[str] | None, usual: str) -> list[str]:
-    expanded = (_UNSEEN_MAPS if name == "generated" else [name] for name in given or [usual])
+    expanded = (_UNSEEN_MAPS if name == "random" else [name] for name in given or [usual])
     return [name for names in expanded for name in names]
 
 
@@ -261,7 +261,7 @@ def crossings(
 
     options = contest_options(
         "cross",
-        maps=_maps(maps, "generated"),
+        maps=_maps(maps, "random"),
         frame=frame,
         seconds=_CROSSING_LIMIT_S,
         tuning=setup.tuning,
@@ -293,7 +293,7 @@ def teams(
 
     options = contest_options(
         "ctf",
-        maps=_maps(maps, "generated"),
+        maps=_maps(maps, "random"),
         seconds=duration,
         difficulty=setup.difficulty(),
         tuning=setup.tuning,

@@ -51,7 +51,7 @@ Difficulty = Annotated[
 ]
 Brains = Annotated[
     list[str] | None,
-    _from_environment("brain", "scripted, trained, a policy or a Python bot. Or BOT=BRAIN."),
+    _from_environment("brain", "auto, scripted, trained, or a file. Or BOT=BRAIN."),
 ]
 Seed = Annotated[int | None, Option(help="Default: a random one.")]
 Duration = Annotated[float | None, Option(help="Stop after this many seconds.")]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from jetfall.bots.agent.spaces import AIMED_HEADS, Facing, Head
 from jetfall.bots.enums import Controller
 from jetfall.bots.orders import assign_policies, follow
-from jetfall.bots.policy.registry import PolicyPair, load_brain
+from jetfall.bots.policy.registry import PolicySet, load_brain
 from jetfall.bots.profiles import PERSONAS, persona_for, skill_for
 from jetfall.bots.state import bot_at
 from jetfall.bots.timing import MAX_TICKS_PER_STEP
@@ -78,7 +78,7 @@ class EnvOptions:
     frame: str | None = None
     difficulty: str = "normal"
     bot_difficulty: str | None = None
-    bot_brain: str | PolicyPair = "scripted"
+    bot_brain: str | PolicySet = "scripted"
     rewards: Mapping[str, float] | None = None
     tuning: Mapping[str, float] = field(default_factory=dict)
 
@@ -115,7 +115,7 @@ def check_count(what: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
-def fill_plan(plan: EpisodePlan, options: EnvOptions, brain: PolicyPair | None) -> None:
+def fill_plan(plan: EpisodePlan, options: EnvOptions, brain: PolicySet | None) -> None:
     """With a `brain`, bots that have it play the agents' seats."""
     spec, is_escort = options.spec, options.task == "escort"
     players = spec.players if options.players is None else options.players
@@ -150,9 +150,9 @@ def _set_weights(plan: EpisodePlan, rewards: Mapping[str, float]) -> None:
         plan.weights[_one_of("a reward's part", name, parts)] = weight
 
 
-def _seat_bots(plan: EpisodePlan, options: EnvOptions, brain: PolicyPair | None) -> None:
+def _seat_bots(plan: EpisodePlan, options: EnvOptions, brain: PolicySet | None) -> None:
     others = options.bot_brain
-    others = others if isinstance(others, PolicyPair) else load_brain(str(others))
+    others = others if isinstance(others, PolicySet) else load_brain(str(others))
     skills = skill_for(options.bot_difficulty or options.difficulty), skill_for(options.difficulty)
     facing = Facing.ENEMY if plan.is_duel else Facing.ROUTE
     for seat in range(plan.players):

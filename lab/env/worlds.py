@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from jetfall.bots.agent.spaces import HEAD_SIZES, SENSES
-from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.policy.registry import PolicySet
 from jetfall.lab.env.loop import ALL_VALID, StepArrays, step_worlds
 from jetfall.lab.env.state import REWARD_PARTS, EpisodePlan, EpisodeState
 from jetfall.lab.env.tasks import PART_NAMES, EnvOptions, check_count, fill_plan
@@ -29,7 +29,7 @@ class Worlds:
     With a `brain`, bots play the agents' seats, and `step` writes what they did to its actions.
     """
 
-    def __init__(self, options: EnvOptions, count: int, brain: PolicyPair | None = None) -> None:
+    def __init__(self, options: EnvOptions, count: int, brain: PolicySet | None = None) -> None:
         self.options, self.plan = options, EpisodePlan()
         self.plan.seed_step = check_count("worlds", count, 1, MAX_WORLDS)
         fill_plan(self.plan, options, brain)

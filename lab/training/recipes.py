@@ -18,7 +18,7 @@ from jetfall.bots.agent.spaces import (
     Head,
     Sense,
 )
-from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.policy.registry import PolicySet
 from jetfall.bots.policy.spaces import PolicyKind
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.bots.wingman.actions import JUMP_NAMES, MOVE_NAMES, MOVES
@@ -64,7 +64,7 @@ class _ScriptedShooting:
         return self._worlds.step(self._actions)
 
 
-def _worlds(mix: Mix, effort: float, brain: PolicyPair | None = None) -> list[Worlds]:
+def _worlds(mix: Mix, effort: float, brain: PolicySet | None = None) -> list[Worlds]:
     """On generated maps, unless the options name one."""
     size = min(1.0, effort / _FULL_SIZE_EFFORT)
     maps = [f"random:{FIRST_TRAINING_SEED + index}" for index in range(math.ceil(_MAPS * size))]
@@ -82,7 +82,7 @@ def _begin(mix: Mix, seed: int, effort: float) -> Players:
 
 def _demonstrate(mix: Mix, seed: int, effort: float) -> tuple[NDArray[Any], NDArray[Any]]:
     rows = []
-    for worlds in _worlds(mix, effort, PolicyPair()):
+    for worlds in _worlds(mix, effort, PolicySet()):
         observations, is_live = worlds.reset(seed), np.ones(worlds.rows, bool)
         for _ in range(_DEMONSTRATION_STEPS):
             actions = worlds.blank_actions()
@@ -138,7 +138,7 @@ DUELLIST = Recipe(
     + [*range(FIRST_WEAPON_SENSE, SENSES)],
     HEAD_SIZES[:AIMED_HEADS],
     partial(_demonstrate, [(96, replace(_DUEL, agents=1, frame=f)) for f in ("strider", "any")]),
-    (TrainingPhase("duels", 1000, partial(_begin, _SPARRING), _SETTINGS),),
+    (TrainingPhase("duels", 300, partial(_begin, _SPARRING), _SETTINGS),),
 )
 
 

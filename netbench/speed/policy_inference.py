@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterator
 
+from jetfall.bots.agent.control import run_key_policy
 from jetfall.bots.orders import follow
-from jetfall.bots.pipeline import move_in_formation, run_policy
+from jetfall.bots.pipeline import move_in_formation
 from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.netbench.speed.processes import Row
@@ -24,13 +25,13 @@ _FOLLOWERS = (2, 4)  # of seat 0
 
 @kernel
 def _decide(
-    state: BotState, world: World, arena: Arena, seat: int, keys: Input, times: int
+    state: BotState, world: World, arena: Arena, seat: int, keys: Input, number: int, times: int
 ) -> None:
     for _ in range(times):
         if state.wingmen[seat].following:
             move_in_formation(state, world, arena, seat, keys)
         else:
-            run_policy(state, world, arena, seat)
+            run_key_policy(state, state.policies[number - 1], world, arena, seat)
 
 
 def policy_cost() -> Iterator[Row]:
@@ -40,15 +41,20 @@ def policy_cost() -> Iterator[Row]:
     state, world, arena = game.crew.state, game.match.world, game.match.arena
     for seat in _FOLLOWERS:
         follow(bot_at(state, seat), 0)
-    _decide(state, world, arena, 0, Input(), 0)
-    for case, seat in (("wingman", _FOLLOWERS[0]), ("duellist", 1)):
+    _decide(state, world, arena, 0, Input(), 0, 0)
+    numbers = state.policy_states[1]
+    for case, seat, number in (
+        ("wingman", _FOLLOWERS[0], numbers.wingman_policy),
+        ("duellist", 1, numbers.solo_policy),
+        ("pilot", 1, numbers.pilot_policy),
+    ):
         spent_s = 0.0
         for _ in range(_MOMENTS):
             for _ in range(_TICKS_APART):
                 game.tick()
-            while (world.tick + seat) % DECISION_TICKS:
+            while (world.tick + seat) % DECISION_TICKS or not world.players[seat].pawn.alive:
                 game.tick()
             copy, began = state.clone(), time.process_time()
-            _decide(copy, world, arena, seat, Input(), _DECISIONS)
+            _decide(copy, world, arena, seat, Input(), number, _DECISIONS)
             spent_s += time.process_time() - began
         yield {"case": case, "decision_us": 1e6 * spent_s / (_MOMENTS * _DECISIONS)}

@@ -7,7 +7,7 @@ import pytest
 from jetfall.bots.orders import assign_policies
 from jetfall.bots.policy.mlp import forward
 from jetfall.bots.policy.observations import NEAR_M
-from jetfall.bots.policy.registry import SHIPPED_POLICIES, PolicyAssignment, PolicyPair, load_brain
+from jetfall.bots.policy.registry import SHIPPED_POLICIES, PolicyAssignment, PolicySet, load_brain
 from jetfall.bots.policy.spaces import (
     Activations,
     Observation,
@@ -28,10 +28,13 @@ from jetfall.lab.duels import Combatant, Duel, DuelJob
 from jetfall.lab.gauntlets.gauntlet import Gauntlet
 from jetfall.lab.gauntlets.scene import load_scene
 from jetfall.lab.gauntlets.script import SUBJECT
+from jetfall.lab.matches.run import MatchJob, new_game, play, run_match
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.weapons.definitions import Weapon
+from tests.support.commands import result_of
+from tests.support.manual import ROOT
 
 TEXT = policy_text(untrained_policy(3), "a test")
 
@@ -45,7 +48,7 @@ def constant_policy(**outputs):
 
 def duel_with(policy, seed=2):
     duel = Duel(DuelJob(opponent=Combatant(), seed=seed))
-    assign_policies(duel.crew.state, 0, PolicyPair(solo=policy))
+    assign_policies(duel.crew.state, 0, PolicySet(solo=policy))
     return duel, duel.world.players[0], bot_at(duel.crew.state, 0)
 
 
@@ -112,7 +115,7 @@ def test_the_heads_place_the_station_beside_a_skiing_leader():
     def median_gap_m(out_m):
         gauntlet = Gauntlet(load_scene("keep-station"))
         assign_policies(
-            gauntlet.first_state, SUBJECT, PolicyPair(constant_policy(station_out=out_m / NEAR_M))
+            gauntlet.first_state, SUBJECT, PolicySet(constant_policy(station_out=out_m / NEAR_M))
         )
         return np.median([gauntlet.run(seed)["median_gap_m"] for seed in range(5)])
 
@@ -123,7 +126,7 @@ def test_a_head_moves_the_station_along_a_skiing_leaders_course():
     def median_lead_m(ahead_m):
         gauntlet, leads_m = Gauntlet(load_scene("keep-station")), []
         policy = constant_policy(station_ahead=ahead_m / NEAR_M)
-        assign_policies(gauntlet.first_state, SUBJECT, PolicyPair(policy))
+        assign_policies(gauntlet.first_state, SUBJECT, PolicySet(policy))
         gauntlet.begin(1)
         for tick in range(100, 600, 25):
             gauntlet.play_until(tick)
@@ -139,11 +142,28 @@ def test_bots_with_the_same_net_share_one_copy():
     state = BotState()
     for seat in range(20):
         assign_policies(state, seat, load_brain("trained"))
-    assert state.policy_count == 2
+    assert state.policy_count == 3
 
 
 def test_by_default_only_a_wingman_has_a_policy():
     assert PolicyAssignment().policies_of("Alder") == load_brain("wingman")
+
+
+def test_trained_bots_play_a_match_with_no_rollouts_and_it_replays():
+    job = MatchJob(duration_s=90, brains=("trained",))
+    game = new_game(job)
+    result = play(job, game)
+    assert not any(motion.steps for motion in game.crew.state.motions)
+    assert result["grabs"] > 1 and result["kills"] > 5 and result["stuck_share"] < 0.03
+    assert run_match(job)["state_hash"] == result["state_hash"]
+
+
+def test_a_version_1_net_still_loads_and_plays():
+    net = ROOT / "tests" / "fixtures" / "release-0.1.0" / "duellist-net.json"
+    assert json.loads(net.read_text())["version"] == 1
+    words = ("duel", "--runs=2", "--opponent=scripted")
+    adjusted, scripted = result_of(*words, "--brain", net), result_of(*words)
+    assert adjusted != scripted and adjusted["dealt_per_min"] > 0.8 * scripted["dealt_per_min"]
 
 
 def test_one_bot_may_have_another_brain_than_the_rest(tmp_path):
@@ -154,7 +174,7 @@ def test_one_bot_may_have_another_brain_than_the_rest(tmp_path):
         assignment.choose(str(tmp_path / "other.json"))
 
 
-@pytest.mark.parametrize("name", ["wingman", "duellist"])
+@pytest.mark.parametrize("name", ["wingman", "duellist", "pilot"])
 def test_a_shipped_net_names_the_command_that_made_it(name):
     made_by = json.loads((SHIPPED_POLICIES / f"{name}.json").read_text())["made_by"]
     assert made_by.startswith("jetfall train --")

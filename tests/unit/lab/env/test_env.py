@@ -8,7 +8,7 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from jetfall.bots.agent.spaces import TURN_DEGREES
-from jetfall.bots.policy.registry import PolicyPair
+from jetfall.bots.policy.registry import PolicySet
 from jetfall.bots.profiles import skill_for
 from jetfall.lab.env import Head, Sense, parallel_env, single_env, vector_env
 from jetfall.lab.env.tasks import TASKS, EnvOptions
@@ -98,7 +98,7 @@ def test_the_reward_is_the_weighted_sum_of_its_parts_and_progress_is_in_metres()
 
 def test_the_script_ends_cross_with_the_flag_and_a_duel_with_a_death():
     for task, part in (("cross", "grabs"), ("duel", "deaths")):
-        worlds = Worlds(EnvOptions(task, assist=True, ticks_per_step=8), 1, PolicyPair())
+        worlds = Worlds(EnvOptions(task, assist=True, ticks_per_step=8), 1, PolicySet())
         worlds.reset(3)
         terminated = truncated = np.zeros(1, bool)
         while not (terminated.any() or truncated.any()):

@@ -58,9 +58,7 @@ def test_an_episode_that_is_cut_short_keeps_its_value_and_one_that_ends_does_not
 
     from jetfall.lab.training.ppo import Experience, estimate_advantages
 
-    played = Experience(
-        *[None] * 7,
-    )._replace(
+    played = Experience(*[None] * 7)._replace(
         values=torch.tensor([[0.0, 0.0], [0.0, 0.0], [8.0, 8.0], [50.0, 50.0]]),
         rewards=torch.tensor([[1.0, 1.0], [2.0, 2.0], [0.0, 0.0]]),
         terminated=torch.tensor([[False, False], [True, False], [False, False]]),
@@ -87,8 +85,8 @@ def test_one_command_makes_policies_that_play_and_are_symmetric(trained, name):
         for side in (1.0, -1.0)
     )
     left, right = (dict(zip(heads, outputs, strict=True)) for outputs in drifting)
-    assert left["right_left"] == pytest.approx(right["right_right"], abs=0.01)
-    assert left["right_left"] != pytest.approx(left["right_right"], abs=0.01)
+    assert left["right_left"] == pytest.approx(right["right_right"], abs=1e-4)
+    assert left["right_left"] != pytest.approx(left["right_right"], abs=1e-4)
 
 
 def test_an_interrupted_run_resumes_from_its_checkpoint(tmp_path, monkeypatch):
@@ -99,7 +97,7 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(policy_run, "_CHECKPOINT_ROUNDS", 1)
-    job, lines = policy_run.PolicyJob("duellist", tmp_path, 1, 0.004), []
+    job, lines = policy_run.PolicyJob("duellist", tmp_path, 1, 0.02), []
     with pytest.raises(KeyboardInterrupt):
         policy_run.train_policy(interrupt, job)
     before = (tmp_path / "duellist.json").read_text()

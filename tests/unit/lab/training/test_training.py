@@ -186,6 +186,18 @@ def test_the_shipped_duellist_beats_the_script_and_an_untrained_net_does_not():
     assert trained > 0.6 and untrained < 0.5
 
 
+def test_the_shipped_pilot_crosses_unseen_maps_sooner_than_the_planner():
+    maps = [f"--map=random:{seed}" for seed in (1, 2, 3, 4)]
+    result = jetfall("train", "crossings", "--runs=40", "--workers=1", *maps)
+    assert result["trained"]["arrival_share"] == 1 and result["change"]["seconds_ci"][1] < 0
+
+
+def test_a_team_with_a_brain_is_counted_apart_from_the_scripted_one():
+    words = ("train", "teams", "--runs=2", "--duration=60", "--map=cinder", "--workers=1")
+    result = jetfall(*words, "--brain=untrained")
+    assert result["trained"]["deaths"] > result["scripted"]["deaths"] > 0
+
+
 def test_gauntlets_and_duels_take_nets():
     brains = jetfall("gauntlet", "keep-station", "--runs=1", "--brain=all")["brains"]
     assert list(brains) == ["scripted", "untrained", "trained"]
