@@ -10,13 +10,13 @@ from jetfall.lab.env.tasks import EnvOptions
 from jetfall.lab.env.worlds import Worlds
 
 _CASES = (  # the number of worlds, and their options
-    (128, EnvOptions("cross")),
-    (128, EnvOptions("duel")),
+    (64, EnvOptions("cross")),
+    (64, EnvOptions("duel")),
     (16, EnvOptions("duel", agents=1)),
     (2, EnvOptions("escort")),
     (8, EnvOptions("ctf", agents=16)),
-    (128, EnvOptions("cross", ticks_per_step=3)),
-    (128, EnvOptions("duel", ticks_per_step=3)),
+    (64, EnvOptions("cross", ticks_per_step=3)),
+    (64, EnvOptions("duel", ticks_per_step=3)),
 )
 _TICKS = 6000  # long enough for most episodes to end, and others to begin
 _PATTERNS = 64
