@@ -104,6 +104,8 @@ def options_of(command):
 def shortened(words):
     options = options_of(command_named(words)[0])
     values = SHORTER | ({"--duration": JUDGED_S} if {"--max", "--min"} & {*words} else {})
+    if words[:1] == ["gauntlet"]:  # a pass rate needs many runs
+        values["--runs"] = 30
     return [*words, *(part for pair in values.items() if pair[0] in options for part in pair)]
 
 
