@@ -115,7 +115,7 @@ def test_no_timing_of_inputs_moves_or_fires_more_than_an_honest_client(every_tic
         {"right": -(2**40)},
         {"yaw": 65536},
         {"pitch": 16385},
-        {"buttons": 64},
+        {"buttons": sum(Button) + 1},
         {"weapon": 6},
         {"weapon": -1},
         {"has_muzzle": True, "view_lag": -1},

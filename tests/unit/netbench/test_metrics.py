@@ -23,7 +23,7 @@ TIMINGS = ("tick_ms_mean", "tick_ms_p99", "realtime_factor", "realtime_factor_cp
 
 @cache
 def fight():
-    return run_one(RunConfig(16, 60, 3, Link.of(100, 20, 2)))
+    return run_one(RunConfig(16, 80, 3, Link.of(100, 20, 2)))
 
 
 def measured(net):

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from jetfall.client.updates.download import Download, NewKitNeededError
 from jetfall.server import updates
-from jetfall.server.updates import UpdateService
+from jetfall.server.updates import UpdateOffer
 from jetfall.shared.builds.signed import (
     ASK_FOR_ARCHIVE,
     UPDATE_SERVICE,
@@ -39,8 +39,7 @@ def build(tmp_path):
 
 def serving(offered, maker_key=MAKER_KEY, **link):
     harness = Harness(**link)
-    service = UpdateService(offered, maker_key, harness.listener.public_key)
-    harness.listener.add_service(UPDATE_SERVICE, service)
+    UpdateOffer(offered, maker_key).offer_on(harness.listener)
     return harness
 
 
