@@ -1,22 +1,18 @@
 """The files that go into the zip, and what is done to them on the way."""
 
 import io
-import marshal
-import py_compile
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
-from jetfall.kit.bytecode_importer import BYTECODE_FILE
+from jetfall.shared.builds.bytecode import module_name, pack_bytecode
+from jetfall.shared.builds.bytecode_importer import BYTECODE_FILE
 
-_MODULE_FILE = re.compile(
-    r"python/(?:Lib|lib/python[\d.]+)/(?:site-packages/)?(.*?)(?:/__init__)?\.py"
-)
+_MODULE_FILE = re.compile(r"python/(?:Lib|lib/python[\d.]+)/(?:site-packages/)?(.*\.py)")
 
 
 class KitFile(NamedTuple):
@@ -45,19 +41,14 @@ def with_bytecode(files: Iterable[KitFile]) -> Iterator[KitFile]:
 
     For every module, it would take too much room.
     """
-    modules = {}
-    with TemporaryDirectory() as temporary:
-        source, compiled = Path(temporary, "module.py"), Path(temporary, "module.pyc")
-        for file in files:
-            yield file
-            match = _MODULE_FILE.fullmatch(file.path)
-            module = match[1].replace("/", ".") if match else ""
-            if _is_imported_from_source(module) or module.startswith("pyglet"):
-                source.write_bytes(file.data)
-                mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
-                py_compile.compile(str(source), str(compiled), file.path, True, 0, mode)
-                modules[module] = file.path.removeprefix("python/"), compiled.read_bytes()
-    yield KitFile(f"python/{BYTECODE_FILE}", marshal.dumps(modules))
+    sources = []
+    for file in files:
+        yield file
+        match = _MODULE_FILE.fullmatch(file.path)
+        module = module_name(match[1]) if match else ""
+        if _is_imported_from_source(module) or module.startswith("pyglet"):
+            sources.append((module, file.path.removeprefix("python/"), file.data))
+    yield KitFile(f"python/{BYTECODE_FILE}", pack_bytecode(sources))
 
 
 def _is_imported_from_source(module: str) -> bool:

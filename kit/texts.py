@@ -3,9 +3,9 @@
 import inspect
 from collections.abc import Iterable, Iterator
 
-from jetfall.kit import bytecode_importer
 from jetfall.kit.contents import KitFile, Notice
 from jetfall.kit.systems import System
+from jetfall.shared.builds import bytecode_importer
 from jetfall.shared.builds.installed import BUILD_VARIABLE, SHIPPED_BUILD
 
 _IMPORTER = "jetfall_bytecode_importer"
@@ -63,12 +63,10 @@ def launcher(system: System) -> KitFile:
 def start_up_files(system: System) -> Iterator[KitFile]:
     """Every process of the kit's Python imports the game from the build that the launcher chose."""
     shipped = f"os.path.join(os.path.dirname(sys.prefix), {SHIPPED_BUILD!r})"
-    lines = (
-        f"import {_IMPORTER}; {_IMPORTER}.install()\n"
-        f"import os, sys; sys.path.append(os.environ.get({BUILD_VARIABLE!r}) or {shipped})\n"
-    )
+    build = f"os.environ.get({BUILD_VARIABLE!r}) or {shipped}"
+    line = f"import os, sys, {_IMPORTER}; {_IMPORTER}.install({build})\n"
     folder = f"python/{system.site_packages}"
-    yield KitFile(f"{folder}/jetfall.pth", lines.encode())
+    yield KitFile(f"{folder}/jetfall.pth", line.encode())
     yield KitFile(f"{folder}/{_IMPORTER}.py", inspect.getsource(bytecode_importer).encode())
 
 

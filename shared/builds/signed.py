@@ -17,6 +17,8 @@ from typing import Self
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from jetfall.shared.builds.bytecode import module_name, pack_bytecode
+from jetfall.shared.builds.bytecode_importer import BYTECODE_FILE
 from jetfall.shared.builds.syntax import canonical_form
 from jetfall.shared.builds.version import ROOT, digest_of, read_files, version_of
 from jetfall.shared.errors import BadInputError, RunFailedError
@@ -69,6 +71,9 @@ class SignedBuild:
         """Python can import the game from `folder`, and `read` finds this build there."""
         with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
             archive.extractall(folder)
+            names = (name for name in archive.namelist() if name.endswith(".py"))
+            bytecode = pack_bytecode((module_name(n), n, archive.read(n)) for n in names)
+        (folder / BYTECODE_FILE).write_bytes(bytecode)
         parts = (self.packed_manifest, self.signature, self.archive)
         for name, data in zip(_FILE_NAMES, parts, strict=True):
             (folder / name).write_bytes(data)

@@ -78,4 +78,13 @@ def _files_under(root: Path, parts: tuple[str, ...]) -> list[Path]:
         return above
     place = root.joinpath(*parts)
     files = (place / "__init__.py", place.parent / f"{place.stem}.py")
-    return above + [file for file in files if file.is_file()][:1]
+    return above + [file for file in files if file.name in _names_in(file.parent)][:1]
+
+
+@cache
+def _names_in(folder: Path) -> frozenset[str]:
+    """One listing costs less than asking for each name, most of all on Windows."""
+    try:
+        return frozenset(each.name for each in folder.iterdir())
+    except OSError:
+        return frozenset()

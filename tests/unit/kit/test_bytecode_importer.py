@@ -1,12 +1,14 @@
 import inspect
+import marshal
 import sys
 from importlib import import_module, resources
 from types import SimpleNamespace
 
 import pytest
 
-from jetfall.kit.bytecode_importer import BytecodeFinder
 from jetfall.kit.contents import KitFile, with_bytecode
+from jetfall.shared.builds.bytecode import pack_bytecode
+from jetfall.shared.builds.bytecode_importer import BytecodeFinder
 
 LIBRARY = {
     "sample/__init__.py": b"",
@@ -48,3 +50,8 @@ def test_a_package_keeps_its_other_modules_its_data_and_its_source(library):
 
 def test_a_source_does_not_hide_the_extension_beside_it(library):
     assert sys.meta_path[0].find_spec("sample.compiled") is None
+
+
+def test_a_module_that_does_not_compile_is_left_to_its_source():
+    packed = pack_bytecode([("good", "good.py", b"a = 1"), ("bad", "bad.py", b"a =")])
+    assert list(marshal.loads(packed)) == ["good"]

@@ -1,4 +1,4 @@
-"""Imports a kit's libraries from one file of bytecode. Each process of the kit's Python starts it.
+"""Imports modules from one file of bytecode. Each process of a kit's Python starts with this.
 
 A start imports a thousand modules, and on Windows it is slow to find and open a file for each.
 zipimport cannot do this, since a package with compiled extensions has to stay in its folder.
@@ -40,5 +40,8 @@ class BytecodeFinder:
         return spec_from_file_location(name, source, loader=_Loader(name, source, bytecode))
 
 
-def install() -> None:
-    sys.meta_path.insert(sys.meta_path.index(PathFinder), BytecodeFinder(sys.prefix))
+def install(build: str) -> None:
+    """For the kit's libraries, and for the build of the game that is in this folder."""
+    sys.path.append(build)
+    for folder in (sys.prefix, build):
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), BytecodeFinder(folder))
