@@ -1,11 +1,11 @@
 import numpy as np
+import pytest
 
 from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.policy.spaces import PolicyKind
 from jetfall.bots.policy.weights_file import layers_of, load_policy
 from jetfall.bots.wingman.actions import MOVE_NAMES, MOVES
 from jetfall.lab.training.formation.environment import FormationEnvironment
-from jetfall.lab.training.policy_run import PolicyJob, train_policy
 
 
 def shipped_moves(observations):
@@ -35,7 +35,10 @@ def test_on_an_unseen_map_the_reward_pays_the_shipped_policy_and_not_a_bot_that_
     )
 
 
+@pytest.mark.training
 def test_training_makes_a_formation_policy(tmp_path):
+    from jetfall.lab.training.policy_run import PolicyJob, train_policy  # it needs PyTorch
+
     made = train_policy(lambda line: None, PolicyJob("wingman", tmp_path, seed=1, effort=0.002))
     assert (
         load_policy(tmp_path / "wingman.json").kind == PolicyKind.FORMATION
