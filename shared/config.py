@@ -211,6 +211,7 @@ def config_text(config: Config, folder: Path | None = None) -> str:
 
 def _config_from(tables: dict[str, Any], folder: Path) -> Config:
     check_version(tables.pop("version", CONFIG_VERSION), CONFIG_VERSION)
+    tables = _split_quoted_names(tables)
     server = _table("server", tables.pop("server", {}))
     _check_keys(server, ServerSettings.model_fields, "server.")
     variants = _table("variants", tables.pop("variants", {}))
@@ -241,6 +242,18 @@ def _table(name: str, value: object) -> dict[str, Any]:
     return value
 
 
+def _split_quoted_names(table: dict[str, Any]) -> dict[str, Any]:
+    """To TOML, "lance.damage" in quotes is one key. To a person it is the same as without."""
+    split = {key: value for key, value in table.items() if "." not in key}
+    for name in (key for key in table if "." in key):
+        heading, _, key = name.partition(".")
+        others = _table(heading, split.get(heading, {}))
+        if key in others:
+            raise BadInputError(f"{name:.80} is given twice")
+        split[heading] = {**others, key: table[name]}
+    return split
+
+
 def _check_keys(table: Mapping[str, object], known: Iterable[str], prefix: str) -> None:
     """Full names are offered too, since a right key is often just under the wrong heading."""
     for key in table:
@@ -253,7 +266,7 @@ def _check_keys(table: Mapping[str, object], known: Iterable[str], prefix: str) 
 
 
 def _variant_from(name: str, value: object) -> dict[str, object]:
-    tables = _table(f"variants.{name}", value)
+    tables = _split_quoted_names(_table(f"variants.{name}", value))
     _check_keys(tables, ["mode", *_TUNING_TABLES], f"variants.{name:.40}.")
     return _flattened({key: tables[key] for key in tables if key != "mode"}, f"variants.{name}.")
 
@@ -265,7 +278,7 @@ def _variant_mode(name: str, value: object) -> Mode:
 
 
 def _start_from(value: object) -> str | dict[str, object]:
-    tables = _table("start", value)
+    tables = _split_quoted_names(_table("start", value))
     _check_keys(tables, ["variant", *_TUNING_TABLES], "start.")
     if "variant" not in tables:
         return _flattened(tables, "start.")

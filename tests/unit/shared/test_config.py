@@ -47,6 +47,14 @@ def test_tables_become_flat_names(load):
     assert config.server.bots == 4
 
 
+@pytest.mark.parametrize("heading", ["", "[variants.a]\n", "[start]\n"])
+def test_a_full_name_in_quotes_is_the_same_as_without(load, heading):
+    quoted = heading + '"lance.damage" = 1\nlance.cycle = 2\n'
+    assert load(quoted) == load(quoted.replace('"', "")) != load("")
+    with pytest.raises(BadInputError, match=r"lance\.damage is given twice"):
+        load(quoted + "lance.damage = 1")
+
+
 def test_the_example_has_the_shipped_values_as_a_and_a_cheaper_b():
     config = load_config(EXAMPLE)
     tunings = {name: make_tuning(config.tuning | own) for name, own in config.variants.items()}
