@@ -1,6 +1,5 @@
 """The client's side of one match: its replica, its clocks, and the traffic of each tick."""
 
-import mmap
 from dataclasses import dataclass
 
 from jetfall.client.core.clock_sync import InputClock, InterpolationClock
@@ -47,17 +46,12 @@ class NetcodeFeatures:
     threats_in_own_time: bool = True  # or else others' projectiles are drawn as late as they are
 
 
-def _blank_replica() -> Replica:
-    """ctypes would write zeros over megabytes. Of a mapping, only the pages in use take memory."""
-    return Replica.from_buffer(mmap.mmap(-1, Replica.dtype.itemsize))
-
-
 class MatchClient:
     def __init__(
         self, start: MatchStart, arena: Arena, features: NetcodeFeatures, now: float
     ) -> None:
         self.arena = arena
-        self.replica = replica = _blank_replica()
+        self.replica = replica = Replica()
         replica.seat, replica.first_tick = start.seat, start.first_tick
         replica.predicts_weapons = features.predict_weapons
         replica.repeats_inputs = features.repeat_inputs
