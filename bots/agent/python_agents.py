@@ -112,13 +112,8 @@ class PythonAgents:
     def _guarded_step(self, seat: int, seated: _SeatedAgent, life: int) -> None:
         file = seated.file
         try:
-            try:
-                file.watchdog.arm()
-                self._step(seat, seated, life)
-            finally:
-                file.watchdog.disarm()
+            file.watchdog.call(self._step, (seat, seated, life))
         except (Exception, SystemExit, CallTimeout) as error:
-            file.watchdog.disarm()  # the first may itself have been interrupted
             self._failed.add(file)
             for each in [each for each, other in self._seats.items() if other.file is file]:
                 self.remove(each)

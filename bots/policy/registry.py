@@ -47,7 +47,7 @@ def _named_policy(name: str) -> Policy:
     )
 
 
-def load_brain(spec: str) -> PolicySet:
+def load_policies(spec: str) -> PolicySet:
     """`spec` is a brain's name, or the path of a policy."""
     if spec in NAMED_BRAINS:
         return PolicySet(*(_named_policy(name) if name else None for name in _NAMED[spec]))
@@ -59,8 +59,8 @@ def load_brain(spec: str) -> PolicySet:
     return brain_with(load_policy(Path(spec)))
 
 
-def load_brain_or_agent(spec: str) -> Brain:
-    return load_agent_file(spec) if is_python_file(spec) else load_brain(spec)
+def load_brain(spec: str) -> Brain:
+    return load_agent_file(spec) if is_python_file(spec) else load_policies(spec)
 
 
 def brain_with(policy: Policy) -> PolicySet:
@@ -86,7 +86,7 @@ class PolicyAssignment:
         for choice in sorted(choices, key=lambda choice: "=" in choice):
             bot, _, spec = choice.partition("=") if "=" in choice else ("", "", choice)
             if spec not in NAMED_BRAINS:
-                self._files[spec] = load_brain_or_agent(spec)
+                self._files[spec] = load_brain(spec)
             if len(self._files) > MAX_POLICY_FILES:
                 kinds = "policy files and Python bots"
                 raise BadInputError(f"a server takes at most {MAX_POLICY_FILES} {kinds}")
@@ -120,4 +120,4 @@ class PolicyAssignment:
 
     def policies_of(self, bot: str) -> Brain:
         spec = self.brain_of(bot)
-        return self._files.get(spec) or load_brain(spec)
+        return self._files.get(spec) or load_policies(spec)

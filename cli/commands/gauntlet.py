@@ -32,14 +32,14 @@ def gauntlet(
 ) -> None:
     """Run a wingman through gauntlets, and fail if one is passed less often than its floor."""
     from jetfall.bots.enums import Controller
-    from jetfall.bots.policy.registry import DEFAULT_BRAIN, PolicySet, load_brain_or_agent
+    from jetfall.bots.policy.registry import DEFAULT_BRAIN, PolicySet, load_brain
     from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
     from jetfall.lab.gauntlets.scene import SHIPPED, load_scene
 
     brains = brains or [setup.brain(DEFAULT_BRAIN)]
     groups = (_ALL_BRAINS if each == "all" else [each] for each in brains)
     policies = {
-        each: PolicySet() if each == "idle" else load_brain_or_agent(each)
+        each: PolicySet() if each == "idle" else load_brain(each)
         for group in groups
         for each in group
     }

@@ -142,14 +142,14 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Play matches of 16 with a leader on autopilot: with scripted wingmen, and trained ones."""
-    from jetfall.bots.policy.registry import load_brain
+    from jetfall.bots.policy.registry import load_policies
     from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.maps import map_for_seed
     from jetfall.lab.matches.run import MatchJob
     from jetfall.lab.training.evaluation import EscortJob, compare, play_escort
     from jetfall.lab.training.run import load_weights
 
-    load_brain(brain)
+    load_policies(brain)
     fitted = load_weights(weights) if weights else {}
     first = MatchJob(
         setup.map(map_name), duration_s=duration, difficulty=setup.difficulty(), tuning=setup.tuning
@@ -193,7 +193,7 @@ def _contest(
     workers: int | None,
     cluster: str | None,
 ) -> list["EpisodeResult"]:
-    from jetfall.bots.policy.registry import load_brain
+    from jetfall.bots.policy.registry import load_policies
     from jetfall.lab.env.worlds import Worlds
     from jetfall.lab.executor import open_executor, run_jobs
     from jetfall.lab.training.contests import ContestJob, play_contest
@@ -201,7 +201,7 @@ def _contest(
     starts = range(0, len(seeds), _SEEDS_PER_JOB)
     jobs = [ContestJob(brain, seeds[first : first + _SEEDS_PER_JOB], options) for first in starts]
     prepare_kernels()
-    Worlds(options, 1, load_brain(brain))  # a bad option is refused before any worker starts
+    Worlds(options, 1, load_policies(brain))  # a bad option is refused before any worker starts
     with open_executor(len(jobs), workers, cluster) as pool, progress("Playing", len(jobs)) as show:
         return [each for batch in run_jobs(pool, play_contest, jobs, show) for each in batch]
 

@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from jetfall.bots.enums import Controller
 from jetfall.bots.manager import Crew
-from jetfall.bots.policy.registry import load_brain_or_agent
+from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.profiles import persona_for, skill_for
 from jetfall.bots.state import bot_at
 from jetfall.lab.duels.arena import yard
@@ -41,7 +41,7 @@ class Combatant:
 
     def __post_init__(self) -> None:
         if self.brain not in _CONTROLLERS:
-            load_brain_or_agent(self.brain)
+            load_brain(self.brain)
         persona_for(self.persona)
         skill_for(self.difficulty)
 
@@ -81,7 +81,7 @@ class Duel:
         if combatant.brain in _CONTROLLERS:
             self.crew.state.profiles.seats[seat].controller = _CONTROLLERS[combatant.brain]
         else:
-            self.crew.set_brain(seat, load_brain_or_agent(combatant.brain))
+            self.crew.set_brain(seat, load_brain(combatant.brain))
         bot = bot_at(self.crew.state, seat)
         bot.profile.duels, bot.profile.skill = True, skill_for(combatant.difficulty)
         bot.profile.persona = persona_for(combatant.persona)

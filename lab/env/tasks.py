@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from jetfall.bots.agent.spaces import AIMED_HEADS, Facing, Head
 from jetfall.bots.enums import Controller
 from jetfall.bots.orders import assign_policies, follow
-from jetfall.bots.policy.registry import PolicySet, load_brain
+from jetfall.bots.policy.registry import PolicySet, load_policies
 from jetfall.bots.profiles import PERSONAS, persona_for, skill_for
 from jetfall.bots.state import bot_at
 from jetfall.bots.timing import MAX_TICKS_PER_STEP
@@ -152,7 +152,7 @@ def _set_weights(plan: EpisodePlan, rewards: Mapping[str, float]) -> None:
 
 def _seat_bots(plan: EpisodePlan, options: EnvOptions, brain: PolicySet | None) -> None:
     others = options.bot_brain
-    others = others if isinstance(others, PolicySet) else load_brain(str(others))
+    others = others if isinstance(others, PolicySet) else load_policies(str(others))
     skills = skill_for(options.bot_difficulty or options.difficulty), skill_for(options.difficulty)
     facing = Facing.ENEMY if plan.is_duel else Facing.ROUTE
     for seat in range(plan.players):

@@ -6,8 +6,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import lru_cache
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
+from jetfall.bots.manager import Crew
 from jetfall.bots.profiles import skill_for
 from jetfall.bots.state import bot_at
 from jetfall.lab.matches.ablations import CrewWithIdleDefence
@@ -77,7 +78,7 @@ class MatchJob:
 def new_game(job: MatchJob) -> Game:
     game = Game(job.settings())
     if job.idle_defence is not None:
-        game.crew = CrewWithIdleDefence(game.crew, job.idle_defence)
+        game.crew = cast(Crew, CrewWithIdleDefence(game.crew, job.idle_defence))
     if job.rival_difficulty:
         for seat in game.crew.seats:
             if game.roster.members[seat].team == 1:

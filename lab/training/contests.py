@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from jetfall.bots.policy.registry import load_brain
+from jetfall.bots.policy.registry import load_policies
 from jetfall.bots.timing import MAX_TICKS_PER_STEP
 from jetfall.lab.env.state import REWARD_PARTS, RewardPart
 from jetfall.lab.env.tasks import EnvOptions
@@ -36,7 +36,7 @@ def contest_options(task: str, **options: Any) -> EnvOptions:
 
 
 def play_contest(job: ContestJob) -> list[EpisodeResult]:
-    worlds, results = Worlds(job.options, 1, load_brain(job.brain)), []
+    worlds, results = Worlds(job.options, 1, load_policies(job.brain)), []
     episode, actions, plan = worlds.episodes[0], worlds.blank_actions(), worlds.plan
     players, captures = episode.world.players, episode.world.match_state.captures
     for seed in job.seeds:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.stats import bootstrap
 
 from jetfall.bots.orders import assign_policies
-from jetfall.bots.policy.registry import load_brain
+from jetfall.bots.policy.registry import load_policies
 from jetfall.bots.state import BotState, bot_at
 from jetfall.bots.wingman.weights import weights_from
 from jetfall.lab.escorts import run_escort_match
@@ -27,7 +27,7 @@ class EscortJob(NamedTuple):
 
 
 def play_escort(job: EscortJob) -> Metrics:
-    policies = load_brain(job.brain)
+    policies = load_policies(job.brain)
 
     def prepare(state: BotState, seat: int) -> None:
         assign_policies(state, seat, policies)

@@ -2,7 +2,7 @@
 
 from jetfall.bots.manager import Crew
 from jetfall.bots.nav.bake import NavData, bake_navigation
-from jetfall.bots.policy.registry import load_brain_or_agent
+from jetfall.bots.policy.registry import load_brain
 from jetfall.bots.profiles import skill_for
 from jetfall.client.core.match_client import MatchClient
 from jetfall.client.core.replica import Replica
@@ -74,7 +74,7 @@ class BrainPlayer:
 
     def __init__(self, brain: str = "scripted", difficulty: str = "normal", seed: int = 1) -> None:
         skill_for(difficulty)
-        self._brain, self._difficulty, self._seed = load_brain_or_agent(brain), difficulty, seed
+        self._brain, self._difficulty, self._seed = load_brain(brain), difficulty, seed
         self._match: MatchClient | None = None
         self._nav: NavData | None = None
 

@@ -71,18 +71,10 @@ class RunningPlugin:
         stdout, sys.stdout = sys.stdout, self._output
         watchdog = None if was_calling else self._watchdog
         try:
-            try:
-                if watchdog:
-                    watchdog.arm()
-                result = function(*arguments)
-            finally:
-                if watchdog:
-                    watchdog.disarm()
+            result = watchdog.call(function, arguments) if watchdog else function(*arguments)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            if watchdog:
-                watchdog.disarm()  # the first may itself have been interrupted
             self._fail(describe_error(error, self.file), error)
             return None
         finally:

@@ -38,7 +38,7 @@ def running_module(spec: ModuleSpec) -> Iterator[ModuleType]:
     try:
         # Standard output is for results and invites.
         with redirect_stdout(sys.stderr), closing(Watchdog(MAX_LOAD_S)) as watchdog:
-            watchdog.arm()
+            watchdog.watch_until_closed()
             yield _run(spec)
     except BadInputError:
         raise

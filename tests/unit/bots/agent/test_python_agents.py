@@ -10,7 +10,7 @@ import pytest
 from jetfall.bots.agent import python_file
 from jetfall.bots.api import Sense
 from jetfall.bots.enums import Controller
-from jetfall.bots.policy.registry import load_brain, load_brain_or_agent
+from jetfall.bots.policy.registry import load_brain, load_policies
 from jetfall.lab.duels import Combatant, DuelJob, run_duel, summarise_duels
 from jetfall.lab.matches.run import MatchJob, new_game, run_match
 from jetfall.server.admin.config_export import _brain_choices
@@ -80,7 +80,7 @@ def test_it_is_reset_for_each_life_and_asked_once_a_step(bot_file):
         def reset(self, seed): self.calls.append(seed)
         def act(self, seen): self.calls.append(seen); return Action()
     """)
-    game, calls = play([file], 41, bots=1), load_brain_or_agent(file).agent_class.calls
+    game, calls = play([file], 41, bots=1), load_brain(file).agent_class.calls
     assert [isinstance(each, int) for each in calls] == [True] + [False] * 10
     assert all(seen[Sense.ALIVE] == 1 for seen in calls[1:]) and calls[1] is not calls[2]
     game.move_to_team(game.roster.members[0], 1)
@@ -164,13 +164,13 @@ def test_the_host_can_swap_it_for_the_script_and_back(bot_file):
 )
 def test_a_bad_file_is_refused(bot_file, body, problem):
     with pytest.raises(BadInputError, match=f"cannot load the bot .*{problem}"):
-        load_brain_or_agent(bot_file(body))
+        load_brain(bot_file(body))
 
 
 def test_it_imports_a_module_beside_it(bot_file, tmp_path):
     (tmp_path / "beside_mine.py").write_text("TICKS = 7")
     file = bot_file("act = 0\nticks_per_step = __import__('beside_mine').TICKS")
-    assert load_brain_or_agent(file).agent_class.ticks_per_step == 7
+    assert load_brain(file).agent_class.ticks_per_step == 7
 
 
 @pytest.mark.parametrize("module", ["two_versions.py", "versions/__init__.py", "versions/inner.py"])
@@ -182,7 +182,7 @@ def test_two_versions_of_one_each_get_their_own_modules(bot_file, tmp_path, modu
             beside.with_name("__init__.py").touch()
         beside.write_text(f"ticks_per_step = {ticks}")
         file = bot_file(f"act = 0\nfrom {name} import ticks_per_step", f"v{ticks}/mine.py")
-        assert load_brain_or_agent(file).agent_class.ticks_per_step == ticks
+        assert load_brain(file).agent_class.ticks_per_step == ticks
 
 
 def test_neither_a_config_nor_a_compiled_loop_takes_one(tmp_path):
@@ -190,4 +190,4 @@ def test_neither_a_config_nor_a_compiled_loop_takes_one(tmp_path):
     with pytest.raises(BadInputError, match="a config never loads code"):
         load_config(tmp_path / "config.toml")
     with pytest.raises(BadInputError, match="runs only in match"):
-        load_brain(GLIDER)
+        load_policies(GLIDER)

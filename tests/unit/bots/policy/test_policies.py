@@ -7,7 +7,12 @@ import pytest
 from jetfall.bots.orders import assign_policies
 from jetfall.bots.policy.mlp import forward
 from jetfall.bots.policy.observations import NEAR_M
-from jetfall.bots.policy.registry import SHIPPED_POLICIES, PolicyAssignment, PolicySet, load_brain
+from jetfall.bots.policy.registry import (
+    SHIPPED_POLICIES,
+    PolicyAssignment,
+    PolicySet,
+    load_policies,
+)
 from jetfall.bots.policy.spaces import (
     Activations,
     Observation,
@@ -141,12 +146,12 @@ def test_a_head_moves_the_station_along_a_skiing_leaders_course():
 def test_bots_with_the_same_net_share_one_copy():
     state = BotState()
     for seat in range(20):
-        assign_policies(state, seat, load_brain("trained"))
+        assign_policies(state, seat, load_policies("trained"))
     assert state.policy_count == 3
 
 
 def test_by_default_only_a_wingman_has_a_policy():
-    assert PolicyAssignment().policies_of("Alder") == load_brain("wingman")
+    assert PolicyAssignment().policies_of("Alder") == load_policies("wingman")
 
 
 def test_trained_bots_play_a_match_with_no_rollouts_and_it_replays():
@@ -210,7 +215,7 @@ def test_a_key_pressing_net_goes_by_the_names_in_its_file(tmp_path):
     pilot, path = random_pilot(), tmp_path / "net.json"
     path.write_text(policy_text(pilot, "a test"))
     assert bytes(load_policy(path)) == bytes(pilot)
-    assert load_brain(str(path))[:2] == (None, None)
+    assert load_policies(str(path))[:2] == (None, None)
     file = json.loads(path.read_text())
     assert file["senses"][:2] == ["grounded", "alive"] and file["heads"].pop(0) == "forward_back"
     weights, biases = layers_of(pilot)[-1]

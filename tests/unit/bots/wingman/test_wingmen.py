@@ -4,7 +4,7 @@ from statistics import median
 import pytest
 
 from jetfall.bots.orders import assign_policies, follow, give_call
-from jetfall.bots.policy.registry import load_brain
+from jetfall.bots.policy.registry import load_policies
 from jetfall.bots.profiles import persona_for
 from jetfall.bots.state import bot_at
 from jetfall.bots.wingman.observations import OBSERVATION_NAMES
@@ -51,7 +51,7 @@ def offset(field):
 @pytest.mark.parametrize("brain", ["scripted", "wingman"])
 def test_side_and_stance_place_the_station(side, stance, wanted, brain):
     field, _ = pair(side, stance)
-    assign_policies(field.crew.state, WINGMAN, load_brain(brain))
+    assign_policies(field.crew.state, WINGMAN, load_policies(brain))
     field.run(6)
     assert math.dist(offset(field)[:2], wanted) < 4
 
@@ -119,7 +119,7 @@ def test_a_wingman_who_is_left_behind_jumps_to_catch_up():
 
 def skiing_pair(brain):
     field, bot = pair()
-    assign_policies(field.crew.state, WINGMAN, load_brain(brain))
+    assign_policies(field.crew.state, WINGMAN, load_policies(brain))
     field.run(2)
     for seat in (LEADER, WINGMAN):
         field.match.inputs.seats[seat].buttons = Button.JUMP
@@ -131,7 +131,7 @@ def skiing_pair(brain):
 @pytest.mark.parametrize(("side", "leftward"), [(Side.LEFT, 1), (Side.RIGHT, -1)])
 def test_the_pilot_keeps_its_side_of_a_leader_who_skis_over_hills(side, leftward):
     gauntlet, lefts_m = Gauntlet(load_scene("keep-station")), []
-    gauntlet.brain = load_brain("wingman")
+    gauntlet.brain = load_policies("wingman")
     for seed in range(4):
         gauntlet.begin(seed)
         wingman = gauntlet.state.wingmen[SUBJECT]
@@ -155,7 +155,7 @@ def test_the_pilot_needs_no_rollouts():
 def test_the_planner_takes_over_when_the_host_changes_the_brain_or_lowers_gravity(brain, gravity):
     field, bot = skiing_pair("wingman")
     steps = bot.motion.steps
-    assign_policies(field.crew.state, WINGMAN, load_brain(brain))
+    assign_policies(field.crew.state, WINGMAN, load_policies(brain))
     field.match.world.tuning.movement.gravity = gravity
     field.run(0.2)
     assert bot.motion.steps > steps

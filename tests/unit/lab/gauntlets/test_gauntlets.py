@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from jetfall.bots.enums import Controller
-from jetfall.bots.policy.registry import load_brain, load_brain_or_agent
+from jetfall.bots.policy.registry import load_brain, load_policies
 from jetfall.bots.state import bot_at
 from jetfall.lab.escorts import run_escort_match
 from jetfall.lab.gauntlets.gauntlet import Gauntlet, summarise
@@ -31,7 +31,7 @@ VERSION_1 = Path(__file__).parents[3] / "fixtures" / "release-0.1.0" / "gauntlet
 
 def result_of(name, runs, controller=Controller.SCRIPTED, brain="scripted"):
     gauntlet = Gauntlet(load_scene(str(name)), controller)
-    gauntlet.brain = load_brain(brain)
+    gauntlet.brain = load_policies(brain)
     return summarise(gauntlet.scene, [gauntlet.run(seed) for seed in range(1, runs + 1)])
 
 
@@ -149,7 +149,7 @@ def test_the_command_fails_under_a_floor(tmp_path):
 def test_a_python_bot_plays_the_wingman(tmp_path):
     def median_gap_m(brain):
         gauntlet = Gauntlet(load_scene("fire-in-reach"))
-        gauntlet.brain = load_brain_or_agent(str(brain))
+        gauntlet.brain = load_brain(str(brain))
         return gauntlet.run(1)["median_gap_m"]
 
     for name, action in (("still", "Action()"), ("runner", "Action(forward=1)")):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from jetfall.bots.policy.registry import load_brain
+from jetfall.bots.policy.registry import load_policies
 from jetfall.bots.policy.spaces import PolicyKind
 from jetfall.bots.policy.weights_file import layers_of, load_policy
 from jetfall.bots.wingman.actions import MOVE_NAMES, MOVES
@@ -9,7 +9,7 @@ from jetfall.lab.training.formation.environment import FormationEnvironment
 
 
 def shipped_moves(observations):
-    policy = load_brain("wingman").wingman
+    policy = load_policies("wingman").wingman
     values = observations[:, : policy.widths[0]]
     for number, (weights, biases) in enumerate(layers_of(policy)):
         values = (np.maximum(values, 0) if number else values) @ weights + biases
