@@ -45,7 +45,7 @@ class DamageEvent:
 
 @dataclass(frozen=True)
 class KillEvent:
-    killer: PlayerHandle  # the victim, after a fall or a blast of their own
+    killer: PlayerHandle  # the victim, after a suicide that no enemy gets the kill for
     victim: PlayerHandle
     is_enemy: bool
     weapon: str  # or "impact", or "respawn" for the respawn key

@@ -68,7 +68,19 @@ def _record_attacker(victim: Player, attacker: int, cause: int, tick: int) -> No
 
 
 @kernel
+def _credit_for_suicide(world: World, seat: int, cause: int) -> tuple[int, int]:
+    """The enemy who did damage last, and its weapon, if that would still earn an assist."""
+    player, killer, latest_tick = world.players[seat], seat, world.tick
+    for recent in player.recent_attackers:
+        if recent.until_tick > latest_tick and world.players[recent.seat].team != player.team:
+            killer, cause, latest_tick = recent.seat, recent.cause, recent.until_tick
+    return killer, cause
+
+
+@kernel
 def _kill(world: World, killer: int, seat: int, cause: int) -> None:
+    if killer == seat:
+        killer, cause = _credit_for_suicide(world, seat, cause)
     victim = world.players[seat]
     pawn = victim.pawn
     pawn.alive = False
@@ -90,14 +102,9 @@ def _kill(world: World, killer: int, seat: int, cause: int) -> None:
 
 @kernel
 def die_to_respawn(world: World, seat: int) -> None:
-    """The kill goes to the enemy who did damage last, if that would still earn an assist."""
     player = world.players[seat]
-    killer, cause, latest_tick = seat, RESPAWN, world.tick
-    for recent in player.recent_attackers:
-        if recent.until_tick > latest_tick and world.players[recent.seat].team != player.team:
-            killer, cause, latest_tick = recent.seat, recent.cause, recent.until_tick
     set_health(player, 0.0)
-    _kill(world, killer, seat, cause)
+    _kill(world, seat, seat, RESPAWN)
     player.pawn.respawn_tick += ticks_in(world.tuning.match.respawn_penalty)
 
 

@@ -8,7 +8,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import Button, EventKind, Frame, Phase
 from jetfall.shared.sim.match import StartPhase
 from jetfall.shared.sim.state import Projectile
-from jetfall.shared.sim.weapons.definitions import Weapon
+from jetfall.shared.sim.weapons.definitions import IMPACT, Weapon
 from tests.support import arenas
 from tests.unit.shared.sim.helpers import FLAT, Game, M, angle, armed, ticks
 
@@ -188,6 +188,42 @@ def test_a_death_by_ones_own_projectile_is_nobodys_kill():
     game, shooter, _ = duel()
     burst(game, shooter, Weapon.MORTAR, M - 60)
     assert (shooter.tally.deaths, shooter.tally.kills, shooter.tally.damage) == (1, 0, 0)
+
+
+def fall(game, victim):
+    victim.put(M, M, 0.5, velocity=(0, 0, -149))
+    game.run(2)
+    return IMPACT
+
+
+def own_blast(game, victim):
+    burst(game, victim, Weapon.MORTAR, victim.position.x, victim.position.y)
+    return Weapon.MORTAR
+
+
+@pytest.mark.parametrize("suicide", [fall, own_blast])
+@pytest.mark.parametrize(("wait_s", "is_earned"), [(1, True), (9, False)])
+def test_a_suicide_is_a_kill_for_the_enemy_who_did_damage_last(suicide, wait_s, is_earned):
+    game, first, victim = duel(tuning={"strider.health": 0.3})
+    last = game.join(M - 70)
+    burst(game, first, Weapon.IMPULSE, M - 7.5)
+    burst(game, last, Weapon.GRENADE, victim.position.x - 14)
+    game.run(ticks(wait_s))
+    cause = suicide(game, victim)
+    [kill] = game.events(EventKind.KILL)
+    expected = (last.seat, Weapon.GRENADE) if is_earned else (victim.seat, cause)
+    assert (kill.actor, kill.detail) == expected
+    assert (last.tally.kills, last.tally.assists, first.tally.assists) == (is_earned, 0, is_earned)
+    assert (victim.tally.deaths, victim.tally.kills) == (1, 0)
+
+
+def test_a_team_kill_stays_the_teammates():
+    game, enemy, victim = duel(tuning={"match.friendly_fire": 1})
+    teammate = game.join(M + 70, team=1)
+    burst(game, enemy, Weapon.IMPULSE, M - 7.5)
+    burst(game, teammate, Weapon.MORTAR, victim.position.x)
+    assert [kill.actor for kill in game.events(EventKind.KILL)] == [teammate.seat]
+    assert (enemy.tally.kills, enemy.tally.assists) == (0, 1)
 
 
 def test_after_the_match_nothing_damages_and_the_tallies_stand():
