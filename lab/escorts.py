@@ -9,6 +9,7 @@ from jetfall.lab.matches.run import MatchJob, Metrics, new_game, play
 from jetfall.shared.compiled.kernel import entry
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.sim.match import SetLeader
 from jetfall.shared.sim.math.vectors import length
 from jetfall.shared.sim.state import World
 from jetfall.shared.squad import MAX_WINGMEN, STATION_M, USUAL_SIDES
@@ -43,6 +44,7 @@ def run_escort_match(
     bot_at(state, stats.leader).profile.autopilot = True
     for index, (seat, side) in enumerate(zip(team[1:], USUAL_SIDES, strict=False)):
         follow(bot_at(state, seat), stats.leader, side)
+        game.match.apply(SetLeader(seat, stats.leader))
         prepare(state, seat)
         stats.wingmen[index] = seat
     tally = world.players[stats.leader].tally

@@ -52,6 +52,7 @@ class MatchEpisode:
         bot_at(self.state, LEADER).profile.autopilot = True
         for seat, side in zip(_WINGMEN, Side, strict=False):
             follow(bot_at(self.state, seat), LEADER, side)
+            self.world.players[seat].has_leader, self.world.players[seat].leader = True, LEADER
         crew.think(self.world, self.inputs)  # deals the roles, and so the first loadouts
 
     def snapshot(self) -> list[bytes]:

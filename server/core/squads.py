@@ -13,7 +13,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.sim.match import Command
+from jetfall.shared.sim.match import Command, SetLeader
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.squad import WEIGHTS, OrderKind
 from jetfall.shared.wire.messages import (
@@ -129,19 +129,24 @@ class Squads(Observer):
         self._bot_calls.release(member.seat)
         for seat in crew.seats:
             if crew.leader_of(seat) == member.seat:
-                crew.dismiss(seat)
+                self._dismiss(seat)
         for squad in self._squads.values():
             squad.wingmen = [each for each in squad.wingmen if crew.leader_of(each.seat) != NOBODY]
+
+    def _dismiss(self, seat: int) -> None:
+        self._game.crew.dismiss(seat)
+        self._game.match.apply(SetLeader(seat, NOBODY))
 
     def _fill(self, squad: _Squad, leader: Member) -> None:
         if not self._game.has_teams:
             return
         crew, plan = self._game.crew, squad.plan
         while len(squad.wingmen) > len(plan.sides):
-            crew.dismiss(squad.wingmen.pop().seat)
+            self._dismiss(squad.wingmen.pop().seat)
         while len(squad.wingmen) < len(plan.sides) and (recruit := self._recruit(leader)):
             squad.wingmen.append(recruit)
             crew.follow(recruit.seat, leader.seat)
+            self._game.match.apply(SetLeader(recruit.seat, leader.seat))
         chosen = dict(zip((weight.name for weight in WEIGHTS), plan.weights, strict=False))
         for wingman, side in zip(squad.wingmen, plan.sides, strict=False):
             crew.set_formation(wingman.seat, side, plan.stance, chosen)

@@ -6,6 +6,7 @@ So a keyframe, the inputs and the commands are enough to run it again, bit for b
 from typing import NamedTuple
 
 from jetfall.shared.compiled.vector import Vec3
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.retuning import retune
 from jetfall.shared.sim.state import MAX_SCORE, Inputs, Loadout, PlayerStats, World
@@ -37,6 +38,13 @@ class Outfit(NamedTuple):
     seat: int
     frame: int
     weapons: int
+
+
+class SetLeader(NamedTuple):
+    """Whom a wingman spawns near, or NOBODY."""
+
+    seat: int
+    leader: int
 
 
 class Retune(NamedTuple):
@@ -79,6 +87,7 @@ Command = (
     Seat
     | Vacate
     | Outfit
+    | SetLeader
     | Retune
     | StartPhase
     | Teleport
@@ -117,6 +126,9 @@ class Match:
                 vacate_seat(world, self.arena, seat)
             case Outfit(seat, frame, weapons):
                 world.players[seat].loadout = Loadout(frame=frame, weapons=weapons)
+            case SetLeader(seat, leader):
+                player = world.players[seat]
+                player.has_leader, player.leader = leader != NOBODY, leader
             case Retune(changes):
                 retune(world, make_tuning(changes))
             case StartPhase(phase):

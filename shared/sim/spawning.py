@@ -1,5 +1,7 @@
 """The two places where a player gets a loadout: spawns and refit stations."""
 
+import math
+
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import clear
 from jetfall.shared.compiled.vector import Vec3
@@ -19,15 +21,53 @@ from jetfall.shared.sim.weapons.definitions import WEAPONS
 
 _REFIT_EVERY_S = 2.0
 _STATION_HEIGHT_M = 1.0  # a station is seen this far above its pad
+_TAKEN_M, _TAKEN_COST_M = 2.0, 30.0  # a wingman goes this much farther to have a spawn to itself
 
 
 @kernel
-def spawn_point(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+def _own_spawn(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+    """The mode's choice, or any of the base's."""
     player = world.players[seat]
     if player.has_next_spawn:
         return player.next_spawn
     base = arena.bases[player.team]
     return base.spawns[int(hash_random(world.seed, tick, seat) * base.spawn_count)]
+
+
+@kernel
+def _is_taken(world: World, point: Vec3) -> bool:
+    for seat in range(world.seat_limit):
+        pawn = world.players[seat].pawn
+        if pawn.alive and length(pawn.body.position - point) < _TAKEN_M:
+            return True
+    return False
+
+
+@kernel
+def _spawn_near_leader(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+    """The base's nearest free spawn to the leader, or to where a dead leader will come back."""
+    player = world.players[seat]
+    base, leader = arena.bases[player.team], world.players[player.leader].pawn
+    wanted = leader.body.position
+    if not leader.alive:
+        wanted = _own_spawn(world, arena, player.leader, max(tick, leader.respawn_tick)).position
+    best, least_m = 0, math.inf
+    for index in range(base.spawn_count):
+        point = base.spawns[index].position
+        cost_m = length(point - wanted)
+        if cost_m < _TAKEN_M or _is_taken(world, point):
+            cost_m += _TAKEN_COST_M
+        if cost_m < least_m:
+            best, least_m = index, cost_m
+    return base.spawns[best]
+
+
+@kernel
+def spawn_point(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
+    player = world.players[seat]
+    if player.has_leader and not player.has_next_spawn:
+        return _spawn_near_leader(world, arena, seat, tick)
+    return _own_spawn(world, arena, seat, tick)
 
 
 @kernel

@@ -173,6 +173,8 @@ class Player(Record):
     died_tick: int
     has_next_spawn: bool  # the mode has chosen one, in place of those of the base
     next_spawn: Spawn
+    has_leader: bool  # it is a wingman, and spawns as near to `leader` as it may
+    leader: int
     marked_until: int
     next_spot_tick: int
     next_refit_tick: int

@@ -30,6 +30,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "seat": (0, MAX_PLAYERS - 1),
     "carrier": _SEAT,
     "dropper": _SEAT,
+    "leader": _SEAT,
     "team": (0, TEAMS - 1),
     "frame": (0, FRAMES - 1),
     "weapon": (0, WEAPONS - 1),

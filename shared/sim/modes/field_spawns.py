@@ -69,7 +69,7 @@ def field_centre(arena: Arena) -> Vec3:
 
 
 @kernel
-def enemy_or_centre(world: World, seat: int) -> Vec3:
+def _enemy_or_centre(world: World, seat: int) -> Vec3:
     """Where a living enemy is, chosen at random; or the centre, if there is none."""
     chosen, count = world.centre, 0
     for other in range(world.seat_limit):
@@ -78,6 +78,17 @@ def enemy_or_centre(world: World, seat: int) -> Vec3:
             count += 1
             if hash_random(world.seed + seat, world.tick, -1 - other) * count < 1.0:
                 chosen = player.pawn.body.position
+    return chosen
+
+
+@kernel
+def _nearest_enemy_or_centre(world: World, seat: int, point: Vec3) -> Vec3:
+    chosen, nearest_m = world.centre, _FAR
+    for other in range(world.seat_limit):
+        player = world.players[other]
+        distance_m = length(player.pawn.body.position - point)
+        if player.pawn.alive and player.team != world.players[seat].team and distance_m < nearest_m:
+            chosen, nearest_m = player.pawn.body.position, distance_m
     return chosen
 
 
@@ -123,6 +134,17 @@ def choose_field_spawn(
         if cost < least:
             least, player.has_next_spawn = cost, True
             player.next_spawn.position, player.next_spawn.yaw = point, (yaw + HALF_TURN) % TURN
+
+
+@kernel
+def choose_battle_spawn(world: World, arena: Arena, seat: int) -> None:
+    """Near any enemy, and toward home. A wingman's is near its leader's enemy, and toward it."""
+    player = world.players[seat]
+    action, side = _enemy_or_centre(world, seat), arena.bases[player.team].stand
+    if player.has_leader and world.players[player.leader].pawn.alive:
+        side = world.players[player.leader].pawn.body.position
+        action = _nearest_enemy_or_centre(world, seat, side)
+    choose_field_spawn(world, arena, seat, action, side, world.tuning.match.spawn_distance)
 
 
 @kernel

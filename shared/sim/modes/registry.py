@@ -8,9 +8,8 @@ from jetfall.shared.sim.math.vectors import ZERO
 from jetfall.shared.sim.modes.ctf import begin_ctf, step_ctf
 from jetfall.shared.sim.modes.deathmatch import deathmatch_kill, step_deathmatch
 from jetfall.shared.sim.modes.field_spawns import (
-    choose_field_spawn,
+    choose_battle_spawn,
     choose_flank_spawn,
-    enemy_or_centre,
     field_centre,
 )
 from jetfall.shared.sim.modes.rabbit import (
@@ -101,8 +100,7 @@ def choose_spawn(world: World, arena: Arena, seat: int) -> None:
     elif mode == Mode.CTF:
         choose_flank_spawn(world, arena, seat)
     else:
-        home, enemy = arena.bases[world.players[seat].team].stand, enemy_or_centre(world, seat)
-        choose_field_spawn(world, arena, seat, enemy, home, world.tuning.match.spawn_distance)
+        choose_battle_spawn(world, arena, seat)
 
 
 @kernel

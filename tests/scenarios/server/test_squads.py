@@ -9,7 +9,8 @@ from jetfall.server.core.squads import ORDER_RATE
 from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verification.verify import verify
-from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.enums import NOBODY, Phase
+from jetfall.shared.sim.match import StartPhase
 from jetfall.shared.squad import STATION_M, OrderKind, Side, Stance
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import (
@@ -130,6 +131,18 @@ def test_a_squad_is_formed_again_after_a_change_of_team_or_map_and_ends_with_its
     assert not any(bot_at(game.crew.state, seat).wingman.following for seat in game.crew.seats)
 
 
+def test_wingmen_start_beside_their_leader_until_they_are_dismissed():
+    net, ada = leading()
+    seats = wingmen_of(net, ada)
+    for _ in range(4):
+        net.server.game.match.apply(StartPhase(Phase.PLAYING))
+        net.run(0.1)
+        assert max(gaps(net, ada, ada.on_server.pawn.body.position)) < STATION_M
+    ada.core.send(PlanSquad([], Stance.SHADOW, []))
+    net.run(1)
+    assert not any(net.world.players[seat].has_leader for seat in seats)
+
+
 def test_a_wingman_who_gives_up_its_seat_is_not_driven_on():
     net, ada = leading(bots=4)
     assert len(wingmen_of(net, ada)) == 1
@@ -221,6 +234,7 @@ def test_a_match_with_wingmen_and_an_autopilot_verifies(tmp_path):
         Autopilot(False),
     ):
         ada.core.send(message)
+        net.server.game.match.apply(StartPhase(Phase.PLAYING))  # so that everybody spawns again
         net.run(2)
     with Recording(net.finish()[0]) as recording:
         assert verify(recording) == (recording.ticks, None)
