@@ -117,11 +117,8 @@ class Match:
         self.commands.append(command)
         world = self.world
         match command:
-            case Seat(seat, team, tally, wait_ticks):
-                seat_player(world, seat, team)
-                world.players[seat].tally = PlayerStats(**(tally or {}))
-                if wait_ticks:
-                    world.players[seat].pawn.respawn_tick = world.tick + wait_ticks
+            case Seat():
+                self._seat(command)
             case Vacate(seat):
                 vacate_seat(world, self.arena, seat)
             case Outfit(seat, frame, weapons):
@@ -144,6 +141,13 @@ class Match:
                 heal_seat(world, seat, float(amount))
             case SetPhaseEnd(end_tick):
                 world.match_state.phase_end_tick = max(world.tick, end_tick)
+
+    def _seat(self, command: Seat) -> None:
+        world, (seat, team, tally, wait_ticks) = self.world, command
+        seat_player(world, seat, team)
+        world.players[seat].tally = PlayerStats(**(tally or {}))
+        if wait_ticks:
+            world.players[seat].pawn.respawn_tick = world.tick + wait_ticks
 
     def step(self) -> list[Command]:
         """Run one tick on `inputs`. Returns the commands that came before it."""
