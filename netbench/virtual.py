@@ -14,14 +14,8 @@ from random import Random
 
 from jetfall.client.core.core import JoinOptions
 from jetfall.client.core.match_client import NetcodeFeatures
-from jetfall.netbench.clients.peer import (
-    TOKEN_BYTES,
-    MemoryMaps,
-    Peer,
-    PeerEnvironment,
-    PlayerCallback,
-    Tap,
-)
+from jetfall.netbench.clients.linked_client import ClientEnvironment, Destination, LinkedClient, Tap
+from jetfall.netbench.clients.peer import TOKEN_BYTES, MemoryMaps, Peer, PlayerCallback
 from jetfall.netbench.harness.scheduler import Scheduler, round_up_to_timer
 from jetfall.netbench.links import PERFECT, Link
 from jetfall.server.core.core import ServerCore
@@ -30,6 +24,7 @@ from jetfall.server.core.settings import Settings
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import DEFAULT_PORT, Address, Datagram
 from jetfall.shared.net.handshake.noise import KEY_BYTES
+from jetfall.shared.net.routes import Routes
 from jetfall.shared.sim.state import Player as SimPlayer
 from jetfall.shared.sim.state import World
 from jetfall.shared.wire.messages import Hello
@@ -41,7 +36,6 @@ _KEPT_STRAYS = 4096
 
 
 class VirtualPeer(Peer):
-    address: Address
     network: "VirtualNetwork"
 
     @property
@@ -76,9 +70,9 @@ class VirtualNetwork:
         self._timer_resolution_s = timer_resolution_s
         self._is_serving = True
         self._frozen_until = 0.0
-        self._by_address: dict[Address, VirtualPeer] = {}
+        self._by_address: dict[Address, LinkedClient] = {}
         self._address_numbers = count(1)
-        self._environment = PeerEnvironment(
+        self.environment = ClientEnvironment(
             self.scheduler, self.taps, self._rng.randbytes, self._deliver_up
         )
         self.scheduler.at(0.0, self._tick)
@@ -93,7 +87,12 @@ class VirtualNetwork:
 
     @property
     def peers(self) -> list[VirtualPeer]:
-        return [peer for peer in self._by_address.values() if peer.is_running]
+        running = (client for client in self._by_address.values() if client.is_running)
+        return [client for client in running if isinstance(client, VirtualPeer)]
+
+    def destination(self, name: str) -> Destination:
+        """Of the client with this name."""
+        return Destination(Routes([SERVER_ADDRESS]), self.settings.password)
 
     def join(
         self,
@@ -113,19 +112,22 @@ class VirtualNetwork:
         """The client starts after `phase_s`, or at a random point of the next tick."""
         rng, stages = self._rng, self.settings.stages if has_maps else ()
         hello = Hello(name, token or rng.randbytes(TOKEN_BYTES), spectate)
-        password = self.settings.password if password is None else password
+        to = self.destination(name)
+        login = to.password if password is None else password, to.key_pin
         features = features or NetcodeFeatures()
-        join_options = JoinOptions(
-            [SERVER_ADDRESS], hello, password, None, features, reconnect_for_s
-        )
+        join_options = JoinOptions(to.addresses, hello, *login, features, reconnect_for_s)
         maps = MemoryMaps({stage.hash: stage.packed for stage in stages})
-        peer = VirtualPeer(self._environment, join_options, maps, link, rng.getrandbits(64))
+        peer = VirtualPeer(self.environment, to, join_options, maps, link, rng.getrandbits(64))
         peer.network, peer.player, peer.timer_resolution_s = self, player, timer_resolution_s
-        self.assign_address(peer)
-        self.scheduler.after(rng.random() * TICK_S if phase_s is None else phase_s, peer.wake)
+        self.attach(peer, phase_s)
         return peer
 
-    def assign_address(self, peer: VirtualPeer) -> None:
+    def attach(self, client: LinkedClient, phase_s: float | None = None) -> None:
+        self.assign_address(client)
+        phase_s = self._rng.random() * TICK_S if phase_s is None else phase_s
+        self.scheduler.after(phase_s, client.wake)
+
+    def assign_address(self, peer: LinkedClient) -> None:
         """Give a peer a new address, and forget those that have stopped."""
         known = self._by_address.items()
         self._by_address = {at: one for at, one in known if one.is_running and one is not peer}
@@ -187,9 +189,12 @@ class VirtualNetwork:
             next_at = max(self.now, self.server.next_tick_at)
         self.scheduler.at(round_up_to_timer(next_at, self._timer_resolution_s), self._tick)
 
-    def _deliver_up(self, peer: Peer, data: bytes, address: Address) -> None:
-        assert isinstance(peer, VirtualPeer)
+    def _deliver_up(self, peer: LinkedClient, data: bytes, address: Address) -> None:
         if self.scheduler.now < self._frozen_until:
             self.scheduler.at(self._frozen_until, self._deliver_up, peer, data, address)
-        elif self._is_serving and (replies := self.serve_datagram(data, peer.address)):
+        else:
+            self._arrive(data, peer.address)
+
+    def _arrive(self, data: bytes, source: Address) -> None:
+        if self._is_serving and (replies := self.serve_datagram(data, source)):
             self.route(replies)

@@ -96,7 +96,7 @@ def _rows(
         "recording": recording.recording_costs(folder, bots or (16,), seconds),
         "plugins": plugins.plugin_cost(bots or (16,)),
         "net": policy_inference.policy_cost(),
-        "relay": relay.relay_cost(folder, bots or (MAX_PLAYERS,), seconds),
+        "relay": relay.relay_cost(bots or (MAX_PLAYERS,), seconds),
     }[name]
 
 

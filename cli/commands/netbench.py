@@ -20,6 +20,7 @@ from jetfall.cli.netbench_results import (
 from jetfall.cli.options.common import Address, ConfigMap, Password, invite_from
 from jetfall.cli.options.config import MatchSetup, with_config_options
 from jetfall.cli.options.link import with_link_options
+from jetfall.cli.options.plugins import Plugins
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
 from jetfall.cli.overwriting import PAGE, check_outputs
 from jetfall.shared.errors import BadInputError
@@ -177,11 +178,22 @@ def soak(
         float | None,
         Option(metavar="S", help="Between map changes. Default: the config's, or 120."),
     ] = None,
+    via_relay: Annotated[
+        bool, Option("--via-relay", help="Start a relay, and give the clients no other route.")
+    ] = False,
+    built_in_plugins: Annotated[
+        bool, Option("--built-in-plugins", help="Turn all four on, and have the clients use them.")
+    ] = False,
+    plugins: Plugins = None,
+    update_every: Annotated[
+        float | None, Option(metavar="S", help="Between kits that download the server's build.")
+    ] = None,
     junk: Junk = 0,
     fps: Fps = 0,
 ) -> None:
     """A long run with joins, leaves and map changes, watching memory and invariants."""
-    from jetfall.netbench.soak.run import SOAK_METRICS, Churn, run_soak
+    from jetfall.netbench.soak.options import SoakOptions
+    from jetfall.netbench.soak.run import SOAK_METRICS, run_soak
     from jetfall.shared.maps.catalog import BUILT_IN
 
     if matches and virtual:
@@ -189,9 +201,12 @@ def soak(
     virtual = not matches and virtual is not False
     config = _run_config(link, clients, duration, seed, virtual=virtual, junk_per_s=junk, fps=fps)
     config = _configured(config, setup, maps or setup.server.maps or list(BUILT_IN), bots)
-    churn, reporter = Churn(leave_every, match_length), ResultReporter(output, seed, SOAK_METRICS)
+    options = SoakOptions(
+        leave_every, match_length, matches, built_in_plugins, tuple(plugins or ()), update_every
+    )
+    reporter = ResultReporter(output, seed, SOAK_METRICS)
     with _running([config], seed) as show:
-        result = run_soak(config, churn, show, matches)
+        result = run_soak(replace(config, via_relay=via_relay), options, show)
     reporter.conclude(result, result["violations"] + reporter.complaints(result))
 
 

@@ -1,17 +1,15 @@
 """A client without a window, behind its link. The virtual network and real sockets both run it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from random import Random
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from jetfall.client.core.core import ClientCore, JoinOptions
 from jetfall.client.core.scene import Scene
-from jetfall.netbench.emulation.link_emulator import LinkEmulator
-from jetfall.netbench.harness.scheduler import Scheduler, round_up_to_timer
+from jetfall.netbench.clients.linked_client import ClientEnvironment, Destination, LinkedClient
+from jetfall.netbench.harness.scheduler import round_up_to_timer
 from jetfall.netbench.links import Link
 from jetfall.shared.maps.formats.packing import map_hash
-from jetfall.shared.net.address import Address, Datagram, Entropy
+from jetfall.shared.net.address import Address, Datagram
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.messages import encode
@@ -21,19 +19,6 @@ _SOCKET_BUFFER_DATAGRAMS = 256  # what the system keeps for a frozen program
 
 PlayerCallback = Callable[["Peer", Scene], None]
 """Called before each tick with what the screen would show. It sets `peer.controls`."""
-
-
-class CapturedDatagram(NamedTuple):
-    """A datagram as it enters a link."""
-
-    time: float
-    peer: "Peer"
-    is_up: bool
-    data: bytes
-
-
-Tap = Callable[[CapturedDatagram], object]
-"""Sees every datagram, and drops it by returning False."""
 
 
 class MemoryMaps(dict[str, bytes]):
@@ -58,27 +43,17 @@ class LoggingClientCore(ClientCore):
         super().on_message(value, now)
 
 
-@dataclass(frozen=True)
-class PeerEnvironment:
-    """What a network provides to each of its peers."""
-
-    scheduler: Scheduler
-    taps: list[Tap]
-    entropy: Entropy
-    deliver_up: Callable[["Peer", bytes, Address], None]  # takes what has come through the uplink
-
-
-class Peer:
+class Peer(LinkedClient):
     def __init__(
         self,
-        environment: PeerEnvironment,
+        environment: ClientEnvironment,
+        destination: Destination,
         join_options: JoinOptions,
         maps: MemoryMaps,
         link: Link,
         seed: int,
     ) -> None:
-        self._environment, self._scheduler = environment, environment.scheduler
-        self._zero_at, self._rate = self._scheduler.now, 1 + link.skew_ppm / 1e6
+        super().__init__(environment, destination, link, seed)
         self.join_options = join_options
         self.name = join_options.hello.name
         self.core = LoggingClientCore(join_options, maps, environment.entropy, self.local_time)
@@ -86,17 +61,9 @@ class Peer:
         self.player: PlayerCallback | None = None
         self.watchers: list[PlayerCallback] = []  # see the same scene as the player, before it acts
         self.on_update: Callable[[], None] | None = None  # after each pass of the loop
-        self.up = LinkEmulator(link.up, Random(f"{seed} up"), self._scheduler.now)
-        self.down = LinkEmulator(link.down, Random(f"{seed} down"), self._scheduler.now)
         self.timer_resolution_s = 0.0
-        self.is_running = True
         self._frozen_until = 0.0
         self._unread: list[Datagram] = []
-
-    @property
-    def local_time(self) -> float:
-        """By this client's own clock, which is the time that its core must be given."""
-        return self._zero_at + (self._scheduler.now - self._zero_at) * self._rate
 
     @property
     def scene(self) -> Scene | None:
@@ -116,45 +83,14 @@ class Peer:
             and bool(match_client and match_client.is_in_control)
         )
 
-    def set_link(self, link: Link) -> None:
-        """For datagrams from now on. The clock keeps its skew."""
-        self.up.path, self.down.path = link.up, link.down
-
-    def stall(self, seconds: float, up: bool = True, down: bool = True) -> None:
-        for emulator in [self.up] * up + [self.down] * down:
-            emulator.stall(self._scheduler.now, seconds)
-
     def freeze(self, seconds: float) -> None:
         """The program stops, while datagrams pile up in its socket."""
         self._frozen_until = self._scheduler.now + seconds
 
-    def leave(self) -> None:
-        self.send(self.core.close())
-        self.is_running = False
+    def goodbye(self) -> Sequence[Datagram]:
+        return self.core.close()
 
-    def vanish(self) -> None:
-        """Crash, without a word to the server."""
-        self.is_running = False
-
-    def send(self, datagrams: Iterable[Datagram]) -> None:
-        """Into the uplink."""
-        scheduler, environment = self._scheduler, self._environment
-        for data, address in datagrams:
-            if not environment.taps or self._passes_taps(True, data):
-                for time in self.up.arrivals(len(data), scheduler.now):
-                    scheduler.at(time, environment.deliver_up, self, data, address)
-
-    def send_down(self, data: bytes, source: Address) -> None:
-        """Into the downlink."""
-        scheduler = self._scheduler
-        if not self._environment.taps or self._passes_taps(False, data):
-            for time in self.down.arrivals(len(data), scheduler.now):
-                scheduler.at(time, self.receive, data, source)
-
-    def receive(self, data: bytes, source: Address) -> None:
-        """Straight into the client's socket."""
-        if not self.is_running:
-            return
+    def _take(self, data: bytes, source: Address) -> None:
         if self._frozen_until:
             if len(self._unread) < _SOCKET_BUFFER_DATAGRAMS:
                 self._unread.append((data, source))
@@ -162,7 +98,6 @@ class Peer:
             self.send(replies)
 
     def wake(self) -> None:
-        """One pass of the client's loop, which sets the time of the next."""
         if self._frozen_until and not self._thaw():
             return
         core, now = self.core, self.local_time
@@ -195,7 +130,3 @@ class Peer:
         for datagram in unread:
             self.receive(*datagram)
         return True
-
-    def _passes_taps(self, is_up: bool, data: bytes) -> bool:
-        datagram = CapturedDatagram(self._scheduler.now, self, is_up, data)
-        return False not in [tap(datagram) is not False for tap in self._environment.taps]

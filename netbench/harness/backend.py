@@ -1,23 +1,23 @@
 """A run's server and network, virtual or on UDP, behind one interface."""
 
 import gc
-import time
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jetfall.client.transport import Transport
 from jetfall.netbench.emulation.junk_traffic import send_junk
+from jetfall.netbench.harness.relay_process import RelayProcess, relaying
 from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.harness.server_process import Inspection, ServerProcess, inspect_nothing
 from jetfall.netbench.harness.udp_network import UdpNetwork
+from jetfall.netbench.harness.virtual_networks import MeasuredNetwork, RelayedNetwork
 from jetfall.netbench.metrics.ground_truth import GroundTruth, GroundTruthRecorder
 from jetfall.netbench.virtual import VirtualNetwork
-from jetfall.server.core.settings import Settings
-from jetfall.server.core.stats import ServerStats
 from jetfall.shared.limits import TICK_S
-from jetfall.shared.net.address import Address, Datagram
+from jetfall.shared.net.handshake.noise import KEY_BYTES
 from jetfall.shared.net.invite import Invite
 
 _SERVER_SLACK_S = 30.0
@@ -29,28 +29,6 @@ class Backend:
     truth: GroundTruth
     run: Callable[[], None]  # to the run's last tick
     server_metrics: Callable[[], dict[str, Any]]  # after that
-
-
-class _TimedNetwork(VirtualNetwork):
-    """Times the server's share of the work, which here includes no socket."""
-
-    def __init__(self, settings: Settings, seed: int) -> None:
-        super().__init__(settings, seed)
-        self.stats = ServerStats(self.server.game)
-        self._receiving_s = 0.0
-
-    def serve_tick(self) -> list[Datagram]:
-        began = time.perf_counter()
-        datagrams = self.server.tick(self.scheduler.now)
-        self.stats.record_tick(time.perf_counter() - began + self._receiving_s, 0.0)
-        self._receiving_s = 0.0
-        return datagrams
-
-    def serve_datagram(self, data: bytes, source: Address) -> Iterable[Datagram]:
-        began = time.perf_counter()
-        replies = self.server.receive(data, source, self.scheduler.now)
-        self._receiving_s += time.perf_counter() - began
-        return replies
 
 
 @contextmanager
@@ -74,19 +52,34 @@ def frozen_heap() -> Iterator[None]:
         gc.unfreeze()
 
 
-def _udp_backend(config: RunConfig, inspection: Inspection, held: ExitStack) -> Backend:
-    server = held.enter_context(ServerProcess(config, inspection))
-    address, truth = server.address, server.truth
-    invite = Invite((address[0],), address[1], password=server.password)
-    network = held.enter_context(UdpNetwork(invite, config.seed))
-    network.maps.update(server.maps)
-    scheduler = network.scheduler
-    scheduler.every(1.0, server.check)
+def start_junk(config: RunConfig, network: UdpNetwork, server: Invite, held: ExitStack) -> None:
     if config.junk_per_s:
+        address = server.hosts[0], server.port
         stranger = held.enter_context(closing(Transport([address])))
-        send_junk(
-            scheduler, config.junk_per_s, config.seed, lambda d: stranger.send([(d, address)])
-        )
+        junk = config.junk_per_s, config.seed, lambda data: stranger.send([(data, address)])
+        send_junk(network.scheduler, *junk)
+
+
+def with_relay(backend: Backend, relay: RelayProcess | None) -> Backend:
+    """The relay is watched too, and its summary joins the server's metrics."""
+    if relay is None:
+        return backend
+    backend.network.scheduler.every(1.0, relay.check)
+    return replace(
+        backend, server_metrics=lambda: backend.server_metrics() | {"relay": relay.stop()}
+    )
+
+
+def _udp_backend(config: RunConfig, inspection: Inspection, held: ExitStack) -> Backend:
+    key = os.urandom(KEY_BYTES)
+    relay = held.enter_context(relaying(key)) if config.via_relay else None
+    relay_address = relay.address if relay else None
+    server = held.enter_context(ServerProcess(config, inspection, key, relay_address))
+    network = held.enter_context(UdpNetwork(server.invite, config.seed, config.via_relay))
+    network.maps.update(server.maps)
+    network.scheduler.every(1.0, server.check)
+    start_junk(config, network, server.invite, held)
+    truth = server.truth
 
     def run() -> None:
         server.start_ticking()
@@ -95,22 +88,19 @@ def _udp_backend(config: RunConfig, inspection: Inspection, held: ExitStack) -> 
             2 * config.duration_s + _SERVER_SLACK_S, lambda: truth.ticks_run >= config.ticks
         )
 
-    return Backend(network, truth, run, server.metrics)
+    return with_relay(Backend(network, truth, run, server.metrics), relay)
 
 
 def _virtual_backend(config: RunConfig, inspection: Inspection) -> Backend:
-    network, truth = _TimedNetwork(config.settings(), config.seed), GroundTruth()
+    kind = RelayedNetwork if config.via_relay else MeasuredNetwork
+    network, truth = kind(config.settings(), config.seed), GroundTruth()
     config.rotate_variants(network.server)
     GroundTruthRecorder(network.server, truth)
     findings = inspection(network.server)
     if config.junk_per_s:
         send_junk(network.scheduler, config.junk_per_s, config.seed, network.inject)
 
-    def server_metrics() -> dict[str, Any]:
-        dropped = dict(network.server.listener.dropped)
-        # A virtual tick cannot be late.
-        return {**network.stats.summary(), "late_ticks": None, "dropped": dropped, **findings()}
+    def run() -> None:
+        network.run((config.ticks - 0.5) * TICK_S)
 
-    return Backend(
-        network, truth, lambda: network.run((config.ticks - 0.5) * TICK_S), server_metrics
-    )
+    return Backend(network, truth, run, lambda: network.summary() | findings())

@@ -34,6 +34,7 @@ class RunConfig:
     variant: str | None = None  # the name of that tuning
     rotation: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # all of each
     junk_per_s: int = 0
+    via_relay: bool = False  # the clients' only route
     fps: int = 0  # at which the picture is sampled; 0 is once a tick
     features: NetcodeFeatures = field(default_factory=NetcodeFeatures)
     server: Mapping[str, Any] = field(default_factory=dict)  # further fields of `Settings`

@@ -15,11 +15,12 @@ from typing import Any, Self
 from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.metrics.ground_truth import GroundTruth, GroundTruthRecorder
 from jetfall.server.core.core import ServerCore
+from jetfall.server.reachability.relay_registration import register
 from jetfall.server.udp import UdpServer, clock
 from jetfall.shared.compiled.kernel import prepare_entries
 from jetfall.shared.errors import BadInputError, RunFailedError
-from jetfall.shared.net.handshake.noise import KEY_BYTES
-from jetfall.shared.net.invite import make_password
+from jetfall.shared.net.handshake.noise import KeyPair
+from jetfall.shared.net.invite import Endpoint, Invite, make_password, pin_of
 from jetfall.shared.util.event_loop import run_loop
 from jetfall.shared.util.process_lifetime import end_with_parent
 from jetfall.shared.util.sockets import bind
@@ -36,17 +37,20 @@ def inspect_nothing(core: ServerCore) -> Findings:
 
 
 class ServerProcess:
-    def __init__(self, config: RunConfig, inspection: Inspection) -> None:
+    def __init__(
+        self, config: RunConfig, inspection: Inspection, key: bytes, relay: Endpoint | None
+    ) -> None:
         context = multiprocessing.get_context("spawn")  # the one way that every system has
         memory = context.RawArray(ctypes.c_uint8, ctypes.sizeof(GroundTruth))
         self.truth = GroundTruth.from_buffer(memory)
-        self.password = make_password(os.urandom)
+        password = make_password(os.urandom)
         self._pipe, theirs = context.Pipe()
-        arguments = (config, inspection, self.password, memory, theirs)
+        arguments = (config, inspection, (key, password, relay), memory, theirs)
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()
-        self.address, self.maps = self._receive()
+        (host, port), self.maps = self._receive()
+        self.invite = Invite((host,), port, pin_of(KeyPair(key).public), password, relay=relay)
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +83,13 @@ class ServerProcess:
 
 
 def _serve(
-    config: RunConfig, inspection: Inspection, password: str, memory: Any, pipe: Connection
+    config: RunConfig,
+    inspection: Inspection,
+    access: tuple[bytes, str, Endpoint | None],
+    memory: Any,
+    pipe: Connection,
 ) -> None:
+    key, password, relay = access
     end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and closes the pipe
     try:
@@ -90,9 +99,11 @@ def _serve(
         pipe.send(error)
         return
     prepare_entries()
-    core = ServerCore(settings, os.urandom(KEY_BYTES), os.urandom, clock())
+    core = ServerCore(settings, key, os.urandom, clock())
     config.rotate_variants(core)
     server = UdpServer(core, bound)
+    if relay:
+        register(server, bound, relay, key, bound.getsockname()[1])
     GroundTruthRecorder(core, GroundTruth.from_buffer(memory))
     findings = inspection(core)
     with suppress(EOFError, ConnectionError):

@@ -11,14 +11,8 @@ from typing import Self
 from jetfall.client.core.core import JoinOptions
 from jetfall.client.core.match_client import NetcodeFeatures
 from jetfall.client.transport import Transport
-from jetfall.netbench.clients.peer import (
-    TOKEN_BYTES,
-    MemoryMaps,
-    Peer,
-    PeerEnvironment,
-    PlayerCallback,
-    Tap,
-)
+from jetfall.netbench.clients.linked_client import ClientEnvironment, Destination, LinkedClient, Tap
+from jetfall.netbench.clients.peer import TOKEN_BYTES, MemoryMaps, Peer, PlayerCallback
 from jetfall.netbench.harness.scheduler import Scheduler
 from jetfall.netbench.links import PERFECT, Link
 from jetfall.server.core.stats import LATE_S
@@ -42,14 +36,17 @@ def with_known_key(invite: Invite) -> Invite:
 
 
 class UdpNetwork:
-    def __init__(self, invite: Invite, seed: int = 0) -> None:
+    def __init__(self, invite: Invite, seed: int = 0, via_relay: bool = False) -> None:
+        """With `via_relay`, clients have no route but the invite's relay."""
         self.scheduler = Scheduler(clock())
         self.taps: list[Tap] = []
         self.maps = MemoryMaps()  # shared, so that one download serves all
-        self._invite, self._routes = invite, resolve_routes(invite)
+        self._invite, self._routes, self._via_relay = invite, resolve_routes(invite), via_relay
         self._rng = Random(seed)
-        self._environment = PeerEnvironment(self.scheduler, self.taps, os.urandom, self._deliver_up)
-        self._transports: dict[Peer, Transport] = {}
+        self.environment = ClientEnvironment(
+            self.scheduler, self.taps, os.urandom, self._deliver_up
+        )
+        self._transports: dict[LinkedClient, Transport] = {}
         self._selector = selectors.DefaultSelector()
         self._heartbeats = self._late_heartbeats = 0
         self.scheduler.every(_LINGER_S, self._close_stopped)
@@ -67,7 +64,7 @@ class UdpNetwork:
         """Say goodbye past the links, so that the seats are free at once."""
         for peer, transport in self._transports.items():
             if peer.is_running:
-                transport.send(peer.core.close())
+                transport.send(peer.goodbye())
             transport.close()
         self._selector.close()
 
@@ -81,20 +78,30 @@ class UdpNetwork:
         features: NetcodeFeatures | None = None,
         has_maps: bool = True,
     ) -> Peer:
-        invite, hello = self._invite, Hello(name, token or os.urandom(TOKEN_BYTES))
-        login = (invite.password, invite.key_pin, features or NetcodeFeatures())
-        join_options = JoinOptions(self._routes.addresses, hello, *login)
+        to, hello = self.destination(name), Hello(name, token or os.urandom(TOKEN_BYTES))
+        login = (to.password, to.key_pin, features or NetcodeFeatures())
+        join_options = JoinOptions(to.addresses, hello, *login)
         self.scheduler.now = clock()
         maps = self.maps if has_maps else MemoryMaps()
-        peer = Peer(self._environment, join_options, maps, link, self._rng.getrandbits(64))
+        peer = Peer(self.environment, to, join_options, maps, link, self._rng.getrandbits(64))
         peer.player = player
-        transport = self._transports[peer] = Transport(self._routes.addresses, self._routes)
+        self.attach(peer)
+        return peer
+
+    def destination(self, name: str) -> Destination:
+        """Of the client with this name."""
+        invite = self._invite
+        return Destination(self._routes, invite.password, invite.key_pin, self._via_relay)
+
+    def attach(self, client: LinkedClient) -> None:
+        to = client.destination  # with `via_relay`, the client keeps the relay link itself
+        transport = Transport(to.addresses, None if to.via_relay else to.routes)
+        self._transports[client] = transport
         if not transport.sockets:
             raise RunFailedError("cannot open another UDP socket; use fewer clients")
         for opened in transport.sockets.values():
-            self._selector.register(opened, selectors.EVENT_READ, peer)
-        self.scheduler.after(self._rng.random() * TICK_S, peer.wake)
-        return peer
+            self._selector.register(opened, selectors.EVENT_READ, client)
+        self.scheduler.after(self._rng.random() * TICK_S, client.wake)
 
     def run(self, seconds: float, is_done: Callable[[], object] = lambda: False) -> None:
         """`is_done` is asked after each read, before any client has seen what was read."""
@@ -129,7 +136,7 @@ class UdpNetwork:
             for data, source in self._transports[key.data].receive():
                 key.data.send_down(data, source)
 
-    def _deliver_up(self, peer: Peer, data: bytes, address: Address) -> None:
+    def _deliver_up(self, peer: LinkedClient, data: bytes, address: Address) -> None:
         if transport := self._transports.get(peer):
             transport.send(((data, address),))
 
@@ -137,7 +144,7 @@ class UdpNetwork:
         for peer in [peer for peer in self._transports if not peer.is_running]:
             self.scheduler.after(_LINGER_S / 2, self._close, peer)
 
-    def _close(self, peer: Peer) -> None:
+    def _close(self, peer: LinkedClient) -> None:
         if transport := self._transports.pop(peer, None):
             for opened in transport.sockets.values():
                 self._selector.unregister(opened)

@@ -3,25 +3,26 @@
 import json
 import os
 import subprocess
-import tempfile
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from jetfall.client.transport import Transport
-from jetfall.netbench.clients.peer import Peer
-from jetfall.netbench.emulation.junk_traffic import send_junk
-from jetfall.netbench.harness.backend import Backend, frozen_heap
+from jetfall.netbench.clients.linked_client import Destination
+from jetfall.netbench.harness.backend import Backend, frozen_heap, start_junk, with_relay
+from jetfall.netbench.harness.relay_process import relaying
 from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.harness.udp_network import UdpNetwork
 from jetfall.netbench.metrics.ground_truth import GroundTruth
 from jetfall.netbench.soak import plugin
 from jetfall.netbench.soak.invariants import MEMORY_POINTS, memory_mb
+from jetfall.netbench.soak.options import SoakOptions
+from jetfall.netbench.soak.plugin_use import ALL_BUILT_IN
 from jetfall.netbench.speed.processes import failure, started
 from jetfall.server.admin.client import AdminClient, find_admin_client
 from jetfall.server.admin.discovery import find_run_file
@@ -29,25 +30,33 @@ from jetfall.server.hosting.ports import MAX_MATCHES
 from jetfall.shared.builds.installed import BUILD_VARIABLE, KIT_VARIABLE
 from jetfall.shared.config import Config, ServerSettings, config_text
 from jetfall.shared.errors import BadInputError, RunFailedError
+from jetfall.shared.net.address import format_address
 from jetfall.shared.net.invite import Invite, parse_address
+from jetfall.shared.net.relay.limits import MAX_SERVERS_PER_KEY
 from jetfall.shared.sim.modes.definitions import mode_definition
+from jetfall.shared.util.keys import load_server_key
 from jetfall.shared.util.sockets import resolve_routes
 
 _LOOPBACK = "127.0.0.1"
+_POLL_S = 0.1
+_MAX_RELAYED_MATCHES = MAX_SERVERS_PER_KEY // 2  # a relay keeps those removed for some seconds
+_SUMMED = ("messages_up", "map_changes", "votes")
 
 
 class _SpreadNetwork(UdpNetwork):
-    """Clients take the matches in turn. One who comes back, by name, finds the same match."""
+    """Clients take the matches in turn. One who comes back, by name, finds the same match.
 
-    def __init__(self, invites: Sequence[Invite], seed: int) -> None:
-        super().__init__(invites[0], seed)
+    The matches differ only in their ports.
+    """
+
+    def __init__(self, invites: Sequence[Invite], seed: int, via_relay: bool) -> None:
+        super().__init__(invites[0], seed, via_relay)
         self._invites, self._turns = invites, dict[str, int]()
 
-    def join(self, name: str = "Player", *arguments: Any, **options: Any) -> Peer:
+    def destination(self, name: str) -> Destination:
         turn = self._turns.setdefault(name, len(self._turns))
-        self._invite = self._invites[turn % len(self._invites)]
-        self._routes = resolve_routes(self._invite)
-        return super().join(name, *arguments, **options)
+        invite = self._invites[turn % len(self._invites)]
+        return replace(super().destination(name), routes=resolve_routes(invite))
 
 
 class _SoakedServer:
@@ -74,7 +83,6 @@ class _SoakedServer:
                 while not is_over.wait(every_s):
                     added = replace(self._admin, match=str(self._admin.act("add")["port"]))
                     self._added += 1
-                    self._output.readline()  # its invite, or the pipe would fill
                     is_over.wait(every_s)
                     self._ask_for_findings(added)
                     added.act("remove")
@@ -98,8 +106,7 @@ class _SoakedServer:
         self._problems += [f"the match on port {e['port']} failed: {e['error']}" for e in failed]
         return summary | {
             "violations": self._problems,
-            "messages_up": sum(each["messages_up"] for each in self._findings),
-            "map_changes": sum(each["map_changes"] for each in self._findings),
+            **{key: sum(each[key] for each in self._findings) for key in _SUMMED},
             "matches_added": self._added,
             "memory_mb": self._memory_mb,
         }
@@ -110,43 +117,53 @@ class _SoakedServer:
 
 
 @contextmanager
-def serving_many(config: RunConfig, matches: int, add_every_s: float) -> Iterator[Backend]:
-    if not 1 <= matches < MAX_MATCHES:
-        raise BadInputError(f"a soak has 1 to {MAX_MATCHES - 1} matches, and adds one more")
+def serving_many(config: RunConfig, options: SoakOptions, home: Path) -> Iterator[Backend]:
+    matches, most = options.matches, _MAX_RELAYED_MATCHES if config.via_relay else MAX_MATCHES - 1
+    if not matches or matches > most:
+        raise BadInputError(f"this soak takes 1 to {most} matches, and adds more")
     with frozen_heap(), ExitStack() as held:
-        folder = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="jetfall-soak-")))
-        arguments = _serve_arguments(config, matches, folder)
-        process = held.enter_context(started(arguments, folder, _without_serve_variables()))
-        assert process.stdout
-        if not all(lines := [process.stdout.readline() for _ in range(matches)]):
-            raise failure(arguments[:1], folder)
-        invites = [parse_address(line) for line in lines]
-        admin = find_admin_client(None, find_run_file(None, folder).page_url, None)
+        arguments, relay = _serve_arguments(config, options, home), None
+        if config.via_relay:
+            relay = held.enter_context(relaying(load_server_key(home=home).private))
+            arguments += ["--relay", format_address(relay.address)]
+        process = held.enter_context(started(arguments, home, _without_serve_variables()))
+        admin, invites = _wait_for_matches(process, home, matches)
         server = _SoakedServer(process, admin)
-        network = held.enter_context(_SpreadNetwork(invites, config.seed))
+        network = held.enter_context(_SpreadNetwork(invites, config.seed, config.via_relay))
         network.maps.update({stage.hash: stage.packed for stage in config.settings().stages})
         network.scheduler.every(max(1.0, config.duration_s / MEMORY_POINTS), server.watch)
-        if config.junk_per_s:
-            first = (_LOOPBACK, invites[0].port)
-            stranger = held.enter_context(closing(Transport([first])))
-            junk = config.junk_per_s, config.seed, lambda data: stranger.send([(data, first)])
-            send_junk(network.scheduler, *junk)
+        start_junk(config, network, invites[0], held)
 
         def run() -> None:
-            with server.adding_and_removing(add_every_s):
+            with server.adding_and_removing(options.leave_every_s):
                 network.run(config.duration_s)
 
-        yield Backend(network, GroundTruth(), run, server.stop)
+        yield with_relay(Backend(network, GroundTruth(), run, server.stop), relay)
 
 
-def _serve_arguments(config: RunConfig, matches: int, folder: Path) -> list[str]:
-    (path := folder / "soak.toml").write_text(config_text(_as_config(config)), encoding="utf-8")
-    arguments = ["serve", "--supervised", "--json", "--no-record", "--config", str(path)]
-    arguments += ["--host", _LOOPBACK, "--port", "0", "--matches", str(matches)]
-    return [*arguments, "--seed", str(config.seed), "--plugin", plugin.__file__]
+def _wait_for_matches(
+    process: "subprocess.Popen[str]", home: Path, matches: int
+) -> tuple[AdminClient, list[Invite]]:
+    while process.poll() is None:
+        with suppress(BadInputError, RunFailedError):  # it does not answer yet
+            admin = find_admin_client(None, find_run_file(None, home).page_url, None)
+            if len(rows := admin.get("matches")["matches"]) == matches:
+                return admin, [parse_address(row["invite"]) for row in rows]
+        time.sleep(_POLL_S)
+    raise failure(["serve"], home)
 
 
-def _as_config(config: RunConfig) -> Config:
+def _serve_arguments(config: RunConfig, options: SoakOptions, home: Path) -> list[str]:
+    text = config_text(_as_config(config, options.built_in_plugins))
+    (path := home / "soak.toml").write_text(text, encoding="utf-8")
+    arguments = ["serve", "--json", "--no-record", "--config", str(path), "--host", _LOOPBACK]
+    arguments += ["--port", "0", "--matches", str(options.matches), "--seed", str(config.seed)]
+    for spec in (plugin.__file__, *options.plugins):  # the server runs in another folder
+        arguments += ["--plugin", str(Path(spec).resolve()) if Path(spec).is_file() else spec]
+    return arguments
+
+
+def _as_config(config: RunConfig, with_built_in: bool) -> Config:
     settings = config.settings()
     server = ServerSettings(
         maps=list(config.maps),
@@ -156,6 +173,7 @@ def _as_config(config: RunConfig) -> Config:
         difficulty=settings.difficulty,
         brains=list(settings.brains),
         rotate_variants=bool(config.rotation),
+        **(ALL_BUILT_IN.model_dump(exclude_defaults=True) if with_built_in else {}),
     )
     if not config.rotation:
         return Config(tuning=dict(config.tuning), server=server)

@@ -1,9 +1,14 @@
 """A long run with joins, leaves, crashes and map changes, and counters near their limits."""
 
+import math
+import tempfile
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from random import Random
 from statistics import median
+from typing import Any
 
 from jetfall.netbench.clients.peer import Peer
 from jetfall.netbench.harness.backend import Backend, open_backend
@@ -12,15 +17,22 @@ from jetfall.netbench.harness.runs import Progress, Swarm, measure, no_progress
 from jetfall.netbench.metrics.collector import MetricsCollector
 from jetfall.netbench.metrics.summary import Metrics
 from jetfall.netbench.results.coverage import MAX_MEMORY_GROWTH, MEMORY_JUDGED_FROM_S
-from jetfall.netbench.soak.invariants import SEQUENCE_CHECK, Violations, attach_invariant_checker
+from jetfall.netbench.soak.invariants import SEQUENCE_CHECK, Violations
 from jetfall.netbench.soak.many_matches import serving_many
-from jetfall.shared.errors import BadInputError
+from jetfall.netbench.soak.options import SoakOptions
+from jetfall.netbench.soak.plugin_use import LONGEST_WAIT_S, PluginUser
+from jetfall.netbench.soak.server_setup import set_up_server
+from jetfall.netbench.soak.updates import KitSwarm, make_maker_key, sign_offer
+from jetfall.server.plugins.loading import load_plugins
 from jetfall.shared.limits import MAX_PLAYERS, TICK_S
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES
 from jetfall.shared.net.limits import TIMEOUT_S
 from jetfall.shared.wire.messages import Chat, Say
 
-SOAK_METRICS = ("joins", "map_changes", "messages_up", "messages_down", "memory_growth")
+SOAK_METRICS = (
+    *("joins", "map_changes", "messages_up", "messages_down", "memory_growth"),
+    *("votes", "updates", "relayed"),
+)
 _USUAL_RULES = {
     "match.time_limit": 120,
     "match.warm_up": 2,
@@ -30,18 +42,11 @@ _USUAL_RULES = {
 _COUNTER_LIMIT = 2**32
 _SEQUENCES_BEFORE_WRAP = 300
 _LONGEST_BEFORE_WRAP_S = 60
-_LONGEST_WAIT_S = 90.0  # for a reliable message
 _SEAT_FREE_AFTER_S = TIMEOUT_S + 5
-
-
-@dataclass(frozen=True)
-class Churn:
-    leave_every_s: float = 10.0
-    match_s: float | None = None  # overrides the tuning's time limit
-
-    def __post_init__(self) -> None:
-        if not self.leave_every_s >= 1:
-            raise BadInputError("clients may leave once a second at most")
+_DEPARTURES_PER_VOTE = 3
+_FIRST_UPDATE_AFTER_S = 1.0
+# Of clients that are not bound yet or no longer, and of a server that has yet to register.
+_USUAL_DROPS = ("unknown_player", "no_server")
 
 
 @dataclass
@@ -49,25 +54,50 @@ class _MessageCheck:
     """How far one connection's messages have come."""
 
     heard_at: float
+    plugin_user: PluginUser | None
     next_sequence_check: int | None = None
     said: int = 0
 
 
 class _Soak:
-    def __init__(self, config: RunConfig, churn: Churn, backend: Backend) -> None:
+    def __init__(
+        self, config: RunConfig, options: SoakOptions, backend: Backend, maker_key: bytes | None
+    ) -> None:
         self.collector = MetricsCollector(backend.network.scheduler, backend.truth)
         self.swarm = Swarm(config, backend.network, self.collector)
         self.violations = Violations()
         self.messages_down = 0
+        self._config, self._options = config, options
         self._scheduler = backend.network.scheduler
         self._began_at = self._scheduler.now
         self._rng = Random(f"{config.seed} churn")
         self._checks: dict[Peer, _MessageCheck] = {}
         self._spare_seats = config.settings().seats - config.clients
-        self._longest_taken = _SEAT_FREE_AFTER_S / churn.leave_every_s
+        self._longest_taken = _SEAT_FREE_AFTER_S / options.leave_every_s
         self.swarm.fill()
         self._scheduler.every(1.0, self._exchange_messages)
-        self._scheduler.every(churn.leave_every_s, self._replace_somebody)
+        self._scheduler.every(options.leave_every_s, self._replace_somebody)
+        if options.built_in_plugins:
+            self._scheduler.every(_DEPARTURES_PER_VOTE * options.leave_every_s, self._call_vote)
+        self.kits: KitSwarm | None = None
+        if maker_key and options.update_every_s:
+            self.kits = KitSwarm(backend.network, config.link, config.seed, maker_key, self._report)
+            self._scheduler.after(_FIRST_UPDATE_AFTER_S, self.kits.add)
+            self._scheduler.every(options.update_every_s, self.kits.add)
+
+    def most_relayed_players(self) -> int:
+        """Those that are running, and those that have stopped too lately to be forgotten."""
+        stopped = math.ceil(_SEAT_FREE_AFTER_S / self._options.leave_every_s)
+        kits = self.kits.recent(_SEAT_FREE_AFTER_S) if self.kits else 0
+        return self._config.clients + stopped + kits
+
+    def _call_vote(self) -> None:
+        if users := [check.plugin_user for check in self._checks.values() if check.plugin_user]:
+            self._rng.choice(users).call_vote()
+
+    def _new_check(self, peer: Peer) -> _MessageCheck:
+        user = PluginUser(peer, self._rng, self._report) if self._options.built_in_plugins else None
+        return _MessageCheck(self._scheduler.now, user)
 
     def _replace_somebody(self) -> None:
         if not (playing := [peer for peer in self.collector.peers if peer.is_playing]):
@@ -83,16 +113,18 @@ class _Soak:
     def _exchange_messages(self) -> None:
         now = self._scheduler.now
         joined = (peer for peer in self.collector.peers if peer.core.start and peer.is_running)
-        self._checks = {peer: self._checks.get(peer) or _MessageCheck(now) for peer in joined}
+        self._checks = {peer: self._checks.get(peer) or self._new_check(peer) for peer in joined}
         for peer, check in self._checks.items():
             peer.core.send(Say(str(check.said), False))
             check.said += 1
             while peer.core.inbox:
                 self._read(check, peer.core.inbox.popleft())
+            if check.plugin_user and peer.is_playing:
+                check.plugin_user.act()
             connection = peer.core.dialer.connection
             if connection and connection.incoming_progress[1]:  # a map is in the way
                 check.heard_at = now
-            if now - check.heard_at > _LONGEST_WAIT_S:
+            if now - check.heard_at > LONGEST_WAIT_S:
                 self._report("the server's messages stopped coming")
             if peer.core.dialer.dropped["malformed_snapshot"]:
                 self._report("a client could not read a snapshot")
@@ -104,34 +136,45 @@ class _Soak:
                 self._report("a server's message came twice, out of order or never")
             check.next_sequence_check, check.heard_at = number + 1, self._scheduler.now
             self.messages_down += 1
+        elif check.plugin_user:
+            check.plugin_user.read(message)
 
     def _report(self, what: str) -> None:
         self.violations.add(what, round((self._scheduler.now - self._began_at) / TICK_S))
 
 
-def run_soak(
-    config: RunConfig, churn: Churn, progress: Progress = no_progress, matches: int | None = None
-) -> Metrics:
-    """`violations` lists all that went wrong, and is empty after a good run.
-
-    With `matches`, the server is a `jetfall serve` of that many, whose counters start at 0.
-    """
-    config = _near_the_limits(config, churn)
-    with (
-        open_backend(config, partial(attach_invariant_checker, config.ticks))
-        if matches is None
-        else serving_many(config, matches, churn.leave_every_s)
-    ) as backend:
-        soak = _Soak(config, churn, backend)
-        metrics = measure(config, backend, soak.collector, progress)
+def run_soak(config: RunConfig, options: SoakOptions, progress: Progress = no_progress) -> Metrics:
+    """`violations` lists all that went wrong, and is empty after a good run."""
+    config = _near_the_limits(config, options)
+    load_plugins(options.plugins)  # a bad one is refused before anything starts
+    with tempfile.TemporaryDirectory(prefix="jetfall-soak-") as folder:
+        maker_key = make_maker_key(Path(folder)) if options.update_every_s else None
+        with _open_server(config, options, Path(folder)) as backend:
+            soak = _Soak(config, options, backend, maker_key)
+            metrics = measure(config, backend, soak.collector, progress)
     metrics["joins"], metrics["messages_down"] = soak.swarm.joins, soak.messages_down
-    if matches is not None:
-        metrics["trial"]["matches"] = matches
+    metrics["updates"] = soak.kits and soak.kits.completed
+    metrics["votes"] = metrics["votes"] if options.built_in_plugins else None
+    metrics["relayed"] = metrics["relay"]["forwarded"] if config.via_relay else None
+    metrics["trial"]["plugins"] = list(options.plugins)
+    if options.matches:
+        metrics["trial"]["matches"] = options.matches
         metrics["picture_age_ms"] = None  # it pairs clients by seat, as if they were in one match
         del metrics["series"]["picture_age_ms"], metrics["tails"]["picture_age_ms"]
     metrics["memory_growth"] = memory_growth(metrics["memory_mb"])
     metrics["violations"] += soak.violations.lines() + _violations_in(metrics, config)
+    if config.via_relay:
+        metrics["violations"] += _violations_of_relay(metrics["relay"], soak.most_relayed_players())
     return metrics
+
+
+def _open_server(
+    config: RunConfig, options: SoakOptions, home: Path
+) -> AbstractContextManager[Backend]:
+    if options.matches is not None:
+        return serving_many(config, options, home)
+    update = sign_offer(home) if options.update_every_s else None
+    return open_backend(config, partial(set_up_server, config, options, update))
 
 
 def memory_growth(samples: list[float]) -> float | None:
@@ -141,15 +184,16 @@ def memory_growth(samples: list[float]) -> float | None:
     return median(samples[-fifth:]) / median(samples[fifth : 2 * fifth]) - 1
 
 
-def _near_the_limits(config: RunConfig, churn: Churn) -> RunConfig:
+def _near_the_limits(config: RunConfig, options: SoakOptions) -> RunConfig:
     before_wrap = min(config.ticks // 2, round(_LONGEST_BEFORE_WRAP_S / TICK_S))
+    players = config.clients * (2 if options.built_in_plugins else 1)  # with as many bots
     server = {
         "fixed_duration": False,
-        "max_players": min(MAX_PLAYERS, max(config.bots, config.clients + 8)),
+        "max_players": min(MAX_PLAYERS, max(config.bots, players + 8)),
         "first_tick": _COUNTER_LIMIT - before_wrap,
         "first_sequence": _COUNTER_LIMIT - _SEQUENCES_BEFORE_WRAP,
     }
-    asked = {} if churn.match_s is None else {"match.time_limit": churn.match_s}
+    asked = {} if options.match_s is None else {"match.time_limit": options.match_s}
     return replace(
         config,
         server={**server, **config.server},
@@ -171,4 +215,14 @@ def _violations_in(metrics: Metrics, config: RunConfig) -> list[str]:
     growth = metrics["memory_growth"]
     if config.duration_s >= MEMORY_JUDGED_FROM_S and growth > MAX_MEMORY_GROWTH:
         found.append(f"memory grew by {growth:.1%}")
+    return found
+
+
+def _violations_of_relay(summary: dict[str, Any], most_players: int) -> list[str]:
+    dropped = summary["dropped"].items()
+    found = [
+        f"the relay dropped {n} datagrams: {why}" for why, n in dropped if why not in _USUAL_DROPS
+    ]
+    if summary["players"] > most_players:
+        found.append(f"the relay still holds {summary['players']} players, most long gone")
     return found

@@ -64,7 +64,9 @@ def started(
             cwd=folder,
             env=environment,
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE if "--supervised" in arguments else subprocess.DEVNULL,
+            stdout=subprocess.PIPE
+            if {"--supervised", "--json"} & {*arguments}
+            else subprocess.DEVNULL,
             stderr=log,
             text=True,
         )

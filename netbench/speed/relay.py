@@ -4,26 +4,24 @@ Each player sends a datagram a tick, at a phase of its own, and the server sends
 size to each player at once. The same traffic without the relay gives the delay to subtract.
 """
 
-import json
 import os
 import selectors
 import struct
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
-from subprocess import Popen
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.client.transport import Transport
-from jetfall.netbench.speed.processes import Row, failure, started, usage_of
+from jetfall.netbench.harness.relay_process import relaying
+from jetfall.netbench.speed.processes import Row, usage_of
 from jetfall.shared.errors import RunFailedError
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.address import MAX_DATAGRAM_BYTES, Address, Datagram
 from jetfall.shared.net.handshake.noise import KEY_BYTES, KeyPair
-from jetfall.shared.net.invite import format_pin, pin_of
+from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.packets import GAME
 from jetfall.shared.net.relay import limits, packets
 from jetfall.shared.net.relay.server_link import ServerRelayLink
@@ -37,21 +35,17 @@ _STAMP = struct.Struct("<Bd")  # kind, time of sending
 _SETTLE_S = limits.SEARCH_S + 1  # until the players have given up on a direct route
 
 
-def relay_cost(folder: Path, player_counts: Sequence[int], seconds: float) -> Iterator[Row]:
+def relay_cost(player_counts: Sequence[int], seconds: float) -> Iterator[Row]:
     key = os.urandom(KEY_BYTES)
-    arguments = ["relay", "--host", _LOOPBACK, "--port", "0", "--log-json"]
-    arguments += ["--allow", format_pin(pin_of(KeyPair(key).public))]
     for players in player_counts:
         with closing(_Traffic(players, key, None)) as direct:
             direct.run(1)
             direct.run(seconds)
-        with started(arguments, folder) as process:
-            relay = _LOOPBACK, _port_of(process, arguments, folder)
-            with closing(_Traffic(players, key, relay)) as relayed:
-                relayed.run(_SETTLE_S)
-                cpu_before_s = usage_of(process.pid).cpu_s
-                relayed.run(seconds)
-                cpu_s = usage_of(process.pid).cpu_s - cpu_before_s
+        with relaying(key) as relay, closing(_Traffic(players, key, relay.address)) as relayed:
+            relayed.run(_SETTLE_S)
+            cpu_before_s = usage_of(relay.pid).cpu_s
+            relayed.run(seconds)
+            cpu_s = usage_of(relay.pid).cpu_s - cpu_before_s
         added_ms = 1000 * (relayed.round_trip_s() - direct.round_trip_s())
         yield {
             "players": players,
@@ -60,15 +54,6 @@ def relay_cost(folder: Path, player_counts: Sequence[int], seconds: float) -> It
             "added_ms_median": float(added_ms[0]),
             "added_ms_p99": float(added_ms[1]),
         }
-
-
-def _port_of(process: Popen[str], arguments: Sequence[str], folder: Path) -> int:
-    while process.poll() is None:
-        line, is_whole, _ = (folder / "log.txt").read_text().partition("\n")
-        if is_whole and '"port"' in line:
-            return int(json.loads(line)["port"])
-        time.sleep(0.05)
-    raise failure(arguments, folder)
 
 
 class _Traffic:

@@ -50,7 +50,7 @@ class RelayServer:
                     self._core.expire(now)
                 if (rest_s := now + _MIN_WAKE_INTERVAL_S - time.perf_counter()) > 0:
                     time.sleep(rest_s)
-        return {"forwarded": self._core.forwarded, "dropped": dict(self._core.dropped)}
+        return self._core.summary()
 
     def _stop(self) -> None:
         self._is_stopping = True

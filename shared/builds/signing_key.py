@@ -11,13 +11,13 @@ from jetfall.shared.util.files import locked, save_bytes
 from jetfall.shared.util.folders import home_folder
 
 
-def signing_key_path() -> Path:
-    return home_folder() / "kit-key.pem"
+def signing_key_path(home: Path | None = None) -> Path:
+    return (home or home_folder()) / "kit-key.pem"
 
 
-def load_signing_key() -> Ed25519PrivateKey:
+def load_signing_key(home: Path | None = None) -> Ed25519PrivateKey:
     """Made on first use."""
-    path = signing_key_path()
+    path = signing_key_path(home)
     try:
         if not path.exists():
             _create(path)

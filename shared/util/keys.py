@@ -61,9 +61,10 @@ class PlayerKey:
         return hmac.digest(self._secret, subject, "sha256")[:PLAYER_TOKEN_BYTES]
 
 
-def load_server_key(warn: Warn = _log.warning) -> ServerKey:
+def load_server_key(warn: Warn = _log.warning, home: Path | None = None) -> ServerKey:
     """Made on first use. The password is derived, so keeping it needs no writing."""
-    entries = _load_secrets(_SERVER_KEY, "the invite will not outlast this server", warn)
+    path = (home or home_folder()) / _SERVER_KEY
+    entries = _load_secrets(path, "the invite will not outlast this server", warn)
     subject = b"password " + entries.get("password_salt", b"")
     digest = hmac.digest(entries["secret"], subject, "sha256")
     return ServerKey(entries["secret"], make_password(lambda count: digest[:count]))
@@ -80,7 +81,7 @@ def renew_password() -> None:
 def load_player_key() -> PlayerKey:
     """Made on first use."""
     loss = "next time, servers will take you for a new player"
-    return PlayerKey(_load_secrets("player-key.json", loss, _log.warning)["secret"])
+    return PlayerKey(_load_secrets(home_folder() / "player-key.json", loss, _log.warning)["secret"])
 
 
 def known_pin(host: str, port: int) -> bytes | None:
@@ -104,9 +105,8 @@ def _server_name(host: str, port: int) -> str:
     return f"{host.lower().rstrip('.')} {port}"
 
 
-def _load_secrets(name: str, loss: str, warn: Warn) -> Entries:
+def _load_secrets(path: Path, loss: str, warn: Warn) -> Entries:
     """`loss` says what follows if a new secret cannot be saved."""
-    path = home_folder() / name
     if entries := _read_secrets(path) or _unsaved.get(path):
         return entries
     entries = {"secret": os.urandom(SECRET_BYTES)}

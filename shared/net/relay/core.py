@@ -8,6 +8,7 @@ import hmac
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from jetfall.shared.net.address import (
     MAX_DATAGRAM_BYTES,
@@ -93,6 +94,11 @@ class RelayCore:
             if is_gone:
                 del self.servers[server_id], self._by_token[server.token]
                 self.on_server("gone", server.pin, server.address)
+
+    def summary(self) -> dict[str, Any]:
+        """`players` are those bound now."""
+        dropped = dict(self.dropped)
+        return {"forwarded": self.forwarded, "dropped": dropped, "players": len(self.bindings)}
 
     def _forward_up(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         binding = self.bindings.get(address)

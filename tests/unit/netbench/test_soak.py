@@ -6,7 +6,8 @@ from jetfall.netbench.clients.peer import LoggingClientCore
 from jetfall.netbench.harness.run_config import RunConfig
 from jetfall.netbench.links import Link
 from jetfall.netbench.soak.invariants import broken_invariants
-from jetfall.netbench.soak.run import Churn, memory_growth, run_soak
+from jetfall.netbench.soak.options import SoakOptions
+from jetfall.netbench.soak.run import memory_growth, run_soak
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import FlagState
 from tests.support.scenarios import enter, network
@@ -14,11 +15,11 @@ from tests.support.scenarios import enter, network
 RUN_CONFIG = RunConfig(
     4, 40, 1, Link.of(100, 20, 5, duplicate_percent=5), maps=("highland", "tallow")
 )
-CHURN = Churn(leave_every_s=4, match_s=10)
+OPTIONS = SoakOptions(leave_every_s=4, match_s=10)
 
 
 def test_a_soak_has_joins_map_changes_messages_and_junk_and_breaks_nothing():
-    metrics = run_soak(replace(RUN_CONFIG, junk_per_s=500), CHURN)
+    metrics = run_soak(replace(RUN_CONFIG, junk_per_s=500), OPTIONS)
     assert metrics["violations"] == []
     assert metrics["joins"] > 10
     assert metrics["map_changes"] == 2
@@ -41,7 +42,7 @@ def test_a_doubled_message_is_a_violation(monkeypatch, method, kind, said):
             once(core, message, *more)
 
     monkeypatch.setattr(LoggingClientCore, method, twice)
-    [violation] = run_soak(replace(RUN_CONFIG, duration_s=6), CHURN)["violations"]
+    [violation] = run_soak(replace(RUN_CONFIG, duration_s=6), OPTIONS)["violations"]
     assert violation.startswith(said)
 
 
