@@ -85,6 +85,8 @@ class ServerRelayLink:
         proof = packets.registration_proof(self._shared_secret, self._cookie, self._port)
         header = packets.REGISTER, packets.VERSION, self._nonce, self._cookie
         request = packets.REGISTER_LAYOUT.pack(*header, self._key.public, self._port, proof)
+        if self.state is RelayState.SILENT:
+            self._cookie = packets.NO_COOKIE  # a bad proof gets no reply, so start afresh
         return [(request, self._relay)]
 
     def _take_reply(self, data: bytes, now: float) -> None:

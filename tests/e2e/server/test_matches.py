@@ -217,7 +217,9 @@ def test_an_error_ends_one_match_by_name_and_the_rest_play_on(folder):
 
 def test_a_soak_spreads_its_clients_over_the_matches_and_adds_one():
     options = ["--matches", 2, "--clients", 2, "--duration", 4, "--leave-every", 1.5]
+    options += ["--via-relay", "--built-in-plugins", "--update-every", 5]
     result = result_of("netbench", "soak", *options, "--map", "cinder")
+    assert result["relayed"] > 500 and result["updates"] is not None
     assert (result["violations"], result["trial"]["matches"]) == ([], 2)
     assert min(result["messages_up"], result["messages_down"], result["matches_added"]) > 0
     assert result["ticks"] > 2 * 4 / TICK_S

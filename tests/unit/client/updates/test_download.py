@@ -18,7 +18,7 @@ from jetfall.shared.builds.signed import (
     sign_build,
 )
 from jetfall.shared.net.dialer import DisconnectKind
-from tests.unit.shared.net.helpers import PASSWORD, SERVER, Harness
+from tests.unit.shared.net.helpers import FUZZ_RUNS, PASSWORD, SERVER, Harness, mutate
 
 MAKER, STRANGER = (Ed25519PrivateKey.from_private_bytes(bytes([n]) * 32) for n in (1, 2))
 MAKER_KEY = MAKER.public_key().public_bytes_raw()
@@ -164,3 +164,32 @@ def test_idle_connections_give_way(build, monkeypatch):
     checks = [fetch(harness, old, wants_archive=False) for _ in range(3)]
     harness.run(1)
     assert [each.dialer.disconnect is None for each in checks] == [False, True, True]
+
+
+def odd_value(rng, genuine):
+    manifest, signature, archive = genuine.packed_manifest, genuine.signature, genuine.archive
+    offers = [[mutate(rng, manifest), signature], [manifest, mutate(rng, signature)]]
+    others = [None, 1, ASK_FOR_ARCHIVE, {"kit": b""}, [], [manifest], [signature, manifest]]
+    return rng.choice([[manifest, signature], archive, mutate(rng, archive), *offers, *others])
+
+
+def test_fuzzed_messages_give_a_kit_the_signed_build_or_an_error(build):
+    old, new, outcomes = build("g = 1", 100), build("g = 2", 200, data_bytes=2000), set()
+    for seed in range(10 * FUZZ_RUNS):
+        harness = serving(new, seed=seed)
+        download, rng = start(harness, old), harness.random
+        try:
+            for _ in range(12):
+                harness.step()
+                server_ends = [each.connection for each in harness.listener._peers.by_id.values()]
+                for end in filter(None, [download.dialer.connection, *server_ends]):
+                    if rng.random() < 0.08:
+                        end.send_message(odd_value(rng, new))
+                    elif rng.random() < 0.02:
+                        harness.send([(end.send_game(b"x"), end.address)], SERVER)
+            harness.run_until(download.is_done, 15)
+        except UpdateError as error:
+            outcomes.add(str(error)[:24])
+        outcomes.add(download.build)
+        assert download.build in (None, new) and not harness.listener.dropped["handler_error"]
+    assert new in outcomes and len(outcomes) >= 6

@@ -2,8 +2,10 @@
 
 import heapq
 import itertools
+import os
 import random
 
+from jetfall.shared.net import packets
 from jetfall.shared.net.dialer import Dialer
 from jetfall.shared.net.listener import Listener
 
@@ -13,6 +15,22 @@ STRANGER = ("203.0.113.9", 999)
 SERVER_KEY = bytes(range(32))
 PASSWORD = "open sesame"
 VERSION = "1.0+abc"
+FUZZ_RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", "20"))
+
+
+def mutate(random, data):
+    place = random.randrange(len(data))
+    junk = random.randbytes(random.choice([1, 2, 8, 100, 1500]))
+    return random.choice(
+        [
+            data[:place],
+            data[:place] + junk,
+            data[:place] + bytes([data[place] ^ 1 << random.randrange(8)]) + data[place + 1 :],
+            bytes([random.randrange(packets.CONNECT_REQUEST, packets.CONTROL + 1)]) + data[1:],
+            data + junk,
+            junk,
+        ]
+    )
 
 
 class Host:

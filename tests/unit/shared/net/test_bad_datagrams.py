@@ -1,30 +1,11 @@
 """Junk, truncation, replay, floods and fuzz. `JETFALL_FUZZ_RUNS` sets the size of the fuzz."""
 
-import os
-
 import pytest
 
 from jetfall.shared.net import limits, packets
 from jetfall.shared.net.dialer import DisconnectKind
 from jetfall.shared.net.status import parse_status_reply, status_request
-from tests.unit.shared.net.helpers import SERVER, STRANGER, VERSION, Harness
-
-FUZZ_RUNS = int(os.environ.get("JETFALL_FUZZ_RUNS", "20"))
-
-
-def mutate(random, data):
-    place = random.randrange(len(data))
-    junk = random.randbytes(random.choice([1, 2, 8, 100, 1500]))
-    return random.choice(
-        [
-            data[:place],
-            data[:place] + junk,
-            data[:place] + bytes([data[place] ^ 1 << random.randrange(8)]) + data[place + 1 :],
-            bytes([random.randrange(packets.CONNECT_REQUEST, packets.CONTROL + 1)]) + data[1:],
-            data + junk,
-            junk,
-        ]
-    )
+from tests.unit.shared.net.helpers import FUZZ_RUNS, SERVER, STRANGER, VERSION, Harness, mutate
 
 
 def half_handshake(harness, address):

@@ -4,7 +4,7 @@ from itertools import pairwise, product
 
 import pytest
 
-from jetfall.shared.net.relay.packets import RelayRefusal, RelayState
+from jetfall.shared.net.relay.packets import RETRY, RelayRefusal, RelayState
 from jetfall.shared.net.relay.server_link import VIA_RELAY
 from tests.unit.shared.net.helpers import PASSWORD
 from tests.unit.shared.net.relay.internet import INSIDE, NAT_KINDS, Internet, Server
@@ -89,6 +89,18 @@ def test_the_same_invite_finds_a_server_that_has_restarted():
     net.join()
     net.server = Server(net, net.nat("198.51.100.2", "random"))
     assert net.join()[1].address[-1] == VIA_RELAY
+
+
+def test_a_server_that_was_told_a_wrong_relay_key_soon_asks_again():
+    net = Internet()
+    deliver = net._deliver
+    net._deliver = lambda data, *ends: deliver(
+        data[:25] + b"\x09" * 32 if data[0] == RETRY else data, *ends
+    )
+    net.run(1)
+    del net._deliver
+    net.run(4)
+    assert net.server.link.state is RelayState.READY
 
 
 def test_the_relay_sees_neither_password_nor_game():
