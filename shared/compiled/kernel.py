@@ -21,7 +21,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import make_concrete_template
 
-from jetfall.shared.compiled import cache
+from jetfall.shared.compiled import cache, field_access  # noqa: F401 (it registers itself)
 from jetfall.shared.compiled.record import Array, RecordType
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,7 +38,7 @@ _PLAIN_TYPES = {
     Array[float]: types.CPointer(types.float64),
 }
 # A call with only these is safe without the dispatcher's type check, which is most of its cost.
-_SELF_CHECKING_TYPES = (RecordType, types.Integer, types.Float, types.Boolean)
+_SELF_CHECKING_TYPES = (RecordType, types.Integer, types.Float, types.Boolean, types.Bytes)
 
 
 def _numba_type(annotation: Any) -> Any:
@@ -91,6 +91,26 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         return bytes(self.serialize_using_bitcode()[-1])
 
 
+class _EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """An entry with all that it calls, optimised as a whole program."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:  # a callee, which nobody else calls
+                function.linkage = llvm.Linkage.internal
+        options = llvm.create_pipeline_tuning_options(speed_level=3)
+        options.loop_vectorization = True
+        passes = llvm.create_pass_builder(self._codegen._tm, options)
+        passes.getModulePassManager().run(self._final_module, passes)
+
+
+class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing_context: Any, context: Any, _: None, *rest: Any) -> None:
+        library = _EntryLibrary(context.codegen(), "entry")
+        library.enable_object_caching()
+        super().__init__(typing_context, context, library, *rest)
+
+
 class _EntryCache:
     """Our cache, in the shape that Numba's dispatcher expects."""
 
@@ -124,7 +144,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     __slots__ = ("__call__",)  # so that each kernel has its own, with no Python in between
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function, targetoptions=dict(_OPTIONS))
+        super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=_EntryCompiler)
         self.__call__ = partial(CPUDispatcher.__call__, self)
         self._cache = _EntryCache(function)  # type: ignore[misc]
         cache.sources_of(function)  # read now, or an upgrade mid-run would file old code as new
@@ -189,6 +209,13 @@ def entry(function: Function) -> Function:
     """Compile a function that Python calls during play. `prepare_entries` readies it before."""
     _entries.append(Kernel(function))
     return cast(Function, _entries[-1])
+
+
+def unchecked(function: Function) -> Function:
+    """An entry without the check of its arrays' types, for a caller that has made sure of them."""
+    wanted = cast(Kernel, function)
+    wanted.prepare()
+    return cast(Function, wanted.get_overload(wanted.signatures[0]))
 
 
 def entries() -> list[Kernel]:

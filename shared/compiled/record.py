@@ -77,7 +77,12 @@ class RecordType(types.Record):  # type: ignore[misc]
         """Numba would accept any record that merely starts with the same fields."""
 
 
+class ArrayFieldType(types.NestedArray):  # type: ignore[misc]
+    """A class of our own, so that `field_access` leaves other users of Numba alone."""
+
+
 register_default(RecordType)(models.RecordModel)
+register_default(ArrayFieldType)(models.NestedArrayModel)
 
 
 @unbox(RecordType)  # type: ignore[untyped-decorator]
@@ -130,7 +135,7 @@ def _layout_of(annotation: Any, default: Any = None) -> _FieldLayout:
     if typing.get_origin(annotation) is Array:
         item = _layout_of(typing.get_args(annotation)[0])
         shape = (default.items,)
-        in_kernels = types.NestedArray(item.numba_type, shape)
+        in_kernels = ArrayFieldType(item.numba_type, shape)
         return _FieldLayout(item.ctype * default.items, in_kernels, np.dtype((item.dtype, shape)))
     if annotation in _SCALARS:
         return _SCALARS[annotation]

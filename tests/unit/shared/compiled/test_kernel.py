@@ -59,6 +59,7 @@ def test_an_error_in_a_deep_kernel_is_named_and_nothing_is_tried_twice(
         (codegen.CPUCodeLibrary, "self._final_module = "),
         (codegen.CPUCodeLibrary, "self._finalized = True"),
         (codegen.CPUCodeLibrary, "object_code, shared_bitcode = data"),
+        (codegen.CPUCodeLibrary, "linkage = 'linkonce_odr'"),
         (dispatcher._DispatcherBase, "def _compile_for_args("),
         (dispatcher.Dispatcher, "def _numba_type_("),
         (dispatcher.Dispatcher, "self._cache.load_overload("),

@@ -172,3 +172,23 @@ def test_kernel_enums_index_combine_and_compare_as_integers(colour, result):
 
 def test_an_enum_member_has_a_label_for_people():
     assert Colour.SEA_GREEN.label == "Sea Green"
+
+
+class Twins(Record):
+    first: int
+    second: int
+    items: Array[int] = array(2)
+
+
+@kernel
+def write_between_reads(one: Twins, other: Twins, index: int) -> int:
+    before = one.first + one.second + one.items[1]
+    other.first, other.items[index] = 10, 20
+    int_slots(other)[1] = 30
+    return one.first + one.second + one.items[1] - before
+
+
+def test_a_field_is_read_again_after_any_write_that_may_reach_it():
+    same = Twins()
+    assert write_between_reads(same, same, 1) == 60
+    assert write_between_reads(Twins(), Twins(), 1) == 0
