@@ -1,19 +1,26 @@
 """Observes the ground and the structures around a body, mostly along its course."""
 
+from itertools import pairwise
+
+import numpy as np
+
 from jetfall.bots.agent.spaces import NEAR_M, SPEED_UNIT, Sense, Senses
-from jetfall.bots.nav.reachability import left_of, on_floor, passes_structures
+from jetfall.bots.motion.climb_estimates import coasting_height
+from jetfall.bots.nav.reachability import left_of, on_floor
 from jetfall.bots.perception.clearance import wall_clearance
 from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.processor import trailing_zeros
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.collision import trace_solids
+from jetfall.shared.sim.physics.collision import passes_solids, trace_solids
 from jetfall.shared.sim.physics.movement import size_of
 from jetfall.shared.sim.physics.terrain import NO_SOLID, TraceHit, height_at, normal_at
 from jetfall.shared.sim.state import Body
 from jetfall.shared.sim.tuning import Tuning
 
-_COURSE_S = (0.25, 0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 4.0)
+_COURSE_S = (0.0, 0.25, 0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 4.0)
+_STRETCHES = len(_COURSE_S) - 1
 _SIDES_S = (1.2, 3.0)
 _SIDE_SHARE = 0.3  # of the distance along the course
 _AHEAD_M = (20.0, 60.0, 140.0, 240.0)
@@ -27,6 +34,14 @@ _OBSTACLE_S = 1.5
 _STEP_M = 0.6  # lower things are stepped over
 _ROOF_M = 0.3
 _FLOOR_UNIT_M = 5.0
+
+# A row for each sample of the ground, in the order of `Sense`: where it is, and its scale.
+_FIRST_SAMPLE = int(Sense.COURSE_SLOPE_1)
+_ALONG_S, _LEFT_S, _IN_VIEW_M, _SCALE_PER_S, _SCALE_PER_M = np.array(
+    [(end, 0, 0, _SLOPE_SCALE / (end - start), 0) for start, end in pairwise(_COURSE_S)]
+    + [(s, side * _SIDE_SHARE * s, 0, _SLOPE_SCALE / s, 0) for s in _SIDES_S for side in (1, -1)]
+    + [(0, 0, m, 0, _SLOPE_SCALE / m) for m in _AHEAD_M]
+).T.copy()
 
 
 @kernel
@@ -49,22 +64,43 @@ def _observe_slope(senses: Senses, first: int, course: Vec3, normal: Vec3) -> No
 
 
 @kernel
-def _observe_course(
-    senses: Senses, arena: Arena, tuning: Tuning, body: Body, velocity: Vec3, ground_m: float
+def _sample_rises(senses: Senses, arena: Arena, origin: Vec3, velocity: Vec3, ahead: Vec3) -> None:
+    """In metres, and in one loop, so that it can be vectorised."""
+    for index in range(len(_ALONG_S)):
+        offset = velocity * _ALONG_S[index] + left_of(velocity) * _LEFT_S[index]
+        point = origin + offset + ahead * _IN_VIEW_M[index]
+        senses.values[_FIRST_SAMPLE + index] = _ground(arena, point) - origin.z
+
+
+@kernel
+def _gap_after(
+    senses: Senses, tuning: Tuning, body: Body, ground_m: float, stretches: int
 ) -> float:
-    """The slope of each stretch of the course. Returns when a body that coasts would land."""
-    gravity, per_speed = tuning.movement.gravity, _SLOPE_SCALE / length(velocity)
-    before_s, gap_before, landing_s = 0.0, body.position.z - ground_m, -1.0
-    for index in range(len(_COURSE_S)):
-        seconds = _COURSE_S[index]
-        there_m = _ground(arena, body.position + velocity * seconds)
-        slope = (there_m - ground_m) * per_speed / (seconds - before_s)
-        senses.values[Sense.COURSE_SLOPE_1 + index] = slope
-        gap = body.position.z + (body.velocity.z - 0.5 * gravity * seconds) * seconds - there_m
-        if gap < 0.0 and landing_s < 0.0:
-            landing_s = before_s + (seconds - before_s) * gap_before / (gap_before - gap)
-        before_s, gap_before, ground_m = seconds, gap, there_m
-    return before_s if landing_s < 0.0 else landing_s
+    """How far above the ground a body that coasts would be. The samples are still in metres."""
+    rise_m = senses.values[_FIRST_SAMPLE + stretches - 1] if stretches else 0.0
+    return coasting_height(body, tuning, _COURSE_S[stretches]) - ground_m - rise_m
+
+
+@kernel
+def _landing_seconds(senses: Senses, tuning: Tuning, body: Body, ground_m: float) -> float:
+    underground = 0  # as bits, since a branch for each stretch could not be predicted
+    for index in range(_STRETCHES):
+        underground |= int(_gap_after(senses, tuning, body, ground_m, index + 1) < 0.0) << index
+    if not underground:
+        return _COURSE_S[_STRETCHES]
+    first = trailing_zeros(underground)
+    above_m = _gap_after(senses, tuning, body, ground_m, first)
+    share = above_m / (above_m - _gap_after(senses, tuning, body, ground_m, first + 1))
+    return _COURSE_S[first] + (_COURSE_S[first + 1] - _COURSE_S[first]) * share
+
+
+@kernel
+def _turn_rises_into_slopes(senses: Senses, speed: float) -> None:
+    values, per_speed = senses.values, 1.0 / speed
+    for index in range(_STRETCHES - 1, 0, -1):  # each stretch begins where the last ended
+        values[_FIRST_SAMPLE + index] -= values[_FIRST_SAMPLE + index - 1]
+    for index in range(len(_ALONG_S)):
+        values[_FIRST_SAMPLE + index] *= _SCALE_PER_S[index] * per_speed + _SCALE_PER_M[index]
 
 
 @kernel
@@ -76,23 +112,16 @@ def observe_terrain(senses: Senses, arena: Arena, tuning: Tuning, body: Body, ah
     values[Sense.HEIGHT] = (here.z - ground_m) / NEAR_M
     values[Sense.NEAR_GROUND] = max(0.0, 1.0 - (here.z - ground_m) / _NEAR_GROUND_M)
     _observe_slope(senses, Sense.SLOPE_ALONG, course, normal_at(arena, here.x, here.y))
-    landing_s = _observe_course(senses, arena, tuning, body, course * speed, ground_m)
-    for index in range(len(_SIDES_S)):
-        reach_m = speed * _SIDES_S[index]
-        middle, aside = here + course * reach_m, left_of(course) * (reach_m * _SIDE_SHARE)
-        first, scale = Sense.LEFT_RISE_1 + 2 * index, _SLOPE_SCALE / reach_m
-        values[first] = (_ground(arena, middle + aside) - ground_m) * scale
-        values[first + 1] = (_ground(arena, middle - aside) - ground_m) * scale
-    for index in range(len(_AHEAD_M)):
-        rise_m = _ground(arena, here + ahead * _AHEAD_M[index]) - ground_m
-        values[Sense.AHEAD_RISE_1 + index] = rise_m * (_SLOPE_SCALE / _AHEAD_M[index])
+    _sample_rises(senses, arena, Vec3(here.x, here.y, ground_m), course * speed, ahead)
     if not body.grounded:
+        landing_s = _landing_seconds(senses, tuning, body, ground_m)
         landing = here + drift * landing_s
         floor = normal_at(arena, landing.x, landing.y)
         velocity = body.velocity - UP * (tuning.movement.gravity * landing_s)
         values[Sense.LANDING_TIME] = landing_s / _LANDING_UNIT_S
         values[Sense.LANDING_IMPACT] = -2.0 * dot(velocity, floor) / SPEED_UNIT
         _observe_slope(senses, Sense.LANDING_SLOPE_ALONG, course, floor)
+    _turn_rises_into_slopes(senses, speed)
 
 
 @kernel
@@ -104,9 +133,10 @@ def observe_walls(senses: Senses, arena: Arena, tuning: Tuning, body: Body, ahea
     values[Sense.WALL_AWAY_AHEAD] = dot(away, ahead)
     values[Sense.WALL_AWAY_LEFT] = dot(away, left_of(ahead))
     end = start + (body.velocity + ahead * _STILL_SPEED) * _OBSTACLE_S
-    if not passes_structures(arena, start, end):
+    size = size_of(tuning, body.frame)
+    if not passes_solids(arena, start, end, size):
         return
-    hit = trace_solids(arena, start, end, size_of(tuning, body.frame), TraceHit(1.0, UP, NO_SOLID))
+    hit = trace_solids(arena, start, end, size, TraceHit(1.0, UP, NO_SOLID))
     if hit.solid != NO_SOLID:
         values[Sense.OBSTACLE_NEARNESS] = 1.0 - hit.fraction
         observe_vector(senses, Sense.OBSTACLE_NORMAL_AHEAD, ahead, hit.normal)

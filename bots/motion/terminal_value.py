@@ -11,12 +11,13 @@ from jetfall.bots.motion.climb_estimates import (
 from jetfall.bots.motion.cost import RolloutCost
 from jetfall.bots.motion.primitives import HOMING_S, drift_across
 from jetfall.bots.nav.pathfinding import Waypoint
-from jetfall.bots.nav.reachability import is_reachable, passes_structures
+from jetfall.bots.nav.reachability import is_reachable
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.flags import is_in_area
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.broad_phase import is_among_structures
 from jetfall.shared.sim.physics.slide_move import clip_velocity
 from jetfall.shared.sim.physics.terrain import clearance, height_at, normal_at
 from jetfall.shared.sim.state import Body
@@ -26,6 +27,7 @@ CRASH_COST = 1e5
 _FALL_STEP_S = 0.2
 _MAX_FALL_STEPS = 16
 _HARD_LANDING_COST = 60.0
+_STRUCTURE_MARGIN_M = 0.55
 _OUTSIDE_COST = 200.0
 _WALLED_OFF_COST = 25.0
 _OVERSHOOT_COST = 4.0  # for each metre that it would pass above a waypoint
@@ -129,7 +131,7 @@ def terminal_value(
     if homing:
         above_m = coasting_height(body, tuning, arrival_s) - waypoint.position.z
         value -= _OVERSHOOT_COST * max(0.0, above_m)
-    elif not (body.grounded or passes_structures(arena, body.position, body.position)):
+    elif not (body.grounded or is_among_structures(arena, body.position, _STRUCTURE_MARGIN_M)):
         value += _reward_of_falling(cost, pace, body, tuning, arena, toward)
     if not is_in_area(arena, body.position):
         value -= _OUTSIDE_COST

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.bots.nav.flow_fields import LATTICE_M, MAX_STRUCTURE_NODES
-from jetfall.bots.nav.reachability import flat_distance, is_reachable, on_floor, passes_structures
+from jetfall.bots.nav.reachability import flat_distance, is_reachable, on_floor
 from jetfall.bots.nav.search import Costs, EdgesByEnd, Indexes, Points, nearest_neighbours
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -20,6 +20,7 @@ from jetfall.shared.maps.model import GameMap, Structure
 from jetfall.shared.sim.flags import is_in_area
 from jetfall.shared.sim.math.vectors import UP, length, lerp
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.collision import BodySize, passes_solids
 from jetfall.shared.sim.physics.terrain import normal_at
 
 _STEPS = [(x, y) for x, y in product(range(-2, 3), repeat=2) if np.gcd(x, y) == 1]
@@ -141,7 +142,7 @@ def _edge_cost(arena: Arena, start: Vec3, end: Vec3) -> float:
     rate = 1.0 + _SIDEHILL_COST * abs(normal.x * offset.y - normal.y * offset.x) / max(run_m, 1.0)
     if not is_in_area(arena, middle):
         rate += _OUTSIDE_COST
-    if passes_structures(arena, start, end):
+    if passes_solids(arena, start, end, BodySize(0.0, 0.0)):
         floorless = middle.z - on_floor(arena, middle + UP).z > _FLOORLESS_M
         rate += _FLIGHT_COST if floorless else 0.0
     return length(offset) * rate + _CLIMB_COST * rise_m + _CLIFF_COST * max(0.0, rise_m - run_m)

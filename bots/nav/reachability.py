@@ -5,7 +5,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.angles import cosine, sine
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, lerp, normalise
 from jetfall.shared.sim.physics.arena import Arena
-from jetfall.shared.sim.physics.collision import BodySize, trace_solids
+from jetfall.shared.sim.physics.collision import BodySize, passes_solids, trace_solids
 from jetfall.shared.sim.physics.terrain import NO_SOLID, TraceHit, above_ground, height_at
 
 _STRIDE_M = 0.6  # a way runs this far above its floor, clear of kerbs
@@ -56,20 +56,6 @@ def on_floor(arena: Arena, point: Vec3) -> Vec3:
 
 
 @kernel
-def passes_structures(arena: Arena, start: Vec3, end: Vec3) -> bool:
-    for index in range(arena.cluster_count):
-        low, high = arena.clusters[index].bounds.low, arena.clusters[index].bounds.high
-        if (
-            min(start.x, end.x) < high.x + _RADIUS_M
-            and max(start.x, end.x) > low.x - _RADIUS_M
-            and min(start.y, end.y) < high.y + _RADIUS_M
-            and max(start.y, end.y) > low.y - _RADIUS_M
-        ):
-            return True
-    return False
-
-
-@kernel
 def vault_point(arena: Arena, near: Vec3, far: Vec3) -> tuple[bool, Vec3]:
     """A point on top of the wall beside `near` by which a way to `far` stays straight, if any."""
     size, nothing = BodySize(_RADIUS_M, _HEIGHT_M), TraceHit(1.0, UP, NO_SOLID)
@@ -99,10 +85,10 @@ def has_margin(arena: Arena, start: Vec3, end: Vec3) -> bool:
 @kernel
 def is_reachable(arena: Arena, start: Vec3, end: Vec3) -> bool:
     """The line is draped over the terrain, so that it cannot pass under a wall."""
-    if not passes_structures(arena, start, end):
+    size, nothing = BodySize(_RADIUS_M, _HEIGHT_M), TraceHit(1.0, UP, NO_SOLID)
+    if not passes_solids(arena, start, end, size):
         return True
     pieces = int(flat_distance(start, end) / _PIECE_M) + 1
-    size, nothing = BodySize(_RADIUS_M, _HEIGHT_M), TraceHit(1.0, UP, NO_SOLID)
     before = start + UP * _STRIDE_M
     for piece in range(1, pieces + 1):
         after = above_ground(arena, lerp(start, end, piece / pieces)) + UP * _STRIDE_M

@@ -4,6 +4,8 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.vectors import UP, ZERO, dot, horizontal, normalise
 from jetfall.shared.sim.physics.arena import Arena, Bounds, Solid
+from jetfall.shared.sim.physics.broad_phase import next_solid, solids_near
+from jetfall.shared.sim.physics.terrain import NO_SOLID
 
 _WAIST_M = 1.2  # anything lower is stepped or hopped over
 _WALL_SIDEWAYS = 0.9  # of its normal; a face that leans more is a ramp
@@ -46,15 +48,11 @@ def wall_clearance(arena: Arena, feet: Vec3, reach_m: float) -> tuple[float, Vec
     away = Vec3(
         min(east, reach_m) - min(west, reach_m), min(north, reach_m) - min(south, reach_m), 0.0
     )
-    for index in range(arena.cluster_count):
-        cluster = arena.clusters[index]
-        if not _is_beside(cluster.bounds, point, reach_m):
-            continue
-        for number in range(cluster.first, cluster.last):
-            if _is_beside(arena.solids[number].bounds, point, reach_m):
-                gap_m, normal = _facing_wall(arena.solids[number], point, reach_m)
-                clearance_m, away = (
-                    min(clearance_m, gap_m),
-                    away + normal * max(0.0, reach_m - gap_m),
-                )
+    near = solids_near(arena, point, point, reach_m)
+    index = next_solid(arena, near, NO_SOLID)
+    while index != NO_SOLID:
+        if _is_beside(arena.solids[index].bounds, point, reach_m):
+            gap_m, normal = _facing_wall(arena.solids[index], point, reach_m)
+            clearance_m, away = min(clearance_m, gap_m), away + normal * max(0.0, reach_m - gap_m)
+        index = next_solid(arena, near, index)
     return clearance_m, normalise(away)

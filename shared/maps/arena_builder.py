@@ -6,10 +6,21 @@ Client and server each do this, and must get the same bits: so no libm, and no B
 import math
 from itertools import groupby, product
 
+import numpy as np
+
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.maps.model import GameMap, Structure, TeamBase
 from jetfall.shared.sim.math.angles import TURN
-from jetfall.shared.sim.physics.arena import Arena, Base, Bounds, Plane, Solid, Spawn
+from jetfall.shared.sim.physics.arena import (
+    MAX_STRIPS,
+    STRIP_M,
+    Arena,
+    Base,
+    Bounds,
+    Plane,
+    Solid,
+    Spawn,
+)
 
 _CLUSTER_M = 96.0
 _UP = Vec3(0.0, 0.0, 1.0)
@@ -25,6 +36,7 @@ def build_arena(game_map: GameMap) -> Arena:
         arena.bases[team] = _base(base)
     for _, neighbours in groupby(sorted(game_map.structures, key=_cluster_cell), _cluster_cell):
         _add_cluster(arena, list(neighbours))
+    _fill_strips(arena)
     return arena
 
 
@@ -74,14 +86,25 @@ def _solid(structure: Structure) -> Solid:
 
 
 def _add_cluster(arena: Arena, structures: list[Structure]) -> None:
-    cluster = arena.clusters[arena.cluster_count]
-    arena.cluster_count += 1
-    cluster.first = arena.solid_count
     for structure in structures:
         arena.solids[arena.solid_count] = _solid(structure)
         arena.solid_count += 1
-    cluster.last = arena.solid_count
-    cluster.bounds = _bounds([corner for each in structures for corner in corners_of(each)])
+    corners = [corner for each in structures for corner in corners_of(each)]
+    arena.clusters[arena.cluster_count] = _bounds(corners)
+    arena.cluster_count += 1
+
+
+def _fill_strips(arena: Arena) -> None:
+    """For the broad phase."""
+    arena.solid_shift = (max(0, arena.solid_count - 1) // 64).bit_length()
+    fields = arena.as_numpy()
+    bounds = fields["solids"]["bounds"][: arena.solid_count]
+    bits = 1 << (np.arange(arena.solid_count) >> arena.solid_shift)
+    for axis, table in enumerate(("x_strips", "y_strips")):
+        for name, side, way in ("begun", "low", 1), ("unended", "high", -1):
+            sets, strips = fields[table][name], bounds[side][:, axis] // STRIP_M
+            np.bitwise_or.at(sets, strips.clip(0, MAX_STRIPS - 1).astype(int), bits)
+            sets[::way] = np.bitwise_or.accumulate(sets[::way])
 
 
 def _base(source: TeamBase) -> Base:

@@ -96,9 +96,13 @@ def touches_flag(world: World, arena: Arena, seat: int, flag: Flag) -> bool:
     pawn = world.players[seat].pawn
     centre, cloth = centre_of(pawn.body, world.tuning), flag.position + UP * _CLOTH_HEIGHT_M
     moved = pawn.body.position - world.players[seat].last_position
+    reach_m = world.tuning.match.flag_touch
+    if abs(cloth.x - centre.x) + abs(cloth.y - centre.y) > 2.0 * reach_m + abs(moved.x) + abs(
+        moved.y
+    ):
+        return False  # a quick way out for nearly everybody
     nearest = nearest_on_segment(centre - moved, centre, cloth)
-    in_reach = length(nearest - cloth) <= world.tuning.match.flag_touch
-    return in_reach and line_is_clear(arena, nearest, cloth)
+    return length(nearest - cloth) <= reach_m and line_is_clear(arena, nearest, cloth)
 
 
 @kernel

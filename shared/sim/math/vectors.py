@@ -57,7 +57,7 @@ def lerp(start: Vec3, end: Vec3, fraction: float) -> Vec3:
 
 @kernel
 def clamp(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
+    return min(high, max(low, value))
 
 
 @kernel

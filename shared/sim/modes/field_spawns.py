@@ -9,6 +9,7 @@ from jetfall.shared.sim.math.angles import HALF_TURN, TURN, heading
 from jetfall.shared.sim.math.rng import hash_random
 from jetfall.shared.sim.math.vectors import UP, clamp, horizontal, length
 from jetfall.shared.sim.physics.arena import Arena
+from jetfall.shared.sim.physics.broad_phase import is_among_structures
 from jetfall.shared.sim.physics.terrain import SKIN_M, height_at, normal_at
 from jetfall.shared.sim.state import World
 
@@ -45,16 +46,8 @@ def _on_terrain(arena: Arena, point: Vec3) -> Vec3:
 @kernel
 def is_open_ground(arena: Arena, point: Vec3) -> bool:
     """Level enough to stand on, and clear of every structure."""
-    if normal_at(arena, point.x, point.y).z < _LEVEL_NORMAL_Z:
-        return False
-    for index in range(arena.cluster_count):
-        low, high = arena.clusters[index].bounds.low, arena.clusters[index].bounds.high
-        outside_m = max(
-            max(low.x - point.x, point.x - high.x), max(low.y - point.y, point.y - high.y)
-        )
-        if outside_m < _STRUCTURE_MARGIN_M:
-            return False
-    return True
+    is_level = normal_at(arena, point.x, point.y).z >= _LEVEL_NORMAL_Z
+    return is_level and not is_among_structures(arena, point, _STRUCTURE_MARGIN_M)
 
 
 @kernel

@@ -7,6 +7,7 @@ diagonal from south-west to north-east.
 from jetfall.shared.compiled.record import F32, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import (
+    CELL_M,
     MAX_SOLIDS,
     MAX_SPAWNS_PER_TEAM,
     MAX_STATIONS_PER_TEAM,
@@ -15,6 +16,8 @@ from jetfall.shared.limits import (
 )
 
 MAX_PLANES = 8
+STRIP_M = 4.0
+MAX_STRIPS = int(MAX_TERRAIN_POINTS * CELL_M / STRIP_M)
 
 
 class Bounds(Record):
@@ -38,12 +41,11 @@ class Solid(Record):
     planes: Array[Plane] = array(MAX_PLANES)
 
 
-class Cluster(Record):
-    """Solids `first` to `last - 1`, which stand close together and are skipped together."""
+class Strip(Record):
+    """The sets of solids that begin in a strip or before it, and that end in it or after it."""
 
-    bounds: Bounds
-    first: int
-    last: int
+    begun: int
+    unended: int
 
 
 class Spawn(Record):
@@ -66,7 +68,10 @@ class Arena(Record):
     area: Bounds  # flags stay inside; z is not used
     bases: Array[Base] = array(TEAMS)
     cluster_count: int
-    clusters: Array[Cluster] = array(MAX_SOLIDS)
+    clusters: Array[Bounds] = array(MAX_SOLIDS)  # of structures that stand close together
     solid_count: int
+    solid_shift: int  # from a solid's index to its bit in a set
     solids: Array[Solid] = array(MAX_SOLIDS)
+    x_strips: Array[Strip] = array(MAX_STRIPS)
+    y_strips: Array[Strip] = array(MAX_STRIPS)
     heights: Array[F32] = array(MAX_TERRAIN_POINTS**2)  # at row * columns + column

@@ -10,7 +10,15 @@ from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.math.vectors import UP, ZERO, dot, quantise
 from jetfall.shared.sim.physics.arena import Arena, Bounds, Plane, Solid
-from jetfall.shared.sim.physics.terrain import SKIN_M, TraceHit, clearance, normal_at, trace_terrain
+from jetfall.shared.sim.physics.broad_phase import next_solid, solids_near
+from jetfall.shared.sim.physics.terrain import (
+    NO_SOLID,
+    SKIN_M,
+    TraceHit,
+    clearance,
+    normal_at,
+    trace_terrain,
+)
 from jetfall.shared.sim.state import POSITION_STEPS
 
 CONTACT_M = 0.03  # a body this close to a surface touches it
@@ -33,8 +41,13 @@ class FloorContact(NamedTuple):
 
 
 @kernel
+def _margin_m(size: BodySize) -> float:
+    return 1.5 * size.radius + CONTACT_M  # a corner moves out by √2 radii
+
+
+@kernel
 def _may_touch(bounds: Bounds, start: Vec3, end: Vec3, size: BodySize) -> bool:
-    margin = 1.5 * size.radius + CONTACT_M  # a corner moves out by √2 radii
+    margin = _margin_m(size)
     low, high = bounds.low, bounds.high
     return not (
         min(start.x, end.x) > high.x + margin
@@ -83,17 +96,22 @@ def _trace_solid(solid: Solid, start: Vec3, end: Vec3, size: BodySize) -> tuple[
 
 
 @kernel
+def passes_solids(arena: Arena, start: Vec3, end: Vec3, size: BodySize) -> bool:
+    """A quick test. If it is false, the body touches none on this path, at any height."""
+    return solids_near(arena, start, end, _margin_m(size)) != 0
+
+
+@kernel
 def trace_solids(arena: Arena, start: Vec3, end: Vec3, size: BodySize, hit: TraceHit) -> TraceHit:
     """The first structure on a path, if it comes before `hit`."""
-    for cluster_index in range(arena.cluster_count):
-        cluster = arena.clusters[cluster_index]
-        if not _may_touch(cluster.bounds, start, end, size):
-            continue
-        for index in range(cluster.first, cluster.last):
-            if _may_touch(arena.solids[index].bounds, start, end, size):
-                fraction, normal = _trace_solid(arena.solids[index], start, end, size)
-                if fraction < hit.fraction:
-                    hit = TraceHit(fraction, normal, index)
+    near = solids_near(arena, start, end, _margin_m(size))
+    index = next_solid(arena, near, NO_SOLID)
+    while index != NO_SOLID:
+        if _may_touch(arena.solids[index].bounds, start, end, size):
+            fraction, normal = _trace_solid(arena.solids[index], start, end, size)
+            if fraction < hit.fraction:
+                hit = TraceHit(fraction, normal, index)
+        index = next_solid(arena, near, index)
     return hit
 
 
@@ -125,17 +143,13 @@ def rise_onto(solid: Solid, feet: Vec3, size: BodySize) -> float:
 
 @kernel
 def is_in_solid(arena: Arena, feet: Vec3, size: BodySize) -> bool:
-    for cluster_index in range(arena.cluster_count):
-        cluster = arena.clusters[cluster_index]
-        if not _may_touch(cluster.bounds, feet, feet, size):
-            continue
-        for index in range(cluster.first, cluster.last):
-            solid = arena.solids[index]
-            if (
-                _may_touch(solid.bounds, feet, feet, size)
-                and gap_to_solid(solid, feet, size)[0] < 0
-            ):
-                return True
+    near = solids_near(arena, feet, feet, _margin_m(size))
+    index = next_solid(arena, near, NO_SOLID)
+    while index != NO_SOLID:
+        solid = arena.solids[index]
+        if _may_touch(solid.bounds, feet, feet, size) and gap_to_solid(solid, feet, size)[0] < 0:
+            return True
+        index = next_solid(arena, near, index)
     return False
 
 
@@ -151,17 +165,17 @@ def find_floor(arena: Arena, feet: Vec3, size: BodySize, velocity: Vec3) -> Floo
     The feet are rounded for the wire first, so that the next tick finds the same floor.
     """
     feet, floor = quantise(feet, POSITION_STEPS), ZERO
-    for cluster_index in range(arena.cluster_count):
-        cluster = arena.clusters[cluster_index]
-        if not _may_touch(cluster.bounds, feet, feet, size):
-            continue
-        for index in range(cluster.first, cluster.last):
-            if _may_touch(arena.solids[index].bounds, feet, feet, size):
-                gap, normal = gap_to_solid(arena.solids[index], feet, size)
-                if gap < _PUSH_OUT_M:
-                    feet = quantise(feet + normal * (SKIN_M - gap), POSITION_STEPS)
-                if gap <= CONTACT_M and normal.z > FLOOR_NORMAL_Z:
-                    floor = _better_floor(floor, normal, velocity)
+    near = solids_near(arena, feet, feet, _margin_m(size))
+    index = next_solid(arena, near, NO_SOLID)
+    while index != NO_SOLID:
+        if _may_touch(arena.solids[index].bounds, feet, feet, size):
+            gap, normal = gap_to_solid(arena.solids[index], feet, size)
+            if gap < _PUSH_OUT_M:
+                feet = quantise(feet + normal * (SKIN_M - gap), POSITION_STEPS)
+                near = solids_near(arena, feet, feet, _margin_m(size))
+            if gap <= CONTACT_M and normal.z > FLOOR_NORMAL_Z:
+                floor = _better_floor(floor, normal, velocity)
+        index = next_solid(arena, near, index)
     gap = clearance(arena, feet)
     if gap < _PUSH_OUT_M:
         feet = quantise(feet + UP * (SKIN_M - gap), POSITION_STEPS)

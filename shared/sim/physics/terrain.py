@@ -30,8 +30,8 @@ def _triangle(arena: Arena, x: float, y: float) -> tuple[float, float, float]:
     column, row = int(east), int(north)
     east, north = east - np.floor(east), north - np.floor(north)
     corner = row * arena.columns + column
-    south_west = arena.heights[corner] + 0.0
-    north_east = arena.heights[corner + arena.columns + 1] + 0.0
+    south_west = np.float64(arena.heights[corner])
+    north_east = np.float64(arena.heights[corner + arena.columns + 1])
     # Written so that it needs no branch, which no processor could guess.
     is_south = east >= north
     first = arena.heights[corner + (1 if is_south else arena.columns)] - south_west
