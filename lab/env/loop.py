@@ -30,6 +30,7 @@ Rewards = np.ndarray[tuple[int], np.dtype[np.float32]]
 Endings = np.ndarray[tuple[int, int], np.dtype[np.bool_]]
 
 ALL_VALID = -1
+_HEADS = len(Head)  # a loop over a constant number is unrolled
 _WARM_UP_TICKS = DECISION_TICKS  # in which everybody spawns and finds a path
 _SETTLED_TICKS = 16  # by which a bot's team has given it an intention
 
@@ -46,8 +47,9 @@ class StepArrays(NamedTuple):
 @kernel
 def _read_actions(episode: EpisodeState, plan: EpisodePlan, actions: Integers, row: int) -> None:
     for seat in range(plan.agents):
-        for head in range(plan.heads):
-            set_choice(episode.bots.agents[seat].action, head, actions[row + seat, head])
+        for head in range(_HEADS):
+            if head < plan.heads:
+                set_choice(episode.bots.agents[seat].action, head, actions[row + seat, head])
 
 
 @kernel
@@ -108,11 +110,13 @@ def _report(
 
 @kernel
 def _first_invalid(plan: EpisodePlan, actions: Integers) -> int:
-    for head in range(plan.heads):
-        size = HEAD_SIZES[head]
-        for row in range(len(actions)):
-            if not 0 <= actions[row, head] < size:
-                return row
+    for row in range(len(actions)):
+        lowest = 0  # negative once a choice is below or above its range
+        for head in range(_HEADS):
+            choice = actions[row, head] if head < plan.heads else 0
+            lowest |= choice | (HEAD_SIZES[head] - 1 - choice)
+        if lowest < 0:
+            return row
     return ALL_VALID
 
 
@@ -156,6 +160,9 @@ def step_worlds(
                 _write_actions(episode, plan, actions, row)
             if _is_over(episode, plan):
                 break
+    for index in range(len(episodes)):
+        episode, row = record_at(episodes[index], any_episode), index * plan.agents
+        arena = record_at(maps[episode.map_index, 0], any_arena)
         if end_tick == plan.ticks_per_step or _is_over(episode, plan):
             _report(episode, plan, arena, out, row)
     return ALL_VALID

@@ -1,6 +1,7 @@
 """Many worlds of one task, behind numpy arrays. It needs neither Gymnasium nor PettingZoo."""
 
 import ctypes
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from jetfall.bots.policy.registry import PolicySet
 from jetfall.lab.env.loop import ALL_VALID, StepArrays, step_worlds
 from jetfall.lab.env.state import REWARD_PARTS, EpisodePlan, EpisodeState
 from jetfall.lab.env.tasks import PART_NAMES, EnvOptions, check_count, fill_plan
+from jetfall.shared.compiled.kernel import unchecked
 from jetfall.shared.errors import BadInputError
 
 MAX_WORLDS = 4096
@@ -40,7 +42,8 @@ class Worlds:
             for index in range(self.plan.bots.policy_count):
                 episode.bots.policies[index] = self.plan.bots.policies[index]
         maps = [(stage.arena, stage.nav.flow_fields) for stage in self.stages]
-        self._arguments = (
+        self._step = partial(
+            unchecked(step_worlds),
             self.plan,
             np.array([ctypes.addressof(episode) for episode in self.episodes], np.int64),
             np.array([list(map(ctypes.addressof, records)) for records in maps], np.int64),
@@ -66,7 +69,7 @@ class Worlds:
     def step(self, actions: ArrayLike) -> StepResult:
         """A world whose episode ended in the last step ignores its actions, and begins another."""
         out = self.run_ticks(actions, 0, self._ticks)
-        info = {"reward_parts": out.parts.view(_PARTS)[:, 0]}
+        info = {"reward_parts": np.ndarray(self.rows, _PARTS, out.parts)}
         return out.observations, out.rewards, out.endings[0], out.endings[1], info
 
     def run_ticks(self, actions: ArrayLike, first_tick: int, end_tick: int) -> StepArrays:
@@ -85,7 +88,7 @@ class Worlds:
             np.empty(rows, np.float32),
             np.empty((2, rows), np.bool_),
         )
-        invalid = step_worlds(*self._arguments, given, out, first_tick, end_tick)
+        invalid = self._step(given, out, first_tick, end_tick)
         if invalid != ALL_VALID:
             limits = f"from 0 up to but not including {list(self.head_sizes)}"
             raise BadInputError(f"an action must be {limits}, not {given[invalid].tolist()}")
