@@ -61,8 +61,7 @@ class ClientRecorder:
             self._flush()
 
     def take_warning(self) -> str:
-        warning = self.writer.errors.popleft() if self.writer.errors else ""
-        return warning[:1].upper() + warning[1:]
+        return self.writer.errors.popleft() if self.writer.errors else ""
 
     def end_file(self) -> None:
         if self._file and self._last:

@@ -20,6 +20,7 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 BOOKMARK_LEAD_S = 5.0  # what felt wrong came before the key was pressed
 MARK_LEAD_S = 4.0
 _MAX_STEP_S = 0.25
+_LONGEST_UNCUT_TICKS = 1.5
 _NOTHING_SHOWN = notes.DisplayChanged(0, [], [], [])
 
 
@@ -31,6 +32,8 @@ class Playback:
                 raise BadInputError("it holds no tick")
         self.recording = recording
         self.scene = Scene()
+        self.tick: float = recording.first_tick
+        self.cuts = 0  # seeks that went further than the next or the last tick
         self.is_paused = False
         self.speed = 1.0
         self.seat = NOBODY  # whose view it is
@@ -83,7 +86,8 @@ class Playback:
 
     def seek(self, tick: float) -> None:
         """A tick that was not recorded leads to the next one that was."""
-        self.tick: float = self._recorded(tick)
+        before, self.tick = self.tick, self._recorded(tick)
+        self.cuts += abs(self.tick - before) > _LONGEST_UNCUT_TICKS
         self._bookmark: int | None = None
         self._take_notes()
         self.inbox[:] = [each for each in self.inbox if isinstance(each, Display)][-1:]

@@ -28,7 +28,7 @@ from jetfall.client.view.screens.menu.main_menu import MainMenu
 from jetfall.client.view.screens.menu.menu_scene import MenuScene
 from jetfall.client.view.screens.update import OutdatedKitError, Updater
 from jetfall.client.view.ui.canvas import MIDDLE
-from jetfall.client.view.ui.widgets import MENU_KEYS, Box
+from jetfall.client.view.ui.widgets import MENU_KEYS, Box, capitalised
 from jetfall.client.view.window import Window, WindowEvent
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.net.invite import Invite
@@ -130,7 +130,7 @@ class App:
             self._fail(error)
         self._updater.poll(self.screen)
         if self._recorder and (warning := self._recorder.take_warning()):
-            context.warn(warning)
+            context.warn(capitalised(warning))
         self._draw_page(now)
         context.window.capture_mouse(isinstance(self.screen, MatchScreen) and not context.pages)
         context.canvas.finish()

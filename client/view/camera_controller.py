@@ -14,6 +14,7 @@ from jetfall.shared.sim.math.vectors import UP
 from jetfall.shared.sim.physics.movement import EYE_SHARE
 
 ZOOM = 4.0
+_SCOPED_ZOOM = 1.8
 _ZOOM_EASING_S = 0.05
 _TURN_EASING_S = 0.35
 _FOLLOW_M, _DEATH_M, _OVERHEAD_M = 7.0, 10.0, 42.0
@@ -62,6 +63,11 @@ class CameraController:
         self._speed_effect = 0.0
 
     @property
+    def is_scoped(self) -> bool:
+        """Whether it has zoomed far enough for the scope to replace the held weapon."""
+        return self.zoom > _SCOPED_ZOOM
+
+    @property
     def watched_aim(self) -> tuple[float, float]:
         """The yaw and pitch of a spectator's first person."""
         return self._heading, self._pitch
@@ -69,8 +75,8 @@ class CameraController:
     def take_spectator_action(self, action: str, scene: Scene, controls: Controls) -> bool:
         """Returns whether the action was one of a spectator's."""
         if action == "fire":
+            self.keep_to_player(controls)
             self.follow_next(scene, 1)
-            self.follows_carrier = False
         elif action == "jump":
             self.toggle_free(controls)
         elif action == "jet" and not self.is_free:
@@ -85,7 +91,12 @@ class CameraController:
         seats = [seat for seat in range(scene.seat_limit) if scene.figures[seat].shown]
         if seats:
             self.followed = min(seats, key=lambda seat: (step * (seat - self.followed) - 1) % 1000)
-            self.is_free = False
+
+    def keep_to_player(self, controls: Controls) -> None:
+        """Leaves the free camera and the carrier view."""
+        self.follows_carrier = False
+        if self.is_free:
+            self.toggle_free(controls)
 
     def toggle_free(self, controls: Controls) -> None:
         self.is_free = not self.is_free
@@ -95,8 +106,7 @@ class CameraController:
         """While two carry a flag, it goes to the first, then to the second, and then off."""
         carriers = carriers_in(scene)
         if self.is_free:
-            self.toggle_free(controls)
-            self.follows_carrier = False
+            self.keep_to_player(controls)
         if not self.follows_carrier:
             self.follows_carrier, self.followed = True, next(iter(carriers), self.followed)
         elif self.followed in carriers[:-1]:

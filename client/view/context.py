@@ -53,6 +53,12 @@ class AppContext:
         self._building: tuple[GameMap, Future[MapMeshes]] | None = None
         settings.migrate(window.keyboard.position_of)
 
+    @property
+    def lens(self) -> tuple[float, float]:
+        """The field of view, and the window's aspect ratio."""
+        width, height = self.window.size
+        return self.settings.field_of_view, width / height
+
     def label_for(self, action: str) -> str:
         """What is printed on the action's key, or on its button while a gamepad is in use."""
         if self.gamepads.is_in_use:

@@ -8,6 +8,7 @@ from jetfall.shared.sim.enums import Button
 from jetfall.shared.sim.loadout import DEFAULT_WEAPONS
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.state import Input, WeaponState
+from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
 _DEGREES_PER_COUNT = 0.1
 _STEEPEST = math.radians(89)
@@ -18,6 +19,10 @@ _BUTTONS = {button.name.lower(): int(button) for button in Button}
 def weapons_in(carried: int) -> list[int]:
     """In the order of their slots."""
     return [weapon for weapon in DEFAULT_WEAPONS if carried >> weapon & 1]
+
+
+def is_out_of_ammo(arms: WeaponState, weapon: int) -> bool:
+    return not arms.ammo[weapon] and DEFINITIONS[weapon].kind != WeaponKind.HITSCAN
 
 
 class Controls:

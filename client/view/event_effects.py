@@ -58,10 +58,13 @@ class EventEffects:
         """For while something else is on the screen."""
         self._seen = view.scene.events.count
 
+    def reset_awards(self) -> None:
+        self._awards = Awards()
+
     def update(self, view: MatchView, viewer: int) -> list[Event]:
         """Returns the events that were new. The camera is in the eyes of `viewer`, if anybody's."""
         events, self._viewer = view.scene.events, viewer
-        if events.count < self._seen:  # another match, or a replay that went back
+        if events.count < self._seen:  # another match
             self._seen, self._awards = 0, Awards()
         fresh = events_since(events, max(self._seen, events.count - _MAX_EVENTS_PER_FRAME))
         self._seen = events.count

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from jetfall.client.settings import PlayerSettings
 from jetfall.client.sources.match_source import MatchView
+from jetfall.client.view.controls import is_out_of_ammo
 from jetfall.client.view.help.descriptions import describe_station
 from jetfall.client.view.hud.debug_draw import DebugDraw
-from jetfall.client.view.hud.labels import has_teams, team_of
+from jetfall.client.view.hud.labels import draw_caption, has_teams, team_of
 from jetfall.client.view.hud.markers import draw_pin
-from jetfall.client.view.palette import ACCENT, GOOD, PANEL
+from jetfall.client.view.palette import ACCENT, GOOD
 from jetfall.client.view.ui import icons
-from jetfall.client.view.ui.canvas import MIDDLE
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
 MAX_SHOWINGS = 3
 QUIET_S = 60.0  # from one hint to the next
@@ -48,8 +47,7 @@ def _glide(view: MatchView, held: Collection[str]) -> Hint | None:
 def _station(view: MatchView, held: Collection[str]) -> Hint | None:
     scene, own = view.scene, view.scene.own
     is_hurt = own.health < scene.tuning.frames[own.body.frame].health / 2
-    has_ammo = DEFINITIONS[own.arms.weapon].kind == WeaponKind.HITSCAN
-    if not has_teams(view) or (not is_hurt and (has_ammo or own.arms.ammo[own.arms.weapon])):
+    if not (has_teams(view) and (is_hurt or is_out_of_ammo(own.arms, own.arms.weapon))):
         return None
     stations = view.game_map.bases[team_of(view, scene.seat)].stations
     nearest = min(stations, key=lambda at: math.dist(at, own.body.position), default=None)
@@ -89,8 +87,6 @@ class Hints:
         if self.shown is None:
             return
         canvas, text = debug_draw.canvas, self.shown.text.format(**labels())
-        x, y = canvas.width / 2, canvas.height - 150
-        canvas.band(x, y - 16, canvas.text_width(text, 16) * 0.9, 32, PANEL)
-        canvas.text(text, x, y, 16, ACCENT, MIDDLE)
+        draw_caption(canvas, text, canvas.height - 150, ACCENT)
         if self.shown.place:
             draw_pin(debug_draw, self.shown.place, icons.CROSS, GOOD, "Station")

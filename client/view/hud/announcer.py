@@ -43,7 +43,7 @@ class Announcer:
             self._mixer.play("match_start")
         self._announce_overtime(view)
         self._sound_warning(view)
-        self._keep_figures(view)
+        self._keep_stats(view)
         self._keep_tally(view)
         self._phase = phase
         if self._feed.now - self._people_checked_at >= _PEOPLE_EVERY_S:
@@ -51,7 +51,7 @@ class Announcer:
             self._announce_people(view)
 
     def summary(self, view: MatchView) -> tuple[str, str, str]:
-        """Of a match that is over: its best player, the results since joining, and own figures."""
+        """Of a match that is over: its best player, the results since joining, and own stats."""
         if self._phase != Phase.OVER or not (rows := ranked(view)):
             return "", "", ""
         best = score_of(view, rows[0].seat).score
@@ -61,18 +61,18 @@ class Announcer:
         return (
             f"Best player: {' and '.join(names)}" if best > 0 else "",
             tally and f"Your matches here: {tally}",
-            self._own_figures(view) if view.scene.seat in view.roster else "",
+            self._own_stats(view) if view.scene.seat in view.roster else "",
         )
 
-    def _own_figures(self, view: MatchView) -> str:
+    def _own_stats(self, view: MatchView) -> str:
         own = score_of(view, view.scene.seat).score
         place = 1 + sum(score_of(view, seat).score > own for seat in view.roster)
         counts = self._feed.award_counts
         awards = ", ".join(f"{title} ({count})" for title, count in counts.items())
-        figures = f"You: place {place} of {len(view.roster)}, top speed {self._top_speed:.0f} m/s"
-        return f"{figures}. Awards: {awards}" if awards else figures
+        stats = f"You: place {place} of {len(view.roster)}, top speed {self._top_speed:.0f} m/s"
+        return f"{stats}. Awards: {awards}" if awards else stats
 
-    def _keep_figures(self, view: MatchView) -> None:
+    def _keep_stats(self, view: MatchView) -> None:
         scene = view.scene
         if self._phase != scene.standing.phase != Phase.OVER:
             self._top_speed = 0.0

@@ -14,7 +14,7 @@ from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import DANGER, MUTED, PANEL, WHITE, Colour, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT, Canvas, Painter
-from jetfall.client.view.ui.widgets import fitted, wrap
+from jetfall.client.view.ui.widgets import capitalised, fitted, wrap
 from jetfall.shared.calls import CALLS
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind
@@ -79,17 +79,26 @@ class Banner(NamedTuple):
 class Feed:
     def __init__(self) -> None:
         self.now = 0.0
-        self.death = Death()
         self.award_counts: Counter[str] = Counter()  # by title, in this match
+        self.clear()
+        self.clear_own()
+
+    def clear(self) -> None:
+        """Forgets what every player is shown."""
         self._pings: list[Ping] = []
         self._server_line = -math.inf, ""
-        self._awards: deque[tuple[float, Award]] = deque(maxlen=3)
         self._kills: deque[KillEntry] = deque(maxlen=5)
         self._chat: deque[tuple[float, PlayerLabel, str, bool]] = deque(maxlen=_CHAT_LINES)
-        self._damage_indicators: deque[tuple[float, Vec3]] = deque(maxlen=4)
         self._banner = Banner(-math.inf, "", "", WHITE)
+        self._lost_at_edge = -1, NOBODY
+
+    def clear_own(self) -> None:
+        """Forgets what is the player's alone."""
+        self.death = Death()
+        self._awards: deque[tuple[float, Award]] = deque(maxlen=3)
+        self._damage_indicators: deque[tuple[float, Vec3]] = deque(maxlen=4)
         self._hit_at = self._killed_at = self._hurt_at = -math.inf
-        self._victim, self._lost_at_edge = "", (-1, NOBODY)
+        self._victim = ""
 
     @property
     def pings(self) -> list[Ping]:
@@ -99,7 +108,7 @@ class Feed:
     def server_line(self) -> str:
         """What the server has just said, such as why it refused a request."""
         at, text = self._server_line
-        return text[:1].upper() + text[1:] if self.now - at < _SERVER_LINE_S else ""
+        return capitalised(text) if self.now - at < _SERVER_LINE_S else ""
 
     def show_banner(self, heading: str, detail: str = "", colour: Colour = WHITE) -> None:
         self._banner = Banner(self.now, heading, detail, colour)

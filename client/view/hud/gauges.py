@@ -3,7 +3,7 @@
 import math
 
 from jetfall.client.core.scene import Scene
-from jetfall.client.view.controls import weapons_in
+from jetfall.client.view.controls import is_out_of_ammo, weapons_in
 from jetfall.client.view.palette import (
     ACCENT,
     DANGER,
@@ -88,15 +88,14 @@ def _draw_weapons(canvas: Canvas, scene: Scene, wanted: int, bottom: float) -> N
     weapons, right = weapons_in(arms.carried), canvas.width - 28
     for slot, weapon in enumerate(weapons):
         x = right - (len(weapons) - slot) * (_SLOT_WIDTH + 4) + 4
-        is_hitscan = DEFINITIONS[weapon].kind == WeaponKind.HITSCAN
-        is_wanted, is_empty = weapon == wanted, not is_hitscan and not arms.ammo[weapon]
+        is_wanted, is_empty = weapon == wanted, is_out_of_ammo(arms, weapon)
         colour = INK if is_wanted else DANGER if is_empty else WHITE
         canvas.rect(
             x, bottom - 50, _SLOT_WIDTH, 50, faded(WHITE, 0.92) if is_wanted else PANEL, LEAN
         )
         canvas.picture(icons.WEAPON_ICONS[weapon], x + 42, bottom - 33, (74, 28), colour)
         canvas.title(str(slot + 1), x + 4, bottom - 11, 8, faded(colour, 0.6))
-        if is_hitscan:
+        if DEFINITIONS[weapon].kind == WeaponKind.HITSCAN:
             canvas.picture(icons.BOLT, x + 60, bottom - 12, (15, 15), colour)
         else:
             canvas.title(str(arms.ammo[weapon]), x + 67, bottom - 12, 12, colour, RIGHT)

@@ -1,11 +1,11 @@
-"""What the HUD shows of a seat or a tick: names, colours, scores and seconds; and world labels."""
+"""What the HUD shows of a seat or a tick, and the labels, captions and key caps that show it."""
 
 import math
 from typing import NamedTuple
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.palette import INK, MUTED, TEAM_COLOURS, WHITE, Colour, faded
+from jetfall.client.view.palette import INK, MUTED, PANEL, TEAM_COLOURS, WHITE, Colour, faded
 from jetfall.client.view.ui.canvas import MIDDLE, Canvas
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
@@ -29,6 +29,24 @@ def draw_label(
         half = canvas.text_width(text, size) / 2 + 4
         canvas.rect(x - half, y - size * 0.6, 2 * half, size * 1.2, faded(PLATE, colour[3]))
         canvas.text(text, x, y, size, colour, MIDDLE)
+
+
+def draw_caption(canvas: Canvas, text: str, y: float, colour: Colour) -> None:
+    """One line across the middle of the screen, on a band that fades toward both ends."""
+    canvas.band(canvas.width / 2, y - 13, canvas.text_width(text, 16) * 0.9, 26, PANEL)
+    canvas.text(text, canvas.width / 2, y, 16, colour, MIDDLE)
+
+
+def key_cap_width(canvas: Canvas, key: str) -> float:
+    return canvas.text_width(key, 12) + 14
+
+
+def draw_key_cap(canvas: Canvas, key: str, x: float, y: float) -> float:
+    """Placed by its left and its middle. Returns its width."""
+    width = key_cap_width(canvas, key)
+    canvas.rect(x, y - 10, width, 20, WHITE)
+    canvas.text(key, x + 7, y, 12, INK)
+    return width
 
 
 def has_teams(view: MatchView) -> bool:

@@ -9,9 +9,9 @@ import numpy as np
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import UNDER_KILL_FEED
-from jetfall.client.view.hud.labels import seconds_until
+from jetfall.client.view.hud.labels import draw_key_cap, seconds_until
 from jetfall.client.view.hud.markers import draw_marker
-from jetfall.client.view.palette import ACCENT, GOOD, INK, MUTED, PANEL, TEAM_COLOURS, WHITE, faded
+from jetfall.client.view.palette import ACCENT, GOOD, MUTED, PANEL, TEAM_COLOURS, WHITE, faded
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import RIGHT, Canvas
 from jetfall.client.view.ui.map_preview import ASPECT, draw_map_picture
@@ -111,9 +111,7 @@ def _draw_panel(
         draw_map_picture(canvas, last_word, x, y - 8, _PICTURE_WIDTH)
         y += picture_height
     for key, label in zip(keys or (), (panel.yes, panel.no), strict=False):
-        cap = canvas.text_width(key, 12) + 14
-        canvas.rect(x, y - 7, cap, 20, WHITE)
-        canvas.text(key, x + 7, y + 3, 12, INK)
+        cap = draw_key_cap(canvas, key, x, y + 3)
         canvas.text(fitted(canvas, label, 14, inside / 2 - cap - 12), x + cap + 8, y + 3, 14)
         x += inside / 2
     return top + height

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.feed import Death, ribbon
+from jetfall.client.view.hud.labels import draw_key_cap, key_cap_width
 from jetfall.client.view.hud.modes.registry import hud_of
 from jetfall.client.view.palette import ACCENT, DANGER, GOOD, INK, PANEL, WHITE
 from jetfall.client.view.ui import icons
@@ -15,7 +16,7 @@ from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.modes.definitions import mode_definition
 
-Hint = tuple[str, str]  # a key's label, and what it does
+KeyHint = tuple[str, str]  # a key's label, and what it does
 _FIRST_HINTS = {
     "jump": "Hold to Glide",
     "jet": "Jets",
@@ -57,15 +58,14 @@ def _useful(scene: Scene, is_new: bool) -> dict[str, str]:
     return hints
 
 
-def draw_hints(canvas: Canvas, hints: Sequence[Hint], y: float) -> None:
+def draw_hints(canvas: Canvas, hints: Sequence[KeyHint], y: float) -> None:
     """A row of key caps, in the middle of the screen."""
-    widths = [(canvas.text_width(key, 12) + 14, canvas.text_width(text, 14)) for key, text in hints]
+    widths = [(key_cap_width(canvas, key), canvas.text_width(text, 14)) for key, text in hints]
     total = sum(cap + words + 28 for cap, words in widths) - 20
     x = (canvas.width - total) / 2
     canvas.rect(x - 14, y - 16, total + 28, 32, PANEL, LEAN)
     for (key, text), (cap_width, text_width) in zip(hints, widths, strict=True):
-        canvas.rect(x, y - 10, cap_width, 20, WHITE)
-        canvas.text(key, x + 7, y, 12, INK)
+        draw_key_cap(canvas, key, x, y)
         canvas.text(text, x + cap_width + 8, y, 14)
         x += cap_width + text_width + 28
 

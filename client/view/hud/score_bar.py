@@ -1,12 +1,14 @@
 """The clock, the score that wins, and the mode's scores and instructions."""
 
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.hud.labels import score_of, seconds_until
+from jetfall.client.view.hud.labels import draw_caption, score_of, seconds_until
 from jetfall.client.view.hud.modes.registry import hud_of
-from jetfall.client.view.palette import ACCENT, INK, MUTED, PANEL, WHITE, Colour
+from jetfall.client.view.palette import ACCENT, INK, MUTED, PANEL, WHITE
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, Canvas
 from jetfall.shared.sim.enums import NOBODY, Phase
 from jetfall.shared.sim.modes.definitions import mode_definition
+
+_CAPTION_Y = 123
 
 
 def draw_score_bar(canvas: Canvas, view: MatchView, now: float) -> None:
@@ -24,9 +26,10 @@ def draw_score_bar(canvas: Canvas, view: MatchView, now: float) -> None:
         canvas.title(f"First to {scene.standing.score_limit}", x - 7, 66, 8, MUTED, MIDDLE)
     hud.draw_scores(canvas, view, now)
     if warning := hud.warning(view):
-        _draw_line(canvas, warning, ACCENT)
+        draw_caption(canvas, warning, _CAPTION_Y, ACCENT)
     elif hud.objective and _is_new_to_match(view):
-        _draw_line(canvas, f"{mode_definition(scene.standing.mode).title}: {hud.objective}", WHITE)
+        title = mode_definition(scene.standing.mode).title
+        draw_caption(canvas, f"{title}: {hud.objective}", _CAPTION_Y, WHITE)
 
 
 def _is_new_to_match(view: MatchView) -> bool:
@@ -34,8 +37,3 @@ def _is_new_to_match(view: MatchView) -> bool:
     scene, score = view.scene, score_of(view, view.scene.seat)
     is_new = scene.seat != NOBODY and not (score.score or score.deaths)
     return is_new or scene.standing.phase == Phase.WARM_UP
-
-
-def _draw_line(canvas: Canvas, text: str, colour: Colour) -> None:
-    canvas.band(canvas.width / 2, 110, canvas.text_width(text, 16) * 0.85, 26, PANEL)
-    canvas.text(text, canvas.width / 2, 123, 16, colour, MIDDLE)

@@ -12,7 +12,7 @@ from jetfall.client.view.ui.stroke_font import LETTERS
 from jetfall.client.view.ui.widgets import Box, fitted
 from jetfall.shared.sim.enums import Phase
 from jetfall.shared.sim.modes.definitions import mode_definition
-from jetfall.shared.wire.messages import MAX_STARS
+from jetfall.shared.wire.messages import MAX_STARS, RosterRow
 
 MAX_ROWS = 16  # of a table; the player's own row is always among them
 _WIDTH, _ROW, _GAP = 1080, 25, 16
@@ -27,8 +27,8 @@ def draw_scoreboard(
 
     `summary` goes under the tables, on the left, on the right, and on a second line.
     """
-    tables = [_shortened(view, table) for table in hud_of(view.scene).tables(view)]
-    tables_end = 150 + _ROW * max(6, *(len(table.rows) for table in tables))
+    tables = hud_of(view.scene).tables(view)
+    tables_end = 150 + _ROW * min(MAX_ROWS, max(6, *(len(table.rows) for table in tables)))
     height = tables_end + 34 * any(summary) + 24 * bool(summary[2]) + (0 if stars is None else 56)
     x, y = (canvas.width - _WIDTH) / 2, (canvas.height - height) / 2
     canvas.rect(x, y, _WIDTH, height, palette.SHEET)
@@ -60,9 +60,9 @@ def draw_result(
     (canvas.title if is_plain else canvas.text)(text, x, y, size, colour, align)
 
 
-def _shortened(view: MatchView, table: ScoreTable) -> ScoreTable:
+def _shown_rows(view: MatchView, table: ScoreTable) -> list[RosterRow]:
     own = [row for row in table.rows[MAX_ROWS:] if row.seat == view.scene.seat]
-    return table._replace(rows=table.rows[: MAX_ROWS - len(own)] + own)
+    return table.rows[: MAX_ROWS - len(own)] + own
 
 
 def _draw_heading(canvas: Canvas, view: MatchView, x: float, y: float) -> None:
@@ -72,7 +72,8 @@ def _draw_heading(canvas: Canvas, view: MatchView, x: float, y: float) -> None:
     )
     if scene.standing.phase == Phase.OVER:
         draw_result(canvas, view, x + 22, y, 22)
-        detail = f"Next match in {seconds_until(scene, scene.standing.phase_end_tick)}"
+        if view.link:  # a replay has no next match
+            detail = f"Next match in {seconds_until(scene, scene.standing.phase_end_tick)}"
         detail = "After overtime. " * bool(scene.standing.overtime) + detail
     else:
         canvas.title("Scoreboard", x + 22, y, 22)
@@ -93,7 +94,9 @@ def _draw_table(canvas: Canvas, view: MatchView, table: ScoreTable, box: Box) ->
     canvas.title("Ping", ping_right, y + 54, 8, MUTED, RIGHT)
     for heading, _, right in columns:
         canvas.title(heading, right, y + 54, 8, MUTED, RIGHT)
-    for index, row in enumerate(table.rows):
+    if len(table.rows) > MAX_ROWS:
+        canvas.title(f"{MAX_ROWS} of {len(table.rows)} players", x + 12, y + 54, 8, MUTED)
+    for index, row in enumerate(_shown_rows(view, table)):
         top, is_own = y + 68 + index * _ROW, row.seat == view.scene.seat
         middle, score = top + _ROW / 2 - 1, score_of(view, row.seat)
         canvas.rect(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from jetfall.client.sources.live import KeyChangedError
 from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.palette import DANGER, INK, MUTED, faded
-from jetfall.client.view.ui.widgets import Box, fitted
+from jetfall.client.view.ui.widgets import Box, capitalised, fitted
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_CHAT_CHARS, MAX_NAME_CHARS
 from jetfall.shared.net.invite import Invite, has_invite, parse_address
@@ -40,7 +40,7 @@ class CopyButton:
 
 def notice(heading: str, text: str) -> Page:
     """Its text can be copied, since it is often the host who must act on it."""
-    text, copy = text[:1].upper() + text[1:], CopyButton("this text")
+    text, copy = capitalised(text), CopyButton("this text")
 
     def page(context: AppContext) -> None:
         foot = _frame(context, heading, text)

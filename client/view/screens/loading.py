@@ -56,6 +56,10 @@ def draw_waiting(canvas: Canvas, status: str, step: int, now: float) -> None:
     draw_hints(canvas, [("ESC", "Cancel")], canvas.height - 50)
 
 
+def compiling_status(share: float) -> str:
+    return f"Compiling the game for this machine: {share:.0%}. Later starts skip this."
+
+
 class CompileProgress:
     """For a player who started the game without a terminal. It needs no compiled code."""
 
@@ -71,8 +75,7 @@ class CompileProgress:
             raise SystemExit
         window.events.clear()
         canvas.begin(window.size)
-        status = f"Compiling the game for this machine: {share:.0%}. Later starts skip this."
-        draw_waiting(canvas, status, 0, time.perf_counter())
+        draw_waiting(canvas, compiling_status(share), 0, time.perf_counter())
         canvas.finish()
         window.native.flip()
 
@@ -101,6 +104,7 @@ class LoadingScreen:
         self._is_handed_on = False
 
     def draw(self, now: float, elapsed_s: float) -> None:
+        self._context.mixer.set_loops({})
         draw_waiting(self._context.canvas, self._status(), 0, now)
         if self._work.done():
             source, self._is_handed_on = self._work.result(), True

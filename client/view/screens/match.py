@@ -1,4 +1,4 @@
-"""The match: takes input, advances a source, and draws the world with the HUD over it."""
+"""The match: routes input and messages, advances a source, and draws the world under its HUD."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,31 +6,21 @@ from functools import partial
 from jetfall.client.actions import CHOICE_BUTTONS, PRESET_COUNT
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchSource, MatchView
-from jetfall.client.view.camera_controller import CameraController, eased
+from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.context import AppContext, Page
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.event_effects import EventEffects
-from jetfall.client.view.help.hints import Hints
-from jetfall.client.view.hud import prompts
-from jetfall.client.view.hud.announcer import Announcer
-from jetfall.client.view.hud.debug_draw import DebugDraw
 from jetfall.client.view.hud.feed import Death, Feed
-from jetfall.client.view.hud.gauges import draw_gauges, draw_scope
 from jetfall.client.view.hud.labels import team_of
-from jetfall.client.view.hud.markers import draw_markers
-from jetfall.client.view.hud.minimap import Minimap
 from jetfall.client.view.hud.net_graph import NetGraph
 from jetfall.client.view.hud.netcode_view import NetcodeView
-from jetfall.client.view.hud.respawn_key import RespawnKey
-from jetfall.client.view.hud.score_bar import draw_score_bar
-from jetfall.client.view.hud.scoreboard import draw_scoreboard
-from jetfall.client.view.hud.spectator.spectating import draw_spectating
 from jetfall.client.view.screens.bot_watch import BotWatch
 from jetfall.client.view.screens.dialogs import LinePrompt
 from jetfall.client.view.screens.feedback import Feedback
 from jetfall.client.view.screens.loading import clear_screen, draw_waiting
 from jetfall.client.view.screens.loadout import LoadoutPage, take_preset
 from jetfall.client.view.screens.match_end import MatchEnd
+from jetfall.client.view.screens.match_hud import MatchHud
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.screens.pause import pause_page
 from jetfall.client.view.screens.plugin_ui import PluginUi
@@ -42,7 +32,7 @@ from jetfall.client.view.sound.own_state import OwnStateSounds
 from jetfall.client.view.viewmodel import Viewmodel
 from jetfall.client.view.window import WindowEvent
 from jetfall.client.view.world.renderer import ViewmodelPose
-from jetfall.shared.sim.enums import NOBODY, Phase
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.angles import RADIANS_PER_STEP
 from jetfall.shared.sim.weapons.definitions import WEAPONS
 from jetfall.shared.wire.messages import (
@@ -55,22 +45,21 @@ from jetfall.shared.wire.messages import (
     TeamReport,
 )
 
-Overlay = Callable[[DebugDraw, MatchView], None]
-_HINTS_S = 12.0
-_SCOPED_ZOOM = 1.8
 _REPORT_CAMERA_EVERY_S = 0.2
 
 
 class MatchScreen:
-    """Tools add to `actions` (see `ACTIONS`), `extra_keys` (by key name) and `overlays`."""
+    """Tools add to `actions` (see `ACTIONS`), `extra_keys` (by key name) and `hud.overlays`."""
 
     failure_heading = "Disconnected"  # over the cause, if its source fails in play
+    is_live_match = True  # not a replay or practice
+    hud_class = MatchHud
 
     def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
         self.context, self.source = context, source
         self.view: MatchView | None = None  # None while there is nothing to draw
-        self.controls, self.camera_controller, self.feed = Controls(), CameraController(), Feed()
-        self.net_graph, self.netcode_view = NetGraph(), NetcodeView()
+        self.controls, self.feed = Controls(), Feed()
+        self.camera_controller = self._new_camera_controller()
         self.feedback = Feedback(context, source, self.feed)
         self.quick_menu = menu = QuickMenu(self.feed)
         self.squad_orders = SquadOrders(context, source, self.camera_controller, self.feed, menu)
@@ -78,29 +67,31 @@ class MatchScreen:
         self.bot_watch = BotWatch(source, self.camera_controller)
         self.plugin_ui = PluginUi(context, source, self.feed, lambda: self.view)
         self.match_end = MatchEnd(context)
-        self.has_started, self.shows_score_bar = False, True
-        self.is_live_match = True  # not a replay or the practice course
+        self.hud = self.hud_class(
+            context,
+            self.controls,
+            self.camera_controller,
+            self.feed,
+            self.feedback,
+            self.plugin_ui,
+            self.bot_watch,
+            self.match_end,
+        )
+        self.hud.overlays.append(self.squad_orders.draw)
+        self.has_started = False
         self.on_first_frame: Callable[[], None] = lambda: None
-        self.overlays: list[Overlay] = [self.squad_orders.draw]
         self.extra_keys: dict[str, Callable[[], None]] = {}
-        self._respawn_key = RespawnKey(self.controls)
         self.actions = self._actions()
         self._leave, self._viewmodel = leave, Viewmodel()
-        camera = self.camera_controller.camera
-        self._debug_draw = DebugDraw(context.canvas, camera)
-        effects = context.renderer.instances.effects
+        camera, effects = self.camera_controller.camera, context.renderer.instances.effects
         self._event_effects = EventEffects(
             effects, context.mixer, camera, self._viewmodel, self.feed
         )
-        self._announcer = Announcer(self.feed, context.mixer)
-        self._hints = Hints(context.settings)
         self._own_sounds = OwnStateSounds(context.mixer)
-        self._minimap: Minimap | None = None
         self._scene: Scene | None = None
         self._life = self._tick = -1
         self._camera_reported_at = 0.0
         self._has_keys = False
-        self._frame_s, self._played_s = 1 / 60, 0.0
         source.send(ChooseLoadout(context.settings.frame, context.settings.weapons))
 
     @property
@@ -163,10 +154,13 @@ class MatchScreen:
             else:
                 draw_waiting(self.context.canvas, status, 2 if view else 1, now)
 
+    def _new_camera_controller(self) -> CameraController:
+        return CameraController()
+
     def _draw_match(self, view: MatchView, now: float, elapsed_s: float) -> None:
         context = self.context
         if self.is_live_match:
-            self._announcer.update(view)
+            self.hud.announcer.update(view)
             self.match_end.update(view, now)
         if replay := self.match_end.replay:
             self._event_effects.pass_over(view)
@@ -178,7 +172,7 @@ class MatchScreen:
             return
         with context.canvas.scaled(context.settings.hud_size):
             if not replay:
-                self._draw_hud(view, now)
+                self.hud.draw(view, now)
             if self.is_choosing:  # also over the replay and the scoreboard, for a "good game"
                 self.quick_menu.draw(context.canvas, context.label_for)
         context.status = view.notice or self.feed.server_line
@@ -218,7 +212,7 @@ class MatchScreen:
             "calls": self.calls.open_menu,
             "ping": self.calls.ping,
             "orders": self.squad_orders.open_orders,
-            "respawn": self._respawn_key.press,
+            "respawn": self.hud.respawn_key.press,
             "autopilot": self.squad_orders.toggle_autopilot,
             "bot_view": self.bot_watch.toggle,
             "bookmark": self.feedback.bookmark,
@@ -226,8 +220,8 @@ class MatchScreen:
             "vote_yes": lambda _: self.plugin_ui.answer("yes"),
             "vote_no": lambda _: self.plugin_ui.answer("no"),
             "vote_menu": lambda _: self._open_vote_menu(),
-            "net_graph": partial(toggle, self.net_graph),
-            "debug_view": partial(toggle, self.netcode_view),
+            "net_graph": partial(toggle, self.hud.net_graph),
+            "debug_view": partial(toggle, self.hud.netcode_view),
         }
 
     def _menu(self, view: MatchView) -> dict[str, Callable[[], None]]:
@@ -330,6 +324,8 @@ class MatchScreen:
             controls.input.weapon = own.arms.weapon
             controls.held -= {*controls.toggles, "respawn"}
             self.feed.death = Death()
+        if scene.on_autopilot:
+            controls.input.weapon = own.arms.weapon
         controls.keep_to_carried(own.arms)
         self.feedback.set_phase(scene.standing.phase)
         if not self.has_started:
@@ -338,26 +334,21 @@ class MatchScreen:
 
     def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
         context, scene, instances = self.context, view.scene, self.context.renderer.instances
-        size = context.window.size
-        lens = context.settings.field_of_view, size[0] / size[1]
         self.camera_controller.killer = self.feed.death.killer_seat
         self.camera_controller.keep_to_carrier(scene, elapsed_s)
-        self.camera_controller.update(view, self.controls, lens, elapsed_s)
+        self.camera_controller.update(view, self.controls, context.lens, elapsed_s)
         instances.viewer, instances.has_markers = self.camera_controller.viewer, True
-        self.netcode_view.update(self._event_effects.update(view, instances.viewer), scene)
-        self.net_graph.update(view.link)
+        self.hud.update(view, self._event_effects.update(view, instances.viewer), elapsed_s)
         instances.team = NOBODY if scene.seat == NOBODY else team_of(view, scene.seat)
         held = self._held_weapon(scene, elapsed_s)
         context.renderer.draw(
-            scene, view.arena, self.camera_controller.camera, size, elapsed_s, held
+            scene, view.arena, self.camera_controller.camera, context.window.size, elapsed_s, held
         )
         self._play_sounds(scene, elapsed_s)
-        self._frame_s = eased(self._frame_s, elapsed_s, elapsed_s, 0.5)
-        self._played_s += elapsed_s
 
     def _held_weapon(self, scene: Scene, elapsed_s: float) -> ViewmodelPose | None:
         viewer, aim = self.camera_controller.viewer, self.camera_controller.watched_aim
-        if viewer == NOBODY or self.camera_controller.zoom >= _SCOPED_ZOOM:
+        if viewer == NOBODY or self.camera_controller.is_scoped:
             return None
         if viewer != scene.seat:
             return self._viewmodel.watch(scene.figures[viewer], aim, elapsed_s)
@@ -368,76 +359,3 @@ class MatchScreen:
         held, camera = self.controls.held, self.camera_controller.camera
         self.context.mixer.set_loops(loop_gains(scene, camera, "jump" in held) if elapsed_s else {})
         self._own_sounds.update(scene, "fire" in held)
-
-    def _draw_hud(self, view: MatchView, now: float) -> None:
-        context, canvas, camera = self.context, self.context.canvas, self.camera_controller.camera
-        is_typing = bool(context.pages) and isinstance(context.pages[-1], LinePrompt)
-        if context.pages and not is_typing:
-            return
-        if self._shows_result(view.scene):
-            self.feed.draw(canvas, camera, is_typing)
-            self.feed.draw_awards(canvas)
-            self.match_end.draw_result(canvas, view)
-            return
-        is_over = view.scene.standing.phase == Phase.OVER
-        if is_over or "scores" in self.controls.held:
-            if not is_over:
-                self._draw_standing(view, now)
-            with canvas.scaled(min(1.0, canvas.zoom)):  # any larger, it would not fit
-                draw_scoreboard(canvas, view, self.feedback.stars, self._announcer.summary(view))
-            self.feed.draw_chat(canvas, is_typing)
-            self.plugin_ui.draw_panels(view)
-            return
-        if self._minimap is None or self._minimap.game_map is not view.game_map:
-            self._minimap = Minimap(view.game_map)
-        if self.camera_controller.zoom > _SCOPED_ZOOM:
-            draw_scope(canvas, self.camera_controller.zoom)
-        self.bot_watch.draw(self._debug_draw, view)
-        self._debug_draw.marker_places.clear()
-        pings = self.feed.pings
-        draw_markers(self._debug_draw, view, context.renderer.instances, pings)
-        self.plugin_ui.draw_places(self._debug_draw, view)
-        self._minimap.draw(canvas, view, camera, pings)
-        self._draw_standing(view, now)
-        self.feed.draw(canvas, camera, is_typing)
-        if view.notice and not is_typing:
-            prompts.draw_notice(canvas, view.notice)
-        if self.netcode_view.is_shown:
-            self.netcode_view.draw(self._debug_draw, view.scene)
-        self._draw_right_column(view)
-        if self.is_live_match:
-            self._hints.update(view, self.controls.held, now)
-            self._hints.draw(self._debug_draw, context.labels)
-        for overlay in self.overlays:
-            overlay(self._debug_draw, view)
-        self._respawn_key.draw(canvas, view.scene, context.label_for)
-
-    def _draw_right_column(self, view: MatchView) -> None:
-        """One under another, so that none covers the next. A vote comes first."""
-        y = self.plugin_ui.draw_panels(view)
-        if self.net_graph.is_shown:
-            y = self.net_graph.draw(self.context.canvas, y, 1 / self._frame_s)
-        self.feed.draw_awards(self.context.canvas, y)
-
-    def _shows_result(self, scene: Scene) -> bool:
-        """Over the world, before the scoreboard covers it."""
-        return self.match_end.shows_result
-
-    def _draw_standing(self, view: MatchView, now: float) -> None:
-        if self.shows_score_bar:
-            draw_score_bar(self.context.canvas, view, now)
-        self._draw_own_state(view)
-
-    def _draw_own_state(self, view: MatchView) -> None:
-        canvas, scene = self.context.canvas, view.scene
-        if scene.seat == NOBODY:
-            draw_spectating(canvas, view, self.camera_controller)
-        elif scene.own.alive:
-            if scene.on_autopilot:
-                self.controls.input.weapon = scene.own.arms.weapon
-            size = self.context.settings.crosshair_size
-            draw_gauges(canvas, scene, self.controls.input.weapon, size)
-        else:
-            prompts.draw_death(canvas, view, self.feed.death)
-        is_new = self._played_s < _HINTS_S and self.shows_score_bar
-        prompts.draw_useful_keys(canvas, scene, self.context.label_for, is_new)

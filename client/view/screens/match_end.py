@@ -117,8 +117,7 @@ class MomentReplay:
         context, playback, camera = self._context, self.playback, self._camera_controller.camera
         scene, size = playback.advance(elapsed_s), context.window.size
         view = live._replace(scene=scene, roster=playback.roster, scores=playback.scores)
-        lens = context.settings.field_of_view, size[0] / size[1]
-        self._camera_controller.update(view, self._controls, lens, elapsed_s)
+        self._camera_controller.update(view, self._controls, context.lens, elapsed_s)
         self._event_effects.update(view, NOBODY)
         context.renderer.instances.viewer = NOBODY
         context.renderer.draw(scene, view.arena, camera, size, elapsed_s)

@@ -14,13 +14,12 @@ from jetfall.client.sources.replay import ReplaySource
 from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.controls import Controls
-from jetfall.client.view.hud import prompts
 from jetfall.client.view.hud.debug_draw import DebugDraw
-from jetfall.client.view.hud.gauges import draw_gauges
 from jetfall.client.view.hud.spectator.player_view import draw_player_view
 from jetfall.client.view.hud.spectator.replay_bar import ReplayBar
 from jetfall.client.view.hud.spectator.spectating import draw_watched_player
 from jetfall.client.view.screens.match import MatchScreen
+from jetfall.client.view.screens.match_hud import MatchHud
 from jetfall.client.view.screens.options import options_page
 from jetfall.client.view.window import WindowEvent
 from jetfall.shared.errors import BadInputError
@@ -65,23 +64,40 @@ class _ReplayCameraController(CameraController):
         super().update(view, controls, lens, self.real_elapsed_s)
 
 
+class _ReplayHud(MatchHud):
+    """The replay's bar names its keys, and whom the camera follows."""
+
+    shows_hints = False
+    playback: Playback
+
+    def _shows_result(self, scene: Scene) -> bool:
+        left_s = (scene.standing.phase_end_tick - scene.tick) * TICK_S
+        is_over = scene.standing.phase == Phase.OVER and not self.playback.has_ended
+        return is_over and scene.tuning.match.intermission - left_s < _RESULT_S
+
+    def _draw_spectating(self, view: MatchView) -> None:
+        draw_watched_player(self._canvas, view.scene, self._camera_controller.viewer)
+
+    def _draw_useful_keys(self, scene: Scene) -> None:
+        """Those of a match do nothing here."""
+
+
 class ReplayScreen(MatchScreen):
     camera_controller: _ReplayCameraController
-    failure_heading = "The replay cannot go on"
+    hud: _ReplayHud
+    failure_heading, is_live_match, hud_class = "The replay cannot go on", False, _ReplayHud
 
     def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
-        super().__init__(context, source, leave)
         assert isinstance(source, ReplaySource)
         self.playback = playback = source.playback
-        self._source, self.is_live_match = source, False
-        camera = self.camera_controller.camera
-        self.camera_controller = _ReplayCameraController(playback)
-        self.camera_controller.camera = camera
+        super().__init__(context, source, leave)
+        self._source, self.hud.playback = source, playback
+        self._cuts_seen, self._seat_seen = playback.cuts, playback.seat
         self.bar = ReplayBar(playback, source.timeline, self._label)
         self.shows_player_view = True
         self._fault: BadInputError | None = None
         self._player_views = PlayerViews(playback.recording, playback.bookmarks)
-        self.overlays.append(self._draw_player_view)
+        self.hud.overlays.append(self._draw_player_view)
         self.actions = {}
         self.extra_keys = {
             "SPACE": self._toggle_pause,
@@ -120,6 +136,9 @@ class ReplayScreen(MatchScreen):
         super().draw(now, elapsed_s)
         if self.view:
             self.bar.draw(self.context.canvas, self._view_name(), not self.context.pages, elapsed_s)
+
+    def _new_camera_controller(self) -> CameraController:
+        return _ReplayCameraController(self.playback)
 
     def _page(self, context: AppContext) -> None:
         """With the pointer free, the bar can be dragged."""
@@ -203,16 +222,11 @@ class ReplayScreen(MatchScreen):
     def _follow_own(self) -> None:
         if own := self.playback.own:
             self.playback.seat, self.playback.is_first_person = own.seat, True
-            self._keep_to_player()
+            self.camera_controller.keep_to_player(self.controls)
 
     def _next_player(self, step: int) -> None:
         self.playback.follow_next(step)
-        self._keep_to_player()
-
-    def _keep_to_player(self) -> None:
-        self.camera_controller.follows_carrier = False
-        if self.camera_controller.is_free:
-            self.camera_controller.toggle_free(self.controls)
+        self.camera_controller.keep_to_player(self.controls)
 
     def _next_camera(self) -> None:
         """Through the eyes, then from behind, then free."""
@@ -232,16 +246,28 @@ class ReplayScreen(MatchScreen):
     def _sync_with(self, scene: Scene) -> None:
         """In first person, the recorded player works the controls."""
         self.has_started, controls = True, self.controls
+        self._forget_after_cut()
         controls.end_tick()
         if scene.seat == NOBODY:
             controls.held.discard("zoom")
         else:
-            player = scene.figures[scene.seat]
+            player, controls.input.weapon = scene.figures[scene.seat], scene.own.arms.weapon
             controls.yaw, controls.pitch = (
                 RADIANS_PER_STEP * a for a in (player.yaw, player.pitch)
             )
             held = {"jump": scene.own.body.jump_held, "zoom": self.playback.is_zooming}
             controls.held = controls.held - held.keys() | {name for name in held if held[name]}
+
+    def _forget_after_cut(self) -> None:
+        """What was shown of another time, or of another player, is wrong now."""
+        playback = self.playback
+        if playback.cuts != self._cuts_seen:
+            self.feed.clear()
+            self.context.renderer.instances.effects.particle_count = 0
+        if (playback.cuts, playback.seat) != (self._cuts_seen, self._seat_seen):
+            self._cuts_seen, self._seat_seen = playback.cuts, playback.seat
+            self.feed.clear_own()
+            self._event_effects.reset_awards()
 
     def _draw_world(self, view: MatchView, elapsed_s: float) -> None:
         playback, camera_controller = self.playback, self.camera_controller
@@ -251,17 +277,3 @@ class ReplayScreen(MatchScreen):
         super()._draw_world(view, 0.0 if self._is_stopped else elapsed_s * playback.speed)
         if camera_controller.follows_carrier:
             playback.seat = camera_controller.followed
-
-    def _shows_result(self, scene: Scene) -> bool:
-        left_s = (scene.standing.phase_end_tick - scene.tick) * TICK_S
-        is_over = scene.standing.phase == Phase.OVER and not self.playback.has_ended
-        return is_over and scene.tuning.match.intermission - left_s < _RESULT_S
-
-    def _draw_own_state(self, view: MatchView) -> None:
-        canvas, scene = self.context.canvas, view.scene
-        if scene.seat != NOBODY and scene.own.alive:
-            draw_gauges(canvas, scene, scene.own.arms.weapon, self.context.settings.crosshair_size)
-        elif scene.seat != NOBODY:
-            prompts.draw_death(canvas, view, self.feed.death)
-        else:
-            draw_watched_player(canvas, scene, self.camera_controller.viewer)

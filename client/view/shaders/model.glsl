@@ -18,7 +18,7 @@ vec3 hazed(vec3 lit, vec3 world, float share) {
     return mix(lit, haze.rgb, haze.a * share);
 }
 
-#if defined(FIGURE)
+#if defined(PLAYER)
 layout(location = 4) in vec4 place;  // of the feet; w: scale
 layout(location = 5) in vec4 attitude;  // yaw, pitch, lean, bank
 layout(location = 6) in vec4 legs;  // left and right hip, left and right knee

@@ -1,11 +1,11 @@
 """Sounds for changes in the player's own state: landing, spin-up, an empty weapon, low health."""
 
 from jetfall.client.core.scene import Scene
+from jetfall.client.view.controls import is_out_of_ammo
 from jetfall.client.view.hud.gauges import LOW_HEALTH
 from jetfall.client.view.sound.mixer import Mixer
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.sim.weapons.definitions import DEFINITIONS, WeaponKind
 
 _SOFTEST_LANDING, _HARDEST_LANDING = 4.0, 25.0  # m/s of velocity lost
 _LOW_HEALTH_EVERY_S = 1.2
@@ -41,9 +41,8 @@ class OwnStateSounds:
         arms = scene.own.arms
         if arms.spin_ticks and not self._spin_ticks:
             self._mixer.play("spin_up")
-        uses_ammo = DEFINITIONS[arms.weapon].kind != WeaponKind.HITSCAN
         is_loaded = scene.own_tick >= arms.loaded_tick[arms.weapon]
-        is_dry_firing = is_fire_held and is_loaded and uses_ammo and not arms.ammo[arms.weapon]
+        is_dry_firing = is_fire_held and is_loaded and is_out_of_ammo(arms, arms.weapon)
         if is_dry_firing and not self._was_dry_firing:
             self._mixer.play("empty")
         self._spin_ticks, self._was_dry_firing = arms.spin_ticks, is_dry_firing

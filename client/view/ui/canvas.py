@@ -121,7 +121,7 @@ class Canvas:
         lean: float = 0.0,
         fade: float = 1.0,
     ) -> None:
-        """`smoothstep` scales the opacity at the right edge."""
+        """`fade` scales the opacity at the right edge."""
         if width > 0.0:
             quad = _pack(x, y, width, height, *self._atlas.white, *colour, lean, 0.0, fade)
             self._quads.append(quad)

@@ -232,6 +232,11 @@ class Ui:
         return text, is_chosen and self.is_confirmed
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def edited(text: str, typed: str, limit: int) -> str:
     for character in typed:
         text = {ERASE: text[:-1], ERASE_ALL: ""}.get(character, (text + character)[:limit])

@@ -14,9 +14,15 @@ from jetfall.client.view.camera import Camera
 from jetfall.client.view.gpu import Mesh, Texture
 from jetfall.client.view.palette import ATMOSPHERES, BIOMES, INK, TEAM_COLOURS
 from jetfall.client.view.quality import Quality
-from jetfall.client.view.world import instances as casting
 from jetfall.client.view.world.boundary import walls_near
 from jetfall.client.view.world.effect_defs import reset_effects
+from jetfall.client.view.world.instances import (
+    BATCHES,
+    PLAYER_FLOATS,
+    PLAYER_LAYOUT,
+    Instances,
+    build_instances,
+)
 from jetfall.client.view.world.map_meshes import MapMeshes
 from jetfall.client.view.world.mesh_builder import MODEL_LAYOUT
 from jetfall.client.view.world.particles import SPRITE_FLOATS, SPRITE_LAYOUT
@@ -53,10 +59,10 @@ class ViewmodelPose(NamedTuple):
 
 class Renderer:
     def __init__(self, quality: Quality) -> None:
-        self.instances = casting.Instances(viewer=NOBODY, team=NOBODY)
+        self.instances = Instances(viewer=NOBODY, team=NOBODY)
         self.instances.as_numpy()["team_colours"][:] = np.array(TEAM_COLOURS)[:, :3]
         self.map_meshes: MapMeshes | None = None
-        self._batches = self.instances.as_numpy()["batches"].reshape(casting.BATCHES, -1)
+        self._batches = self.instances.as_numpy()["batches"].reshape(BATCHES, -1)
         self._sprite_rows = self.instances.as_numpy()["effects"]["sprites"]
         self._view = gpu.Buffer(gl.GL_UNIFORM_BUFFER)
         self._gpu_meshes: dict[str, Mesh] = {}
@@ -74,7 +80,7 @@ class Renderer:
         self.set_quality(quality)
 
     def set_quality(self, quality: Quality) -> None:
-        """The numbers of trees and tufts follow with the next landscape."""
+        """The numbers of trees and tufts follow when the map's meshes are next built."""
         self.quality, instances = quality, self.instances
         instances.fine_within_m = quality.fine_models_m
         instances.has_blob_shadows = not quality.live_shadows
@@ -119,7 +125,7 @@ class Renderer:
         elapsed_s: float,
         viewmodel: ViewmodelPose | None = None,
     ) -> None:
-        casting.build_instances(self.instances, scene, arena, camera, elapsed_s)
+        build_instances(self.instances, scene, arena, camera, elapsed_s)
         self._set_view(camera)
         try:
             self._draw_passes(scene, camera, size, viewmodel)
@@ -178,7 +184,7 @@ class Renderer:
     def _build_models(self) -> None:
         bodies = [frame_model(frame, coarse) for coarse in (False, True) for frame in range(FRAMES)]
         models = bodies + [gun_on_player(weapon) for weapon in range(WEAPONS)]
-        self._player_meshes = [Mesh(rows, MODEL_LAYOUT, casting.PLAYER_LAYOUT) for rows in models]
+        self._player_meshes = [Mesh(rows, MODEL_LAYOUT, PLAYER_LAYOUT) for rows in models]
         self._viewmodel_meshes = [
             Mesh(gun_viewmodel(weapon), MODEL_LAYOUT) for weapon in range(WEAPONS)
         ]
@@ -214,12 +220,12 @@ class Renderer:
         self._viewmodel_meshes[viewmodel.weapon].draw()
 
     def _draw_players(self, *defines: str) -> None:
-        self._program("model", "FIGURE", *defines).use()
+        self._program("model", "PLAYER", *defines).use()
         for mesh, rows, count in zip(
             self._player_meshes, self._batches, self.instances.counts, strict=True
         ):
             if count:
-                mesh.draw_instances(rows[: count * casting.PLAYER_FLOATS], count)
+                mesh.draw_instances(rows[: count * PLAYER_FLOATS], count)
 
     def _draw_flags(self, scene: Scene) -> None:
         rows = []

@@ -16,13 +16,13 @@ def check_right_column(seat, screen, heights):
     from jetfall.client.view.hud.awards import Award
 
     screen.plugin_ui.take(Display([], [], [PanelRow(1, "Shuffle?", [], 0, "Aye", "Nay")]))
-    screen.net_graph.is_shown = True
+    screen.hud.net_graph.is_shown = True
     seat.until(lambda: "Up" in heights)
     screen.feed.add_award(Award("Streak", "3 kills"))
     seat.app.frame()
     assert heights["Aye"] + 20 < heights["Network"] < heights["Up"] + 20 < heights["Streak"]
     screen.plugin_ui.take(Display([], [], []))
-    screen.net_graph.is_shown = False
+    screen.hud.net_graph.is_shown = False
 
 
 def play_a_short_match():

@@ -14,7 +14,7 @@ from jetfall.shared.sim.enums import Button, Frame
 from tests.e2e.window.test_join_window import Seat
 from tests.e2e.window.test_menus import press
 from tests.e2e.window.test_window import HOST, PASSWORD, InputLog, serving
-from tests.support.display import display, in_process, xdotool  # noqa: F401
+from tests.support.display import display, in_process, texts_drawn_on, xdotool  # noqa: F401
 from tests.support.gamepads import Pad, Ports
 from tests.support.served import jetfall
 
@@ -28,7 +28,9 @@ def take_a_lesson_and_start_a_run():
     xdotool("key", *["Down"] * 5, "Return")  # Stations
     seat.until(lambda: seat.is_playing, 180)  # it may compile
     lessons = seat.app.screen.source
-    settings = seat.context.settings
+    settings, texts = seat.context.settings, texts_drawn_on(seat.context.canvas)
+    xdotool("key", "b")  # no host would get a bookmark
+    seat.until(lambda: "Not in practice" in texts)
     # Save a Bulwark as the first preset, choose the second, and then the first by its key.
     press(seat, "l", until="LoadoutPage")
     press(

@@ -6,6 +6,22 @@ from tests.e2e.window.test_join_window import Seat
 from tests.support.display import display, in_process, texts_drawn_on  # noqa: F401
 
 
+def check_that_a_seek_forgets(screen, press):
+    """A step of one tick keeps the killer and the smoke. Another player or time does not."""
+    from jetfall.client.view.hud.feed import Death
+    from jetfall.client.view.world.effect_defs import DEATH, spawn_effects
+
+    effects, death = screen.context.renderer.instances.effects, Death(killer_seat=1)
+    for key, is_death_kept, is_smoke_kept in (("COMMA", 1, 1), ("E", 0, 1), ("_2", 0, 0)):
+        screen.feed.death = death
+        spawn_effects(effects, DEATH, screen.camera_controller.camera.eye)
+        press(key)
+        assert (screen.feed.death is death, effects.particle_count > 0) == (
+            is_death_kept,
+            is_smoke_kept,
+        )
+
+
 def watch():
     """Runs in a process of its own, which has the screen."""
     from jetfall.cli.commands.play import open_app
@@ -40,6 +56,7 @@ def watch():
     assert screen.camera_controller.is_free and camera.eye != before
     press("E", "N")
     assert playback.roster[playback.scene.seat].name == MARKUP_NAME and not playback.is_paused
+    check_that_a_seek_forgets(screen, press)
     press("ESCAPE")
     width, height = app.context.window.size
     do(WindowEvent("move", x=width - 5, y=height - 5), WindowEvent("press", "MOUSE_LEFT"))

@@ -62,8 +62,7 @@ class CtfHud(ModeHud):
         return icons.OWN_FLAG if team == team_of(view, view.scene.seat) else icons.FLAG
 
     def throw_hint(self, scene: Scene) -> str:
-        has_flag = any(flag.carrier == scene.seat for flag in scene.standing.flags)
-        return "You have the flag. Take it home, or throw it" if has_flag else ""
+        return "You have the flag. Take it home, or throw it" if is_carrier(scene) else ""
 
     def is_own_flag(self, event: Event, view: MatchView) -> bool:
         return event.target == team_of(view, view.scene.seat)

@@ -43,14 +43,12 @@ class PracticeLoader:
         return CaptureRun(game_map, self._choice.tuning)
 
     def _compile(self) -> None:
+        from jetfall.client.view.screens.loading import compiling_status
         from jetfall.shared.compiled.kernel import entries, prepare_entries
         from jetfall.shared.compiled.precompile import precompile
 
         def show(done: int) -> None:
-            share = done / len(missing)
-            self.status = (
-                f"Compiling the game for this machine: {share:.0%}. Later starts skip this."
-            )
+            self.status = compiling_status(done / len(missing))
 
         if missing := [each for each in entries() if not each.is_cached]:
             precompile(missing, show)

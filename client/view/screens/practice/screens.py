@@ -13,7 +13,7 @@ from jetfall.client.practice.solo_match import SoloMatch
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.hud.debug_draw import DebugDraw
-from jetfall.client.view.hud.labels import draw_label
+from jetfall.client.view.hud.labels import draw_caption, draw_label
 from jetfall.client.view.hud.markers import draw_marker, draw_pin
 from jetfall.client.view.hud.prompts import draw_hints
 from jetfall.client.view.palette import (
@@ -30,6 +30,7 @@ from jetfall.client.view.palette import (
 )
 from jetfall.client.view.screens.loadout import LoadoutPage
 from jetfall.client.view.screens.match import MatchScreen
+from jetfall.client.view.screens.match_hud import MatchHud
 from jetfall.client.view.ui import icons
 from jetfall.client.view.ui.canvas import LEAN, MIDDLE, RIGHT
 from jetfall.client.view.ui.widgets import Box, wrap
@@ -37,19 +38,27 @@ from jetfall.shared.sim.math.vectors import UP
 
 _LESSON_WIDTH = 590
 _GHOST_FAR_M = 45.0  # any nearer, it has a name tag
+_SERVER_ACTIONS = ("chat", "team_chat", "bookmark", "note", "autopilot")
 _LAST_PASSED = "That was the last lesson. Try a capture run, or a match against bots."
+
+
+class _PracticeHud(MatchHud):
+    shows_score_bar = shows_hints = False
 
 
 class _PracticeScreen(MatchScreen):
     """The respawn key starts again at once, and a menu stops the clock."""
 
+    is_live_match, hud_class = False, _PracticeHud
+
     def __init__(self, context: AppContext, source: MatchSource, leave: Callable[[], None]) -> None:
         super().__init__(context, source, leave)
         assert isinstance(source, SoloMatch)
-        self._solo, self.shows_score_bar, self.is_live_match = source, False, False
+        self._solo = source
         self.actions["respawn"] = lambda _: source.restart()
+        self.actions |= dict.fromkeys(_SERVER_ACTIONS, self._refuse)
         source.roster[SEAT] = source.roster[SEAT]._replace(name=context.settings.name)
-        self.overlays.append(self._draw_practice)
+        self.hud.overlays.append(self._draw_practice)
 
     def draw(self, now: float, elapsed_s: float) -> None:
         self._solo.is_paused = bool(self.context.pages) or self.view is None
@@ -64,6 +73,9 @@ class _PracticeScreen(MatchScreen):
         entries = (resume, ("Start again", restart), *others)
         names = {"Team and loadout": "Loadout", "Leave match": "Leave practice"}
         return {names.get(name, name): act for name, act in entries}
+
+    def _refuse(self, view: MatchView) -> None:
+        self.feed.show_banner("Not in practice", "That needs a match on a server")
 
     def _open_loadout_page(self) -> None:
         self.open(LoadoutPage(self.source, lambda: self.view, has_sides=False))
@@ -133,9 +145,7 @@ class RunScreen(_PracticeScreen):
         canvas.rect(x - 90, 20, 180, 46, PANEL, LEAN)
         canvas.title(format_time(run.ticks), x, 43, 24, GOOD if is_best else WHITE, MIDDLE)
         for index, (text, colour) in enumerate(self._lines(is_best)):
-            y = 82 + 26 * index
-            canvas.band(x, y - 12, canvas.text_width(text, 16) * 0.9, 24, PANEL)
-            canvas.text(text, x, y, 16, colour, MIDDLE)
+            draw_caption(canvas, text, 82 + 28 * index, colour)
         ghost = view.scene.figures[OTHER_SEAT]
         if ghost.shown and math.dist(ghost.position, view.scene.own.body.position) > _GHOST_FAR_M:
             draw_pin(debug_draw, ghost.position + UP * 2, icons.FRIEND, WHITE, run.ghost_name)

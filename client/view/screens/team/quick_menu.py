@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from jetfall.client.sources.match_source import MatchView
 from jetfall.client.view.hud.feed import Feed
-from jetfall.client.view.palette import ACCENT, INK, PANEL, WHITE, faded
+from jetfall.client.view.hud.labels import draw_key_cap
+from jetfall.client.view.palette import ACCENT, PANEL, WHITE, faded
 from jetfall.client.view.ui.canvas import Canvas
 
 OPEN_S = 6.0  # without a key, after which the weapon keys choose weapons again
@@ -72,11 +73,10 @@ class QuickMenu:
         canvas.title(self._heading, x + 14, y + 20, 11)
         keys = map(label_for, self._number_actions())
         for index, (entry, key) in enumerate(zip(self._entries, keys, strict=True)):
-            middle, cap = y + 47 + _ROW * index, canvas.text_width(key, 12) + 14
+            middle = y + 47 + _ROW * index
             if index == self._highlighted:
                 canvas.rect(x + 6, middle - _ROW / 2, _WIDTH - 12, _ROW, faded(ACCENT, 0.3))
-            canvas.rect(x + 14, middle - 10, cap, 20, WHITE)
-            canvas.text(key, x + 21, middle, 12, INK)
+            cap = draw_key_cap(canvas, key, x + 14, middle)
             colour = ACCENT if entry.is_current else WHITE
             canvas.text(entry.label, x + 24 + cap, middle, 15, colour)
 

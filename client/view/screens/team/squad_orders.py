@@ -4,6 +4,7 @@ import math
 from functools import partial
 from typing import Any
 
+from jetfall.client.actions import ACTIONS
 from jetfall.client.settings import PlayerSettings
 from jetfall.client.sources.match_source import MatchSource, MatchView
 from jetfall.client.view.camera import Camera
@@ -32,11 +33,11 @@ from jetfall.shared.wire.messages import (
     WatchTeam,
 )
 
-# Any other key takes the seat back from the autopilot.
-_AUTOPILOT_ACTIONS = (
-    *("scores", "chat", "team_chat", "loadout", "bookmark", "note", "net_graph", "debug_view"),
-    *("full_screen", "ping", "calls", "orders", "team", "autopilot"),
-)
+# These take the seat back from the autopilot. Other keys do not, such as the Alt of Alt+Tab.
+_PLAYING_ACTIONS = {
+    *("forward", "back", "left", "right", "jump", "jet", "fire", "zoom", "throw", "spot"),
+    *("respawn", *(action for action in ACTIONS if "weapon" in action)),
+}
 _PING_M = 1000.0
 _PING_CONE = math.tan(math.radians(3))
 _SEND_EVERY_S = 0.15  # while a slider is dragged
@@ -88,7 +89,7 @@ class SquadOrders:
 
     def notice_key(self, action: str, view: MatchView) -> None:
         is_away = view.scene.on_autopilot or self._asked_for_autopilot
-        if is_away and action not in _AUTOPILOT_ACTIONS:
+        if is_away and action in _PLAYING_ACTIONS:
             self._request_autopilot(False)
 
     def aim(self, view: MatchView) -> tuple[Vec3, int] | None:

@@ -207,5 +207,5 @@ def test_at_the_limit_recording_stops_and_nothing_is_deleted(tmp_path):
     recording = Recording(new)
     assert old.stat().st_size == 100_000
     assert recording.locations[-1].kind == BlockKind.END and len(recording.state_blocks) == 2
-    assert own.recorder.take_warning().startswith("Recording has stopped")
+    assert own.recorder.take_warning().startswith("recording has stopped")
     assert not own.recorder.take_warning()

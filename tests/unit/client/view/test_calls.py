@@ -17,7 +17,15 @@ from jetfall.shared.calls import CALLS
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.sim.enums import NOBODY, DropReason, EventKind, FlagState, Mode
 from jetfall.shared.sim.state import Event
-from jetfall.shared.wire.messages import Chat, MakeCall, MateRow, Order, PlanSquad, TeamReport
+from jetfall.shared.wire.messages import (
+    Autopilot,
+    Chat,
+    MakeCall,
+    MateRow,
+    Order,
+    PlanSquad,
+    TeamReport,
+)
 from tests.support.arenas import MIDDLE_M as M
 from tests.unit.client.view.helpers import Played, facing_east, view_of
 
@@ -163,3 +171,14 @@ def test_a_flag_lost_at_the_edge_says_why(mode):
     if mode == Mode.RABBIT:
         feed.add_flag_event(Event(kind=EventKind.FLAG_RETURNED, actor=NOBODY), view)
     assert shown == ["You left the play area"]
+
+
+@pytest.mark.parametrize(
+    ("action", "takes_control"),
+    [("forward", True), ("weapon_2", True), ("", False), ("vote_yes", False), ("preset_1", False)],
+)
+def test_only_a_key_that_plays_ends_the_autopilot(action, takes_control):
+    caller = Caller()
+    caller.view.scene.on_autopilot = True
+    caller.orders.notice_key(action, caller.view)
+    assert caller.sent == [Autopilot(False)] * takes_control

@@ -71,3 +71,11 @@ def test_with_two_carriers_the_key_goes_to_each_and_then_off():
     spectator.press("jump")
     assert [spectator.press("spot") for _ in range(3)] == [3, 2, 2]
     assert not (spectator.controller.follows_carrier or spectator.controller.is_free)
+
+
+def test_the_next_player_after_free_flight_is_seen_from_behind():
+    spectator = Spectator()
+    spectator.press("jump")
+    spectator.controls.yaw += 2.0
+    assert spectator.press("fire") == 1 and not spectator.controller.is_free
+    assert spectator.controller.camera.forward[:2] == pytest.approx((0, 0.98), abs=0.01)
