@@ -79,6 +79,7 @@ class Banner(NamedTuple):
 class Feed:
     def __init__(self) -> None:
         self.now = 0.0
+        self.banner_top = 136.0
         self.award_counts: Counter[str] = Counter()  # by title, in this match
         self.clear()
         self.clear_own()
@@ -190,10 +191,11 @@ class Feed:
     def _draw_banner(self, canvas: Canvas) -> None:
         at, heading, detail, colour = self._banner
         if (opacity := min(1.0, (at + _BANNER_S - self.now) * 3)) > 0:
-            x, reach = canvas.width / 2, 40 + max(len(heading) * 15, len(detail) * 6)
-            canvas.band(x, 136, reach, 54 if detail else 32, faded(PANEL, opacity))
-            canvas.title(heading, x, 152, 17, faded(colour, opacity), MIDDLE)
-            canvas.text(detail, x, 176, 15, faded(WHITE, opacity), MIDDLE)
+            x, y = canvas.width / 2, self.banner_top
+            reach = 40 + max(len(heading) * 15, len(detail) * 6)
+            canvas.band(x, y, reach, 54 if detail else 32, faded(PANEL, opacity))
+            canvas.title(heading, x, y + 16, 17, faded(colour, opacity), MIDDLE)
+            canvas.text(detail, x, y + 40, 15, faded(WHITE, opacity), MIDDLE)
 
     def draw_awards(self, canvas: Canvas, y: float = UNDER_KILL_FEED) -> None:
         """At the right edge and translucent, so that no target is hidden. The newest is first."""

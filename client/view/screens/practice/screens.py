@@ -103,6 +103,7 @@ class LessonScreen(_PracticeScreen):
         text = lesson.instructions.format(**names)
         lines = len(wrap(canvas, text, 15, _LESSON_WIDTH - 40))
         box = Box((canvas.width - _LESSON_WIDTH) / 2 + 8, 20, _LESSON_WIDTH, 76 + 21 * lines)
+        self.feed.banner_top = box.y + box.height + 8
         canvas.rect(*box, faded(SHEET, 0.9))
         canvas.title(lesson.heading, box.x + 20, box.y + 24, 16, ACCENT)
         for index, name in enumerate(LESSONS, -len(LESSONS)):
