@@ -51,8 +51,12 @@ def copy(text):
             owner.kill()
 
 
-def in_process(function, **environment):
-    """Runs a test module's function in a process of its own, which may open a window."""
+def in_process(function, reads_pixels=False, **environment):
+    """Runs a test module's function in a process of its own, which may open a window.
+
+    Unless it reads pixels, Mesa takes each drawing call but fills none, for an eighth of the CPU.
+    """
+    environment["LP_NO_RAST"] = str(int(not reads_pixels))
     program = f"from {function.__module__} import {function.__name__} as run; run()"
     place = {"cwd": Path(__file__).parents[2], "env": os.environ | environment}
     subprocess.run([sys.executable, "-c", program], check=True, timeout=240, **place)

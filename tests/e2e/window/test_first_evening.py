@@ -1,7 +1,5 @@
 """A new player's whole path: a name, practice, a match, its end, and its replay from the menu."""
 
-import time
-
 import pytest
 
 from jetfall.shared.net.invite import Invite, format_invite
@@ -14,15 +12,12 @@ from tests.support.display import display, in_process, texts_drawn_on, xdotool  
 
 
 class Newcomer(Seat):
-    """Notes every text that is drawn. Its frames are small and few, since it mostly waits."""
+    """Notes every text that is drawn. Its window has the smallest size."""
 
     def __init__(self):
         super().__init__(name="")
         self.context.window.native.set_size(640, 360)
         self.texts = texts_drawn_on(self.context.canvas)
-
-    def until(self, is_true, within_s=30):
-        super().until(lambda: is_true() or time.sleep(0.04), within_s)
 
     def reads(self, *texts):
         self.texts.clear()

@@ -11,6 +11,8 @@ from tests.e2e.window.test_window import HOST, PASSWORD, InputLog, serving
 from tests.support.display import copy, display, in_process, xdotool  # noqa: F401
 from tests.support.served import Served
 
+FRAME_S = 1 / 40  # a test mostly waits, and leaves the processor to others
+
 
 class Seat:
     """Draws the window's frames itself, and so sees which page is open."""
@@ -36,7 +38,9 @@ class Seat:
         give_up_at = time.monotonic() + within_s
         while not is_true():
             assert time.monotonic() < give_up_at, f"it never happened; the page is {self.page}"
+            next_frame_at = time.monotonic() + FRAME_S
             self.app.frame()
+            time.sleep(max(0.0, next_frame_at - time.monotonic()))
 
     def enter(self, text):
         page = self.context.pages[-1]

@@ -31,4 +31,4 @@ def choose_each_map():
 
 @pytest.mark.usefixtures("display")
 def test_the_menu_shows_a_different_picture_for_each_map():
-    in_process(choose_each_map)
+    in_process(choose_each_map, reads_pixels=True)

@@ -158,7 +158,7 @@ def draw_much_at_once():
 
 
 def test_the_canvas_spreads_its_painting_over_frames_and_scales_the_hud():
-    in_process(draw_much_at_once)
+    in_process(draw_much_at_once, reads_pixels=True)
 
 
 @pytest.mark.screens
