@@ -1,5 +1,8 @@
 """A stand-in gamepad: pyglet's own `Controller`, on a made-up device with raw controls."""
 
+import jetfall.client.view  # noqa: F401 (it sets pyglet's options, or this would need a display)
+
+# isort: split
 from pyglet.input import base
 from pyglet.input.controller import Relation
 
