@@ -53,13 +53,13 @@ def _verify(recording: "Recording", as_json: bool) -> None:
 
 def _watch(recording: "Recording", start_s: float, seat: int | None, as_json: bool) -> None:
     from jetfall.cli.commands.play import open_app
-    from jetfall.client.sources.replay import ReplaySource
+    from jetfall.client.sources.replay import ReplaySource, check_seat
 
-    source = ReplaySource(recording, start_s, seat)
+    check_seat(recording, seat)  # before a window opens
     app = open_app()
     from jetfall.client.view.screens.replay import ReplayScreen  # only once there is a display
 
-    app.watch(source, ReplayScreen)
+    app.watch(ReplaySource(recording, start_s, seat, app.context.settings.name), ReplayScreen)
     app.run()
     if as_json:
         print_result({"ticks": recording.ticks, "verified": None}, as_json)

@@ -22,15 +22,14 @@ class ReplaySource:
         seat: int | None = None,
         own_name: str | None = None,
     ) -> None:
+        check_seat(recording, seat)
         self.playback = playback = Playback(recording, own_name)
         self.timeline = Timeline(recording)
         self.is_held = False  # time waits while the window cannot draw
         self._place = recording.game_map, build_arena(recording.game_map), recording.header.server
         self._advanced_at: float | None = None
         playback.seek_time(start_s)
-        if seat is not None and all(n.seat != seat for n in recording.notes_of(PlayerJoined)):
-            raise BadInputError(f"nobody had seat {seat} in this recording")
-        playback.seat = _likeliest_subject(playback) if seat is None else seat
+        playback.seat = _likeliest_subject(playback, own_name) if seat is None else seat
 
     def advance(self, controls: Input, now: float) -> MatchView:
         playback = self.playback
@@ -50,10 +49,22 @@ class ReplaySource:
         self.playback.recording.close()
 
 
-def _likeliest_subject(playback: Playback) -> int:
-    """The viewer's own player, or the author of the next bookmark, or a person, or anybody."""
+def check_seat(recording: Recording, seat: int | None) -> None:
+    if seat is not None and all(note.seat != seat for note in recording.notes_of(PlayerJoined)):
+        raise BadInputError(f"nobody had seat {seat} in this recording")
+
+
+def _likeliest_subject(playback: Playback, own_name: str | None) -> int:
+    """The viewer's own player, or the author of the next bookmark, or a person, or anybody.
+
+    Those who have yet to spawn count: a server begins to record just before its first person does.
+    """
     if playback.own:
         return playback.own.seat
+    joins = playback.recording.notes_of(PlayerJoined)
+    coming = [note for note in joins if not note.is_bot and note.tick >= int(playback.tick)]
+    own = [note.seat for note in coming if note.name == own_name]
     authors = [mark.seat for mark in playback.bookmarks if mark.tick >= playback.tick]
     people = [seat for seat, row in playback.roster.items() if not row.is_bot]
-    return next((seat for seat in authors + people if seat in playback.roster), 0)
+    seated = [seat for seat in authors + people if seat in playback.roster]
+    return next(iter(own + seated + [note.seat for note in coming]), 0)

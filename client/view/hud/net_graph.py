@@ -8,7 +8,7 @@ from jetfall.client.sources.match_source import LinkMetrics
 from jetfall.client.view.palette import DANGER, ENERGY, MUTED, SHEET, WHITE, faded
 from jetfall.client.view.ui.canvas import RIGHT, Canvas
 
-_READINGS = 48
+_READINGS, _TIMED_FRAMES = 48, 30
 _WIDTH, _ROW = 330, 24
 # For each of `LinkMetrics`: its label, its form, and the value that fills its graph in red.
 _ROWS = (
@@ -27,17 +27,25 @@ class NetGraph:
     def __init__(self) -> None:
         self.is_shown = False
         self._history: deque[LinkMetrics] = deque(maxlen=_READINGS)
+        self._frame_times: deque[float] = deque(maxlen=_TIMED_FRAMES)
 
-    def update(self, link: LinkMetrics | None) -> None:
+    @property
+    def frames_per_s(self) -> float:
+        times = self._frame_times
+        return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0.0
+
+    def update(self, link: LinkMetrics | None, now: float) -> None:
+        """Call it every frame."""
+        self._frame_times.append(now)
         if link and not (self._history and self._history[-1] is link):
             self._history.append(link)
 
-    def draw(self, canvas: Canvas, y: float, frames_per_s: float) -> float:
+    def draw(self, canvas: Canvas, y: float) -> float:
         """At the right edge. Returns where it ends."""
         x, height = canvas.width - _WIDTH - 20, 42 + _ROW * len(_ROWS) * bool(self._history)
         canvas.rect(x, y, _WIDTH, height, faded(SHEET, 0.88))
         canvas.title("Network", x + 12, y + 19, 11)
-        canvas.title(f"{frames_per_s:.0f} fps", x + _WIDTH - 12, y + 19, 10, MUTED, RIGHT)
+        canvas.title(f"{self.frames_per_s:.0f} fps", x + _WIDTH - 12, y + 19, 10, MUTED, RIGHT)
         if self._history:
             self._draw_rows(canvas, x, y)
         return y + height + 8

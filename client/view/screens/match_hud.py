@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from jetfall.client.core.scene import Scene
 from jetfall.client.sources.match_source import MatchView
-from jetfall.client.view.camera_controller import CameraController, eased
+from jetfall.client.view.camera_controller import CameraController
 from jetfall.client.view.context import AppContext
 from jetfall.client.view.controls import Controls
 from jetfall.client.view.help.hints import Hints
@@ -58,13 +58,12 @@ class MatchHud:
         self._debug_draw = DebugDraw(context.canvas, camera_controller.camera)
         self._hints = Hints(context.settings)
         self._minimap: Minimap | None = None
-        self._frame_s, self._played_s = 1 / 60, 0.0
+        self._played_s = 0.0
 
     def update(self, view: MatchView, events: list[Event], elapsed_s: float) -> None:
         """Give it each frame's new events, also while a page hides it."""
         self.netcode_view.update(events, view.scene)
-        self.net_graph.update(view.link)
-        self._frame_s = eased(self._frame_s, elapsed_s, elapsed_s, 0.5)
+        self.net_graph.update(view.link, self._feed.now)
         self._played_s += elapsed_s
 
     def draw(self, view: MatchView, now: float) -> None:
@@ -74,13 +73,15 @@ class MatchHud:
             return
         if self._shows_result(view.scene):
             self._draw_result(view, is_typing)
-        elif view.scene.standing.phase == Phase.OVER:
-            self._draw_scoreboard(view, is_typing)
-        elif "scores" in self._controls.held:
-            self._draw_score_and_own_state(view, now)
+        elif self.shows_scoreboard(view.scene):
+            if view.scene.standing.phase != Phase.OVER:
+                self._draw_score_and_own_state(view, now)
             self._draw_scoreboard(view, is_typing)
         else:
             self._draw_in_play(view, now, is_typing)
+
+    def shows_scoreboard(self, scene: Scene) -> bool:
+        return scene.standing.phase == Phase.OVER or "scores" in self._controls.held
 
     def _shows_result(self, scene: Scene) -> bool:
         """Over the world, before the scoreboard covers it."""
@@ -132,7 +133,7 @@ class MatchHud:
         """One under another, so that none covers the next. A vote comes first."""
         y = self._plugin_ui.draw_panels(view)
         if self.net_graph.is_shown:
-            y = self.net_graph.draw(self._canvas, y, 1 / self._frame_s)
+            y = self.net_graph.draw(self._canvas, y)
         self._feed.draw_awards(self._canvas, y)
 
     def _draw_score_and_own_state(self, view: MatchView, now: float) -> None:

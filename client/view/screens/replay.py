@@ -135,7 +135,8 @@ class ReplayScreen(MatchScreen):
         self._source.is_held = self.view is None
         super().draw(now, elapsed_s)
         if self.view:
-            self.bar.draw(self.context.canvas, self._view_name(), not self.context.pages, elapsed_s)
+            is_covered = self.context.pages or self.hud.shows_scoreboard(self.view.scene)
+            self.bar.draw(self.context.canvas, self._view_name(), not is_covered, elapsed_s)
 
     def _new_camera_controller(self) -> CameraController:
         return _ReplayCameraController(self.playback)

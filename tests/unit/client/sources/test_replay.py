@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from jetfall.client.sources.playback import BOOKMARK_LEAD_S, Playback
+from jetfall.client.sources.replay import ReplaySource
 from jetfall.server.core.observer import Observer
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.recording.blocks import BlockKind
@@ -133,3 +134,12 @@ def test_bookmarks_close_together_are_each_visited():
         playback.next_bookmark(step)
         visited.append(round(playback.tick + BOOKMARK_LEAD_S / TICK_S))
     assert visited == [playback.bookmarks[index].tick for index in (0, 1, 2, 0, 2)]
+
+
+def test_a_servers_file_opens_on_the_viewer_or_else_the_first_person_before_they_spawn(tmp_path):
+    net = Recorded(tmp_path, always=False, bots=8)
+    seats = {name: net.enter(name).seat for name in ("Ada", "Bo")}
+    net.run(1)
+    with Recording(net.finish()[0]) as recording:
+        for viewer, subject in (("Bo", "Bo"), ("Cy", "Ada")):
+            assert ReplaySource(recording, own_name=viewer).playback.seat == seats[subject] != 0

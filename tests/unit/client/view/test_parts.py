@@ -10,6 +10,7 @@ from PIL import ImageFont
 from jetfall.client.actions import ACTIONS, key_label
 from jetfall.client.settings import PlayerSettings
 from jetfall.client.view.controls import Controls
+from jetfall.client.view.hud.net_graph import NetGraph
 from jetfall.client.view.ui.fonts import draw_emoji, draw_text, place_emoji
 from jetfall.client.view.world.terrain_mesh import build_terrain_mesh
 from jetfall.shared.maps.built_in import tallow
@@ -88,3 +89,10 @@ def test_the_controls_page_lists_every_action_with_its_key():
     page = (Path(__file__).parents[4] / "docs" / "playing.md").read_text("utf-8")
     rows = [f"| {action.label} | {key_label(action.key)} |" for action in ACTIONS.values()]
     assert [row for row in rows if row not in page and "Weapon " not in row] == []
+
+
+def test_the_net_graph_gives_a_frame_rate_however_low():
+    graph = NetGraph()
+    for frame in range(8):
+        graph.update(None, frame / 4)
+    assert graph.frames_per_s == 4
