@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jetfall.client.core.replica import Replica, SnapshotResult
-from jetfall.client.core.scene import RenderPlayer, Scene
+from jetfall.client.core.scene import Scene
 from jetfall.shared.diagnosis.view_log import (
     MAX_TIME_MS,
     STEPS_PER_M,
@@ -33,7 +33,8 @@ _SILENCE_S = 0.25
 _SETTLE_S = 1.0  # for the server's word on the last shots, and on the loss of inputs
 _MAX_WAIT_S = 8.0
 _PUSHED = int(SnapshotResult.PUSHED)
-_PLAYER_BYTES = RenderPlayer.dtype.itemsize
+_KEPT_FIELDS = ["shown", "position"]
+_KEPT_PLAYER = np.dtype([("shown", np.bool_), ("position", np.float32, 3)])  # a tenth of the whole
 
 Rows = deque[tuple[float, ...]]
 
@@ -44,7 +45,7 @@ class ViewRecorder:
     def __init__(self, replica: Replica, now: float) -> None:
         self._replica, self._world, self._header = replica, replica.world, replica.header
         self._events = replica.scene.events
-        self._figures = replica.scene.as_numpy()["figures"].view(np.uint8).data
+        self._figures = replica.scene.as_numpy()["figures"][_KEPT_FIELDS]
         self._frames, self._snapshots, self._shots, self._hits, self._pictures = (
             Rows(maxlen=TABLES[name][0])
             for name in ("frames", "snapshots", "shots", "hits", "pictures")
@@ -75,7 +76,7 @@ class ViewRecorder:
             self._picture_due_at = now + _PICTURE_EVERY_S
             ticks = scene.tick * STEPS_PER_TICK, scene.own_tick * STEPS_PER_TICK
             self._pictures.append((now, *ticks))
-            self._players.append(bytes(self._figures[: scene.seat_limit * _PLAYER_BYTES]))
+            self._players.append(self._figures[: scene.seat_limit].astype(_KEPT_PLAYER).tobytes())
 
     def has_settled(self, moment: float, now: float) -> bool:
         """Loss and a stall look alike until they end, so a log of `moment` waits for that."""
@@ -104,7 +105,7 @@ class ViewRecorder:
             return make_table("pictures", []), make_table("players", [])
         kept = list(self._players)[-len(pictures) :: step]
         width = max(map(len, kept))
-        players = np.frombuffer(b"".join(p.ljust(width, b"\0") for p in kept), RenderPlayer.dtype)
+        players = np.frombuffer(b"".join(p.ljust(width, b"\0") for p in kept), _KEPT_PLAYER)
         by_seat = players.reshape(len(kept), -1).T
         places = by_seat["shown"].nonzero()
         rows = np.column_stack([*places, by_seat["position"][places] * STEPS_PER_M])
