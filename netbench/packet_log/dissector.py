@@ -1,7 +1,12 @@
 """The packet dissector: a game packet's values, and the bits that each one took."""
 
 import math
+from collections.abc import Callable
+from functools import cache, partial
+from operator import call, itemgetter
 from typing import Any
+
+import numpy as np
 
 from jetfall.client.core.replica import Replica
 from jetfall.shared.compiled.kernel import entry
@@ -16,12 +21,12 @@ from jetfall.shared.wire.player_state import player_state_at
 from jetfall.shared.wire.records import SNAPSHOT_RING, LocalState, RemotePlayerState
 from jetfall.shared.wire.snapshots import serialise_player_state, serialise_update_header
 
-_SLOTS = {
-    group: [(field, slots_of(record, field.path)) for field in fields]
-    for group, (record, fields) in GROUPS.items()
-}
 _DECIMALS = 4
 _LOGGED_KEYS = {"move_flags": "stance"}  # where the log's format has a name of its own
+_INPUT_PATHS = [field.path for kind, fields in GROUPS.values() if kind is Input for field in fields]
+
+# Its fields with their slots in the record, and a function that reads all of those.
+_Group = tuple[list[tuple[WireField, range]], Callable[[memoryview], object]]
 
 
 class PlayerUpdate(Record):
@@ -59,21 +64,27 @@ def split_updates(updates: PlayerUpdates, replica: Replica) -> None:
 
 
 def values_of(record: Record) -> dict[str, Any]:
-    return dict(_plain(record.as_numpy()[()]))
+    values: dict[str, Any] = _converter(record.dtype)(record.as_numpy().tolist())
+    return values
 
 
-def _plain(value: Any) -> Any:
-    if value.dtype.names:
-        if value.shape:
-            return [_plain(item) for item in value]
-        return {_LOGGED_KEYS.get(name, name): _plain(value[name]) for name in value.dtype.names}
-    return (value.round(_DECIMALS) if value.dtype.kind == "f" else value).tolist()
-
-
-def _quantised(record: memoryview, field: WireField, slot: int) -> int:
-    if field.steps:
-        return math.floor(record.cast("d")[slot] * field.steps + 0.5)
-    return int(record.cast("q")[slot])
+@cache
+def _converter(dtype: np.dtype[Any]) -> Callable[[Any], Any]:
+    """From what NumPy's `tolist` gives for this type, to what the log holds."""
+    if dtype.subdtype:
+        item = _converter(dtype.base)
+        return lambda items: list(map(item, items.tolist()))
+    if dtype.names is None:
+        return (
+            partial(round, ndigits=_DECIMALS)
+            if dtype.kind == "f"
+            else bool
+            if dtype.kind == "b"
+            else int
+        )
+    keys = [_LOGGED_KEYS.get(name, name) for name in dtype.names]
+    fields = [_converter(dtype[name]) for name in dtype.names]
+    return lambda values: dict(zip(keys, map(call, fields, values), strict=True))
 
 
 def _signed_bits(value: int, order: int) -> int:
@@ -86,21 +97,38 @@ def field_bits(
 ) -> dict[str, int]:
     """For each table field that travelled. `flags` counts the one bit that every group costs."""
     now, then = memoryview(record).cast("B"), memoryview(baseline).cast("B")
-    spent = {"flags": 0}
-    groups = [group for group, (kind, _) in GROUPS.items() if kind is type(record)]
-    for group in (group for group in groups if group <= last_group):
-        changes = [
-            (
-                field,
-                [_quantised(now, field, slot) - _quantised(then, field, slot) for slot in slots],
-            )
-            for field, slots in _SLOTS[group]
-        ]
-        spent["flags"] += 1
-        if any(any(steps) for _, steps in changes):
-            for field, steps in changes:
-                spent[field.path] = sum(_signed_bits(step, field.order) for step in steps)
+    whole, whole_then, real, real_then = (
+        now.cast("q"),
+        then.cast("q"),
+        now.cast("d"),
+        then.cast("d"),
+    )
+
+    def change(steps: float, slot: int) -> int:
+        if not steps:
+            return whole[slot] - whole_then[slot]
+        return math.floor(real[slot] * steps + 0.5) - math.floor(real_then[slot] * steps + 0.5)
+
+    groups = _groups_of(type(record), last_group)
+    spent = {"flags": len(groups)}
+    for fields, slots_in_group in groups:
+        if slots_in_group(whole) == slots_in_group(whole_then):  # as most are
+            continue
+        changes = [[change(field.steps, slot) for slot in slots] for field, slots in fields]
+        if any(map(any, changes)):
+            for (field, _), steps in zip(fields, changes, strict=True):
+                spent[field.path] = sum([_signed_bits(step, field.order) for step in steps])
     return spent
+
+
+@cache
+def _groups_of(kind: type[Record], last_group: int) -> list[_Group]:
+    found: list[_Group] = []
+    for group, (record, fields) in GROUPS.items():
+        if record is kind and group <= last_group:
+            placed = [(field, slots_of(record, field.path)) for field in fields]
+            found.append((placed, itemgetter(*(slot for _, slots in placed for slot in slots))))
+    return found
 
 
 def _with_rest(spent: dict[str, int], total: int, name: str) -> dict[str, int]:
@@ -164,9 +192,8 @@ def dissect_inputs(replica: Replica) -> dict[str, Any]:
     """The packet that has just been written."""
     packet = replica.packet
     packet_inputs = [packet.inputs[place] for place in range(packet.count)]
-    paths = [field.path for kind, fields in GROUPS.values() if kind is Input for field in fields]
     inputs = [
-        {**{path: values[path] for path in paths}, "bits": _input_bits(input, before)}
+        {**{path: values[path] for path in _INPUT_PATHS}, "bits": _input_bits(input, before)}
         for input, before, values in zip(
             packet_inputs, [Input(), *packet_inputs], map(values_of, packet_inputs), strict=False
         )
