@@ -6,13 +6,13 @@ result must pickle, and a result may depend on nothing but its job.
 
 import multiprocessing
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     BrokenExecutor,
     Executor,
     ProcessPoolExecutor,
     ThreadPoolExecutor,
-    as_completed,
 )
 from contextlib import contextmanager
 from importlib.metadata import requires
@@ -78,14 +78,30 @@ def run_jobs(
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> list[Result]:
     """The results in the order of the jobs. A failure or an interruption cancels the rest."""
-    futures = [executor.submit(work, job) for job in jobs]
+    results: list[Result] = []
+
+    def keep(job: Job, result: Result) -> None:
+        results.append(result)
+        on_progress(len(results))
+
+    consume_jobs(executor, work, jobs, keep)
+    return results
+
+
+def consume_jobs(
+    executor: Executor,
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    take: Callable[[Job, Result], None],
+) -> None:
+    """The same for results that are too large to keep: each is let go once it has been taken."""
+    futures = deque(executor.submit(work, job) for job in jobs)
     try:
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            on_progress(done)
+        for job in jobs:
+            take(job, futures[0].result())
+            futures.popleft()
     except BrokenExecutor as error:
         raise RunFailedError("a worker process died; the machine may be out of memory") from error
     finally:
         for future in futures:
             future.cancel()
-    return [future.result() for future in futures]

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from jetfall.lab.executor import run_jobs
+from jetfall.lab.executor import consume_jobs
 from jetfall.lab.experiments.plan import ExperimentJob
 from jetfall.lab.matches.run import play
 from jetfall.server.core.core import ServerCore
@@ -35,15 +35,17 @@ def run_experiment(
     executor: Executor, jobs: Sequence[ExperimentJob], show: Callable[[int], None]
 ) -> ReportData:
     report = ReportData()
+
+    def include(job: ExperimentJob, played: PlayedMatch) -> None:
+        if job.path:
+            save_bytes(job.path, played.recording)
+        report.variants.values |= played.variants.values
+        report.variants.default_values |= played.variants.default_values
+        report.include(played.analysis)
+        show(len(report.matches))
+
     for start in range(0, len(jobs), _MATCHES_AT_ONCE):
-        batch = jobs[start : start + _MATCHES_AT_ONCE]
-        results = run_jobs(executor, play_job, batch, lambda n: show(len(report.matches) + n))
-        for job, played in zip(batch, results, strict=True):
-            if job.path:
-                save_bytes(job.path, played.recording)
-            report.variants.values |= played.variants.values
-            report.variants.default_values |= played.variants.default_values
-            report.include(played.analysis)
+        consume_jobs(executor, play_job, jobs[start : start + _MATCHES_AT_ONCE], include)
     del report.variants.default_values["match.time_limit"]  # the duration stands in for it
     return report
 

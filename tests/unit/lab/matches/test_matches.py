@@ -1,5 +1,7 @@
 import io
 import json
+import random
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +10,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from jetfall.cli.main import app
-from jetfall.lab.executor import local_executor, run_jobs
+from jetfall.lab.executor import consume_jobs, local_executor, run_jobs
 from jetfall.lab.matches.logged_run import run_logged_match
 from jetfall.lab.matches.run import MatchJob, metrics_of, new_game, play, run_match, summarise
 from jetfall.lab.matches.stats import MatchStats, update_match_stats
@@ -79,6 +81,18 @@ def test_other_processes_give_the_same_results_in_order():
         results = run_jobs(executor, run_match, jobs, done.append)
     assert [each["state_hash"] for each in results] == [run_match(j)["state_hash"] for j in jobs]
     assert done == [1, 2, 3]
+
+
+def test_a_result_that_has_been_taken_is_let_go():
+    alive, counts = weakref.WeakSet(), []
+
+    def take(job, result):
+        alive.add(result)
+        counts.append(len(alive))
+
+    with local_executor(5, workers=1) as executor:
+        consume_jobs(executor, lambda seed: random.Random(seed), range(5), take)
+    assert len(counts) == 5 and max(counts) <= 2
 
 
 def test_a_run_outlasts_the_time_limit():
