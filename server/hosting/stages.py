@@ -21,6 +21,7 @@ from jetfall.shared.errors import BadInputError
 from jetfall.shared.maps.catalog import BUILT_IN
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
+Result = TypeVar("Result")
 
 _PAGE_BYTES = 4096
 
@@ -42,9 +43,7 @@ class StageCache:
     def load(self, spec: str) -> Future[Stage]:
         """Others may wait for the same future, so do not cancel it."""
         if stage := self._by_spec.get(spec):
-            loaded: Future[Stage] = Future()
-            loaded.set_result(stage)
-            return loaded
+            return _finished(stage)
         if not (coming := self._loading.get(spec) or (self._files or {}).get(spec)):
             coming = self._loading[spec] = self._thread.submit(self._load, spec)
             coming.add_done_callback(lambda _: self._loading.pop(spec))
@@ -54,7 +53,9 @@ class StageCache:
 
     def check(self, specs: Sequence[str]) -> Future[None]:
         unsure = [spec for spec in specs if spec not in BUILT_IN]
-        if unsure and self.uses_worker:
+        if not unsure:  # it need not wait behind another match's map
+            return _finished(None)
+        if self.uses_worker:
             return self._thread.submit(call_in_worker, check_maps, unsure)
         return self._thread.submit(check_maps, unsure)
 
@@ -79,6 +80,12 @@ class StageCache:
         if spec in BUILT_IN or spec.startswith("random:"):
             self._by_spec[spec] = stage
         return stage
+
+
+def _finished(result: Result) -> Future[Result]:
+    future: Future[Result] = Future()
+    future.set_result(result)
+    return future
 
 
 class _SparseRecord(Generic[AnyRecord]):

@@ -1,5 +1,6 @@
 import gc
 import os
+import threading
 import weakref
 from contextlib import closing
 
@@ -24,10 +25,18 @@ def test_matches_share_a_map_and_it_is_let_go_with_the_last(cache):
     first = cache.load("cinder").result()
     assert cache.load("cinder").result() is first
     kept = weakref.ref(first)
-    cache.check([]).result()  # so that the thread has let go of its last job
+    cache._thread.submit(int).result()  # so that the thread has let go of its last job
     del first
     gc.collect()
     assert kept() is None
+
+
+def test_a_match_of_built_in_maps_does_not_wait_for_another_matchs_map(cache, monkeypatch):
+    may_end = threading.Event()
+    monkeypatch.setattr(cache, "_load", lambda spec: may_end.wait(10))
+    cache.load("random:1")
+    assert cache.check(["cinder", "tallow"]).done()
+    may_end.set()
 
 
 def test_a_file_is_shared_until_it_changes(cache, tmp_path):
