@@ -27,6 +27,7 @@ class Usage(NamedTuple):
 
 class Cost(NamedTuple):
     wall_s: float
+    cpu_s: float  # as of the last sample
     memory_mb: float  # the peak
 
 
@@ -83,13 +84,14 @@ def failure(arguments: Sequence[str], folder: Path) -> RunFailedError:
 
 
 def cost_of(arguments: Sequence[str], folder: Path) -> Cost:
-    began, peak_mb = time.perf_counter(), 0.0
+    began, cpu_s, peak_mb = time.perf_counter(), 0.0, 0.0
     with started(arguments, folder) as process:
         while process.poll() is None:
-            peak_mb = max(peak_mb, usage_of(process.pid).memory_mb)
+            usage = usage_of(process.pid)
+            cpu_s, peak_mb = max(cpu_s, usage.cpu_s), max(peak_mb, usage.memory_mb)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_SAMPLE_EVERY_S)
         wall_s = time.perf_counter() - began
     if process.returncode:
         raise failure(arguments, folder)
-    return Cost(wall_s, peak_mb)
+    return Cost(wall_s, cpu_s, peak_mb)
