@@ -97,6 +97,8 @@ def begin_episode(episode: EpisodeState, plan: EpisodePlan, arena: Arena, side: 
         clear(episode.inputs.seats[seat])
         clear(episode.progress[seat])
         _outfit(world, plan, seat)
+        player, wingman = world.players[seat], bots.wingmen[seat]
+        player.has_leader, player.leader = wingman.following, wingman.leader
         if seat >= plan.agents:
             persona = int(hash_random(world.seed, seat, _PERSONA) * len(plan.personas))
             copy_into(profile.persona, plan.personas[persona])
