@@ -38,6 +38,9 @@ I16 = Annotated[int, "int16"]
 F32 = Annotated[float, "float32"]
 SLOT_BYTES = 8
 _MAPPED_FROM_BYTES = 64 << 10
+# A ctypes object begins with the address of its data. The buffer protocol would give the same,
+# at several times the cost.
+_ADDRESS_OFFSET = object.__basicsize__
 _classes: list[type] = []  # kept for good, since compiled code holds their addresses
 
 
@@ -90,19 +93,15 @@ def _unbox(record_type: RecordType, record: Any, call: Any) -> Any:
     """It checks the class, since a call may skip the dispatcher."""
     builder, api = call.builder, call.pyapi
     wanted = call.context.get_c_value(builder, api.pyobj.pointee, _class_symbol(record_type))
-    view, failed = api.alloca_buffer(), cgutils.alloca_once_value(builder, cgutils.true_bit)
-    with builder.if_else(builder.icmp_unsigned("==", api.get_type(record), wanted)) as (
-        same,
-        other,
-    ):
-        with same:
-            builder.store(cgutils.is_not_null(builder, api.get_buffer(record, view)), failed)
+    failed = builder.icmp_unsigned("!=", api.get_type(record), wanted)
+    address = cgutils.alloca_once(builder, call.context.get_value_type(record_type))
+    with builder.if_else(failed) as (other, same):
         with other:
             api.err_set_string("PyExc_TypeError", f"the kernel needs a {record_type.name}")
-    # A Py_buffer starts with the address of its data.
-    pointer_type = call.context.get_value_type(record_type).as_pointer()
-    address = builder.load(builder.bitcast(view, pointer_type))
-    return NativeValue(address, builder.load(failed), lambda: api.release_buffer(view))
+        with same:
+            place = cgutils.pointer_add(builder, record, _ADDRESS_OFFSET, address.type)
+            builder.store(builder.load(place), address)
+    return NativeValue(builder.load(address), failed)
 
 
 def _class_symbol(record_type: RecordType) -> str:

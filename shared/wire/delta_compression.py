@@ -45,7 +45,8 @@ def _quantised(slots: RecordSlots, row: int) -> int:
 @kernel
 def group_differs(group: int, record: RecordSlots, baseline: RecordSlots) -> bool:
     for row in range(_FIRST_ROW[group], _FIRST_ROW[group + 1]):
-        if _quantised(record, row) != _quantised(baseline, row):
+        is_identical = record.ints[_SLOT[row]] == baseline.ints[_SLOT[row]]  # as most are
+        if not is_identical and _quantised(record, row) != _quantised(baseline, row):
             return True
     return False
 
