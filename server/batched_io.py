@@ -4,7 +4,6 @@ The records here are the C structures of 64-bit little-endian Linux. Where C has
 and then padding, they have one `int`.
 """
 
-import ctypes
 import socket
 import struct
 import time
@@ -12,7 +11,7 @@ import time
 from jetfall.server.ticker import clock
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear
-from jetfall.shared.compiled.native import CInt, address_of, c_function
+from jetfall.shared.compiled.native import CInt, address_in_libc, address_of, c_function
 from jetfall.shared.compiled.record import SLOT_BYTES, Array, Record, array
 from jetfall.shared.net.address import Address
 from jetfall.shared.net.packet_protection.batch import (
@@ -69,16 +68,12 @@ class Messages(Record):
     stamps: Array[ArrivalStamp] = array(MAX_BATCH_PACKETS)
 
 
-def _address_in_libc(name: str) -> int:
-    return ctypes.cast(getattr(ctypes.CDLL(None), name), ctypes.c_void_p).value or 0
-
-
-@c_function(_address_in_libc)
+@c_function(address_in_libc)
 def recvmmsg(descriptor: CInt, headers: int, count: CInt, flags: CInt, timeout: int) -> CInt:
     raise NotImplementedError
 
 
-@c_function(_address_in_libc)
+@c_function(address_in_libc)
 def sendmmsg(descriptor: CInt, headers: int, count: CInt, flags: CInt) -> CInt:
     raise NotImplementedError
 

@@ -10,6 +10,7 @@ import numpy as np
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.match.roster import Member
 from jetfall.server.core.observer import Observer
+from jetfall.server.core.sessions.session import Session
 from jetfall.shared.builds.version import build_version
 from jetfall.shared.compiled.source_digest import rules_digest
 from jetfall.shared.errors import BadInputError
@@ -88,6 +89,7 @@ class Recorder(Observer):
 
     def close(self) -> None:
         if self in self._game.observers:
+            self._game.observe_ticks(self, False)
             self._game.observers.remove(self)
             self._stop()
             self._end_file()
@@ -106,6 +108,16 @@ class Recorder(Observer):
     def on_match_ending(self) -> None:
         self._stop()
         self._is_output_outdated = self._output is not None
+        self._game.observe_ticks(self)
+
+    def on_connect(self, session: Session) -> None:
+        self._game.observe_ticks(self)
+
+    def on_housekeeping(self, tick: int) -> None:
+        if not self.is_recording:
+            self._start_if_wanted()
+        elif not self._is_wanted() and self._gaps.take(tick * TICK_S):
+            self._stop()
 
     def on_tick(self, commands: list[Command]) -> None:
         if self._is_output_outdated:
@@ -116,6 +128,7 @@ class Recorder(Observer):
             self._keep_commands(commands)
         if not self.is_recording:
             self._start_if_wanted()
+            self._game.observe_ticks(self, self.is_recording)
             return
         if self._changed_seats:
             self._note_seats()
@@ -126,8 +139,6 @@ class Recorder(Observer):
                 self._stop()
                 self._end_file()
                 self._start_if_wanted()
-        elif not self._is_wanted() and self._gaps.take(self._world.tick * TICK_S):
-            self._stop()
 
     def on_member(self, member: Member) -> None:
         self._changed_seats.add(member.seat)
@@ -191,6 +202,7 @@ class Recorder(Observer):
                 self._end_file()
         game, tick = self._game, self._world.tick
         self.is_recording, self._buffer_tick = True, tick
+        game.observe_ticks(self)
         self._keyframe = Block(BlockKind.KEYFRAME, tick, 0, None, bytes(self._world))
         self._commands, self._commands_in_keyframe = [], len(game.match.commands)
         self._row_buffer.events_seen = self._world.events.count

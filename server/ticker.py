@@ -8,8 +8,8 @@ import asyncio
 import math
 import sys
 import time
-from contextvars import Context
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from jetfall.shared.limits import TICK_S
 
@@ -19,39 +19,51 @@ work_clock = clock if sys.platform == "win32" else time.thread_time
 GROUPS = 8
 _TIMER_RESOLUTION_S = 0.0007  # uvloop rounds to milliseconds, and waking early would cost two wakes
 
+TickIfDue = Callable[[], float]  # returns when the next tick is due, and must not raise
 
-class Ticked(Protocol):
-    def tick_if_due(self) -> float:
-        """Returns when the next tick is due. It must not raise."""
 
-    def record_work(self, work_s: float) -> None:
-        """The CPU time that the call above took."""
+class _LoopTimer:
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self._callback, self._loop = callback, asyncio.get_running_loop()
+
+    def set(self, due_at: float) -> None:
+        delay_s = max(0.0, due_at - clock() + _TIMER_RESOLUTION_S)
+        self._handle = self._loop.call_later(delay_s, self._callback)
+
+    def close(self) -> None:
+        self._handle.cancel()
+
+
+if sys.platform == "linux":
+    from jetfall.server.timer_fd import TimerFd as _Timer
+else:
+    _Timer = _LoopTimer
 
 
 class _TickGroup:
+    """Even when a tick is overdue, the loop first gets a pass, in which it reads its sockets."""
+
     def __init__(self, offset_s: float) -> None:
         self.offset_s = offset_s
-        self.members: tuple[Ticked, ...] = ()
-        self.timer: asyncio.Handle | None = None
-        self._context = Context()
+        self.members: tuple[TickIfDue, ...] = ()
 
-    def start(self, due_at: float) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._wake_at(due_at)
+    def add(self, member: TickIfDue, due_at: float) -> None:
+        if not self.members:
+            self._timer = _Timer(self._tick)
+            self._timer.set(due_at)
+        self.members += (member,)
 
-    def _wake_at(self, due_at: float) -> None:
-        """Even when it is overdue, the loop first gets a pass, in which it reads its sockets."""
-        delay_s = max(0.0, due_at - clock() + _TIMER_RESOLUTION_S)
-        self.timer = self._loop.call_later(delay_s, self._tick, context=self._context)
+    def remove(self, member: TickIfDue) -> None:
+        self.members = tuple(each for each in self.members if each is not member)
+        if not self.members:
+            self._timer.close()
 
     def _tick(self) -> None:
-        due_at, began = math.inf, work_clock()
-        for member in self.members:
-            due_at = min(due_at, member.tick_if_due())
-            ended = work_clock()
-            member.record_work(ended - began)
-            began = ended
-        self._wake_at(due_at)
+        due_at = math.inf
+        for tick_if_due in self.members:
+            if (next_at := tick_if_due()) < due_at:
+                due_at = next_at
+        self._timer.set(due_at)
 
 
 class Ticker:
@@ -59,18 +71,14 @@ class Ticker:
         self._groups = [_TickGroup(number * TICK_S / GROUPS) for number in range(GROUPS)]
         self._began_at: float | None = None
 
-    def add(self, member: Ticked) -> float:
-        """Returns when its first tick is due. Later ones must follow at whole ticks."""
+    @contextmanager
+    def ticking(self, member: TickIfDue) -> Iterator[float]:
+        """Gives the time when its first tick is due. Later ones must follow at whole ticks."""
         now, group = clock(), min(self._groups, key=lambda each: len(each.members))
         self._began_at = self._began_at or now
         due_at = now + (self._began_at + group.offset_s - now) % TICK_S
-        if not group.members:
-            group.start(due_at)
-        group.members += (member,)
-        return due_at
-
-    def remove(self, member: Ticked) -> None:
-        for group in self._groups:
-            group.members = tuple(each for each in group.members if each is not member)
-            if group.timer and not group.members:
-                group.timer.cancel()
+        group.add(member, due_at)
+        try:
+            yield due_at
+        finally:
+            group.remove(member)

@@ -6,13 +6,14 @@ system tells when each datagram arrived. Elsewhere it is a few times a tick, and
 """
 
 import asyncio
+import math
 import socket
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, closing
 from contextvars import copy_context
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from jetfall.server.core.core import ServerCore
@@ -36,7 +37,8 @@ __all__ = ["UdpServer", "clock"]
 # Of datagrams in one tick, with batched I/O and without.
 _POLLED_FROM_DATAGRAMS = {True: 3, False: 41}
 _POLLED_FOR_TICKS = 32  # after the last such tick
-_DATAGRAMS_PER_READ = 48  # besides the players' inputs, so that a flood does not fill the buffer
+_DATAGRAMS_PER_PLAYER = 2  # in one tick, with jitter and acknowledgements
+_DATAGRAMS_PER_READ = 48  # besides those, so that a flood does not fill the buffer
 _SURPLUS_DECAY = 0.97  # a tick, so that a flood that comes in pulses is still read in time
 _MAX_UNSTAMPED_WAIT_S = 0.008
 _MIN_WAIT_S = 0.001
@@ -68,10 +70,11 @@ class UdpServer:
         self._unsent: deque[Datagram] = deque(maxlen=_MAX_UNSENT)
         self._send_errors = 0
         self._stop_reason: str | None = None
+        self._last_tick = math.inf  # after which it stops
+        self._outgoing = core.slot_table.outgoing
         self._polled_ticks_left = 0
         self._polled_at = 0.0
-        self._surplus = 0.0  # datagrams in a tick besides the players' inputs, at their recent most
-        self._lateness_s: float | None = None  # of a tick whose work is yet to be recorded
+        self._surplus = 0.0  # datagrams in a tick besides the players' own, at their recent most
         self._received, self._receiving_s = 0, 0.0  # since the last tick
 
     @property
@@ -80,14 +83,15 @@ class UdpServer:
 
     def stop(self, reason: str) -> None:
         """Ends `run` at the next tick, and tells the players why."""
-        self._stop_reason = self._stop_reason or reason
+        self._stop_reason, self._last_tick = self._stop_reason or reason, 0
 
     def summary(self) -> dict[str, Any]:
         return {**self.stats.summary(), "dropped": dict(self.core.listener.dropped)}
 
     async def run(self, ticks: int | None = None) -> None:
         """An error in serving this core ends it alone, and comes out of here."""
-        self._loop, self._context, self._ticks = asyncio.get_running_loop(), copy_context(), ticks
+        self._loop = asyncio.get_running_loop()
+        self._last_tick = min(self._last_tick, math.inf if ticks is None else ticks)
         self._ended: asyncio.Future[None] = self._loop.create_future()
         async with AsyncExitStack() as stack:
             stack.enter_context(closing(self._port))
@@ -99,49 +103,41 @@ class UdpServer:
                 self._loop.add_reader(wildcard.fileno(), self._between_ticks, self._read_wildcard)
                 stack.callback(self._loop.remove_reader, wildcard.fileno())
             stack.push_async_callback(self._close_connections)
-            self.core.next_tick_at = self._ticker.add(self)
-            stack.callback(self._ticker.remove, self)
+            tick_if_due = partial(copy_context().run, self._tick_if_due)
+            self.core.next_tick_at = stack.enter_context(self._ticker.ticking(tick_if_due))
             await self._ended
 
-    def tick_if_due(self) -> float:
-        if self._ended.done():
-            return self.core.next_tick_at + TICK_S
-        try:
-            self._context.run(self._tick_if_due)
-        except Exception as error:
-            self._fail(error)
-        return self.core.next_tick_at
-
-    def record_work(self, work_s: float) -> None:
-        if self._lateness_s is not None:
-            self.stats.record_tick(work_s + self._receiving_s, self._lateness_s)
-            self._lateness_s, self._receiving_s = None, 0.0
-
-    def _tick_if_due(self) -> None:
+    def _tick_if_due(self) -> float:
         core = self.core
-        if self._stop_reason or (self._ticks is not None and core.ticks_run >= self._ticks):
-            self._ended.set_result(None)
-            return
-        if clock() < core.next_tick_at:
-            return
+        if core.ticks_run >= self._last_tick:
+            if not self._ended.done():
+                self._ended.set_result(None)
+            return core.next_tick_at + TICK_S
+        if clock() >= core.next_tick_at:
+            try:
+                self._tick()
+            except Exception as error:
+                self._fail(error)
+        return core.next_tick_at
+
+    def _tick(self) -> None:
+        core, began = self.core, work_clock()
         if self._polled_ticks_left:
             self._poll()
         now = clock()
         lateness_s = now - core.next_tick_at
         datagrams = core.tick_into_batch(now)
-        table = core.slot_table
-        if table.outgoing.count and (self._io is None or self._io.send(table.outgoing)):
-            self._send(table.unsent())
+        if self._outgoing.count and (self._io is None or self._io.send(self._outgoing)):
+            self._send(core.slot_table.unsent())
         if self.relay_link:
             datagrams += self.relay_link.poll(now)
         if datagrams:
             self._send(datagrams)
         if self._received or self._polled_ticks_left:
             self._plan_reading()
-        if core.session_manager.paused:
-            self._receiving_s = 0.0
-        else:
-            self._lateness_s = lateness_s
+        if not core.session_manager.paused:
+            self.stats.record_tick(work_clock() - began + self._receiving_s, lateness_s)
+        self._receiving_s = 0.0
 
     def _between_ticks(self, work: Callable[..., object], *arguments: object) -> None:
         """Work that counts toward the next tick."""
@@ -154,6 +150,7 @@ class UdpServer:
         self._receiving_s += work_clock() - began
 
     def _fail(self, error: Exception) -> None:
+        self._last_tick = 0
         if not self._ended.done():
             self._ended.set_exception(error)
 
@@ -173,7 +170,7 @@ class UdpServer:
                 for local, opened in self._port.sockets.items():
                     self._streams.open(local, opened)
         if self._polled_ticks_left:
-            latest = received - len(self.core.session_manager.sessions)
+            latest = received - _DATAGRAMS_PER_PLAYER * len(self.core.session_manager.sessions)
             surplus = self._surplus = max(latest, self._surplus * _SURPLUS_DECAY)
             if surplus > _DATAGRAMS_PER_READ or not self._io:
                 wait_s = max(_MIN_WAIT_S, TICK_S * _DATAGRAMS_PER_READ / max(1, surplus))

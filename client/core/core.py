@@ -25,7 +25,7 @@ from jetfall.shared.net.dialer import Dialer, Disconnect, DisconnectKind
 from jetfall.shared.net.disconnect import TRANSIENT
 from jetfall.shared.net.invite import pin_of
 from jetfall.shared.net.limits import SILENCE_S
-from jetfall.shared.net.loss_meter import LossMeter
+from jetfall.shared.net.packet_protection.loss_meter import LossMeter, read_loss
 from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Input
@@ -128,7 +128,7 @@ class ClientCore:
                 self.wake_at = min(tick_at, now + 2 * TICK_S)
             if now - self._loss_read_at > _LOSS_READ_EVERY_S:
                 self._loss_read_at = now
-                self.downlink_loss.read(connection)
+                read_loss(self.downlink_loss, connection.game.channel)
         self._end_frame(connection, now)
         datagrams += self.dialer.poll(now)
         if self.dialer.disconnect:

@@ -105,6 +105,7 @@ class GroundTruthRecorder(Observer):
         self._core, self._truth = core, truth
         self.on_match_start()
         core.game.observers.append(self)
+        core.game.observe_ticks(self)
 
     def on_match_start(self) -> None:
         self._world = self._core.game.match.world

@@ -53,6 +53,7 @@ class InvariantChecker(Observer):
         self._on_chat_line = session_manager.handlers[Say]
         session_manager.handlers[Say] = self._on_say
         game.observers.append(self)
+        game.observe_ticks(self)
 
     def on_tick(self, commands: list[Command]) -> None:
         if self._ticks % _CHECK_TICKS == 0:
@@ -87,6 +88,7 @@ class MemorySampler(Observer):
         self.samples_mb: list[float] = []
         self._core, self._every_ticks = core, max(_CHECK_TICKS, ticks // MEMORY_POINTS)
         core.game.observers.append(self)
+        core.game.observe_ticks(self)
 
     def on_tick(self, commands: list[Command]) -> None:
         if self._core.ticks_run % self._every_ticks == 0:

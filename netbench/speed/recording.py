@@ -8,7 +8,6 @@ from random import Random
 from jetfall.client.sources.playback import Playback
 from jetfall.netbench.speed.bot_server import core_with_bots
 from jetfall.netbench.speed.processes import Row, cost_of
-from jetfall.server.core.observer import Observer
 from jetfall.server.core.stage import load_stage
 from jetfall.server.recorder import Recorder
 from jetfall.shared.limits import TICK_S
@@ -21,15 +20,12 @@ _TICKS_TO_CONTACT = 1000
 _SEEKS = 200
 
 
-class _Stopwatch(Observer):
-    """Stands between the game and the recorder."""
-
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder, self.cpu_s = recorder, 0.0
+class _TimedRecorder(Recorder):
+    cpu_s = 0.0
 
     def on_tick(self, commands: list[Command]) -> None:
         began = time.thread_time()
-        self.recorder.on_tick(commands)
+        super().on_tick(commands)
         self.cpu_s += time.thread_time() - began
 
 
@@ -46,20 +42,18 @@ def _live_cost(folder: Path, bots: int, ticks: int) -> Row:
     core = core_with_bots(load_stage("highland"), bots)
     for _ in range(_TICKS_TO_CONTACT):
         core.tick(core.next_tick_at)
-    stopwatch = _Stopwatch(Recorder(core, folder, True, print))
-    core.game.observers[-1] = stopwatch
+    recorder = _TimedRecorder(core, folder, True, print)
     for _ in range(BUFFER_TICKS):  # the map and the keyframe are written once, with these
         core.tick(core.next_tick_at)
     time.sleep(1)
-    stopwatch.cpu_s = 0.0
+    recorder.cpu_s = 0.0
     elsewhere_s = time.process_time() - time.thread_time()
     for _ in range(ticks):
         core.tick(core.next_tick_at)
         time.sleep(TICK_S)
     writer_s = time.process_time() - time.thread_time() - elsewhere_s
-    core.game.observers[-1] = stopwatch.recorder
-    stopwatch.recorder.close()
-    return {"tick_cpu_ms": 1000 * stopwatch.cpu_s / ticks, "thread_cpu_ms": 1000 * writer_s / ticks}
+    recorder.close()
+    return {"tick_cpu_ms": 1000 * recorder.cpu_s / ticks, "thread_cpu_ms": 1000 * writer_s / ticks}
 
 
 def _record_match(folder: Path, bots: int) -> Path:

@@ -20,6 +20,7 @@ class StopAfterMatch(Observer):
     def set(self, is_on: bool) -> None:
         if is_on != self.is_on:
             self.is_on = is_on
+            self._game.observe_ticks(self, is_on)
             self._session_manager.announce(
                 _NOTICE if is_on else "The server will go on after this match"
             )
@@ -29,10 +30,6 @@ class StopAfterMatch(Observer):
             session.send_notice(_NOTICE)
 
     def on_tick(self, commands: list[Command]) -> None:
-        if self.is_on:
-            world = self._game.match.world
-            if (
-                world.match_state.phase == Phase.OVER
-                and world.tick >= world.match_state.phase_end_tick
-            ):
-                self._stop()
+        world = self._game.match.world
+        if world.match_state.phase == Phase.OVER and world.tick >= world.match_state.phase_end_tick:
+            self._stop()

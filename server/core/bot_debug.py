@@ -8,10 +8,8 @@ from jetfall.server.core.observer import Observer
 from jetfall.server.core.sessions.manager import SessionManager
 from jetfall.server.core.sessions.session import Session
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.sim.match import Command
 from jetfall.shared.wire.messages import INSIGHT_STEPS, MAX_INSIGHT_POINTS, Insight, WatchBot
 
-SEND_EVERY_TICKS = 8
 _SCALES = (INSIGHT_STEPS, INSIGHT_STEPS, INSIGHT_STEPS, 100)
 
 
@@ -22,11 +20,9 @@ class BotDebugFeed(Observer):
         session_manager.handlers[WatchBot] = self._on_watch_bot
         game.observers.append(self)
 
-    def on_tick(self, commands: list[Command]) -> None:
-        game = self._game
+    def on_housekeeping(self, tick: int) -> None:
         for session, seat in self._watched.items():
-            is_due = (game.match.world.tick + session.index) % SEND_EVERY_TICKS == 0
-            if is_due and session.is_ready and not session.member and seat in game.crew.seats:
+            if session.is_ready and not session.member and seat in self._game.crew.seats:
                 session.send(self._insight(seat))
 
     def on_disconnect(self, session: Session) -> None:

@@ -11,11 +11,10 @@ from typing import Any
 from jetfall.server.core.bot_debug import BotDebugFeed
 from jetfall.server.core.input.receiver import receive_input_batch, receive_inputs, take_inputs
 from jetfall.server.core.match.game import Game
+from jetfall.server.core.observer import HOUSEKEEPING_TICKS
 from jetfall.server.core.replication.client_state import ReplicationState
-from jetfall.server.core.replication.rate_control import RATE_UPDATE_TICKS
 from jetfall.server.core.replication.snapshot_writer import write_snapshots
 from jetfall.server.core.sessions.manager import SessionManager
-from jetfall.server.core.sessions.session import Session
 from jetfall.server.core.settings import Settings
 from jetfall.server.core.squads import Squads
 from jetfall.shared.limits import TICK_S
@@ -27,8 +26,8 @@ from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.wire.messages import Paused, protocol_version
 
 MAX_CATCH_UP_TICKS = 8  # any further behind, and the lost time is given up
-_LOAD_TIMEOUT_CHECK_TICKS = 32
-_RATE_UPDATES_PER_TICK = 16  # together, since the first in a tick costs as much as several more
+_MAX_CATCH_UP_S = MAX_CATCH_UP_TICKS * TICK_S
+_BETWEEN_TICKS_INTERVAL = 2 * HOUSEKEEPING_TICKS
 
 
 class ServerCore:
@@ -48,15 +47,17 @@ class ServerCore:
         self.ticks_run = 0
         self.slot_table = self.listener.slot_table  # a session's slot is its index
         self._sessions = self.session_manager.sessions
-        self._sessions_by_index: dict[int, Session] = {}
+        self._slots, self._outgoing = self.slot_table.slots, self.slot_table.outgoing
+        self._first_tick = settings.first_tick
 
     def receive(self, data: bytes, address: Address, now: float) -> Sequence[Datagram]:
         return self.listener.receive(data, address, now)
 
     def receive_batch(self, batch: PacketBatch) -> Sequence[Packet]:
         """Takes the players' inputs. Returns the other packets, which are for `receive`."""
-        slots = self.slot_table.slots
-        if malformed := receive_input_batch(self.replication, slots, batch, self.next_tick_at):
+        if malformed := receive_input_batch(
+            self.replication, self._slots, batch, self.next_tick_at
+        ):
             self.listener.dropped["malformed_input"] += malformed
         return packets_left(batch) if batch.left_count else ()
 
@@ -66,29 +67,27 @@ class ServerCore:
 
     def tick_into_batch(self, now: float) -> list[Datagram]:
         """Leaves the snapshots in `slot_table.outgoing`, and returns the other datagrams."""
-        due_at = self.next_tick_at
-        if (lost_ticks := (now - due_at) / TICK_S - MAX_CATCH_UP_TICKS) > 0:
-            due_at += math.ceil(lost_ticks) * TICK_S  # whole ticks, so that it keeps its phase
+        due_at, game, outgoing = self.next_tick_at, self.game, self._outgoing
+        if (lost_s := now - due_at - _MAX_CATCH_UP_S) > 0.0:
+            due_at += math.ceil(lost_s / TICK_S) * TICK_S  # whole ticks, so that it keeps its phase
         self.next_tick_at = due_at + TICK_S
-        outgoing = self.slot_table.outgoing
         outgoing.count = outgoing.left_count = 0
-        game, is_paused = self.game, self.session_manager.paused
-        if not is_paused:
+        is_paused, tick = self.session_manager.paused, self._first_tick + self.ticks_run
+        if tick % _BETWEEN_TICKS_INTERVAL == 0 and not is_paused:
             game.between_ticks()
         for update in self.before_tick:
             update()
         if is_paused:
             self.session_manager.broadcaster.send_changes()
             return self.listener.poll(now)
-        if self.ticks_run % _LOAD_TIMEOUT_CHECK_TICKS == 0:
-            self.session_manager.drop_load_timeouts(self.replication.next_tick)
-        if self._sessions or game.match.inputs.late_count:
-            take_inputs(self.replication, game.match.world, game.match.inputs, due_at)
+        replication, match = self.replication, game.match
+        if self._sessions or match.inputs.late_count:
+            take_inputs(replication, match.world, match.inputs, due_at)
         game.tick()
-        self.replication.next_tick += 1
+        replication.next_tick = tick + 1
         self.ticks_run += 1
         if self._sessions:
-            self._replicate(now)
+            write_snapshots(replication, match.world, match.arena, self._slots, outgoing, now)
         return self.listener.poll(now)
 
     def close(self, reason: str, now: float) -> list[Datagram]:
@@ -98,16 +97,6 @@ class ServerCore:
         if paused != self.session_manager.paused:
             self.session_manager.paused = paused
             self.session_manager.broadcaster.broadcast(Paused(paused))
-
-    def _replicate(self, now: float) -> None:
-        replication, match, table = self.replication, self.game.match, self.slot_table
-        write_snapshots(replication, match.world, match.arena, table.slots, table.outgoing, now)
-        tick = replication.next_tick
-        self.session_manager.broadcaster.flush(tick)
-        first = tick % RATE_UPDATE_TICKS * _RATE_UPDATES_PER_TICK
-        for index in range(first, min(first + _RATE_UPDATES_PER_TICK, replication.client_limit)):
-            if (session := self._sessions_by_index.get(index)) and session.client.active:
-                session.rate_control.update(session.client, session.connection, now)
 
     # The listener calls the rest.
 
@@ -128,7 +117,6 @@ class ServerCore:
     def admit(self, connection: Connection, hello: dict[str, Any], now: float) -> str | None:
         refusal = self.session_manager.admit(connection, hello)
         if session := self._sessions.get(connection):
-            self._sessions_by_index[session.index] = session
             self.slot_table.add(connection, session.index)
         return refusal
 

@@ -7,6 +7,10 @@ from jetfall.server.core.sessions.session import Session
 from jetfall.shared.sim.match import Command
 from jetfall.shared.wire.messages import Chat, Display, ShowBanner, TuningChange
 
+# Between two ticks the processor's caches go cold, so that a line of Python costs a microsecond or
+# two. Work that shares a tick shares that cost.
+HOUSEKEEPING_TICKS = 8
+
 
 def first_refusal(checks: Iterable[Callable[..., str | None]], *arguments: object) -> str | None:
     return next(filter(None, (check(*arguments) for check in checks)), None)
@@ -20,7 +24,16 @@ class Observer:
         """`game.match` and `game.stage` are new, and have run no tick."""
 
     def on_tick(self, commands: list[Command]) -> None:
-        """A tick has run, after these commands and on `game.match.inputs`."""
+        """A tick has run, after these commands and on `game.match.inputs`.
+
+        It is told only while it has asked for that, with `Game.observe_ticks`.
+        """
+
+    def on_housekeeping(self, tick: int) -> None:
+        """For work that can wait. `tick` is the next, and a multiple of `HOUSEKEEPING_TICKS`."""
+
+    def on_phase_change(self) -> None:
+        """After the first tick of another phase."""
 
     def on_member(self, member: Member) -> None:
         """A player came, or changed team."""

@@ -101,6 +101,8 @@ class Playtest(Observer):
             elif self._ticks_played:
                 self._is_choice_fresh &= bool(self._pending)
                 self._ask_for_ratings()
+        elif not self._pending:
+            self._game.observe_ticks(self, False)
 
     def on_match_ending(self) -> None:
         if self._ticks_played:
@@ -119,12 +121,14 @@ class Playtest(Observer):
         world = self._game.match.world
         self._match_state, self._is_choice_fresh = world.match_state, False
         self._pending = deque([(self.variant, world.tick)])
+        self._game.observe_ticks(self)
 
     def _schedule(self, name: str | None, tuning: Mapping[str, float]) -> int:
         tick = self._game.retune(tuning)
         if self._pending and self._pending[-1][1] == tick:
             self._pending.pop()
         self._pending.append((name, tick))
+        self._game.observe_ticks(self)
         return tick
 
     def _ask_for_ratings(self) -> None:

@@ -13,7 +13,7 @@ from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import TEAMS
 from jetfall.shared.net.limits import Rate
 from jetfall.shared.sim.enums import NOBODY
-from jetfall.shared.sim.match import Command, SetLeader
+from jetfall.shared.sim.match import SetLeader
 from jetfall.shared.sim.modes.definitions import mode_definition
 from jetfall.shared.squad import WEIGHTS, OrderKind
 from jetfall.shared.wire.messages import (
@@ -27,7 +27,6 @@ from jetfall.shared.wire.messages import (
 )
 
 ORDER_RATE = Rate(burst=8, per_s=2)  # orders, and handing the seat over
-UPDATE_TICKS = 8
 
 
 @dataclass
@@ -52,15 +51,12 @@ class Squads(Observer):
         session_manager.handlers |= {Order: self._on_order, Autopilot: self._on_autopilot}
         game.observers.append(self)
 
-    def on_tick(self, commands: list[Command]) -> None:
-        """However often a client writes, it costs one update in `UPDATE_TICKS`."""
-        if not self._sessions:
-            return
-        tick = self._game.match.world.tick
-        if (team := tick % UPDATE_TICKS) < TEAMS:
+    def on_housekeeping(self, tick: int) -> None:
+        """However often a client writes, it costs one update here."""
+        for team in range(TEAMS if self._sessions and self._game.crew.seats else 0):
             self._bot_calls.update(team)
         for session, squad in self._squads.items():
-            if (tick + session.index) % UPDATE_TICKS == 0 and session.member and session.is_ready:
+            if session.member and session.is_ready:
                 self._fill(squad, session.member)
                 self._set_autopilot(session, session.member, squad.wants_autopilot)
                 self._report(session, session.member, squad)

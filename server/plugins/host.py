@@ -54,8 +54,8 @@ class PluginHost(Observer):
         self._queue, self._handles = self.services.queue, self.services.players.handles
         self._own_watchdog: Watchdog | None = None
         self._match_changes = TokenBucket(MATCH_CHANGE_RATE)
-        self._follow_match()
         game.observers.append(self)
+        self._follow_match()
         game.team_checks.append(self._check_balancing)
         if session_manager:
             session_manager.admission_checks.append(self._check_join)
@@ -124,11 +124,10 @@ class PluginHost(Observer):
     # The game calls these, often in the middle of a change.
 
     def on_tick(self, commands: list[Command]) -> None:
-        if self._events.is_wanted:
-            if self._match_state.phase == Phase.PLAYING != self._phase:
-                self._note_phase()  # before the first spawns
-            for hook, argument in self._events.read():
-                self._post(hook, argument)
+        if self._match_state.phase == Phase.PLAYING != self._phase:
+            self._note_phase()  # before the first spawns
+        for hook, argument in self._events.read():
+            self._post(hook, argument)
 
     def on_match_start(self) -> None:
         self.services.display.remove_where(lambda _, row: isinstance(row, MarkerRow | ZoneRow))
@@ -177,6 +176,7 @@ class PluginHost(Observer):
         self._phase = self._match_state.phase
         hooks = {hook for each in self._active for hook in each.hooks}
         self._events = EventReader(self._world, self.services.players, hooks)
+        self._game.observe_ticks(self, self._events.is_wanted)
 
     def _note_phase(self) -> None:
         self._phase = self._match_state.phase

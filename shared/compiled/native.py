@@ -1,5 +1,6 @@
 """Lets kernels call a C library: its functions by address, and views of memory to hand them."""
 
+import ctypes
 import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar, cast
@@ -16,6 +17,11 @@ CInt = Annotated[int, "int32"]  # a plain `int` is 64 bits wide, as is a pointer
 SYMBOL_PREFIX = "jetfall_"
 _C_TYPES = {int: types.int64, CInt: types.int32}
 _KERNELS_ONLY = "only a kernel can call this"
+
+
+def address_in_libc(name: str) -> int:
+    """Not on Windows."""
+    return ctypes.cast(getattr(ctypes.CDLL(None), name), ctypes.c_void_p).value or 0
 
 
 def c_function(address_for: Callable[[str], int]) -> Callable[[Function], Function]:

@@ -11,7 +11,11 @@ from jetfall.shared.net import limits
 from jetfall.shared.net.address import MAX_GAME_PAYLOAD_BYTES, Address, Datagram
 from jetfall.shared.net.handshake.noise import SessionKeys
 from jetfall.shared.net.packet_protection.batch import Slot
-from jetfall.shared.net.packet_protection.channel import PacketProtection, new_channel
+from jetfall.shared.net.packet_protection.channel import (
+    PacketProtection,
+    last_sealed_at,
+    new_channel,
+)
 from jetfall.shared.net.packets import (
     CONTROL,
     GAME,
@@ -28,8 +32,7 @@ from jetfall.shared.util.text import clean_text
 class Connection:
     __slots__ = (
         "_close_code",
-        "_last_sent_at",
-        "_last_sent_bytes",
+        "_control_sent_at",
         "_receiver",
         "_sender",
         "address",
@@ -58,7 +61,7 @@ class Connection:
         self.handshake_hash = keys.handshake_hash
         self.close_reason: str | None = None
         self.slot: Slot | None = None
-        self._last_sent_at = now
+        self._control_sent_at = now
         # Called when `poll` has new work, so that an owner of many can skip the idle ones.
         self.wake: Callable[[], None] = lambda: None
         game, control = (
@@ -71,7 +74,6 @@ class Connection:
         self._receiver = ReliableReceiver(
             limits.UPSTREAM if is_server else limits.DOWNSTREAM, first
         )
-        self._last_sent_bytes = 0
         self._close_code = CloseCode.CLOSED
 
     def send_game(self, payload: bytes) -> bytes:
@@ -170,17 +172,17 @@ class Connection:
         frames = [self._receiver.make_ack()] if self._receiver.acks_owed else []
         if self._sender.backlog_bytes:
             frames += self._sender.poll(now)
+        if frames:
+            self._control_sent_at = now
         return [self.seal(frame) for frame in frames]
 
     def keep_alive(self, now: float) -> list[Datagram]:
         """A ping, if nothing else has been sent for a while."""
-        if (sent_bytes := self.sent_bytes) != self._last_sent_bytes:
-            self._last_sent_at, self._last_sent_bytes = now, sent_bytes
-        if now - self._last_sent_at < limits.KEEPALIVE_S:
+        sent_at = max(last_sealed_at(self.game.channel, now), self._control_sent_at)
+        if now - sent_at < limits.KEEPALIVE_S:
             return []
-        ping = self.seal(PING_FRAME)
-        self._last_sent_at, self._last_sent_bytes = now, self.sent_bytes
-        return [ping]
+        self._control_sent_at = now
+        return [self.seal(PING_FRAME)]
 
     def close_datagrams(self, copies: int) -> list[Datagram]:
         frame = bytes([FrameType.CLOSE, self._close_code]) + (self.close_reason or "").encode()

@@ -280,12 +280,20 @@ class Listener:
         self._next_sweep = now + _SWEEP_S
         self._peers.expire_guests(now)
         datagrams = []
-        for peer in self._peers.admitted.values():
-            if now - peer.connection.last_received_at > limits.TIMEOUT_S:
-                peer.connection.close(TIMED_OUT_REASON, CloseCode.INTERRUPTED)
+        for connection in self._quiet_connections(now):
+            if now - connection.last_received_at > limits.TIMEOUT_S:
+                connection.close(TIMED_OUT_REASON, CloseCode.INTERRUPTED)
             else:
-                datagrams += peer.connection.keep_alive(now)
+                datagrams += connection.keep_alive(now)
         return datagrams
+
+    def _quiet_connections(self, now: float) -> list[Connection]:
+        """All that may need a keepalive, or have timed out."""
+        quiet, with_slots = self.slot_table.quiet_connections(now - limits.KEEPALIVE_S, now)
+        if with_slots < len(self._peers.admitted):
+            connections = (peer.connection for peer in self._peers.admitted.values())
+            quiet += [each for each in connections if each.slot is None]
+        return quiet
 
     def _finish(self, peer: ConnectionEntry, copies: int, now: float) -> list[Datagram]:
         """Tells the handler and the client. As a guest, the peer can be told again."""

@@ -96,6 +96,7 @@ class ServerLog(Observer):
         self._net, self._seen = net, net.world.events.count
         self.events, self.inputs = [], []
         net.server.game.observers.append(self)
+        net.server.game.observe_ticks(self)
 
     def on_tick(self, commands):
         events = self._net.world.events

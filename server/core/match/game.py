@@ -7,7 +7,7 @@ from itertools import islice
 from jetfall.bots.manager import Crew
 from jetfall.bots.policy.registry import PolicyAssignment
 from jetfall.server.core.match.roster import Member, SeatRoster
-from jetfall.server.core.observer import Observer, first_refusal
+from jetfall.server.core.observer import HOUSEKEEPING_TICKS, Observer, first_refusal
 from jetfall.server.core.settings import Settings, check_bots, check_difficulty
 from jetfall.server.core.stage import Stage
 from jetfall.shared.sim.enums import Frame, Mode, Phase
@@ -19,7 +19,6 @@ from jetfall.shared.sim.world import new_world
 from jetfall.shared.wire.messages import TuningChange
 
 TUNING_NOTICE_TICKS = 48  # time for the message to reach every client, resends included
-_BETWEEN_TICKS_INTERVAL = 16
 _MAX_LOGGED_BOT_ERRORS = 5
 _log = logging.getLogger(__name__)
 
@@ -29,6 +28,7 @@ class Game:
         self.settings = settings
         self.roster = SeatRoster(settings.seats, settings.name)
         self.observers: list[Observer] = []
+        self._tick_observers: tuple[Observer, ...] = ()
         self.team_checks: list[Callable[[Member, int], str | None]] = []  # on moving a person
         self.wanted_players = settings.bots
         self.difficulty = settings.difficulty
@@ -44,6 +44,7 @@ class Game:
         # A driver may load maps as they are needed. While it has none ready, the next match waits.
         self.next_stage: Callable[[], Stage | None] = self._next_of_settings
         self.rotation_index = 0  # of the rotation's map that was played last
+        self._phase: int = Phase.WARM_UP  # as of the last tick
         self._must_split_people = False
         self._pending_loadouts: dict[int, Outfit] = {}
         self._begin_match(settings.stages[0], settings.first_tick)
@@ -51,22 +52,33 @@ class Game:
     def tick(self) -> None:
         """People's inputs are already in `match.inputs`."""
         match = self.match
-        tick = match.world.tick
-        if self.pending_tuning and self.pending_tuning[0].tick <= tick:
+        if self.pending_tuning and self.pending_tuning[0].tick <= match.world.tick:
             self.tuning = self.pending_tuning.pop(0).tuning
             match.apply(Retune(self.tuning))
         while self._pending_loadouts:
             match.apply(self._pending_loadouts.popitem()[1])
-        self._run_bots()
+        if self.crew.seats:
+            self._run_bots()
         commands = match.step()
-        for observer in self.observers:
+        if self._match_state.phase != self._phase:
+            self._phase = self._match_state.phase
+            for observer in self.observers:
+                observer.on_phase_change()
+        for observer in self._tick_observers:
             observer.on_tick(commands)
+        if (tick := match.world.tick) % HOUSEKEEPING_TICKS == 0:
+            for observer in self.observers:
+                observer.on_housekeeping(tick)
+
+    def observe_ticks(self, observer: Observer, is_wanted: bool = True) -> None:
+        """Whether one of the `observers` is told of each tick. They are told in that order."""
+        if is_wanted != (observer in self._tick_observers):
+            wanted = set(self._tick_observers) ^ {observer}
+            self._tick_observers = tuple(each for each in self.observers if each in wanted)
 
     def between_ticks(self) -> None:
-        """Call between ticks: it may change teams, or replace the match."""
+        """Call between ticks, now and then: it may change teams, or replace the match."""
         world = self.match.world
-        if world.tick % _BETWEEN_TICKS_INTERVAL:
-            return
         is_due = (
             world.match_state.phase == Phase.OVER and world.tick >= world.match_state.phase_end_tick
         )
@@ -202,8 +214,10 @@ class Game:
         world.input_repair = settings.input_repair
         self.stage, self.first_tick = stage, tick
         self.match = Match(world, stage.arena)
+        self._match_state = world.match_state
+        self._phase = world.match_state.phase
         self._pending_loadouts.clear()
-        self.crew = Crew(stage.nav, seed, self.difficulty)
+        self.crew: Crew = Crew(stage.nav, seed, self.difficulty)
         if self.policies.has_python_bots:
             self.crew.prepare_python_agents()
         if not settings.fixed_duration:

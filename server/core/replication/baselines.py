@@ -5,7 +5,7 @@ walked 16,384 times a tick, and so it stays small enough for the processor's cac
 """
 
 from jetfall.shared.compiled.kernel import kernel
-from jetfall.shared.compiled.record import F32, U8, Array, Record, array
+from jetfall.shared.compiled.record import U8, Array, Record, array
 from jetfall.shared.limits import MAX_PLAYERS
 
 MAX_COPIES = 3  # how many snapshots in a row carry one change, on a lossy link
@@ -18,8 +18,6 @@ class Baselines(Record):
     shown: Array[U8] = array(MAX_PLAYERS)  # 1 or 0, as the client is being told
     changed_age: Array[U8] = array(MAX_PLAYERS)  # since `shown` last changed
     visible_age: Array[U8] = array(MAX_PLAYERS)  # since a test last found it in sight or earshot
-    # How far along the sightline a ridge last hid it.
-    occluder_share: Array[F32] = array(MAX_PLAYERS)
 
 
 @kernel

@@ -7,6 +7,7 @@ from jetfall.shared.compiled.record import F32, I16, U8, Array, Record, array
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.limits import MAX_PLAYERS, MAX_SPECTATORS
 from jetfall.shared.net.address import DOWN_OVERHEAD_BYTES, MAX_GAME_PAYLOAD_BYTES
+from jetfall.shared.net.packet_protection.loss_meter import LossMeter
 from jetfall.shared.sim.state import Input
 from jetfall.shared.wire.bit_stream import BitStream
 from jetfall.shared.wire.records import SNAPSHOT_RING, InputPacket, LocalState, SnapshotHeader
@@ -60,13 +61,30 @@ class SentSnapshot(Record):
 
 
 class LinkCounts(Record):
-    """Gathered here, and taken by `Link` twice a second."""
+    """Gathered here, and taken by rate control twice a second."""
 
     min_rtt_s: float
     total_rtt_s: float
     rtt_samples: int
     acked_bytes: int
     downlink_loss: float
+
+
+class RateControl(Record):
+    """It outlasts a change of match, which `ClientState` does not."""
+
+    rate_bytes: float  # a tick, headers included
+    has_round_trip: bool
+    round_trip_s: float
+    min_rtt_s: float
+    jitter_s: float  # from the shortest round trip of an update to its mean, without a queue
+    counted_ticks: int
+    is_cutting: bool
+    rtt_at_cut_s: float
+    rate_before_cuts: float
+    unmoved_cuts: int
+    next_cut_at: float
+    uplink_loss: LossMeter
 
 
 class ClientState(Record):
@@ -86,6 +104,8 @@ class ClientState(Record):
     link: LinkCounts
     queue: InputQueue
     baselines: Baselines  # as of the tick last run
+    # For each seat, how far along the sightline a ridge last hid it.
+    occluder_shares: Array[F32] = array(MAX_PLAYERS)
     sent: Array[SentSnapshot] = array(SNAPSHOT_RING)
 
 
@@ -109,6 +129,7 @@ class ReplicationState(Record):
     packet: InputPacket
     pending: PendingUpdates
     delta_cache: DeltaCache
+    rate_controls: Array[RateControl] = array(MAX_CLIENTS)
     clients: Array[ClientState] = array(MAX_CLIENTS)
 
 

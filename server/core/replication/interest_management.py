@@ -6,7 +6,6 @@ may take the eye before a later snapshot could tell it of anybody more.
 
 from typing import NamedTuple
 
-from jetfall.server.core.replication.baselines import Baselines
 from jetfall.server.core.replication.client_state import ClientState
 from jetfall.server.core.replication.delta_cache import (
     DeltaCache,
@@ -69,11 +68,11 @@ def _find_occluder(arena: Arena, line: Sightline) -> float:
 
 
 @kernel
-def _is_occluded(arena: Arena, line: Sightline, baselines: Baselines, seat: int) -> bool:
+def _is_occluded(arena: Arena, line: Sightline, client: ClientState, seat: int) -> bool:
     """The ridge that hid this player last time usually still does."""
-    if _is_underground(arena, line, baselines.occluder_share[seat]):
+    if _is_underground(arena, line, client.occluder_shares[seat]):
         return True
-    share = baselines.occluder_share[seat] = _find_occluder(arena, line)
+    share = client.occluder_shares[seat] = _find_occluder(arena, line)
     return _is_underground(arena, line, share)
 
 
@@ -110,7 +109,7 @@ def update_visibility(
             now, later = _sightlines(arena, world.tuning, bounds, other)
             if not (
                 length(other.position - bounds.feet) >= HEARING_M
-                and _is_occluded(arena, later, baselines, seat)
-                and _is_occluded(arena, now, baselines, seat)
+                and _is_occluded(arena, later, client, seat)
+                and _is_occluded(arena, now, client, seat)
             ):
                 baselines.visible_age[seat] = 0

@@ -12,6 +12,7 @@ from jetfall.server.core.replication.delta_cache import begin_tick
 from jetfall.server.core.replication.event_relevance import write_events
 from jetfall.server.core.replication.interest_management import update_visibility
 from jetfall.server.core.replication.priority import prioritise_updates, write_player_updates
+from jetfall.server.core.replication.rate_control import RATE_UPDATE_TICKS, update_rate
 from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import clear, copy_into, scratch_copy
 from jetfall.shared.compiled.native import first_bytes
@@ -27,6 +28,7 @@ from jetfall.shared.wire.records import MAX_BASELINE_AGE, LocalState
 from jetfall.shared.wire.snapshots import serialise_header, serialise_local_state
 
 _WORTH_SENDING_BYTES = OVERHEAD_BYTES + 40  # the local state, and a few player updates
+_RATE_UPDATES_PER_TICK = 16  # together, since the first in a tick costs as much as several more
 _TICK_MS = round(TICK_S * 1000)
 
 
@@ -125,7 +127,13 @@ def write_snapshots(
         if index + 1 < replication.client_limit:
             _prefetch_for(replication.clients[index + 1], world.tick - 1)
         start_writing(bits)
-        if replication.clients[index].active:
-            _write_if_budget_allows(replication, replication.clients[index], world, arena, now)
+        client = replication.clients[index]
+        if client.active:
+            _write_if_budget_allows(replication, client, world, arena, now)
         if bits.position:
             seal_packet(slots, index, first_bytes(bits, size_bytes(bits)), batch)
+        if (
+            client.active
+            and (world.tick - index // _RATE_UPDATES_PER_TICK) % RATE_UPDATE_TICKS == 0
+        ):
+            update_rate(replication.rate_controls[index], client, slots.items[index].channel, now)

@@ -13,6 +13,7 @@ from jetfall.shared.net.connection import Connection
 from jetfall.shared.net.limits import MAX_SERVED_PER_POLL
 from jetfall.shared.net.packets import pack_value
 from jetfall.shared.sim.enums import NOBODY
+from jetfall.shared.sim.match import Command
 from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import Chat, RosterRow, ScoreRow, TuningChange
 
@@ -33,17 +34,35 @@ class Broadcaster(Observer):
         self._changed_seats: set[int] = set()
         self._scores: dict[int, ScoreRow] = {}  # as the clients have them
         self._scores_are_due = False
-        self._match_state = game.match.world.match_state
-        self._phase = self._match_state.phase
+
+    def on_tick(self, commands: list[Command]) -> None:
+        """With many clients, changes wait as long as the listener takes to serve them all."""
+        turns = math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL)
+        if turns == 0:
+            self._game.observe_ticks(self, False)
+        elif self._game.match.world.tick % turns == 0:
+            self.send_changes()
+
+    def on_housekeeping(self, tick: int) -> None:
+        if self._sessions and tick % _SOLO_SCORES_EVERY_TICKS == 0:
+            if tick % _SCORES_EVERY_TICKS == 0 or not self._game.has_teams:
+                self._scores_are_due = True
+                self.send_changes()
+            if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
+                self._send_pings()
+
+    def on_phase_change(self) -> None:
+        self._send_scores_soon()
 
     def on_match_start(self) -> None:
-        self._match_state, self._scores_are_due = self._game.match.world.match_state, True
+        self._send_scores_soon()
 
     def on_member(self, member: Member) -> None:
         self._changed_seats.add(member.seat)
+        self._game.observe_ticks(self)
 
     def on_member_left(self, member: Member) -> None:
-        self._changed_seats.add(member.seat)
+        self.on_member(member)
         self._scores.pop(member.seat, None)
 
     def on_tuning_change(self, change: TuningChange) -> None:
@@ -68,21 +87,8 @@ class Broadcaster(Observer):
         members = self._game.roster.members.values()
         session.send(messages.Roster([_roster_row(member) for member in members], []))
         session.send(messages.Scores(list(self._scores.values())))
-        # They stand still while nobody is connected.
-        self._scores_are_due |= len(self._sessions) == 1
-
-    def flush(self, tick: int) -> None:
-        """Called after each tick while anyone is connected."""
-        if self._match_state.phase != self._phase:
-            self._phase, self._scores_are_due = self._match_state.phase, True
-        if tick % _SOLO_SCORES_EVERY_TICKS == 0:
-            self._scores_are_due |= tick % _SCORES_EVERY_TICKS == 0 or not self._game.has_teams
-        # With many clients, changes wait as long as the listener takes to serve them all.
-        has_changes = self._scores_are_due or self._changed_seats
-        if has_changes and tick % math.ceil(len(self._sessions) / MAX_SERVED_PER_POLL) == 0:
-            self.send_changes()
-        if tick % _PINGS_EVERY_TICKS == _SCORES_EVERY_TICKS:
-            self._send_pings()
+        if len(self._sessions) == 1:  # they stand still while nobody is connected
+            self._send_scores_soon()
 
     def send_changes(self) -> None:
         """All since the last call share one message of each kind."""
@@ -95,6 +101,11 @@ class Broadcaster(Observer):
             self._send_scores(members if self._scores_are_due else seated)
             self._changed_seats.clear()
             self._scores_are_due = False
+        self._game.observe_ticks(self, False)
+
+    def _send_scores_soon(self) -> None:
+        self._scores_are_due = True
+        self._game.observe_ticks(self)
 
     def _send_scores(self, seats: Iterable[int]) -> None:
         players = self._game.match.world.players
@@ -107,6 +118,6 @@ class Broadcaster(Observer):
         pings = [
             (session.seat, round(session.rate_control.round_trip_s * 1000))
             for session in self._sessions.values()
-            if session.seat != NOBODY and session.rate_control.round_trip_s is not None
+            if session.seat != NOBODY and session.rate_control.has_round_trip
         ]
         self.broadcast(messages.Pings(pings))

@@ -22,6 +22,7 @@ from jetfall.shared.wire import messages
 from jetfall.shared.wire.messages import Chat, Hello
 
 MAX_LOADING_TICKS = round(180 / TICK_S)  # the largest map, at 50 KB/s
+_CHECK_TICKS = 32
 _MAX_REMEMBERED = 1024
 CALL_RATE = Rate(per_s=0.5, burst=4)  # each also counts as a line of chat
 _SIDE_CHANGE_RATE = Rate(per_s=0.2, burst=3)
@@ -105,9 +106,9 @@ class SessionManager(Observer):
             self._free_spectators_name(session)
             self._unseat(session)
 
-    def drop_load_timeouts(self, tick: int) -> None:
-        """Call once a second. Drops a client that never gets ready, and notes who is idle."""
-        for session in list(self.sessions.values()):
+    def on_housekeeping(self, tick: int) -> None:
+        """Drops a client that never gets ready, and notes who is idle."""
+        for session in list(self.sessions.values()) if tick % _CHECK_TICKS == 0 else ():
             session.activity.sample(session.client.queue, tick)
             if not session.is_ready and tick - session.started_tick > MAX_LOADING_TICKS:
                 self.kick(session, "the map took too long to load")
@@ -181,8 +182,8 @@ class SessionManager(Observer):
         taken = {session.index for session in self.sessions.values()}
         index = next(index for index in count() if index not in taken)
         self._replication.client_limit = max(self._replication.client_limit, index + 1)
-        client, tick = self._replication.clients[index], self._game.match.world.tick
-        self.sessions[connection] = session = Session(connection, hello, index, client, tick)
+        session = Session(connection, hello, index, self._replication, self._game.match.world.tick)
+        self.sessions[connection] = session
         if self._departed_limiters:
             session.limiters = self._departed_limiters.pop()
         return session

@@ -3,8 +3,8 @@
 from typing import Any
 
 from jetfall.server.core.match.roster import Member
-from jetfall.server.core.replication.client_state import ClientState
-from jetfall.server.core.replication.rate_control import RateController
+from jetfall.server.core.replication.client_state import ClientState, ReplicationState
+from jetfall.server.core.replication.rate_control import new_rate_control
 from jetfall.server.core.sessions.activity import Activity
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.net.connection import Connection
@@ -26,18 +26,26 @@ def identity_of(hello: Hello) -> Identity:
 
 class Session:
     def __init__(
-        self, connection: Connection, hello: Hello, index: int, client: ClientState, tick: int
+        self,
+        connection: Connection,
+        hello: Hello,
+        index: int,
+        replication: ReplicationState,
+        tick: int,
     ):
         self.connection = connection
         self.hello = hello
         self.identity = identity_of(hello)
         self.index = index  # of its client in the replication state
-        self.client = client
-        client.load(ClientState())
+        self.client, self.rate_control = (
+            replication.clients[index],
+            replication.rate_controls[index],
+        )
+        self.client.load(ClientState())
+        self.rate_control.load(new_rate_control())
         self.member: Member | None = None  # a spectator has none
         self.spectator_name = hello.name
         self.loadout: ChooseLoadout | None = None  # the last one chosen, with a seat or without
-        self.rate_control = RateController()
         self.frame_times: FrameTimes | None = None  # as the client reports them
         self.start_number = 0  # of the latest `MatchStart`, which `Ready` must name
         self.started_tick = tick
@@ -70,10 +78,10 @@ class Session:
 
     def link_metrics(self) -> dict[str, float | None]:
         """The queue's metrics are totals since this client entered the present match."""
-        counts, rtt_s = self.client.queue.counts, self.rate_control.round_trip_s
+        counts, control = self.client.queue.counts, self.rate_control
         return {
-            "rtt_ms": None if rtt_s is None else rtt_s * 1000,
-            "loss_up": self.rate_control.uplink_loss.share,
+            "rtt_ms": control.round_trip_s * 1000 if control.has_round_trip else None,
+            "loss_up": control.uplink_loss.share,
             "loss_down": self.client.link.downlink_loss,
             "queue_ticks_mean": counts.waited_ticks / counts.run if counts.run else None,
             "inputs": counts.run,

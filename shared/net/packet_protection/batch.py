@@ -5,13 +5,14 @@ takes only the usual case: an intact game datagram of an open connection, from i
 Every other datagram is left for `Listener.receive`.
 """
 
-from jetfall.shared.compiled.kernel import kernel
+from jetfall.shared.compiled.kernel import entry, kernel
 from jetfall.shared.compiled.memory import copy_into
 from jetfall.shared.compiled.native import first_bytes
 from jetfall.shared.compiled.record import Array, Record, array
 from jetfall.shared.net.packet_protection.channel import (
     Channel,
     DatagramBuffer,
+    last_sealed_at,
     open_datagram,
     seal_datagram,
 )
@@ -66,7 +67,23 @@ class Slots(Record):
     limit: int  # above every one in use
     connection_ids: Array[int] = array(MAX_SLOTS)  # side by side, to be searched quickly
     payload: DatagramBuffer  # of the packet that was opened last
+    quiet: Array[int] = array(MAX_SLOTS)
     items: Array[Slot] = array(MAX_SLOTS)
+
+
+@entry
+def list_quiet_slots(slots: Slots, since: float, now: float) -> tuple[int, int]:
+    """Lists in `quiet` those that have not both sent and received since then.
+
+    Returns how many those are, and how many slots are in use.
+    """
+    count = used = 0
+    for index in range(slots.limit):
+        slot = slots.items[index]
+        is_quiet = min(slot.channel.opened_at, last_sealed_at(slot.channel, now)) <= since
+        slots.quiet[count] = index
+        count, used = count + (slot.is_used & is_quiet), used + slot.is_used
+    return count, used
 
 
 @kernel
@@ -86,10 +103,10 @@ def slot_named_by(slots: Slots, packet: Packet) -> int:
     connection_id = 0
     for place in range(ID_BYTES):
         connection_id |= (data[1 + place] + 0) << 8 * place
-    for index in range(slots.limit):
-        if slots.connection_ids[index] == connection_id and slots.items[index].is_used:
-            return index
-    return NO_SLOT
+    found = NO_SLOT
+    for index in range(slots.limit):  # to the end, so that it can be vectorised
+        found = max(found, index if slots.connection_ids[index] == connection_id else NO_SLOT)
+    return found if found != NO_SLOT and slots.items[found].is_used else NO_SLOT
 
 
 @kernel

@@ -61,6 +61,8 @@ class Channel(Record):
     opened_at: float
     opened_bytes: int
     sealed_bytes: int
+    noticed_bytes: int  # of those, by `last_sealed_at`
+    noticed_at: float
 
 
 @kernel
@@ -135,10 +137,19 @@ def open_datagram(channel: Channel, data: bytes, out: DatagramBuffer, now: float
     return out.size
 
 
+@entry
+def last_sealed_at(channel: Channel, now: float) -> float:
+    """Sealing has no clock, so this is when the first call after it noticed."""
+    if channel.sealed_bytes != channel.noticed_bytes:
+        channel.noticed_bytes, channel.noticed_at = channel.sealed_bytes, now
+    return channel.noticed_at
+
+
 def new_channel(
     kind: int, connection_id: int, keys: SessionKeys, first: int, now: float, *, is_server: bool
 ) -> Channel:
-    channel = Channel(kind=kind, connection_id=connection_id, is_server=is_server, opened_at=now)
+    channel = Channel(kind=kind, connection_id=connection_id, is_server=is_server)
+    channel.opened_at = channel.noticed_at = now
     channel.first_sequence, channel.next_sequence, channel.newest_sequence = first, first, first - 1
     outgoing, incoming = (keys.down, keys.up) if is_server else (keys.up, keys.down)
     for place in range(KEY_BYTES):

@@ -4,7 +4,13 @@ from collections.abc import Callable
 
 from jetfall.shared.net.address import Address, Datagram
 from jetfall.shared.net.connection import Connection
-from jetfall.shared.net.packet_protection.batch import NetworkPath, PacketBatch, Slots, packets_left
+from jetfall.shared.net.packet_protection.batch import (
+    NetworkPath,
+    PacketBatch,
+    Slots,
+    list_quiet_slots,
+    packets_left,
+)
 from jetfall.shared.net.packet_protection.channel import contents_of
 
 
@@ -33,6 +39,11 @@ class SlotTable:
         """For a driver whose sockets have changed."""
         for connection in self._connections.values():
             self.update_path(connection)
+
+    def quiet_connections(self, since: float, now: float) -> tuple[list[Connection], int]:
+        """Those that have not both sent and received since then, and how many have a slot."""
+        count, used = list_quiet_slots(self.slots, since, now)
+        return [self._connections[self.slots.quiet[place]] for place in range(count)], used
 
     def unsent(self) -> list[Datagram]:
         """The packets of `outgoing` that no driver has sent, as plain datagrams."""

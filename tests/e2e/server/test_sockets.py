@@ -17,7 +17,7 @@ from jetfall.netbench.emulation.junk_traffic import send_junk
 from jetfall.netbench.emulation.proxy import Proxy
 from jetfall.netbench.harness.udp_network import UdpNetwork
 from jetfall.netbench.links import PERFECT
-from jetfall.server import udp
+from jetfall.server import ticker, udp
 from jetfall.server.core.core import ServerCore
 from jetfall.server.core.settings import Settings
 from jetfall.server.invites import make_invite
@@ -66,6 +66,7 @@ def either_io(request, monkeypatch):
     """The second is what Windows and macOS do."""
     if request.param != "batched":
         monkeypatch.setattr(udp, "HAS_BATCHED_IO", False)
+        monkeypatch.setattr(ticker, "_Timer", ticker._LoopTimer)
 
 
 @contextmanager
@@ -228,15 +229,15 @@ def test_a_packet_that_cannot_be_sent_holds_up_no_other():
         assert list(read_waiting(peer)) == list(zip((b"\1", b"\4", b"\5"), sources, strict=True))
 
 
-@pytest.mark.usefixtures("either_loop")
+@pytest.mark.usefixtures("either_loop", "either_io")
 def test_matches_share_wake_ups_and_an_error_ends_only_its_own():
     def fail():
         raise RuntimeError("a fault")
 
     async def run_all():
-        ticker, settings = Ticker(), Settings((stage("flat"),))
+        shared, settings = Ticker(), Settings((stage("flat"),))
         cores = [ServerCore(settings, KEY, os.urandom, 0.0) for _ in range(GROUPS + 2)]
-        servers = [UdpServer(core, bind("127.0.0.1", 0), ticker) for core in cores]
+        servers = [UdpServer(core, bind("127.0.0.1", 0), shared) for core in cores]
         cores[0].before_tick.append(fail)
         ends = await asyncio.gather(*(each.run(4) for each in servers), return_exceptions=True)
         return cores, ends

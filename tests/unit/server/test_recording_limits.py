@@ -104,7 +104,8 @@ def test_words_from_inside_a_tick_may_begin_a_recording(tmp_path):
                 net.admin.say("welcome")
 
     net = Recorded(tmp_path, always=False, bots=2)
-    net.game.observers.insert(0, Greeter())
+    net.game.observers.insert(0, greeter := Greeter())
+    net.game.observe_ticks(greeter)
     net.enter("Ada")
     net.run(2)
     [recording] = opened(net.finish())

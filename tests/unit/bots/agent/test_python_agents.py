@@ -137,8 +137,8 @@ def test_in_a_server_the_script_takes_over_from_a_bot_that_fails(bot_file, caplo
 def test_a_bot_that_has_failed_gets_no_new_seat_until_the_next_match(bot_file):
     game = play([bot_file("def act(self, seen): 1 / 0")], 5, bots=2)
     game.wanted_players = 4
+    game.between_ticks()
     for _ in range(50):
-        game.between_ticks()
         game.tick()
     assert (len(game.roster.bots), game.bot_errors) == (4, 1)
 

@@ -29,6 +29,7 @@ class Truth(Observer):
 def played(tmp_path_factory):
     net = Recorded(tmp_path_factory.mktemp("replay"), bots=8)
     net.game.observers.append(truth := Truth(net))
+    net.game.observe_ticks(truth)
     net.run_ticks(TICKS)
     return Recording(net.finish()[0]), truth
 

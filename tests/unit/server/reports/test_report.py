@@ -35,6 +35,7 @@ class Odometer(Observer):
 def test_metrics_agree_with_the_servers_own_tallies(tmp_path):
     net = Recorded(tmp_path, bots=16)
     net.game.observers.append(odometer := Odometer(net.world))
+    net.game.observe_ticks(odometer)
     net.run(120)
     report = study(*net.finish())
     rows = {row.name: row for row in tables.players(report)}
