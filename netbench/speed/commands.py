@@ -74,7 +74,7 @@ _CASES = (
     Case("experiment, variants", _EXPERIMENT + " {} --runs 3", "lance.damage=1.6", _SWEEP, 8),
     Case("report with findings, recordings", "report ab-{0} --out ab-{0}.html", 6, 60, 10),
     Case(
-        "serve, matches", "serve --host 127.0.0.1 --port 0 --duration 0 --matches {}", 25, 250, 10
+        "serve, matches", "serve --host 127.0.0.1 --port 0 --duration 5 --matches {}", 25, 250, 10
     ),
     Case("netbench, length", _NETBENCH + " --clients 16 --duration {}", 30, 300, 10),
     Case("netbench, clients", _NETBENCH + " --clients {} --duration 30", 16, 128, 8),

@@ -40,7 +40,7 @@ def rotating(net, shelf, specs, warn=print):
     game = net.server.game
 
     def finish_loading():
-        cache.check([]).result()  # after the load that is under way
+        cache._thread.submit(int).result()  # after the load that is under way
 
     def next_map():
         def has_begun():
