@@ -67,7 +67,9 @@ class CongestionControl:
         self._loss -= self._loss * LOSS_GAIN
         if not self._recent_rtts_s:
             return
-        queued_s = self._min_rtt_s + MAX_QUEUE_S
+        # A queue also adds to the variation, so only a long path is allowed much jitter.
+        jitter_s = min(4 * self._rtt_variation_s, self._min_rtt_s)
+        queued_s = self._min_rtt_s + max(MAX_QUEUE_S, jitter_s)
         if self._recent_rtts_s[-1] <= queued_s:
             if window_is_full and (self._loss < HEAVY_LOSS or self.window_bytes < self._floor()):
                 growth = max(self._growth_per_rtt, SEGMENT_BYTES / self.window_bytes)

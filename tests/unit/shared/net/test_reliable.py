@@ -72,6 +72,14 @@ def test_a_slow_link_is_used_but_not_flooded(bytes_per_s, buffer_s):
     assert end.sent_bytes < 1.3 * 20 * bytes_per_s
 
 
+@pytest.mark.parametrize("seed", range(2, 5))
+def test_jitter_on_a_long_path_is_not_taken_for_a_queue(seed):
+    harness = Harness(seed, rtt=0.4, jitter=0.1, loss=0.02)
+    player, end = harness.join()
+    end.send_message(bytes(1_000_000))
+    harness.run_until(lambda: player.messages, 10)
+
+
 def test_a_transfer_recovers_when_the_path_gets_longer():
     harness = Harness(rtt=0.05)
     player, end = harness.join()
