@@ -14,7 +14,7 @@ _CACHE_LINE_BYTES = 64
 
 
 def bit_length(value: int) -> int:
-    """Of a value that is not negative."""
+    """64 for a negative value."""
     raise TypeError(_KERNELS_ONLY)
 
 

@@ -73,15 +73,13 @@ def sort_rows(table: str, rows: bytes) -> Grid:
     names = list(COLUMNS[table])
     cells = np.frombuffer(rows, np.int64).reshape(-1, len(names))
     order = np.lexsort([cells[:, names.index(key)] for key in reversed(SORTED_BY[table])])
-    return np.ascontiguousarray(cells[order].T)
+    return cells.take(order, axis=0).T
 
 
 def state_block(tick: int, ticks: int, tables: Mapping[str, bytes]) -> Block:
     shapes, parts = {}, []
     for table, rows in tables.items():
-        shapes[table], part = encode_grid(
-            sort_rows(table, rows), _second_order(current_layout()[table])
-        )
+        shapes[table], part = encode_grid(sort_rows(table, rows), _current_second_order(table))
         parts.append(part)
     return Block(BlockKind.STATE, tick, ticks, shapes, b"".join(parts))
 
@@ -122,6 +120,11 @@ def rows_where(table: Table, chosen: NDArray[Any] | slice) -> Table:
 def vectors(table: Table, prefix: str = "") -> NDArray[np.float64]:
     """Positions, or velocities for the prefix `v`, with the axis last."""
     return np.stack([table[prefix + axis] for axis in "xyz"], axis=-1)
+
+
+@cache
+def _current_second_order(table: str) -> NDArray[np.bool_]:
+    return _second_order(current_layout()[table])
 
 
 def _second_order(columns: list[StoredColumn]) -> NDArray[np.bool_]:

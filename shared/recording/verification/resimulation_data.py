@@ -49,8 +49,8 @@ def live_hash(world: World) -> str:
 
 def resimulation_block(tick: int, ticks: int, resimulation: ResimulationData) -> Block:
     cells = resimulation.inputs.view(np.int64).reshape(-1, _SLOTS)
-    by_seat = cells[np.argsort(resimulation.inputs["seat"], kind="stable")]
-    shape, blob = encode_grid(np.ascontiguousarray(by_seat.T), _SECOND_ORDER)
+    by_seat = cells.take(np.argsort(resimulation.inputs["seat"], kind="stable"), axis=0)
+    shape, blob = encode_grid(by_seat.T, _SECOND_ORDER)
     commands = [(at, type(command).__name__, command) for at, command in resimulation.commands]
     return Block(
         BlockKind.PROOF, tick, ticks, _Stored(*shape, commands, resimulation.state_hash), blob
