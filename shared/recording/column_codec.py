@@ -66,7 +66,7 @@ def _encode(cells: Cells, second_order: Flags, zigzags: Cells, out: Bytes) -> in
 
 def encode_grid(grid: Grid, second_order: NDArray[np.bool_]) -> tuple[GridShape, bytes]:
     """The columns marked `second_order` are stored as differences of differences."""
-    (columns, rows), cells = grid.shape, np.require(grid.T, np.int64, "CW")
+    (columns, rows), cells = grid.shape, np.require(grid.T, np.int64, ["C", "W"])
     zigzags, out = (
         np.empty((rows + 1, columns), np.int64),
         np.empty(columns + grid.nbytes, np.uint8),
