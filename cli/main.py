@@ -27,6 +27,7 @@ from jetfall.cli.commands import (
     train,
 )
 from jetfall.cli.output import say
+from jetfall.cli.start_up import begin_start_up
 from jetfall.shared.errors import BadInputError, RunFailedError
 from jetfall.shared.util.process_lifetime import (
     ENDS_WITH_PARENT,
@@ -91,6 +92,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows takes few of people's names
         sys.stdout.reconfigure(errors="backslashreplace")
+    begin_start_up()
     interrupt_on_hangup()
     if os.environ.pop(ENDS_WITH_PARENT, None):
         end_with_parent()

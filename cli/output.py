@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from jetfall.cli.start_up import end_start_up
+
 COMPILING = "Compiling"  # starts every line about it
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
@@ -95,3 +97,4 @@ def prepare_kernels(on_progress: Callable[[float], None] = lambda share: None) -
 
             precompile(missing, report)
     prepare_entries()
+    end_start_up()

@@ -1,6 +1,5 @@
 """`jetfall play`, `jetfall join`, and the main menu."""
 
-import gc
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -102,7 +101,6 @@ def open_app() -> "App":
     from jetfall.client.view.window import require_display
 
     require_display()
-    gc.disable()  # imports make no garbage, and looking for it takes a tenth of a start
     from jetfall.cli.local_server import ChildServer
     from jetfall.client.settings import load_settings
     from jetfall.client.view.app import App
@@ -114,8 +112,6 @@ def open_app() -> "App":
     progress = CompileProgress()
     prepare_kernels(progress.show)
     app = App(progress.finish(), settings, ChildServer)
-    gc.freeze()
-    gc.enable()
     if warning:
         app.context.warn(warning)
     return app
