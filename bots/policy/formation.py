@@ -14,10 +14,12 @@ from jetfall.bots.wingman.state import WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.sim.math.rng import hash_random
+from jetfall.shared.sim.math.vectors import clamp_length
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.state import Pawn, World
 
 _RNG_OFFSET = 40  # keeps this file's random numbers apart from others'
+_SHOWN_STATION_SHARE, _WIDEST_SHOWN_STATION_M = 0.7, 14.0
 
 
 @kernel
@@ -34,10 +36,11 @@ def run_formation_pilot(
     """It takes the likeliest move. A jump is drawn by its odds, which are seldom even."""
     pilot, tick = wingman.pilot, world.tick
     can_jump = blast_distance(pawn, world.tuning, tick, CATCH_UP_LIMITS) > 0.0
-    # The policy tends to crowd its leader, so it is shown one that is halfway to its station.
-    leader, half = scratch_copy(wingman.sight), pilot.station * 0.5
-    leader.body.position = moved_over_ground(arena, leader.body.position, half)
-    observe_formation(pilot, leader, half, pawn, can_jump, world.tuning, arena, tick)
+    # The policy keeps inside its station, so it is shown a leader who is part of the way there.
+    leader = scratch_copy(wingman.sight)
+    station = clamp_length(pilot.station * _SHOWN_STATION_SHARE, _WIDEST_SHOWN_STATION_M)
+    leader.body.position = moved_over_ground(arena, leader.body.position, pilot.station - station)
+    observe_formation(pilot, leader, station, pawn, can_jump, world.tuning, arena, tick)
     for index in range(policy.widths[0]):
         outputs.values[index] = pilot.observations.values[policy.inputs[index]]
     forward(policy, outputs, outputs)

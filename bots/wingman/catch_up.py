@@ -35,6 +35,5 @@ def _is_left_behind(
 @kernel
 def wants_jump(wingman: WingmanState, perception: Perception, world: World, body: Body) -> bool:
     if wingman.pilot.active:
-        is_under_fire = perception.fighting and world.tick < perception.alert_until
-        return world.tick < wingman.pilot.jump_until and not is_under_fire
+        return world.tick < wingman.pilot.jump_until
     return not wingman.pilot.available and _is_left_behind(wingman, perception, world, body)

@@ -52,8 +52,9 @@ _WIDEST_SPREAD_M = 30.0  # from any farther, it loses its leader
 _SPREAD_AHEAD_S = 0.5
 _SPREAD_AWAY_SHARE = 0.5  # how much the side away from the enemy is preferred to the nearer one
 _PASSED_M = 20.0
-_PILOT_WARY_M, _PILOT_MARGIN_M, _PILOT_WIDEST_M = 200.0, 3.0, 19.0
-_PILOT_FORWARD = 0.9  # brings a station that is a little behind abreast
+_PILOT_WARY_M, _PILOT_WARY_S = 115.0, 2.0  # from where the leader will be by then
+_PILOT_MARGIN_M, _PILOT_WIDEST_M = 4.0, 21.0
+_PILOT_FORWARD = 1.3  # brings a station that is a little behind to a little ahead
 
 RESTING_SPEED = 6.5
 _WEAVE_M = 9.0
@@ -205,7 +206,8 @@ def _spread(wingman: WingmanState, team: TeamMemory, world: World, body: Body, e
 def pilot_station(wingman: WingmanState, team: TeamMemory, world: World) -> Vec3:
     """From the leader. Near an enemy it is just wide enough that one blast does not hit both."""
     offset, leader = ordered_offset(wingman), wingman.sight
-    enemy = nearest_enemy(team, world, leader.body.position, _PILOT_WARY_M)
+    soon = leader.body.position + leader.drift * _PILOT_WARY_S
+    enemy = nearest_enemy(team, world, soon, _PILOT_WARY_M)
     if enemy == NOBODY:
         return offset
     blast_m = _widest_blast_m(world.tuning, team.enemies[enemy].frame)

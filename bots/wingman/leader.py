@@ -13,6 +13,7 @@ from jetfall.shared.sim.state import Body, Input, World
 
 MOVING_SPEED = 4.0  # any slower, and the leader's heading stays as it was
 _SMOOTHING = 0.25  # the share of a change that is taken up at each look
+_DRIFT_SMOOTHING = 0.04
 _WAITING_M, _WAITING_SHARE = 130.0, 0.2  # from the stand, at most, and of the way to the enemy's
 
 
@@ -25,6 +26,7 @@ class LeaderView(Record):
     facing: Vec3
     wish: Vec3  # the direction of its movement keys
     recent_velocity: Vec3  # smoothed
+    drift: Vec3  # its velocity over a few seconds, which is small while it circles or weaves
     heading: Vec3  # smoothed: the axis that a station is measured along
 
 
@@ -35,13 +37,25 @@ def look_at_leader(view: LeaderView, world: World, seat: int, keys: Input) -> No
     pawn, velocity = player.pawn, horizontal(player.pawn.body.velocity)
     if pawn.life != view.life or length(view.heading) == 0.0:
         view.heading, view.recent_velocity = heading(player.yaw), pawn.body.velocity
+        view.drift = velocity
     if length(velocity) > MOVING_SPEED:
         view.heading = normalise(lerp(view.heading, normalise(velocity), _SMOOTHING))
     view.recent_velocity = lerp(view.recent_velocity, pawn.body.velocity, _SMOOTHING)
+    view.drift = lerp(view.drift, velocity, _DRIFT_SMOOTHING)
     view.alive, view.life, view.team = pawn.alive, pawn.life, player.team
     view.has_flag = world.match_state.flags[1 - player.team].carrier == seat
     view.facing, view.wish = heading(player.yaw), wish_direction(keys)
     copy_into(view.body, pawn.body)
+
+
+@kernel
+def nearest_spawn(arena: Arena, team: int, point: Vec3) -> Vec3:
+    base = arena.bases[team]
+    nearest = base.spawns[0].position
+    for index in range(1, base.spawn_count):
+        if length(base.spawns[index].position - point) < length(nearest - point):
+            nearest = base.spawns[index].position
+    return nearest
 
 
 @kernel

@@ -42,6 +42,7 @@ _LEAST_SPEED = 12.0  # that the terrain is sampled for
 _AHEAD_S = (0.15, 0.3, 0.5, 0.75, 1.0, 1.35, 1.8, 2.4, 3.2)
 _ASIDE_S = (0.5, 1.0, 1.8)
 _ASIDE_ANGLE = TURN // 14
+_LEADER_AHEAD_M = (14.0, 42.0, 70.0, 115.0, 180.0)
 _WALL_S = 1.5
 _WALL_SIDES = (0.0, 0.15, -0.15, 0.5, -0.5)  # of the distance ahead
 _FALL_STEP_S, _FALL_STEPS = 0.2, 14
@@ -67,7 +68,8 @@ OBSERVATION_NAMES = (
     *(*_level("home"), "home_distance", *_level("away"), "away_distance"),
     *(*_level("normal"), *_numbered("slope", len(_AHEAD_S))),
     *(*_numbered("slope_in", len(_ASIDE_S)), *_numbered("slope_out", len(_ASIDE_S))),
-    *(*_LANDING, *(f"leader_{name}" for name in _LANDING), *_numbered("leader_slope", 3)),
+    *(*_LANDING, *(f"leader_{name}" for name in _LANDING), *_level("leader_drift")),
+    *(*_numbered("leader_slope", len(_LEADER_AHEAD_M)), "slope_beside"),
     *_numbered("wall_ahead", len(_WALL_SIDES)),
     *("wall_on_course", "wall_above", "wall_to_leader", "wall_in"),
 )
@@ -220,11 +222,14 @@ def observe_formation(
     _add_terrain(seen, axes, body, arena)
     _add_landing(seen, axes, body, tuning, arena)
     _add_landing(seen, axes, leader.body, tuning, arena)
-    start, stride = leader.body.position, leader.heading * (0.7 * _FAST)
-    for step in range(1, 6, 2):
-        _add_rise(seen, arena, start, leader.body.position + stride * step)
-        start = leader.body.position + stride * step
+    _add_level(seen, axes, leader.drift * (1.0 / _FAST))
+    start = leader.body.position
+    for ahead_m in _LEADER_AHEAD_M:
+        end = leader.body.position + leader.heading * ahead_m
+        _add_rise(seen, arena, start, end)
+        start = end
     here, reach_m = body.position, _WALL_S * max(_LEAST_SPEED, length(body.velocity))
+    _add_rise(seen, arena, here, here + axes.inward * _NEAR_M)
     for aside in _WALL_SIDES:
         _add_wall(seen, arena, here, here + (axes.ahead + axes.inward * aside) * reach_m)
     _add_wall(seen, arena, here, here + body.velocity * _WALL_S)

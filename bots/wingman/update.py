@@ -17,7 +17,7 @@ from jetfall.bots.wingman.formation import (
     pilot_station,
     plot_station,
 )
-from jetfall.bots.wingman.leader import look_at_leader, waiting_post
+from jetfall.bots.wingman.leader import look_at_leader, nearest_spawn, waiting_post
 from jetfall.bots.wingman.state import PilotState, Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
@@ -38,7 +38,7 @@ _PERCH_REACH_M = 3.0
 _REJOINING_ROLLOUTS = 16  # it must ski better than its leader
 _LEAST_PILOT_GRAVITY = 20.0  # it learnt at the default; in low gravity the planner does better
 _PASSING_SPEED = 18.0  # a faster leader is not going to stay behind a wall
-_WAITING_RADIUS_M = 25.0
+_WAITING_RADIUS_M, _AT_SPAWN_M = 25.0, 8.0
 _TRAVEL_SPEED = 30.0
 _REDEPLOY_MARGIN_S = 5.0  # what a respawn must save
 
@@ -161,7 +161,11 @@ def _rejoin(
     """Make for where the leader will be, or wait before the base, where a dead one comes back."""
     leader, body = world.players[wingman.leader].pawn, player.pawn.body
     if not leader.alive:
-        patrol(decision, arena, body, NO_FIELD, waiting_post(arena, player.team), _WAITING_RADIUS_M)
+        post, radius_m = waiting_post(arena, player.team), _WAITING_RADIUS_M
+        if player.pawn.respawn_tick >= world.players[wingman.leader].died_tick:
+            # It has spawned where its leader is about to.
+            post, radius_m = nearest_spawn(arena, player.team, body.position), _AT_SPAWN_M
+        patrol(decision, arena, body, NO_FIELD, post, radius_m)
         return
     velocity, offset = horizontal(leader.body.velocity), body.position - leader.body.position
     closing = _CLOSING_SPEED + max(0.0, dot(velocity, normalise(offset)))

@@ -158,7 +158,7 @@ WINGMAN = Recipe(
     None,
     (
         TrainingPhase("leaders", 150, _follow_leaders, _FOLLOWING),
-        TrainingPhase("new leaders", 750, _follow_leaders, _REFINING),
+        *(TrainingPhase("new leaders", 650, _follow_leaders, _REFINING) for _ in range(3)),
     ),
     {MOVE_NAMES.index("glide"): 2.5, _IMPULSE_JUMP: -5.0},
 )

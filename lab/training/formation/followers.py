@@ -5,7 +5,7 @@ from jetfall.bots.motion.state import Steering
 from jetfall.bots.nav.reachability import on_floor, on_ground
 from jetfall.bots.profiles import Skill
 from jetfall.bots.timing import DECISION_TICKS
-from jetfall.bots.wingman.leader import LeaderView, waiting_post
+from jetfall.bots.wingman.leader import LeaderView, nearest_spawn, waiting_post
 from jetfall.bots.wingman.state import PilotState
 from jetfall.lab.training.formation.tracks import TRACK_POINTS, TRACKS, Tracks
 from jetfall.shared.compiled.kernel import kernel
@@ -24,10 +24,10 @@ from jetfall.shared.sim.weapons.definitions import Weapon
 
 MAX_FOLLOWERS = 2048
 _EPISODE_POINTS = 300
-_SPAWN_SHARE, _FAR_SHARE = 0.45, 0.2  # of the starts; the rest are near the leader
+_SPAWN_SHARE, _FAR_SHARE = 0.45, 0.15  # of the starts; the rest are near the leader
 _NEAR_M, _FAR_M = 30.0, 450.0
 _LATEST_SPAWN_POINTS = 150
-_POST_SCATTER_M = 100.0
+_SPAWN_SCATTER_M, _POST_SCATTER_M = 25.0, 130.0
 _SKIING_SPEED = 30.0
 _HIGHEST_ROOF_M = 40.0
 
@@ -79,7 +79,7 @@ def leader_of(follower: Follower, tracks: Tracks) -> LeaderView:
 @kernel
 def choose_station(followers: Followers, index: int) -> None:
     way = heading(int(draw(followers, index) * TURN))
-    followers.items[index].station = way * (5.0 + 16.0 * draw(followers, index))
+    followers.items[index].station = way * (5.0 + 14.0 * draw(followers, index))
 
 
 @kernel
@@ -96,22 +96,25 @@ def _choose_leader(followers: Followers, index: int, tracks: Tracks) -> None:
 
 @kernel
 def _start_at_spawn(followers: Followers, index: int, tracks: Tracks, arena: Arena) -> None:
-    """With the leader, or as late as the respawn key makes it, or later, or before the leader."""
+    """With the leader, as late as the respawn key may make it, later, or ahead of the leader."""
     follower, kind, rules = followers.items[index], draw(followers, index), followers.tuning.match
     points, body, first = tracks.seats[follower.track].points, follower.pawn.body, follower.point
     while first > 0 and points[first - 1].alive:
         first -= 1
-    base, late = arena.bases[points[first].team], 0
-    body.position = base.spawns[int(draw(followers, index) * base.spawn_count)].position
-    if kind < 0.3:
+    team, late = points[first].team, 0
+    if kind < 0.35:
         late = ticks_in(rules.respawn_hold + rules.respawn_penalty) // DECISION_TICKS
-    elif kind < 0.7:
+    elif kind < 0.65:
         late = int(_LATEST_SPAWN_POINTS * draw(followers, index) ** 2)
-    elif kind < 0.85:
-        post = waiting_post(arena, points[first].team)
+    elif kind < 0.8:
+        late = TRACK_POINTS
+    follower.point = min(follower.point, first + late)
+    near = leader_of(follower, tracks).body.position + _any_way(followers, index, _SPAWN_SCATTER_M)
+    body.position = nearest_spawn(arena, team, near)
+    if kind > 0.88:
+        post = waiting_post(arena, team)
         body.position = on_ground(arena, post + _any_way(followers, index, _POST_SCATTER_M))
         body.velocity = _any_way(followers, index, 20.0)
-    follower.point = min(follower.point, first + late)
 
 
 @kernel

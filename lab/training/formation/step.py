@@ -38,13 +38,14 @@ _GLANCE_ODDS, _AIMING_SHARE = 0.1, 0.2  # in play its view is often on an enemy
 _NEW_STATION_ODDS = 0.01
 _LEAST_HEALTH = 0.01  # nobody dies here
 
-_REWARD_SCALE = 0.012  # so that values are near 1
+_REWARD_SCALE = 0.011  # so that values are near 1
 _STATION_EDGE_M = 8.0  # the reward of 1 fades over this much, at the limit of the station
-_PLACE_REWARD, _PLACE_M = 0.4, 8.0
+_PLACE_REWARD, _PLACE_M = 0.6, 9.0
+_CROWDING_COST, _CROWDING_SHARE = 0.5, 0.8  # of the station's distance; one blast would hit both
 _APPROACH_REWARD, _APPROACH_M = 0.4, 60.0
 _GAP_COST, _COSTLIEST_GAP_M = 0.002, 600.0  # for each metre
 _RESERVE_REWARD, _RESERVE_SHARE = 0.1, 0.35  # an empty tank cannot dodge
-_HEALTH_COST = 40.0  # for a whole frame's health, rising to three times that for the last of it
+_HEALTH_COST = 50.0  # for a whole frame's health, rising to three times that for the last of it
 
 
 @kernel
@@ -107,6 +108,7 @@ def _reward(follower: Follower, leader: LeaderView, tuning: Tuning, health_befor
     gap_m, miss_m = length(offset), length(horizontal(offset) + _station(follower, leader))
     reward = clamp(0.5 + (STATION_M - 1.0 - gap_m) / _STATION_EDGE_M, 0.0, 1.0)
     reward += _PLACE_REWARD / (1.0 + (miss_m / _PLACE_M) ** 2)
+    reward -= _CROWDING_COST * max(0.0, 1.0 - gap_m / (_CROWDING_SHARE * length(follower.station)))
     reward += _APPROACH_REWARD / (1.0 + miss_m / _APPROACH_M)
     reward -= _GAP_COST * min(gap_m, _COSTLIEST_GAP_M)
     reward += _RESERVE_REWARD * min(1.0, pawn.body.energy / (frame.energy * _RESERVE_SHARE))

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 from statistics import median
 
 import pytest
@@ -21,6 +22,7 @@ from tests.unit.bots.helpers import HOME, Field, plain
 
 LEADER, ENEMY, WINGMAN = 0, 1, 2
 PLAIN = plain()
+RELEASED_POLICY = Path(__file__).parents[3] / "fixtures" / "wingman-net-version-2.json"
 
 
 def pair(side=Side.LEFT, stance=Stance.SHADOW):
@@ -144,6 +146,13 @@ def test_the_pilot_keeps_its_side_of_a_leader_who_skis_over_hills(side, leftward
     assert median(lefts_m) == pytest.approx(11 * leftward, abs=5)
 
 
+def test_a_released_policy_with_fewer_observations_still_keeps_station():
+    gauntlet = Gauntlet(load_scene("keep-station"))
+    gauntlet.brain = load_policies(str(RELEASED_POLICY))
+    assert gauntlet.brain.wingman.widths[0] < len(OBSERVATION_NAMES)
+    assert median(gauntlet.run(seed)["station_share"] for seed in range(4)) > 0.9
+
+
 def test_the_pilot_needs_no_rollouts():
     field, bot = skiing_pair("wingman")
     steps = bot.motion.steps
@@ -177,6 +186,14 @@ def test_it_uses_the_respawn_key_only_to_save_a_long_way_home(from_home_m, respa
     field.put(WINGMAN, HOME[0] + from_home_m, HOME[1] + 100)
     field.pawn(LEADER).alive, field.pawn(LEADER).respawn_tick = False, 10_000
     assert field.run(2.5, lambda: not field.pawn(WINGMAN).alive) == respawns
+
+
+def test_a_wingman_who_spawns_before_its_leader_waits_at_the_spawn():
+    field, _ = pair()
+    for seat, wait_ticks in ((LEADER, 10_000), (WINGMAN, 1)):
+        field.pawn(seat).alive, field.pawn(seat).respawn_tick = False, field.world.tick + wait_ticks
+    field.run(8)
+    assert field.distance(WINGMAN, PLAIN.arena.bases[0].spawns[0].position) < 20
 
 
 def test_each_observation_has_a_name():
