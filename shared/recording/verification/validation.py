@@ -31,6 +31,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "carrier": _SEAT,
     "dropper": _SEAT,
     "leader": _SEAT,
+    "target": _SEAT,
     "team": (0, TEAMS - 1),
     "frame": (0, FRAMES - 1),
     "weapon": (0, WEAPONS - 1),
@@ -88,8 +89,11 @@ def _check_stats(tally: dict[str, float]) -> None:
 def _leaves(name: str, values: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
     if values.dtype.names is None:
         yield name, values
-    for field in values.dtype.names or ():
+        return
+    for field in values.dtype.names:
         yield from _leaves(field, values[field])
+        if _RANGES.get(field) == _SEAT and f"has_{field}" in values.dtype.names:
+            yield "seat", values[field][values[f"has_{field}"]]  # where it may not be NOBODY
 
 
 def _check(values: NDArray[Any], allowed: tuple[float, float], what: str) -> None:

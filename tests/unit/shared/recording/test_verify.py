@@ -1,6 +1,7 @@
 import pytest
 
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import MAX_PLAYERS
 from jetfall.shared.recording.blocks import BlockKind
 from jetfall.shared.recording.reader import Recording
 from jetfall.shared.recording.verification.resimulation_data import (
@@ -8,6 +9,7 @@ from jetfall.shared.recording.verification.resimulation_data import (
     resimulation_block,
 )
 from jetfall.shared.recording.verification.verify import verify
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.state import World
 from tests.support.recordings import Recorded, rewrite
 
@@ -94,3 +96,24 @@ def test_a_keyframe_that_would_overrun_an_array_is_refused(path, tmp_path):
 
     with pytest.raises(BadInputError, match="impossible value"):
         verdict_after(path, tmp_path, BlockKind.KEYFRAME, overrun)
+
+
+def test_a_wingman_whose_leader_is_nobody_is_refused(path, tmp_path):
+    def follow_nobody(block):
+        world = World.from_buffer_copy(block.blob)
+        world.players[0].has_leader, world.players[0].leader = True, NOBODY
+        return block._replace(blob=bytes(world))
+
+    with pytest.raises(BadInputError, match="impossible value"):
+        verdict_after(path, tmp_path, BlockKind.KEYFRAME, follow_nobody)
+
+
+@pytest.mark.parametrize("target", [NOBODY, MAX_PLAYERS])
+def test_a_claimed_hit_on_no_seat_is_refused(path, tmp_path, target):
+    def claim(block):
+        proof = read_resimulation_data(block)
+        proof.inputs["input"]["has_target"], proof.inputs["input"]["target"] = True, target
+        return resimulation_block(block.tick, block.ticks, proof)
+
+    with pytest.raises(BadInputError, match="impossible value"):
+        verdict_after(path, tmp_path, BlockKind.PROOF, claim)
