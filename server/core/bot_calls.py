@@ -38,8 +38,9 @@ class BotCalls:
         self._teams = [_TeamCalls() for _ in range(TEAMS)]
 
     def hear(self, chat: Chat) -> None:
+        """Without bots `update` is not called, so a call would wait for the next that comes."""
         caller = self._game.roster.members.get(chat.seat)
-        if chat.call == "help" and caller and not caller.is_bot:
+        if chat.call == "help" and caller and not caller.is_bot and self._game.crew.seats:
             self._teams[caller.team].asking = caller
 
     def is_helping(self, seat: int) -> bool:

@@ -152,6 +152,16 @@ def test_a_helper_goes_back_to_its_team_when_the_caller_does_not_stay(leave):
     assert {crew.leader_of(seat) for seat in crew.seats} == {NOBODY}
 
 
+def test_bots_that_come_later_do_not_answer_an_old_call():
+    net = network("highland", tuning=HARMLESS)
+    ada = enter(net)
+    ada.core.send(MakeCall("help"))
+    net.run(1)
+    net.server.game.set_bots(8)
+    net.run(1)
+    assert calls(ada) == [("Ada", "help")]
+
+
 def test_bots_that_are_far_away_decline():
     net = network("highland", bots=8, tuning=HARMLESS)
     ada = enter(net)
