@@ -23,6 +23,7 @@ from jetfall.cli.options.link import with_link_options
 from jetfall.cli.options.plugins import Plugins
 from jetfall.cli.output import JsonOption, prepare_kernels, print_result, progress, say
 from jetfall.cli.overwriting import PAGE, check_outputs
+from jetfall.cli.start_up import end_start_up
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.limits import MAX_PLAYERS
 
@@ -321,6 +322,7 @@ def proxy(
         say(f"  jetfall join {format_invite(through)}")
         say("To change the link, type another, such as `lte`, `100/20/2` or `--rtt 80 --loss 5,0`.")
         follow_standard_input(relay.set_link)
+        end_start_up()
         relay.wait(duration)
     print_result(relay.counts, as_json)
 

@@ -6,6 +6,7 @@ from typer import Option
 
 from jetfall.cli.options import serve as options
 from jetfall.cli.output import JsonOption, print_result, say_as_json
+from jetfall.cli.start_up import end_start_up
 from jetfall.shared.errors import BadInputError
 from jetfall.shared.net.relay.limits import DEFAULT_RELAY_PORT, MAX_ALLOWED_KEYS
 
@@ -48,5 +49,6 @@ def relay(
         if not pins:
             text = "No host is allowed yet. A server that is refused logs the --allow that it needs"
             log_event("notice", text)
+        end_start_up()
         counts = RelayServer(bound, pins).run()
     print_result(counts, as_json)
