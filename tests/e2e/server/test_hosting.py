@@ -76,7 +76,11 @@ def test_a_refusal_is_a_line_of_the_json_log():
 
 def test_closing_the_terminal_tells_the_players_and_closes_the_recording(tmp_path):
     terminal, inside = os.openpty()
-    take_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+    take_terminal = (
+        "import os, signal, sys; os.login_tty(0);"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL);"  # the tests may be running under nohup
+        "os.execv(sys.argv[1], sys.argv[1:])"
+    )
     command = [sys.executable, "-c", take_terminal, *SERVE, "--record", str(tmp_path / "kept")]
     with subprocess.Popen(command, stdin=inside) as server:
         try:
