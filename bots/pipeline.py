@@ -5,7 +5,6 @@ Aim runs before move, because movement keys are relative to the view.
 
 from jetfall.bots.aim.firing import fire_at, holds_fire, spot_button
 from jetfall.bots.aim.impulse_jump import (
-    blast_distance,
     carrier_blast_distance,
     carrier_is_slow,
     impulse_jump,
@@ -39,8 +38,10 @@ from jetfall.bots.policy.spaces import NO_POLICY, PolicyKind
 from jetfall.bots.state import BotState
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.bots.wingman.actions import aim_jump
-from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS, wants_jump
+from jetfall.bots.wingman.catch_up import catch_up_blast_distance
 from jetfall.bots.wingman.formation import adjust_station
+from jetfall.bots.wingman.redeploy import blast_self
+from jetfall.bots.wingman.state import Redeploy
 from jetfall.bots.wingman.update import adjust_wingman_style, choose_wingman_goal
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import copy_into, scratch_copy
@@ -78,8 +79,8 @@ def _jump_distance(state: BotState, world: World, seat: int) -> float:
     player, pawn, intention = world.players[seat], world.players[seat].pawn, decision.intention
     if intention == Intention.CARRY and carrier_is_slow(decision, path, world, player):
         return carrier_blast_distance(perception, pawn, world)
-    if intention == Intention.WING and wants_jump(wingman, perception, world, pawn.body):
-        return blast_distance(pawn, world.tuning, world.tick, CATCH_UP_LIMITS)
+    if intention == Intention.WING:
+        return catch_up_blast_distance(wingman, perception, world, pawn)
     return 0.0
 
 
@@ -203,12 +204,15 @@ def _run_stages(
         schedule.route_tick = tick + ROUTE_TICKS
     if is_decision_tick and notice_incoming_shots(perception, profile, team, world, pawn.body):
         schedule.plan_tick = tick
+    if state.wingmen[seat].redeploy == Redeploy.BLAST:
+        blast_self(state.aims[seat], profile.skill, world.tuning, arena, pawn, cmd)
+        return
     buttons = use_weapons(state, world, arena, seat, cmd)
     if state.wingmen[seat].pilot.active:
         move_in_formation(state, world, arena, seat, cmd)
     else:
         _move(state, world, arena, seat, cmd)
-    cmd.buttons |= Button.RESPAWN if state.wingmen[seat].redeploys else 0
+    cmd.buttons |= Button.RESPAWN if state.wingmen[seat].redeploy == Redeploy.KEY else 0
     cmd.buttons |= buttons | mode_buttons(decision, team, world, seat)
 
 

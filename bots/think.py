@@ -11,6 +11,7 @@ from jetfall.bots.perception.targets import keep_target, scan, update_team_memor
 from jetfall.bots.pipeline import play
 from jetfall.bots.policy.spaces import NO_POLICY, PolicyKind
 from jetfall.bots.state import BotState
+from jetfall.bots.wingman.state import Redeploy
 from jetfall.bots.wingman.tasks import assign_wingman_role, choose_task, wingman_intention
 from jetfall.bots.wingman.update import offer_pilot, watch_leader
 from jetfall.shared.compiled.kernel import kernel
@@ -38,6 +39,7 @@ def _begin_life(state: BotState, world: World, seat: int, cmd: Input) -> None:
     schedule.life = player.pawn.life
     aim.weapon = cmd.weapon = player.pawn.arms.weapon
     cmd.yaw = motion.steering.bearing = player.yaw
+    state.wingmen[seat].redeploy = Redeploy.NONE
     agent = state.agents[seat]
     clear(agent.action)
     agent.ahead_yaw, agent.view_yaw, agent.view_pitch = player.yaw, player.yaw, 0

@@ -2,15 +2,14 @@
 
 import math
 
-from jetfall.bots.aim.impulse_jump import blast_distance
 from jetfall.bots.motion.state import Steering
 from jetfall.bots.policy.mlp import best_choice, forward
 from jetfall.bots.policy.spaces import Activations, Policy
-from jetfall.bots.wingman.actions import MOVES, take_action
-from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS
+from jetfall.bots.wingman.actions import JUMPS, MOVES, take_action
+from jetfall.bots.wingman.catch_up import can_jump
 from jetfall.bots.wingman.formation import moved_over_ground
 from jetfall.bots.wingman.observations import observe_formation
-from jetfall.bots.wingman.state import WingmanState
+from jetfall.bots.wingman.state import Jump, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.memory import scratch_copy
 from jetfall.shared.sim.math.rng import hash_random
@@ -20,6 +19,19 @@ from jetfall.shared.sim.state import Pawn, World
 
 _RNG_OFFSET = 40  # keeps this file's random numbers apart from others'
 _SHOWN_STATION_SHARE, _WIDEST_SHOWN_STATION_M = 0.7, 14.0
+
+
+@kernel
+def _draw_jump(outputs: Activations, chance: float) -> int:
+    """By the softmax of its outputs, with those that jump first."""
+    top, total = outputs.values[MOVES + best_choice(outputs, MOVES, JUMPS)], 0.0
+    for jump in range(JUMPS):
+        total += math.exp(outputs.values[MOVES + jump] - top)
+    for jump in range(Jump.LIGHT, JUMPS):
+        chance -= math.exp(outputs.values[MOVES + jump] - top) / total
+        if chance < 0.0:
+            return jump
+    return Jump.NONE
 
 
 @kernel
@@ -35,16 +47,15 @@ def run_formation_pilot(
 ) -> None:
     """It takes the likeliest move. A jump is drawn by its odds, which are seldom even."""
     pilot, tick = wingman.pilot, world.tick
-    can_jump = blast_distance(pawn, world.tuning, tick, CATCH_UP_LIMITS) > 0.0
+    may_jump = can_jump(pawn, world.tuning, tick)
     # The policy keeps inside its station, so it is shown a leader who is part of the way there.
     leader = scratch_copy(wingman.sight)
     station = clamp_length(pilot.station * _SHOWN_STATION_SHARE, _WIDEST_SHOWN_STATION_M)
     leader.body.position = moved_over_ground(arena, leader.body.position, pilot.station - station)
-    observe_formation(pilot, leader, station, pawn, can_jump, world.tuning, arena, tick)
+    observe_formation(pilot, leader, station, pawn, may_jump, world.tuning, arena, tick)
     for index in range(policy.widths[0]):
         outputs.values[index] = pilot.observations.values[policy.inputs[index]]
     forward(policy, outputs, outputs)
-    odds_against = math.exp(outputs.values[MOVES] - outputs.values[MOVES + 1])
-    jumps = can_jump and hash_random(rng_seed, tick, _RNG_OFFSET) * (1.0 + odds_against) < 1.0
+    jump = _draw_jump(outputs, hash_random(rng_seed, tick, _RNG_OFFSET)) if may_jump else Jump.NONE
     move = best_choice(outputs, 0, MOVES)
-    take_action(pilot, steering, leader, pawn.body, world.tuning, tick, move, jumps)
+    take_action(pilot, steering, leader, pawn.body, world.tuning, tick, move, jump)

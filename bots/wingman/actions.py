@@ -8,7 +8,7 @@ from jetfall.bots.nav.reachability import on_floor
 from jetfall.bots.profiles import Skill
 from jetfall.bots.wingman.leader import LeaderView
 from jetfall.bots.wingman.observations import axes_of
-from jetfall.bots.wingman.state import PilotState
+from jetfall.bots.wingman.state import Jump, PilotState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.math.angles import TURN, heading, yaw_of
@@ -24,8 +24,8 @@ MOVE_NAMES = (
     *(f"{each.name.lower()}_{keys}" for each in _STEERED for keys in (*_DIRECTIONS, "no_key")),
     "glide",
 )
-JUMP_NAMES = ("no_impulse_jump", "impulse_jump")
-MOVES = len(MOVE_NAMES)
+JUMP_NAMES = ("no_impulse_jump", "impulse_jump", "strong_impulse_jump")
+MOVES, JUMPS = len(MOVE_NAMES), len(JUMP_NAMES)
 
 _PRIMITIVES = tuple(int(each) for each in (*_STEERED, Primitive.GLIDE))
 _NO_KEY = len(_DIRECTIONS)
@@ -42,7 +42,7 @@ def take_action(
     tuning: Tuning,
     tick: int,
     move: int,
-    jumps: bool,
+    jump: int,
 ) -> None:
     axes, keys = axes_of(body, leader), move % (_NO_KEY + 1)
     way = heading(keys * (TURN // _NO_KEY))
@@ -52,8 +52,8 @@ def take_action(
         steering.primitive = Primitive.GLIDE
     steering.bearing = yaw_of(axes.ahead * way.x + axes.inward * way.y)
     pilot.view_yaw = yaw_of(axes.ahead)
-    if jumps and tick >= pilot.jump_until:
-        pilot.jump_until = tick + _JUMP_TICKS
+    if jump != Jump.NONE and tick >= pilot.jump_until:
+        pilot.jump_until, pilot.jump_kind = tick + _JUMP_TICKS, jump
     closing = horizontal(leader.body.position - body.position) * _CLOSING_PER_S
     slip = horizontal(leader.body.velocity - body.velocity)
     pilot.jump_way = normalise(slip + clamp_length(closing, _MOST_CLOSING))

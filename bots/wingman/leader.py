@@ -22,6 +22,7 @@ class LeaderView(Record):
     life: int
     team: int
     has_flag: bool
+    health: float
     body: Body
     facing: Vec3
     wish: Vec3  # the direction of its movement keys
@@ -43,6 +44,7 @@ def look_at_leader(view: LeaderView, world: World, seat: int, keys: Input) -> No
     view.recent_velocity = lerp(view.recent_velocity, pawn.body.velocity, _SMOOTHING)
     view.drift = lerp(view.drift, velocity, _DRIFT_SMOOTHING)
     view.alive, view.life, view.team = pawn.alive, pawn.life, player.team
+    view.health = pawn.health
     view.has_flag = world.match_state.flags[1 - player.team].carrier == seat
     view.facing, view.wish = heading(player.yaw), wish_direction(keys)
     copy_into(view.body, pawn.body)

@@ -72,6 +72,7 @@ OBSERVATION_NAMES = (
     *(*_numbered("leader_slope", len(_LEADER_AHEAD_M)), "slope_beside"),
     *_numbered("wall_ahead", len(_WALL_SIDES)),
     *("wall_on_course", "wall_above", "wall_to_leader", "wall_in"),
+    *("leader_health", "leader_away_nearness"),
 )
 
 
@@ -236,3 +237,7 @@ def observe_formation(
     _add_wall(seen, arena, here + UP * 5.0, here + UP * 5.0 + axes.ahead * reach_m)
     _add_wall(seen, arena, here, here + clamp_length(leader.body.position - here, _FAR_M))
     _add_wall(seen, arena, here, here + axes.inward * _NEAR_M)
+    # These tell when it is about to take the flag and make an impulse jump.
+    _add(seen, 2.0 * leader.health / tuning.frames[leader.body.frame].health - 1.0)
+    to_flag_m = length(arena.bases[1 - leader.team].stand - leader.body.position)
+    _add(seen, 3.0 * max(0.0, 1.0 - to_flag_m / _FAR_M))

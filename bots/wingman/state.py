@@ -21,6 +21,22 @@ class Task(KernelEnum):
     CARRY = 7
 
 
+class Jump(KernelEnum):
+    """The formation pilot's choice of an impulse jump."""
+
+    NONE = 0
+    LIGHT = 1
+    STRONG = 2
+
+
+class Redeploy(KernelEnum):
+    """How it is dying on purpose, to respawn nearer to its leader."""
+
+    NONE = 0
+    KEY = 1
+    BLAST = 2
+
+
 class WingmanWeights(Record):
     """See `WEIGHTS` in shared/squad.py for the defaults and ranges."""
 
@@ -44,6 +60,7 @@ class PilotState(Record):
     station: Vec3  # from the leader
     view_yaw: int  # where it looks when it has nothing to aim at
     jump_until: int  # it is trying to make an impulse jump
+    jump_kind: int
     jump_way: Vec3
     observations: FormationObservations
 
@@ -65,4 +82,4 @@ class WingmanState(Record):
     target_flag: int  # the team whose flag the task is about, or NOBODY
     sight: LeaderView
     pilot: PilotState
-    redeploys: bool  # it holds the respawn key
+    redeploy: int

@@ -18,10 +18,11 @@ from jetfall.bots.wingman.formation import (
     plot_station,
 )
 from jetfall.bots.wingman.leader import look_at_leader, nearest_spawn, waiting_post
+from jetfall.bots.wingman.redeploy import choose_redeploy
 from jetfall.bots.wingman.state import PilotState, Task, WingmanState
 from jetfall.shared.compiled.kernel import kernel
 from jetfall.shared.compiled.vector import Vec3
-from jetfall.shared.sim.enums import NOBODY, Mode
+from jetfall.shared.sim.enums import NOBODY
 from jetfall.shared.sim.math.vectors import UP, dot, horizontal, length, normalise
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.terrain import clearance
@@ -39,8 +40,6 @@ _REJOINING_ROLLOUTS = 16  # it must ski better than its leader
 _LEAST_PILOT_GRAVITY = 20.0  # it learnt at the default; in low gravity the planner does better
 _PASSING_SPEED = 18.0  # a faster leader is not going to stay behind a wall
 _WAITING_RADIUS_M, _AT_SPAWN_M = 25.0, 8.0
-_TRAVEL_SPEED = 30.0
-_REDEPLOY_MARGIN_S = 5.0  # what a respawn must save
 
 
 @kernel
@@ -84,18 +83,6 @@ def _suits_pilot(
 
 
 @kernel
-def _should_redeploy(wingman: WingmanState, world: World, arena: Arena, player: Player) -> bool:
-    """Whether the respawn key would bring it to its leader much sooner."""
-    if wingman.task != Task.REGROUP or world.match_state.mode != Mode.CTF:
-        return False  # in other modes a death scores for the enemy, and spawns are scattered
-    rules, home = world.tuning.match, arena.bases[player.team].stand
-    meeting = wingman.sight.body.position if wingman.sight.alive else home
-    saved_m = flat_distance(player.pawn.body.position, meeting) - flat_distance(home, meeting)
-    wait_s = rules.respawn + rules.respawn_penalty + rules.respawn_hold
-    return saved_m > _TRAVEL_SPEED * (wait_s + _REDEPLOY_MARGIN_S)
-
-
-@kernel
 def watch_leader(
     wingman: WingmanState,
     decision: Decision,
@@ -115,7 +102,7 @@ def watch_leader(
     notice_incoming_shots(perception, profile, team, world, body)  # or a dodge would begin late
     was_piloted, pilot.active = pilot.active, False
     look_at_leader(leader, world, wingman.leader, keys.seats[wingman.leader])
-    wingman.redeploys = _should_redeploy(wingman, world, arena, world.players[seat])
+    wingman.redeploy = choose_redeploy(wingman, world, arena, world.players[seat])
     if decision.intention != Intention.WING or wingman.task == Task.HUNT:
         trajectory.active = False
     elif wingman.task == Task.OBEY:

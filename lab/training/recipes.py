@@ -21,8 +21,9 @@ from jetfall.bots.agent.spaces import (
 from jetfall.bots.policy.registry import PolicySet
 from jetfall.bots.policy.spaces import PolicyKind
 from jetfall.bots.timing import DECISION_TICKS
-from jetfall.bots.wingman.actions import JUMP_NAMES, MOVE_NAMES, MOVES
+from jetfall.bots.wingman.actions import JUMPS, MOVE_NAMES, MOVES
 from jetfall.bots.wingman.observations import OBSERVATION_NAMES
+from jetfall.bots.wingman.state import Jump
 from jetfall.lab.env.tasks import EnvOptions
 from jetfall.lab.env.worlds import StepResult, Worlds
 from jetfall.lab.training.evolution import FIRST_TRAINING_SEED
@@ -148,19 +149,19 @@ def _follow_leaders(seed: int, effort: float) -> Players:
     return Players([environment], [environment.reset()])
 
 
-_IMPULSE_JUMP = MOVES + JUMP_NAMES.index("impulse_jump")
-_FOLLOWING = PpoSettings(32, 0.004, 0.01, value_weight=8.0, rare_choices=(_IMPULSE_JUMP,))
+_JUMPS = (MOVES + Jump.LIGHT, MOVES + Jump.STRONG)
+_FOLLOWING = PpoSettings(32, 0.004, 0.01, value_weight=8.0, rare_choices=_JUMPS)
 _REFINING = _FOLLOWING._replace(rate=0.002, entropy_weight=0.003)
 WINGMAN = Recipe(
     PolicyKind.FORMATION,
     range(len(OBSERVATION_NAMES)),
-    (MOVES, len(JUMP_NAMES)),
+    (MOVES, JUMPS),
     None,
     (
         TrainingPhase("leaders", 150, _follow_leaders, _FOLLOWING),
-        *(TrainingPhase("new leaders", 650, _follow_leaders, _REFINING) for _ in range(3)),
+        *(TrainingPhase("new leaders", 450, _follow_leaders, _REFINING) for _ in range(7)),
     ),
-    {MOVE_NAMES.index("glide"): 2.5, _IMPULSE_JUMP: -5.0},
+    {MOVE_NAMES.index("glide"): 2.5, **dict.fromkeys(_JUMPS, -5.5)},
 )
 
 RECIPES = {"pilot": PILOT, "duellist": DUELLIST, "wingman": WINGMAN}

@@ -8,7 +8,6 @@ from jetfall.shared.sim.flags import throw_flag
 from jetfall.shared.sim.modes.registry import resupply, visit_stations
 from jetfall.shared.sim.physics.arena import Arena
 from jetfall.shared.sim.physics.movement import move_body
-from jetfall.shared.sim.spawning import waive_respawn_penalty
 from jetfall.shared.sim.spotting import spot
 from jetfall.shared.sim.state import Input, Player, World
 from jetfall.shared.sim.tuning import ticks_in
@@ -48,7 +47,6 @@ def _hold_respawn_key(world: World, seat: int, pressed: int) -> None:
     else:
         player.respawn_held_ticks = 0
         die_to_respawn(world, seat)
-        waive_respawn_penalty(world, seat)
 
 
 @kernel

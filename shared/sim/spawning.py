@@ -71,14 +71,6 @@ def spawn_point(world: World, arena: Arena, seat: int, tick: int) -> Spawn:
 
 
 @kernel
-def waive_respawn_penalty(world: World, seat: int) -> None:
-    """For a wingman who has used the respawn key to come back with its dead leader."""
-    player = world.players[seat]
-    if player.has_leader and not world.players[player.leader].pawn.alive:
-        player.pawn.respawn_tick = world.tick + ticks_in(world.tuning.match.respawn)
-
-
-@kernel
 def spawn(world: World, arena: Arena, seat: int) -> None:
     player, tuning = world.players[seat], world.tuning
     pawn, place = player.pawn, spawn_point(world, arena, seat, world.tick)

@@ -3,16 +3,16 @@
 There is no world, only the game's movement and its impulse jump, so a step takes about 2 µs.
 """
 
-from jetfall.bots.aim.impulse_jump import blast_distance
 from jetfall.bots.aim.view import turn_view
 from jetfall.bots.motion.primitives import press_keys
 from jetfall.bots.nav.reachability import left_of
 from jetfall.bots.profiles import Skill
 from jetfall.bots.timing import DECISION_TICKS
 from jetfall.bots.wingman.actions import aim_jump, take_action
-from jetfall.bots.wingman.catch_up import CATCH_UP_LIMITS
+from jetfall.bots.wingman.catch_up import can_jump, pilot_blast_distance
 from jetfall.bots.wingman.leader import LeaderView
 from jetfall.bots.wingman.observations import observe_formation
+from jetfall.bots.wingman.state import Jump
 from jetfall.lab.training.formation.followers import (
     Follower,
     Followers,
@@ -69,19 +69,14 @@ def _fly_shot(follower: Follower, tuning: Tuning, arena: Arena) -> None:
 
 
 @kernel
-def _jump_distance(follower: Follower, tuning: Tuning) -> float:
-    return blast_distance(follower.pawn, tuning, follower.tick, CATCH_UP_LIMITS)
-
-
-@kernel
 def _act(
     follower: Follower, leader: LeaderView, skill: Skill, tuning: Tuning, arena: Arena
 ) -> None:
     pawn, body, keys, pilot = follower.pawn, follower.pawn.body, follower.keys, follower.pilot
-    jumps = follower.jump == 1 and _jump_distance(follower, tuning) > 0.0
-    take_action(pilot, follower.steering, leader, body, tuning, follower.tick, follower.move, jumps)
+    jump = follower.jump if can_jump(pawn, tuning, follower.tick) else Jump.NONE
+    take_action(pilot, follower.steering, leader, body, tuning, follower.tick, follower.move, jump)
     for _ in range(DECISION_TICKS):
-        blast_m = _jump_distance(follower, tuning) if follower.tick < pilot.jump_until else 0.0
+        blast_m = pilot_blast_distance(pilot, pawn, tuning, follower.tick)
         fires = False
         if blast_m:
             fires = aim_jump(follower.aim, pilot, skill, tuning, arena, body, keys, blast_m)
@@ -146,8 +141,6 @@ def step_followers(
             _play(followers, index, tracks, arena)
             points, point = tracks.seats[follower.track].points, follower.point
             follower.is_over = point == follower.last_point or not points[point + 1].alive
-        leader, can_jump = leader_of(follower, tracks), _jump_distance(follower, tuning) > 0.0
-        pawn, station = follower.pawn, _station(follower, leader)
-        observe_formation(
-            follower.pilot, leader, station, pawn, can_jump, tuning, arena, follower.tick
-        )
+        leader, pawn, tick = leader_of(follower, tracks), follower.pawn, follower.tick
+        station, may_jump = _station(follower, leader), can_jump(pawn, tuning, tick)
+        observe_formation(follower.pilot, leader, station, pawn, may_jump, tuning, arena, tick)

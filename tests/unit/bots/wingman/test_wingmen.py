@@ -16,7 +16,9 @@ from jetfall.lab.gauntlets.scene import load_scene
 from jetfall.lab.gauntlets.script import SUBJECT
 from jetfall.shared.compiled.vector import Vec3
 from jetfall.shared.errors import BadInputError
+from jetfall.shared.limits import TICK_S
 from jetfall.shared.sim.enums import Button
+from jetfall.shared.sim.weapons.definitions import Weapon
 from jetfall.shared.squad import OrderKind, Side, Stance
 from tests.unit.bots.helpers import HOME, Field, plain
 
@@ -180,12 +182,37 @@ def test_it_moves_out_of_one_blast_s_reach_when_an_enemy_is_near(brain):
     assert abs(offset(field).y) > before_m + 3
 
 
-@pytest.mark.parametrize(("from_home_m", "respawns"), [(200, False), (600, True)])
-def test_it_uses_the_respawn_key_only_to_save_a_long_way_home(from_home_m, respawns):
+def with_dead_leader(from_home_m, health=None, ammo=15):
     field, _ = pair()
     field.put(WINGMAN, HOME[0] + from_home_m, HOME[1] + 100)
     field.pawn(LEADER).alive, field.pawn(LEADER).respawn_tick = False, 10_000
-    assert field.run(2.5, lambda: not field.pawn(WINGMAN).alive) == respawns
+    pawn = field.pawn(WINGMAN)
+    pawn.health, pawn.protected_until = health or pawn.health, 0
+    pawn.arms.ammo[Weapon.IMPULSE] = ammo
+    return field, pawn
+
+
+@pytest.mark.parametrize("ammo", [0, 15])
+def test_near_home_it_makes_its_way_back_unharmed(ammo):
+    field, pawn = with_dead_leader(200, 0.4, ammo)
+    field.run(4)
+    assert pawn.alive and pawn.health == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(
+    ("health", "ammo", "within_s", "wait_s"),
+    [(0.4, 1, 1.0, 3), (None, 2, 3.0, 3), (None, 1, 2.0, 7), (0.4, 0, 2.0, 7)],
+)
+def test_far_from_home_it_dies_by_its_own_blast_or_else_by_the_respawn_key(
+    health, ammo, within_s, wait_s
+):
+    field, pawn = with_dead_leader(600, health, ammo)
+    assert field.run(within_s, lambda: not pawn.alive)
+    assert (pawn.respawn_tick - field.world.tick) * TICK_S == pytest.approx(wait_s, abs=0.1)
+    assert field.run(wait_s + 0.1, lambda: pawn.alive)
+    pawn.protected_until, fresh = 0, pawn.health
+    field.run(1)
+    assert pawn.health == fresh
 
 
 def test_a_wingman_who_spawns_before_its_leader_waits_at_the_spawn():

@@ -5,7 +5,7 @@ import pytest
 
 from jetfall.shared.maps.arena_builder import build_arena
 from jetfall.shared.maps.catalog import load_map
-from jetfall.shared.sim.enums import NOBODY, Button, Mode, Phase
+from jetfall.shared.sim.enums import NOBODY, Mode, Phase
 from jetfall.shared.sim.match import Seat, SetLeader, StartPhase
 from tests.unit.shared.sim.helpers import Actor, Game, M, ticks
 
@@ -70,22 +70,6 @@ def test_it_takes_the_spawn_nearest_to_a_leader_in_the_field(north_m):
     game.run(1)
     nearest = min(SPAWNS, key=lambda point: math.dist(point, leader.position))
     assert math.dist(wingman.position, nearest) < 1
-
-
-@pytest.mark.parametrize(
-    ("leader_lives", "wait_ticks"), [(True, ticks(3) + ticks(4)), (False, ticks(3))]
-)
-def test_the_respawn_key_costs_an_ordinary_death_only_while_the_leader_is_dead(
-    leader_lives, wait_ticks
-):
-    game, (leader, wingman, _) = squad()
-    game.run(1)
-    if not leader_lives:
-        kill(game, leader, 3)
-    wingman.hold(Button.RESPAWN)
-    game.run_until(lambda: not wingman.alive)
-    assert game.run_until(lambda: wingman.alive) == wait_ticks
-    assert wingman.tally.deaths == 1
 
 
 def test_in_deathmatch_it_spawns_by_its_leader_s_fight_and_as_far_from_the_enemy_as_anybody():
